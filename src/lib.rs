@@ -1,0 +1,1 @@
+//! A match runner for chess engines.
