@@ -1,1 +1,6 @@
 //! A match runner for chess engines.
+
+mod error;
+mod random;
+
+pub use error::{Error, ErrorKind};
