@@ -4,3 +4,5 @@ mod error;
 mod random;
 
 pub use error::{Error, ErrorKind};
+
+pub mod stats;

@@ -1,0 +1,29 @@
+//! Elo figures and the sequential test: counts in, numbers out.
+//!
+//! Every figure is from the first engine's side and is a pure function of its [`Counts`].
+//!
+//! ```
+//! use chess_runner::stats::{Counts, Sprt, Verdict};
+//!
+//! let counts = Counts::pairs([271, 1365, 2295, 1474, 315]);
+//! let sprt = Sprt::new(0.0, 5.0)?;
+//! assert_eq!(sprt.verdict(sprt.llr(&counts)), Verdict::H1);
+//!
+//! // A test tends to pass on a lucky streak, so the raw Elo flatters.
+//! let corrected = sprt.corrected(&counts).unwrap();
+//! assert!(corrected.elo() < counts.elo().unwrap());
+//! # Ok::<(), chess_runner::stats::SprtError>(())
+//! ```
+
+mod corrected;
+mod counts;
+mod likelihood;
+mod model;
+mod root;
+mod scale;
+mod sprt;
+
+pub use corrected::Corrected;
+pub use counts::Counts;
+pub use model::{Model, ParseModelError};
+pub use sprt::{Sprt, SprtError, Verdict};

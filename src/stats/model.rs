@@ -1,0 +1,62 @@
+//! The Elo scale on which a test's bounds are given.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// The Elo scale of a test's bounds.
+///
+/// ```
+/// use chess_runner::stats::Model;
+///
+/// assert_eq!("logistic".parse(), Ok(Model::Logistic));
+/// assert_eq!(Model::default().to_string(), "normalized");
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Model {
+    /// The lead over its standard deviation: a test's length does not depend on the draw rate.
+    #[default]
+    Normalized,
+    /// The scale of rating lists, which depends on the score alone.
+    Logistic,
+}
+
+impl Model {
+    /// The largest bound, of either sign, that the solver serves for all counts.
+    pub(super) const fn largest_bound(self) -> f64 {
+        match self {
+            // From 695 on, some spreads between a narrow and a wide fit have no distribution.
+            Self::Normalized => 600.0,
+            Self::Logistic => 2000.0,
+        }
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Normalized => "normalized",
+            Self::Logistic => "logistic",
+        })
+    }
+}
+
+impl FromStr for Model {
+    type Err = ParseModelError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_ascii_lowercase().as_str() {
+            "normalized" => Ok(Self::Normalized),
+            "logistic" => Ok(Self::Logistic),
+            _ => Err(ParseModelError(text.to_owned())),
+        }
+    }
+}
+
+/// The text names no [`Model`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown Elo model `{0}`; use `normalized` or `logistic`")]
+pub struct ParseModelError(String);
