@@ -11,14 +11,14 @@ use super::root::falling_root;
 use super::scale::{cell_margin, margin_at, ratio_at};
 use super::{Counts, Model};
 
-/// Relative precision of both solvers. The cost is stationary there, so its error is the square.
+/// Relative precision of the solvers. The cost is stationary there, so its error is the square.
 const TOLERANCE: f64 = 1e-8;
 
 /// The slowest case halves its way down to the smallest possible share, about 2^-76.
 const MAX_NEWTON_STEPS: usize = 200;
 
-/// Slices of the range in which a normalized fit can have rival optima.
-const SCAN_SLICES: usize = 16;
+/// A climb is slow only where an optimum is about to vanish.
+const MAX_CLIMB_STEPS: usize = 10_000;
 
 /// A hypothesis about the margin, in the form that the solver takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -114,7 +114,7 @@ impl<const N: usize> Sample<N> {
                 if lead < 0.0 {
                     self.shares.reverse();
                 }
-                self.cost_of_lead(lead.abs())
+                self.cost_of(&self.fit_lead(lead.abs()))
             }
         }
     }
@@ -149,51 +149,63 @@ impl<const N: usize> Sample<N> {
         Fit { divisors: divisors(least), least }
     }
 
-    /// The cost of `mean = lead * rms`, for a positive `lead`.
+    /// The likeliest distribution with `mean = lead * rms`, for a positive `lead`.
     ///
     /// Around a guessed rms the condition is linear, `mean = lead * (guess + rms² / guess) / 2`,
-    /// and the optimum is a guess that its own fit reproduces.
-    fn cost_of_lead(&self, lead: f64) -> f64 {
-        let observed = self.root_mean_square(&Fit::OBSERVED);
+    /// and the optimum is the guess that its own fit reproduces.
+    fn fit_lead(&self, lead: f64) -> Fit<N> {
+        let mut fit = Fit::OBSERVED;
+        let observed = self.root_mean_square(&fit);
         let side = (self.average(Self::margin) - lead * observed).signum();
-        let shortfall = |guess: f64, fit: &mut Fit<N>| {
-            let (offset, curvature) = (lead * guess / 2.0, lead / (2.0 * guess));
-            let excess = |margin: f64| side * (margin - offset - curvature * margin * margin);
-            *fit = self.fit(from_fn(|cell| excess(Self::margin(cell))), fit.least);
-            let shortfall = self.root_mean_square(fit) - guess;
-            if shortfall.abs() <= TOLERANCE * guess { 0.0 } else { shortfall }
-        };
-        let cost_within = |bracket| {
-            let mut fit = Fit::OBSERVED;
-            falling_root(bracket, observed, |guess| shortfall(guess, &mut fit));
-            self.cost_of(&fit)
-        };
-
+        if side < 0.0 && Self::may_have_rivals(lead, observed) {
+            return self.climb_to_lead(lead);
+        }
         // The rms is least when only draws and the narrowest win occur.
         let floor = lead * Self::margin(N / 2 + 1);
-        if side > 0.0 || !Self::may_have_rivals(lead, observed) {
-            return cost_within((floor, 1.0));
-        }
-        let mut best = f64::INFINITY;
+        falling_root((floor, 1.0), observed, |guess| {
+            let (offset, curvature) = (lead * guess / 2.0, lead / (2.0 * guess));
+            let excess = |margin: f64| side * (margin - offset - curvature * margin * margin);
+            fit = self.fit(from_fn(|cell| excess(Self::margin(cell))), fit.least);
+            let shortfall = self.root_mean_square(&fit) - guess;
+            if shortfall.abs() <= TOLERANCE * guess { 0.0 } else { shortfall }
+        });
+        fit
+    }
+
+    /// The optimum reached from the uniform distribution, for a `lead` above the observed one.
+    ///
+    /// Each step fits the tangent of `mean = ratio * deviation` at the last fit, which never lowers
+    /// the likelihood. Among rival optima this picks the one fishtest picks, so the LLRs agree.
+    fn climb_to_lead(&self, lead: f64) -> Fit<N> {
+        let ratio = lead / (1.0 - lead * lead).sqrt();
         let mut fit = Fit::OBSERVED;
-        let mut rising_at = Some(floor);
-        for slice in 1..=SCAN_SLICES {
-            let guess = floor + (lead - floor) * slice as f64 / SCAN_SLICES as f64;
-            if shortfall(guess, &mut fit) > 0.0 {
-                rising_at = Some(guess);
-            } else if let Some(low) = rising_at.take() {
-                best = best.min(cost_within((low, guess)));
+        let (mut mean, mut deviation) = Self::mean_and_deviation([1.0 / N as f64; N]);
+        for _ in 0..MAX_CLIMB_STEPS {
+            let (offset, curvature) = (ratio * deviation / 2.0, ratio / (2.0 * deviation));
+            let excess = |margin: f64| offset + curvature * (margin - mean) * (margin - mean) - margin;
+            fit = self.fit(from_fn(|cell| excess(Self::margin(cell))), fit.least);
+            let next = Self::mean_and_deviation(from_fn(|cell| self.shares[cell] / fit.divisors[cell]));
+            let moved = (next.0 - mean).abs() + (next.1 - deviation).abs();
+            (mean, deviation) = next;
+            if moved <= TOLERANCE * deviation {
+                break;
             }
         }
-        rising_at.map_or(best, |low| best.min(cost_within((low, 1.0))))
+        fit
+    }
+
+    fn mean_and_deviation(shares: [f64; N]) -> (f64, f64) {
+        let fitted = Self { shares, size: 1.0 };
+        let mean = fitted.average(Self::margin);
+        let square = |cell| (Self::margin(cell) - mean) * (Self::margin(cell) - mean);
+        (mean, fitted.average(square).sqrt())
     }
 
     /// Whether a lead above the observed one can have several local optima.
     ///
     /// The missing lead may come from narrow wins or from double wins. The former need an rms
-    /// below `lead`, and while `lead² <= 1/2` such a fit divides no share by more than 18.
+    /// below `lead`, and for every accepted bound such a fit divides no share by more than 18.
     fn may_have_rivals(lead: f64, observed_rms: f64) -> bool {
-        let square = lead * lead;
-        Self::PAIRED && (square > 0.5 || observed_rms * observed_rms <= 18.0 * square)
+        Self::PAIRED && observed_rms * observed_rms <= 18.0 * lead * lead
     }
 }

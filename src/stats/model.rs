@@ -28,8 +28,8 @@ impl Model {
     /// The largest bound, of either sign, that the solver serves for all counts.
     pub(super) const fn largest_bound(self) -> f64 {
         match self {
-            // From 695 on, some spreads between a narrow and a wide fit have no distribution.
-            Self::Normalized => 600.0,
+            // Above 231 no distribution meets the tangent at which the solver starts.
+            Self::Normalized => 230.0,
             Self::Logistic => 2000.0,
         }
     }

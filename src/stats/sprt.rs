@@ -56,7 +56,7 @@ impl Sprt {
     ///
     /// # Errors
     ///
-    /// `elo1` must be at least 0.001 above `elo0`, and both within ±600 normalized or ±2000
+    /// `elo1` must be at least 0.001 above `elo0`, and both within ±230 normalized or ±2000
     /// logistic Elo. `alpha` and `beta` must be positive, with a sum below 1.
     pub fn with(model: Model, elo0: f64, elo1: f64, alpha: f64, beta: f64) -> Result<Self, SprtError> {
         let refuse = |cause| Err(SprtError(cause));
