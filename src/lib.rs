@@ -1,5 +1,6 @@
 //! A match runner for chess engines.
 
+pub mod chess;
 mod error;
 mod random;
 

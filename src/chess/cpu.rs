@@ -1,0 +1,69 @@
+//! Compiles hot code twice, for any processor and for a modern x86-64 one.
+//!
+//! Make the code generic over [`Cpu`], wrap the body of each function that stays a real call (a
+//! recursive one, say) in `cpu.run(#[inline(always)] || ...)`, and mark what it calls
+//! `#[inline(always)]`. Then choose once, at the top, as `perft` does:
+//!
+//! ```text
+//! match Modern::detect() {
+//!     Some(cpu) => search(cpu),
+//!     None => search(Baseline),
+//! }
+//! ```
+
+/// Proof that the processor has a set of instructions.
+pub(crate) trait Cpu: Copy {
+    /// Calls `work`, compiled with those instructions as far as it is inlined.
+    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+}
+
+/// The instructions that the whole program is compiled for.
+#[derive(Clone, Copy)]
+pub(crate) struct Baseline;
+
+impl Cpu for Baseline {
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+/// An x86-64 processor with POPCNT, LZCNT, BMI1, BMI2 and AVX2.
+#[derive(Clone, Copy)]
+pub(crate) struct Modern(());
+
+impl Modern {
+    /// `None` on older processors and on other architectures.
+    #[inline]
+    pub(crate) fn detect() -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("popcnt")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("avx2")
+        {
+            return Some(Self(()));
+        }
+        None
+    }
+}
+
+impl Cpu for Modern {
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,avx2")]
+        fn with_features<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: only `detect` makes a `Modern`, after finding each of these features.
+        unsafe { with_features(work) }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}

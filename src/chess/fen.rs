@@ -1,0 +1,292 @@
+//! Positions in Forsyth-Edwards notation.
+
+use super::{Bitboard, Color, File, Piece, PieceKind, Position, Rank, Square, Variant};
+
+/// Why a FEN was refused. It displays the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct FenError(Cause);
+
+impl FenError {
+    /// Whether standard chess was asked for, but the FEN is valid only in Chess960.
+    pub fn needs_chess960(&self) -> bool {
+        self.0 == Cause::NeedsChess960
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Cause {
+    #[error("a FEN has 4 to 6 fields (board, turn, castling, en passant, two clocks), not {0}")]
+    FieldCount(usize),
+    #[error("the board has {0} ranks, not 8")]
+    RankCount(usize),
+    #[error("rank {0} does not have 8 squares")]
+    RankLength(Rank),
+    #[error("{0:?} on the board is neither a piece nor a number from 1 to 8")]
+    BoardCharacter(char),
+    #[error("the side to move must be `w` or `b`")]
+    Turn,
+    #[error("the castling field must be `-`, or letters from KQkq, A-H and a-h")]
+    CastlingSyntax,
+    #[error("castling right `{0}` has no king and rook in place on the back rank")]
+    CastlingPieces(char),
+    #[error("castling right `{0}` is the second on the same side of the king")]
+    CastlingRepeated(char),
+    #[error("the castling rights are possible only in Chess960")]
+    NeedsChess960,
+    #[error("the en passant field must be `-` or a square")]
+    EnPassantSyntax,
+    #[error("no pawn can just have passed the en passant square {0}")]
+    EnPassantSquare(Square),
+    #[error("the {0} must be a whole number, 0 or more")]
+    Clock(&'static str),
+    #[error("{0} has {1} kings, not one")]
+    KingCount(Color, u32),
+    #[error("{0} has more than 16 pieces")]
+    TooManyPieces(Color),
+    #[error("{0} has more than 8 pawns")]
+    TooManyPawns(Color),
+    #[error("a pawn stands on {0}, on a back rank")]
+    PawnOnBackRank(Square),
+    #[error("{0} is in check, but it is not {0}'s turn")]
+    IdleSideInCheck(Color),
+    #[error("{0} is in check from more than two pieces")]
+    TooManyCheckers(Color),
+}
+
+static PIECE_BY_LETTER: [Option<Piece>; 256] = {
+    let mut table = [None; 256];
+    let mut index = 0;
+    while index < 12 {
+        let piece = Piece::new(Color::ALL[index / 6], PieceKind::ALL[index % 6]);
+        table[piece.letter() as usize] = Some(piece);
+        index += 1;
+    }
+    table
+};
+
+impl Position {
+    /// Reads a FEN of four to six fields, with any spaces or tabs between them.
+    ///
+    /// Castling may be in X-FEN or Shredder form. An en passant square is kept only if the capture
+    /// is legal. Missing clocks are 0 and 1, and huge ones saturate.
+    ///
+    /// ```
+    /// use chess_runner::chess::{Position, Variant};
+    ///
+    /// let fen = "1r4k1/8/8/8/8/8/8/1R4K1 w Qq -";
+    /// assert!(Position::from_fen(fen, Variant::Standard).unwrap_err().needs_chess960());
+    /// let position = Position::from_fen(fen, Variant::Chess960)?;
+    /// assert_eq!(position.fen(), "1r4k1/8/8/8/8/8/8/1R4K1 w Bb - 0 1");
+    /// # Ok::<(), chess_runner::chess::FenError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the text is malformed or the position breaks the rules.
+    pub fn from_fen(text: &str, variant: Variant) -> Result<Self, FenError> {
+        parse(text, variant).map_err(FenError)
+    }
+
+    /// The FEN, in six fields. Chess960 castling rights are written as file letters.
+    pub fn fen(&self) -> String {
+        let mut text = Vec::with_capacity(96);
+        self.write_fen(&mut text);
+        String::from_utf8(text).expect("a FEN is written in ASCII")
+    }
+
+    /// Appends [`fen`](Self::fen) to `out`.
+    pub(crate) fn write_fen(&self, out: &mut Vec<u8>) {
+        for rank in Rank::ALL.into_iter().rev() {
+            let mut next_file = 0;
+            for square in self.occupied() & Bitboard::rank(rank) {
+                let file = square.file() as u8;
+                if file > next_file {
+                    out.push(b'0' + file - next_file);
+                }
+                out.extend(self.piece_at(square).map(Piece::letter));
+                next_file = file + 1;
+            }
+            if next_file < 8 {
+                out.push(b'8' - next_file);
+            }
+            out.push(if rank == Rank::First { b' ' } else { b'/' });
+        }
+        out.extend_from_slice(&[b"wb"[self.side_to_move.index()], b' ']);
+        self.write_castling(out);
+        out.push(b' ');
+        match self.en_passant {
+            Some(target) => out.extend_from_slice(&target.name()),
+            None => out.push(b'-'),
+        }
+        for clock in [self.halfmove_clock, self.fullmove_number] {
+            out.push(b' ');
+            out.extend_from_slice(itoa::Buffer::new().format(clock).as_bytes());
+        }
+    }
+
+    fn write_castling(&self, out: &mut Vec<u8>) {
+        if self.castling_rooks.is_empty() {
+            out.push(b'-');
+        }
+        for color in Color::ALL {
+            let mut rooks = self.castling_rooks_of(color);
+            while let Some(rook) = rooks.highest() {
+                rooks.clear(rook);
+                let letter = match (self.variant, rook.file()) {
+                    (Variant::Standard, File::H) => b'k',
+                    (Variant::Standard, _) => b'q',
+                    (Variant::Chess960, file) => file.letter(),
+                };
+                out.push(if color == Color::White { letter.to_ascii_uppercase() } else { letter });
+            }
+        }
+    }
+}
+
+fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
+    let mut position = Position::blank(variant);
+    let field_count = || Cause::FieldCount(text.split_ascii_whitespace().count());
+    // The board is most of the text, so it is read in one pass that also finds its end.
+    let rest = read_board(&mut position, text.trim_ascii_start())
+        .map_err(|cause| if text.split_ascii_whitespace().count() < 4 { field_count() } else { cause })?;
+    let mut fields = rest.split_ascii_whitespace().map(str::as_bytes);
+    let [Some(turn), Some(castling), Some(en_passant), halfmove, fullmove, None] =
+        std::array::from_fn(|_| fields.next())
+    else {
+        return Err(field_count());
+    };
+
+    let us = match turn {
+        b"w" => Color::White,
+        b"b" => Color::Black,
+        _ => return Err(Cause::Turn),
+    };
+    position.side_to_move = us;
+    check_material(&position)?;
+    read_castling(&mut position, castling)?;
+    let en_passant = read_en_passant(&position, en_passant)?;
+    position.halfmove_clock = read_clock(halfmove, "halfmove clock")?;
+    position.fullmove_number = read_clock(fullmove, "move number")?.max(1);
+
+    if position.is_attacked(position.king(!us), us, position.occupied()) {
+        return Err(Cause::IdleSideInCheck(!us));
+    }
+    position.finish_setup(en_passant);
+    if position.checkers.count() > 2 {
+        return Err(Cause::TooManyCheckers(us));
+    }
+    if variant == Variant::Standard && !castles_as_in_standard_chess(&position) {
+        return Err(Cause::NeedsChess960);
+    }
+    Ok(position)
+}
+
+/// Places the pieces, and returns the text after them.
+fn read_board<'a>(position: &mut Position, text: &'a str) -> Result<&'a str, Cause> {
+    let rank_count = || {
+        let board = text.split_ascii_whitespace().next().unwrap_or_default();
+        Cause::RankCount(board.split('/').count())
+    };
+    let (mut rank, mut file) = (7, 0);
+    let mut rest = "";
+    for (at, byte) in text.bytes().enumerate() {
+        if let Some(piece) = PIECE_BY_LETTER[usize::from(byte)] {
+            // A rank that is too long is refused at its end.
+            position.toggle(piece.color(), piece.kind(), Square::wrapping(rank * 8 + file));
+            file += 1;
+            continue;
+        }
+        match byte {
+            b'1'..=b'8' => file += usize::from(byte - b'0'),
+            b'/' if file != 8 => return Err(Cause::RankLength(Rank::wrapping(rank))),
+            b'/' if rank == 0 => return Err(rank_count()),
+            b'/' => (rank, file) = (rank - 1, 0),
+            _ if byte.is_ascii_whitespace() => {
+                rest = &text[at..];
+                break;
+            }
+            _ => return Err(Cause::BoardCharacter(text[at..].chars().next().unwrap_or_default())),
+        }
+    }
+    match (rank, file) {
+        (0, 8) => Ok(rest),
+        (0, _) => Err(Cause::RankLength(Rank::First)),
+        _ => Err(rank_count()),
+    }
+}
+
+fn check_material(position: &Position) -> Result<(), Cause> {
+    for color in Color::ALL {
+        let kings = position.pieces(color, PieceKind::King);
+        if kings.is_empty() || kings.has_several() {
+            return Err(Cause::KingCount(color, kings.count()));
+        }
+        if position.pieces(color, PieceKind::Pawn).count() > 8 {
+            return Err(Cause::TooManyPawns(color));
+        }
+        if position.by_color(color).count() > 16 {
+            return Err(Cause::TooManyPieces(color));
+        }
+    }
+    match (position.by_kind(PieceKind::Pawn) & Bitboard::PROMOTION_RANKS).lowest() {
+        Some(square) => Err(Cause::PawnOnBackRank(square)),
+        None => Ok(()),
+    }
+}
+
+fn read_castling(position: &mut Position, field: &[u8]) -> Result<(), Cause> {
+    if field == b"-" {
+        return Ok(());
+    }
+    for &letter in field {
+        let color = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
+        let king = position.king(color);
+        let home = Bitboard::first_rank(color);
+        let rooks = position.pieces(color, PieceKind::Rook) & home;
+        let queen_side = Bitboard::new((1 << king.index()) - 1);
+        let rook = match letter.to_ascii_lowercase() {
+            b'k' => (rooks & !queen_side).highest(),
+            b'q' => (rooks & queen_side).lowest(),
+            other => {
+                let file = File::from_letter(other).ok_or(Cause::CastlingSyntax)?;
+                (rooks & Bitboard::file(file)).lowest()
+            }
+        };
+        let rook = rook.filter(|_| home.contains(king)).ok_or(Cause::CastlingPieces(letter.into()))?;
+        let side = if rook < king { queen_side } else { !queen_side };
+        if position.castling_rooks_of(color).intersects(side) {
+            return Err(Cause::CastlingRepeated(letter.into()));
+        }
+        position.castling_rooks |= rook;
+    }
+    Ok(())
+}
+
+fn castles_as_in_standard_chess(position: &Position) -> bool {
+    !position.castling_rooks.intersects(!Bitboard::CORNERS)
+        && Color::ALL.into_iter().all(|color| {
+            position.castling_rooks_of(color).is_empty() || position.king(color).file() == File::E
+        })
+}
+
+fn read_en_passant(position: &Position, field: &[u8]) -> Result<Option<Square>, Cause> {
+    if field == b"-" {
+        return Ok(None);
+    }
+    let target = Square::from_name(field).ok_or(Cause::EnPassantSyntax)?;
+    let them = !position.side_to_move;
+    let step = them.pawn_step();
+    let just_passed = Bitboard::third_rank(them).contains(target)
+        && position.pieces(them, PieceKind::Pawn).contains(target.offset(step))
+        && !position.occupied().intersects(target | target.offset(-step));
+    if just_passed { Ok(Some(target)) } else { Err(Cause::EnPassantSquare(target)) }
+}
+
+/// A missing clock reads as 0.
+fn read_clock(field: Option<&[u8]>, name: &'static str) -> Result<u32, Cause> {
+    field.unwrap_or_default().iter().try_fold(0u32, |value, digit| match digit {
+        b'0'..=b'9' => Ok(value.saturating_mul(10).saturating_add(u32::from(digit - b'0'))),
+        _ => Err(Cause::Clock(name)),
+    })
+}

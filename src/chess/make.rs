@@ -1,0 +1,131 @@
+//! Playing a move.
+
+use super::{Bitboard, Color, Move, PieceKind, Position, Square, attacks, castling, zobrist};
+
+impl Position {
+    /// The position after a move, or `None` if the move is not legal.
+    #[must_use]
+    pub fn after(&self, mv: Move) -> Option<Self> {
+        self.is_legal(mv).then(|| self.after_legal(mv))
+    }
+
+    /// The position after a move that is known to be legal.
+    #[inline(always)]
+    #[must_use]
+    pub(crate) fn after_legal(&self, mv: Move) -> Self {
+        self.after_move_by(self.side_to_move, mv)
+    }
+
+    /// `us` is the side to move, passed apart so that a caller can make it a constant.
+    #[inline(always)]
+    pub(super) fn after_move_by(&self, us: Color, mv: Move) -> Self {
+        let (from, to) = (mv.from(), mv.to());
+        let kind = self.occupant(from);
+        let mut next = self.with_turn_passed(us);
+        next.toggle(us, kind, from);
+
+        if self.by_color(!us).contains(to) {
+            next.toggle(!us, self.occupant(to), to);
+            next.halfmove_clock = 0;
+        }
+        if kind == PieceKind::Pawn {
+            next.halfmove_clock = 0;
+        }
+
+        if mv.is_plain() {
+            next.toggle(us, kind, to);
+            if kind == PieceKind::Pawn && from.index() ^ to.index() == 16 {
+                next.offer_en_passant(!us, from.offset(us.pawn_step()));
+            }
+        } else if let Some(promoted) = mv.promotion() {
+            next.toggle(us, promoted, to);
+        } else if mv.is_castling() {
+            let (king_to, rook_to) = castling::destinations(from, to);
+            next.toggle(us, PieceKind::Rook, to);
+            next.toggle(us, PieceKind::Rook, rook_to);
+            next.toggle(us, PieceKind::King, king_to);
+        } else {
+            next.toggle(us, PieceKind::Pawn, to);
+            next.toggle(!us, PieceKind::Pawn, to.offset(-us.pawn_step()));
+        }
+
+        let disturbed = if kind == PieceKind::King { Bitboard::first_rank(us) } else { from.into() };
+        let lost_rights = self.castling_rooks & (disturbed | to);
+        next.castling_rooks ^= lost_rights;
+        for rook in lost_rights {
+            next.key ^= zobrist::castling(rook);
+        }
+
+        next.find_checks_and_pins(!us);
+        next
+    }
+
+    /// The position if the side to move, which must not be in check, could pass.
+    #[inline(always)]
+    #[must_use]
+    pub(crate) fn after_null(&self) -> Self {
+        debug_assert!(!self.in_check());
+        let mut next = self.with_turn_passed(self.side_to_move);
+        next.find_checks_and_pins(next.side_to_move);
+        next
+    }
+
+    #[inline(always)]
+    fn with_turn_passed(&self, us: Color) -> Self {
+        let en_passant_key = match self.en_passant {
+            Some(target) => zobrist::en_passant(target),
+            None => 0,
+        };
+        Self {
+            key: self.key ^ zobrist::BLACK_TO_MOVE ^ en_passant_key,
+            halfmove_clock: self.halfmove_clock.saturating_add(1),
+            fullmove_number: self.fullmove_number.saturating_add(us.index() as u32),
+            en_passant: None,
+            side_to_move: !us,
+            ..*self
+        }
+    }
+
+    /// Puts a piece on a square, or takes it off.
+    #[inline(always)]
+    pub(super) fn toggle(&mut self, color: Color, kind: PieceKind, square: Square) {
+        self.kinds[kind.index()] ^= square;
+        self.colors[color.index()] ^= square;
+        self.key ^= zobrist::piece(color, kind, square);
+    }
+
+    /// Records the square that a pawn has just skipped, if `us` can legally capture there.
+    #[inline(always)]
+    pub(super) fn offer_en_passant(&mut self, us: Color, target: Square) {
+        for from in attacks::pawn(!us, target) & self.pieces(us, PieceKind::Pawn) {
+            if self.en_passant_is_safe(us, from, target) {
+                self.en_passant = Some(target);
+                self.key ^= zobrist::en_passant(target);
+                return;
+            }
+        }
+    }
+
+    /// Sets `checkers` and `pinned` for `us`, the side to move.
+    #[inline(always)]
+    pub(super) fn find_checks_and_pins(&mut self, us: Color) {
+        let king = self.king(us);
+        let theirs = self.by_color(!us);
+        let mut checkers = theirs
+            & (attacks::knight(king) & self.by_kind(PieceKind::Knight)
+                | attacks::pawn(us, king) & self.by_kind(PieceKind::Pawn));
+        let aligned = attacks::bishop_rays(king) & self.diagonal_sliders()
+            | attacks::rook_rays(king) & self.straight_sliders();
+        let mut shields = Bitboard::EMPTY;
+        for slider in aligned & theirs {
+            let blockers = attacks::between(king, slider) & self.occupied();
+            if blockers.is_empty() {
+                checkers |= slider;
+            } else if !blockers.has_several() {
+                shields |= blockers;
+            }
+        }
+        self.checkers = checkers;
+        self.pinned = shields & self.by_color(us);
+    }
+}

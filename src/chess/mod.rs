@@ -1,0 +1,47 @@
+//! The rules of chess and Chess960, on bitboards.
+//!
+//! A [`Position`] is always legal, and text becomes a [`Move`] only against a position. A [`Game`]
+//! adds the history that the drawing rules need.
+//!
+//! ```
+//! use chess_runner::chess::{Ending, Game, Position};
+//!
+//! let mut game = Game::new(Position::startpos());
+//! for san in ["f3", "e5", "g4", "Qh4#"] {
+//!     game.play(game.position().parse_san(san)?)?;
+//! }
+//! assert_eq!(game.ending(), Some(Ending::Checkmate));
+//! # Ok::<(), chess_runner::chess::MoveError>(())
+//! ```
+
+pub mod attacks;
+mod bitboard;
+mod castling;
+pub(crate) mod cpu;
+mod fen;
+mod game;
+mod legality;
+mod make;
+mod material;
+mod movegen;
+mod moves;
+mod packed;
+mod perft;
+mod piece;
+mod position;
+mod regions;
+mod san;
+mod sliders;
+mod square;
+mod uci;
+mod zobrist;
+
+pub use bitboard::{Bitboard, Direction, ParseBitboardError, Squares};
+pub use fen::FenError;
+pub use game::{Ending, Game};
+pub use moves::{Move, MoveError, MoveList, MoveListIter};
+pub(crate) use packed::PackedPosition;
+pub use perft::perft;
+pub use piece::{Color, Piece, PieceKind};
+pub use position::{Position, Variant};
+pub use square::{File, ParseSquareError, Rank, Square};

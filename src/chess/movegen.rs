@@ -1,0 +1,248 @@
+//! Legal move generation from check and pin masks.
+//!
+//! Engines' play depends on the order of the moves, so it is fixed for good: pawns, knights,
+//! diagonal sliders, straight sliders, pinned sliders, king steps, castling.
+
+use super::{Bitboard, Color, File, Move, MoveList, PieceKind, Position, Square, attacks};
+
+/// Receives moves a set at a time, so that counting them needs no list.
+pub(super) trait Sink {
+    /// Moves of one piece.
+    fn piece(&mut self, from: Square, targets: Bitboard);
+    /// Pawn moves, each from the square `step` below its target.
+    fn pawns(&mut self, step: i32, targets: Bitboard);
+    /// Like `pawns`, with four promotions for each target.
+    fn promotions(&mut self, step: i32, targets: Bitboard);
+    /// Castling or en passant.
+    fn special(&mut self, mv: Move);
+    /// Whether the generator may stop.
+    #[inline(always)]
+    fn is_satisfied(&self) -> bool {
+        false
+    }
+}
+
+impl Sink for MoveList {
+    #[inline(always)]
+    fn piece(&mut self, from: Square, targets: Bitboard) {
+        for to in targets {
+            self.push(Move::plain(from, to));
+        }
+    }
+
+    #[inline(always)]
+    fn pawns(&mut self, step: i32, targets: Bitboard) {
+        for to in targets {
+            self.push(Move::plain(to.offset(-step), to));
+        }
+    }
+
+    #[inline(always)]
+    fn promotions(&mut self, step: i32, targets: Bitboard) {
+        for to in targets {
+            for kind in [PieceKind::Queen, PieceKind::Rook, PieceKind::Bishop, PieceKind::Knight] {
+                self.push(Move::promoting(to.offset(-step), to, kind));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn special(&mut self, mv: Move) {
+        self.push(mv);
+    }
+}
+
+/// Notes whether any move exists.
+struct Any(bool);
+
+impl Sink for Any {
+    #[inline(always)]
+    fn piece(&mut self, _: Square, targets: Bitboard) {
+        self.0 |= !targets.is_empty();
+    }
+
+    #[inline(always)]
+    fn pawns(&mut self, _: i32, targets: Bitboard) {
+        self.0 |= !targets.is_empty();
+    }
+
+    #[inline(always)]
+    fn promotions(&mut self, _: i32, targets: Bitboard) {
+        self.0 |= !targets.is_empty();
+    }
+
+    #[inline(always)]
+    fn special(&mut self, _: Move) {
+        self.0 = true;
+    }
+
+    #[inline(always)]
+    fn is_satisfied(&self) -> bool {
+        self.0
+    }
+}
+
+impl Position {
+    /// Every legal move, in an order that never changes.
+    pub fn legal_moves(&self) -> MoveList {
+        self.list::<true, true>()
+    }
+
+    /// The legal captures and promotions.
+    #[inline(always)]
+    pub(crate) fn noisy_moves(&self) -> MoveList {
+        self.list::<true, false>()
+    }
+
+    /// The legal moves that neither capture nor promote.
+    #[inline(always)]
+    pub(crate) fn quiet_moves(&self) -> MoveList {
+        self.list::<false, true>()
+    }
+
+    /// Whether the game goes on: neither checkmate nor stalemate. It stops at the first move.
+    pub fn has_legal_move(&self) -> bool {
+        let mut any = Any(false);
+        self.generate::<true, true>(self.side_to_move, &mut any);
+        any.0
+    }
+
+    #[inline(always)]
+    fn list<const NOISY: bool, const QUIET: bool>(&self) -> MoveList {
+        let mut moves = MoveList::new();
+        self.generate::<NOISY, QUIET>(self.side_to_move, &mut moves);
+        moves
+    }
+
+    /// `us` is the side to move, passed apart so that a caller can make it a constant.
+    #[inline(always)]
+    pub(super) fn generate<const NOISY: bool, const QUIET: bool>(&self, us: Color, sink: &mut impl Sink) {
+        let king = self.king(us);
+        let mut wanted = Bitboard::EMPTY;
+        if NOISY {
+            wanted |= self.by_color(!us);
+        }
+        if QUIET {
+            wanted |= !self.occupied();
+        }
+        let answers = self.check_answers(king);
+
+        self.pawn_moves::<NOISY, QUIET>(us, king, answers, sink);
+        if sink.is_satisfied() {
+            return;
+        }
+        self.piece_moves(us, king, wanted & answers, sink);
+        if sink.is_satisfied() {
+            return;
+        }
+        sink.piece(king, self.safe_king_steps(us, king, attacks::king(king) & wanted));
+        if QUIET && !self.in_check() {
+            for rook in self.castling_rooks_of(us) {
+                if self.can_castle(us, king, rook) {
+                    sink.special(Move::castling(king, rook));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn pawn_moves<const NOISY: bool, const QUIET: bool>(
+        &self,
+        us: Color,
+        king: Square,
+        answers: Bitboard,
+        sink: &mut impl Sink,
+    ) {
+        let pawns = self.pieces(us, PieceKind::Pawn);
+        let up = us.pawn_step();
+        let free = pawns & !self.pinned;
+        let (mut pushers, mut west_takers, mut east_takers) = (free, free, free);
+        for from in pawns & self.pinned {
+            let line = attacks::line(king, from);
+            let pawn = Bitboard::square(from);
+            pushers |= pawn & line.offset(-up);
+            west_takers |= pawn & line.offset(1 - up);
+            east_takers |= pawn & line.offset(-1 - up);
+        }
+
+        let empty = !self.occupied();
+        let victims = self.by_color(!us) & answers;
+        let stepped = pushers.offset(up) & empty;
+        let pushes = stepped & answers;
+        let west = (west_takers & !Bitboard::file(File::A)).offset(up - 1) & victims;
+        let east = (east_takers & !Bitboard::file(File::H)).offset(up + 1) & victims;
+        let last_rank = Bitboard::promotion_rank(us);
+
+        if NOISY {
+            if (pushes | west | east).intersects(last_rank) {
+                sink.promotions(up - 1, west & last_rank);
+                sink.promotions(up + 1, east & last_rank);
+                sink.promotions(up, pushes & last_rank);
+            }
+            sink.pawns(up - 1, west & !last_rank);
+            sink.pawns(up + 1, east & !last_rank);
+            if let Some(to) = self.en_passant {
+                for from in attacks::pawn(!us, to) & pawns {
+                    if self.en_passant_is_safe(us, from, to) {
+                        sink.special(Move::en_passant(from, to));
+                    }
+                }
+            }
+        }
+        if QUIET {
+            sink.pawns(up, pushes & !last_rank);
+            sink.pawns(2 * up, (stepped & Bitboard::third_rank(us)).offset(up) & empty & answers);
+        }
+    }
+
+    /// Moves of knights and sliders. A queen counts as a bishop and as a rook.
+    #[inline(always)]
+    fn piece_moves(&self, us: Color, king: Square, targets: Bitboard, sink: &mut impl Sink) {
+        let occupied = self.occupied();
+        let free = self.by_color(us) & !self.pinned;
+        let (diagonal, straight) = (self.diagonal_sliders(), self.straight_sliders());
+        for from in free & self.by_kind(PieceKind::Knight) {
+            sink.piece(from, attacks::knight(from) & targets);
+        }
+        for from in free & diagonal {
+            sink.piece(from, attacks::bishop(from, occupied) & targets);
+        }
+        for from in free & straight {
+            sink.piece(from, attacks::rook(from, occupied) & targets);
+        }
+        if self.pinned.intersects(diagonal | straight) {
+            for from in self.pinned & diagonal & attacks::bishop_rays(king) {
+                let line = attacks::line(king, from);
+                sink.piece(from, attacks::bishop(from, occupied) & line & targets);
+            }
+            for from in self.pinned & straight & attacks::rook_rays(king) {
+                let line = attacks::line(king, from);
+                sink.piece(from, attacks::rook(from, occupied) & line & targets);
+            }
+        }
+    }
+
+    /// Those of `steps` that the opponent does not attack.
+    #[inline(always)]
+    fn safe_king_steps(&self, us: Color, king: Square, steps: Bitboard) -> Bitboard {
+        if steps.is_empty() {
+            return steps;
+        }
+        let theirs = self.by_color(!us);
+        // The king cannot hide behind itself.
+        let occupied = self.occupied() ^ king;
+        let mut attacked =
+            attacks::pawns(!us, theirs & self.by_kind(PieceKind::Pawn)) | attacks::king(self.king(!us));
+        let zone = attacks::king_threat_zone(king);
+        for from in theirs & zone.knights & self.by_kind(PieceKind::Knight) {
+            attacked |= attacks::knight(from);
+        }
+        for from in theirs & zone.diagonal & self.diagonal_sliders() {
+            attacked |= attacks::bishop(from, occupied);
+        }
+        for from in theirs & zone.straight & self.straight_sliders() {
+            attacked |= attacks::rook(from, occupied);
+        }
+        steps & !attacked
+    }
+}

@@ -1,0 +1,72 @@
+//! Counting the move tree, to check and to time move generation.
+
+use super::cpu::{Baseline, Cpu, Modern};
+use super::movegen::Sink;
+use super::{Bitboard, Color, Move, Position, Square};
+
+/// The number of legal move sequences of `depth` plies.
+///
+/// It uses one thread and no hash table, and counts the last ply without playing it.
+///
+/// ```
+/// use chess_runner::chess::{Position, perft};
+///
+/// assert_eq!(perft(&Position::startpos(), 3), 8_902);
+/// ```
+pub fn perft(position: &Position, depth: u32) -> u64 {
+    match Modern::detect() {
+        Some(cpu) => count(cpu, position, depth),
+        None => count(Baseline, position, depth),
+    }
+}
+
+fn count(cpu: impl Cpu, position: &Position, depth: u32) -> u64 {
+    match (depth, position.side_to_move()) {
+        (0, _) => 1,
+        (1, _) => position.legal_moves().len() as u64,
+        (2, Color::White) => cpu.run(
+            #[inline(always)]
+            || last_two_plies(position, Color::White),
+        ),
+        (2, Color::Black) => cpu.run(
+            #[inline(always)]
+            || last_two_plies(position, Color::Black),
+        ),
+        _ => position.legal_moves().iter().map(|&mv| count(cpu, &position.after_legal(mv), depth - 1)).sum(),
+    }
+}
+
+#[inline(always)]
+fn last_two_plies(position: &Position, us: Color) -> u64 {
+    let mut moves = super::MoveList::new();
+    position.generate::<true, true>(us, &mut moves);
+    let mut leaves = Counter(0);
+    for &mv in &moves {
+        position.after_move_by(us, mv).generate::<true, true>(!us, &mut leaves);
+    }
+    leaves.0.into()
+}
+
+struct Counter(u32);
+
+impl Sink for Counter {
+    #[inline(always)]
+    fn piece(&mut self, _: Square, targets: Bitboard) {
+        self.0 += targets.count();
+    }
+
+    #[inline(always)]
+    fn pawns(&mut self, _: i32, targets: Bitboard) {
+        self.0 += targets.count();
+    }
+
+    #[inline(always)]
+    fn promotions(&mut self, _: i32, targets: Bitboard) {
+        self.0 += 4 * targets.count();
+    }
+
+    #[inline(always)]
+    fn special(&mut self, _: Move) {
+        self.0 += 1;
+    }
+}

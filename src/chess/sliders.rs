@@ -1,0 +1,40 @@
+//! Magic look-up of bishop and rook attacks, in tables that the build script fills and checks.
+
+use super::{Bitboard, Square};
+
+#[repr(align(32))]
+struct Magic {
+    mask: u64,
+    factor: u64,
+    offset: u32,
+    shift: u32,
+}
+
+include!(concat!(env!("OUT_DIR"), "/slider_index.rs"));
+
+// SAFETY: any bytes are valid integers, `transmute` checks the size, and the build script writes
+// them in the target's byte order.
+static TABLE: [u64; TABLE_LEN] =
+    unsafe { std::mem::transmute(*include_bytes!(concat!(env!("OUT_DIR"), "/slider_table.bin"))) };
+
+impl Magic {
+    #[inline(always)]
+    fn attacks(&self, occupied: Bitboard) -> Bitboard {
+        let slot = (occupied.bits() & self.mask).wrapping_mul(self.factor) >> self.shift;
+        // SAFETY: `slot` has `64 - shift` bits, and the build script reserves that many entries
+        // from `offset` on.
+        Bitboard::new(unsafe { *TABLE.get_unchecked(self.offset as usize + slot as usize) })
+    }
+}
+
+/// The squares that a bishop attacks, first blockers included.
+#[inline(always)]
+pub fn bishop(square: Square, occupied: Bitboard) -> Bitboard {
+    BISHOP_MAGICS[square.index()].attacks(occupied)
+}
+
+/// The squares that a rook attacks, first blockers included.
+#[inline(always)]
+pub fn rook(square: Square, occupied: Bitboard) -> Bitboard {
+    ROOK_MAGICS[square.index()].attacks(occupied)
+}
