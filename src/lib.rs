@@ -2,6 +2,8 @@
 
 pub mod chess;
 mod error;
+mod input;
+mod pgn;
 mod random;
 
 pub use error::{Error, ErrorKind};

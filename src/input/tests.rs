@@ -1,0 +1,208 @@
+use std::io::{self, Cursor, Read, Write};
+
+use flate2::{Compression, write::GzEncoder};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tempfile::NamedTempFile;
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
+
+use super::lines::BLOCK_BYTES;
+use super::*;
+
+fn file(bytes: &[u8]) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(bytes).unwrap();
+    file
+}
+
+fn read(bytes: &[u8]) -> Result<String, String> {
+    read_to_string(file(bytes).path(), 1 << 20).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn assert_refused(bytes: &[u8], part: &str) {
+    let message = read(bytes).unwrap_err();
+    assert!(message.contains(part), "{message}");
+}
+
+fn drain(reader: impl Read + Send + 'static) -> Result<u64, String> {
+    let mut lines = Lines::from_reader("pipe", reader).map_err(|e| e.to_string())?;
+    while lines.next_line().map_err(|e| e.to_string())?.is_some() {}
+    Ok(lines.number())
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zip_with(method: CompressionMethod, members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().compression_method(method);
+    for (name, bytes) in members {
+        writer.start_file(*name, options).unwrap();
+        writer.write_all(bytes).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+    zip_with(CompressionMethod::DEFLATE, members)
+}
+
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn text_reads_back_however_it_was_saved(
+        lines in prop::collection::vec("[a-z ]{4,30}[é€]?", 1..20),
+        line_end in prop::sample::select(vec!["\n", "\r\n", "\r"]),
+        last_line_ends: bool,
+        encoding in 0..7,
+        packer in 0..3,
+    ) {
+        let text = lines.join(line_end) + if last_line_ends { line_end } else { "" };
+        let marked = format!("\u{feff}{text}");
+        let bytes = match encoding {
+            0 => text.into_bytes(),
+            1 => marked.into_bytes(),
+            2 => utf16(&text, u16::to_le_bytes),
+            3 => utf16(&text, u16::to_be_bytes),
+            4 => utf16(&marked, u16::to_le_bytes),
+            5 => utf16(&marked, u16::to_be_bytes),
+            _ => text.chars().map(|c| if c == '€' { 0x80 } else { c as u8 }).collect(),
+        };
+        let bytes = match packer {
+            0 => bytes,
+            1 => gzip(&bytes),
+            _ => zip(&[("a", &bytes)]),
+        };
+        prop_assert_eq!(read(&bytes), Ok(lines.join("\n") + "\n"));
+    }
+}
+
+#[test]
+fn line_ends_and_characters_may_straddle_blocks() {
+    for length in BLOCK_BYTES - 5..BLOCK_BYTES + 2 {
+        let start = "x".repeat(length);
+        let text = read(format!("{start}€\r\n\r\nend").as_bytes());
+        assert_eq!(text, Ok(format!("{start}€\n\nend\n")));
+    }
+}
+
+#[test]
+fn joined_files_read_as_one() {
+    let joined = b"\xef\xbb\xbfR\xc3\xa9ti\n\xef\xbb\xbftwo\nR\xe9ti\r\n\x1a";
+    assert_eq!(read(joined).unwrap(), "Réti\ntwo\nRéti\n");
+    let members = [gzip(b"one\n"), gzip(b"two\n")].concat();
+    assert_eq!(read(&members).unwrap(), "one\ntwo\n");
+}
+
+#[test]
+fn a_pipe_may_deliver_one_byte_at_a_time() {
+    struct Trickle(Cursor<Vec<u8>>);
+    impl Read for Trickle {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            (&mut self.0).take(1).read(buffer)
+        }
+    }
+    let bytes = gzip(&utf16("one\r\ntwo\r\n", u16::to_le_bytes));
+    assert_eq!(drain(Trickle(Cursor::new(bytes))), Ok(2));
+    let zipped = Cursor::new(zip(&[("a", b"one")]));
+    assert!(drain(zipped).unwrap_err().contains("unzip -p"));
+}
+
+#[test]
+fn a_zip_must_hold_one_real_file() {
+    let littered = zip(&[
+        ("books/", b""),
+        ("__MACOSX/books/._a.epd", b"\0"),
+        ("books/.DS_Store", b"\0"),
+        ("README.txt", b"about"),
+        ("books/a.epd", b"one"),
+    ]);
+    assert_eq!(read(&littered).unwrap(), "one\n");
+    assert_refused(&zip(&[("a", b"1"), ("b", b"2")]), "2 files (a, b); unzip");
+    assert_refused(&zip(&[]), "holds no file");
+}
+
+#[test]
+fn a_damaged_archive_is_never_a_shorter_file() {
+    let text: String = (0..60).map(|n| format!("line {n}\n")).collect();
+    for whole in [gzip(text.as_bytes()), zip(&[("a", text.as_bytes())])] {
+        for length in 4..whole.len() {
+            assert_refused(&whole[..length], "cut short or damaged");
+        }
+    }
+    let mut stored = zip_with(CompressionMethod::STORE, &[("a", text.as_bytes())]);
+    assert_eq!(read(&stored), Ok(text));
+    stored[200] ^= 1;
+    assert_refused(&stored, "wrong checksum");
+}
+
+#[test]
+fn other_formats_are_named() {
+    assert_refused(b"\xfd7zXZ\0\0", "xz -dk");
+    assert_refused(b"\x28\xb5\x2f\xfd\0", "zstd -d");
+    assert_refused(b"BZh91AY&SY", "bzip2 -dk");
+    assert_refused(b"7z\xbc\xaf\x27\x1c", "7z x");
+    assert_refused(&gzip(&[&[0; 257][..], b"ustar"].concat()), "tar xf");
+    assert_refused(&gzip(&gzip(b"text")), "inside an archive");
+    assert_refused(b"one\r\ntwo\nthree\0", "line 3: binary data");
+}
+
+#[test]
+fn the_size_limit_counts_unpacked_bytes() {
+    let mut text = vec![b'\n'; 1 << 20];
+    assert_eq!(read(&gzip(&text)).unwrap().len(), 1 << 20);
+    text.push(b'\n');
+    for bytes in [gzip(&text), zip(&[("a", &text)]), text] {
+        assert_refused(&bytes, "unpacked size is over the limit of 1 MiB");
+    }
+}
+
+#[test]
+fn a_bomb_is_refused_without_a_size_limit() {
+    let megabyte = gzip(&[&[b' '; (1 << 20) - 1][..], b"\n"].concat());
+    let message = drain(Cursor::new(megabyte.repeat(300))).unwrap_err();
+    assert!(message.contains("100-fold"), "{message}");
+}
+
+#[test]
+fn endless_input_is_refused() {
+    let message = drain(b"one\n".chain(io::repeat(b'x'))).unwrap_err();
+    assert!(message.starts_with("pipe, line 2: the line length is over the limit of 4 MiB; "));
+    assert!(drain(io::repeat(0)).unwrap_err().contains("binary data"));
+    let line = |length| io::repeat(b'x').take(length as u64).chain(&b"\n"[..]);
+    assert_eq!(drain(line(MAX_LINE_BYTES)), Ok(1));
+    assert!(drain(line(MAX_LINE_BYTES + 1)).is_err());
+}
+
+#[test]
+fn the_hash_is_of_the_file_as_stored() {
+    use sha2::{Digest, Sha256};
+    let text = b"abc\r\n".repeat(30_000);
+    for bytes in [gzip(&text), zip(&[("a", &text)]), text] {
+        let mut lines = Lines::open_hashed(file(&bytes).path(), u64::MAX).unwrap();
+        while lines.next_line().unwrap().is_some() {}
+        let digest = Sha256::digest(&bytes);
+        let expected = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+        assert_eq!(lines.sha256(), Some(expected));
+    }
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    let error = read_to_string(Path::new("missing.toml"), 1).unwrap_err();
+    assert_eq!(error.to_string(), "missing.toml: no such file; check the path");
+}
