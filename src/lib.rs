@@ -1,6 +1,7 @@
 //! A match runner for chess engines.
 
 pub mod chess;
+mod engine;
 mod error;
 mod input;
 mod pgn;
@@ -9,3 +10,4 @@ mod random;
 pub use error::{Error, ErrorKind};
 
 pub mod stats;
+pub mod player;
