@@ -4,6 +4,7 @@ pub mod chess;
 mod engine;
 mod error;
 mod input;
+mod openings;
 mod pgn;
 mod random;
 

@@ -1,0 +1,170 @@
+//! Reads a whole book, and decides what becomes of each opening.
+
+use super::format::{self, Format};
+use super::store::Store;
+use super::{Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Unusable, epd, pgn_line};
+use crate::chess::{Move, Position};
+use crate::input::{InputError, Lines};
+use crate::pgn::{PgnError, PgnReader};
+
+/// How many skipped openings of each kind are named.
+const MAX_EXAMPLES: usize = 5;
+
+pub(super) fn load(mut lines: Lines, options: &BookOptions) -> Result<Book, InputError> {
+    let mut loader =
+        Loader { file: lines.name().to_owned(), skip_bad: options.skip_bad, ..Loader::default() };
+    let sha256 = match format::detect(&mut lines)? {
+        Some(Format::Epd) => {
+            loader.read_epd(&mut lines, options)?;
+            lines.sha256()
+        }
+        Some(Format::Pgn) => {
+            let mut reader = PgnReader::new(lines);
+            loader.read_pgn(&mut reader, options)?;
+            reader.lines().sha256()
+        }
+        None => lines.sha256(),
+    };
+    loader.finish(sha256.expect("books are opened with a hash"))
+}
+
+#[derive(Default)]
+struct Loader {
+    file: String,
+    skip_bad: bool,
+    store: Store,
+    /// Openings met so far, usable or not.
+    seen: u32,
+    bad: u64,
+    bad_examples: Vec<InputError>,
+    over: u64,
+    over_lines: Vec<u64>,
+}
+
+impl Loader {
+    fn read_epd(&mut self, lines: &mut Lines, options: &BookOptions) -> Result<(), InputError> {
+        loop {
+            let (text, line) = (lines.line().trim(), lines.number());
+            if !format::is_blank_or_comment(text) {
+                match epd::parse(text, options.variant) {
+                    Ok(start) if !is_over(&start) => self.keep(&start, &[])?,
+                    Ok(_) => self.skip(Unusable::Over { line })?,
+                    Err(bad) => self.skip(bad.at(&self.file, line, text).into())?,
+                }
+            }
+            if lines.next_line()?.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn read_pgn(&mut self, pgn: &mut PgnReader, options: &BookOptions) -> Result<(), InputError> {
+        let mut moves = Vec::new();
+        loop {
+            let start = match pgn.next_game() {
+                Ok(Some(game)) => pgn_line::read(game, &self.file, options, &mut moves),
+                Ok(None) => return Ok(()),
+                Err(PgnError::BadGame(error)) => Err(error.into()),
+                Err(PgnError::Fatal(error)) => return Err(error),
+            };
+            match start {
+                Ok(start) => self.keep(&start, &moves)?,
+                Err(reason) => self.skip(reason)?,
+            }
+        }
+    }
+
+    fn keep(&mut self, start: &Position, moves: &[Move]) -> Result<(), InputError> {
+        self.count()?;
+        if self.store.total_plies() + moves.len() > MAX_TOTAL_PLIES {
+            let cause = format!("the book is over the limit of {MAX_TOTAL_PLIES} plies in all");
+            return Err(self.error(cause, "shorten its lines with `--plies`"));
+        }
+        self.store.push(self.seen, start, moves);
+        Ok(())
+    }
+
+    fn skip(&mut self, reason: Unusable) -> Result<(), InputError> {
+        self.count()?;
+        match reason {
+            Unusable::Bad(error) if !self.skip_bad => {
+                return Err(error.or_else("drop such openings with `--skip-bad-openings`"));
+            }
+            Unusable::Bad(error) => {
+                self.bad += 1;
+                note(&mut self.bad_examples, error);
+            }
+            Unusable::Over { line } => {
+                self.over += 1;
+                note(&mut self.over_lines, line);
+            }
+        }
+        Ok(())
+    }
+
+    fn count(&mut self) -> Result<(), InputError> {
+        if self.seen == MAX_OPENINGS {
+            let cause = format!("the book is over the limit of {MAX_OPENINGS} openings");
+            return Err(self.error(cause, "use a part of it"));
+        }
+        self.seen += 1;
+        Ok(())
+    }
+
+    fn error(&self, cause: impl Into<String>, cure: &str) -> InputError {
+        InputError::new(&self.file, cause, cure)
+    }
+
+    fn finish(mut self, sha256: String) -> Result<Book, InputError> {
+        if self.store.len() == 0 {
+            return Err(self.nothing_usable());
+        }
+        self.store.shrink_to_fit();
+        Ok(Book { warnings: self.warnings(), skipped: self.bad + self.over, store: self.store, sha256 })
+    }
+
+    fn nothing_usable(&self) -> InputError {
+        match self.bad_examples.first() {
+            Some(first) => first.clone().led_by("no opening is usable, starting with this one"),
+            None if self.over > 0 => self.error(
+                "no opening is usable, because every game is already over",
+                "use another book, or shorten PGN lines with `--plies`",
+            ),
+            None => self.error("no openings found", "give a file of EPD, FEN lines or PGN"),
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let file = &self.file;
+        let plural = |count| if count == 1 { "" } else { "s" };
+        let mut warnings = Vec::new();
+        if self.bad > 0 {
+            let (count, s) = (self.bad, plural(self.bad));
+            warnings.push(format!("{file}: skipped {count} bad opening{s}"));
+            warnings.extend(self.bad_examples.iter().map(|e| format!("skipped {e}")));
+        }
+        if self.over > 0 {
+            let (count, s) = (self.over, plural(self.over));
+            let mut lines: Vec<_> = self.over_lines.iter().map(u64::to_string).collect();
+            if count > lines.len() as u64 {
+                lines.push("...".into());
+            }
+            warnings.push(format!(
+                "{file}: skipped {count} opening{s} whose game is already over (line{s} {})",
+                lines.join(", ")
+            ));
+        }
+        warnings
+    }
+}
+
+/// `Game::ending` for a position with no history, without the cost of building a game.
+fn is_over(position: &Position) -> bool {
+    !position.has_legal_move() || position.is_insufficient_material() || position.halfmove_clock() >= 100
+}
+
+fn note<T>(examples: &mut Vec<T>, example: T) {
+    if examples.len() < MAX_EXAMPLES {
+        examples.push(example);
+    }
+}

@@ -1,0 +1,117 @@
+//! Opening books: EPD or PGN files, checked in full and held compactly.
+
+mod epd;
+mod format;
+mod loader;
+mod pgn_line;
+mod store;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use crate::chess::{Move, Position, Variant};
+use crate::input::{InputError, Lines};
+use store::Store;
+
+const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+/// With these, the largest book takes under 500 MB of memory. Skipped openings count, to bound the time too.
+pub(crate) const MAX_OPENINGS: u32 = 8_000_000;
+const MAX_TOTAL_PLIES: usize = 64_000_000;
+
+/// `openings/README.md` has the command that makes it.
+const DEFAULT_SUITE: &[u8] = include_bytes!("../../openings/default.epd.gz");
+
+/// How to read a book.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BookOptions {
+    pub(crate) variant: Variant,
+    /// Use at most this many moves of each PGN line. The rest are still checked.
+    pub(crate) plies: Option<u32>,
+    /// Drop malformed and illegal openings instead of refusing the book.
+    pub(crate) skip_bad: bool,
+}
+
+/// A start position and the legal moves played from it, after which the game is not over.
+#[derive(Clone, Debug)]
+pub(crate) struct Opening {
+    /// Its place in the file, from 1, counting skipped openings.
+    pub(crate) number: u64,
+    pub(crate) start: Position,
+    pub(crate) moves: Vec<Move>,
+}
+
+/// At least one usable opening.
+#[derive(Debug)]
+pub(crate) struct Book {
+    store: Store,
+    sha256: String,
+    skipped: u64,
+    warnings: Vec<String>,
+}
+
+impl Book {
+    pub(crate) fn load(path: &Path, options: &BookOptions) -> Result<Self, InputError> {
+        loader::load(Lines::open_hashed(path, MAX_UNPACKED_BYTES)?, options)
+    }
+
+    /// The default suite.
+    pub(crate) fn embedded(options: &BookOptions) -> Self {
+        Lines::from_reader("the default suite", DEFAULT_SUITE)
+            .and_then(|lines| loader::load(lines, options))
+            .expect("a test reads the default suite")
+    }
+
+    /// How many openings are usable.
+    pub(crate) fn len(&self) -> usize {
+        self.store.len()
+    }
+
+    /// The usable opening at `index`, which must be below [`Self::len`].
+    pub(crate) fn get(&self, index: usize) -> Opening {
+        self.store.get(index)
+    }
+
+    /// The hex SHA-256 of the file as stored, packed or not.
+    pub(crate) fn sha256(&self) -> &str {
+        &self.sha256
+    }
+
+    /// How many openings were dropped, as bad or as already over.
+    pub(crate) fn skipped(&self) -> u64 {
+        self.skipped
+    }
+
+    /// How many openings reach the position of an earlier one. Each call goes through the book.
+    pub(crate) fn duplicates(&self) -> u64 {
+        let final_key = |index| {
+            let Opening { start, moves, .. } = self.get(index);
+            let end = moves.into_iter().fold(start, |at, mv| at.after_legal(mv));
+            end.key()
+        };
+        let mut keys: Vec<u64> = (0..self.len()).map(final_key).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        (self.len() - keys.len()) as u64
+    }
+
+    /// What the user should hear about the book: a few lines at most.
+    pub(crate) fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+/// Why one opening cannot be used.
+enum Unusable {
+    Bad(InputError),
+    /// The game that starts at this line has ended.
+    Over {
+        line: u64,
+    },
+}
+
+impl From<InputError> for Unusable {
+    fn from(error: InputError) -> Self {
+        Self::Bad(error)
+    }
+}
