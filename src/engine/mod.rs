@@ -10,6 +10,8 @@ mod exchange;
 mod ordering;
 mod search;
 mod table;
+#[cfg(test)]
+mod tests;
 mod value;
 mod version;
 

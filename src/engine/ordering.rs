@@ -89,7 +89,7 @@ impl Picker {
         self.wants_losing = false;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next(&mut self, position: &Position, history: &History) -> Option<Move> {
         loop {
             match self.stage {

@@ -68,9 +68,9 @@ impl Version {
     pub(crate) fn signature(self) -> u64 {
         match self {
             Self::Random => 47_294,
-            Self::V1 => 1_164_609,
-            Self::V2 => 1_178_825,
-            Self::V3 => 997_348,
+            Self::V1 => 1_115_768,
+            Self::V2 => 1_132_832,
+            Self::V3 => 944_921,
         }
     }
 

@@ -75,9 +75,10 @@ const fn placed(kind: PieceKind, file: i32, rank: i32) -> Tapered {
     match kind {
         PieceKind::Pawn => {
             // Centre pawns gain space by their first two steps; wing pawns only loosen the king.
+            // Going further is worth something only to a passed pawn, which takes more to tell.
             let steps = rank - 1;
             let space = if steps < 2 { steps } else { 2 } * (across * across + across - 2);
-            Tapered::new(80 + space + steps * steps, 105 + 2 * steps * steps)
+            Tapered::new(85 + space, 110)
         }
         PieceKind::Knight => Tapered::new(290 + 8 * central + 4 * advance - 8 * on_rim, 285 + 8 * central),
         PieceKind::Bishop => {

@@ -67,7 +67,7 @@ fn pawns(position: &Position, view: &View) -> Tapered {
     for pawn in Bitboard::from(ours & !stoppable & !behind_ours) {
         let (_, rank) = coordinates(pawn);
         let urgency = rank * (rank - 1) / 2;
-        value += Tapered::new(3 * urgency, 8 + 4 * urgency);
+        value += Tapered::new(4 * urgency, 10 + 7 * urgency);
         if let Some(stop) = view.on_board(Bitboard::from(pawn).bits() << 8).lowest() {
             let free = i32::from(!position.occupied().contains(stop));
             let steps_for = |color| position.king(color).distance(stop) as i32;

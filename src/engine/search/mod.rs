@@ -1,4 +1,7 @@
 //! Iterative deepening over a principal variation search.
+//!
+//! The hot code is inlined into two recursive functions, so that it is compiled for their [`Cpu`].
+//! Debug builds keep the large parts apart: unoptimised, they would swell every frame of the stack.
 
 mod lines;
 mod path;
@@ -14,7 +17,7 @@ use super::table::Table;
 use super::value::{INFINITE, MAX_EVAL, MAX_PLY};
 use super::version::Features;
 use crate::chess::cpu::Cpu;
-use crate::chess::{Game, Move, Position};
+use crate::chess::{Game, Move, PieceKind, Position};
 use lines::Lines;
 use path::Path;
 
@@ -55,7 +58,7 @@ struct Node {
 }
 
 impl Node {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn after(&self, mv: Move) -> Self {
         Self {
             tally: self.tally.after(&self.position, mv),
@@ -90,7 +93,8 @@ pub(super) fn run<'a>(
     let earlier = &game.keys()[..game.keys().len() - 1];
     memory.table.allocate();
     memory.killers.fill(None);
-    memory.path.reset(earlier);
+    let since_irreversible = earlier.len().saturating_sub(position.halfmove_clock() as usize);
+    memory.path.reset(&earlier[since_irreversible..]);
     let root = Node { position, tally: Tally::of(&position), ply: 0, since_null: earlier.len() };
     let mut search = Search { cpu, features, memory, budget, seldepth: 0, root_value: None };
 
@@ -130,7 +134,7 @@ impl<C: Cpu> Search<'_, C> {
         Some(Report { best, score: Some(score), depth: 1, seldepth: 0, nodes: 0, pv })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn evaluate(&self, node: &Node) -> i32 {
         if self.features.positional {
             eval::full(&node.position, node.tally)
@@ -139,16 +143,27 @@ impl<C: Cpu> Search<'_, C> {
         }
     }
 
-    /// A position seen before counts at once: what could be repeated once can be again.
+    /// True of every drawn position and of few others. All that most nodes pay for seeing draws.
     #[inline(always)]
+    fn may_be_draw(&self, position: &Position) -> bool {
+        let [pawns, rooks, queens] =
+            [PieceKind::Pawn, PieceKind::Rook, PieceKind::Queen].map(|kind| position.by_kind(kind));
+        (position.halfmove_clock() >= 100)
+            | self.memory.path.may_have(position.key())
+            | (pawns | rooks | queens).is_empty()
+    }
+
+    /// A position seen before counts at once: what could be repeated once can be again.
+    #[cold]
     fn is_draw(&self, node: &Node) -> bool {
         let position = &node.position;
         let clock = position.halfmove_clock() as usize;
         if clock >= 100 {
             return !position.in_check() || position.has_legal_move();
         }
-        self.memory.path.has_within(position.key(), clock.min(node.since_null))
-            || position.is_insufficient_material()
+        let (path, key) = (&self.memory.path, position.key());
+        position.is_insufficient_material()
+            || path.may_have(key) && path.has_within(key, clock.min(node.since_null))
     }
 
     #[inline(always)]

@@ -53,9 +53,14 @@ impl<C: Cpu> Search<'_, C> {
             if !self.budget.spend_node() {
                 break;
             }
-            self.enter(node);
+            // Only a way out of check can be reversible, and so lead back here.
+            if in_check {
+                self.enter(node);
+            }
             let value = -self.visit(&node.after(mv), 0, -beta, -alpha);
-            self.leave();
+            if in_check {
+                self.leave();
+            }
             best = best.max(value);
             if value >= beta || self.budget.is_exhausted() {
                 break;

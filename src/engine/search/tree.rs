@@ -17,11 +17,11 @@ const LATE_CLOCK: u32 = 90;
 
 impl<C: Cpu> Search<'_, C> {
     /// The value of a node below the root.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn visit(&mut self, node: &Node, depth: i32, alpha: i32, beta: i32) -> i32 {
         self.memory.lines.clear(node.ply);
         self.seldepth = self.seldepth.max(node.ply);
-        if self.features.sees_draws && self.is_draw(node) {
+        if self.features.sees_draws && self.may_be_draw(&node.position) && self.is_draw(node) {
             DRAW
         } else if depth <= 0 || node.ply >= MAX_PLY - 1 {
             self.quiesce(node, alpha, beta)
@@ -151,7 +151,7 @@ impl<C: Cpu> Search<'_, C> {
     }
 
     /// A value of at least `beta`, if the side to move is so well off that it need not try a move.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cut_without_moving(&mut self, node: &Node, depth: i32, beta: i32, eval: i32) -> Option<i32> {
         if pruning::is_far_ahead(eval, beta, depth) {
             return Some(eval);
