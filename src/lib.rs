@@ -1,14 +1,54 @@
-//! A match runner for chess engines.
+//! A match runner for chess engines: refereed games on all cores, Elo, and an SPRT verdict that
+//! can be reproduced.
+//!
+//! Implement [`Player`] for your engine, enter it as an [`Engine`], and run a [`Match`]:
+//!
+//! ```
+//! use chess_runner::{Engine, Match, Player, PlayerError, Reply, Turn};
+//!
+//! struct FirstMove;
+//!
+//! impl Player for FirstMove {
+//!     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+//!         Ok(Reply::new(turn.position().legal_moves()[0]))
+//!     }
+//! }
+//!
+//! let mine = Engine::custom("first move", || FirstMove);
+//! let summary = Match::new(mine, Engine::builtin("v3")?).games(20).nodes(500).seed(1).run()?;
+//! assert!(summary.losses() > summary.wins());
+//! println!("{summary}");
+//! # Ok::<(), chess_runner::Error>(())
+//! ```
+//!
+//! [`chess`] is the bitboard core, and [`stats`] turns counts into Elo and verdicts.
 
 pub mod chess;
+pub mod stats;
+
+mod cli;
+mod coordinator;
 mod engine;
 mod error;
 mod input;
+mod library;
 mod openings;
+mod os;
 mod pgn;
+mod player;
 mod random;
+mod records;
+mod referee;
+mod run;
+mod seconds;
+mod settings;
 
 pub use error::{Error, ErrorKind};
+pub use library::{Engine, Match};
+pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
+pub use records::{Faults, SprtOutcome, Summary};
+pub use referee::Termination;
 
-pub mod stats;
-pub mod player;
+/// The `runner` binary's entry point; not part of the library's interface.
+#[doc(hidden)]
+pub use cli::main as run_command_line;

@@ -1,3 +1,5 @@
 //! The `runner` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    chess_runner::run_command_line()
+}

@@ -10,7 +10,7 @@ mod tests;
 
 use std::path::Path;
 
-use crate::chess::{Move, Position, Variant};
+use crate::chess::{Game, Move, Position, Variant};
 use crate::input::{InputError, Lines};
 use store::Store;
 
@@ -39,6 +39,17 @@ pub(crate) struct Opening {
     pub(crate) number: u64,
     pub(crate) start: Position,
     pub(crate) moves: Vec<Move>,
+}
+
+impl Opening {
+    /// The game as it stands when the engines take over.
+    pub(crate) fn game(&self) -> Game {
+        let mut game = Game::new(self.start);
+        for &played in &self.moves {
+            game.play(played).expect("an opening's moves are legal");
+        }
+        game
+    }
 }
 
 /// At least one usable opening.

@@ -17,6 +17,20 @@ pub enum Score {
     Mate(i32),
 }
 
+impl Score {
+    /// Beyond any centipawn score that [`Score::as_centipawns`] gives.
+    pub(crate) const MATE: i32 = 32_000;
+
+    /// Both kinds on one scale, with a nearer mate the more extreme.
+    pub(crate) fn as_centipawns(self) -> i32 {
+        match self {
+            Self::Centipawns(score) => score.clamp(-30_000, 30_000),
+            Self::Mate(moves) if moves > 0 => Self::MATE - moves.min(1000),
+            Self::Mate(moves) => -Self::MATE - moves.max(-1000),
+        }
+    }
+}
+
 /// A move, and what the player knows about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
@@ -99,19 +113,21 @@ impl Reply {
 pub struct PlayerError {
     pub(crate) failure: Failure,
     pub(crate) message: String,
-    /// Whatever else helps to find the cause, such as an engine's last output.
-    pub(crate) evidence: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Failure {
     Crash,
+    /// No answer by the deadline.
+    Late {
+        ignored_stop: bool,
+    },
 }
 
 impl PlayerError {
     /// A failure with this explanation.
     pub fn new(message: impl Display) -> Self {
-        Self { failure: Failure::Crash, message: message.to_string(), evidence: String::new() }
+        Self { failure: Failure::Crash, message: message.to_string() }
     }
 }
 

@@ -1,0 +1,136 @@
+//! `--engine WORD...` and `--each WORD...`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::rule_words::{switch, whole_number};
+use crate::error::Error;
+use crate::referee::Allowance;
+use crate::seconds::Seconds;
+use crate::settings::EngineSpec;
+
+const WORDS: &str = "builtin=, name=, option.NAME=, tc=, st=, nodes=, depth=, timemargin=, restart=";
+
+/// Written by hand, since the derive cannot keep each `--engine`'s words apart.
+#[derive(Clone, Default)]
+pub(super) struct EngineFlags {
+    engines: Vec<Vec<String>>,
+    each: Vec<String>,
+}
+
+impl clap::Args for EngineFlags {
+    fn augment_args(command: Command) -> Command {
+        let words = |name: &'static str| {
+            Arg::new(name)
+                .long(name)
+                .value_name("WORD")
+                .num_args(1..)
+                .action(ArgAction::Append)
+                .help_heading("Engines")
+        };
+        let about = format!("An engine, the candidate first: v1, v2, v3 or random, then any of {WORDS}");
+        command
+            .arg(words("engine").help(about))
+            .arg(words("each").help("Words for every engine; an engine's own word wins"))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for EngineFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let engines = matches.get_occurrences::<String>("engine").into_iter().flatten();
+        Ok(Self {
+            engines: engines.map(|words| words.cloned().collect()).collect(),
+            each: matches.get_many("each").into_iter().flatten().cloned().collect(),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+impl EngineFlags {
+    /// The engines given, or else those that `defaults` name.
+    pub(super) fn specs(&self, defaults: &[&str]) -> Result<Vec<EngineSpec>, Error> {
+        let mut shared = Draft::default();
+        shared.read(&self.each).map_err(|cause| Error::input(format!("--each: {cause}")))?;
+        let defaults: Vec<_> = defaults.iter().map(|version| vec![format!("builtin={version}")]).collect();
+        let engines = if self.engines.is_empty() { &defaults } else { &self.engines };
+        let spec = |words: &Vec<String>| {
+            let mut draft = shared.clone();
+            let built = draft.read(words).and_then(|()| draft.finish());
+            built.map_err(|cause| Error::input(format!("--engine {}: {cause}", words.join(" "))))
+        };
+        engines.iter().map(spec).collect()
+    }
+}
+
+/// Whether these words could describe an engine, leaving aside what they lack.
+pub(super) fn check(words: &[String]) -> Result<(), String> {
+    Draft::default().read(words)
+}
+
+#[derive(Clone, Default)]
+struct Draft {
+    builtin: Option<String>,
+    name: Option<String>,
+    options: Vec<(String, String)>,
+    limits: Allowance,
+    restart: bool,
+}
+
+impl Draft {
+    fn read(&mut self, words: &[String]) -> Result<(), String> {
+        for (place, word) in words.iter().enumerate() {
+            match word.split_once('=') {
+                Some((key, value)) => self.set(key, value)?,
+                None if place == 0 => self.set_bare(word)?,
+                None => return Err(format!("`{word}` is not KEY=VALUE; give --engine once for each engine")),
+            }
+        }
+        Ok(())
+    }
+
+    fn set_bare(&mut self, word: &str) -> Result<(), String> {
+        if Path::new(word).is_file() {
+            return Err(format!("a file here is also named {word}; write builtin={word}"));
+        }
+        self.set("builtin", word)
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let limits = &mut self.limits;
+        match key {
+            "builtin" => self.builtin = Some(value.to_owned()),
+            "name" => self.name = Some(value.to_owned()),
+            "tc" => limits.tc = Some(value.parse()?),
+            "st" => limits.st = Some(Seconds::positive(value)?),
+            "nodes" => limits.nodes = Some(whole_number(key, value)?),
+            "depth" | "plies" => limits.depth = Some(whole_number(key, value)?),
+            "timemargin" => {
+                limits.time_margin = Some(Duration::from_millis(whole_number(key, value)?).into())
+            }
+            "restart" => self.restart = switch(key, value)?,
+            _ => {
+                let option = key.strip_prefix("option.").filter(|option| !option.is_empty());
+                let option = option.ok_or_else(|| format!("`{key}=` is not one of {WORDS}"))?;
+                self.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(option));
+                self.options.push((option.to_owned(), value.to_owned()));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<EngineSpec, String> {
+        let version = self.builtin.ok_or("which engine? Begin with a built-in version")?;
+        let plain = EngineSpec::builtin(version.parse().map_err(|cause| format!("{cause}"))?);
+        let name = self.name.unwrap_or(plain.name);
+        Ok(EngineSpec { name, options: self.options, limits: self.limits, restart: self.restart, ..plain })
+    }
+}

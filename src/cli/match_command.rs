@@ -1,0 +1,32 @@
+//! `runner match`.
+
+use super::Exit;
+use super::play_flags::PlayFlags;
+use super::session::Session;
+use super::sprt_flags::SprtFlags;
+use crate::engine::Version;
+use crate::error::Error;
+use crate::run::Run;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    play: PlayFlags,
+    #[command(flatten)]
+    sprt: SprtFlags,
+}
+
+pub(super) fn run(Args { play, sprt }: Args) -> Result<Exit, Error> {
+    let engines = play.engines.specs(&[Version::NEWEST.name(), Version::PREVIOUS.name()])?;
+    if engines.len() != 2 {
+        return Err(Error::input(format!(
+            "a match is between two engines, not {}; give --engine twice",
+            engines.len()
+        )));
+    }
+    let mut settings = play.settings(engines)?;
+    settings.sprt = sprt.test(None)?;
+    settings.complete(play.limits.allowance())?;
+    let run = Run::create(settings, Some(&play.output.destination()))?;
+    Session::new(play.output.json)?.play(run)
+}

@@ -1,0 +1,95 @@
+//! The `runner` command: one file for each subcommand.
+
+mod bench;
+mod config;
+mod engine_words;
+mod match_command;
+mod output;
+mod perft;
+mod play_flags;
+mod progress;
+mod rule_words;
+mod session;
+mod sprt_flags;
+mod stats;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::error::{Error, ErrorKind};
+
+/// Plays chess engines against each other, and says which is stronger.
+#[derive(Parser)]
+#[command(name = "runner", version, after_help = "Start with: runner match --games 1000")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play two engines in colour-swapped pairs; with --sprt, until a verdict
+    Match(Box<match_command::Args>),
+    /// Elo and SPRT figures from counts
+    Stats(stats::Args),
+    /// Count the legal move paths to a depth
+    Perft(perft::Args),
+    /// A built-in engine's node count and speed
+    Bench(bench::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The process's exit code. Scripts rely on these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Success = 0,
+    /// H0 was accepted, or a check failed.
+    Rejected = 1,
+    BadInput = 2,
+    Inconclusive = 3,
+    Aborted = 4,
+    Interrupted = 130,
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let exit = run(std::env::args_os().collect()).unwrap_or_else(|error| report(&error));
+    ExitCode::from(exit as u8)
+}
+
+fn report(error: &Error) -> Exit {
+    output::note(format_args!("error: {error}"));
+    match error.kind() {
+        ErrorKind::Input => Exit::BadInput,
+        ErrorKind::Aborted => Exit::Aborted,
+    }
+}
+
+fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
+    let matches = config::parse(&Cli::command(), arguments)?;
+    match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
+        Command::Match(args) => match_command::run(*args),
+        Command::Stats(args) => stats::run(&args),
+        Command::Perft(args) => perft::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "runner", &mut script);
+            output::print(String::from_utf8_lossy(&script))?;
+            Ok(Exit::Success)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        Cli::command().debug_assert();
+    }
+}

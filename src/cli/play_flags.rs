@@ -1,0 +1,233 @@
+//! The flags of every command that plays.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{ValueEnum, value_parser};
+
+use super::engine_words::EngineFlags;
+use super::rule_words;
+use crate::chess::Variant;
+use crate::error::Error;
+use crate::records::Destination;
+use crate::referee::{Adjudication, Allowance, TimeControl};
+use crate::seconds::Seconds;
+use crate::settings::{EngineSpec, MOST_CONCURRENCY, OpeningSettings, Order, PgnField, Settings};
+
+#[derive(clap::Args)]
+pub(super) struct PlayFlags {
+    #[command(flatten)]
+    pub(super) engines: EngineFlags,
+    #[command(flatten)]
+    pub(super) extent: ExtentFlags,
+    /// Seed for everything random [default: drawn at random, printed and stored]
+    #[arg(long, value_name = "N", help_heading = "Run")]
+    pub(super) seed: Option<u64>,
+    /// The same settings in TOML; flags win
+    #[arg(long, value_name = "FILE", help_heading = "Run")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) limits: LimitFlags,
+    #[command(flatten)]
+    openings: OpeningFlags,
+    #[command(flatten)]
+    adjudication: AdjudicationFlags,
+    #[command(flatten)]
+    pub(super) output: OutputFlags,
+}
+
+/// How much is played, and how fast. None of these changes a game.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Run")]
+pub(super) struct ExtentFlags {
+    /// Total games, rounded up to whole pairs; under --sprt or --max-time a cap
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    games: Option<u64>,
+    /// Stop by then with the whole pairs so far, such as 90s, 45m or 2h
+    #[arg(long, value_name = "TIME", value_parser = Seconds::positive)]
+    max_time: Option<Seconds>,
+    /// Games at once [default: what the cores and memory allow]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_CONCURRENCY as u64))]
+    concurrency: Option<usize>,
+    /// Stop after more than N crashes, stalls and illegal moves [default: only if the first ten games all end so]
+    #[arg(long, value_name = "N")]
+    max_faults: Option<u64>,
+}
+
+impl ExtentFlags {
+    pub(super) fn apply(&self, settings: &mut Settings) {
+        settings.games = self.games.or(settings.games);
+        settings.max_time = self.max_time.or(settings.max_time);
+        settings.concurrency = self.concurrency.or(settings.concurrency);
+        settings.max_faults = self.max_faults.or(settings.max_faults);
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits for all engines")]
+pub(super) struct LimitFlags {
+    /// Clock, such as 8+0.08 or 40/2:30; inf is none
+    #[arg(long, value_name = "[MOVES/][MIN:]SECONDS[+INC]")]
+    tc: Option<TimeControl>,
+    /// Seconds a move
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]
+    st: Option<Seconds>,
+    /// Nodes a move
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    nodes: Option<u64>,
+    /// Search depth in plies
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    depth: Option<u32>,
+    /// With no clock, forfeit an engine that takes this long over a move [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]
+    stall_timeout: Option<Seconds>,
+    /// Give up on an engine that takes this long to start [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]
+    startup_timeout: Option<Seconds>,
+}
+
+impl LimitFlags {
+    pub(super) fn allowance(&self) -> Allowance {
+        Allowance { tc: self.tc, st: self.st, nodes: self.nodes, depth: self.depth, ..Allowance::default() }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Openings")]
+struct OpeningFlags {
+    /// EPD or PGN book, plain, .gz or .zip [default: the embedded suite]
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// The order in which openings are played
+    #[arg(long, value_enum, default_value = "random")]
+    order: OrderFlag,
+    /// Begin with the Nth opening of that order
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
+    start: u64,
+    /// Play at most this many plies of each book line
+    #[arg(long, value_name = "N")]
+    plies: Option<u32>,
+    /// Drop malformed openings instead of refusing the book
+    #[arg(long)]
+    skip_bad_openings: bool,
+    /// The rules
+    #[arg(long, value_enum, default_value_t)]
+    variant: VariantFlag,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OrderFlag {
+    Random,
+    Sequential,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum VariantFlag {
+    #[default]
+    Standard,
+    /// Double Chess960 books too; with no book, the 960 starts
+    #[value(alias = "fischerandom", alias = "frc")]
+    Chess960,
+    /// The same rules; with no book, each side has a back rank of its own
+    Dfrc,
+}
+
+impl VariantFlag {
+    pub(super) fn rules(self) -> Variant {
+        if self == Self::Standard { Variant::Standard } else { Variant::Chess960 }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Adjudication")]
+struct AdjudicationFlags {
+    /// Draw a level game: movenumber=N movecount=N score=CP
+    #[arg(long, value_name = "WORD", num_args = 1..)]
+    draw: Option<Vec<String>>,
+    /// End a lost game: movecount=N score=CP twosided=true|false
+    #[arg(long, value_name = "WORD", num_args = 1..)]
+    resign: Option<Vec<String>>,
+    /// Draw after N moves by each engine
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_moves: Option<u32>,
+}
+
+impl AdjudicationFlags {
+    fn rules(&self) -> Result<Adjudication, Error> {
+        let draw = self.draw.as_deref().map(rule_words::draw_rule).transpose();
+        let resign = self.resign.as_deref().map(rule_words::resign_rule).transpose();
+        Ok(Adjudication {
+            draw: draw.map_err(|cause| Error::input(format!("--draw: {cause}")))?,
+            resign: resign.map_err(|cause| Error::input(format!("--resign: {cause}")))?,
+            max_moves: self.max_moves,
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct OutputFlags {
+    /// The run's folder [default: a new one under results/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// More in the PGN's move comments
+    #[arg(long, value_enum, value_name = "FIELD,...", value_delimiter = ',')]
+    pgn_fields: Vec<PgnFieldFlag>,
+    /// Print the summary object and nothing else
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PgnFieldFlag {
+    Nodes,
+    Seldepth,
+    Timeleft,
+    Pv,
+}
+
+impl OutputFlags {
+    pub(super) fn destination(&self) -> Destination {
+        self.out.clone().map_or(Destination::Fresh, Destination::Chosen)
+    }
+
+    fn pgn_fields(&self) -> Vec<PgnField> {
+        let field = |flag: &PgnFieldFlag| match flag {
+            PgnFieldFlag::Nodes => PgnField::Nodes,
+            PgnFieldFlag::Seldepth => PgnField::Seldepth,
+            PgnFieldFlag::Timeleft => PgnField::Timeleft,
+            PgnFieldFlag::Pv => PgnField::Pv,
+        };
+        self.pgn_fields.iter().map(field).collect()
+    }
+}
+
+impl PlayFlags {
+    /// The settings that these flags give; [`Settings::complete`] is still to be called.
+    pub(super) fn settings(&self, engines: Vec<EngineSpec>) -> Result<Settings, Error> {
+        let mut settings = Settings::new(engines);
+        self.extent.apply(&mut settings);
+        settings.seed = self.seed.unwrap_or(settings.seed);
+        settings.pgn_fields = self.output.pgn_fields();
+
+        let flags = &self.openings;
+        settings.openings = OpeningSettings {
+            file: flags.openings.clone(),
+            order: match flags.order {
+                OrderFlag::Random => Order::Random,
+                OrderFlag::Sequential => Order::Sequential,
+            },
+            offset: flags.start - 1,
+            plies: flags.plies,
+            skip_bad: flags.skip_bad_openings,
+            double_chess960: flags.variant == VariantFlag::Dfrc,
+        };
+
+        let setup = &mut settings.setup;
+        setup.variant = flags.variant.rules();
+        setup.startup_timeout = self.limits.startup_timeout.unwrap_or(setup.startup_timeout);
+        setup.rules.stall_timeout = self.limits.stall_timeout.unwrap_or(setup.rules.stall_timeout);
+        setup.rules.adjudication = self.adjudication.rules()?;
+        Ok(settings)
+    }
+}

@@ -1,0 +1,76 @@
+//! Playing a run on this machine's cores.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, unbounded};
+
+use super::pool::Pool;
+use super::worker::{Report, Table};
+use super::{Event, Job, Played, Workforce};
+use crate::error::Error;
+use crate::os;
+use crate::settings::{EngineSpec, Setup};
+
+/// What an engine is taken to need beyond its hash table, and the table's size where not set.
+const ENGINE_MEGABYTES: u64 = 64;
+const USUAL_HASH_MEGABYTES: u64 = 16;
+/// Jobs that wait in the queue, so that no worker idles while the coordinator writes.
+const SPARE_JOBS: usize = 32;
+
+/// As many games at once as the cores and the memory allow.
+pub(crate) fn default_concurrency(setup: &Setup) -> usize {
+    let threads = setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
+    let hash = |engine: &EngineSpec| engine.numeric_option("Hash").unwrap_or(USUAL_HASH_MEGABYTES);
+    let mut needs: Vec<u64> =
+        setup.engines.iter().map(|engine| hash(engine).saturating_add(ENGINE_MEGABYTES)).collect();
+    needs.sort_unstable();
+    let per_game = needs.iter().rev().take(2).fold(1, |sum: u64, need| sum.saturating_add(*need));
+    let by_memory = os::available_memory().map_or(usize::MAX, |bytes| ((bytes >> 20) / per_game) as usize);
+    (os::cores() / threads).min(by_memory).max(1)
+}
+
+pub(crate) struct LocalWorkforce {
+    table: Arc<Table>,
+    reports: Receiver<Report>,
+    threads: usize,
+    name: Arc<str>,
+    pool: Pool,
+}
+
+impl LocalWorkforce {
+    pub(crate) fn start(setup: Setup, threads: usize) -> Result<Self, Error> {
+        let (sender, reports) = unbounded();
+        // Once the run is over nobody listens, and late reports do not matter.
+        let report = Box::new(move |report| drop(sender.send(report)));
+        let table = Arc::new(Table { setup, cancelled: AtomicBool::new(false), report });
+        Ok(Self { table, reports, threads, name: "local".into(), pool: Pool::start(threads)? })
+    }
+}
+
+impl Workforce for LocalWorkforce {
+    fn demand(&self) -> usize {
+        2 * self.threads + SPARE_JOBS
+    }
+
+    fn submit(&mut self, job: Job) {
+        self.pool.submit(&self.table, job);
+    }
+
+    fn collect(&mut self, patience: Duration) -> Result<Option<Event>, Error> {
+        match self.reports.recv_timeout(patience) {
+            Ok(Report::Played(job, games)) => {
+                Ok(Some(Event::Played(Played { job, games, worker: Arc::clone(&self.name) })))
+            }
+            Ok(Report::Failed(error)) => Err(error),
+            Err(_) => Ok(None),
+        }
+    }
+}
+
+impl Drop for LocalWorkforce {
+    fn drop(&mut self) {
+        self.table.cancelled.store(true, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,102 @@
+//! Hands out a schedule's jobs, and gives back their games in schedule order.
+
+mod local;
+mod pool;
+mod roster;
+mod schedule;
+mod suspension;
+mod worker;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use local::{LocalWorkforce, default_concurrency};
+pub(crate) use roster::vet;
+pub(crate) use schedule::{Job, Schedule, Starts};
+
+use crate::error::Error;
+use crate::referee::GameRecord;
+
+/// How many times the workforce's demand may lie finished behind one slow job. It bounds memory.
+const LOOKAHEAD: usize = 32;
+
+/// A job's games.
+#[derive(Clone, Debug)]
+pub(crate) struct Played {
+    pub(crate) job: Job,
+    pub(crate) games: Vec<GameRecord>,
+    pub(crate) worker: Arc<str>,
+}
+
+pub(crate) enum Event {
+    Played(Played),
+    Warning(String),
+}
+
+/// Whoever plays the jobs. Dropping it cancels those that are outstanding.
+pub(crate) trait Workforce {
+    /// How many unfinished jobs keep it busy.
+    fn demand(&self) -> usize;
+
+    fn submit(&mut self, job: Job);
+
+    /// The next event, if one comes in time. Each job is reported as played exactly once.
+    fn collect(&mut self, patience: Duration) -> Result<Option<Event>, Error>;
+}
+
+pub(crate) enum Step {
+    /// Played jobs come in schedule order.
+    Event(Event),
+    Waiting,
+    Finished,
+}
+
+pub(crate) struct Coordinator<J> {
+    jobs: J,
+    workforce: Box<dyn Workforce>,
+    /// One place for each job handed out and not yet passed on, in order, with its index.
+    window: VecDeque<(u64, Option<Played>)>,
+    unfinished: usize,
+}
+
+impl<J: Iterator<Item = Job>> Coordinator<J> {
+    /// The jobs' indexes must rise.
+    pub(crate) fn new(jobs: J, workforce: Box<dyn Workforce>) -> Self {
+        Self { jobs, workforce, window: VecDeque::new(), unfinished: 0 }
+    }
+
+    pub(crate) fn step(&mut self, patience: Duration) -> Result<Step, Error> {
+        if let Some(played) = self.next_in_order() {
+            return Ok(Step::Event(Event::Played(played)));
+        }
+        self.hand_out();
+        if self.window.is_empty() {
+            return Ok(Step::Finished);
+        }
+        Ok(match self.workforce.collect(patience)? {
+            Some(Event::Played(played)) => {
+                if let Ok(place) = self.window.binary_search_by_key(&played.job.index, |(index, _)| *index) {
+                    self.unfinished -= usize::from(self.window[place].1.replace(played).is_none());
+                }
+                self.next_in_order().map_or(Step::Waiting, |played| Step::Event(Event::Played(played)))
+            }
+            Some(other) => Step::Event(other),
+            None => Step::Waiting,
+        })
+    }
+
+    fn next_in_order(&mut self) -> Option<Played> {
+        self.window.pop_front_if(|(_, played)| played.is_some())?.1
+    }
+
+    fn hand_out(&mut self) {
+        let demand = self.workforce.demand().max(1);
+        while self.unfinished < demand && self.window.len() < demand * LOOKAHEAD {
+            let Some(job) = self.jobs.next() else { break };
+            self.window.push_back((job.index, None));
+            self.unfinished += 1;
+            self.workforce.submit(job);
+        }
+    }
+}

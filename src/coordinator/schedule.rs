@@ -1,0 +1,109 @@
+//! Which engines play which opening: a pure function of the settings and the job's index.
+
+use arrayvec::ArrayVec;
+
+use crate::chess::{Position, Variant};
+use crate::error::Error;
+use crate::openings::{Book, BookOptions, Opening};
+use crate::random::Rng;
+use crate::settings::{Order, Settings};
+
+const BACK_RANKS: usize = 960;
+
+/// The unit of work: the games that one worker plays from one opening.
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    /// The place in the schedule, from 0.
+    pub(crate) index: u64,
+    pub(crate) opening: Opening,
+    /// For each game, the engines that have White and Black.
+    pub(crate) seatings: ArrayVec<[usize; 2], 2>,
+}
+
+/// Where a run's openings come from.
+pub(crate) enum Starts {
+    Book(Book),
+    Chess960 { double: bool },
+}
+
+impl Starts {
+    pub(crate) fn load(settings: &Settings) -> Result<Self, Error> {
+        let (openings, variant) = (&settings.openings, settings.setup.variant);
+        let options = BookOptions { variant, plies: openings.plies, skip_bad: openings.skip_bad };
+        Ok(match &openings.file {
+            Some(file) => Self::Book(Book::load(file, &options).map_err(Error::input)?),
+            None if variant == Variant::Chess960 => Self::Chess960 { double: openings.double_chess960 },
+            None => Self::Book(Book::embedded(&options)),
+        })
+    }
+
+    pub(crate) fn book(&self) -> Option<&Book> {
+        match self {
+            Self::Book(book) => Some(book),
+            Self::Chess960 { .. } => None,
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Book(book) => book.len(),
+            Self::Chess960 { double: false } => BACK_RANKS,
+            Self::Chess960 { double: true } => BACK_RANKS * BACK_RANKS,
+        }
+    }
+
+    fn get(&self, index: usize) -> Opening {
+        match self {
+            Self::Book(book) => book.get(index),
+            Self::Chess960 { double } => {
+                let white = index % BACK_RANKS;
+                let black = if *double { index / BACK_RANKS } else { white };
+                let start =
+                    Position::chess960(white as u16, black as u16).expect("both numbers are below 960");
+                Opening { number: index as u64 + 1, start, moves: Vec::new() }
+            }
+        }
+    }
+}
+
+pub(crate) struct Schedule {
+    starts: Starts,
+    /// The same on every pass, so that any `starts.len()` jobs in a row use each opening once.
+    shuffled: Option<Vec<u32>>,
+    offset: u64,
+    jobs: Option<u64>,
+}
+
+impl Schedule {
+    pub(crate) fn new(settings: &Settings, starts: Starts) -> Self {
+        let shuffled = (settings.openings.order == Order::Random).then(|| {
+            let mut rng = Rng::new(settings.seed);
+            let mut order: Vec<u32> = (0..starts.len() as u32).collect();
+            for place in (1..order.len()).rev() {
+                order.swap(place, rng.below(place as u64 + 1) as usize);
+            }
+            order
+        });
+        let offset = settings.openings.offset % starts.len() as u64;
+        Self { starts, shuffled, offset, jobs: settings.games.map(|games| games.div_ceil(2)) }
+    }
+
+    pub(crate) fn starts(&self) -> &Starts {
+        &self.starts
+    }
+
+    /// The number of games, if there is an end to them.
+    pub(crate) fn games(&self) -> Option<u64> {
+        self.jobs.map(|jobs| jobs.saturating_mul(2))
+    }
+
+    pub(crate) fn job(&self, index: u64) -> Job {
+        let place = ((index + self.offset) % self.starts.len() as u64) as usize;
+        let opening = self.starts.get(self.shuffled.as_ref().map_or(place, |order| order[place] as usize));
+        Job { index, opening, seatings: [[0, 1], [1, 0]].into() }
+    }
+
+    pub(crate) fn jobs_from(&self, first: u64) -> impl Iterator<Item = Job> {
+        (first..self.jobs.unwrap_or(u64::MAX)).map(|index| self.job(index))
+    }
+}

@@ -1,0 +1,150 @@
+//! One thread that plays one job after another.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+
+use super::Job;
+use super::roster::Roster;
+use super::suspension::Suspensions;
+use crate::error::Error;
+use crate::referee::{GameRecord, Referee, Scoresheet};
+use crate::settings::Setup;
+
+/// An idle worker looks this often whether its engines' run is over.
+const IDLE_CHECK: Duration = Duration::from_millis(200);
+/// Time for the signal that ends a suspension to reach its handler, on whichever thread.
+const SIGNAL_DELAY: Duration = Duration::from_millis(10);
+
+/// One run, as its workers see it.
+pub(crate) struct Table {
+    pub(crate) setup: Setup,
+    pub(crate) cancelled: AtomicBool,
+    pub(crate) report: Box<dyn Fn(Report) + Send + Sync>,
+}
+
+impl Table {
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+pub(crate) enum Report {
+    Played(Job, Vec<GameRecord>),
+    /// An engine did not start.
+    Failed(Error),
+}
+
+/// A job, with those of its games that are already played.
+pub(super) struct Task {
+    pub(super) table: Arc<Table>,
+    pub(super) job: Job,
+    pub(super) games: Vec<GameRecord>,
+}
+
+/// What a worker is doing, where the watchdog can see it and take it over.
+#[derive(Default)]
+pub(super) struct Desk {
+    state: Mutex<DeskState>,
+    pub(super) scoresheet: Scoresheet,
+}
+
+#[derive(Default)]
+pub(super) struct DeskState {
+    pub(super) task: Option<Task>,
+    pub(super) building_since: Option<Instant>,
+}
+
+impl Desk {
+    pub(super) fn state(&self) -> MutexGuard<'_, DeskState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) struct Worker {
+    pub(super) desk: Arc<Desk>,
+    pub(super) tasks: Receiver<Task>,
+    pub(super) suspensions: Arc<Suspensions>,
+}
+
+impl Worker {
+    /// Works until the pool closes or the watchdog gives up on this thread.
+    pub(super) fn run(&self, mut first: Option<Task>) {
+        let mut roster = Roster::default();
+        let mut serving: Option<Arc<Table>> = None;
+        loop {
+            match first.take().map_or_else(|| self.tasks.recv_timeout(IDLE_CHECK), Ok) {
+                Ok(task) if task.table.is_cancelled() => {}
+                Ok(task) => {
+                    let previous = serving.replace(Arc::clone(&task.table));
+                    if !previous.is_some_and(|previous| Arc::ptr_eq(&previous, &task.table)) {
+                        roster.dismiss_if(|_| true);
+                    }
+                    if self.play(task, &mut roster).is_none() {
+                        break;
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    if serving.take_if(|table| table.is_cancelled()).is_some() {
+                        roster.dismiss_if(|_| true);
+                    }
+                }
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        roster.dismiss_if(|_| true);
+    }
+
+    /// `None` if the watchdog took the task.
+    fn play(&self, task: Task, roster: &mut Roster) -> Option<()> {
+        let (table, job, played) = (Arc::clone(&task.table), task.job.clone(), task.games.len());
+        self.desk.state().task = Some(task);
+        for &seating in &job.seatings[played..] {
+            match self.play_game(&table, &job, seating, roster) {
+                Ok(Some(game)) => self.desk.state().task.as_mut()?.games.push(game),
+                Ok(None) => return self.desk.state().task.take().map(drop),
+                Err(error) => {
+                    self.desk.state().task.take()?;
+                    (table.report)(Report::Failed(error));
+                    return Some(());
+                }
+            }
+        }
+        let task = self.desk.state().task.take()?;
+        (table.report)(Report::Played(task.job, task.games));
+        Some(())
+    }
+
+    fn play_game(
+        &self,
+        table: &Table,
+        job: &Job,
+        seating: [usize; 2],
+        roster: &mut Roster,
+    ) -> Result<Option<GameRecord>, Error> {
+        let setup = &table.setup;
+        let referee =
+            Referee { rules: &setup.rules, scoresheet: &self.desk.scoresheet, cancelled: &table.cancelled };
+        let timed = seating.iter().any(|&engine| setup.engines[engine].limits.is_timed());
+        let mut first_try = true;
+        loop {
+            self.desk.state().building_since = Some(Instant::now());
+            let seats = roster.seat(setup, seating);
+            self.desk.state().building_since = None;
+            let began = Instant::now();
+            let Some(game) = referee.play(&job.opening, &mut seats?) else { return Ok(None) };
+            if let Some(fault) = &game.outcome.fault {
+                roster.dismiss_if(|engine| engine == seating[fault.side.index()]);
+                std::thread::sleep(SIGNAL_DELAY);
+            }
+            // Without a clock a suspension spoils only the times, which are worth one more try.
+            let spoilable = timed || first_try || game.outcome.fault.is_some();
+            if !(spoilable && self.suspensions.awake_since() > began) {
+                return Ok(Some(game));
+            }
+            first_try = false;
+        }
+    }
+}

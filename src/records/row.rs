@@ -1,0 +1,92 @@
+//! A game without its moves: all that statistics and diagnosis need, and what `games.csv` holds.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::hash::MovesHash;
+use crate::chess::Color;
+use crate::openings::Opening;
+use crate::referee::{GameRecord, GameResult, Termination};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Row {
+    pub(crate) game: u64,
+    pub(crate) pair: Option<u64>,
+    pub(crate) opening: u64,
+    /// White's and Black's places in the list of engines.
+    pub(crate) engines: [usize; 2],
+    pub(crate) result: GameResult,
+    pub(crate) termination: Termination,
+    /// Book moves included.
+    pub(crate) plies: u32,
+    pub(crate) book_plies: u32,
+    /// By colour.
+    pub(crate) sides: [SideFigures; 2],
+    pub(crate) worker: Arc<str>,
+    pub(crate) moves_hash: MovesHash,
+    pub(crate) at_fault: Option<Color>,
+    /// The side at fault did not answer even when told to stop.
+    pub(crate) unresponsive: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SideFigures {
+    pub(crate) nodes: u64,
+    pub(crate) time: Duration,
+    /// Its highest and its last score, in centipawns from its own side.
+    pub(crate) peak_score: Option<i32>,
+    pub(crate) last_score: Option<i32>,
+}
+
+impl Row {
+    pub(crate) fn new(
+        (game, pair): (u64, Option<u64>),
+        engines: [usize; 2],
+        opening: &Opening,
+        record: &GameRecord,
+        worker: &Arc<str>,
+    ) -> Self {
+        let first_mover = opening.start.side_to_move().index() + opening.moves.len();
+        let mut sides = [SideFigures::default(); 2];
+        for (place, ply) in record.plies.iter().enumerate() {
+            let side = &mut sides[(first_mover + place) % 2];
+            // Other programs read the column as a signed 64-bit number.
+            side.nodes = side.nodes.saturating_add(ply.nodes.unwrap_or(0)).min(i64::MAX as u64);
+            side.time += ply.time;
+            if let Some(score) = ply.score {
+                side.last_score = Some(score.as_centipawns());
+                side.peak_score = side.peak_score.max(side.last_score);
+            }
+        }
+        let fault = record.outcome.fault.as_ref();
+        Self {
+            game,
+            pair,
+            opening: opening.number,
+            engines,
+            result: record.outcome.result,
+            termination: record.outcome.termination,
+            plies: (opening.moves.len() + record.plies.len()) as u32,
+            book_plies: opening.moves.len() as u32,
+            sides,
+            worker: Arc::clone(worker),
+            moves_hash: MovesHash::of(&opening.start, record.moves(opening)),
+            at_fault: fault.map(|fault| fault.side),
+            unresponsive: fault.is_some_and(|fault| fault.unresponsive),
+        }
+    }
+
+    pub(crate) fn engine(&self, side: Color) -> usize {
+        self.engines[side.index()]
+    }
+
+    /// What that engine scored here: 0 for a loss, 1 for a draw, 2 for a win.
+    pub(crate) fn half_points(&self, engine: usize) -> usize {
+        self.result.half_points(if self.engine(Color::White) == engine { Color::White } else { Color::Black })
+    }
+
+    /// A crash, a stall or an illegal move, as opposed to a plain loss on time.
+    pub(crate) fn is_breakdown(&self) -> bool {
+        self.termination.is_fault() && (self.termination != Termination::TimeForfeit || self.unresponsive)
+    }
+}

@@ -1,0 +1,265 @@
+//! The figures of a run, which are also `summary.json`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Row, Tally};
+use crate::referee::Termination;
+use crate::stats::{Corrected, Counts, Sprt, Verdict};
+
+const FORMAT: u32 = 1;
+
+/// The figures of a run, from the first engine's side. A figure that is undefined is `None`.
+///
+/// [`games`](Self::games) and [`terminations`](Self::terminations) count every game; the other
+/// figures leave out pairs that repeat an earlier one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    format: u32,
+    pub(crate) engines: Vec<String>,
+    pub(crate) games: u64,
+    pub(crate) counted_games: u64,
+    pub(crate) wins: Option<u64>,
+    pub(crate) draws: Option<u64>,
+    pub(crate) losses: Option<u64>,
+    pub(crate) pentanomial: Option<[u64; 5]>,
+    pub(crate) duplicate_pairs: u64,
+    elo: Option<f64>,
+    elo_error: Option<f64>,
+    nelo: Option<f64>,
+    los: Option<f64>,
+    pub(crate) terminations: BTreeMap<Termination, u64>,
+    pub(crate) faults: BTreeMap<String, Faults>,
+    pub(crate) sprt: Option<SprtOutcome>,
+    ratings: Option<()>,
+    pub(crate) fingerprint: Option<String>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) status: Option<Status>,
+    pub(crate) warnings: Vec<String>,
+    #[serde(skip)]
+    pub(crate) counts: Counts,
+}
+
+/// Why a run is no longer playing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Status {
+    /// It played its games, or its test ended.
+    Finished,
+    OutOfTime,
+    OutOfOpenings,
+    Interrupted,
+    Failed,
+}
+
+/// Where a sequential test stands.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct SprtOutcome {
+    #[serde(flatten)]
+    pub(crate) test: Sprt,
+    pub(crate) llr: f64,
+    lower: f64,
+    upper: f64,
+    pub(crate) verdict: Verdict,
+    pub(crate) corrected: Option<Corrected>,
+}
+
+impl SprtOutcome {
+    pub(crate) fn new(test: Sprt, counts: &Counts) -> Self {
+        let llr = test.llr(counts);
+        let (lower, upper) = (test.lower(), test.upper());
+        Self { test, llr, lower, upper, verdict: test.verdict(llr), corrected: test.corrected(counts) }
+    }
+
+    /// The log-likelihood ratio.
+    pub fn llr(&self) -> f64 {
+        self.llr
+    }
+
+    /// The hypothesis accepted, if any.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// The logistic Elo, corrected for the bias of stopping at a bound.
+    pub fn corrected(&self) -> Option<Corrected> {
+        self.corrected
+    }
+}
+
+/// One engine's forfeits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Faults {
+    crash: u64,
+    stall: u64,
+    illegal_move: u64,
+    time_forfeit: u64,
+    /// Those time forfeits after which it ignored `stop`.
+    ignored_stop: u64,
+}
+
+impl Faults {
+    pub(super) fn add(&mut self, row: &Row) {
+        match row.termination {
+            Termination::Crash => self.crash += 1,
+            Termination::Stall => self.stall += 1,
+            Termination::IllegalMove => self.illegal_move += 1,
+            Termination::TimeForfeit => {
+                self.time_forfeit += 1;
+                self.ignored_stop += u64::from(row.unresponsive);
+            }
+            _ => {}
+        }
+    }
+
+    /// The games that it forfeited in this way.
+    pub fn count(&self, termination: Termination) -> u64 {
+        match termination {
+            Termination::Crash => self.crash,
+            Termination::Stall => self.stall,
+            Termination::IllegalMove => self.illegal_move,
+            Termination::TimeForfeit => self.time_forfeit,
+            _ => 0,
+        }
+    }
+
+    /// All the games that it forfeited.
+    pub fn total(&self) -> u64 {
+        self.crash + self.stall + self.illegal_move + self.time_forfeit
+    }
+}
+
+impl Summary {
+    /// The figures that follow from counts alone. Pair counts do not tell two draws from a win
+    /// and a loss, so they leave wins, draws and losses unknown.
+    pub(crate) fn of_counts(counts: Counts, test: Option<Sprt>) -> Self {
+        let [losses, draws, wins] =
+            <[u64; 3]>::try_from(counts.cells()).map_or([None; 3], |games| games.map(Some));
+        Self {
+            format: FORMAT,
+            engines: Vec::new(),
+            games: counts.game_count(),
+            counted_games: counts.game_count(),
+            wins,
+            draws,
+            losses,
+            pentanomial: counts.cells().try_into().ok(),
+            duplicate_pairs: 0,
+            elo: counts.elo(),
+            elo_error: counts.elo_error(),
+            nelo: counts.normalized_elo(),
+            los: counts.los(),
+            terminations: BTreeMap::new(),
+            faults: BTreeMap::new(),
+            sprt: test.map(|test| SprtOutcome::new(test, &counts)),
+            ratings: None,
+            fingerprint: None,
+            seed: None,
+            status: None,
+            warnings: Vec::new(),
+            counts,
+        }
+    }
+
+    pub(crate) fn of_tally(tally: &Tally, test: Option<Sprt>) -> Self {
+        let pairing = tally.head_to_head();
+        let [losses, draws, wins] = pairing.games.map(Some);
+        Self {
+            engines: tally.names.clone(),
+            games: tally.games,
+            wins,
+            draws,
+            losses,
+            duplicate_pairs: tally.duplicate_pairs,
+            terminations: Termination::ALL
+                .into_iter()
+                .zip(tally.terminations)
+                .filter(|&(_, games)| games > 0)
+                .collect(),
+            faults: tally.names.iter().cloned().zip(tally.faults.iter().copied()).collect(),
+            fingerprint: Some(tally.fingerprint.to_string()),
+            ..Self::of_counts(pairing.counts(), test)
+        }
+    }
+
+    /// The engines' names.
+    pub fn engines(&self) -> &[String] {
+        &self.engines
+    }
+
+    /// The games played.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// The first engine's wins.
+    pub fn wins(&self) -> u64 {
+        self.wins.unwrap_or(0)
+    }
+
+    /// The draws.
+    pub fn draws(&self) -> u64 {
+        self.draws.unwrap_or(0)
+    }
+
+    /// The first engine's losses.
+    pub fn losses(&self) -> u64 {
+        self.losses.unwrap_or(0)
+    }
+
+    /// The pentanomial, from which every statistic follows.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// The pairs that repeated an earlier one move for move.
+    pub fn duplicate_pairs(&self) -> u64 {
+        self.duplicate_pairs
+    }
+
+    /// The difference in logistic Elo.
+    pub fn elo(&self) -> Option<f64> {
+        self.elo
+    }
+
+    /// Half the width of the 95% interval of [`elo`](Self::elo).
+    pub fn elo_error(&self) -> Option<f64> {
+        self.elo_error
+    }
+
+    /// The games that ended in this way.
+    pub fn terminations(&self, termination: Termination) -> u64 {
+        self.terminations.get(&termination).copied().unwrap_or(0)
+    }
+
+    /// The forfeits of the engine with this name.
+    pub fn faults(&self, engine: &str) -> Option<Faults> {
+        self.faults.get(engine).copied()
+    }
+
+    /// The sequential test, if there was one.
+    pub fn sprt(&self) -> Option<&SprtOutcome> {
+        self.sprt.as_ref()
+    }
+
+    /// A hash of all moves and results, in order: equal for runs that played the same games.
+    pub fn fingerprint(&self) -> Option<&str> {
+        self.fingerprint.as_deref()
+    }
+
+    /// The seed that repeats the run.
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// Reasons to doubt the figures, each with its cure.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The text of `summary.json`.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every map in a summary has text for keys")
+    }
+}

@@ -1,0 +1,112 @@
+//! A summary in words, for a terminal.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{SprtOutcome, Summary};
+use crate::referee::Termination;
+use crate::stats::{Counts, Verdict};
+
+impl Display for Summary {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let mut line = |label: &str, text: String| writeln!(out, "{label:<16}{text}");
+        if !self.engines.is_empty() {
+            line("Engines", self.engines.join(" vs "))?;
+        }
+        line("Games", self.games_text())?;
+        line("Pairs", self.pairs_text())?;
+        line("Elo", format!("{} (logistic, 95%)", elo_text(&self.counts)))?;
+        line("Normalized Elo", with_error(self.counts.normalized_elo(), self.counts.normalized_elo_error()))?;
+        line("LOS", self.counts.los().map_or("undefined".into(), |los| format!("{:.2}%", 100.0 * los)))?;
+        if !self.terminations.is_empty() {
+            line("Endings", listed(self.terminations.iter().map(|(&ending, &games)| (ending, games))))?;
+        }
+        for (engine, faults) in self.faults.iter().filter(|(_, faults)| faults.total() > 0) {
+            line(
+                "Faults",
+                format!("{engine}: {}", listed(Termination::ALL.map(|kind| (kind, faults.count(kind))))),
+            )?;
+        }
+        if let Some(fingerprint) = &self.fingerprint {
+            let seed = self.seed.map(|seed| format!(" (seed {seed})")).unwrap_or_default();
+            line("Fingerprint", format!("{fingerprint}{seed}"))?;
+        }
+        if let Some(sprt) = &self.sprt {
+            if let Some(corrected) = sprt.corrected {
+                let (elo, low, high) = (corrected.elo(), corrected.low(), corrected.high());
+                line(
+                    "Corrected Elo",
+                    format!("{elo:+.2} [{low:+.2}, {high:+.2}] (logistic, 95%, allowing for the stop)"),
+                )?;
+            }
+            line("SPRT", sprt.to_string())?;
+            line("Verdict", sprt.verdict_text())?;
+        }
+        Ok(())
+    }
+}
+
+impl Summary {
+    fn games_text(&self) -> String {
+        let mut text = self.games.to_string();
+        if self.counted_games != self.games {
+            text += &format!(", of which {} counted", self.counted_games);
+        }
+        if let (Some(wins), Some(draws), Some(losses)) = (self.wins, self.draws, self.losses) {
+            text += &format!(": {wins} won, {draws} drawn, {losses} lost");
+        }
+        if let Some(score) = self.counts.score() {
+            text += &format!(" ({:.2}%)", 100.0 * score);
+        }
+        text
+    }
+
+    fn pairs_text(&self) -> String {
+        match self.pentanomial {
+            Some(pairs) => format!("{pairs:?} scoring 0, 0.5, 1, 1.5 and 2"),
+            None => "none: the figures treat each game as independent".into(),
+        }
+    }
+}
+
+impl Display for SprtOutcome {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let test = self.test;
+        let (elo0, elo1, model) = (test.elo0(), test.elo1(), test.model());
+        write!(
+            out,
+            "LLR {:.2} ({:.2}, {:.2}) for [{elo0}, {elo1}] {model} Elo",
+            self.llr,
+            test.lower(),
+            test.upper()
+        )
+    }
+}
+
+impl SprtOutcome {
+    pub(crate) fn verdict_text(&self) -> String {
+        let (elo0, elo1, model) = (self.test.elo0(), self.test.elo1(), self.test.model());
+        match self.verdict {
+            Verdict::H1 => format!("H1 accepted: the games favour {elo1} over {elo0} {model} Elo"),
+            Verdict::H0 => format!("H0 accepted: the games favour {elo0} over {elo1} {model} Elo"),
+            _ => "inconclusive: neither bound was reached".into(),
+        }
+    }
+}
+
+/// Logistic Elo with its error.
+pub(crate) fn elo_text(counts: &Counts) -> String {
+    with_error(counts.elo(), counts.elo_error())
+}
+
+fn with_error(value: Option<f64>, error: Option<f64>) -> String {
+    match (value, error) {
+        (Some(value), Some(error)) => format!("{value:+.2} +/- {error:.2}"),
+        (Some(value), None) => format!("{value:+.2}, error undefined"),
+        (None, _) => "undefined".into(),
+    }
+}
+
+fn listed(counts: impl IntoIterator<Item = (Termination, u64)>) -> String {
+    let seen = counts.into_iter().filter(|&(_, games)| games > 0);
+    seen.map(|(ending, games)| format!("{ending} {games}")).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,105 @@
+//! Counting games. A live run, a resumed one and an analysis all count here, so they agree.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::hash::Fingerprint;
+use super::{Faults, Row};
+use crate::random::mix;
+use crate::referee::Termination;
+use crate::stats::Counts;
+
+/// Small sets grow one at a time, so growth never doubles the memory of all.
+const SHARDS: usize = 256;
+
+/// The games between two engines, from the side of the one listed first.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pairing {
+    /// Losses, draws, wins.
+    pub(crate) games: [u64; 3],
+    pub(crate) pairs: [u64; 5],
+}
+
+impl Pairing {
+    pub(crate) fn counts(&self) -> Counts {
+        Counts::pairs(self.pairs)
+    }
+}
+
+pub(crate) struct Tally {
+    pub(super) names: Vec<String>,
+    pub(super) games: u64,
+    pub(super) duplicate_pairs: u64,
+    pub(super) terminations: [u64; Termination::ALL.len()],
+    pub(super) faults: Vec<Faults>,
+    pub(super) fingerprint: Fingerprint,
+    pairings: BTreeMap<[usize; 2], Pairing>,
+    seen: Vec<HashSet<u64>>,
+}
+
+impl Tally {
+    pub(crate) fn new(names: Vec<String>) -> Self {
+        Self {
+            faults: vec![Faults::default(); names.len()],
+            names,
+            games: 0,
+            duplicate_pairs: 0,
+            terminations: Default::default(),
+            fingerprint: Fingerprint::default(),
+            pairings: BTreeMap::new(),
+            seen: vec![HashSet::new(); SHARDS],
+        }
+    }
+
+    /// Counts two colour-swapped games. False if they repeat an earlier pair move for move, and
+    /// so stay out of the statistics.
+    pub(crate) fn add_pair(&mut self, first: &Row, second: &Row) -> bool {
+        self.add_row(first);
+        self.add_row(second);
+        let (first, second) = if first.engines < second.engines { (first, second) } else { (second, first) };
+        let parts =
+            [first.engines[0] as u64, first.engines[1] as u64, first.moves_hash.0, second.moves_hash.0];
+        let key = parts.into_iter().fold(0, mix);
+        if !self.seen[key as usize % SHARDS].insert(key) {
+            self.duplicate_pairs += 1;
+            return false;
+        }
+        let pairing = self.pairings.entry(first.engines).or_default();
+        let points = [first, second].map(|row| row.half_points(first.engines[0]));
+        for half_points in points {
+            pairing.games[half_points] += 1;
+        }
+        pairing.pairs[points[0] + points[1]] += 1;
+        true
+    }
+
+    fn add_row(&mut self, row: &Row) {
+        self.games += 1;
+        self.terminations[row.termination as usize] += 1;
+        self.fingerprint.add(row.moves_hash, row.result);
+        if let Some(side) = row.at_fault {
+            self.faults[row.engine(side)].add(row);
+        }
+    }
+
+    pub(crate) fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Every game, duplicates included.
+    pub(crate) fn games(&self) -> u64 {
+        self.games
+    }
+
+    pub(crate) fn duplicate_pairs(&self) -> u64 {
+        self.duplicate_pairs
+    }
+
+    pub(crate) fn ended_by(&self, termination: Termination) -> u64 {
+        self.terminations[termination as usize]
+    }
+
+    /// The first engine against the second.
+    pub(crate) fn head_to_head(&self) -> Pairing {
+        self.pairings.get(&[0, 1]).copied().unwrap_or_default()
+    }
+}

@@ -1,0 +1,217 @@
+//! One game between two players: every move checked, the clocks kept, the ending decided.
+
+mod adjudication;
+mod record;
+mod scoresheet;
+mod time_control;
+mod timekeeper;
+
+use std::any::Any;
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use adjudication::{Adjudication, DrawRule, ResignRule};
+pub use record::Termination;
+pub(crate) use record::{Fault, GameRecord, GameResult, Outcome, Ply};
+pub(crate) use scoresheet::{STOP_GRACE, Scoresheet};
+pub(crate) use time_control::{Allowance, TimeControl};
+
+use crate::chess::{Color, Game, Move, Position};
+use crate::openings::Opening;
+use crate::player::{Choice, Failure, GameStart, Limits, Player, PlayerError, Reply, Turn};
+use crate::seconds::Seconds;
+use adjudication::Adjudicator;
+use scoresheet::Wait;
+use timekeeper::Timekeeper;
+
+/// The rules that hold for both sides in every game of a run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    pub(crate) adjudication: Adjudication,
+    pub(crate) stall_timeout: Seconds,
+    pub(crate) record_pv: bool,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { adjudication: Adjudication::default(), stall_timeout: Seconds::whole(60), record_pv: false }
+    }
+}
+
+/// The two sides of a game, which may be one player.
+pub(crate) trait Seats {
+    fn player(&mut self, side: Color) -> &mut dyn Player;
+
+    fn allowance(&self, side: Color) -> Allowance;
+
+    /// Whether a call into this side's player might never return.
+    fn may_hang(&self, side: Color) -> bool;
+}
+
+pub(crate) struct Referee<'a> {
+    pub(crate) rules: &'a Rules,
+    pub(crate) scoresheet: &'a Scoresheet,
+    pub(crate) cancelled: &'a AtomicBool,
+}
+
+/// Why the loop over moves stopped.
+enum End {
+    Decided(Outcome),
+    /// The run was cancelled or the watchdog took the game, so there is no result here.
+    Void,
+}
+
+impl Referee<'_> {
+    /// Plays a game to its end; `None` if it was cancelled or taken by the watchdog.
+    pub(crate) fn play(&self, opening: &Opening, seats: &mut impl Seats) -> Option<GameRecord> {
+        self.scoresheet.open()?.plies.clear();
+        let Err(end) = self.play_moves(opening.game(), seats);
+        match end {
+            End::Decided(outcome) => {
+                let mut sheet = self.scoresheet.open()?;
+                let next = Vec::with_capacity(sheet.plies.len());
+                Some(GameRecord { plies: mem::replace(&mut sheet.plies, next), outcome })
+            }
+            End::Void => None,
+        }
+    }
+
+    fn play_moves(&self, mut game: Game, seats: &mut impl Seats) -> Result<std::convert::Infallible, End> {
+        for side in Color::ALL {
+            let wait = self.wait(side, None);
+            let start = GameStart { game: &game, color: side, cancelled: self.cancelled };
+            self.call(seats, wait, game.position(), |player| player.new_game(&start))?;
+        }
+        let mut keepers = Color::ALL.map(|side| Timekeeper::new(seats.allowance(side)));
+        let mut adjudicator = Adjudicator::new(&self.rules.adjudication);
+        loop {
+            let ply = self.take_turn(&mut game, seats, &mut keepers)?;
+            let score = ply.score;
+            self.scoresheet.open().ok_or(End::Void)?.plies.push(ply);
+            let by_rule = game.ending().map(|ending| Outcome::by_rule(ending, game.position()));
+            if let Some(outcome) = by_rule.or_else(|| adjudicator.after_move(score, game.position())) {
+                return Err(End::Decided(outcome));
+            }
+        }
+    }
+
+    fn take_turn(
+        &self,
+        game: &mut Game,
+        seats: &mut impl Seats,
+        keepers: &mut [Timekeeper; 2],
+    ) -> Result<Ply, End> {
+        let position = *game.position();
+        let side = position.side_to_move();
+        let allowance = seats.allowance(side);
+        let limits = Limits {
+            nodes: allowance.nodes,
+            soft_nodes: allowance.soft_nodes,
+            depth: allowance.depth,
+            move_time: allowance.st.map(Seconds::get),
+            clocks: [keepers[0].clock(), keepers[1].clock()],
+        };
+        let keeper = &mut keepers[side.index()];
+        let wait = self.wait(side, keeper.budget());
+        let turn = Turn { game, limits, deadline: wait.since + wait.allowed, cancelled: self.cancelled };
+        let reply = self.call(seats, wait, &position, |player| player.play(&turn))?;
+        let time = reply.elapsed.unwrap_or_else(|| wait.since.elapsed());
+        if time > wait.allowed {
+            return Err(End::Decided(wait.overrun(time, false, &position)));
+        }
+        keeper.spend(time);
+
+        let Reply { choice, score, depth, seldepth, nodes, pv, .. } = reply;
+        let played = make_move(game, choice, time).map_err(End::Decided)?;
+        let pv = if self.rules.record_pv { legal_part(position, pv) } else { Vec::new() };
+        Ok(Ply {
+            played,
+            score,
+            depth,
+            seldepth,
+            nodes,
+            time,
+            time_left: keeper.clock().map(|clock| clock.remaining),
+            pv,
+        })
+    }
+
+    fn wait(&self, side: Color, budget: Option<Duration>) -> Wait {
+        let allowed = budget.unwrap_or(self.rules.stall_timeout.get());
+        Wait { side, since: Instant::now(), allowed, on_clock: budget.is_some() }
+    }
+
+    /// Calls into a player under the watchdog's eye, and turns its failure into a forfeit.
+    fn call<T>(
+        &self,
+        seats: &mut impl Seats,
+        wait: Wait,
+        position: &Position,
+        action: impl FnOnce(&mut dyn Player) -> Result<T, PlayerError>,
+    ) -> Result<T, End> {
+        let watched = seats.may_hang(wait.side);
+        if watched {
+            self.scoresheet.open().ok_or(End::Void)?.wait = Some(wait);
+        }
+        // A player that panicked is never used again, so no broken state is seen.
+        let answer = catch_unwind(AssertUnwindSafe(|| action(seats.player(wait.side))))
+            .unwrap_or_else(|panic| Err(PlayerError::new(format!("panicked: {}", panic_message(&*panic)))));
+        if watched {
+            self.scoresheet.open().ok_or(End::Void)?.wait = None;
+        }
+        if self.cancelled.load(Ordering::Relaxed) {
+            return Err(End::Void);
+        }
+        answer.map_err(|error| {
+            End::Decided(match error.failure {
+                Failure::Late { ignored_stop } => wait.overrun(wait.allowed, ignored_stop, position),
+                Failure::Crash => {
+                    forfeit(Termination::Crash, wait.side, error.message, wait.since.elapsed(), position)
+                }
+            })
+        })
+    }
+}
+
+fn make_move(game: &mut Game, choice: Choice, time: Duration) -> Result<Move, Outcome> {
+    let position = *game.position();
+    let side = position.side_to_move();
+    let illegal = |text: &str| {
+        let shown: String = text.chars().take(40).collect();
+        let detail = if text.is_empty() { "gave no move".to_owned() } else { format!("played {shown}") };
+        forfeit(Termination::IllegalMove, side, detail, time, &position)
+    };
+    let chosen = match choice {
+        Choice::Move(chosen) => chosen,
+        Choice::Uci(text) => position.parse_uci(&text).map_err(|_| illegal(&text))?,
+        Choice::Resign => return Err(Outcome::loss(side, Termination::Resignation)),
+    };
+    game.play(chosen).map_err(|_| illegal(&position.uci(chosen)))?;
+    Ok(chosen)
+}
+
+fn forfeit(
+    termination: Termination,
+    side: Color,
+    detail: String,
+    time: Duration,
+    position: &Position,
+) -> Outcome {
+    let fault = Fault { side, detail, unresponsive: false, time, evidence: String::new() };
+    Outcome::forfeit(termination, fault, position)
+}
+
+fn legal_part(mut position: Position, mut line: Vec<Move>) -> Vec<Move> {
+    let legal = line.iter().map_while(|&next| position.after(next).map(|after| position = after)).count();
+    line.truncate(legal);
+    line
+}
+
+pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let owned = || panic.downcast_ref::<String>().map(String::as_str);
+    panic.downcast_ref::<&str>().copied().or_else(owned).unwrap_or("no message")
+}

@@ -1,0 +1,216 @@
+//! A finished game, as data. Wording it is left to whoever shows it.
+
+use std::fmt::{self, Display};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::chess::{Color, Ending, Move, Position};
+use crate::openings::Opening;
+use crate::player::Score;
+
+/// Who won.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum GameResult {
+    WhiteWins,
+    Draw,
+    BlackWins,
+}
+
+impl GameResult {
+    pub(crate) const ALL: [Self; 3] = [Self::WhiteWins, Self::Draw, Self::BlackWins];
+
+    pub(crate) fn loss_for(side: Color) -> Self {
+        if side == Color::White { Self::BlackWins } else { Self::WhiteWins }
+    }
+
+    /// 0 for a loss, 1 for a draw, 2 for a win.
+    pub(crate) fn half_points(self, side: Color) -> usize {
+        match self {
+            Self::Draw => 1,
+            decisive if decisive == Self::loss_for(side) => 0,
+            _ => 2,
+        }
+    }
+
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::WhiteWins => "1-0",
+            Self::Draw => "1/2-1/2",
+            Self::BlackWins => "0-1",
+        }
+    }
+}
+
+/// Why a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Termination {
+    /// The side to move is mated.
+    Checkmate,
+    /// The side to move has no move and is not in check.
+    Stalemate,
+    /// Neither side could ever mate.
+    InsufficientMaterial,
+    /// A position stood for the third time.
+    Threefold,
+    /// A hundred plies passed with no capture or pawn move.
+    FiftyMove,
+    /// The engines' scores settled the game as won.
+    AdjudicatedWin,
+    /// The engines' scores settled the game as drawn.
+    AdjudicatedDraw,
+    /// The game reached its move limit.
+    MaxMoves,
+    /// Endgame tables settled the game.
+    Tablebase,
+    /// A player resigned.
+    Resignation,
+    /// A player ran out of time.
+    TimeForfeit,
+    /// A player's move was illegal, malformed or missing.
+    IllegalMove,
+    /// A player exited, panicked or returned an error.
+    Crash,
+    /// A player stopped answering.
+    Stall,
+}
+
+impl Termination {
+    pub(crate) const ALL: [Self; 14] = [
+        Self::Checkmate,
+        Self::Stalemate,
+        Self::InsufficientMaterial,
+        Self::Threefold,
+        Self::FiftyMove,
+        Self::AdjudicatedWin,
+        Self::AdjudicatedDraw,
+        Self::MaxMoves,
+        Self::Tablebase,
+        Self::Resignation,
+        Self::TimeForfeit,
+        Self::IllegalMove,
+        Self::Crash,
+        Self::Stall,
+    ];
+
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Checkmate => "checkmate",
+            Self::Stalemate => "stalemate",
+            Self::InsufficientMaterial => "insufficient_material",
+            Self::Threefold => "threefold",
+            Self::FiftyMove => "fifty_move",
+            Self::AdjudicatedWin => "adjudicated_win",
+            Self::AdjudicatedDraw => "adjudicated_draw",
+            Self::MaxMoves => "max_moves",
+            Self::Tablebase => "tablebase",
+            Self::Resignation => "resignation",
+            Self::TimeForfeit => "time_forfeit",
+            Self::IllegalMove => "illegal_move",
+            Self::Crash => "crash",
+            Self::Stall => "stall",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|termination| termination.as_str().eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn is_fault(self) -> bool {
+        matches!(self, Self::TimeForfeit | Self::IllegalMove | Self::Crash | Self::Stall)
+    }
+}
+
+impl Display for Termination {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.as_str())
+    }
+}
+
+impl From<Ending> for Termination {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Checkmate => Self::Checkmate,
+            Ending::Stalemate => Self::Stalemate,
+            Ending::InsufficientMaterial => Self::InsufficientMaterial,
+            Ending::Threefold => Self::Threefold,
+            Ending::FiftyMove => Self::FiftyMove,
+        }
+    }
+}
+
+/// One move by an engine, with what it said about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Ply {
+    pub(crate) played: Move,
+    pub(crate) score: Option<Score>,
+    pub(crate) depth: Option<u32>,
+    pub(crate) seldepth: Option<u32>,
+    pub(crate) nodes: Option<u64>,
+    pub(crate) time: Duration,
+    /// The mover's clock after the move.
+    pub(crate) time_left: Option<Duration>,
+    /// The legal part of the expected line; empty unless the run records lines.
+    pub(crate) pv: Vec<Move>,
+}
+
+/// What a player did to forfeit a game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Fault {
+    pub(crate) side: Color,
+    /// The offence in a few words.
+    pub(crate) detail: String,
+    /// It gave no answer even when told to stop, which makes a time forfeit a stall too.
+    pub(crate) unresponsive: bool,
+    /// The time that the fatal move took.
+    pub(crate) time: Duration,
+    /// The last protocol lines and standard error, where there are any.
+    pub(crate) evidence: String,
+}
+
+/// How a game ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Outcome {
+    pub(crate) result: GameResult,
+    pub(crate) termination: Termination,
+    pub(crate) fault: Option<Fault>,
+}
+
+impl Outcome {
+    pub(crate) fn draw(termination: Termination) -> Self {
+        Self { result: GameResult::Draw, termination, fault: None }
+    }
+
+    pub(crate) fn loss(side: Color, termination: Termination) -> Self {
+        Self { result: GameResult::loss_for(side), termination, fault: None }
+    }
+
+    pub(crate) fn by_rule(ending: Ending, position: &Position) -> Self {
+        match ending {
+            Ending::Checkmate => Self::loss(position.side_to_move(), Termination::Checkmate),
+            drawn => Self::draw(drawn.into()),
+        }
+    }
+
+    pub(crate) fn forfeit(termination: Termination, fault: Fault, position: &Position) -> Self {
+        let spared = termination == Termination::TimeForfeit && position.cannot_mate(!fault.side);
+        let result = if spared { GameResult::Draw } else { GameResult::loss_for(fault.side) };
+        Self { result, termination, fault: Some(fault) }
+    }
+}
+
+/// A finished game from an opening that is kept elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct GameRecord {
+    pub(crate) plies: Vec<Ply>,
+    pub(crate) outcome: Outcome,
+}
+
+impl GameRecord {
+    /// Every move from the opening's start position, book moves first.
+    pub(crate) fn moves<'a>(&'a self, opening: &'a Opening) -> impl Iterator<Item = Move> + 'a {
+        opening.moves.iter().copied().chain(self.plies.iter().map(|ply| ply.played))
+    }
+}

@@ -1,0 +1,73 @@
+//! The game in progress, kept where another thread can finish it.
+//!
+//! A thread cannot be killed. If an in-process player never returns, the watchdog takes the
+//! scoresheet, scores the game as the referee would have, and leaves the thread behind.
+
+use std::mem;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::{Fault, GameRecord, Outcome, Ply, Termination};
+use crate::chess::{Color, Position};
+use crate::openings::Opening;
+
+/// How long a player that is past its deadline has to answer `stop`.
+pub(crate) const STOP_GRACE: Duration = Duration::from_secs(2);
+
+/// A call into a player that has not returned yet.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wait {
+    pub(super) side: Color,
+    pub(super) since: Instant,
+    pub(super) allowed: Duration,
+    pub(super) on_clock: bool,
+}
+
+impl Wait {
+    /// The forfeit of a player that took longer than allowed.
+    pub(super) fn overrun(&self, taken: Duration, ignored_stop: bool, position: &Position) -> Outcome {
+        let allowed = self.allowed.as_secs_f64();
+        let (termination, detail) = match (self.on_clock, ignored_stop) {
+            (true, false) => (Termination::TimeForfeit, format!("no move within its {allowed:.3} s")),
+            (true, true) => {
+                (Termination::TimeForfeit, format!("no move within its {allowed:.3} s, nor after stop"))
+            }
+            (false, _) => (Termination::Stall, format!("no answer within {allowed} s")),
+        };
+        let unresponsive = ignored_stop || !self.on_clock;
+        let fault = Fault { side: self.side, detail, unresponsive, time: taken, evidence: String::new() };
+        Outcome::forfeit(termination, fault, position)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    pub(super) plies: Vec<Ply>,
+    pub(super) wait: Option<Wait>,
+    seized: bool,
+}
+
+/// One worker's own record of its game; only the watchdog ever contends for it.
+#[derive(Default)]
+pub(crate) struct Scoresheet(Mutex<Sheet>);
+
+impl Scoresheet {
+    /// The sheet, unless the watchdog has taken the game away.
+    pub(super) fn open(&self) -> Option<MutexGuard<'_, Sheet>> {
+        let sheet = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        (!sheet.seized).then_some(sheet)
+    }
+
+    /// Ends the game if its player is stuck well past the deadline. Time before `awake_since`,
+    /// when the runner itself was suspended, is not held against it.
+    pub(crate) fn seize_if_stuck(&self, opening: &Opening, awake_since: Instant) -> Option<GameRecord> {
+        let mut sheet = self.open()?;
+        let wait =
+            sheet.wait.filter(|wait| wait.since.max(awake_since).elapsed() > wait.allowed + STOP_GRACE)?;
+        sheet.seized = true;
+        let plies = mem::take(&mut sheet.plies);
+        let moves = opening.moves.iter().copied().chain(plies.iter().map(|ply| ply.played));
+        let position = moves.fold(opening.start, |position, played| position.after_legal(played));
+        Some(GameRecord { outcome: wait.overrun(wait.allowed, true, &position), plies })
+    }
+}

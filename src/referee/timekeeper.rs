@@ -1,0 +1,90 @@
+//! One side's clock through a game.
+
+use std::time::Duration;
+
+use super::{Allowance, TimeControl};
+use crate::player::Clock;
+
+pub(super) struct Timekeeper {
+    allowance: Allowance,
+    clock: Option<Clock>,
+}
+
+impl Timekeeper {
+    pub(super) fn new(allowance: Allowance) -> Self {
+        let clock = match allowance.tc {
+            Some(TimeControl::Clock { moves, base, increment }) => Some(Clock {
+                remaining: base.get() + increment.get(),
+                increment: increment.get(),
+                moves_to_go: moves,
+            }),
+            _ => None,
+        };
+        Self { allowance, clock }
+    }
+
+    pub(super) fn clock(&self) -> Option<Clock> {
+        self.clock
+    }
+
+    /// The longest that the next move may take before the flag falls, margin included.
+    pub(super) fn budget(&self) -> Option<Duration> {
+        let on_clock = self.clock.map(|clock| clock.remaining + self.allowance.clock_margin());
+        let per_move = self.allowance.st.map(|time| time.get() + self.allowance.move_time_margin());
+        on_clock.into_iter().chain(per_move).min()
+    }
+
+    /// Accounts for a move that was made in time.
+    pub(super) fn spend(&mut self, elapsed: Duration) {
+        let (Some(clock), Some(TimeControl::Clock { moves, base, .. })) =
+            (&mut self.clock, self.allowance.tc)
+        else {
+            return;
+        };
+        clock.remaining = clock.remaining.saturating_sub(elapsed) + clock.increment;
+        if clock.moves_to_go == Some(1) {
+            clock.remaining += base.get();
+            clock.moves_to_go = moves;
+        } else {
+            clock.moves_to_go = clock.moves_to_go.map(|moves| moves - 1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn keeper(tc: &str) -> Timekeeper {
+        Timekeeper::new(Allowance { tc: tc.parse().ok(), ..Allowance::default() })
+    }
+
+    #[test]
+    fn starts_with_the_increment_and_keeps_microseconds() {
+        let mut keeper = keeper("8+0.08");
+        assert_eq!(keeper.budget(), Some(Duration::from_millis(8080)));
+        keeper.spend(Duration::from_micros(1500));
+        assert_eq!(keeper.budget(), Some(Duration::from_micros(8_158_500)));
+    }
+
+    #[test]
+    fn a_period_is_added_only_after_its_last_move() {
+        let mut keeper = keeper("2/10");
+        let mut seen = Vec::new();
+        for _ in 0..3 {
+            keeper.spend(Duration::from_secs(4));
+            let clock = keeper.clock().unwrap();
+            seen.push((clock.remaining.as_secs(), clock.moves_to_go.unwrap()));
+        }
+        assert_eq!(seen, [(6, 1), (12, 2), (8, 1)]);
+    }
+
+    #[test]
+    fn a_fixed_move_time_has_a_margin_by_default() {
+        let allowance = Allowance { st: "0.5".parse().ok(), ..Allowance::default() };
+        assert_eq!(Timekeeper::new(allowance).budget(), Some(Duration::from_millis(600)));
+        let strict = Allowance { time_margin: "0".parse().ok(), ..allowance };
+        assert_eq!(Timekeeper::new(strict).budget(), Some(Duration::from_millis(500)));
+        assert_eq!(keeper("inf").budget(), None);
+    }
+}

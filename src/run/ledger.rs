@@ -1,0 +1,108 @@
+//! The state of a run that follows from its games, and the rules that end it.
+
+use crate::records::{Row, Status, Summary, Tally};
+use crate::referee::Termination;
+use crate::settings::Settings;
+use crate::stats::{Sprt, Verdict};
+
+/// With no `--max-faults`, a run stops only if this many first games all end in a breakdown.
+const HOPELESS_START: u64 = 10;
+
+/// Why the games so far end the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Stop {
+    Decided,
+    OutOfOpenings,
+    TooManyFaults(String),
+}
+
+pub(crate) struct Ledger {
+    pub(crate) tally: Tally,
+    pub(crate) llr: Option<f64>,
+    pub(super) jobs: u64,
+    pub(super) stop: Option<Stop>,
+    sprt: Option<Sprt>,
+    max_faults: Option<u64>,
+    seed: u64,
+    openings: u64,
+    duplicates_in_a_row: u64,
+    breakdowns: u64,
+}
+
+impl Ledger {
+    pub(super) fn new(settings: &Settings, openings: usize) -> Self {
+        Self {
+            tally: Tally::new(settings.setup.names()),
+            llr: settings.sprt.map(|_| 0.0),
+            jobs: 0,
+            stop: None,
+            sprt: settings.sprt,
+            max_faults: settings.max_faults,
+            seed: settings.seed,
+            openings: openings as u64,
+            duplicates_in_a_row: 0,
+            breakdowns: 0,
+        }
+    }
+
+    /// Counts the next job's games.
+    pub(super) fn enter(&mut self, rows: &[Row]) {
+        self.jobs += 1;
+        self.breakdowns += rows.iter().filter(|row| row.is_breakdown()).count() as u64;
+        if self.tally.add_pair(&rows[0], &rows[1]) {
+            self.duplicates_in_a_row = 0;
+            self.llr = self.sprt.map(|test| test.llr(&self.tally.head_to_head().counts()));
+        } else {
+            self.duplicates_in_a_row += 1;
+        }
+        self.stop = self.too_many_faults().map(Stop::TooManyFaults).or_else(|| self.test_is_over());
+    }
+
+    fn too_many_faults(&self) -> Option<String> {
+        let (faults, games) = (self.breakdowns, self.tally.games());
+        match self.max_faults {
+            Some(most) if faults > most => Some(format!(
+                "{faults} crashes, stalls and illegal moves are more than --max-faults {most} allows"
+            )),
+            None if games == HOPELESS_START && faults == games => Some(format!(
+                "the first {games} games all ended in a crash, a stall or an illegal move; --max-faults N plays on"
+            )),
+            _ => None,
+        }
+    }
+
+    fn test_is_over(&self) -> Option<Stop> {
+        if self.sprt?.verdict(self.llr?) != Verdict::Inconclusive {
+            return Some(Stop::Decided);
+        }
+        (self.duplicates_in_a_row >= self.openings).then_some(Stop::OutOfOpenings)
+    }
+
+    pub(super) fn summary(&self, status: Status, mut warnings: Vec<String>) -> Summary {
+        warnings.extend(self.doubts());
+        let mut summary = Summary::of_tally(&self.tally, self.sprt);
+        (summary.seed, summary.status, summary.warnings) = (Some(self.seed), Some(status), warnings);
+        summary
+    }
+
+    fn doubts(&self) -> Vec<String> {
+        let mut doubts = Vec::new();
+        let (games, duplicates) = (self.tally.games(), self.tally.duplicate_pairs());
+        if duplicates > 0 {
+            doubts.push(format!(
+                "{duplicates} of {} pairs are duplicates of an earlier pair, move for move, and are left out of the \
+                 statistics; the book has {} openings: give a larger one with --openings (`runner book generate` makes one)",
+                games / 2,
+                self.openings
+            ));
+        }
+        let on_time = self.tally.ended_by(Termination::TimeForfeit);
+        if on_time * 100 > games {
+            doubts.push(format!(
+                "{on_time} of {games} games were lost on time, so the figures may measure time handling rather than \
+                 strength; use a longer time control, timemargin= or a lower --concurrency"
+            ));
+        }
+        doubts
+    }
+}

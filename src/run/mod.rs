@@ -1,0 +1,192 @@
+//! A run from start to end: schedule, workers, records, statistics, stop or go on.
+
+mod ledger;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use arrayvec::ArrayVec;
+
+pub(crate) use ledger::Ledger;
+use ledger::Stop;
+
+use crate::coordinator::{
+    self, Coordinator, Event, LocalWorkforce, Played, Schedule, Starts, Step, default_concurrency,
+};
+use crate::error::Error;
+use crate::os;
+use crate::records::{Destination, Entry, Manifest, Row, RunFolder, Status, Summary};
+use crate::settings::{EngineSpec, Settings};
+
+/// The longest that the run goes without a look at the clock, the disk and the user.
+const TICK: Duration = Duration::from_millis(50);
+
+/// Whoever watches a run.
+pub(crate) trait Observer {
+    fn started(&mut self, _run: &Run) {}
+
+    /// Called after each job, and several times a second in between.
+    fn progress(&mut self, _ledger: &Ledger) {}
+
+    fn warn(&mut self, _warning: &str) {}
+
+    fn wants_to_stop(&mut self) -> bool {
+        false
+    }
+}
+
+/// No one is watching.
+impl Observer for () {}
+
+/// How a run ended. Even one that failed has figures for the games that it played.
+pub(crate) struct Conclusion {
+    pub(crate) summary: Summary,
+    pub(crate) failure: Option<Error>,
+}
+
+pub(crate) struct Run {
+    settings: Settings,
+    schedule: Schedule,
+    concurrency: usize,
+    began: Instant,
+    books: Books,
+}
+
+/// Everything that a finished job is written into.
+struct Books {
+    ledger: Ledger,
+    folder: Option<RunFolder>,
+    warnings: Vec<String>,
+}
+
+impl Run {
+    /// Checks the openings and the engines, and only then makes the folder.
+    pub(crate) fn create(settings: Settings, destination: Option<&Destination>) -> Result<Self, Error> {
+        destination.map(Destination::check).transpose()?;
+        let mut run = Self::prepare(settings)?;
+        if let Some(destination) = destination {
+            let book_sha256 = run.schedule.starts().book().map(|book| book.sha256().to_owned());
+            let manifest = Manifest::new(run.settings.clone(), book_sha256);
+            run.books.folder = Some(RunFolder::create(destination, &manifest)?);
+        }
+        Ok(run)
+    }
+
+    fn prepare(settings: Settings) -> Result<Self, Error> {
+        let began = Instant::now();
+        let starts = Starts::load(&settings)?;
+        let mut warnings = starts.book().map(|book| book.warnings().to_vec()).unwrap_or_default();
+        warnings.extend(coordinator::vet(&settings.setup)?);
+        let concurrency = settings.concurrency.unwrap_or_else(|| default_concurrency(&settings.setup));
+        warnings.extend(crowding(&settings.setup.engines, concurrency));
+        let books = Books { ledger: Ledger::new(&settings, starts.len()), folder: None, warnings };
+        Ok(Self { schedule: Schedule::new(&settings, starts), settings, concurrency, began, books })
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.books.ledger
+    }
+
+    pub(crate) fn concurrency(&self) -> usize {
+        self.concurrency
+    }
+
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.books.folder.as_ref().map(RunFolder::path)
+    }
+
+    /// `Err` only if the games could not all be stored, since no summary would then be true.
+    pub(crate) fn play(mut self, observer: &mut dyn Observer) -> Result<Conclusion, Error> {
+        observer.started(&self);
+        for warning in &self.books.warnings {
+            observer.warn(warning);
+        }
+        let ended = self.play_jobs(observer)?;
+        let Books { ledger, folder, warnings } = &mut self.books;
+        let known = warnings.len();
+        let summary = ledger.summary(*ended.as_ref().unwrap_or(&Status::Failed), std::mem::take(warnings));
+        if let Some(folder) = folder {
+            folder.sync()?;
+            folder.write_summary(&summary)?;
+        }
+        for warning in &summary.warnings[known..] {
+            observer.warn(warning);
+        }
+        Ok(Conclusion { summary, failure: ended.err() })
+    }
+
+    /// The outer error is the disk's; the inner one leaves the records whole.
+    fn play_jobs(&mut self, observer: &mut dyn Observer) -> Result<Result<Status, Error>, Error> {
+        let deadline = self.settings.max_time.map(|limit| self.began + playing_time(limit.get()));
+        let workforce = Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency)?);
+        let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.ledger.jobs), workforce);
+        loop {
+            match &self.books.ledger.stop {
+                Some(Stop::Decided) => return Ok(Ok(Status::Finished)),
+                Some(Stop::OutOfOpenings) => return Ok(Ok(Status::OutOfOpenings)),
+                Some(Stop::TooManyFaults(why)) => return Ok(Err(Error::aborted(why))),
+                None if observer.wants_to_stop() => return Ok(Ok(Status::Interrupted)),
+                None if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
+                    return Ok(Ok(Status::OutOfTime));
+                }
+                None => {}
+            }
+            match coordinator.step(TICK) {
+                Ok(Step::Event(Event::Played(played))) => self.books.enter(&played),
+                Ok(Step::Event(Event::Warning(warning))) => self.books.warn(warning, observer),
+                Ok(Step::Waiting) => {}
+                Ok(Step::Finished) => return Ok(Ok(Status::Finished)),
+                Err(failure) => return Ok(Err(failure)),
+            }
+            self.books.folder.as_mut().map(RunFolder::keep_up).transpose()?;
+            observer.progress(&self.books.ledger);
+        }
+    }
+}
+
+impl Books {
+    fn enter(&mut self, Played { job, games, worker }: &Played) {
+        let numbers = (self.ledger.tally.games() + 1..).map(|game| (game, Some(job.index + 1)));
+        let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
+            .map(|((number, &seating), game)| Row::new(number, seating, &job.opening, game, worker))
+            .collect();
+        if let Some(folder) = &mut self.folder {
+            let entries =
+                rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game });
+            folder.append(&entries.collect::<ArrayVec<_, 2>>());
+        }
+        self.ledger.enter(&rows);
+    }
+
+    fn warn(&mut self, warning: String, observer: &mut dyn Observer) {
+        if !self.warnings.contains(&warning) {
+            observer.warn(&warning);
+            self.warnings.push(warning);
+        }
+    }
+}
+
+/// Keeps a little of the limit back for closing the engines and the files.
+fn playing_time(limit: Duration) -> Duration {
+    limit - (limit / 20).min(Duration::from_secs(3))
+}
+
+/// Sharing cores changes results only under a clock.
+fn crowding(engines: &[EngineSpec], concurrency: usize) -> Option<String> {
+    let threads = engines.iter().map(EngineSpec::threads).max()?;
+    let cores = os::cores();
+    (engines.iter().any(|engine| engine.limits.is_timed()) && concurrency * threads > cores).then(|| {
+        format!(
+            "{concurrency} games at once with Threads={threads} need more than the {cores} cores here, so engines will \
+             lose thinking time; lower --concurrency"
+        )
+    })
+}

@@ -1,0 +1,151 @@
+//! Everything that decides a run's games, as plain data that `run.json` stores.
+
+mod engine;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use engine::{EngineSpec, Factory, Source, check_name};
+
+use crate::chess::Variant;
+use crate::error::Error;
+use crate::referee::{Allowance, Rules};
+use crate::seconds::Seconds;
+use crate::stats::Sprt;
+
+/// The limit of in-process engines that were given none.
+pub(crate) const DEFAULT_NODES: u64 = 1200;
+const DEFAULT_GAMES: u64 = 1000;
+pub(crate) const MOST_CONCURRENCY: usize = 4096;
+
+/// What a worker needs to play any of a run's games.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub(crate) engines: Vec<EngineSpec>,
+    pub(crate) variant: Variant,
+    pub(crate) rules: Rules,
+    pub(crate) startup_timeout: Seconds,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    #[serde(flatten)]
+    pub(crate) setup: Setup,
+    pub(crate) seed: u64,
+    pub(crate) games: Option<u64>,
+    pub(crate) max_time: Option<Seconds>,
+    pub(crate) concurrency: Option<usize>,
+    pub(crate) openings: OpeningSettings,
+    pub(crate) sprt: Option<Sprt>,
+    pub(crate) max_faults: Option<u64>,
+    pub(crate) pgn_fields: Vec<PgnField>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct OpeningSettings {
+    /// With none: the embedded suite, or Chess960 starts.
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) order: Order,
+    /// How many openings of that order to pass over.
+    pub(crate) offset: u64,
+    pub(crate) plies: Option<u32>,
+    pub(crate) skip_bad: bool,
+    /// Chess960 starts have a back rank of their own for each side.
+    pub(crate) double_chess960: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Order {
+    #[default]
+    Random,
+    Sequential,
+}
+
+/// An optional part of a PGN move comment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum PgnField {
+    Nodes,
+    Seldepth,
+    Timeleft,
+    Pv,
+}
+
+impl Settings {
+    /// The defaults, with a seed drawn at random.
+    pub(crate) fn new(engines: Vec<EngineSpec>) -> Self {
+        Self {
+            setup: Setup {
+                engines,
+                variant: Variant::Standard,
+                rules: Rules::default(),
+                startup_timeout: Seconds::whole(60),
+            },
+            // Short enough to retype, and for any JSON reader to keep exact.
+            seed: crate::os::entropy() >> 32,
+            games: None,
+            max_time: None,
+            concurrency: None,
+            openings: OpeningSettings::default(),
+            sprt: None,
+            max_faults: None,
+            pgn_fields: Vec::new(),
+        }
+    }
+
+    /// Gives every engine the `shared` limits that it lacks, fills in the defaults, and makes the
+    /// names distinct.
+    pub(crate) fn complete(&mut self, shared: Allowance) -> Result<(), Error> {
+        for engine in &mut self.setup.engines {
+            engine.limits = engine.limits.or(shared);
+            if !engine.limits.limits_search() {
+                engine.limits.nodes = Some(DEFAULT_NODES);
+            }
+        }
+        if self.sprt.is_none() && self.max_time.is_none() {
+            self.games.get_or_insert(DEFAULT_GAMES);
+        }
+        self.setup.rules.record_pv = self.pgn_fields.contains(&PgnField::Pv);
+        self.setup.make_names_distinct();
+        self.validate()
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        for engine in &self.setup.engines {
+            check_name(&engine.name).map_err(Error::input)?;
+            let Allowance { nodes, soft_nodes, depth, .. } = engine.limits;
+            if [nodes, soft_nodes, depth.map(u64::from)].contains(&Some(0)) {
+                return Err(Error::input(format!(
+                    "{}: a node or depth limit must be at least 1",
+                    engine.name
+                )));
+            }
+        }
+        if self.games == Some(0) {
+            return Err(Error::input("the number of games must be at least 1"));
+        }
+        if self.concurrency.is_some_and(|games| !(1..=MOST_CONCURRENCY).contains(&games)) {
+            return Err(Error::input(format!("the concurrency must be from 1 to {MOST_CONCURRENCY}")));
+        }
+        Ok(())
+    }
+}
+
+impl Setup {
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.engines.iter().map(|engine| engine.name.clone()).collect()
+    }
+
+    fn make_names_distinct(&mut self) {
+        for index in 1..self.engines.len() {
+            let (name, names) = (self.engines[index].name.clone(), self.names());
+            if names[..index].contains(&name) {
+                let unused =
+                    (2..).map(|suffix| format!("{name}-{suffix}")).find(|name| !names.contains(name));
+                self.engines[index].name = unused.unwrap_or(name);
+            }
+        }
+    }
+}
