@@ -33,6 +33,8 @@ mod regions;
 mod san;
 mod sliders;
 mod square;
+#[cfg(test)]
+mod tests;
 mod uci;
 mod zobrist;
 

@@ -1,0 +1,62 @@
+//! The parts that only the crate sees, over seeded random games.
+
+use super::{Color, Position, Variant};
+use crate::random::Rng;
+
+fn random_positions() -> Vec<Position> {
+    let mut random = Rng::new(1);
+    let mut positions = Vec::new();
+    for game in 0..120 {
+        let chess960 = Position::chess960(game * 8, 959 - game).filter(|_| game % 2 == 0);
+        let mut position = chess960.unwrap_or_default();
+        for _ in 0..150 {
+            positions.push(position);
+            let moves = position.legal_moves();
+            if moves.is_empty() {
+                break;
+            }
+            position = position.after_legal(moves[random.next_u64() as usize % moves.len()]);
+        }
+    }
+    for color in Color::ALL {
+        assert!(positions.iter().any(|p| p.en_passant().is_some() && p.side_to_move() == color));
+    }
+    positions
+}
+
+#[test]
+fn noisy_and_quiet_moves_divide_the_legal_ones() {
+    for position in random_positions() {
+        let (noisy, quiet): (Vec<_>, Vec<_>) = position
+            .legal_moves()
+            .into_iter()
+            .partition(|&mv| position.is_capture(mv) || mv.promotion().is_some());
+        assert_eq!(*position.noisy_moves(), noisy, "{position}");
+        assert_eq!(*position.quiet_moves(), quiet, "{position}");
+    }
+}
+
+#[test]
+fn packing_loses_nothing() {
+    for position in random_positions() {
+        for position in [position, position.with_clocks(u32::MAX, u32::MAX - 1)] {
+            assert_eq!(position.pack().unpack(), position);
+        }
+    }
+}
+
+#[test]
+fn a_null_move_changes_the_turn_and_ends_en_passant() {
+    for position in random_positions().into_iter().filter(|position| !position.in_check()) {
+        let passed = position.after_null();
+        assert_eq!(passed.side_to_move(), !position.side_to_move());
+        assert_eq!((passed.kinds, passed.en_passant()), (position.kinds, None));
+        assert_eq!(Position::from_fen(&passed.fen(), position.variant()), Ok(passed));
+    }
+}
+
+#[test]
+fn variants_serialise_in_lower_case() {
+    let json = serde_json::to_string(&[Variant::Standard, Variant::Chess960]).unwrap();
+    assert_eq!(json, r#"["standard","chess960"]"#);
+}
