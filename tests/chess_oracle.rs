@@ -18,7 +18,7 @@ const SHARP: [&str; 6] = [
     "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1",
     "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1",
     "r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1",
-    "8/pppppppp/8/KP1P1P1r/R1p3pk/8/1P1P1P1P/8 w - - 0 1",
+    "8/p1p1pp1p/8/KP1P1P1r/R1p3pk/8/1P1P1P1P/8 w - - 0 1",
     "n1n5/PPPk4/8/8/8/8/4Kppp/5N1N b - - 0 1",
     "1Q1Q3b/8/1Q1Q4/8/8/8/n5pp/K5nk w - - 0 1",
 ];

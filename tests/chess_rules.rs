@@ -83,9 +83,9 @@ fn a_castling_rook_that_shields_the_king_stays() {
 /// Engines' play depends on both, so neither may change.
 #[test]
 fn keys_and_move_order_are_fixed() {
-    assert_eq!(Position::startpos().key(), 0);
+    assert_eq!(Position::startpos().key(), 11_546_340_883_911_874_625);
     let position = standard("2n1k3/1P2r3/8/2pP4/8/8/4R2P/RNB1K2R w K c6");
-    assert_eq!(position.key(), 1);
+    assert_eq!(position.key(), 10_192_194_663_669_800_628);
     let moves: Vec<_> = position.legal_moves().iter().map(|&mv| position.uci(mv)).collect();
     assert_eq!(moves.join(" "), "");
 }

@@ -232,6 +232,11 @@ pub(super) struct ThreatZone {
     pub straight: Bitboard,
 }
 
+impl ThreatZone {
+    pub const ALL: Self =
+        Self { knights: Bitboard::ALL, diagonal: Bitboard::ALL, straight: Bitboard::ALL };
+}
+
 #[inline(always)]
 pub(super) fn king_threat_zone(king: Square) -> ThreatZone {
     static KNIGHTS: [Bitboard; 64] = per_square!(|i| knight_jumps(KING[i].bits()));

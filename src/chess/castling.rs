@@ -17,23 +17,23 @@ impl Position {
     }
 
     /// Whether a king that is not in check can castle now with a rook that has the right.
-    #[inline(always)]
+    #[inline]
     pub(super) fn can_castle(&self, us: Color, king: Square, rook: Square) -> bool {
+        self.open_castling_path(king, rook).is_some_and(|path| {
+            path.into_iter().all(|square| !self.is_attacked(square, !us, self.occupied()))
+        })
+    }
+
+    /// The squares that the king would cross and reach, unless a piece is in the way or, as
+    /// happens in Chess960, the rook must stay to shield the king.
+    #[inline(always)]
+    pub(super) fn open_castling_path(&self, king: Square, rook: Square) -> Option<Bitboard> {
         if attacks::between(king, rook).intersects(self.occupied()) {
-            return false;
+            return None;
         }
         let (king_to, rook_to) = destinations(king, rook);
-        // Without the rook, since in Chess960 it may be shielding the king's destination.
-        let others = self.occupied() ^ king ^ rook;
-        let king_path = attacks::between(king, king_to) | king_to;
-        if (king_path | rook_to).intersects(others) {
-            return false;
-        }
-        for square in king_path {
-            if self.is_attacked(square, !us, others) {
-                return false;
-            }
-        }
-        true
+        let path = attacks::between(king, king_to) | king_to;
+        let blocked = (path | rook_to).intersects(self.occupied() ^ king ^ rook);
+        if blocked || self.pinned.contains(rook) { None } else { Some(path) }
     }
 }

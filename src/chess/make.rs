@@ -20,36 +20,45 @@ impl Position {
     #[inline(always)]
     pub(super) fn after_move_by(&self, us: Color, mv: Move) -> Self {
         let (from, to) = (mv.from(), mv.to());
-        let kind = self.occupant(from);
+        let is_pawn = self.by_kind(PieceKind::Pawn).contains(from);
+        let captures = self.by_color(!us).contains(to);
         let mut next = self.with_turn_passed(us);
-        next.toggle(us, kind, from);
-
-        if self.by_color(!us).contains(to) {
-            next.toggle(!us, self.occupant(to), to);
-            next.halfmove_clock = 0;
-        }
-        if kind == PieceKind::Pawn {
+        if is_pawn || captures {
             next.halfmove_clock = 0;
         }
 
-        if mv.is_plain() {
-            next.toggle(us, kind, to);
-            if kind == PieceKind::Pawn && from.index() ^ to.index() == 16 {
-                next.offer_en_passant(!us, from.offset(us.pawn_step()));
-            }
-        } else if let Some(promoted) = mv.promotion() {
-            next.toggle(us, promoted, to);
-        } else if mv.is_castling() {
+        if mv.is_castling() {
             let (king_to, rook_to) = castling::destinations(from, to);
+            next.toggle(us, PieceKind::King, from);
             next.toggle(us, PieceKind::Rook, to);
-            next.toggle(us, PieceKind::Rook, rook_to);
             next.toggle(us, PieceKind::King, king_to);
+            next.toggle(us, PieceKind::Rook, rook_to);
         } else {
-            next.toggle(us, PieceKind::Pawn, to);
-            next.toggle(!us, PieceKind::Pawn, to.offset(-us.pawn_step()));
+            let kind = self.occupant(from);
+            next.key ^= zobrist::piece(us, kind, from) ^ zobrist::piece(us, kind, to);
+            if captures {
+                next.key ^= zobrist::piece(!us, self.occupant(to), to);
+            }
+            // In every set, `to` takes the bit of `from`: no branch on what moves or is taken.
+            let untouched = !(from | to);
+            for set in &mut next.sets {
+                *set = *set & untouched | Bitboard::new((set.bits() >> from.index() & 1) << to.index());
+            }
+
+            if mv.is_plain() {
+                if is_pawn & (from.index() ^ to.index() == 16) {
+                    next.offer_en_passant(!us, from.offset(us.pawn_step()));
+                }
+            } else if let Some(promoted) = mv.promotion() {
+                next.toggle(us, PieceKind::Pawn, to);
+                next.toggle(us, promoted, to);
+            } else {
+                next.toggle(!us, PieceKind::Pawn, to.offset(-us.pawn_step()));
+            }
         }
 
-        let disturbed = if kind == PieceKind::King { Bitboard::first_rank(us) } else { from.into() };
+        let is_king = self.by_kind(PieceKind::King).contains(from);
+        let disturbed = if is_king { Bitboard::first_rank(us) } else { from.into() };
         let lost_rights = self.castling_rooks & (disturbed | to);
         next.castling_rooks ^= lost_rights;
         for rook in lost_rights {
@@ -89,8 +98,8 @@ impl Position {
     /// Puts a piece on a square, or takes it off.
     #[inline(always)]
     pub(super) fn toggle(&mut self, color: Color, kind: PieceKind, square: Square) {
-        self.kinds[kind.index()] ^= square;
-        self.colors[color.index()] ^= square;
+        self.sets[kind.index()] ^= square;
+        self.sets[PieceKind::ALL.len() + color.index()] ^= square;
         self.key ^= zobrist::piece(color, kind, square);
     }
 

@@ -29,7 +29,7 @@ impl Position {
     /// # Ok::<(), chess_runner::chess::FenError>(())
     /// ```
     pub fn cannot_mate(&self, color: Color) -> bool {
-        let [pawns, knights, bishops, rooks, queens, kings] = self.kinds;
+        let [pawns, knights, bishops, rooks, queens, kings, ..] = self.sets;
         let ours = self.by_color(color) & !kings;
         if ours.intersects(pawns | rooks | queens) {
             false

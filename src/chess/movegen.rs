@@ -3,6 +3,7 @@
 //! Engines' play depends on the order of the moves, so it is fixed for good: pawns, knights,
 //! diagonal sliders, straight sliders, pinned sliders, king steps, castling.
 
+use super::attacks::ThreatZone;
 use super::{Bitboard, Color, File, Move, MoveList, PieceKind, Position, Square, attacks};
 
 /// Receives moves a set at a time, so that counting them needs no list.
@@ -135,14 +136,7 @@ impl Position {
         if sink.is_satisfied() {
             return;
         }
-        sink.piece(king, self.safe_king_steps(us, king, attacks::king(king) & wanted));
-        if QUIET && !self.in_check() {
-            for rook in self.castling_rooks_of(us) {
-                if self.can_castle(us, king, rook) {
-                    sink.special(Move::castling(king, rook));
-                }
-            }
-        }
+        self.king_moves::<QUIET>(us, king, attacks::king(king) & wanted, sink);
     }
 
     #[inline(always)]
@@ -222,18 +216,37 @@ impl Position {
         }
     }
 
-    /// Those of `steps` that the opponent does not attack.
     #[inline(always)]
-    fn safe_king_steps(&self, us: Color, king: Square, steps: Bitboard) -> Bitboard {
-        if steps.is_empty() {
-            return steps;
+    fn king_moves<const CASTLE: bool>(&self, us: Color, king: Square, steps: Bitboard, sink: &mut impl Sink) {
+        let mut rooks = Bitboard::EMPTY;
+        if CASTLE && !self.in_check() {
+            for rook in self.castling_rooks_of(us) {
+                if !attacks::between(king, rook).intersects(self.occupied()) {
+                    rooks |= rook;
+                }
+            }
         }
-        let theirs = self.by_color(!us);
-        // The king cannot hide behind itself.
+        if (steps | rooks).is_empty() {
+            return;
+        }
+        let zone = if rooks.is_empty() { attacks::king_threat_zone(king) } else { ThreatZone::ALL };
+        let attacked = self.attacked_from(zone, !us, king);
+        sink.piece(king, steps & !attacked);
+        for rook in rooks {
+            if self.open_castling_path(king, rook).is_some_and(|path| !path.intersects(attacked)) {
+                sink.special(Move::castling(king, rook));
+            }
+        }
+    }
+
+    /// The squares that `by` attacks, leaving out knights and sliders outside `zone`. Sliders see
+    /// through `king`, which cannot hide behind itself.
+    #[inline(always)]
+    fn attacked_from(&self, zone: ThreatZone, by: Color, king: Square) -> Bitboard {
+        let theirs = self.by_color(by);
         let occupied = self.occupied() ^ king;
         let mut attacked =
-            attacks::pawns(!us, theirs & self.by_kind(PieceKind::Pawn)) | attacks::king(self.king(!us));
-        let zone = attacks::king_threat_zone(king);
+            attacks::pawns(by, theirs & self.by_kind(PieceKind::Pawn)) | attacks::king(self.king(by));
         for from in theirs & zone.knights & self.by_kind(PieceKind::Knight) {
             attacked |= attacks::knight(from);
         }
@@ -243,6 +256,6 @@ impl Position {
         for from in theirs & zone.straight & self.straight_sliders() {
             attacked |= attacks::rook(from, occupied);
         }
-        steps & !attacked
+        attacked
     }
 }

@@ -6,8 +6,10 @@ use arrayvec::ArrayVec;
 
 use super::{PieceKind, Square};
 
-const CASTLING: u16 = 1;
-const EN_PASSANT: u16 = 2;
+// No tag is 0, so neither is any move. Engines break ties by the bits: keep the order.
+const PLAIN: u16 = 1;
+const CASTLING: u16 = 2;
+const EN_PASSANT: u16 = 3;
 /// Promotions take this tag and the three above it, from knight to queen.
 const PROMOTION: u16 = 4;
 
@@ -28,19 +30,14 @@ const PROMOTION: u16 = 4;
 pub struct Move(NonZeroU16);
 
 impl Move {
-    /// A1 to A1 is the only move without a set bit. It is never legal, so any other move that is
-    /// never legal can stand for it.
     #[inline(always)]
     const fn tagged(from: Square, to: Square, tag: u16) -> Self {
-        match NonZeroU16::new(from as u16 | (to as u16) << 6 | tag << 12) {
-            Some(bits) => Self(bits),
-            None => Self(NonZeroU16::MAX),
-        }
+        Self(NonZeroU16::new(from as u16 | (to as u16) << 6 | tag << 12).expect("no tag is 0"))
     }
 
     #[inline(always)]
     pub(super) const fn plain(from: Square, to: Square) -> Self {
-        Self::tagged(from, to, 0)
+        Self::tagged(from, to, PLAIN)
     }
 
     #[inline(always)]
@@ -100,7 +97,7 @@ impl Move {
     /// Whether the move is neither castling, en passant nor a promotion.
     #[inline(always)]
     pub(super) const fn is_plain(self) -> bool {
-        self.tag() == 0
+        self.tag() == PLAIN
     }
 
     /// The move as an integer, never 0.
@@ -113,7 +110,7 @@ impl Move {
     /// Check the result with [`Position::is_legal`](super::Position::is_legal).
     #[inline(always)]
     pub const fn from_bits(bits: u16) -> Option<Self> {
-        let known_tag = matches!(bits >> 12, 0 | CASTLING | EN_PASSANT | PROMOTION..=7);
+        let known_tag = matches!(bits >> 12, PLAIN | CASTLING | EN_PASSANT | PROMOTION..=7);
         match NonZeroU16::new(bits) {
             Some(mv) if known_tag && bits & 63 != bits >> 6 & 63 => Some(Self(mv)),
             _ => None,

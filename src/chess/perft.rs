@@ -42,7 +42,14 @@ fn last_two_plies(position: &Position, us: Color) -> u64 {
     position.generate::<true, true>(us, &mut moves);
     let mut leaves = Counter(0);
     for &mv in &moves {
-        position.after_move_by(us, mv).generate::<true, true>(!us, &mut leaves);
+        let next = position.after_move_by(us, mv);
+        if (next.checkers | next.pinned).is_empty() && next.en_passant.is_none() {
+            // Restating what is known lets the compiler drop those cases from this copy.
+            let calm = Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
+            calm.generate::<true, true>(!us, &mut leaves);
+        } else {
+            next.generate::<true, true>(!us, &mut leaves);
+        }
     }
     leaves.0.into()
 }

@@ -33,8 +33,8 @@ pub enum Variant {
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Position {
-    pub(super) kinds: [Bitboard; 6],
-    pub(super) colors: [Bitboard; 2],
+    /// A set for each kind, then for each colour: one array, so that a move updates it as a vector.
+    pub(super) sets: [Bitboard; 8],
     pub(super) castling_rooks: Bitboard,
     pub(super) checkers: Bitboard,
     /// Pieces of the side to move that alone shield their king from a slider.
@@ -51,8 +51,7 @@ impl Position {
     /// An empty board, to be filled with `toggle` and completed with `finish_setup`.
     pub(super) const fn blank(variant: Variant) -> Self {
         Self {
-            kinds: [Bitboard::EMPTY; 6],
-            colors: [Bitboard::EMPTY; 2],
+            sets: [Bitboard::EMPTY; 8],
             castling_rooks: Bitboard::EMPTY,
             checkers: Bitboard::EMPTY,
             pinned: Bitboard::EMPTY,
@@ -145,7 +144,7 @@ impl Position {
     #[inline(always)]
     pub(super) fn occupant(&self, square: Square) -> PieceKind {
         use PieceKind::*;
-        let [_, knights, bishops, rooks, queens, kings] = self.kinds;
+        let [_, knights, bishops, rooks, queens, kings, ..] = self.sets;
         let bit = |set: Bitboard| usize::from(set.contains(square));
         let index = bit(knights | rooks | kings) | bit(bishops | rooks) << 1 | bit(queens | kings) << 2;
         [Pawn, Knight, Bishop, Rook, Queen, King, King, King][index]
@@ -160,19 +159,19 @@ impl Position {
     /// The pieces of one colour.
     #[inline(always)]
     pub fn by_color(&self, color: Color) -> Bitboard {
-        self.colors[color.index()]
+        self.sets[PieceKind::ALL.len() + color.index()]
     }
 
     /// The pieces of one kind, of both colours.
     #[inline(always)]
     pub fn by_kind(&self, kind: PieceKind) -> Bitboard {
-        self.kinds[kind.index()]
+        self.sets[kind.index()]
     }
 
     /// Every piece.
     #[inline(always)]
     pub fn occupied(&self) -> Bitboard {
-        self.colors[0] | self.colors[1]
+        self.by_color(Color::White) | self.by_color(Color::Black)
     }
 
     /// Bishops and queens of both colours.

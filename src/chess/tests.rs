@@ -15,7 +15,7 @@ fn random_positions() -> Vec<Position> {
             if moves.is_empty() {
                 break;
             }
-            position = position.after_legal(moves[random.next_u64() as usize % moves.len()]);
+            position = position.after_legal(moves[random.below(moves.len() as u64) as usize]);
         }
     }
     for color in Color::ALL {
@@ -50,7 +50,7 @@ fn a_null_move_changes_the_turn_and_ends_en_passant() {
     for position in random_positions().into_iter().filter(|position| !position.in_check()) {
         let passed = position.after_null();
         assert_eq!(passed.side_to_move(), !position.side_to_move());
-        assert_eq!((passed.kinds, passed.en_passant()), (position.kinds, None));
+        assert_eq!((passed.sets, passed.en_passant()), (position.sets, None));
         assert_eq!(Position::from_fen(&passed.fen(), position.variant()), Ok(passed));
     }
 }
