@@ -34,9 +34,7 @@ fn regions() {
         assert_eq!(Bitboard::rank(Rank::ALL[n]), squares_where(|_, y| y == n as i32));
     }
     for color in Color::ALL {
-        let ranks = |numbers: &[i32]| {
-            squares_where(|_, y| numbers.contains(&[y + 1, 8 - y][color.index()]))
-        };
+        let ranks = |numbers: &[i32]| squares_where(|_, y| numbers.contains(&[y + 1, 8 - y][color.index()]));
         assert_eq!(Bitboard::half(color), ranks(&[1, 2, 3, 4]));
         assert_eq!(Bitboard::first_rank(color), ranks(&[1]));
         assert_eq!(Bitboard::third_rank(color), ranks(&[3]));

@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use chess_runner::chess::{
-    Color, Ending, Game, Move, MoveError, PieceKind, Position, Square, Variant,
-};
+use chess_runner::chess::{Color, Ending, Game, Move, MoveError, PieceKind, Position, Square, Variant};
 use cozy_chess::{Board, GameStatus};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -88,9 +86,8 @@ fn their_moves(board: &Board) -> Vec<cozy_chess::Move> {
 }
 
 fn sorted(moves: impl IntoIterator<Item = cozy_chess::Move>) -> Vec<(usize, usize, Option<usize>)> {
-    let fields = |mv: cozy_chess::Move| {
-        (mv.from as usize, mv.to as usize, mv.promotion.map(|kind| kind as usize))
-    };
+    let fields =
+        |mv: cozy_chess::Move| (mv.from as usize, mv.to as usize, mv.promotion.map(|kind| kind as usize));
     let mut moves: Vec<_> = moves.into_iter().map(fields).collect();
     moves.sort_unstable();
     moves

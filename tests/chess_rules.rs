@@ -87,5 +87,8 @@ fn keys_and_move_order_are_fixed() {
     let position = standard("2n1k3/1P2r3/8/2pP4/8/8/4R2P/RNB1K2R w K c6");
     assert_eq!(position.key(), 10_192_194_663_669_800_628);
     let moves: Vec<_> = position.legal_moves().iter().map(|&mv| position.uci(mv)).collect();
-    assert_eq!(moves.join(" "), "");
+    let expected = "b7c8q b7c8r b7c8b b7c8n b7b8q b7b8r b7b8b b7b8n d5c6 h2h3 d5d6 h2h4 b1d2 b1a3 b1c3 \
+                    c1b2 c1d2 c1a3 c1e3 c1f4 c1g5 c1h6 a1a2 a1a3 a1a4 a1a5 a1a6 a1a7 a1a8 h1f1 h1g1 \
+                    e2e3 e2e4 e2e5 e2e6 e2e7 e1d1 e1f1 e1d2 e1f2 e1g1";
+    assert_eq!(moves.join(" "), expected);
 }

@@ -163,7 +163,7 @@ proptest! {
                 let replies = position.legal_moves().into_iter().map(|mv| {
                     position.after(mv).unwrap().legal_moves().len() as u64
                 });
-                assert_eq!(perft(&position, 2), replies.sum());
+                assert_eq!(perft(&position, 2), replies.sum::<u64>());
             }
         }
     }

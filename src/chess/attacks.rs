@@ -233,8 +233,7 @@ pub(super) struct ThreatZone {
 }
 
 impl ThreatZone {
-    pub const ALL: Self =
-        Self { knights: Bitboard::ALL, diagonal: Bitboard::ALL, straight: Bitboard::ALL };
+    pub const ALL: Self = Self { knights: Bitboard::ALL, diagonal: Bitboard::ALL, straight: Bitboard::ALL };
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::cpu::{Baseline, Cpu, Modern};
 use super::movegen::Sink;
-use super::{Bitboard, Color, Move, Position, Square};
+use super::{Bitboard, Color, Move, MoveList, Position, Square};
 
 /// The number of legal move sequences of `depth` plies.
 ///
@@ -32,20 +32,30 @@ fn count(cpu: impl Cpu, position: &Position, depth: u32) -> u64 {
             #[inline(always)]
             || last_two_plies(position, Color::Black),
         ),
-        _ => position.legal_moves().iter().map(|&mv| count(cpu, &position.after_legal(mv), depth - 1)).sum(),
+        _ => cpu.run(
+            #[inline(always)]
+            || {
+                let mut nodes = 0;
+                for &mv in &position.legal_moves() {
+                    nodes += count(cpu, &position.after_legal(mv), depth - 1);
+                }
+                nodes
+            },
+        ),
     }
 }
 
 #[inline(always)]
 fn last_two_plies(position: &Position, us: Color) -> u64 {
-    let mut moves = super::MoveList::new();
+    let mut moves = MoveList::new();
     position.generate::<true, true>(us, &mut moves);
     let mut leaves = Counter(0);
     for &mv in &moves {
         let next = position.after_move_by(us, mv);
         if (next.checkers | next.pinned).is_empty() && next.en_passant.is_none() {
             // Restating what is known lets the compiler drop those cases from this copy.
-            let calm = Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
+            let calm =
+                Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
             calm.generate::<true, true>(!us, &mut leaves);
         } else {
             next.generate::<true, true>(!us, &mut leaves);
