@@ -12,9 +12,9 @@ struct Magic {
 
 include!(concat!(env!("OUT_DIR"), "/slider_index.rs"));
 
-// SAFETY: any bytes are valid integers, `transmute` checks the size, and the build script writes
-// them in the target's byte order.
 static TABLE: [u64; TABLE_LEN] =
+    // SAFETY: any bytes are valid integers, `transmute` checks the size, and the build script writes
+    // them in the target's byte order.
     unsafe { std::mem::transmute(*include_bytes!(concat!(env!("OUT_DIR"), "/slider_table.bin"))) };
 
 impl Magic {
