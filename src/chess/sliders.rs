@@ -12,10 +12,13 @@ struct Magic {
 
 include!(concat!(env!("OUT_DIR"), "/slider_index.rs"));
 
-static TABLE: [u64; TABLE_LEN] =
+const TABLE_BYTES: &[u8; TABLE_LEN * 8] = include_bytes!(concat!(env!("OUT_DIR"), "/slider_table.bin"));
+
+static TABLE: [u64; TABLE_LEN] = {
     // SAFETY: any bytes are valid integers, `transmute` checks the size, and the build script writes
     // them in the target's byte order.
-    unsafe { std::mem::transmute(*include_bytes!(concat!(env!("OUT_DIR"), "/slider_table.bin"))) };
+    unsafe { std::mem::transmute(*TABLE_BYTES) }
+};
 
 impl Magic {
     #[inline(always)]
