@@ -37,6 +37,7 @@ mod os;
 mod pgn;
 mod player;
 mod random;
+mod suite;
 mod records;
 mod referee;
 mod run;
