@@ -37,12 +37,12 @@ mod os;
 mod pgn;
 mod player;
 mod random;
-mod suite;
 mod records;
 mod referee;
 mod run;
 mod seconds;
 mod settings;
+mod suite;
 
 pub use error::{Error, ErrorKind};
 pub use library::{Engine, Match};

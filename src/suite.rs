@@ -34,13 +34,15 @@ pub(crate) struct Recipe {
     pub(crate) limits: Limits,
     pub(crate) seed: u64,
     pub(crate) variant: Variant,
+    /// Under Chess960, each side draws a back rank of its own.
+    pub(crate) double_chess960: bool,
 }
 
 /// Hands the suite's positions to `emit`, in order. A smaller count gives a prefix of the suite.
 pub(crate) fn generate(
     recipe: &Recipe,
     concurrency: usize,
-    mut emit: impl FnMut(&Position) -> Result<(), Error>,
+    mut emit: impl FnMut(&Position),
 ) -> Result<(), Error> {
     if recipe.engine == Version::Random {
         let newest = Version::NEWEST;
@@ -60,7 +62,7 @@ pub(crate) fn generate(
         for (position, fits) in batch.iter().zip(judge_all(&batch, recipe, &mut engines)?) {
             misses = if fits { 0 } else { misses + 1 };
             if fits {
-                emit(position)?;
+                emit(position);
                 found += 1;
             }
             if found == recipe.count {
@@ -103,8 +105,9 @@ fn random_line(recipe: &Recipe, number: u64) -> Option<Position> {
     let mut game = Game::new(match recipe.variant {
         Variant::Standard => Position::startpos(),
         Variant::Chess960 => {
-            let arrangement = rng.below(960) as u16;
-            Position::chess960(arrangement, arrangement).expect("arrangements are numbered 0 to 959")
+            let white = rng.below(960) as u16;
+            let black = if recipe.double_chess960 { rng.below(960) as u16 } else { white };
+            Position::chess960(white, black).expect("arrangements are numbered 0 to 959")
         }
     });
     for _ in 0..recipe.random_plies {
@@ -170,16 +173,14 @@ mod tests {
             limits: Limits { nodes: Some(300), ..Limits::default() },
             seed: 7,
             variant: Variant::Standard,
+            double_chess960: false,
         }
     }
 
     fn suite(recipe: &Recipe, concurrency: usize) -> Result<Vec<Position>, String> {
         let mut positions = Vec::new();
-        let emit = |position: &Position| {
-            positions.push(*position);
-            Ok(())
-        };
-        generate(recipe, concurrency, emit).map_err(|error| error.to_string())?;
+        generate(recipe, concurrency, |position| positions.push(*position))
+            .map_err(|error| error.to_string())?;
         Ok(positions)
     }
 
@@ -214,6 +215,18 @@ mod tests {
         assert_eq!(fens.len(), 20);
         let message = suite(&Recipe { count: 21, ..first_moves }, 2).unwrap_err();
         assert!(message.contains("only 20 of 21") && message.contains("--random-plies"), "{message}");
+    }
+
+    #[test]
+    fn only_double_chess960_has_unlike_back_ranks() {
+        let is_mirrored = |start: &Position| {
+            let fen = start.fen().to_lowercase();
+            fen[..8] == fen[35..43]
+        };
+        for double_chess960 in [false, true] {
+            let recipe = Recipe { variant: Variant::Chess960, double_chess960, random_plies: 0, ..recipe() };
+            assert_eq!(suite(&recipe, 1).unwrap().iter().all(is_mirrored), !double_chess960);
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! The `runner` command: one file for each subcommand.
 
 mod bench;
+mod book;
 mod config;
 mod engine_words;
 mod match_command;
@@ -34,6 +35,8 @@ enum Command {
     Match(Box<match_command::Args>),
     /// Elo and SPRT figures from counts
     Stats(stats::Args),
+    /// Check an opening book, or make one
+    Book(book::Args),
     /// Count the legal move paths to a depth
     Perft(perft::Args),
     /// A built-in engine's node count and speed
@@ -73,6 +76,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Match(args) => match_command::run(*args),
         Command::Stats(args) => stats::run(&args),
+        Command::Book(args) => book::run(args),
         Command::Perft(args) => perft::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => {

@@ -173,9 +173,12 @@ fn the_size_limit_counts_unpacked_bytes() {
 
 #[test]
 fn a_bomb_is_refused_without_a_size_limit() {
-    let megabyte = gzip(&[&[b' '; (1 << 20) - 1][..], b"\n"].concat());
-    let message = drain(Cursor::new(megabyte.repeat(300))).unwrap_err();
-    assert!(message.contains("100-fold"), "{message}");
+    let fen = "rnbqkbnr/pp1ppppp/8/2p5/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2\n";
+    for (line, limit) in [("\n", "limit of 8 MiB"), (fen, "limit of 256 MiB")] {
+        let megabyte = gzip(line.repeat((1 << 20) / line.len()).as_bytes());
+        let message = drain(Cursor::new(megabyte.repeat(300))).unwrap_err();
+        assert!(message.contains(limit), "{message}");
+    }
 }
 
 #[test]

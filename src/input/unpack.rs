@@ -12,10 +12,9 @@ use super::error::{Problem, byte_size};
 use super::sniff;
 use super::zip_member::ZipMember;
 
-/// Real text packs to no less than a twentieth or so. An archive that has swollen past
-/// `BOMB_BYTES` at more than `BOMB_RATIO` to one is refused without waiting for the size limit.
-const BOMB_RATIO: u64 = 100;
-const BOMB_BYTES: u64 = 256 << 20;
+/// Real text packs to no less than a twentieth or so. An archive that has swollen past one of these
+/// sizes at more than its ratio is refused without waiting for the size limit.
+const BOMBS: [(u64, u64); 2] = [(8 << 20, 400), (256 << 20, 100)];
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
@@ -141,11 +140,13 @@ impl<R: Read> Read for Unpacked<R> {
         if self.bytes > self.max_bytes {
             return Err(Problem::too_large(self.max_bytes).into());
         }
-        if self.bytes > BOMB_BYTES && self.bytes / BOMB_RATIO > self.tally.counts().bytes {
+        let packed = self.tally.counts().bytes;
+        let is_bomb = |&(size, ratio): &(u64, u64)| self.bytes > size && self.bytes / ratio > packed;
+        if let Some((size, ratio)) = BOMBS.into_iter().find(is_bomb) {
             let cause = format!(
                 "the unpacked size is over the limit of {} for an archive that grows more than \
-                 {BOMB_RATIO}-fold",
-                byte_size(BOMB_BYTES)
+                 {ratio}-fold",
+                byte_size(size)
             );
             return Err(Problem::new(cause, "if it is the right file, unpack it first").into());
         }

@@ -2,7 +2,7 @@
 
 use super::format::{self, Format};
 use super::store::Store;
-use super::{Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Unusable, epd, pgn_line};
+use super::{Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Unusable, epd, pgn_line};
 use crate::chess::{Move, Position};
 use crate::input::{InputError, Lines};
 use crate::pgn::{PgnError, PgnReader};
@@ -120,7 +120,12 @@ impl Loader {
             return Err(self.nothing_usable());
         }
         self.store.shrink_to_fit();
-        Ok(Book { warnings: self.warnings(), skipped: self.bad + self.over, store: self.store, sha256 })
+        Ok(Book {
+            warnings: self.warnings(),
+            skipped: self.bad + self.over,
+            source: Source::File(self.store),
+            sha256,
+        })
     }
 
     fn nothing_usable(&self) -> InputError {

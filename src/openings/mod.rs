@@ -1,5 +1,6 @@
 //! Opening books: EPD or PGN files, checked in full and held compactly.
 
+mod embedded;
 mod epd;
 mod format;
 mod loader;
@@ -18,9 +19,6 @@ const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 /// With these, the largest book takes under 500 MB of memory. Skipped openings count, to bound the time too.
 pub(crate) const MAX_OPENINGS: u32 = 8_000_000;
 const MAX_TOTAL_PLIES: usize = 64_000_000;
-
-/// `openings/README.md` has the command that makes it.
-const DEFAULT_SUITE: &[u8] = include_bytes!("../../openings/default.epd.gz");
 
 /// How to read a book.
 #[derive(Clone, Copy, Debug)]
@@ -55,10 +53,16 @@ impl Opening {
 /// At least one usable opening.
 #[derive(Debug)]
 pub(crate) struct Book {
-    store: Store,
+    source: Source,
     sha256: String,
     skipped: u64,
     warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+enum Source {
+    File(Store),
+    Embedded(embedded::Fens),
 }
 
 impl Book {
@@ -68,19 +72,23 @@ impl Book {
 
     /// The default suite.
     pub(crate) fn embedded(options: &BookOptions) -> Self {
-        Lines::from_reader("the default suite", DEFAULT_SUITE)
-            .and_then(|lines| loader::load(lines, options))
-            .expect("a test reads the default suite")
+        embedded::load(options.variant).expect("a test reads the default suite")
     }
 
     /// How many openings are usable.
     pub(crate) fn len(&self) -> usize {
-        self.store.len()
+        match &self.source {
+            Source::File(store) => store.len(),
+            Source::Embedded(fens) => fens.len(),
+        }
     }
 
     /// The usable opening at `index`, which must be below [`Self::len`].
     pub(crate) fn get(&self, index: usize) -> Opening {
-        self.store.get(index)
+        match &self.source {
+            Source::File(store) => store.get(index),
+            Source::Embedded(fens) => fens.get(index),
+        }
     }
 
     /// The hex SHA-256 of the file as stored, packed or not.

@@ -177,3 +177,15 @@ fn damaged_books_never_yield_an_illegal_opening() {
     }
     assert!(openings > 1000, "{openings}");
 }
+
+#[test]
+fn the_default_suite_is_large_and_clean() {
+    let book = Book::embedded(&STRICT);
+    assert_eq!((book.len(), book.skipped(), book.duplicates()), (100_000, 0, 0));
+    let checked = loader::load(Lines::from_reader("suite", embedded::PACKED).unwrap(), &STRICT).unwrap();
+    assert_eq!((numbers(&book), book.sha256()), (numbers(&checked), checked.sha256()));
+    assert!((0..book.len()).all(|index| book.get(index).start == checked.get(index).start));
+    let chess960 = Book::embedded(&BookOptions { variant: Variant::Chess960, ..STRICT });
+    assert_eq!(chess960.get(0).start.variant(), Variant::Chess960);
+    assert!(include_str!("../../openings/README.md").contains(book.sha256()));
+}
