@@ -3,8 +3,8 @@
 use std::fs;
 use std::io::Read;
 use std::path::Path;
+use std::process::Command;
 
-use assert_cmd::Command;
 use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 
@@ -14,9 +14,10 @@ const SUITE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/openings/default.epd.g
 #[track_caller]
 fn book(folder: &Path, arguments: &str, code: i32) -> (String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_runner"));
-    let outcome = command.current_dir(folder).arg("book").args(arguments.split(' ')).assert().code(code);
+    let outcome = command.current_dir(folder).arg("book").args(arguments.split(' ')).output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
-    (text(&outcome.get_output().stdout), text(&outcome.get_output().stderr))
+    assert_eq!(outcome.status.code(), Some(code), "{}", text(&outcome.stderr));
+    (text(&outcome.stdout), text(&outcome.stderr))
 }
 
 fn counts(folder: &Path, arguments: &str) -> Value {
@@ -49,8 +50,14 @@ fn check_counts_openings_and_names_bad_ones() {
 #[cfg(unix)]
 #[test]
 fn check_reads_a_packed_book_from_a_pipe() {
+    use std::io::Write;
+    use std::process::Stdio;
+
     let mut command = Command::new(env!("CARGO_BIN_EXE_runner"));
-    let outcome = command.args(["book", "check", "--json", "/dev/stdin"]).pipe_stdin(SUITE).unwrap().unwrap();
+    command.args(["book", "check", "--json", "/dev/stdin"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(&fs::read(SUITE).unwrap()).unwrap();
+    let outcome = child.wait_with_output().unwrap();
     let counts: Value = serde_json::from_slice(&outcome.stdout).unwrap();
     assert_eq!(counts, json!({"openings": 100_000, "duplicates": 0, "skipped": 0}));
 }
