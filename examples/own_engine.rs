@@ -16,7 +16,9 @@ impl Player for Materialist {
         let board: Board = turn.position().fen().parse().map_err(PlayerError::new)?;
         let (score, best) = search(&board, self.depth);
         let best = best.ok_or_else(|| PlayerError::new("no move"))?;
-        Ok(Reply::uci(display_uci_move(&board, best).to_string()).score(Score::Centipawns(score)).depth(self.depth))
+        Ok(Reply::uci(display_uci_move(&board, best).to_string())
+            .score(Score::Centipawns(score))
+            .depth(self.depth))
     }
 }
 
@@ -63,6 +65,7 @@ fn search(board: &Board, depth: u32) -> (i32, Option<Move>) {
 
 fn material(board: &Board) -> i32 {
     let (us, them) = (board.side_to_move(), !board.side_to_move());
-    let lead = |piece| board.colored_pieces(us, piece).len() as i32 - board.colored_pieces(them, piece).len() as i32;
+    let lead =
+        |piece| board.colored_pieces(us, piece).len() as i32 - board.colored_pieces(them, piece).len() as i32;
     Piece::ALL.into_iter().zip([100, 300, 300, 500, 900]).map(|(piece, value)| value * lead(piece)).sum()
 }

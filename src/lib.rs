@@ -47,7 +47,7 @@ mod suite;
 pub use error::{Error, ErrorKind};
 pub use library::{Engine, Match};
 pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
-pub use records::{Faults, SprtOutcome, Summary};
+pub use records::{Faults, SprtOutcome, Status, Summary};
 pub use referee::Termination;
 
 /// The `runner` binary's entry point; not part of the library's interface.

@@ -49,7 +49,10 @@ fn assert_forfeits(game: Match, termination: Termination) -> Summary {
     audit(&scratch.path("run"));
     assert_eq!((summary.games(), summary.terminations(termination)), (4, 2), "{summary}");
     for row in scratch.rows("run").iter().step_by(2) {
-        assert_eq!((&*row["termination"], &*row["result"], &*row["plies"]), (&*termination.to_string(), "0-1", "4"));
+        assert_eq!(
+            (&*row["termination"], &*row["result"], &*row["plies"]),
+            (&*termination.to_string(), "0-1", "4")
+        );
     }
     summary
 }
@@ -57,9 +60,11 @@ fn assert_forfeits(game: Match, termination: Termination) -> Summary {
 #[test]
 fn a_panic_or_an_error_costs_one_game() {
     assert_forfeits(unreliable(|_| panic!("a bug")), Termination::Crash);
-    let summary = assert_forfeits(unreliable(|_| Ok(Reply::resign().depth("x".parse()?))), Termination::Crash);
+    let summary =
+        assert_forfeits(unreliable(|_| Ok(Reply::resign().depth("x".parse()?))), Termination::Crash);
     assert_eq!(summary.faults("mine").unwrap().count(Termination::Crash), 2);
     assert_eq!(summary.faults("random").unwrap().total(), 0);
+    assert!(summary.warnings()[0].starts_with("mine crashed"));
 }
 
 #[test]
@@ -115,7 +120,8 @@ fn a_player_is_rebuilt_only_after_a_fault() {
 fn too_many_faults_or_a_failed_start_end_the_run() {
     let error = unreliable(|_| panic!("a bug")).max_faults(1).run().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Aborted);
-    let error = against_random(Engine::custom("mine", || -> Unreliable { panic!("no network") })).run().unwrap_err();
+    let error =
+        against_random(Engine::custom("mine", || -> Unreliable { panic!("no network") })).run().unwrap_err();
     assert_eq!(error.to_string(), "mine did not start: panicked: no network");
 }
 
@@ -127,4 +133,14 @@ fn two_matches_run_in_one_process() {
         (play(), other.join().unwrap())
     });
     assert_eq!(first.fingerprint(), second.fingerprint());
+}
+
+#[test]
+fn senseless_limits_are_refused() {
+    let game = || against_random(Engine::builtin("v1").unwrap());
+    for senseless in
+        [game().max_moves(0), game().move_time(Duration::ZERO), game().nodes(0), game().concurrency(0)]
+    {
+        assert_eq!(senseless.run().unwrap_err().kind(), ErrorKind::Input);
+    }
 }

@@ -63,7 +63,9 @@ fn a_small_book_gives_no_verdict_and_names_the_cure() {
 fn openings_follow_the_order_the_start_and_the_plies() {
     let scratch = Scratch::new();
     scratch.write("book.pgn", THREE_LINES);
-    scratch.json("match --openings book.pgn --order sequential --start 3 --plies 1 --games 4 --depth 1 --out run");
+    scratch.json(
+        "match --openings book.pgn --order sequential --start 3 --plies 1 --games 4 --depth 1 --out run",
+    );
     let openings: Vec<_> = scratch.rows("run").iter().map(|row| row["opening"].clone()).collect();
     assert_eq!(openings, ["3", "3", "1", "1"]);
     let game = &read_pgn(&scratch.path("run/games.pgn"))[0];
@@ -103,17 +105,23 @@ fn a_folder_that_holds_a_run_is_never_overwritten() {
 #[test]
 fn names_stay_text() {
     let scratch = Scratch::new();
-    let summary = scratch.json(r#"match --engine v1 'name==1+1 <b>"x"' --engine v1 --games 2 --depth 1 --out run"#);
+    let summary =
+        scratch.json(r#"match --engine v1 'name==1+1 <b>"x"' --engine v1 --games 2 --depth 1 --out run"#);
     assert_eq!(summary["engines"][0], r#"=1+1 <b>"x""#);
     assert_eq!(scratch.rows("run")[0]["white"], r#"'=1+1 <b>"x""#);
     assert_eq!(read_pgn(&scratch.path("run/games.pgn"))[0].tags["White"], r#"=1+1 <b>"x""#);
-    assert_eq!(scratch.json("match --engine v1 --engine v1 --games 2 --depth 1")["engines"], json!(["v1", "v1-2"]));
+    assert_eq!(
+        scratch.json("match --engine v1 --engine v1 --games 2 --depth 1")["engines"],
+        json!(["v1", "v1-2"])
+    );
 }
 
 #[test]
 fn bad_usage_plays_nothing() {
     let scratch = Scratch::new();
     scratch.write("bad.epd", format!("{START}\n8/8/8 w - -\n"));
+    scratch.write("lines.txt", "e2e4 e7e5\nd2d4 d7d5\n");
+    scratch.write("commands.txt", format!("startpos\n{START}\n"));
     for (flags, cause) in [
         ("--engine v9 --engine v1", "v9"),
         ("--engine v1", "two engines"),
@@ -125,6 +133,8 @@ fn bad_usage_plays_nothing() {
         ("--tc fast", "8+0.08"),
         ("--draw movecount=4", "score="),
         ("--openings bad.epd", "bad.epd, line 2"),
+        ("--openings lines.txt", "lines.txt, line 2"),
+        ("--openings commands.txt", "commands.txt, line 1"),
     ] {
         scratch.run(&format!("match {flags}")).exits(2).says(cause);
     }
@@ -134,7 +144,8 @@ fn bad_usage_plays_nothing() {
 #[test]
 fn a_config_file_means_what_its_flags_mean() {
     let scratch = Scratch::new();
-    let flags = "--engine v2 name=new option.Hash=2 --engine v1 --nodes 90 --resign movecount=2 score=300 --games 6";
+    let flags =
+        "--engine v2 name=new option.Hash=2 --engine v1 --nodes 90 --resign movecount=2 score=300 --games 6";
     let expected = scratch.json(&format!("match {flags} --seed 3"));
     scratch.write(
         "tables.toml",
@@ -142,14 +153,19 @@ fn a_config_file_means_what_its_flags_mean() {
          [[engine]]\r\nbuiltin = 'v2'\r\nname = 'new'\r\noption.Hash = 2\r\n[[engine]]\r\nbuiltin = 'v1'\r\n",
     );
     assert_eq!(scratch.json("match --config tables.toml --seed 3"), expected);
-    scratch.write("words.toml", "engine = ['v2 name=new', ['v1']]\nresign = 'movecount=2 score=300'\nSeed = 3\n");
+    scratch.write(
+        "words.toml",
+        "engine = ['v2 name=new', ['v1']]\nresign = 'movecount=2 score=300'\nSeed = 3\n",
+    );
     assert_eq!(scratch.json("match --config words.toml --games 6 --nodes 90"), expected);
 }
 
 #[test]
 fn a_bad_config_file_names_its_line() {
     let scratch = Scratch::new();
-    for (line, cause) in [("gmes = 4", "unknown key"), ("games = -4", "games"), ("tc = 8+1", ""), ("each = 'x=1'", "x=")] {
+    for (line, cause) in
+        [("gmes = 4", "unknown key"), ("games = -4", "games"), ("tc = 8+1", ""), ("each = 'x=1'", "x=")]
+    {
         scratch.write("bad.toml", format!("seed = 1\n{line}\n"));
         scratch.run("match --config bad.toml").exits(2).says("bad.toml, line 2").says(cause);
     }
@@ -163,6 +179,43 @@ fn stats_perft_and_bench_print_their_figures() {
     assert!(scratch.json("stats --counts 0,0,0,0,9")["elo"].is_null());
     assert!(scratch.json("stats --counts 3,5,4")["pentanomial"].is_null());
     scratch.run("stats --counts 1,2,3,4").exits(2);
+    scratch.run("stats --counts 10,,20,,30").exits(2);
     assert!(scratch.run("perft 3 --divide").exits(0).prints("e2e4 600").stdout.ends_with("nodes 8902\n"));
     scratch.run("bench v1").exits(0).prints(" nps");
+}
+
+#[test]
+fn flags_win_over_each_word_of_a_config_file() {
+    let scratch = Scratch::new();
+    scratch.write("each.toml", "games = 2\neach = 'nodes=50 depth=2'\n");
+    scratch.run("match --config each.toml --nodes 300").exits(0).says("(300 nodes, depth 2)");
+    scratch.run("match --config each.toml --each depth=1").exits(0).says("(50 nodes, depth 1)");
+}
+
+#[test]
+fn openings_that_transpose_earn_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("book.pgn", "1. d4 d5 2. c4 e6 *\n\n1. c4 e6 2. d4 d5 *\n");
+    scratch.run("match --openings book.pgn --games 4 --depth 1").exits(0).says("1 of the 2 pairs began");
+}
+
+#[test]
+fn a_book_of_moves_is_played_under_the_variant() {
+    let scratch = Scratch::new();
+    scratch.write("book.pgn", "1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 4. O-O *\n");
+    scratch.json("match --openings book.pgn --variant chess960 --games 2 --depth 1 --out run");
+    assert_eq!(read_pgn(&scratch.path("run/games.pgn"))[0].tags["Variant"], "Chess960");
+    audit(&scratch.path("run"));
+}
+
+#[test]
+fn a_full_disk_leaves_whole_games() {
+    let scratch = Scratch::new();
+    let limited = r#"ulimit -f 400; exec "$0" match --games 100000 --nodes 300 --out "$1""#;
+    let shell = std::process::Command::new("sh")
+        .args(["-c", limited, common::RUNNER])
+        .arg(scratch.path("run"))
+        .output();
+    common::Ran::from(shell.unwrap()).exits(4).says("cannot write");
+    assert_eq!(read_pgn(&scratch.path("run/games.pgn")).len(), scratch.rows("run").len());
 }

@@ -216,6 +216,14 @@ impl Position {
         self.fullmove_number
     }
 
+    /// The standard array, under either variant's way of writing castling.
+    pub(crate) fn usual_start(variant: Variant) -> Self {
+        match variant {
+            Variant::Standard => Self::startpos(),
+            Variant::Chess960 => Self::chess960(518, 518).expect("518 is the standard array"),
+        }
+    }
+
     /// The same position with other clocks. A move number of 0 counts as 1.
     #[must_use]
     pub(crate) fn with_clocks(&self, halfmove: u32, fullmove: u32) -> Self {

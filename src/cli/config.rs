@@ -50,11 +50,25 @@ fn read(path: &Path, command: &Command, given: &ArgMatches) -> Result<Vec<String
         seen.push(flag);
         let words = flag_words(flag, value.get_ref()).map_err(wrong)?;
         command.clone().try_get_matches_from(&words).map_err(|cause| wrong(first_paragraph(&cause)))?;
-        if given.value_source(flag.get_id().as_str()) != Some(ValueSource::CommandLine) {
+        if flag.get_id() == "each" {
+            let kept: Vec<_> = words.into_iter().skip(1).filter(|word| !is_overridden(word, given)).collect();
+            arguments.extend(kept.into_iter().map(|word| format!("--each={word}")));
+        } else if !is_given(flag.get_id().as_str(), given) {
             arguments.extend(words);
         }
     }
     Ok(arguments)
+}
+
+fn is_given(id: &str, given: &ArgMatches) -> bool {
+    given.value_source(id) == Some(ValueSource::CommandLine)
+}
+
+/// Whether the command line sets what this word of the file's `each` sets.
+fn is_overridden(word: &str, given: &ArgMatches) -> bool {
+    let key = |word: &str| word.split('=').next().unwrap_or_default().to_lowercase();
+    let by_flag = matches!(&*key(word), limit @ ("tc" | "st" | "nodes" | "depth") if is_given(limit, given));
+    by_flag || given.get_many::<String>("each").into_iter().flatten().any(|other| key(other) == key(word))
 }
 
 fn find_flag<'a>(command: &'a Command, key: &str) -> Result<&'a Arg, String> {

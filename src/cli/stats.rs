@@ -27,10 +27,14 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
 }
 
 fn parse_counts(text: &str) -> Result<Counts, String> {
-    let cells = text.split([',', ' ', '[', ']']).filter(|cell| !cell.is_empty()).map(|cell| {
-        let count = cell.parse().ok().filter(|&count| count <= LARGEST_COUNT);
-        count.ok_or_else(|| format!("`{cell}` is not a whole number from 0 to {LARGEST_COUNT}"))
-    });
+    let cells = text
+        .trim_matches(['[', ']', ' '])
+        .split(if text.contains(',') { ',' } else { ' ' })
+        .map(str::trim)
+        .map(|cell| {
+            let count = cell.parse().ok().filter(|&count| count <= LARGEST_COUNT);
+            count.ok_or_else(|| format!("`{cell}` is not a whole number from 0 to {LARGEST_COUNT}"))
+        });
     match cells.collect::<Result<Vec<u64>, _>>()?[..] {
         [a, b, c, d, e] => Ok(Counts::pairs([a, b, c, d, e])),
         [losses, draws, wins] => Ok(Counts::games([losses, draws, wins])),

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use crate::chess::{Position, Variant};
 use crate::error::Error;
 use crate::openings::{Book, BookOptions, Opening};
-use crate::random::Rng;
+use crate::random::{Rng, mix};
 use crate::settings::{Order, Settings};
 
 const BACK_RANKS: usize = 960;
@@ -101,6 +101,22 @@ impl Schedule {
         let place = ((index + self.offset) % self.starts.len() as u64) as usize;
         let opening = self.starts.get(self.shuffled.as_ref().map_or(place, |order| order[place] as usize));
         Job { index, opening, seatings: [[0, 1], [1, 0]].into() }
+    }
+
+    /// How many of the first `jobs` openings reach the position of an earlier one by another line
+    /// or with other move counters. Their games may be alike, yet do not count as duplicates.
+    pub(crate) fn transpositions(&self, jobs: u64) -> u64 {
+        let keys = |index| {
+            let Opening { start, moves, .. } = self.job(index).opening;
+            let counters = mix(start.halfmove_clock().into(), start.fullmove_number().into());
+            let line =
+                moves.iter().fold(mix(start.key(), counters), |line, next| mix(line, next.to_bits().into()));
+            (moves.into_iter().fold(start, |position, next| position.after_legal(next)).key(), line)
+        };
+        let mut openings: Vec<_> = (0..jobs.min(self.starts.len() as u64)).map(keys).collect();
+        openings.sort_unstable();
+        openings.dedup();
+        openings.windows(2).filter(|pair| pair[0].0 == pair[1].0).count() as u64
     }
 
     pub(crate) fn jobs_from(&self, first: u64) -> impl Iterator<Item = Job> {

@@ -17,7 +17,7 @@ mod version;
 
 use std::time::Duration;
 
-pub(crate) use bench::{Bench, bench};
+pub(crate) use bench::bench;
 pub(crate) use version::{SpinOption, Version};
 
 use crate::chess::cpu::{Baseline, Modern};

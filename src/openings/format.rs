@@ -7,7 +7,10 @@ const MAX_TITLE_LINES: usize = 3;
 
 pub(super) enum Format {
     Epd,
-    Pgn,
+    /// `numbered` is false for a file that begins with bare moves.
+    Pgn {
+        numbered: bool,
+    },
 }
 
 /// Stops with the book's first real line as the current one. `None` if there is no such line.
@@ -18,8 +21,11 @@ pub(super) fn detect(lines: &mut Lines) -> Result<Option<Format>, InputError> {
         if is_blank_or_comment(line) {
             continue;
         }
+        if matches!(line.split_whitespace().next(), Some("startpos" | "position")) {
+            return Err(lines.error("this is a UCI command", "give one FEN a line, or PGN"));
+        }
         if resembles_pgn(line) {
-            return Ok(Some(Format::Pgn));
+            return Ok(Some(Format::Pgn { numbered: !line.starts_with(char::is_alphabetic) }));
         }
         if resembles_fen(line) || titles == MAX_TITLE_LINES {
             return Ok(Some(Format::Epd));

@@ -18,9 +18,9 @@ pub(super) fn load(mut lines: Lines, options: &BookOptions) -> Result<Book, Inpu
             loader.read_epd(&mut lines, options)?;
             lines.sha256()
         }
-        Some(Format::Pgn) => {
+        Some(Format::Pgn { numbered }) => {
             let mut reader = PgnReader::new(lines);
-            loader.read_pgn(&mut reader, options)?;
+            loader.read_pgn(&mut reader, numbered, options)?;
             reader.lines().sha256()
         }
         None => lines.sha256(),
@@ -58,11 +58,21 @@ impl Loader {
         }
     }
 
-    fn read_pgn(&mut self, pgn: &mut PgnReader, options: &BookOptions) -> Result<(), InputError> {
+    fn read_pgn(
+        &mut self,
+        pgn: &mut PgnReader,
+        numbered: bool,
+        options: &BookOptions,
+    ) -> Result<(), InputError> {
         let mut moves = Vec::new();
         loop {
             let start = match pgn.next_game() {
-                Ok(Some(game)) => pgn_line::read(game, &self.file, options, &mut moves),
+                Ok(Some(game)) => {
+                    if !numbered {
+                        pgn_line::check_one_line(game, &self.file)?;
+                    }
+                    pgn_line::read(game, &self.file, options, &mut moves)
+                }
                 Ok(None) => return Ok(()),
                 Err(PgnError::BadGame(error)) => Err(error.into()),
                 Err(PgnError::Fatal(error)) => return Err(error),

@@ -37,6 +37,18 @@ pub(super) fn read(
     Ok(start)
 }
 
+/// With no tags, numbers or results, nothing says whether the next line goes on or starts anew.
+pub(super) fn check_one_line(pgn: &PgnGame, file: &str) -> Result<(), InputError> {
+    let unmarked = pgn.tags().next().is_none() && pgn.result().is_none();
+    match pgn.moves().find(|written| unmarked && written.line != pgn.first_line()) {
+        Some(written) => {
+            let cause = "it is not clear whether this line begins a new opening";
+            Err(InputError::new(file, cause, "end each opening with ` *`").at_line(written.line))
+        }
+        None => Ok(()),
+    }
+}
+
 fn start_position(pgn: &PgnGame, file: &str, variant: Variant) -> Result<Position, InputError> {
     check_variant(pgn, file, variant)?;
     match pgn.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty()) {
@@ -45,7 +57,7 @@ fn start_position(pgn: &PgnGame, file: &str, variant: Variant) -> Result<Positio
             let error = InputError::new(file, "the SetUp tag has no FEN tag", "add the position");
             Err(error.at_line(pgn.tag_line("SetUp")))
         }
-        None => Ok(Position::startpos()),
+        None => Ok(Position::usual_start(variant)),
     }
 }
 

@@ -113,6 +113,8 @@ struct Journal {
     path: PathBuf,
     file: File,
     pending: Vec<u8>,
+    /// The length that the other journal matches.
+    committed: u64,
 }
 
 impl Journal {
@@ -122,13 +124,21 @@ impl Journal {
             io::ErrorKind::AlreadyExists => occupied(folder),
             _ => Error::cannot_write(&path, cause),
         })?;
-        Ok(Self { path, file, pending: Vec::new() })
+        Ok(Self { path, file, pending: Vec::new(), committed: 0 })
     }
 
     fn write(&mut self) -> Result<(), Error> {
-        let written = self.file.write_all(&self.pending);
+        self.file.write_all(&self.pending).map_err(|cause| Error::cannot_write(&self.path, cause))
+    }
+
+    /// Keeps or takes back what was last written.
+    fn settle(&mut self, keep: bool) {
+        if keep {
+            self.committed += self.pending.len() as u64;
+        } else {
+            let _ = self.file.set_len(self.committed);
+        }
         self.pending.clear();
-        written.map_err(|cause| Error::cannot_write(&self.path, cause))
     }
 
     fn sync(&self) -> Result<(), Error> {
@@ -154,6 +164,7 @@ impl RunFolder {
         let mut csv = Journal::create(&path, GAMES_CSV)?;
         csv.pending.extend_from_slice(games_csv::HEADER.as_bytes());
         csv.write()?;
+        csv.settle(true);
         let folder = Self {
             names: manifest.settings.setup.names(),
             pgn_writer: PgnWriter::new(&manifest.settings),
@@ -196,8 +207,11 @@ impl RunFolder {
 
     fn write(&mut self) -> Result<(), Error> {
         if !self.csv.pending.is_empty() {
-            self.pgn.write()?;
-            self.csv.write()?;
+            // Even on a full disk, the two files hold the same whole games.
+            let written = self.pgn.write().and_then(|()| self.csv.write());
+            self.pgn.settle(written.is_ok());
+            self.csv.settle(written.is_ok());
+            written?;
             self.written_at = Instant::now();
             self.unsynced_since.get_or_insert(self.written_at);
         }

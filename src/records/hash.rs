@@ -70,10 +70,6 @@ fn leading_bits(hasher: Sha256) -> u64 {
     hasher.finalize().iter().take(8).fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,10 +10,8 @@ mod summary_text;
 mod tally;
 
 pub(crate) use folder::{Destination, Manifest, RunFolder};
-pub(crate) use hash::hex;
-pub(crate) use row::{Row, SideFigures};
-pub(crate) use summary::Status;
-pub use summary::{Faults, SprtOutcome, Summary};
+pub(crate) use row::Row;
+pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::elo_text;
 pub(crate) use tally::Tally;
 

@@ -44,12 +44,17 @@ pub struct Summary {
 /// Why a run is no longer playing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Status {
+#[non_exhaustive]
+pub enum Status {
     /// It played its games, or its test ended.
     Finished,
+    /// It reached its time limit.
     OutOfTime,
+    /// Its test went once through the book without a new pair.
     OutOfOpenings,
+    /// It was told to stop.
     Interrupted,
+    /// It could not go on.
     Failed,
 }
 
@@ -111,6 +116,11 @@ impl Faults {
             }
             _ => {}
         }
+    }
+
+    /// Crashes, stalls and illegal moves.
+    pub(crate) fn breakdowns(&self) -> u64 {
+        self.crash + self.stall + self.illegal_move + self.ignored_stop
     }
 
     /// The games that it forfeited in this way.
@@ -246,6 +256,11 @@ impl Summary {
     /// A hash of all moves and results, in order: equal for runs that played the same games.
     pub fn fingerprint(&self) -> Option<&str> {
         self.fingerprint.as_deref()
+    }
+
+    /// Why the run stopped.
+    pub fn status(&self) -> Option<Status> {
+        self.status
     }
 
     /// The seed that repeats the run.

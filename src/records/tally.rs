@@ -85,6 +85,11 @@ impl Tally {
         &self.names
     }
 
+    /// By engine.
+    pub(crate) fn faults(&self) -> &[Faults] {
+        &self.faults
+    }
+
     /// Every game, duplicates included.
     pub(crate) fn games(&self) -> u64 {
         self.games

@@ -96,6 +96,16 @@ impl Ledger {
                 self.openings
             ));
         }
+        for (name, faults) in self.tally.names().iter().zip(self.tally.faults()) {
+            if let count @ 1.. = faults.breakdowns() {
+                let stalls = faults.count(Termination::Stall) > 0;
+                doubts.push(format!(
+                    "{name} crashed, stalled or played an illegal move in {count} of {games} games, and the figures \
+                     count those as losses{}",
+                    if stalls { "; stalls depend on --stall-timeout, so the run may not repeat" } else { "" }
+                ));
+            }
+        }
         let on_time = self.tally.ended_by(Termination::TimeForfeit);
         if on_time * 100 > games {
             doubts.push(format!(

@@ -110,8 +110,9 @@ impl Run {
             observer.warn(warning);
         }
         let ended = self.play_jobs(observer)?;
+        let known = self.books.warnings.len();
+        self.books.warnings.extend(self.transposed_openings());
         let Books { ledger, folder, warnings } = &mut self.books;
-        let known = warnings.len();
         let summary = ledger.summary(*ended.as_ref().unwrap_or(&Status::Failed), std::mem::take(warnings));
         if let Some(folder) = folder {
             folder.sync()?;
@@ -121,6 +122,17 @@ impl Run {
             observer.warn(warning);
         }
         Ok(Conclusion { summary, failure: ended.err() })
+    }
+
+    fn transposed_openings(&self) -> Option<String> {
+        let jobs = self.books.ledger.jobs;
+        let repeats = self.schedule.transpositions(jobs);
+        (repeats * 100 > jobs).then(|| {
+            format!(
+                "{repeats} of the {jobs} pairs began in the position of an earlier one, reached by another line, so \
+                 their games may be alike and the error too small; use a book in which `runner book check` finds no duplicates"
+            )
+        })
     }
 
     /// The outer error is the disk's; the inner one leaves the records whole.

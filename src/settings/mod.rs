@@ -123,6 +123,14 @@ impl Settings {
                 )));
             }
         }
+        let times = [self.max_time, Some(self.setup.rules.stall_timeout), Some(self.setup.startup_timeout)];
+        let move_times = self.setup.engines.iter().map(|engine| engine.limits.st);
+        if times.into_iter().chain(move_times).flatten().any(|time| time.get().is_zero()) {
+            return Err(Error::input("a time limit must be more than 0"));
+        }
+        if self.setup.rules.adjudication.max_moves == Some(0) {
+            return Err(Error::input("the move limit must be at least 1"));
+        }
         if self.games == Some(0) {
             return Err(Error::input("the number of games must be at least 1"));
         }

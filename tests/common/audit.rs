@@ -25,13 +25,16 @@ pub fn read_pgn(path: &Path) -> Vec<PgnGame> {
 
 fn parse_game(tag_lines: &str, movetext: &str) -> PgnGame {
     let tag = |line: &str| {
-        let (name, value) = line.strip_prefix('[').unwrap().strip_suffix("\"]").unwrap().split_once(" \"").unwrap();
+        let (name, value) =
+            line.strip_prefix('[').unwrap().strip_suffix("\"]").unwrap().split_once(" \"").unwrap();
         (name.to_owned(), value.replace("\\\"", "\"").replace("\\\\", "\\"))
     };
     assert!(movetext.lines().all(|line| line.len() < 80), "{movetext}");
-    let mut game = PgnGame { tags: tag_lines.lines().map(tag).collect(), moves: Vec::new(), comments: Vec::new() };
+    let mut game =
+        PgnGame { tags: tag_lines.lines().map(tag).collect(), moves: Vec::new(), comments: Vec::new() };
     for part in movetext.split('}') {
-        let (words, comment) = part.split_once('{').map_or((part, None), |(words, comment)| (words, Some(comment)));
+        let (words, comment) =
+            part.split_once('{').map_or((part, None), |(words, comment)| (words, Some(comment)));
         game.moves.extend(words.split_whitespace().filter(|word| !word.ends_with('.')).map(str::to_owned));
         game.comments.extend(comment.map(|comment| comment.replace('\n', " ")));
     }
@@ -69,12 +72,18 @@ fn check_game(game: &PgnGame, row: &Row) {
         assert_eq!(ending(&history), None, "game {} went on", row["game"]);
         let mut board = history.last().unwrap().clone();
         let played = parse_san_move(&board, san).unwrap();
-        line += &if chess960 { format!(" {played}") } else { format!(" {}", display_uci_move(&board, played)) };
+        line +=
+            &if chess960 { format!(" {played}") } else { format!(" {}", display_uci_move(&board, played)) };
         board.play(played);
         history.push(board);
     }
     let by_rule = ["checkmate", "stalemate", "insufficient_material", "threefold", "fifty_move"];
-    assert_eq!(ending(&history), by_rule.into_iter().find(|rule| *rule == row["termination"]), "game {}", row["game"]);
+    assert_eq!(
+        ending(&history),
+        by_rule.into_iter().find(|rule| *rule == row["termination"]),
+        "game {}",
+        row["game"]
+    );
     if let Some(rule) = ending(&history) {
         let loss = ["0-1", "1-0"][history.last().unwrap().side_to_move() as usize];
         assert_eq!(row["result"], if rule == "checkmate" { loss } else { "1/2-1/2" });
@@ -87,7 +96,8 @@ fn check_game(game: &PgnGame, row: &Row) {
 /// Replays every game, holds the CSV, the PGN and the summary against each other, and returns the summary.
 pub fn audit(folder: &Path) -> Value {
     let (rows, games) = (read_rows(folder), read_pgn(&folder.join("games.pgn")));
-    let summary: Value = serde_json::from_str(&fs::read_to_string(folder.join("summary.json")).unwrap()).unwrap();
+    let summary: Value =
+        serde_json::from_str(&fs::read_to_string(folder.join("summary.json")).unwrap()).unwrap();
     assert_eq!((games.len(), &summary["games"]), (rows.len(), &json!(rows.len())));
     for ((game, row), number) in games.iter().zip(&rows).zip(1..) {
         assert_eq!(row["game"], number.to_string());
@@ -98,7 +108,9 @@ pub fn audit(folder: &Path) -> Value {
 
     let (mut pentanomial, mut seen) = ([0; 5], HashSet::new());
     for (pair, number) in rows.chunks(2).zip(1..) {
-        assert!(pair.iter().all(|row| row["pair"] == number.to_string() && row["opening"] == pair[0]["opening"]));
+        assert!(
+            pair.iter().all(|row| row["pair"] == number.to_string() && row["opening"] == pair[0]["opening"])
+        );
         assert_eq!((&pair[0]["white"], &pair[0]["black"]), (&pair[1]["black"], &pair[1]["white"]));
         let points = |row: &Row| (2.0 * row["white_score"].parse::<f64>().unwrap()) as usize;
         if seen.insert((&pair[0]["moves_hash"], &pair[1]["moves_hash"])) {

@@ -66,7 +66,9 @@ impl Scratch {
     /// Waits until the run in `folder` has written this many games.
     pub fn await_games(&self, folder: &str, games: usize) {
         let path = self.path(folder).join("games.csv");
-        eventually("games in games.csv", || fs::read_to_string(&path).is_ok_and(|text| text.lines().count() > games));
+        eventually("games in games.csv", || {
+            fs::read_to_string(&path).is_ok_and(|text| text.lines().count() > games)
+        });
     }
 }
 
@@ -92,7 +94,8 @@ impl Running {
     }
 
     pub fn signal(&self, signal: rustix::process::Signal) {
-        rustix::process::kill_process(rustix::process::Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
+        rustix::process::kill_process(rustix::process::Pid::from_child(self.0.as_ref().unwrap()), signal)
+            .unwrap();
     }
 
     pub fn wait(mut self) -> Ran {
