@@ -43,6 +43,7 @@ mod run;
 mod seconds;
 mod settings;
 mod suite;
+mod uci;
 
 pub use error::{Error, ErrorKind};
 pub use library::{Engine, Match};

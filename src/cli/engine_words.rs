@@ -1,17 +1,19 @@
 //! `--engine WORD...` and `--each WORD...`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf, absolute};
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::rule_words::{switch, whole_number};
+use crate::engine::Version;
 use crate::error::Error;
 use crate::referee::Allowance;
 use crate::seconds::Seconds;
 use crate::settings::EngineSpec;
+use crate::uci::Program;
 
-const WORDS: &str = "builtin=, name=, option.NAME=, tc=, st=, nodes=, depth=, timemargin=, restart=";
+const WORDS: &str = "builtin=, cmd=, args=, dir=, file=, stderr=, name=, option.NAME=, tc=, st=, nodes=, depth=, timemargin=, restart=";
 
 /// Written by hand, since the derive cannot keep each `--engine`'s words apart.
 #[derive(Clone, Default)]
@@ -30,7 +32,8 @@ impl clap::Args for EngineFlags {
                 .action(ArgAction::Append)
                 .help_heading("Engines")
         };
-        let about = format!("An engine, the candidate first: v1, v2, v3 or random, then any of {WORDS}");
+        let about =
+            format!("An engine, the candidate first: a command, v1, v2, v3 or random, then any of {WORDS}");
         command
             .arg(words("engine").help(about))
             .arg(words("each").help("Words for every engine; an engine's own word wins"))
@@ -64,11 +67,20 @@ impl EngineFlags {
         let engines = if self.engines.is_empty() { &defaults } else { &self.engines };
         let spec = |words: &Vec<String>| {
             let mut draft = shared.clone();
-            let built = draft.read(words).and_then(|()| draft.finish());
-            built.map_err(|cause| Error::input(format!("--engine {}: {cause}", words.join(" "))))
+            draft
+                .read(words)
+                .map_err(|cause| Error::input(format!("--engine {}: {cause}", words.join(" "))))?;
+            draft.finish()
         };
         engines.iter().map(spec).collect()
     }
+}
+
+/// The one engine that these words describe.
+pub(super) fn spec(words: &[String]) -> Result<EngineSpec, Error> {
+    let mut draft = Draft::default();
+    draft.read(words).map_err(Error::input)?;
+    draft.finish()
 }
 
 /// Whether these words could describe an engine, leaving aside what they lack.
@@ -76,9 +88,19 @@ pub(super) fn check(words: &[String]) -> Result<(), String> {
     Draft::default().read(words)
 }
 
+#[derive(Clone)]
+enum Identity {
+    Builtin(Version),
+    Command(PathBuf),
+}
+
 #[derive(Clone, Default)]
 struct Draft {
-    builtin: Option<String>,
+    identity: Option<Identity>,
+    args: Vec<String>,
+    dir: Option<PathBuf>,
+    files: Vec<PathBuf>,
+    stderr: Option<PathBuf>,
     name: Option<String>,
     options: Vec<(String, String)>,
     limits: Allowance,
@@ -98,8 +120,13 @@ impl Draft {
     }
 
     fn set_bare(&mut self, word: &str) -> Result<(), String> {
+        let is_number =
+            |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+        if word != "random" && !word.strip_prefix('v').is_some_and(is_number) {
+            return self.set("cmd", word);
+        }
         if Path::new(word).is_file() {
-            return Err(format!("a file here is also named {word}; write builtin={word}"));
+            return Err(format!("a file here is also named {word}; write cmd={word} or builtin={word}"));
         }
         self.set("builtin", word)
     }
@@ -107,7 +134,18 @@ impl Draft {
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         let limits = &mut self.limits;
         match key {
-            "builtin" => self.builtin = Some(value.to_owned()),
+            "builtin" => self.identity = Some(Identity::Builtin(value.parse()?)),
+            "cmd" | "dir" | "file" | "stderr" if value.is_empty() => {
+                return Err(format!("{key}= needs a path"));
+            }
+            "cmd" => self.identity = Some(Identity::Command(value.into())),
+            "args" => {
+                self.args = shlex::split(value).ok_or("args= has a quotation mark that is not closed")?
+            }
+            "dir" => self.dir = Some(value.into()),
+            "file" => self.files.push(value.into()),
+            "stderr" => self.stderr = absolute(value).ok(),
+            "proto" if value == "uci" => {}
             "name" => self.name = Some(value.to_owned()),
             "tc" => limits.tc = Some(value.parse()?),
             "st" => limits.st = Some(Seconds::positive(value)?),
@@ -127,9 +165,19 @@ impl Draft {
         Ok(())
     }
 
-    fn finish(self) -> Result<EngineSpec, String> {
-        let version = self.builtin.ok_or("which engine? Begin with a built-in version")?;
-        let plain = EngineSpec::builtin(version.parse().map_err(|cause| format!("{cause}"))?);
+    fn finish(self) -> Result<EngineSpec, Error> {
+        let plain = match self.identity {
+            Some(Identity::Builtin(version)) => EngineSpec::builtin(version),
+            Some(Identity::Command(command)) => {
+                let program = Program::locate(&command, self.args, self.dir.as_deref(), &self.files)?;
+                EngineSpec::uci(Program { stderr: self.stderr, ..program })
+            }
+            None => {
+                return Err(Error::input(
+                    "an --engine names no engine; begin it with a command or a built-in version",
+                ));
+            }
+        };
         let name = self.name.unwrap_or(plain.name);
         Ok(EngineSpec { name, options: self.options, limits: self.limits, restart: self.restart, ..plain })
     }

@@ -9,6 +9,7 @@ mod output;
 mod perft;
 mod play_flags;
 mod progress;
+mod resume;
 mod rule_words;
 mod session;
 mod sprt_flags;
@@ -33,6 +34,8 @@ struct Cli {
 enum Command {
     /// Play two engines in colour-swapped pairs; with --sprt, until a verdict
     Match(Box<match_command::Args>),
+    /// Continue a stopped or killed run, or extend one with --games
+    Resume(resume::Args),
     /// Elo and SPRT figures from counts
     Stats(stats::Args),
     /// Check an opening book, or make one
@@ -75,6 +78,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     let matches = config::parse(&Cli::command(), arguments)?;
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Match(args) => match_command::run(*args),
+        Command::Resume(args) => resume::run(&args),
         Command::Stats(args) => stats::run(&args),
         Command::Book(args) => book::run(args),
         Command::Perft(args) => perft::run(&args),

@@ -173,6 +173,12 @@ pub(super) struct OutputFlags {
     /// More in the PGN's move comments
     #[arg(long, value_enum, value_name = "FIELD,...", value_delimiter = ',')]
     pgn_fields: Vec<PgnFieldFlag>,
+    /// Append every protocol line to this file, with its time
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// Warn of expected lines that are illegal, or contradict the move or a mate score
+    #[arg(long)]
+    check_pv: bool,
     /// Print the summary object and nothing else
     #[arg(long)]
     pub(super) json: bool,
@@ -227,6 +233,8 @@ impl PlayFlags {
         setup.variant = flags.variant.rules();
         setup.startup_timeout = self.limits.startup_timeout.unwrap_or(setup.startup_timeout);
         setup.rules.stall_timeout = self.limits.stall_timeout.unwrap_or(setup.rules.stall_timeout);
+        setup.log.clone_from(&self.output.log);
+        setup.rules.check_pv = self.output.check_pv;
         setup.rules.adjudication = self.adjudication.rules()?;
         Ok(settings)
     }

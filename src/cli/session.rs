@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use super::progress::Progress;
 use super::{Exit, output};
@@ -11,17 +12,20 @@ use crate::records::{Status, Summary};
 use crate::run::{Ledger, Observer, Run};
 use crate::stats::Verdict;
 
+const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
+
 pub(super) struct Session {
     json: bool,
     stop: Arc<AtomicBool>,
     progress: Option<Progress>,
+    output_checked_at: Instant,
 }
 
 impl Session {
     pub(super) fn new(json: bool) -> Result<Self, Error> {
         let stop =
             os::stop_requests().map_err(|cause| Error::aborted(format!("cannot handle signals: {cause}")))?;
-        Ok(Self { json, stop, progress: None })
+        Ok(Self { json, stop, progress: None, output_checked_at: Instant::now() })
     }
 
     pub(super) fn play(mut self, run: Run) -> Result<Exit, Error> {
@@ -30,9 +34,18 @@ impl Session {
         if let Some(progress) = self.progress.take() {
             progress.finish();
         }
-        let conclusion = conclusion?;
+        let resume = || {
+            output::note(format_args!(
+                "Continue with: runner resume {}",
+                shlex::try_quote(&folder).unwrap_or_default()
+            ))
+        };
+        let conclusion = conclusion.inspect_err(|_| resume())?;
         output::print_summary(&conclusion.summary, self.json)?;
         output::note(format_args!("Records are in {folder}"));
+        if matches!(conclusion.summary.status, Some(Status::Interrupted | Status::OutOfTime)) {
+            resume();
+        }
         conclusion.failure.map_or_else(|| Ok(exit_code(&conclusion.summary)), Err)
     }
 }
@@ -58,6 +71,9 @@ impl Observer for Session {
             settings.seed,
             run.concurrency()
         ));
+        if let games @ 1.. = run.ledger().tally.games() {
+            output::note(format_args!("Resuming after {games} games"));
+        }
         self.progress = Some(Progress::start(run));
     }
 
@@ -76,6 +92,10 @@ impl Observer for Session {
     }
 
     fn wants_to_stop(&mut self) -> bool {
+        if self.output_checked_at.elapsed() >= OUTPUT_CHECK_INTERVAL {
+            self.output_checked_at = Instant::now();
+            self.stop.fetch_or(os::output_is_closed(), Ordering::Relaxed);
+        }
         self.stop.load(Ordering::Relaxed)
     }
 }

@@ -1,10 +1,12 @@
 //! Hands out a schedule's jobs, and gives back their games in schedule order.
 
+mod instance;
 mod local;
 mod pool;
 mod roster;
 mod schedule;
 mod suspension;
+mod vet;
 mod worker;
 
 use std::collections::VecDeque;
@@ -12,8 +14,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use local::{LocalWorkforce, default_concurrency};
-pub(crate) use roster::vet;
+pub(crate) use pool::allow_pipes;
 pub(crate) use schedule::{Job, Schedule, Starts};
+pub(crate) use vet::vet;
 
 use crate::error::Error;
 use crate::referee::GameRecord;

@@ -11,9 +11,13 @@ use super::Job;
 use super::suspension::Suspensions;
 use super::worker::{Desk, Report, Table, Task, Worker};
 use crate::error::Error;
-use crate::referee::{STOP_GRACE, panic_message};
+use crate::os;
+use crate::player::STOP_GRACE;
+use crate::referee::panic_message;
 
 const PATROL_INTERVAL: Duration = Duration::from_millis(100);
+/// Pipes and logs for two engines, and those that starting one holds for a moment.
+const FILES_PER_WORKER: u64 = 20;
 /// The size of a main thread's stack, which is what a plugged-in engine was written for.
 const STACK_BYTES: usize = 8 << 20;
 /// Time for workers to notice the end and for their engines to quit or be killed.
@@ -31,8 +35,8 @@ impl Pool {
         let (queue, tasks) = unbounded();
         let (closer, closed) = bounded(0);
         let mut crew = Crew { tasks, suspensions: Arc::new(Suspensions::watch()), members: Vec::new() };
-        for _ in 0..threads {
-            crew.members.push(crew.hire(None)?);
+        for place in 0..threads {
+            crew.members.push(crew.hire(place, None)?);
         }
         let watchdog = thread::Builder::new().name("watchdog".into()).spawn(move || crew.watch(&closed));
         Ok(Self { open: Some((queue, closer)), watchdog: Some(watchdog.map_err(no_thread)?) })
@@ -44,6 +48,16 @@ impl Pool {
             let _ = queue.send(Task { table: Arc::clone(table), job, games: Vec::with_capacity(2) });
         }
     }
+}
+
+/// Makes room for the pipes of two UCI engines on each of `threads` workers.
+pub(crate) fn allow_pipes(threads: usize) -> Result<(), Error> {
+    let needed = 64 + FILES_PER_WORKER * threads as u64;
+    os::allow_open_files(needed).map_err(|limit| {
+        Error::input(format!(
+            "{threads} games at once need {needed} open files, and {limit} are allowed; raise `ulimit -Hn`"
+        ))
+    })
 }
 
 impl Drop for Pool {
@@ -72,10 +86,11 @@ struct Crew {
 }
 
 impl Crew {
-    fn hire(&self, first: Option<Task>) -> Result<Member, Error> {
+    fn hire(&self, place: usize, first: Option<Task>) -> Result<Member, Error> {
         let desk = Arc::<Desk>::default();
         let (living, alive) = bounded::<()>(0);
         let worker = Worker {
+            slot: place + 1,
             desk: Arc::clone(&desk),
             tasks: self.tasks.clone(),
             suspensions: Arc::clone(&self.suspensions),
@@ -135,7 +150,7 @@ impl Crew {
             return;
         };
         drop(state);
-        match self.hire(rest) {
+        match self.hire(place, rest) {
             Ok(member) => self.members[place] = member,
             Err(error) => (table.report)(Report::Failed(error)),
         }

@@ -107,11 +107,11 @@ impl Schedule {
     /// or with other move counters. Their games may be alike, yet do not count as duplicates.
     pub(crate) fn transpositions(&self, jobs: u64) -> u64 {
         let keys = |index| {
-            let Opening { start, moves, .. } = self.job(index).opening;
+            let opening @ Opening { start, moves, .. } = &self.job(index).opening;
             let counters = mix(start.halfmove_clock().into(), start.fullmove_number().into());
             let line =
                 moves.iter().fold(mix(start.key(), counters), |line, next| mix(line, next.to_bits().into()));
-            (moves.into_iter().fold(start, |position, next| position.after_legal(next)).key(), line)
+            (opening.end().key(), line)
         };
         let mut openings: Vec<_> = (0..jobs.min(self.starts.len() as u64)).map(keys).collect();
         openings.sort_unstable();

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use super::Job;
+use super::instance::Venue;
 use super::roster::Roster;
 use super::suspension::Suspensions;
 use crate::error::Error;
@@ -64,6 +65,8 @@ impl Desk {
 }
 
 pub(super) struct Worker {
+    /// From 1.
+    pub(super) slot: usize,
     pub(super) desk: Arc<Desk>,
     pub(super) tasks: Receiver<Task>,
     pub(super) suspensions: Arc<Suspensions>,
@@ -117,6 +120,11 @@ impl Worker {
         Some(())
     }
 
+    fn was_suspended(&self, since: Instant) -> bool {
+        std::thread::sleep(SIGNAL_DELAY);
+        self.suspensions.awake_since() > since
+    }
+
     fn play_game(
         &self,
         table: &Table,
@@ -130,18 +138,25 @@ impl Worker {
         let timed = seating.iter().any(|&engine| setup.engines[engine].limits.is_timed());
         let mut first_try = true;
         loop {
-            self.desk.state().building_since = Some(Instant::now());
-            let seats = roster.seat(setup, seating);
+            let building = Instant::now();
+            self.desk.state().building_since = Some(building);
+            let seats = roster.seat(Venue { setup, cancelled: &table.cancelled, slot: self.slot }, seating);
             self.desk.state().building_since = None;
-            let began = Instant::now();
-            let Some(game) = referee.play(&job.opening, &mut seats?) else { return Ok(None) };
-            if let Some(fault) = &game.outcome.fault {
-                roster.dismiss_if(|engine| engine == seating[fault.side.index()]);
-                std::thread::sleep(SIGNAL_DELAY);
+            if seats.is_err() && first_try && self.was_suspended(building) {
+                first_try = false;
+                continue;
             }
-            // Without a clock a suspension spoils only the times, which are worth one more try.
-            let spoilable = timed || first_try || game.outcome.fault.is_some();
-            if !(spoilable && self.suspensions.awake_since() > began) {
+            let began = Instant::now();
+            let Some(mut game) = referee.play(&job.opening, &mut seats?) else { return Ok(None) };
+            if let Some(fault) = &mut game.outcome.fault {
+                fault.evidence = roster.expel(seating[fault.side.index()]);
+            }
+            let spoilt = match game.outcome.fault {
+                Some(_) => self.was_suspended(began),
+                // Without a clock a suspension spoils only the times, which are worth one more try.
+                None => (timed || first_try) && self.suspensions.awake_since() > began,
+            };
+            if !spoilt {
                 return Ok(Some(game));
             }
             first_try = false;

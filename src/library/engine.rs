@@ -1,11 +1,13 @@
 //! Describing an engine to a [`Match`](crate::Match).
 
 use std::fmt::Display;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::Error;
 use crate::player::Player;
 use crate::settings::{EngineSpec, Factory, Source};
+use crate::uci::Program;
 
 /// An engine that can be entered in a [`Match`](crate::Match). Its own limits win over the match's.
 #[derive(Clone, Debug)]
@@ -16,6 +18,12 @@ impl Engine {
     /// One of the built-in engines: `v1`, `v2`, `v3` or `random`.
     pub fn builtin(version: &str) -> Result<Self, Error> {
         Ok(Self(EngineSpec::builtin(version.parse().map_err(Error::input)?)))
+    }
+
+    /// A program that speaks UCI, with its arguments. A bare name is also looked for on `PATH`.
+    pub fn uci(command: impl AsRef<Path>, args: &[&str]) -> Result<Self, Error> {
+        let args = args.iter().map(|&arg| arg.to_owned()).collect();
+        Ok(Self(EngineSpec::uci(Program::locate(command.as_ref(), args, None, &[])?)))
     }
 
     /// Your own [`Player`]. Each worker thread calls `factory` for its own, and again after a fault.

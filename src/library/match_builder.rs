@@ -55,7 +55,8 @@ impl Match {
         self
     }
 
-    /// The most nodes for a move. With no limit of any kind, a small node limit applies.
+    /// The most nodes for a move. With no limit of any kind, a small node limit applies, or
+    /// `8+0.08` once a UCI engine plays.
     pub fn nodes(mut self, nodes: u64) -> Self {
         self.limits.nodes = Some(nodes);
         self

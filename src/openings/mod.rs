@@ -40,6 +40,11 @@ pub(crate) struct Opening {
 }
 
 impl Opening {
+    /// The position in which the engines take over.
+    pub(crate) fn end(&self) -> Position {
+        self.moves.iter().fold(self.start, |position, &played| position.after_legal(played))
+    }
+
     /// The game as it stands when the engines take over.
     pub(crate) fn game(&self) -> Game {
         let mut game = Game::new(self.start);
@@ -103,11 +108,7 @@ impl Book {
 
     /// How many openings reach the position of an earlier one. Each call goes through the book.
     pub(crate) fn duplicates(&self) -> u64 {
-        let final_key = |index| {
-            let Opening { start, moves, .. } = self.get(index);
-            let end = moves.into_iter().fold(start, |at, mv| at.after_legal(mv));
-            end.key()
-        };
+        let final_key = |index| self.get(index).end().key();
         let mut keys: Vec<u64> = (0..self.len()).map(final_key).collect();
         keys.sort_unstable();
         keys.dedup();

@@ -2,7 +2,9 @@
 //! A port to another system changes this module alone.
 
 mod machine;
+mod process;
 mod signals;
 
 pub(crate) use machine::{available_memory, cores, entropy};
+pub(crate) use process::{PipedProcess, allow_open_files, is_executable, lock_folder, output_is_closed};
 pub(crate) use signals::{ContinueWatch, stop_requests};

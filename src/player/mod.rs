@@ -1,13 +1,18 @@
 //! What the referee asks of an engine, wherever it runs.
 
 mod limits;
+mod line;
 mod reply;
 mod turn;
 
 pub use limits::{Clock, Limits};
+pub(crate) use line::{illegal_in_line, line_flaw};
 pub(crate) use reply::{Choice, Failure};
 pub use reply::{PlayerError, Reply, Score};
 pub use turn::{GameStart, Turn};
+
+/// How long a player that is past its deadline has to answer `stop`.
+pub(crate) const STOP_GRACE: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// A chess engine.
 ///

@@ -40,6 +40,8 @@ pub struct Reply {
     pub(crate) seldepth: Option<u32>,
     pub(crate) nodes: Option<u64>,
     pub(crate) pv: Vec<Move>,
+    /// What is wrong with its expected line, if the run checks that.
+    pub(crate) flaw: Option<String>,
     /// The thinking time, where the player can take it closer to the engine than the referee can.
     pub(crate) elapsed: Option<Duration>,
 }
@@ -69,7 +71,16 @@ impl Reply {
     }
 
     fn of(choice: Choice) -> Self {
-        Self { choice, score: None, depth: None, seldepth: None, nodes: None, pv: Vec::new(), elapsed: None }
+        Self {
+            choice,
+            score: None,
+            depth: None,
+            seldepth: None,
+            nodes: None,
+            pv: Vec::new(),
+            flaw: None,
+            elapsed: None,
+        }
     }
 
     /// Adds the evaluation, which adjudication and the records use.
@@ -118,6 +129,8 @@ pub struct PlayerError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Failure {
     Crash,
+    /// No answer outside a search.
+    Stall,
     /// No answer by the deadline.
     Late {
         ignored_stop: bool,

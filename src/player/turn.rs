@@ -1,7 +1,7 @@
 //! What a player is told.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Limits;
 use crate::chess::{Color, Game, Position};
@@ -31,8 +31,9 @@ impl GameStart<'_> {
 pub struct Turn<'a> {
     pub(crate) game: &'a Game,
     pub(crate) limits: Limits,
-    /// When the game is forfeited, on time or as a stall.
-    pub(crate) deadline: Instant,
+    pub(crate) since: Instant,
+    /// After this long the game is forfeited, on time or as a stall.
+    pub(crate) allowed: Duration,
     pub(crate) cancelled: &'a AtomicBool,
 }
 
@@ -55,6 +56,6 @@ impl Turn<'_> {
     /// True once the answer no longer matters: the run is stopping, or the time is gone.
     /// It reads the clock, so ask every few hundred nodes.
     pub fn should_stop(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed) || Instant::now() > self.deadline
+        self.cancelled.load(Ordering::Relaxed) || self.since.elapsed() > self.allowed
     }
 }

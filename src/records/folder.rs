@@ -1,196 +1,186 @@
 //! A run's folder on disk.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
+use super::fault_file::FaultFiles;
 use super::games_pgn::PgnWriter;
-use super::{Entry, Summary, games_csv};
+use super::journal::Journal;
+use super::recovery::Recovery;
+use super::{Destination, Entry, Manifest, Row, Summary, games_csv, utc_now};
 use crate::error::Error;
-use crate::settings::Settings;
+use crate::os;
 
-const FORMAT: u32 = 1;
-const MANIFEST: &str = "run.json";
-const GAMES_CSV: &str = "games.csv";
-const GAMES_PGN: &str = "games.pgn";
-const SUMMARY: &str = "summary.json";
-const RESULTS: &str = "results";
+pub(super) const MANIFEST: &str = "run.json";
+pub(super) const GAMES_CSV: &str = "games.csv";
+pub(super) const GAMES_PGN: &str = "games.pgn";
+pub(super) const SUMMARY: &str = "summary.json";
 
 /// Quick games are written in batches, at least this often and this large.
 const WRITE_INTERVAL: Duration = Duration::from_millis(50);
 const WRITE_BYTES: usize = 256 << 10;
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
+/// A killed run's lock may outlast it for a moment, in a child that it was starting.
+const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 
-/// `run.json`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Manifest {
-    format: u32,
-    runner_version: String,
-    started: String,
-    #[serde(flatten)]
-    pub(crate) settings: Settings,
-    pub(crate) book_sha256: Option<String>,
-}
-
-impl Manifest {
-    pub(crate) fn new(settings: Settings, book_sha256: Option<String>) -> Self {
-        let started = utc_now("%Y-%m-%dT%H:%M:%SZ");
-        Self {
-            format: FORMAT,
-            runner_version: env!("CARGO_PKG_VERSION").into(),
-            started,
-            settings,
-            book_sha256,
-        }
-    }
-}
-
-fn utc_now(format: &str) -> String {
-    jiff::Timestamp::now().strftime(format).to_string()
-}
-
-/// Where a new run's folder goes.
-#[derive(Clone, Debug)]
-pub(crate) enum Destination {
-    Chosen(PathBuf),
-    /// A new folder under `results/`.
-    Fresh,
-}
-
-impl Destination {
-    /// Refuses a folder that holds a run, before anything slow is done for the new one.
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        match self {
-            Self::Chosen(path)
-                if [MANIFEST, GAMES_CSV, GAMES_PGN, SUMMARY].iter().any(|file| path.join(file).exists()) =>
-            {
-                Err(occupied(path))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn make(&self) -> Result<PathBuf, Error> {
-        let unusable = |path: &Path, cause| {
-            Error::input(format!(
-                "cannot make the folder {}: {cause}; choose another with --out",
-                path.display()
-            ))
-        };
-        match self {
-            Self::Chosen(path) => {
-                fs::create_dir_all(path).map(|()| path.clone()).map_err(|cause| unusable(path, cause))
-            }
-            Self::Fresh => make_fresh().map_err(|cause| unusable(Path::new(RESULTS), cause)),
-        }
-    }
-}
-
-fn make_fresh() -> io::Result<PathBuf> {
-    fs::create_dir_all(RESULTS)?;
-    let stamp = utc_now("%Y%m%d-%H%M%S");
-    let (mut path, mut attempt) = (Path::new(RESULTS).join(&stamp), 1);
-    while let Err(cause) = fs::create_dir(&path) {
-        if cause.kind() != io::ErrorKind::AlreadyExists {
-            return Err(cause);
-        }
-        attempt += 1;
-        path.set_file_name(format!("{stamp}-{attempt}"));
-    }
-    fs::write(path.join(".gitignore"), "*\n")?;
-    Ok(path)
-}
-
-fn occupied(path: &Path) -> Error {
-    Error::input(format!("{} already holds a run; choose another folder with --out", path.display()))
-}
-
-/// A file that only grows, and what waits to be added to it.
-struct Journal {
+/// A folder that no other process is writing.
+pub(crate) struct LockedFolder {
     path: PathBuf,
-    file: File,
-    pending: Vec<u8>,
-    /// The length that the other journal matches.
-    committed: u64,
+    lock: File,
 }
 
-impl Journal {
-    fn create(folder: &Path, name: &str) -> Result<Self, Error> {
-        let path = folder.join(name);
-        let file = File::create_new(&path).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AlreadyExists => occupied(folder),
-            _ => Error::cannot_write(&path, cause),
-        })?;
-        Ok(Self { path, file, pending: Vec::new(), committed: 0 })
-    }
+/// The games that a stopped run is known to hold, to be counted again.
+pub(crate) trait Replay {
+    /// The opening and the seating of each game in the next job.
+    fn expected(&self) -> Vec<(u64, [usize; 2])>;
 
-    fn write(&mut self) -> Result<(), Error> {
-        self.file.write_all(&self.pending).map_err(|cause| Error::cannot_write(&self.path, cause))
-    }
+    fn enter(&mut self, rows: &[Row]);
+}
 
-    /// Keeps or takes back what was last written.
-    fn settle(&mut self, keep: bool) {
-        if keep {
-            self.committed += self.pending.len() as u64;
-        } else {
-            let _ = self.file.set_len(self.committed);
+impl LockedFolder {
+    fn lock(path: &Path) -> Result<Self, Error> {
+        let (shown, began) = (path.display(), Instant::now());
+        loop {
+            match os::lock_folder(path) {
+                Ok(Some(lock)) => return Ok(Self { path: path.to_owned(), lock }),
+                Ok(None) if began.elapsed() < LOCK_PATIENCE => std::thread::sleep(LOCK_PATIENCE / 10),
+                Ok(None) => {
+                    return Err(Error::input(format!("another process is writing {shown}; stop it first")));
+                }
+                Err(cause) => return Err(Error::input(format!("cannot open {shown}: {cause}"))),
+            }
         }
-        self.pending.clear();
     }
 
-    fn sync(&self) -> Result<(), Error> {
-        self.file.sync_data().map_err(|cause| Error::cannot_write(&self.path, cause))
+    pub(crate) fn create(destination: &Destination, manifest: &Manifest) -> Result<RunFolder, Error> {
+        let text = manifest.to_json()?;
+        let folder = Self::lock(&destination.make()?)?;
+        destination.check()?;
+        // First, since from here on the run can be resumed.
+        folder.replace(MANIFEST, &text)?;
+        RunFolder::open(folder, manifest, (0, 0), 0)
+    }
+
+    pub(crate) fn open(path: &Path) -> Result<(Self, Manifest), Error> {
+        if !path.join(MANIFEST).exists() {
+            return Err(Error::input(format!(
+                "{} holds no {MANIFEST}; give the folder of a run",
+                path.display()
+            )));
+        }
+        let folder = Self::lock(path)?;
+        Ok((folder, Manifest::read(&path.join(MANIFEST))?))
+    }
+
+    /// Replays the whole jobs in the records, changing nothing.
+    pub(crate) fn recover(self, names: &[String], replay: &mut impl Replay) -> Result<Recovered, Error> {
+        let (csv, pgn) = (self.path.join(GAMES_CSV), self.path.join(GAMES_PGN));
+        let mut recovered = Recovered { folder: self, lengths: (0, 0), games: 0 };
+        let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
+        if size(&pgn) == 0 && size(&csv) <= games_csv::HEADER.len() as u64 {
+            return Ok(recovered);
+        }
+        let mut recovery = Recovery::open(&csv, &pgn, names)?;
+        loop {
+            recovered.lengths = recovery.offsets();
+            let mut rows = Vec::new();
+            for (opening, seating) in replay.expected() {
+                match recovery.next_game(|row| row.opening == opening && row.engines == seating)? {
+                    Some(row) => rows.push(row),
+                    None => return Ok(recovered),
+                }
+            }
+            recovered.games += rows.len() as u64;
+            replay.enter(&rows);
+        }
+    }
+
+    /// Writes a whole file, so that a reader or a crash finds the old one or the new one.
+    fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
+        let (path, draft) = (self.path.join(name), self.path.join(format!("{name}.part")));
+        let written = File::create(&draft).and_then(|mut file| {
+            file.write_all(text.as_bytes())?;
+            file.sync_data()?;
+            fs::rename(&draft, &path)
+        });
+        written.map_err(|cause| {
+            let _ = fs::remove_file(&draft);
+            Error::cannot_write(&path, cause)
+        })
+    }
+}
+
+pub(crate) struct Recovered {
+    folder: LockedFolder,
+    lengths: (u64, u64),
+    games: u64,
+}
+
+impl Recovered {
+    /// Cuts off what is torn, and stores the settings that the run goes on with.
+    pub(crate) fn reopen(self, manifest: &Manifest) -> Result<RunFolder, Error> {
+        self.folder.replace(MANIFEST, &manifest.to_json()?)?;
+        // It would be untrue if this sitting were killed.
+        let _ = fs::remove_file(self.folder.path.join(SUMMARY));
+        RunFolder::open(self.folder, manifest, self.lengths, self.games)
     }
 }
 
 pub(crate) struct RunFolder {
-    path: PathBuf,
+    folder: LockedFolder,
     names: Vec<String>,
     pgn_writer: PgnWriter,
     date: String,
     csv: Journal,
     pgn: Journal,
+    faults: FaultFiles,
     written_at: Instant,
     unsynced_since: Option<Instant>,
 }
 
 impl RunFolder {
-    pub(crate) fn create(destination: &Destination, manifest: &Manifest) -> Result<Self, Error> {
-        destination.check()?;
-        let path = destination.make()?;
-        let mut csv = Journal::create(&path, GAMES_CSV)?;
-        csv.pending.extend_from_slice(games_csv::HEADER.as_bytes());
-        csv.write()?;
-        csv.settle(true);
-        let folder = Self {
+    fn open(
+        folder: LockedFolder,
+        manifest: &Manifest,
+        (csv, pgn): (u64, u64),
+        games: u64,
+    ) -> Result<Self, Error> {
+        let mut opened = Self {
             names: manifest.settings.setup.names(),
             pgn_writer: PgnWriter::new(&manifest.settings),
             date: utc_now("%Y.%m.%d"),
-            pgn: Journal::create(&path, GAMES_PGN)?,
-            csv,
-            path,
+            csv: Journal::open(&folder.path.join(GAMES_CSV), csv)?,
+            pgn: Journal::open(&folder.path.join(GAMES_PGN), pgn)?,
+            faults: FaultFiles::open(&folder.path, games),
+            folder,
             written_at: Instant::now(),
             unsynced_since: None,
         };
-        let text = serde_json::to_string_pretty(manifest)
-            .map_err(|cause| Error::cannot_write(&folder.path, cause))?;
-        folder.replace(MANIFEST, &(text + "\n"))?;
-        Ok(folder)
+        if csv == 0 {
+            opened.csv.pending.extend_from_slice(games_csv::HEADER.as_bytes());
+            opened.write()?;
+        }
+        // Makes the files' names last too. Not every file system can.
+        let _ = opened.folder.lock.sync_all();
+        Ok(opened)
     }
 
     pub(crate) fn path(&self) -> &Path {
-        &self.path
+        &self.folder.path
     }
 
     /// Adds one job's games.
-    pub(crate) fn append(&mut self, entries: &[Entry<'_>]) {
+    pub(crate) fn append(&mut self, entries: &[Entry<'_>]) -> Result<(), Error> {
         for &entry in entries {
+            if let Some(fault) = &entry.game.outcome.fault {
+                self.faults.write(entry, fault, &self.names)?;
+            }
             self.pgn_writer.write(entry, &self.date, &mut self.pgn.pending);
         }
         games_csv::write(entries.iter().map(|entry| entry.row), &self.names, &mut self.csv.pending);
+        Ok(())
     }
 
     /// Writes and syncs what is due. Call it often.
@@ -207,11 +197,7 @@ impl RunFolder {
 
     fn write(&mut self) -> Result<(), Error> {
         if !self.csv.pending.is_empty() {
-            // Even on a full disk, the two files hold the same whole games.
-            let written = self.pgn.write().and_then(|()| self.csv.write());
-            self.pgn.settle(written.is_ok());
-            self.csv.settle(written.is_ok());
-            written?;
+            Journal::commit(&mut [&mut self.pgn, &mut self.csv])?;
             self.written_at = Instant::now();
             self.unsynced_since.get_or_insert(self.written_at);
         }
@@ -232,17 +218,7 @@ impl RunFolder {
         self.replace(SUMMARY, &(summary.to_json() + "\n"))
     }
 
-    /// Writes a whole file, so that a reader or a crash finds the old one or the new one.
     pub(crate) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
-        let (path, draft) = (self.path.join(name), self.path.join(format!("{name}.part")));
-        let written = File::create(&draft).and_then(|mut file| {
-            file.write_all(text.as_bytes())?;
-            file.sync_data()?;
-            fs::rename(&draft, &path)
-        });
-        written.map_err(|cause| {
-            let _ = fs::remove_file(&draft);
-            Error::cannot_write(&path, cause)
-        })
+        self.folder.replace(name, text)
     }
 }

@@ -3,17 +3,21 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Row;
+use super::row::SideFigures;
 use crate::chess::Color;
+use crate::referee::{GameResult, Termination};
 
 pub(super) const HEADER: &str = "game,pair,opening,white,black,result,white_score,termination,plies,\
 white_nodes,black_nodes,white_ms,black_ms,worker,moves_hash,book_plies,white_peak,black_peak,white_last,black_last,\
 at_fault,unresponsive\n";
 
+const SIDES: [&str; 2] = ["white", "black"];
+
 /// One line, in the order of [`HEADER`].
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Cells<'a> {
     game: u64,
     pair: Option<u64>,
@@ -65,10 +69,58 @@ pub(super) fn write<'a>(rows: impl Iterator<Item = &'a Row>, names: &[String], o
             black_peak: black.peak_score,
             white_last: white.last_score,
             black_last: black.last_score,
-            at_fault: row.at_fault.map(|side| ["white", "black"][side.index()]),
+            at_fault: row.at_fault.map(|side| SIDES[side.index()]),
             unresponsive: row.unresponsive.into(),
         };
         writer.serialize(cells).expect("flat cells always serialize, and memory takes every write");
+    }
+}
+
+/// Reads back exactly what [`write`] wrote, a line at a time.
+pub(super) struct RowReader {
+    parser: csv::Reader<std::io::Cursor<Vec<u8>>>,
+    record: csv::StringRecord,
+}
+
+impl Default for RowReader {
+    fn default() -> Self {
+        let parser =
+            csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(Default::default());
+        Self { parser, record: csv::StringRecord::new() }
+    }
+}
+
+impl RowReader {
+    pub(super) fn read(&mut self, line: &[u8], names: &[String]) -> Option<Row> {
+        line.clone_into(self.parser.get_mut().get_mut());
+        self.parser.seek_raw(std::io::SeekFrom::Start(0), csv::Position::new()).ok()?;
+        self.parser.read_record(&mut self.record).ok()?;
+        let cells: Cells<'_> = self.record.deserialize(None).ok()?;
+        let engine = |cell: &str| names.iter().position(|name| name == from_text(cell));
+        let side = |nodes, millis, peak_score, last_score| SideFigures {
+            nodes,
+            time: Duration::from_millis(millis),
+            peak_score,
+            last_score,
+        };
+        Some(Row {
+            game: cells.game,
+            pair: cells.pair,
+            opening: cells.opening,
+            engines: [engine(&cells.white)?, engine(&cells.black)?],
+            result: GameResult::ALL.into_iter().find(|result| result.as_str() == cells.result)?,
+            termination: Termination::named(cells.termination)?,
+            plies: cells.plies,
+            book_plies: cells.book_plies,
+            sides: [
+                side(cells.white_nodes, cells.white_ms, cells.white_peak, cells.white_last),
+                side(cells.black_nodes, cells.black_ms, cells.black_peak, cells.black_last),
+            ],
+            worker: from_text(&cells.worker).into(),
+            moves_hash: cells.moves_hash.parse().ok()?,
+            at_fault: Color::ALL.into_iter().find(|side| Some(SIDES[side.index()]) == cells.at_fault),
+            unresponsive: cells.unresponsive != 0,
+        })
     }
 }
 
@@ -80,6 +132,10 @@ fn nearest_millisecond(time: Duration) -> u64 {
 /// looks so guarded gets another, so that every name reads back unchanged.
 fn as_text(name: &str) -> Cow<'_, str> {
     if starts_formula(name) { format!("'{name}").into() } else { name.into() }
+}
+
+fn from_text(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|name| starts_formula(name)).unwrap_or(cell)
 }
 
 fn starts_formula(cell: &str) -> bool {

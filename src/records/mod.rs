@@ -1,15 +1,22 @@
 //! What a run leaves behind: its folder, and the figures that sum it up.
 
+mod destination;
+mod fault_file;
 mod folder;
 mod games_csv;
 mod games_pgn;
 mod hash;
+mod journal;
+mod manifest;
+mod recovery;
 mod row;
 mod summary;
 mod summary_text;
 mod tally;
 
-pub(crate) use folder::{Destination, Manifest, RunFolder};
+pub(crate) use destination::Destination;
+pub(crate) use folder::{LockedFolder, Replay, RunFolder};
+pub(crate) use manifest::Manifest;
 pub(crate) use row::Row;
 pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::elo_text;
@@ -24,4 +31,22 @@ pub(crate) struct Entry<'a> {
     pub(crate) row: &'a Row,
     pub(crate) opening: &'a Opening,
     pub(crate) game: &'a GameRecord,
+}
+
+impl Entry<'_> {
+    /// The game's fault in a line, if it had one.
+    pub(crate) fn offence(&self, names: &[String]) -> Option<String> {
+        let (fault, row) = (self.game.outcome.fault.as_ref()?, self.row);
+        let detail: String = fault.detail.chars().filter(|letter| !letter.is_control()).take(300).collect();
+        Some(format!(
+            "game {}: {} forfeits by {}: {detail}",
+            row.game,
+            names[row.engine(fault.side)],
+            row.termination
+        ))
+    }
+}
+
+fn utc_now(format: &str) -> String {
+    jiff::Timestamp::now().strftime(format).to_string()
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::hash::MovesHash;
 use crate::chess::Color;
 use crate::openings::Opening;
-use crate::referee::{GameRecord, GameResult, Termination};
+use crate::referee::{GameRecord, GameResult, Ply, Termination};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Row {
@@ -38,18 +38,10 @@ pub(crate) struct SideFigures {
     pub(crate) last_score: Option<i32>,
 }
 
-impl Row {
-    pub(crate) fn new(
-        (game, pair): (u64, Option<u64>),
-        engines: [usize; 2],
-        opening: &Opening,
-        record: &GameRecord,
-        worker: &Arc<str>,
-    ) -> Self {
-        let first_mover = opening.start.side_to_move().index() + opening.moves.len();
-        let mut sides = [SideFigures::default(); 2];
-        for (place, ply) in record.plies.iter().enumerate() {
-            let side = &mut sides[(first_mover + place) % 2];
+impl SideFigures {
+    fn of<'a>(plies: impl Iterator<Item = &'a Ply>) -> Self {
+        let mut side = Self::default();
+        for ply in plies {
             // Other programs read the column as a signed 64-bit number.
             side.nodes = side.nodes.saturating_add(ply.nodes.unwrap_or(0)).min(i64::MAX as u64);
             side.time += ply.time;
@@ -58,6 +50,19 @@ impl Row {
                 side.peak_score = side.peak_score.max(side.last_score);
             }
         }
+        side
+    }
+}
+
+impl Row {
+    pub(crate) fn new(
+        (game, pair): (u64, Option<u64>),
+        engines: [usize; 2],
+        opening: &Opening,
+        record: &GameRecord,
+        worker: &Arc<str>,
+    ) -> Self {
+        let sides = Color::ALL.map(|side| SideFigures::of(record.plies_of(side, opening)));
         let fault = record.outcome.fault.as_ref();
         Self {
             game,

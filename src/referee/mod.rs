@@ -7,7 +7,6 @@ mod time_control;
 mod timekeeper;
 
 use std::any::Any;
-use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -17,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use adjudication::{Adjudication, DrawRule, ResignRule};
 pub use record::Termination;
 pub(crate) use record::{Fault, GameRecord, GameResult, Outcome, Ply};
-pub(crate) use scoresheet::{STOP_GRACE, Scoresheet};
+pub(crate) use scoresheet::Scoresheet;
 pub(crate) use time_control::{Allowance, TimeControl};
 
 use crate::chess::{Color, Game, Move, Position};
@@ -34,11 +33,17 @@ pub(crate) struct Rules {
     pub(crate) adjudication: Adjudication,
     pub(crate) stall_timeout: Seconds,
     pub(crate) record_pv: bool,
+    pub(crate) check_pv: bool,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { adjudication: Adjudication::default(), stall_timeout: Seconds::whole(60), record_pv: false }
+        Self {
+            adjudication: Adjudication::default(),
+            stall_timeout: Seconds::whole(60),
+            record_pv: false,
+            check_pv: false,
+        }
     }
 }
 
@@ -68,15 +73,14 @@ enum End {
 impl Referee<'_> {
     /// Plays a game to its end; `None` if it was cancelled or taken by the watchdog.
     pub(crate) fn play(&self, opening: &Opening, seats: &mut impl Seats) -> Option<GameRecord> {
-        self.scoresheet.open()?.plies.clear();
         let Err(end) = self.play_moves(opening.game(), seats);
+        let mut sheet = self.scoresheet.open()?;
         match end {
-            End::Decided(outcome) => {
-                let mut sheet = self.scoresheet.open()?;
-                let next = Vec::with_capacity(sheet.plies.len());
-                Some(GameRecord { plies: mem::replace(&mut sheet.plies, next), outcome })
+            End::Decided(outcome) => Some(sheet.sign(outcome)),
+            End::Void => {
+                (sheet.plies, sheet.line_flaws) = Default::default();
+                None
             }
-            End::Void => None,
         }
     }
 
@@ -117,7 +121,7 @@ impl Referee<'_> {
         };
         let keeper = &mut keepers[side.index()];
         let wait = self.wait(side, keeper.budget());
-        let turn = Turn { game, limits, deadline: wait.since + wait.allowed, cancelled: self.cancelled };
+        let turn = Turn { game, limits, since: wait.since, allowed: wait.allowed, cancelled: self.cancelled };
         let reply = self.call(seats, wait, &position, |player| player.play(&turn))?;
         let time = reply.elapsed.unwrap_or_else(|| wait.since.elapsed());
         if time > wait.allowed {
@@ -125,7 +129,11 @@ impl Referee<'_> {
         }
         keeper.spend(time);
 
-        let Reply { choice, score, depth, seldepth, nodes, pv, .. } = reply;
+        let Reply { choice, score, depth, seldepth, nodes, pv, flaw, .. } = reply;
+        if let Some(flaw) = flaw {
+            let mut sheet = self.scoresheet.open().ok_or(End::Void)?;
+            sheet.line_flaws[side.index()].get_or_insert_with(|| format!("{flaw}, in {}", position.fen()));
+        }
         let played = make_move(game, choice, time).map_err(End::Decided)?;
         let pv = if self.rules.record_pv { legal_part(position, pv) } else { Vec::new() };
         Ok(Ply {
@@ -169,6 +177,9 @@ impl Referee<'_> {
         answer.map_err(|error| {
             End::Decided(match error.failure {
                 Failure::Late { ignored_stop } => wait.overrun(wait.allowed, ignored_stop, position),
+                Failure::Stall => {
+                    forfeit(Termination::Stall, wait.side, error.message, wait.since.elapsed(), position)
+                }
                 Failure::Crash => {
                     forfeit(Termination::Crash, wait.side, error.message, wait.since.elapsed(), position)
                 }
@@ -201,7 +212,13 @@ fn forfeit(
     time: Duration,
     position: &Position,
 ) -> Outcome {
-    let fault = Fault { side, detail, unresponsive: false, time, evidence: String::new() };
+    let fault = Fault {
+        side,
+        detail,
+        unresponsive: termination == Termination::Stall,
+        time,
+        evidence: String::new(),
+    };
     Outcome::forfeit(termination, fault, position)
 }
 

@@ -205,10 +205,21 @@ impl Outcome {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct GameRecord {
     pub(crate) plies: Vec<Ply>,
+    /// By colour: the first thing found wrong with an expected line.
+    pub(crate) line_flaws: [Option<String>; 2],
     pub(crate) outcome: Outcome,
 }
 
 impl GameRecord {
+    pub(crate) fn final_position(&self, opening: &Opening) -> Position {
+        self.plies.iter().fold(opening.end(), |position, ply| position.after_legal(ply.played))
+    }
+
+    pub(crate) fn plies_of(&self, side: Color, opening: &Opening) -> impl Iterator<Item = &Ply> + Clone {
+        let first = (opening.start.side_to_move().index() + opening.moves.len() + side.index()) % 2;
+        self.plies.iter().skip(first).step_by(2)
+    }
+
     /// Every move from the opening's start position, book moves first.
     pub(crate) fn moves<'a>(&'a self, opening: &'a Opening) -> impl Iterator<Item = Move> + 'a {
         opening.moves.iter().copied().chain(self.plies.iter().map(|ply| ply.played))

@@ -10,9 +10,7 @@ use std::time::{Duration, Instant};
 use super::{Fault, GameRecord, Outcome, Ply, Termination};
 use crate::chess::{Color, Position};
 use crate::openings::Opening;
-
-/// How long a player that is past its deadline has to answer `stop`.
-pub(crate) const STOP_GRACE: Duration = Duration::from_secs(2);
+use crate::player::STOP_GRACE;
 
 /// A call into a player that has not returned yet.
 #[derive(Clone, Copy, Debug)]
@@ -43,8 +41,21 @@ impl Wait {
 #[derive(Default)]
 pub(super) struct Sheet {
     pub(super) plies: Vec<Ply>,
+    pub(super) line_flaws: [Option<String>; 2],
     pub(super) wait: Option<Wait>,
     seized: bool,
+}
+
+impl Sheet {
+    /// Hands over the game, and leaves the sheet blank.
+    pub(super) fn sign(&mut self, outcome: Outcome) -> GameRecord {
+        let next = Vec::with_capacity(self.plies.len());
+        GameRecord {
+            plies: mem::replace(&mut self.plies, next),
+            line_flaws: mem::take(&mut self.line_flaws),
+            outcome,
+        }
+    }
 }
 
 /// One worker's own record of its game; only the watchdog ever contends for it.
@@ -65,9 +76,8 @@ impl Scoresheet {
         let wait =
             sheet.wait.filter(|wait| wait.since.max(awake_since).elapsed() > wait.allowed + STOP_GRACE)?;
         sheet.seized = true;
-        let plies = mem::take(&mut sheet.plies);
-        let moves = opening.moves.iter().copied().chain(plies.iter().map(|ply| ply.played));
-        let position = moves.fold(opening.start, |position, played| position.after_legal(played));
-        Some(GameRecord { outcome: wait.overrun(wait.allowed, true, &position), plies })
+        let position =
+            sheet.plies.iter().fold(opening.end(), |position, ply| position.after_legal(ply.played));
+        Some(sheet.sign(wait.overrun(wait.allowed, true, &position)))
     }
 }

@@ -101,7 +101,7 @@ impl Ledger {
                 let stalls = faults.count(Termination::Stall) > 0;
                 doubts.push(format!(
                     "{name} crashed, stalled or played an illegal move in {count} of {games} games, and the figures \
-                     count those as losses{}",
+                     count those as losses (see faults/ in the run's folder){}",
                     if stalls { "; stalls depend on --stall-timeout, so the run may not repeat" } else { "" }
                 ));
             }

@@ -1,5 +1,6 @@
 //! A run from start to end: schedule, workers, records, statistics, stop or go on.
 
+mod concerns;
 mod ledger;
 
 use std::path::Path;
@@ -7,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use arrayvec::ArrayVec;
 
+use concerns::Concerns;
 pub(crate) use ledger::Ledger;
 use ledger::Stop;
 
@@ -15,8 +17,8 @@ use crate::coordinator::{
 };
 use crate::error::Error;
 use crate::os;
-use crate::records::{Destination, Entry, Manifest, Row, RunFolder, Status, Summary};
-use crate::settings::{EngineSpec, Settings};
+use crate::records::{Destination, Entry, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
+use crate::settings::{EngineSpec, Settings, Setup};
 
 /// The longest that the run goes without a look at the clock, the disk and the user.
 const TICK: Duration = Duration::from_millis(50);
@@ -56,6 +58,7 @@ pub(crate) struct Run {
 struct Books {
     ledger: Ledger,
     folder: Option<RunFolder>,
+    concerns: Concerns,
     warnings: Vec<String>,
 }
 
@@ -65,21 +68,58 @@ impl Run {
         destination.map(Destination::check).transpose()?;
         let mut run = Self::prepare(settings)?;
         if let Some(destination) = destination {
-            let book_sha256 = run.schedule.starts().book().map(|book| book.sha256().to_owned());
-            let manifest = Manifest::new(run.settings.clone(), book_sha256);
-            run.books.folder = Some(RunFolder::create(destination, &manifest)?);
+            let manifest = Manifest::new(run.settings.clone(), run.book_sha256());
+            run.books.folder = Some(LockedFolder::create(destination, &manifest)?);
         }
         Ok(run)
     }
 
-    fn prepare(settings: Settings) -> Result<Self, Error> {
+    /// Picks a run up after its last whole job. `amend` may change what does not alter a game.
+    pub(crate) fn resume(path: &Path, amend: impl FnOnce(&mut Settings)) -> Result<Self, Error> {
+        let (folder, mut manifest) = LockedFolder::open(path)?;
+        amend(&mut manifest.settings);
+        for engine in &mut manifest.settings.setup.engines {
+            engine.verify().map_err(|cause| Error::input(format!("{}: {cause}", engine.name)))?;
+        }
+        let mut run = Self::prepare(manifest.settings.clone())?;
+        if run.book_sha256() != manifest.book_sha256 {
+            let book =
+                run.settings.openings.file.as_deref().unwrap_or(Path::new("the default suite")).display();
+            return Err(Error::input(format!(
+                "{book} has changed since the run began; put the old book back, or start a new run"
+            )));
+        }
+        let recovered = folder.recover(&manifest.settings.setup.names(), &mut run)?;
+        let played = run.ledger().tally.games();
+        if run.schedule.games().is_some_and(|games| games < played) {
+            return Err(Error::input(format!(
+                "the run already has {played} games; give --games at least that"
+            )));
+        }
+        run.books.folder = Some(recovered.reopen(&manifest)?);
+        Ok(run)
+    }
+
+    fn book_sha256(&self) -> Option<String> {
+        self.schedule.starts().book().map(|book| book.sha256().to_owned())
+    }
+
+    fn prepare(mut settings: Settings) -> Result<Self, Error> {
         let began = Instant::now();
         let starts = Starts::load(&settings)?;
         let mut warnings = starts.book().map(|book| book.warnings().to_vec()).unwrap_or_default();
-        warnings.extend(coordinator::vet(&settings.setup)?);
+        warnings.extend(coordinator::vet(&mut settings.setup)?);
         let concurrency = settings.concurrency.unwrap_or_else(|| default_concurrency(&settings.setup));
+        if settings.setup.has_programs() {
+            coordinator::allow_pipes(concurrency)?;
+        }
         warnings.extend(crowding(&settings.setup.engines, concurrency));
-        let books = Books { ledger: Ledger::new(&settings, starts.len()), folder: None, warnings };
+        let books = Books {
+            ledger: Ledger::new(&settings, starts.len()),
+            folder: None,
+            concerns: Concerns::default(),
+            warnings,
+        };
         Ok(Self { schedule: Schedule::new(&settings, starts), settings, concurrency, began, books })
     }
 
@@ -112,7 +152,7 @@ impl Run {
         let ended = self.play_jobs(observer)?;
         let known = self.books.warnings.len();
         self.books.warnings.extend(self.transposed_openings());
-        let Books { ledger, folder, warnings } = &mut self.books;
+        let Books { ledger, folder, warnings, .. } = &mut self.books;
         let summary = ledger.summary(*ended.as_ref().unwrap_or(&Status::Failed), std::mem::take(warnings));
         if let Some(folder) = folder {
             folder.sync()?;
@@ -152,7 +192,9 @@ impl Run {
                 None => {}
             }
             match coordinator.step(TICK) {
-                Ok(Step::Event(Event::Played(played))) => self.books.enter(&played),
+                Ok(Step::Event(Event::Played(played))) => {
+                    self.books.enter(&played, &self.settings.setup, observer)?
+                }
                 Ok(Step::Event(Event::Warning(warning))) => self.books.warn(warning, observer),
                 Ok(Step::Waiting) => {}
                 Ok(Step::Finished) => return Ok(Ok(Status::Finished)),
@@ -164,18 +206,34 @@ impl Run {
     }
 }
 
+impl Replay for Run {
+    fn expected(&self) -> Vec<(u64, [usize; 2])> {
+        let job = self.schedule.job(self.books.ledger.jobs);
+        job.seatings.iter().map(|&seating| (job.opening.number, seating)).collect()
+    }
+
+    fn enter(&mut self, rows: &[Row]) {
+        self.books.ledger.enter(rows);
+    }
+}
+
 impl Books {
-    fn enter(&mut self, Played { job, games, worker }: &Played) {
+    fn enter(&mut self, played: &Played, setup: &Setup, observer: &mut dyn Observer) -> Result<(), Error> {
+        let Played { job, games, worker } = played;
         let numbers = (self.ledger.tally.games() + 1..).map(|game| (game, Some(job.index + 1)));
         let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
             .map(|((number, &seating), game)| Row::new(number, seating, &job.opening, game, worker))
             .collect();
-        if let Some(folder) = &mut self.folder {
-            let entries =
-                rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game });
-            folder.append(&entries.collect::<ArrayVec<_, 2>>());
+        let entries: ArrayVec<Entry<'_>, 2> =
+            rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
+        self.folder.as_mut().map(|folder| folder.append(&entries)).transpose()?;
+        for &entry in &entries {
+            for warning in self.concerns.about(entry, setup) {
+                self.warn(warning, observer);
+            }
         }
         self.ledger.enter(&rows);
+        Ok(())
     }
 
     fn warn(&mut self, warning: String, observer: &mut dyn Observer) {

@@ -1,5 +1,6 @@
 //! One participant of a run.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Version;
 use crate::player::Player;
 use crate::referee::Allowance;
+use crate::uci::Program;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct EngineSpec {
@@ -18,6 +20,9 @@ pub(crate) struct EngineSpec {
     pub(crate) limits: Allowance,
     /// Build it afresh for every game.
     pub(crate) restart: bool,
+    /// The defaults that the engine declares for `Threads` and `Hash`, once it has been asked.
+    #[serde(default)]
+    pub(crate) declared: BTreeMap<String, u64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +33,7 @@ pub(crate) enum Source {
         /// The version's bench node count, which tells whether two builds play alike.
         signature: u64,
     },
+    Uci(Program),
     /// A library user's player. Only the program that holds the factory can build it.
     Custom {
         id: String,
@@ -47,16 +53,44 @@ impl fmt::Debug for Factory {
 
 impl EngineSpec {
     pub(crate) fn new(name: impl Into<String>, source: Source) -> Self {
-        Self { name: name.into(), source, options: Vec::new(), limits: Allowance::default(), restart: false }
+        Self {
+            name: name.into(),
+            source,
+            options: Vec::new(),
+            limits: Allowance::default(),
+            restart: false,
+            declared: BTreeMap::new(),
+        }
     }
 
     pub(crate) fn builtin(version: Version) -> Self {
         Self::new(version.name(), Source::Builtin { version, signature: version.signature() })
     }
 
-    /// The numeric value that the run gives to an option, if it sets one.
+    /// Named after its file.
+    pub(crate) fn uci(program: Program) -> Self {
+        let name = program.binary.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self::new(name, Source::Uci(program))
+    }
+
+    /// The value that the run gives to an option, if it sets one.
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
+        Some(&self.options.iter().rfind(|(option, _)| option.eq_ignore_ascii_case(name))?.1)
+    }
+
     pub(crate) fn numeric_option(&self, name: &str) -> Option<u64> {
-        self.options.iter().rfind(|(option, _)| option.eq_ignore_ascii_case(name))?.1.parse().ok()
+        self.option(name).map_or_else(|| self.declared.get(name).copied(), |value| value.parse().ok())
+    }
+
+    /// Refuses an engine that is no longer the one with which the run began.
+    pub(crate) fn verify(&mut self) -> Result<(), String> {
+        match &mut self.source {
+            Source::Builtin { version, signature } if version.signature() != *signature => {
+                Err(format!("this build's {version} plays differently; use the runner that began the run"))
+            }
+            Source::Uci(program) => program.verify(),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn threads(&self) -> usize {

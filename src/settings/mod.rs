@@ -16,6 +16,8 @@ use crate::stats::Sprt;
 
 /// The limit of in-process engines that were given none.
 pub(crate) const DEFAULT_NODES: u64 = 1200;
+/// The limit of engines that were given none, once a UCI engine plays: not all obey a node limit.
+const DEFAULT_CLOCK: &str = "8+0.08";
 const DEFAULT_GAMES: u64 = 1000;
 pub(crate) const MOST_CONCURRENCY: usize = 4096;
 
@@ -26,6 +28,8 @@ pub(crate) struct Setup {
     pub(crate) variant: Variant,
     pub(crate) rules: Rules,
     pub(crate) startup_timeout: Seconds,
+    /// Where protocol lines go.
+    pub(crate) log: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,6 +86,7 @@ impl Settings {
                 variant: Variant::Standard,
                 rules: Rules::default(),
                 startup_timeout: Seconds::whole(60),
+                log: None,
             },
             // Short enough to retype, and for any JSON reader to keep exact.
             seed: crate::os::entropy() >> 32,
@@ -98,11 +103,22 @@ impl Settings {
     /// Gives every engine the `shared` limits that it lacks, fills in the defaults, and makes the
     /// names distinct.
     pub(crate) fn complete(&mut self, shared: Allowance) -> Result<(), Error> {
-        for engine in &mut self.setup.engines {
-            engine.limits = engine.limits.or(shared);
-            if !engine.limits.limits_search() {
-                engine.limits.nodes = Some(DEFAULT_NODES);
+        let any_program = self.setup.has_programs();
+        for EngineSpec { limits, source, options, .. } in &mut self.setup.engines {
+            *limits = limits.or(shared);
+            if any_program && !limits.limits_search() && limits.tc.is_none() {
+                limits.tc = DEFAULT_CLOCK.parse().ok();
             }
+            match source {
+                Source::Uci(program) => program.include_option_files(options)?,
+                _ if limits.limits_search() => {}
+                _ => limits.nodes = Some(DEFAULT_NODES),
+            }
+        }
+        // The run must be resumable from anywhere.
+        for path in [&mut self.openings.file, &mut self.setup.log].into_iter().flatten() {
+            *path = std::path::absolute(&path)
+                .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
         }
         if self.sprt.is_none() && self.max_time.is_none() {
             self.games.get_or_insert(DEFAULT_GAMES);
@@ -113,6 +129,9 @@ impl Settings {
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
+        if self.setup.engines.len() < 2 {
+            return Err(Error::input("a run needs two engines"));
+        }
         for engine in &self.setup.engines {
             check_name(&engine.name).map_err(Error::input)?;
             let Allowance { nodes, soft_nodes, depth, .. } = engine.limits;
@@ -142,6 +161,10 @@ impl Settings {
 }
 
 impl Setup {
+    pub(crate) fn has_programs(&self) -> bool {
+        self.engines.iter().any(|engine| matches!(engine.source, Source::Uci(_)))
+    }
+
     pub(crate) fn names(&self) -> Vec<String> {
         self.engines.iter().map(|engine| engine.name.clone()).collect()
     }

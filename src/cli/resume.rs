@@ -1,0 +1,26 @@
+//! `runner resume`.
+
+use std::path::PathBuf;
+
+use super::Exit;
+use super::play_flags::ExtentFlags;
+use super::session::Session;
+use crate::error::Error;
+use crate::run::Run;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The run's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Print the summary object and nothing else
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    extent: ExtentFlags,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+    let run = Run::resume(&args.folder, |settings| args.extent.apply(settings))?;
+    Session::new(args.json)?.play(run)
+}

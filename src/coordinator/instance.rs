@@ -1,0 +1,97 @@
+//! One live engine of any kind.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicBool;
+
+use crate::engine::Builtin;
+use crate::error::Error;
+use crate::player::{Choice, GameStart, Player, PlayerError, Reply, Turn, line_flaw};
+use crate::referee::panic_message;
+use crate::settings::{EngineSpec, Setup, Source};
+use crate::uci::{Launch, LineUse, UciPlayer};
+
+pub(super) enum Instance {
+    Uci(Box<UciPlayer>),
+    InProcess { player: Box<dyn Player>, check_pv: bool },
+}
+
+/// Who an instance is built for.
+#[derive(Clone, Copy)]
+pub(super) struct Venue<'a> {
+    pub(super) setup: &'a Setup,
+    pub(super) cancelled: &'a AtomicBool,
+    /// The worker's number.
+    pub(super) slot: usize,
+}
+
+impl Instance {
+    pub(super) fn build(
+        spec: &EngineSpec,
+        Venue { setup, cancelled, slot }: Venue<'_>,
+    ) -> Result<Self, Error> {
+        let (name, options, rules) = (&spec.name, &spec.options, &setup.rules);
+        let player: Box<dyn Player> = match &spec.source {
+            Source::Uci(program) => {
+                let (variant, timeout, log) =
+                    (setup.variant, setup.startup_timeout.get(), setup.log.as_deref());
+                let launch = Launch { name, program, options, variant, timeout, log, slot, cancelled };
+                let lines = LineUse { record: rules.record_pv, check: rules.check_pv };
+                return Ok(Self::Uci(Box::new(UciPlayer::start(&launch, lines, rules.stall_timeout.get())?)));
+            }
+            Source::Builtin { version, .. } => {
+                let mut engine = Builtin::new(*version);
+                for (option, value) in options {
+                    engine
+                        .set_option(option, value)
+                        .map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+                }
+                Box::new(engine)
+            }
+            Source::Custom { factory: Some(factory), .. } => catch_unwind(AssertUnwindSafe(|| (factory.0)()))
+                .map_err(|panic| {
+                    Error::aborted(format!("{name} did not start: panicked: {}", panic_message(&*panic)))
+                })?,
+            Source::Custom { factory: None, .. } => {
+                return Err(Error::input(format!(
+                    "{name} is a player inside another program; run it from there"
+                )));
+            }
+        };
+        Ok(Self::InProcess { player, check_pv: rules.check_pv })
+    }
+
+    pub(super) fn dismiss(self) {
+        // A player that panicked may well panic again as it is dropped.
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(self)));
+    }
+
+    /// Dismisses an engine that has forfeited, and returns what there is to know about it.
+    pub(super) fn autopsy(self) -> String {
+        if let Self::Uci(player) = self {
+            return player.autopsy();
+        }
+        self.dismiss();
+        String::new()
+    }
+}
+
+impl Player for Instance {
+    fn new_game(&mut self, start: &GameStart<'_>) -> Result<(), PlayerError> {
+        match self {
+            Self::Uci(player) => player.new_game(start),
+            Self::InProcess { player, .. } => player.new_game(start),
+        }
+    }
+
+    fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+        match self {
+            Self::Uci(player) => player.play(turn),
+            Self::InProcess { player, check_pv: false } => player.play(turn),
+            Self::InProcess { player, check_pv: true } => {
+                let reply = player.play(turn)?;
+                let played = if let Choice::Move(played) = reply.choice { Some(played) } else { None };
+                Ok(Reply { flaw: line_flaw(turn.position(), &reply.pv, reply.score, played), ..reply })
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Reading a stopped run's games back, up to the last job that both files hold whole.
+//!
+//! A kill or a power cut leaves a torn end or a hole of zeros, and what follows is played again.
+//! Any other damage is somebody's edit, and is refused so that no game is thrown away.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use super::{Row, games_csv};
+use crate::error::Error;
+
+/// Longer than any line that the runner writes.
+const LONGEST_LINE: u64 = 1 << 16;
+
+/// A file's whole lines, with the offset of the next.
+struct WholeLines {
+    path: PathBuf,
+    reader: BufReader<File>,
+    line: Vec<u8>,
+    number: u64,
+    offset: u64,
+}
+
+impl WholeLines {
+    fn open(path: &Path) -> Result<Self, Error> {
+        let reader =
+            BufReader::with_capacity(1 << 16, File::open(path).map_err(|cause| unreadable(path, &cause))?);
+        Ok(Self { path: path.to_owned(), reader, line: Vec::new(), number: 0, offset: 0 })
+    }
+
+    /// False at the end, or where the file is torn.
+    fn advance(&mut self) -> Result<bool, Error> {
+        self.line.clear();
+        let read = self.reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut self.line);
+        self.offset += read.map_err(|cause| unreadable(&self.path, &cause))? as u64;
+        self.number += 1;
+        Ok(self.line.ends_with(b"\n") && !self.line.contains(&0))
+    }
+
+    /// Takes what was just found wrong for a torn end if nothing follows it.
+    fn damaged<T>(&mut self, cause: &str) -> Result<Option<T>, Error> {
+        let line = self.number;
+        if line > 1 && !self.advance()? {
+            return Ok(None);
+        }
+        let cure = "a run resumes only from its files as it wrote them, so put the original back";
+        Err(Error::input(format!("{}, line {line}: {cause}; {cure}", self.path.display())))
+    }
+}
+
+fn unreadable(path: &Path, cause: &io::Error) -> Error {
+    Error::input(format!("cannot read {}: {cause}; put the file back", path.display()))
+}
+
+pub(super) struct Recovery<'a> {
+    names: &'a [String],
+    csv: WholeLines,
+    pgn: WholeLines,
+    rows: games_csv::RowReader,
+    games: u64,
+}
+
+impl<'a> Recovery<'a> {
+    pub(super) fn open(csv: &Path, pgn: &Path, names: &'a [String]) -> Result<Self, Error> {
+        let mut csv = WholeLines::open(csv)?;
+        if csv.advance()? && csv.line != games_csv::HEADER.as_bytes() {
+            csv.damaged::<()>("this is not the header that the run wrote")?;
+        }
+        if csv.line != games_csv::HEADER.as_bytes() {
+            csv.offset = 0;
+        }
+        Ok(Self { names, csv, pgn: WholeLines::open(pgn)?, rows: games_csv::RowReader::default(), games: 0 })
+    }
+
+    /// The lengths of the CSV and the PGN up to the last game given.
+    pub(super) fn offsets(&self) -> (u64, u64) {
+        (self.csv.offset, self.pgn.offset)
+    }
+
+    /// The next game, if both files hold it. `fits` says whether the schedule has such a game.
+    pub(super) fn next_game(&mut self, fits: impl FnOnce(&Row) -> bool) -> Result<Option<Row>, Error> {
+        if self.csv.offset == 0 || !self.csv.advance()? {
+            return Ok(None);
+        }
+        self.games += 1;
+        let row =
+            self.rows.read(&self.csv.line, self.names).filter(|row| row.game == self.games && fits(row));
+        let Some(row) = row else {
+            return self.csv.damaged(&format!("this is not game {} of the run", self.games));
+        };
+        Ok(self.pass_pgn_game(&row)?.map(|()| row))
+    }
+
+    fn pass_pgn_game(&mut self, row: &Row) -> Result<Option<()>, Error> {
+        let number_tag = format!("[GameNumber \"{}\"]\n", row.game);
+        let ending = format!("{}\n", row.result.as_str());
+        let (mut numbered, mut ended, mut blank_lines) = (false, false, 0);
+        while blank_lines < 2 {
+            if !self.pgn.advance()? {
+                return Ok(None);
+            }
+            match &self.pgn.line[..] {
+                b"\n" => blank_lines += 1,
+                line if line.ends_with(b"\r\n") => {
+                    return self.pgn.damaged("its line ends have been changed");
+                }
+                line => {
+                    numbered |= line == number_tag.as_bytes();
+                    ended = line.ends_with(ending.as_bytes());
+                }
+            }
+        }
+        if numbered && ended {
+            Ok(Some(()))
+        } else {
+            self.pgn.damaged(&format!("game {} should end here", row.game))
+        }
+    }
+}

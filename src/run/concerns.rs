@@ -1,0 +1,83 @@
+//! Warnings about engines, from their games as they come in. Each kind is given once an engine.
+
+use std::collections::HashSet;
+
+use crate::chess::Color;
+use crate::records::Entry;
+use crate::referee::{Allowance, Ply, Termination};
+use crate::settings::{Setup, Source};
+
+/// Engines look at their node count only now and then, and some finish the iteration.
+const NODE_SLACK: (u64, u64) = (4, 20_000);
+/// A search this far under its node limit, on this many moves in a row, was not limited by it.
+const NODE_SHORTFALL: (u64, usize) = (20, 10);
+const MOST_LINE_WARNINGS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Fault(Termination),
+    Limit,
+    Line(usize),
+}
+
+#[derive(Default)]
+pub(super) struct Concerns(HashSet<(usize, Kind)>);
+
+impl Concerns {
+    /// The new warnings that this game gives cause for.
+    pub(super) fn about(&mut self, entry: Entry<'_>, setup: &Setup) -> Vec<String> {
+        let Entry { row, opening, game } = entry;
+        let mut warnings = Vec::new();
+        for side in Color::ALL {
+            let (engine, spec) = (row.engine(side), &setup.engines[row.engine(side)]);
+            let mut is_new = |kind| self.0.insert((engine, kind));
+            if row.at_fault == Some(side) && is_new(Kind::Fault(row.termination)) {
+                let hint = match row.termination {
+                    Termination::Stall if !spec.limits.is_timed() => {
+                        "; `runner check` tells whether it obeys its limit"
+                    }
+                    _ => "",
+                };
+                warnings.extend(entry.offence(&setup.names()).map(|offence| format!("{offence}{hint}")));
+            }
+            if let Some(flaw) = &game.line_flaws[side.index()]
+                && (0..MOST_LINE_WARNINGS).any(|count| is_new(Kind::Line(count)))
+            {
+                warnings.push(format!("game {}: {}: {flaw}", row.game, spec.name));
+            }
+            if matches!(spec.source, Source::Uci(_))
+                && let Some(how) = disobedience(&spec.limits, game.plies_of(side, opening))
+                && is_new(Kind::Limit)
+            {
+                warnings.push(format!(
+                    "{} does not obey its limit: {how}; use a clock (--tc) instead",
+                    spec.name
+                ));
+            }
+        }
+        warnings
+    }
+}
+
+fn disobedience<'a>(limits: &Allowance, plies: impl Iterator<Item = &'a Ply> + Clone) -> Option<String> {
+    if let Some(limit) = limits.depth
+        && let Some(least) =
+            plies.clone().filter_map(|ply| ply.depth).min().filter(|&least| least > limit + 1)
+    {
+        return Some(format!("told depth {limit}, it reached {least} or more on every move"));
+    }
+    let limit = limits.nodes?;
+    let counts = plies.filter_map(|ply| ply.nodes);
+    let most = counts.clone().max()?;
+    let only_limit = !limits.is_timed() && limits.depth.is_none();
+    if most > limit.saturating_mul(NODE_SLACK.0).saturating_add(NODE_SLACK.1) {
+        Some(format!("told {limit} nodes, it searched {most}"))
+    } else if only_limit
+        && counts.filter(|&nodes| nodes < limit / NODE_SHORTFALL.0).count() >= NODE_SHORTFALL.1
+        && most < limit / 2
+    {
+        Some(format!("told {limit} nodes, it searched at most {most} in a whole game"))
+    } else {
+        None
+    }
+}

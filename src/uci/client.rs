@@ -1,0 +1,162 @@
+//! A UCI engine as a [`Player`].
+
+use std::time::{Duration, Instant};
+
+use super::connection::{Connection, Silence, Until};
+use super::handshake::{Greeted, Launch, await_word};
+use super::info::{Info, Words};
+use super::options::Declared;
+use super::request::Request;
+use super::thoughts::{LineUse, Thoughts};
+use crate::error::Error;
+use crate::player::{Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
+
+/// How long an engine may be silent after repeating its last answer, before that is its answer.
+const ECHO_PATIENCE: Duration = Duration::from_secs(1);
+
+pub(crate) struct UciPlayer {
+    connection: Connection,
+    declared: Declared,
+    lines: LineUse,
+    new_game_timeout: Duration,
+    request: Request,
+    last_answer: String,
+    /// It has been told of a new game and asked nothing since.
+    fresh: bool,
+    /// It owes an answer, so there is no use in asking it to quit.
+    busy: bool,
+    shell_line: String,
+    setup: String,
+}
+
+impl UciPlayer {
+    pub(crate) fn start(launch: &Launch<'_>, lines: LineUse, stall_timeout: Duration) -> Result<Self, Error> {
+        let Greeted { connection, declared, setup } = launch.greet()?;
+        Ok(Self {
+            connection,
+            declared,
+            lines,
+            new_game_timeout: launch.timeout.min(stall_timeout),
+            request: Request::default(),
+            last_answer: String::new(),
+            fresh: true,
+            busy: false,
+            shell_line: launch.program.shell_line(),
+            setup,
+        })
+    }
+
+    pub(crate) fn declared(&self) -> &Declared {
+        &self.declared
+    }
+
+    /// Ends the engine, and returns what its author needs to replay the last search.
+    pub(crate) fn autopsy(mut self) -> String {
+        let (lines, stderr) = self.connection.kill();
+        self.busy = true;
+        format!(
+            "Start the engine with:\n{}\n\nSend it:\nuci\n{}ucinewgame\n{}\n\
+             The last protocol lines (> sent, < received):\n{lines}\n\nThe end of its standard error:\n{stderr}",
+            self.shell_line,
+            self.setup,
+            String::from_utf8_lossy(self.request.text()),
+        )
+    }
+
+    /// Reads up to the `bestmove` that answers the request just sent.
+    fn await_answer(&mut self, turn: &Turn<'_>, until: Until<'_>) -> Result<Reply, Silence> {
+        // Whatever precedes the answer to this request's `isready` belongs to an earlier search.
+        await_word(&mut self.connection, b"readyok", until)?;
+        let (position, mut thoughts) = (turn.position(), Thoughts::default());
+        let mut echoed = false;
+        loop {
+            let patience =
+                if echoed { self.connection.received_at() + ECHO_PATIENCE } else { until.deadline };
+            let mut words =
+                match self.connection.next_line(Until { deadline: patience.min(until.deadline), ..until }) {
+                    Err(Silence::Deadline) if patience < until.deadline => break,
+                    line => Words(line?),
+                };
+            match words.next() {
+                Some(b"info") => thoughts.hear(&Info::parse(words), position, self.lines),
+                Some(b"bestmove") => {
+                    let answer = String::from_utf8_lossy(words.next().unwrap_or_default());
+                    // An engine with a search thread can repeat itself even after `readyok`.
+                    if !answer.is_empty()
+                        && answer == self.last_answer
+                        && position.parse_uci(&answer).is_err()
+                    {
+                        echoed = true;
+                        continue;
+                    }
+                    self.last_answer.clear();
+                    self.last_answer.push_str(&answer);
+                    break;
+                }
+                _ => {}
+            }
+        }
+        Ok(thoughts.into_reply(&self.last_answer, position, self.lines))
+    }
+
+    /// Whether an engine that is past its deadline ignores `stop` too.
+    fn ignores_stop(&mut self, turn: &Turn<'_>) -> bool {
+        let deadline = self.connection.send(b"stop\n") + STOP_GRACE;
+        let answer =
+            await_word(&mut self.connection, b"bestmove", Until { deadline, cancelled: turn.cancelled });
+        answer.is_err()
+    }
+}
+
+impl Player for UciPlayer {
+    fn new_game(&mut self, start: &GameStart<'_>) -> Result<(), PlayerError> {
+        self.request.begin(start.game().start());
+        if !self.fresh {
+            self.busy = true;
+            let deadline = self.connection.send(b"ucinewgame\nisready\n") + self.new_game_timeout;
+            await_word(&mut self.connection, b"readyok", Until { deadline, cancelled: start.cancelled })
+                .map_err(|silence| failure(silence, "no readyok after ucinewgame"))?;
+            (self.fresh, self.busy) = (true, false);
+            self.last_answer.clear();
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+        (self.fresh, self.busy) = (false, true);
+        self.request.update(turn.game(), turn.limits());
+        let asked_at: Instant = self.connection.send(self.request.text());
+        let until = Until { deadline: asked_at + turn.allowed, cancelled: turn.cancelled };
+        match self.await_answer(turn, until) {
+            Ok(reply) => {
+                self.busy = false;
+                self.connection.transcript.flush();
+                Ok(Reply { elapsed: Some(self.connection.received_at() - asked_at), ..reply })
+            }
+            Err(Silence::Deadline) => {
+                let limits = turn.limits();
+                let on_clock =
+                    limits.move_time().is_some() || limits.clock(turn.position().side_to_move()).is_some();
+                let ignored_stop = !on_clock || self.ignores_stop(turn);
+                Err(PlayerError { failure: Failure::Late { ignored_stop }, message: String::new() })
+            }
+            Err(silence) => Err(failure(silence, "")),
+        }
+    }
+}
+
+fn failure(silence: Silence, if_late: &str) -> PlayerError {
+    match silence {
+        Silence::Deadline => PlayerError { failure: Failure::Stall, message: if_late.to_owned() },
+        Silence::Cancelled => PlayerError::new("the run was stopped"),
+        Silence::Ended(how) => PlayerError::new(how),
+    }
+}
+
+impl Drop for UciPlayer {
+    fn drop(&mut self) {
+        if !self.busy {
+            self.connection.quit();
+        }
+    }
+}

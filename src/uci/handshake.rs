@@ -1,0 +1,142 @@
+//! Starting an engine: from the command line to its first `readyok`.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use super::Program;
+use super::connection::{Connection, Silence, Until};
+use super::info::Words;
+use super::options::Declared;
+use super::transcript::Transcript;
+use crate::chess::Variant;
+use crate::error::Error;
+
+const CHESS960: &str = "UCI_Chess960";
+const SHOWN_LINES: usize = 10;
+
+/// How to start one instance of an engine.
+#[derive(Clone, Copy)]
+pub(crate) struct Launch<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) program: &'a Program,
+    pub(crate) options: &'a [(String, String)],
+    pub(crate) variant: Variant,
+    pub(crate) timeout: Duration,
+    pub(crate) log: Option<&'a Path>,
+    /// Tells this instance's lines apart in the log.
+    pub(crate) slot: usize,
+    pub(crate) cancelled: &'a AtomicBool,
+}
+
+/// An engine that is ready for its first game.
+pub(crate) struct Greeted {
+    pub(crate) connection: Connection,
+    pub(crate) declared: Declared,
+    /// The `setoption` lines that it was sent.
+    pub(super) setup: String,
+}
+
+impl Launch<'_> {
+    pub(crate) fn greet(&self) -> Result<Greeted, Error> {
+        let name = self.name;
+        self.program.clone().verify().map_err(|cause| Error::aborted(format!("{name}: {cause}")))?;
+        let transcript = Transcript::new(append_to(self.log)?, format!("{name}#{}", self.slot));
+        let mut connection =
+            Connection::open(self.program.command(), transcript, append_to(self.program.stderr.as_deref())?)
+                .map_err(|cause| {
+                    Error::aborted(format!(
+                        "{name} did not start: {}: {cause}",
+                        self.program.binary.path.display()
+                    ))
+                })?;
+        let until = Until { deadline: Instant::now() + self.timeout, cancelled: self.cancelled };
+
+        connection.send(b"uci\n");
+        let declared = read_declarations(&mut connection, until)
+            .map_err(|why| self.failed(&mut connection, "uciok", why))?;
+        let setup =
+            self.setup_commands(&declared).map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+        // Options may load files, and some engines drop commands that come meanwhile.
+        for commands in [&setup, "ucinewgame\n"] {
+            connection.send(format!("{commands}isready\n").as_bytes());
+            await_word(&mut connection, b"readyok", until)
+                .map_err(|why| self.failed(&mut connection, "readyok", why))?;
+        }
+        Ok(Greeted { connection, declared, setup })
+    }
+
+    fn setup_commands(&self, declared: &Declared) -> Result<String, String> {
+        let chess960 = self.variant == Variant::Chess960;
+        let mut commands = String::new();
+        for (name, value) in self.options {
+            commands += &declared.command(name, value)?;
+            if name.eq_ignore_ascii_case(CHESS960) && value.eq_ignore_ascii_case("true") != chess960 {
+                return Err(format!(
+                    "option {CHESS960} contradicts the variant; leave it out, and use --variant"
+                ));
+            }
+        }
+        if chess960 {
+            commands += &declared
+                .command(CHESS960, "true")
+                .map_err(|_| format!("it cannot play Chess960: it has no option {CHESS960}"))?;
+        }
+        Ok(commands)
+    }
+
+    fn failed(&self, connection: &mut Connection, awaited: &str, silence: Silence) -> Error {
+        let cause = match silence {
+            Silence::Ended(how) => format!("it {how} before {awaited}"),
+            Silence::Cancelled => "the run was stopped".to_owned(),
+            Silence::Deadline => {
+                format!(
+                    "no {awaited} within {} s; if it is only slow, raise --startup-timeout",
+                    self.timeout.as_secs_f64()
+                )
+            }
+        };
+        let mut message = format!("{} did not start: {cause}", self.name);
+        let (lines, stderr) = connection.kill();
+        for (title, text) in [("The last protocol lines", lines), ("Its standard error", stderr)] {
+            let lines: Vec<&str> = text.lines().collect();
+            if !lines.is_empty() {
+                message += &format!("\n{title}:");
+            }
+            for line in &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
+                message += "\n  ";
+                message.extend(line.chars().filter(|letter| !letter.is_control()).take(200));
+            }
+        }
+        Error::aborted(message)
+    }
+}
+
+fn append_to(path: Option<&Path>) -> Result<Option<File>, Error> {
+    let open = |path: &Path| {
+        let file = File::options().append(true).create(true).open(path);
+        file.map_err(|cause| {
+            Error::input(format!("cannot write {}: {cause}; choose another file", path.display()))
+        })
+    };
+    path.map(open).transpose()
+}
+
+fn read_declarations(connection: &mut Connection, until: Until<'_>) -> Result<Declared, Silence> {
+    let mut declared = Declared::default();
+    loop {
+        let mut words = Words(connection.next_line(until)?);
+        match words.next() {
+            Some(b"uciok") => return Ok(declared),
+            Some(b"option") => declared.add(&String::from_utf8_lossy(words.0)),
+            _ => {}
+        }
+    }
+}
+
+/// Discards lines up to and including one that begins with `word`.
+pub(crate) fn await_word(connection: &mut Connection, word: &[u8], until: Until<'_>) -> Result<(), Silence> {
+    while Words(connection.next_line(until)?).next() != Some(word) {}
+    Ok(())
+}
