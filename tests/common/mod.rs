@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod audit;
+mod scripted;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -13,6 +14,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+#[allow(unused_imports)]
+pub use scripted::{scripted, scripted_engine};
 
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
