@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, unbounded};
 
 use super::pool::Pool;
 use super::worker::{Report, Table};
-use super::{Event, Job, Played, Workforce};
+use super::{Job, Played, Workforce};
 use crate::error::Error;
 use crate::os;
 use crate::settings::{EngineSpec, Setup};
@@ -58,10 +58,10 @@ impl Workforce for LocalWorkforce {
         self.pool.submit(&self.table, job);
     }
 
-    fn collect(&mut self, patience: Duration) -> Result<Option<Event>, Error> {
+    fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
         match self.reports.recv_timeout(patience) {
             Ok(Report::Played(job, games)) => {
-                Ok(Some(Event::Played(Played { job, games, worker: Arc::clone(&self.name) })))
+                Ok(Some(Played { job, games, worker: Arc::clone(&self.name) }))
             }
             Ok(Report::Failed(error)) => Err(error),
             Err(_) => Ok(None),

@@ -32,11 +32,6 @@ pub(crate) struct Played {
     pub(crate) worker: Arc<str>,
 }
 
-pub(crate) enum Event {
-    Played(Played),
-    Warning(String),
-}
-
 /// Whoever plays the jobs. Dropping it cancels those that are outstanding.
 pub(crate) trait Workforce {
     /// How many unfinished jobs keep it busy.
@@ -44,15 +39,8 @@ pub(crate) trait Workforce {
 
     fn submit(&mut self, job: Job);
 
-    /// The next event, if one comes in time. Each job is reported as played exactly once.
-    fn collect(&mut self, patience: Duration) -> Result<Option<Event>, Error>;
-}
-
-pub(crate) enum Step {
-    /// Played jobs come in schedule order.
-    Event(Event),
-    Waiting,
-    Finished,
+    /// A finished job, if one comes in time.
+    fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error>;
 }
 
 pub(crate) struct Coordinator<J> {
@@ -69,24 +57,23 @@ impl<J: Iterator<Item = Job>> Coordinator<J> {
         Self { jobs, workforce, window: VecDeque::new(), unfinished: 0 }
     }
 
-    pub(crate) fn step(&mut self, patience: Duration) -> Result<Step, Error> {
-        if let Some(played) = self.next_in_order() {
-            return Ok(Step::Event(Event::Played(played)));
-        }
+    /// Hands out more jobs if there is room, and says whether all have been passed on.
+    pub(crate) fn is_finished(&mut self) -> bool {
         self.hand_out();
-        if self.window.is_empty() {
-            return Ok(Step::Finished);
+        self.window.is_empty()
+    }
+
+    /// The next job in schedule order, if it is finished in time.
+    pub(crate) fn next(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
+        if let Some(played) = self.next_in_order() {
+            return Ok(Some(played));
         }
-        Ok(match self.workforce.collect(patience)? {
-            Some(Event::Played(played)) => {
-                if let Ok(place) = self.window.binary_search_by_key(&played.job.index, |(index, _)| *index) {
-                    self.unfinished -= usize::from(self.window[place].1.replace(played).is_none());
-                }
-                self.next_in_order().map_or(Step::Waiting, |played| Step::Event(Event::Played(played)))
-            }
-            Some(other) => Step::Event(other),
-            None => Step::Waiting,
-        })
+        if let Some(played) = self.workforce.collect(patience)?
+            && let Ok(place) = self.window.binary_search_by_key(&played.job.index, |(index, _)| *index)
+        {
+            self.unfinished -= usize::from(self.window[place].1.replace(played).is_none());
+        }
+        Ok(self.next_in_order())
     }
 
     fn next_in_order(&mut self) -> Option<Played> {

@@ -13,7 +13,7 @@ pub(crate) use ledger::Ledger;
 use ledger::Stop;
 
 use crate::coordinator::{
-    self, Coordinator, Event, LocalWorkforce, Played, Schedule, Starts, Step, default_concurrency,
+    self, Coordinator, LocalWorkforce, Played, Schedule, Starts, default_concurrency,
 };
 use crate::error::Error;
 use crate::os;
@@ -185,19 +185,16 @@ impl Run {
                 Some(Stop::Decided) => return Ok(Ok(Status::Finished)),
                 Some(Stop::OutOfOpenings) => return Ok(Ok(Status::OutOfOpenings)),
                 Some(Stop::TooManyFaults(why)) => return Ok(Err(Error::aborted(why))),
+                None if coordinator.is_finished() => return Ok(Ok(Status::Finished)),
                 None if observer.wants_to_stop() => return Ok(Ok(Status::Interrupted)),
                 None if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
                     return Ok(Ok(Status::OutOfTime));
                 }
                 None => {}
             }
-            match coordinator.step(TICK) {
-                Ok(Step::Event(Event::Played(played))) => {
-                    self.books.enter(&played, &self.settings.setup, observer)?
-                }
-                Ok(Step::Event(Event::Warning(warning))) => self.books.warn(warning, observer),
-                Ok(Step::Waiting) => {}
-                Ok(Step::Finished) => return Ok(Ok(Status::Finished)),
+            match coordinator.next(TICK) {
+                Ok(Some(played)) => self.books.enter(&played, &self.settings.setup, observer)?,
+                Ok(None) => {}
                 Err(failure) => return Ok(Err(failure)),
             }
             self.books.folder.as_mut().map(RunFolder::keep_up).transpose()?;
