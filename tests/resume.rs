@@ -27,7 +27,9 @@ fn a_run_that_is_killed_again_and_again_plays_each_game_once() {
     let expected = scratch.json(&format!("{MATCH} --games 300"));
     let mut running = scratch.spawn(&format!("{MATCH} --games 300 --out run"));
     eventually("run.json", || scratch.path("run/run.json").exists());
-    for (round, signal) in (0..9).zip([Signal::KILL, Signal::TERM, Signal::KILL, Signal::HUP].into_iter().cycle()) {
+    for (round, signal) in
+        (0..9).zip([Signal::KILL, Signal::TERM, Signal::KILL, Signal::HUP].into_iter().cycle())
+    {
         std::thread::sleep(Duration::from_millis(round * 17));
         running.signal(signal);
         running.wait();
@@ -43,7 +45,9 @@ fn a_torn_end_is_played_again() {
     let expected = finished(&scratch, 6);
     for file in ["run/games.csv", "run/games.pgn"] {
         let size = scratch.read(file).len();
-        for (kept, zeros) in [(size - 1, 0), (size - 2, 0), (size - 40, 0), (size / 2, 0), (size / 2, 4096), (20, 0), (0, 0)] {
+        for (kept, zeros) in
+            [(size - 1, 0), (size - 2, 0), (size - 40, 0), (size / 2, 0), (size / 2, 4096), (20, 0), (0, 0)]
+        {
             let mut bytes = fs::read(scratch.path(file)).unwrap();
             bytes.truncate(kept);
             bytes.resize(bytes.len() + zeros, 0);
@@ -58,7 +62,8 @@ fn a_run_that_filled_the_disk_goes_on() {
     let scratch = Scratch::new();
     let expected = scratch.json(&format!("{MATCH} --games 60"));
     let limited = format!(r#"ulimit -f 100; exec "$0" {MATCH} --games 60 --out "$1""#);
-    let shell = std::process::Command::new("sh").args(["-c", &limited, RUNNER]).arg(scratch.path("run")).output();
+    let shell =
+        std::process::Command::new("sh").args(["-c", &limited, RUNNER]).arg(scratch.path("run")).output();
     Ran::from(shell.unwrap()).exits(4).says("runner resume");
     assert_resumes_to(&scratch, "", &expected);
 }
@@ -107,7 +112,8 @@ fn a_test_stops_at_the_same_pair_and_stays_decided() {
 #[test]
 fn max_time_leaves_a_run_that_goes_on() {
     let scratch = Scratch::new();
-    let stopped = scratch.run(&format!("{MATCH} --sprt -0.5,0.5 --max-time 0.3s --out run --json")).exits(3).json();
+    let stopped =
+        scratch.run(&format!("{MATCH} --sprt -0.5,0.5 --max-time 0.3s --out run --json")).exits(3).json();
     assert_eq!(stopped["status"], "out_of_time");
     let games = stopped["games"].as_u64().unwrap() + 2;
     scratch.run(&format!("resume run --max-time 1h --games {games}")).exits(3);
@@ -126,7 +132,8 @@ fn a_folder_in_use_is_refused() {
 fn it_needs_only_the_folder_and_refuses_changed_files() {
     let scratch = Scratch::new();
     scratch.write("engine.sh", format!("#!/bin/sh\nexec '{}' --seed 1\n", scripted_engine().display()));
-    fs::set_permissions(scratch.path("engine.sh"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    fs::set_permissions(scratch.path("engine.sh"), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .unwrap();
     scratch.write("net.bin", "weights");
     scratch.write("book.epd", format!("{START}\n"));
     scratch.json("match --engine ./engine.sh file=net.bin 'name==x,y' --engine v1 --depth 1 --openings book.epd --games 2 --out run");
@@ -147,7 +154,15 @@ fn the_example_run_can_be_extended() {
     let scratch = Scratch::new();
     fs::create_dir(scratch.path("run")).unwrap();
     for file in ["run.json", "games.csv", "games.pgn"] {
-        fs::copy(format!("{}/results/example/{file}", env!("CARGO_MANIFEST_DIR")), scratch.path("run").join(file)).unwrap();
+        fs::copy(
+            format!("{}/results/example/{file}", env!("CARGO_MANIFEST_DIR")),
+            scratch.path("run").join(file),
+        )
+        .unwrap();
     }
-    assert_resumes_to(&scratch, "--games 22", &scratch.json("match --engine v2 --engine v1 --games 22 --nodes 1000 --seed 1"));
+    assert_resumes_to(
+        &scratch,
+        "--games 22",
+        &scratch.json("match --engine v2 --engine v1 --games 22 --nodes 1000 --seed 1"),
+    );
 }

@@ -60,9 +60,7 @@ impl Workforce for LocalWorkforce {
 
     fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
         match self.reports.recv_timeout(patience) {
-            Ok(Report::Played(job, games)) => {
-                Ok(Some(Played { job, games, worker: Arc::clone(&self.name) }))
-            }
+            Ok(Report::Played(job, games)) => Ok(Some(Played { job, games, worker: Arc::clone(&self.name) })),
             Ok(Report::Failed(error)) => Err(error),
             Err(_) => Ok(None),
         }

@@ -12,9 +12,7 @@ use concerns::Concerns;
 pub(crate) use ledger::Ledger;
 use ledger::Stop;
 
-use crate::coordinator::{
-    self, Coordinator, LocalWorkforce, Played, Schedule, Starts, default_concurrency,
-};
+use crate::coordinator::{self, Coordinator, LocalWorkforce, Played, Schedule, Starts, default_concurrency};
 use crate::error::Error;
 use crate::os;
 use crate::records::{Destination, Entry, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
