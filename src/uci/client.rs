@@ -11,9 +11,6 @@ use super::thoughts::{LineUse, Thoughts};
 use crate::error::Error;
 use crate::player::{Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
 
-/// How long an engine may be silent after repeating its last answer, before that is its answer.
-const ECHO_PATIENCE: Duration = Duration::from_secs(1);
-
 pub(crate) struct UciPlayer {
     connection: Connection,
     declared: Declared,
@@ -21,7 +18,9 @@ pub(crate) struct UciPlayer {
     new_game_timeout: Duration,
     request: Request,
     last_answer: String,
-    /// It has been told of a new game and asked nothing since.
+    /// Since the last request, it has said its last answer again.
+    echoed: bool,
+    /// The handshake has announced its first game, which has yet to begin.
     fresh: bool,
     /// It owes an answer, so there is no use in asking it to quit.
     busy: bool,
@@ -39,6 +38,7 @@ impl UciPlayer {
             new_game_timeout: launch.timeout.min(stall_timeout),
             request: Request::default(),
             last_answer: String::new(),
+            echoed: false,
             fresh: true,
             busy: false,
             shell_line: launch.program.shell_line(),
@@ -68,15 +68,8 @@ impl UciPlayer {
         // Whatever precedes the answer to this request's `isready` belongs to an earlier search.
         await_word(&mut self.connection, b"readyok", until)?;
         let (position, mut thoughts) = (turn.position(), Thoughts::default());
-        let mut echoed = false;
         loop {
-            let patience =
-                if echoed { self.connection.received_at() + ECHO_PATIENCE } else { until.deadline };
-            let mut words =
-                match self.connection.next_line(Until { deadline: patience.min(until.deadline), ..until }) {
-                    Err(Silence::Deadline) if patience < until.deadline => break,
-                    line => Words(line?),
-                };
+            let mut words = Words(self.connection.next_line(until)?);
             match words.next() {
                 Some(b"info") => thoughts.hear(&Info::parse(words), position, self.lines),
                 Some(b"bestmove") => {
@@ -86,7 +79,7 @@ impl UciPlayer {
                         && answer == self.last_answer
                         && position.parse_uci(&answer).is_err()
                     {
-                        echoed = true;
+                        self.echoed = true;
                         continue;
                     }
                     self.last_answer.clear();
@@ -111,19 +104,18 @@ impl UciPlayer {
 impl Player for UciPlayer {
     fn new_game(&mut self, start: &GameStart<'_>) -> Result<(), PlayerError> {
         self.request.begin(start.game().start());
-        if !self.fresh {
+        if !std::mem::take(&mut self.fresh) {
             self.busy = true;
             let deadline = self.connection.send(b"ucinewgame\nisready\n") + self.new_game_timeout;
             await_word(&mut self.connection, b"readyok", Until { deadline, cancelled: start.cancelled })
                 .map_err(|silence| failure(silence, "no readyok after ucinewgame"))?;
-            (self.fresh, self.busy) = (true, false);
-            self.last_answer.clear();
+            self.busy = false;
         }
         Ok(())
     }
 
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
-        (self.fresh, self.busy) = (false, true);
+        (self.echoed, self.busy) = (false, true);
         self.request.update(turn.game(), turn.limits());
         let asked_at: Instant = self.connection.send(self.request.text());
         let until = Until { deadline: asked_at + turn.allowed, cancelled: turn.cancelled };
@@ -137,7 +129,11 @@ impl Player for UciPlayer {
                 let limits = turn.limits();
                 let on_clock =
                     limits.move_time().is_some() || limits.clock(turn.position().side_to_move()).is_some();
-                let ignored_stop = !on_clock || self.ignores_stop(turn);
+                let ignored_stop = !(on_clock || self.echoed) || self.ignores_stop(turn);
+                if self.echoed && ignored_stop {
+                    // Nothing followed, so that was no echo but its answer.
+                    return Ok(Reply { elapsed: Some(Duration::ZERO), ..Reply::uci(&self.last_answer) });
+                }
                 Err(PlayerError { failure: Failure::Late { ignored_stop }, message: String::new() })
             }
             Err(silence) => Err(failure(silence, "")),

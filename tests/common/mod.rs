@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod audit;
+mod processes;
 mod scripted;
 
 use std::collections::BTreeMap;
