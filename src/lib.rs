@@ -26,6 +26,7 @@
 pub mod chess;
 pub mod stats;
 
+mod check;
 mod cli;
 mod coordinator;
 mod engine;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod book;
+mod check;
 mod config;
 mod engine_words;
 mod match_command;
@@ -14,6 +15,7 @@ mod rule_words;
 mod session;
 mod sprt_flags;
 mod stats;
+mod uci;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -40,6 +42,10 @@ enum Command {
     Stats(stats::Args),
     /// Check an opening book, or make one
     Book(book::Args),
+    /// Test whether a UCI engine behaves, obeys its limits and repeats itself
+    Check(check::Args),
+    /// Serve a built-in engine over UCI
+    Uci(uci::Args),
     /// Count the legal move paths to a depth
     Perft(perft::Args),
     /// A built-in engine's node count and speed
@@ -81,6 +87,8 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Resume(args) => resume::run(&args),
         Command::Stats(args) => stats::run(&args),
         Command::Book(args) => book::run(args),
+        Command::Check(args) => check::run(&args),
+        Command::Uci(args) => Ok(uci::run(&args)),
         Command::Perft(args) => perft::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => {

@@ -4,7 +4,9 @@
 mod machine;
 mod process;
 mod signals;
+mod stdin;
 
 pub(crate) use machine::{available_memory, cores, entropy};
 pub(crate) use process::{PipedProcess, allow_open_files, is_executable, lock_folder, output_is_closed};
 pub(crate) use signals::{ContinueWatch, stop_requests};
+pub(crate) use stdin::read_stdin;

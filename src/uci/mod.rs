@@ -1,4 +1,4 @@
-//! The Universal Chess Interface: playing other programs.
+//! The Universal Chess Interface: playing other programs, and serving our own.
 
 mod client;
 mod connection;
@@ -7,11 +7,17 @@ mod info;
 mod options;
 mod program;
 mod request;
+mod server;
 mod stderr;
 mod thoughts;
 mod transcript;
 
 pub(crate) use client::UciPlayer;
-pub(crate) use handshake::Launch;
+pub(crate) use connection::{Connection, Silence, Until};
+pub(crate) use handshake::{Greeted, Launch};
+pub(crate) use info::{Info, Words};
+pub(crate) use options::Declared;
 pub(crate) use program::Program;
+pub(crate) use request::Request;
+pub(crate) use server::serve;
 pub(crate) use thoughts::LineUse;

@@ -6,7 +6,7 @@ use crate::chess::{Color, Game, Position, Variant};
 use crate::player::Limits;
 
 #[derive(Default)]
-pub(super) struct Request {
+pub(crate) struct Request {
     text: Vec<u8>,
     /// Where the `position` line ends, and how many moves it has.
     position_end: usize,
@@ -14,7 +14,7 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub(super) fn begin(&mut self, start: &Position) {
+    pub(crate) fn begin(&mut self, start: &Position) {
         self.text.clear();
         if start.variant() == Variant::Standard && *start == Position::startpos() {
             self.text.extend_from_slice(b"position startpos");
@@ -26,7 +26,7 @@ impl Request {
     }
 
     /// `game` must have grown from the one last given, or from the start.
-    pub(super) fn update(&mut self, game: &Game, limits: &Limits) {
+    pub(crate) fn update(&mut self, game: &Game, limits: &Limits) {
         self.text.truncate(self.position_end);
         for &played in &game.moves()[self.moves..] {
             self.text.extend_from_slice(if self.moves == 0 { b" moves " } else { b" " });
@@ -64,7 +64,7 @@ impl Request {
         }
     }
 
-    pub(super) fn text(&self) -> &[u8] {
+    pub(crate) fn text(&self) -> &[u8] {
         &self.text
     }
 }

@@ -1,0 +1,88 @@
+//! The protocol itself, and what the other checks' searches have shown of it.
+
+use std::time::Duration;
+
+use super::subject::{Heard, PATIENCE, Subject};
+use super::{Grade, Outcome, opening};
+use crate::chess::Variant;
+
+/// How long to watch for something that should not happen.
+const WATCH: Duration = Duration::from_millis(100);
+
+pub(super) fn handshake(subject: &mut Subject<'_>) -> Outcome {
+    subject.new_game(Variant::Standard)?;
+    Grade::Pass.because(format!("uciok and readyok after {} ms", subject.startup.as_millis()))
+}
+
+pub(super) fn own_book(subject: &mut Subject<'_>) -> Outcome {
+    match subject.option("OwnBook") {
+        Some(value) if value.eq_ignore_ascii_case("true") => {
+            Grade::Warn.because("it may play from its own book; set option.OwnBook=false")
+        }
+        Some(_) => Grade::Pass.because("OwnBook is off"),
+        None => Grade::Pass.because("it has no option OwnBook"),
+    }
+}
+
+pub(super) fn stop(subject: &mut Subject<'_>) -> Outcome {
+    let game = opening();
+    subject.new_game(Variant::Standard)?;
+    let request = format!("position fen {}\nisready\ngo infinite\n", game.position().fen());
+    let asked_at = subject.ask(&game, request.as_bytes(), PATIENCE)?;
+    let early = "it ends go infinite by itself; hold bestmove until stop, as a GUI expects";
+    if let Heard::Best(_) = subject.listen(asked_at + WATCH)? {
+        return Grade::Warn.because(early);
+    }
+    let pinged_at = subject.send(b"isready\n")?;
+    let ready = match subject.listen(pinged_at + PATIENCE / 2)? {
+        Heard::Ready => true,
+        Heard::Nothing => false,
+        Heard::Best(_) => return subject.linger(WATCH).and(Grade::Warn.because(early)),
+    };
+    if subject.stop()?.is_none() {
+        return Err(subject.break_down("stop does not end go infinite"));
+    }
+    if !ready {
+        subject.linger(WATCH)?;
+        return Grade::Warn.because("no readyok during a search; answer isready at once, as a GUI expects");
+    }
+    Grade::Pass.because("answers isready during go infinite, and ends it on stop")
+}
+
+pub(super) fn one_answer(subject: &mut Subject<'_>) -> Outcome {
+    subject.linger(WATCH)?;
+    match (subject.habits.extra_answers, subject.habits.searches) {
+        (0, 0) => Grade::Skip.because("no search gave a legal move"),
+        (0, searches) => Grade::Pass.because(format!("one for each of {searches} searches")),
+        (extra, _) => {
+            Grade::Warn.because(format!("{extra} too many, which a match discards; send one for each go"))
+        }
+    }
+}
+
+/// A forced move often has no score, so only a habit counts.
+pub(super) fn scores(subject: &mut Subject<'_>) -> Outcome {
+    let (scored, searches) = (subject.habits.scored, subject.habits.searches);
+    let share = format!("an exact score in {scored} of {searches} searches");
+    match searches {
+        0 => Grade::Skip.because("no search gave a legal move"),
+        _ if scored * 2 > searches => Grade::Pass.because(share),
+        _ => Grade::Warn.because(format!("{share}; adjudication needs `info score` before bestmove")),
+    }
+}
+
+pub(super) fn lines(subject: &mut Subject<'_>) -> Outcome {
+    match (&subject.habits.illegal_line, subject.habits.lines) {
+        (Some(cause), _) => Grade::Warn.because(format!("{cause}; find more with a match under --check-pv")),
+        (None, 0) => Grade::Skip.because("it reports none"),
+        (None, lines) => Grade::Pass.because(format!("{lines} lines, all legal")),
+    }
+}
+
+pub(super) fn quit(subject: &mut Subject<'_>) -> Outcome {
+    if subject.quit()? {
+        Grade::Pass.because("exits")
+    } else {
+        Grade::Warn.because("it keeps running, so a match has to kill it; exit on quit")
+    }
+}

@@ -1,0 +1,76 @@
+//! `runner check`.
+
+use std::sync::atomic::Ordering;
+
+use super::{Exit, engine_words, output};
+use crate::check::{self, Grade};
+use crate::chess::Variant;
+use crate::engine::Version;
+use crate::error::Error;
+use crate::os;
+use crate::seconds::Seconds;
+use crate::settings::Source;
+use crate::uci::{Launch, Program};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A command or a built-in version, then any of args=, dir=, stderr=, option.NAME=
+    #[arg(value_name = "ENGINE", required = true)]
+    words: Vec<String>,
+    /// Give up on an engine that takes this long to start
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value = "60")]
+    startup_timeout: Seconds,
+    /// Append the protocol lines to this file
+    #[arg(long, value_name = "FILE")]
+    log: Option<std::path::PathBuf>,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+    let spec = engine_words::spec(&args.words)?;
+    if spec.limits != Default::default() {
+        output::note("warning: the checks set their own limits, so the engine's are not used");
+    }
+    let program = match spec.source {
+        Source::Uci(program) => program,
+        Source::Builtin { version, .. } => served(version)?,
+        Source::Custom { .. } => unreachable!("no words describe a library's player"),
+    };
+    let stop =
+        os::stop_requests().map_err(|cause| Error::aborted(format!("cannot handle signals: {cause}")))?;
+    let launch = Launch {
+        name: &spec.name,
+        program: &program,
+        options: &spec.options,
+        variant: Variant::Standard,
+        timeout: args.startup_timeout.get(),
+        log: args.log.as_deref(),
+        slot: 0,
+        cancelled: &stop,
+    };
+    let mut grades = Vec::new();
+    let outcome = check::examine(launch, &mut |name, finding| {
+        grades.push(finding.grade);
+        output::print(format_args!("{:4}  {name:13} {}\n", finding.grade, finding.text))
+    });
+    if stop.load(Ordering::Relaxed) {
+        return Ok(Exit::Interrupted);
+    }
+    outcome?;
+    let count = |grade| grades.iter().filter(|&&given| given == grade).count();
+    let (passed, warned, failed) = (count(Grade::Pass), count(Grade::Warn), count(Grade::Fail));
+    let verdict = if failed > 0 { "would forfeit games" } else { "is fit for clocked matches" };
+    output::print(format_args!(
+        "{} {verdict}: {passed} passed, {warned} warned, {failed} failed\n",
+        spec.name
+    ))?;
+    Ok(if failed > 0 { Exit::Rejected } else { Exit::Success })
+}
+
+/// This executable, as `uci VERSION`.
+fn served(version: Version) -> Result<Program, Error> {
+    let runner = std::env::current_exe();
+    let runner = runner.map_err(|cause| Error::aborted(format!("cannot find this executable: {cause}")))?;
+    let mut program = Program::locate(&runner, Vec::new(), None, &[])?;
+    program.args = vec!["uci".into(), version.name().into()];
+    Ok(program)
+}

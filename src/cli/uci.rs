@@ -1,0 +1,16 @@
+//! `runner uci`.
+
+use super::Exit;
+use crate::engine::Version;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The built-in engine
+    #[arg(default_value_t = Version::NEWEST)]
+    version: Version,
+}
+
+pub(super) fn run(args: &Args) -> Exit {
+    crate::uci::serve(args.version);
+    Exit::Success
+}
