@@ -30,7 +30,9 @@ pub(super) fn stop(subject: &mut Subject<'_>) -> Outcome {
     let request = format!("position fen {}\nisready\ngo infinite\n", game.position().fen());
     let asked_at = subject.ask(&game, request.as_bytes(), PATIENCE)?;
     let early = "it ends go infinite by itself; hold bestmove until stop, as a GUI expects";
-    if let Heard::Best(_) = subject.listen(asked_at + WATCH)? {
+    if subject.await_best(asked_at + WATCH)?.is_some_and(|word| game.position().parse_uci(&word).is_ok()) {
+        subject.send(b"stop\n")?;
+        subject.linger(WATCH)?;
         return Grade::Warn.because(early);
     }
     let pinged_at = subject.send(b"isready\n")?;

@@ -151,7 +151,10 @@ impl<'a> Subject<'a> {
         loop {
             match self.listen(deadline)? {
                 Heard::Ready => return Ok(true),
-                Heard::Best(_) => self.habits.extra_answers += 1,
+                Heard::Best(word) => {
+                    self.habits.extra_answers += 1;
+                    self.last_answer = word;
+                }
                 Heard::Nothing => return Ok(false),
             }
         }
@@ -176,7 +179,6 @@ impl<'a> Subject<'a> {
                 self.break_down(&format!("no readyok within {} ms of ucinewgame", allowed.as_millis()))
             );
         }
-        self.last_answer.clear();
         Ok(())
     }
 
@@ -222,7 +224,6 @@ impl<'a> Subject<'a> {
         let best = self.position.parse_uci(&word);
         let best =
             best.map_err(|_| Trouble::Fault(format!("illegal move `{}` in {fen}", printable(&word))))?;
-        self.last_answer = word;
         self.habits.searches += 1;
         self.habits.scored += usize::from(self.thinking.score.is_some());
         Ok(Answer { best, thinking: self.thinking, elapsed, stopped })
@@ -233,7 +234,7 @@ impl<'a> Subject<'a> {
         self.await_best(deadline)
     }
 
-    fn await_best(&mut self, deadline: Instant) -> Result<Option<String>, Trouble> {
+    pub(super) fn await_best(&mut self, deadline: Instant) -> Result<Option<String>, Trouble> {
         let mut echo = None;
         loop {
             match self.listen(deadline)? {
@@ -242,6 +243,7 @@ impl<'a> Subject<'a> {
                 Heard::Best(word) if self.is_echo(&word) => echo = Some(word),
                 Heard::Best(word) => {
                     self.habits.extra_answers += usize::from(echo.is_some());
+                    self.last_answer.clone_from(&word);
                     return Ok(Some(word));
                 }
                 Heard::Nothing => return Ok(echo),
