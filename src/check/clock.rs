@@ -24,8 +24,11 @@ pub(super) fn game(subject: &mut Subject<'_>) -> Outcome {
         let answer = subject.search(&game, &clocks(remaining, increment), remaining[side])?;
         let Some(left) = remaining[side].checked_sub(answer.elapsed) else {
             let (took, had) = (answer.elapsed.as_millis(), remaining[side].as_millis());
-            return Grade::Fail
-                .because(format!("lost on time: took {took} ms of {had} in {}", game.position().fen()));
+            return Grade::Fail.because(format!(
+                "lost on time: took {took} ms of {had} in {}{}",
+                game.position().fen(),
+                cure(subject)
+            ));
         };
         remaining[side] = left + increment;
         game.play(answer.best).expect("an answer is legal");
@@ -51,11 +54,23 @@ pub(super) fn scramble(subject: &mut Subject<'_>) -> Outcome {
         }
         if answer.elapsed > LEFT {
             let side = game.position().side_to_move();
-            return Grade::Fail
-                .because(format!("lost on time three times as {side}, with {} ms left", LEFT.as_millis()));
+            return Grade::Fail.because(format!(
+                "lost on time three times as {side}, with {} ms left{}",
+                LEFT.as_millis(),
+                cure(subject)
+            ));
         }
         slowest = slowest.max(answer.elapsed);
         game.play(answer.best).expect("an answer is legal");
     }
     Grade::Pass.because(format!("took {} ms of its last {}", slowest.as_millis(), LEFT.as_millis()))
+}
+
+/// Threads that wait for a core are a common cause of losing on time.
+fn cure(subject: &Subject<'_>) -> &'static str {
+    if subject.option("Threads").is_some_and(|threads| threads != "1") {
+        "; try option.Threads=1"
+    } else {
+        ""
+    }
 }
