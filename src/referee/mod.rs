@@ -29,6 +29,7 @@ use timekeeper::Timekeeper;
 
 /// The rules that hold for both sides in every game of a run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Rules {
     pub(crate) adjudication: Adjudication,
     pub(crate) stall_timeout: Seconds,
