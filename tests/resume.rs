@@ -52,9 +52,31 @@ fn a_torn_end_is_played_again() {
             bytes.truncate(kept);
             bytes.resize(bytes.len() + zeros, 0);
             scratch.write(file, bytes);
-            assert_resumes_to(&scratch, "", &expected);
+            scratch.json("resume run");
+            assert_eq!(audit(&scratch.path("run"))["fingerprint"], expected["fingerprint"]);
         }
     }
+}
+
+#[test]
+fn games_that_only_one_file_holds_are_not_thrown_away() {
+    let scratch = Scratch::new();
+    finished(&scratch, 8);
+    let rows = scratch.read("run/games.csv");
+    scratch.write("run/games.pgn", "");
+    scratch.run("resume run --games 2").exits(2).says("already has 8 games");
+    scratch.run("resume run").exits(0).says("8 games were in only one");
+    assert_eq!(scratch.read("run/before-resume-1/games.csv"), rows);
+}
+
+#[test]
+fn warnings_about_an_engine_outlast_a_resume() {
+    let scratch = Scratch::new();
+    let engine = common::scripted("new", "--fault exceed-limits");
+    let summary =
+        scratch.json(&format!("match {engine} --engine v1 --nodes 1000 --max-moves 3 --games 2 --out run"));
+    assert!(summary["warnings"][0].as_str().unwrap().contains("does not obey"));
+    assert_resumes_to(&scratch, "", &summary);
 }
 
 #[test]
@@ -131,13 +153,18 @@ fn a_folder_in_use_is_refused() {
 #[test]
 fn it_needs_only_the_folder_and_refuses_changed_files() {
     let scratch = Scratch::new();
-    scratch.write("engine.sh", format!("#!/bin/sh\nexec '{}' --seed 1\n", scripted_engine().display()));
+    scratch.write(
+        "engine.sh",
+        format!("#!/bin/sh\necho >> learnt; exec '{}' --seed 1\n", scripted_engine().display()),
+    );
     fs::set_permissions(scratch.path("engine.sh"), std::os::unix::fs::PermissionsExt::from_mode(0o755))
         .unwrap();
-    scratch.write("net.bin", "weights");
+    for file in ["net.bin", "weights.bin", "learnt"] {
+        scratch.write(file, "data");
+    }
     scratch.write("book.epd", format!("{START}\n"));
-    scratch.json("match --engine ./engine.sh file=net.bin 'name==x,y' --engine v1 --depth 1 --openings book.epd --games 2 --out run");
-    for file in ["engine.sh", "net.bin", "book.epd"] {
+    scratch.json("match --engine ./engine.sh file=net.bin 'args=-x --net=weights.bin learnt' writes=learnt 'name==x,y' --engine v1 --depth 1 --openings book.epd --games 2 --out run");
+    for file in ["engine.sh", "net.bin", "weights.bin", "book.epd"] {
         let original = scratch.read(file);
         scratch.write(file, format!("{original}\n"));
         scratch.run("resume run --games 4").exits(2).says(&format!("{file} has changed"));

@@ -213,3 +213,16 @@ fn a_match_against_a_built_in_engine_repeats_at_any_concurrency() {
     assert_eq!(alone, together);
     assert!(alone["losses"].as_u64() > alone["wins"].as_u64());
 }
+
+#[test]
+fn a_slow_readyok_is_not_on_the_clock() {
+    let scratch = Scratch::new();
+    scratch.write("book.epd", "7k/8/6K1/8/8/8/8/R7 w - - 0 1\n");
+    let script = "while read line; do case $line in
+        uci) echo uciok;; isready) (sleep 0.3; echo readyok) & ;; go*) echo bestmove a1a8;; quit) exit;; esac; done";
+    scratch.write("engine.sh", script);
+    scratch.json(
+        "match --engine sh args=engine.sh --engine v1 --st 0.1 --openings book.epd --games 2 --out run",
+    );
+    assert_eq!(scratch.rows("run")[0]["termination"], "checkmate");
+}

@@ -13,7 +13,7 @@ use crate::seconds::Seconds;
 use crate::settings::EngineSpec;
 use crate::uci::Program;
 
-const WORDS: &str = "builtin=, cmd=, args=, dir=, file=, stderr=, name=, option.NAME=, tc=, st=, nodes=, depth=, timemargin=, restart=";
+const WORDS: &str = "builtin=, cmd=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, tc=, st=, nodes=, depth=, timemargin=, restart=";
 
 /// Written by hand, since the derive cannot keep each `--engine`'s words apart.
 #[derive(Clone, Default)]
@@ -100,6 +100,7 @@ struct Draft {
     args: Vec<String>,
     dir: Option<PathBuf>,
     files: Vec<PathBuf>,
+    writes: Vec<PathBuf>,
     stderr: Option<PathBuf>,
     name: Option<String>,
     options: Vec<(String, String)>,
@@ -144,6 +145,7 @@ impl Draft {
             }
             "dir" => self.dir = Some(value.into()),
             "file" => self.files.push(value.into()),
+            "writes" => self.writes.push(value.into()),
             "stderr" => self.stderr = absolute(value).ok(),
             "proto" if value == "uci" => {}
             "name" => self.name = Some(value.to_owned()),
@@ -170,7 +172,7 @@ impl Draft {
             Some(Identity::Builtin(version)) => EngineSpec::builtin(version),
             Some(Identity::Command(command)) => {
                 let program = Program::locate(&command, self.args, self.dir.as_deref(), &self.files)?;
-                EngineSpec::uci(Program { stderr: self.stderr, ..program })
+                EngineSpec::uci(Program { writes: self.writes, stderr: self.stderr, ..program })
             }
             None => {
                 return Err(Error::input(

@@ -60,6 +60,12 @@ impl Instance {
         Ok(Self::InProcess { player, check_pv: rules.check_pv })
     }
 
+    pub(super) fn give_notice(&mut self) {
+        if let Self::Uci(player) = self {
+            player.give_notice();
+        }
+    }
+
     pub(super) fn dismiss(self) {
         // A player that panicked may well panic again as it is dropped.
         let _ = catch_unwind(AssertUnwindSafe(|| drop(self)));

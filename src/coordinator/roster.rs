@@ -31,6 +31,10 @@ impl Roster {
     }
 
     pub(super) fn dismiss_if(&mut self, unwanted: impl Fn(usize) -> bool) {
+        self.0
+            .iter_mut()
+            .filter(|(engine, _)| unwanted(*engine))
+            .for_each(|(_, instance)| instance.give_notice());
         self.0.extract_if(.., |(engine, _)| unwanted(*engine)).for_each(|(_, instance)| instance.dismiss());
     }
 

@@ -19,6 +19,8 @@ const IDLE_CHECK: Duration = Duration::from_millis(200);
 /// Time for the signal that ends a suspension to reach its handler, on whichever thread.
 const SIGNAL_DELAY: Duration = Duration::from_millis(10);
 
+const MOST_SUSPENSIONS: u32 = 10;
+
 /// One run, as its workers see it.
 pub(crate) struct Table {
     pub(crate) setup: Setup,
@@ -136,14 +138,13 @@ impl Worker {
         let referee =
             Referee { rules: &setup.rules, scoresheet: &self.desk.scoresheet, cancelled: &table.cancelled };
         let timed = seating.iter().any(|&engine| setup.engines[engine].limits.is_timed());
-        let mut first_try = true;
-        loop {
+        for attempt in 0..MOST_SUSPENSIONS {
+            let first_try = attempt == 0;
             let building = Instant::now();
             self.desk.state().building_since = Some(building);
             let seats = roster.seat(Venue { setup, cancelled: &table.cancelled, slot: self.slot }, seating);
             self.desk.state().building_since = None;
             if seats.is_err() && first_try && self.was_suspended(building) {
-                first_try = false;
                 continue;
             }
             let began = Instant::now();
@@ -159,7 +160,10 @@ impl Worker {
             if !spoilt {
                 return Ok(Some(game));
             }
-            first_try = false;
         }
+        Err(Error::aborted(format!(
+            "the runner was suspended {MOST_SUSPENSIONS} times in one game, which spoils its clocks; let it run \
+             undisturbed, or use --nodes"
+        )))
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::fault_file::FaultFiles;
 use super::games_pgn::PgnWriter;
 use super::journal::Journal;
-use super::recovery::Recovery;
+use super::recovery::{self, Recovery};
 use super::{Destination, Entry, Manifest, Row, Summary, games_csv, utc_now};
 use crate::error::Error;
 use crate::os;
@@ -17,6 +17,11 @@ pub(super) const MANIFEST: &str = "run.json";
 pub(super) const GAMES_CSV: &str = "games.csv";
 pub(super) const GAMES_PGN: &str = "games.pgn";
 pub(super) const SUMMARY: &str = "summary.json";
+const WARNINGS: &str = "warnings.txt";
+
+/// The games that a torn last record costs, and the most that a kill between two writes usually does.
+const USUAL_LOSS: u64 = 2;
+const USUAL_BATCH: u64 = 100;
 
 /// Quick games are written in batches, at least this often and this large.
 const WRITE_INTERVAL: Duration = Duration::from_millis(50);
@@ -119,12 +124,48 @@ pub(crate) struct Recovered {
 }
 
 impl Recovered {
-    /// Cuts off what is torn, and stores the settings that the run goes on with.
-    pub(crate) fn reopen(self, manifest: &Manifest) -> Result<RunFolder, Error> {
+    /// The games in whichever file has more.
+    pub(crate) fn most_games(&self) -> Result<u64, Error> {
+        let (csv, pgn) = (self.folder.path.join(GAMES_CSV), self.folder.path.join(GAMES_PGN));
+        let rows = recovery::count_lines(&csv, self.lengths.0, |line| line[0].is_ascii_digit())?;
+        let games = recovery::count_lines(&pgn, self.lengths.1, |line| line.starts_with(b"[GameNumber "))?;
+        Ok(self.games + rows.max(games))
+    }
+
+    /// Cuts off what is torn, and stores the settings that the run goes on with. Also returns the
+    /// warnings that still hold.
+    pub(crate) fn reopen(self, manifest: &Manifest) -> Result<(RunFolder, Vec<String>), Error> {
+        let stored = fs::read_to_string(self.folder.path.join(WARNINGS)).unwrap_or_default();
+        let mut warnings: Vec<String> = stored.lines().map(str::to_owned).collect();
+        let lost = self.most_games()? - self.games;
+        if lost > USUAL_LOSS && (self.was_closed() || lost > self.games / 100 + USUAL_BATCH) {
+            warnings.push(self.set_aside(lost)?);
+        }
         self.folder.replace(MANIFEST, &manifest.to_json()?)?;
         // It would be untrue if this sitting were killed.
         let _ = fs::remove_file(self.folder.path.join(SUMMARY));
-        RunFolder::open(self.folder, manifest, self.lengths, self.games)
+        Ok((RunFolder::open(self.folder, manifest, self.lengths, self.games)?, warnings))
+    }
+
+    fn was_closed(&self) -> bool {
+        self.folder.path.join(SUMMARY).exists()
+    }
+
+    /// More is missing than a kill explains, so the longer file is kept.
+    fn set_aside(&self, lost: u64) -> Result<String, Error> {
+        let mut names = (1..).map(|number| self.folder.path.join(format!("before-resume-{number}")));
+        let kept = names.find(|path| !path.exists()).unwrap_or_default();
+        let copied = fs::create_dir(&kept).and_then(|()| {
+            [GAMES_CSV, GAMES_PGN]
+                .into_iter()
+                .try_for_each(|name| fs::copy(self.folder.path.join(name), kept.join(name)).map(drop))
+        });
+        copied.map_err(|cause| Error::cannot_write(&kept, cause))?;
+        Ok(format!(
+            "{lost} games were in only one of {GAMES_CSV} and {GAMES_PGN}, and are played again; both files as they \
+             were are in {}",
+            kept.display()
+        ))
     }
 }
 
@@ -212,6 +253,14 @@ impl RunFolder {
         self.unsynced_since = None;
         self.date = utc_now("%Y.%m.%d");
         Ok(())
+    }
+
+    /// Keeps a warning that the records alone could not give again after a resume.
+    pub(crate) fn remember(&self, warning: &str) -> Result<(), Error> {
+        let path = self.path().join(WARNINGS);
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(format!("{warning}\n").as_bytes()))
+            .map_err(|cause| Error::cannot_write(&path, cause))
     }
 
     pub(crate) fn write_summary(&self, summary: &Summary) -> Result<(), Error> {

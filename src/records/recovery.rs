@@ -4,7 +4,7 @@
 //! Any other damage is somebody's edit, and is refused so that no game is thrown away.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::{Row, games_csv};
@@ -46,6 +46,22 @@ impl WholeLines {
         }
         let cure = "a run resumes only from its files as it wrote them, so put the original back";
         Err(Error::input(format!("{}, line {line}: {cause}; {cure}", self.path.display())))
+    }
+}
+
+/// How many whole lines of this kind a file has from `offset` on.
+pub(super) fn count_lines(path: &Path, offset: u64, counts: impl Fn(&[u8]) -> bool) -> Result<u64, Error> {
+    if !path.exists() {
+        return Ok(0);
+    }
+    let (mut lines, mut count) = (WholeLines::open(path)?, 0);
+    lines.reader.seek(SeekFrom::Start(offset)).map_err(|cause| unreadable(path, &cause))?;
+    loop {
+        match lines.advance()? {
+            true => count += u64::from(counts(&lines.line)),
+            false if lines.line.is_empty() => return Ok(count),
+            false => {}
+        }
     }
 }
 

@@ -17,6 +17,7 @@ use crate::error::Error;
 use crate::os;
 use crate::records::{Destination, Entry, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
 use crate::settings::{EngineSpec, Settings, Setup};
+use crate::uci::QUIT_GRACE;
 
 /// The longest that the run goes without a look at the clock, the disk and the user.
 const TICK: Duration = Duration::from_millis(50);
@@ -88,13 +89,15 @@ impl Run {
             )));
         }
         let recovered = folder.recover(&manifest.settings.setup.names(), &mut run)?;
-        let played = run.ledger().tally.games();
+        let played = recovered.most_games()?;
         if run.schedule.games().is_some_and(|games| games < played) {
             return Err(Error::input(format!(
                 "the run already has {played} games; give --games at least that"
             )));
         }
-        run.books.folder = Some(recovered.reopen(&manifest)?);
+        let (folder, warnings) = recovered.reopen(&manifest)?;
+        run.books.folder = Some(folder);
+        run.books.warnings.extend(warnings);
         Ok(run)
     }
 
@@ -175,7 +178,8 @@ impl Run {
 
     /// The outer error is the disk's; the inner one leaves the records whole.
     fn play_jobs(&mut self, observer: &mut dyn Observer) -> Result<Result<Status, Error>, Error> {
-        let deadline = self.settings.max_time.map(|limit| self.began + playing_time(limit.get()));
+        let deadline =
+            self.settings.max_time.map(|limit| self.began + playing_time(limit.get(), &self.settings.setup));
         let workforce = Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency)?);
         let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.ledger.jobs), workforce);
         loop {
@@ -224,6 +228,7 @@ impl Books {
         self.folder.as_mut().map(|folder| folder.append(&entries)).transpose()?;
         for &entry in &entries {
             for warning in self.concerns.about(entry, setup) {
+                self.folder.as_ref().map(|folder| folder.remember(&warning)).transpose()?;
                 self.warn(warning, observer);
             }
         }
@@ -240,8 +245,9 @@ impl Books {
 }
 
 /// Keeps a little of the limit back for closing the engines and the files.
-fn playing_time(limit: Duration) -> Duration {
-    limit - (limit / 20).min(Duration::from_secs(3))
+fn playing_time(limit: Duration, setup: &Setup) -> Duration {
+    let for_engines = if setup.has_programs() { QUIT_GRACE } else { Duration::ZERO };
+    limit - (for_engines + (limit / 20).min(Duration::from_secs(2))).min(limit / 2)
 }
 
 /// Sharing cores changes results only under a clock.

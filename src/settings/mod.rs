@@ -110,7 +110,7 @@ impl Settings {
                 limits.tc = DEFAULT_CLOCK.parse().ok();
             }
             match source {
-                Source::Uci(program) => program.include_option_files(options)?,
+                Source::Uci(program) => program.include_named_files(options)?,
                 _ if limits.limits_search() => {}
                 _ => limits.nodes = Some(DEFAULT_NODES),
             }

@@ -11,6 +11,9 @@ use super::thoughts::{LineUse, Thoughts};
 use crate::error::Error;
 use crate::player::{Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
 
+/// The least wait for a `readyok` that is off the clock.
+const READY_PATIENCE: Duration = Duration::from_secs(1);
+
 pub(crate) struct UciPlayer {
     connection: Connection,
     declared: Declared,
@@ -24,13 +27,15 @@ pub(crate) struct UciPlayer {
     fresh: bool,
     /// It owes an answer, so there is no use in asking it to quit.
     busy: bool,
+    /// Its `readyok` comes too late to share a write with `go`, on its clock.
+    slow_to_ready: bool,
     shell_line: String,
     setup: String,
 }
 
 impl UciPlayer {
     pub(crate) fn start(launch: &Launch<'_>, lines: LineUse, stall_timeout: Duration) -> Result<Self, Error> {
-        let Greeted { connection, declared, setup } = launch.greet()?;
+        let Greeted { connection, declared, setup, slow_to_ready } = launch.greet()?;
         Ok(Self {
             connection,
             declared,
@@ -41,6 +46,7 @@ impl UciPlayer {
             echoed: false,
             fresh: true,
             busy: false,
+            slow_to_ready,
             shell_line: launch.program.shell_line(),
             setup,
         })
@@ -63,10 +69,34 @@ impl UciPlayer {
         )
     }
 
-    /// Reads up to the `bestmove` that answers the request just sent.
-    fn await_answer(&mut self, turn: &Turn<'_>, until: Until<'_>) -> Result<Reply, Silence> {
-        // Whatever precedes the answer to this request's `isready` belongs to an earlier search.
-        await_word(&mut self.connection, b"readyok", until)?;
+    /// Sends the request, and returns when the engine's time began. Whatever precedes the answer to
+    /// the request's `isready` belongs to an earlier search.
+    fn ask(&mut self, turn: &Turn<'_>) -> Result<Instant, Silence> {
+        self.request.update(turn.game(), turn.limits());
+        let (preamble, go) = self.request.split_at_go();
+        let (sent_at, patience) = if self.slow_to_ready {
+            (self.connection.send(preamble), turn.allowed.max(READY_PATIENCE))
+        } else {
+            (self.connection.send(self.request.text()), turn.allowed)
+        };
+        await_word(
+            &mut self.connection,
+            b"readyok",
+            Until { deadline: sent_at + patience, cancelled: turn.cancelled },
+        )?;
+        Ok(if self.slow_to_ready { self.connection.send(go) } else { sent_at })
+    }
+
+    /// Tells the engine to exit, without waiting, so that two can take their time at once.
+    pub(crate) fn give_notice(&mut self) {
+        if !self.busy {
+            self.connection.ask_to_quit();
+        }
+    }
+
+    /// Reads up to the `bestmove` that answers the request.
+    fn await_answer(&mut self, turn: &Turn<'_>, asked_at: Instant) -> Result<Reply, Silence> {
+        let until = Until { deadline: asked_at + turn.allowed, cancelled: turn.cancelled };
         let (position, mut thoughts) = (turn.position(), Thoughts::default());
         loop {
             let mut words = Words(self.connection.next_line(until)?);
@@ -89,7 +119,8 @@ impl UciPlayer {
                 _ => {}
             }
         }
-        Ok(thoughts.into_reply(&self.last_answer, position, self.lines))
+        let elapsed = Some(self.connection.received_at().saturating_duration_since(asked_at));
+        Ok(Reply { elapsed, ..thoughts.into_reply(&self.last_answer, position, self.lines) })
     }
 
     /// Whether an engine that is past its deadline ignores `stop` too.
@@ -103,7 +134,6 @@ impl UciPlayer {
 
 impl Player for UciPlayer {
     fn new_game(&mut self, start: &GameStart<'_>) -> Result<(), PlayerError> {
-        self.request.begin(start.game().start());
         if !std::mem::take(&mut self.fresh) {
             self.busy = true;
             let deadline = self.connection.send(b"ucinewgame\nisready\n") + self.new_game_timeout;
@@ -111,19 +141,18 @@ impl Player for UciPlayer {
                 .map_err(|silence| failure(silence, "no readyok after ucinewgame"))?;
             self.busy = false;
         }
+        // Only now, since the last game's search is the evidence if the engine has died of it.
+        self.request.begin(start.game().start());
         Ok(())
     }
 
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
         (self.echoed, self.busy) = (false, true);
-        self.request.update(turn.game(), turn.limits());
-        let asked_at: Instant = self.connection.send(self.request.text());
-        let until = Until { deadline: asked_at + turn.allowed, cancelled: turn.cancelled };
-        match self.await_answer(turn, until) {
+        match self.ask(turn).and_then(|asked_at| self.await_answer(turn, asked_at)) {
             Ok(reply) => {
                 self.busy = false;
                 self.connection.transcript.flush();
-                Ok(Reply { elapsed: Some(self.connection.received_at() - asked_at), ..reply })
+                Ok(reply)
             }
             Err(Silence::Deadline) => {
                 let limits = turn.limits();

@@ -15,7 +15,7 @@ use crate::os::PipedProcess;
 const LONGEST_LINE: usize = 64 << 10;
 /// How often a wait looks whether the run was cancelled or the engine has died.
 const CHECK_INTERVAL: Duration = Duration::from_millis(50);
-const QUIT_GRACE: Duration = Duration::from_secs(1);
+pub(crate) const QUIT_GRACE: Duration = Duration::from_secs(1);
 
 /// Why no line came.
 #[derive(Debug)]
@@ -46,6 +46,7 @@ pub(crate) struct Connection {
     /// When the pipe was last written or read.
     last_event: Instant,
     checked_at: Instant,
+    quit_at: Option<Instant>,
 }
 
 impl Connection {
@@ -66,6 +67,7 @@ impl Connection {
             unsent: Vec::new(),
             last_event: now,
             checked_at: now,
+            quit_at: None,
         })
     }
 
@@ -186,11 +188,17 @@ impl Connection {
         true
     }
 
+    /// Returns when the engine was first asked.
+    pub(super) fn ask_to_quit(&mut self) -> Instant {
+        let asked_at = self.quit_at.unwrap_or_else(|| self.send(b"quit\n"));
+        self.process.close_input();
+        *self.quit_at.insert(asked_at)
+    }
+
     /// Asks the engine to exit, and says whether it did.
     pub(crate) fn quit(&mut self) -> bool {
-        self.send(b"quit\n");
-        self.process.close_input();
-        self.await_exit(QUIT_GRACE)
+        let waited = self.ask_to_quit().elapsed();
+        self.await_exit(QUIT_GRACE.saturating_sub(waited))
     }
 
     /// Kills the engine, and returns the last protocol lines and the end of its standard error.

@@ -14,6 +14,8 @@ use crate::chess::Variant;
 use crate::error::Error;
 
 const CHESS960: &str = "UCI_Chess960";
+/// An engine that takes longer over `isready` is not charged for it.
+const PROMPT_READYOK: Duration = Duration::from_micros(500);
 const SHOWN_LINES: usize = 10;
 
 /// How to start one instance of an engine.
@@ -36,6 +38,7 @@ pub(crate) struct Greeted {
     pub(crate) declared: Declared,
     /// The `setoption` lines that it was sent.
     pub(super) setup: String,
+    pub(super) slow_to_ready: bool,
 }
 
 impl Launch<'_> {
@@ -59,12 +62,22 @@ impl Launch<'_> {
         let setup =
             self.setup_commands(&declared).map_err(|cause| Error::input(format!("{name}: {cause}")))?;
         // Options may load files, and some engines drop commands that come meanwhile.
-        for commands in [&setup, "ucinewgame\n"] {
-            connection.send(format!("{commands}isready\n").as_bytes());
-            await_word(&mut connection, b"readyok", until)
-                .map_err(|why| self.failed(&mut connection, "readyok", why))?;
+        let mut quickest = self.ping(&mut connection, &setup, until)?;
+        quickest = quickest.min(self.ping(&mut connection, "ucinewgame\n", until)?);
+        // Both had work to do, so they may not show how soon it can answer.
+        for _ in 0..2 {
+            if quickest > PROMPT_READYOK {
+                quickest = quickest.min(self.ping(&mut connection, "", until)?);
+            }
         }
-        Ok(Greeted { connection, declared, setup })
+        Ok(Greeted { connection, declared, setup, slow_to_ready: quickest > PROMPT_READYOK })
+    }
+
+    /// Sends the commands and `isready`, and says how long `readyok` took.
+    fn ping(&self, connection: &mut Connection, commands: &str, until: Until<'_>) -> Result<Duration, Error> {
+        let sent_at = connection.send(format!("{commands}isready\n").as_bytes());
+        await_word(connection, b"readyok", until).map_err(|why| self.failed(connection, "readyok", why))?;
+        Ok(sent_at.elapsed())
     }
 
     fn setup_commands(&self, declared: &Declared) -> Result<String, String> {

@@ -13,6 +13,7 @@ mod thoughts;
 mod transcript;
 
 pub(crate) use client::UciPlayer;
+pub(crate) use connection::QUIT_GRACE;
 pub(crate) use connection::{Connection, Silence, Until};
 pub(crate) use handshake::{Greeted, Launch};
 pub(crate) use info::{Info, Words};

@@ -22,6 +22,8 @@ pub(crate) struct Program {
     pub(crate) dir: PathBuf,
     /// Networks, scripts and whatever else is part of the engine.
     pub(crate) files: Vec<HashedFile>,
+    /// Files that it changes as it plays, and that are therefore not part of it.
+    pub(crate) writes: Vec<PathBuf>,
     pub(crate) stderr: Option<PathBuf>,
 }
 
@@ -54,7 +56,8 @@ impl HashedFile {
             Self::read(&self.path).map_err(|cause| format!("cannot read {shown}: {cause}; put it back"))?;
         if now.sha256 != self.sha256 {
             return Err(format!(
-                "{shown} has changed since the run began; put the old file back, or start a new run"
+                "{shown} has changed since the run began; put the old file back, or start a new run \
+                 (with writes=FILE if the engine writes it)"
             ));
         }
         self.stamp = now.stamp;
@@ -91,28 +94,28 @@ impl Program {
             return Err(cannot_start("it is not executable; run chmod +x on it"));
         }
         let binary = HashedFile::read(&path).map_err(|cause| cannot_start(&cause.to_string()))?;
-        let mut program = Self { binary, args, dir, files: Vec::new(), stderr: None };
+        let mut program = Self { binary, args, dir, files: Vec::new(), writes: Vec::new(), stderr: None };
         for file in files {
             let path =
                 Some(program.dir.join(file)).filter(|path| path.exists()).unwrap_or_else(|| file.clone());
             program.include(&path)?;
         }
-        // An interpreter's first argument is the engine itself.
-        if let Some(script) = program.args.first().and_then(|first| program.file_named(first)) {
-            program.include(&script)?;
-        }
         Ok(program)
     }
 
-    /// The file that the engine would open under this name, if there is one.
-    pub(crate) fn file_named(&self, name: &str) -> Option<PathBuf> {
-        Some(self.dir.join(name)).filter(|path| path.is_file())
-    }
-
-    /// Makes the files that these options name part of the engine, but for logs, which it writes.
-    pub(crate) fn include_option_files(&mut self, options: &[(String, String)]) -> Result<(), Error> {
-        for (_, value) in options.iter().filter(|(name, _)| !name.to_lowercase().contains("log")) {
-            if let Some(path) = self.file_named(value) {
+    /// Makes the files that its arguments and options name part of the engine, but for those that
+    /// it writes.
+    pub(crate) fn include_named_files(&mut self, options: &[(String, String)]) -> Result<(), Error> {
+        let mut named = options.to_vec();
+        let flags =
+            [""].into_iter().chain(self.args.iter().map(|arg| if arg.starts_with('-') { arg } else { "" }));
+        for (flag, arg) in flags.zip(&self.args) {
+            let (name, value) = arg.split_once('=').unwrap_or((flag, arg));
+            named.push((name.to_owned(), value.to_owned()));
+        }
+        for (_, value) in named.iter().filter(|(name, _)| !name.to_lowercase().contains("log")) {
+            let path = self.dir.join(value);
+            if path.is_file() && !self.writes.iter().any(|written| self.dir.join(written) == path) {
                 self.include(&path)?;
             }
         }

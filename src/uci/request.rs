@@ -5,6 +5,8 @@ use std::time::Duration;
 use crate::chess::{Color, Game, Position, Variant};
 use crate::player::Limits;
 
+const PING: &[u8] = b"\nisready\n";
+
 #[derive(Default)]
 pub(crate) struct Request {
     text: Vec<u8>,
@@ -34,9 +36,14 @@ impl Request {
             self.moves += 1;
         }
         self.position_end = self.text.len();
-        self.text.extend_from_slice(b"\nisready\ngo");
+        self.text.extend_from_slice(PING);
+        self.text.extend_from_slice(b"go");
         self.add_limits(limits, game.position().side_to_move());
         self.text.push(b'\n');
+    }
+
+    pub(super) fn split_at_go(&self) -> (&[u8], &[u8]) {
+        self.text.split_at(self.position_end + PING.len())
     }
 
     fn add_limits(&mut self, limits: &Limits, side: Color) {

@@ -8,6 +8,7 @@ const KEPT_BYTES: usize = 16 << 10;
 const KEPT_LINES: usize = 60;
 /// What one answer may add to the log. A flood would otherwise fill the disk.
 const LOGGED_BYTES_PER_ANSWER: usize = 1 << 20;
+const STAMP_BYTES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {
@@ -32,12 +33,19 @@ struct Log {
     label: String,
     pending: Vec<u8>,
     allowance: usize,
+    /// The one `bestmove` that is logged whatever precedes it has come.
+    answered: bool,
 }
 
 impl Transcript {
     pub(super) fn new(log: Option<File>, label: String) -> Self {
-        let log =
-            log.map(|file| Log { file, label, pending: Vec::new(), allowance: LOGGED_BYTES_PER_ANSWER });
+        let log = log.map(|file| Log {
+            file,
+            label,
+            pending: Vec::new(),
+            allowance: LOGGED_BYTES_PER_ANSWER,
+            answered: false,
+        });
         Self { recent: Vec::new(), log }
     }
 
@@ -72,12 +80,12 @@ impl Transcript {
 impl Log {
     fn record(&mut self, direction: Direction, mut line: &[u8], at: Instant) {
         if direction == Direction::Sent {
-            self.allowance = LOGGED_BYTES_PER_ANSWER;
-        } else if !line.starts_with(b"bestmove") {
+            (self.allowance, self.answered) = (LOGGED_BYTES_PER_ANSWER, false);
+        } else if !line.starts_with(b"bestmove") || std::mem::replace(&mut self.answered, true) {
             if self.allowance == 0 {
                 return;
             }
-            self.allowance = self.allowance.saturating_sub(line.len() + 1);
+            self.allowance = self.allowance.saturating_sub(line.len() + self.label.len() + STAMP_BYTES);
             if self.allowance == 0 {
                 line = b"(too much output: the rest of this answer is not logged)";
             }
