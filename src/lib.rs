@@ -26,13 +26,16 @@
 pub mod chess;
 pub mod stats;
 
+mod builds;
 mod check;
 mod cli;
 mod coordinator;
 mod engine;
 mod error;
+mod gate;
 mod input;
 mod library;
+mod markup;
 mod openings;
 mod os;
 mod pgn;
@@ -47,9 +50,9 @@ mod suite;
 mod uci;
 
 pub use error::{Error, ErrorKind};
-pub use library::{Engine, Match};
+pub use library::{Engine, Gate, Match};
 pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
-pub use records::{Faults, SprtOutcome, Status, Summary};
+pub use records::{Faults, GateOutcome, GateReason, SprtOutcome, Status, Summary};
 pub use referee::Termination;
 
 /// The `runner` binary's entry point; not part of the library's interface.

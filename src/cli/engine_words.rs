@@ -59,10 +59,36 @@ impl clap::FromArgMatches for EngineFlags {
 }
 
 impl EngineFlags {
-    /// The engines given, or else those that `defaults` name.
-    pub(super) fn specs(&self, defaults: &[&str]) -> Result<Vec<EngineSpec>, Error> {
+    pub(super) fn count(&self) -> usize {
+        self.engines.len()
+    }
+
+    fn shared(&self) -> Result<Draft, Error> {
         let mut shared = Draft::default();
         shared.read(&self.each).map_err(|cause| Error::input(format!("--each: {cause}")))?;
+        Ok(shared)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        self.shared().map(drop)
+    }
+
+    /// An engine that was built in `tree`, with the words of `--each`.
+    pub(super) fn built(&self, name: &str, binary: &Path, tree: &Path) -> Result<EngineSpec, Error> {
+        let shared = self.shared()?;
+        let dir = shared.dir.as_ref().map_or_else(|| tree.to_owned(), |dir| tree.join(dir));
+        Draft {
+            identity: Some(Identity::Command(binary.into())),
+            name: Some(name.into()),
+            dir: Some(dir),
+            ..shared
+        }
+        .finish()
+    }
+
+    /// The engines given, or else those that `defaults` name.
+    pub(super) fn specs(&self, defaults: &[&str]) -> Result<Vec<EngineSpec>, Error> {
+        let shared = self.shared()?;
         let defaults: Vec<_> = defaults.iter().map(|version| vec![format!("builtin={version}")]).collect();
         let engines = if self.engines.is_empty() { &defaults } else { &self.engines };
         let spec = |words: &Vec<String>| {

@@ -25,7 +25,7 @@ pub(super) fn run(Args { play, sprt }: Args) -> Result<Exit, Error> {
         )));
     }
     let mut settings = play.settings(engines)?;
-    settings.sprt = sprt.test(None)?;
+    settings.sprt = sprt.test()?;
     settings.complete(play.limits.allowance())?;
     let run = Run::create(settings, Some(&play.output.destination()))?;
     Session::new(play.output.json)?.play(run)

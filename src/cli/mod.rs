@@ -3,11 +3,15 @@
 mod bench;
 mod book;
 mod check;
+mod ci;
 mod config;
 mod engine_words;
+mod gate;
 mod match_command;
+mod outlook;
 mod output;
 mod perft;
+mod plan;
 mod play_flags;
 mod progress;
 mod resume;
@@ -36,6 +40,10 @@ struct Cli {
 enum Command {
     /// Play two engines in colour-swapped pairs; with --sprt, until a verdict
     Match(Box<match_command::Args>),
+    /// Fail a change that makes an engine weaker, slower or broken
+    Gate(Box<gate::Args>),
+    /// What a test will cost, before it is run
+    Plan(plan::Args),
     /// Continue a stopped or killed run, or extend one with --games
     Resume(resume::Args),
     /// Elo and SPRT figures from counts
@@ -84,6 +92,8 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     let matches = config::parse(&Cli::command(), arguments)?;
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Match(args) => match_command::run(*args),
+        Command::Gate(args) => gate::run(&args),
+        Command::Plan(args) => plan::run(&args),
         Command::Resume(args) => resume::run(&args),
         Command::Stats(args) => stats::run(&args),
         Command::Book(args) => book::run(args),

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::outlook::Outlook;
 use super::progress::Progress;
-use super::{Exit, output};
+use super::{Exit, ci, output};
 use crate::error::Error;
 use crate::os;
-use crate::records::{Status, Summary};
+use crate::records::{GateReason, Status, Summary};
 use crate::run::{Ledger, Observer, Run};
 use crate::stats::Verdict;
 
@@ -18,6 +19,7 @@ pub(super) struct Session {
     json: bool,
     stop: Arc<AtomicBool>,
     progress: Option<Progress>,
+    outlook: Option<Outlook>,
     output_checked_at: Instant,
 }
 
@@ -25,23 +27,42 @@ impl Session {
     pub(super) fn new(json: bool) -> Result<Self, Error> {
         let stop =
             os::stop_requests().map_err(|cause| Error::aborted(format!("cannot handle signals: {cause}")))?;
-        Ok(Self { json, stop, progress: None, output_checked_at: Instant::now() })
+        Ok(Self { json, stop, progress: None, outlook: None, output_checked_at: Instant::now() })
+    }
+
+    pub(super) fn stop_flag(&self) -> &AtomicBool {
+        &self.stop
+    }
+
+    fn tell(&self, line: impl std::fmt::Display) {
+        match &self.progress {
+            Some(progress) => progress.interrupt(|| output::note(line)),
+            None => output::note(line),
+        }
     }
 
     pub(super) fn play(mut self, run: Run) -> Result<Exit, Error> {
         let folder = run.folder().map(|folder| folder.display().to_string()).unwrap_or_default();
+        let gate = run.settings().gate.clone();
         let conclusion = run.play(&mut self);
         if let Some(progress) = self.progress.take() {
             progress.finish();
         }
         let resume = || {
             output::note(format_args!(
-                "Continue with: runner resume {}",
-                shlex::try_quote(&folder).unwrap_or_default()
+                "Continue with: {}",
+                output::shell_line(&["runner", "resume", &folder])
             ))
         };
         let conclusion = conclusion.inspect_err(|_| resume())?;
         output::print_summary(&conclusion.summary, self.json)?;
+        match (&conclusion.failure, gate, &conclusion.summary.gate) {
+            (Some(failure), Some(_), _) => ci::publish_error(failure),
+            (None, Some(rules), Some(outcome)) => {
+                ci::publish_outcome(&conclusion.summary, outcome, rules.command.as_deref(), self.json);
+            }
+            _ => {}
+        }
         output::note(format_args!("Records are in {folder}"));
         if matches!(conclusion.summary.status, Some(Status::Interrupted | Status::OutOfTime)) {
             resume();
@@ -51,11 +72,15 @@ impl Session {
 }
 
 fn exit_code(summary: &Summary) -> Exit {
-    match (summary.status, summary.sprt.map(|sprt| sprt.verdict)) {
-        (Some(Status::Interrupted), _) => Exit::Interrupted,
-        (_, None | Some(Verdict::H1)) => Exit::Success,
-        (_, Some(Verdict::H0)) => Exit::Rejected,
-        (_, Some(_)) => Exit::Inconclusive,
+    if summary.status == Some(Status::Interrupted) {
+        return Exit::Interrupted;
+    }
+    match (&summary.gate, summary.sprt.map(|sprt| sprt.verdict)) {
+        (Some(gate), _) if gate.passed => Exit::Success,
+        (Some(gate), _) if gate.reason != GateReason::Inconclusive => Exit::Rejected,
+        (None, None | Some(Verdict::H1)) => Exit::Success,
+        (None, Some(Verdict::H0)) => Exit::Rejected,
+        _ => Exit::Inconclusive,
     }
 }
 
@@ -75,20 +100,20 @@ impl Observer for Session {
             output::note(format_args!("Resuming after {games} games"));
         }
         self.progress = Some(Progress::start(run));
+        self.outlook = Outlook::of(run);
     }
 
     fn progress(&mut self, ledger: &Ledger) {
         if let Some(progress) = &mut self.progress {
             progress.update(ledger);
         }
+        for line in self.outlook.as_mut().map(|outlook| outlook.news(ledger)).unwrap_or_default() {
+            self.tell(line);
+        }
     }
 
     fn warn(&mut self, warning: &str) {
-        let show = || output::note(format_args!("warning: {warning}"));
-        match &self.progress {
-            Some(progress) => progress.interrupt(show),
-            None => show(),
-        }
+        self.tell(format_args!("warning: {warning}"));
     }
 
     fn wants_to_stop(&mut self) -> bool {

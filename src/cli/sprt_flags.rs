@@ -23,18 +23,18 @@ pub(super) struct SprtFlags {
 }
 
 impl SprtFlags {
-    pub(super) fn test(&self, default_bounds: Option<(f64, f64)>) -> Result<Option<Sprt>, Error> {
-        let Some((elo0, elo1)) = self.sprt.or(default_bounds) else {
-            if self.alpha.is_some() || self.beta.is_some() || self.model.is_some() {
-                return Err(Error::input(
-                    "--alpha, --beta and --model describe a test; add --sprt ELO0,ELO1",
-                ));
-            }
-            return Ok(None);
-        };
+    pub(super) fn test(&self) -> Result<Option<Sprt>, Error> {
+        if self.sprt.is_none() && (self.alpha.is_some() || self.beta.is_some() || self.model.is_some()) {
+            return Err(Error::input("--alpha, --beta and --model describe a test; add --sprt ELO0,ELO1"));
+        }
+        self.sprt.map(|bounds| self.test_or(bounds)).transpose()
+    }
+
+    pub(super) fn test_or(&self, default_bounds: (f64, f64)) -> Result<Sprt, Error> {
+        let (elo0, elo1) = self.sprt.unwrap_or(default_bounds);
         let (alpha, beta) =
             (self.alpha.unwrap_or(DEFAULT_ERROR_RATE), self.beta.unwrap_or(DEFAULT_ERROR_RATE));
-        Sprt::with(self.model.unwrap_or_default(), elo0, elo1, alpha, beta).map(Some).map_err(Error::input)
+        Sprt::with(self.model.unwrap_or_default(), elo0, elo1, alpha, beta).map_err(Error::input)
     }
 }
 

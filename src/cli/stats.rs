@@ -22,11 +22,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    output::print_summary(&Summary::of_counts(args.counts, args.sprt.test(None)?), args.json)?;
+    output::print_summary(&Summary::of_counts(args.counts, args.sprt.test()?), args.json)?;
     Ok(Exit::Success)
 }
 
-fn parse_counts(text: &str) -> Result<Counts, String> {
+pub(super) fn parse_counts(text: &str) -> Result<Counts, String> {
     let cells = text
         .trim_matches(['[', ']', ' '])
         .split(if text.contains(',') { ',' } else { ' ' })

@@ -38,7 +38,7 @@ impl Tally {
 
     pub(super) fn sha256(&self) -> Option<String> {
         let digest = self.counts().hasher.clone()?.finalize();
-        Some(digest.iter().map(|byte| format!("{byte:02x}")).collect())
+        Some(hex::encode(digest))
     }
 }
 

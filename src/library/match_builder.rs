@@ -25,6 +25,7 @@ use crate::stats::Sprt;
 #[must_use]
 pub struct Match {
     settings: Settings,
+    pub(super) seeded: bool,
     limits: Allowance,
     time_control: Option<String>,
     out: Option<PathBuf>,
@@ -34,7 +35,7 @@ impl Match {
     /// All figures will be from the `candidate`'s side.
     pub fn new(candidate: Engine, base: Engine) -> Self {
         let settings = Settings::new(vec![candidate.0, base.0]);
-        Self { settings, limits: Allowance::default(), time_control: None, out: None }
+        Self { settings, seeded: false, limits: Allowance::default(), time_control: None, out: None }
     }
 
     /// The number of games, rounded up to whole pairs: 1,000 by default, and under a test a cap.
@@ -101,7 +102,7 @@ impl Match {
 
     /// The seed that orders the openings; drawn at random by default.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.settings.seed = seed;
+        (self.settings.seed, self.seeded) = (seed, true);
         self
     }
 
@@ -130,9 +131,16 @@ impl Match {
     }
 
     /// Plays the match, and prints nothing.
-    pub fn run(mut self) -> Result<Summary, Error> {
+    pub fn run(self) -> Result<Summary, Error> {
+        self.run_completed_by(Settings::complete)
+    }
+
+    pub(super) fn run_completed_by(
+        mut self,
+        complete: impl FnOnce(&mut Settings, Allowance) -> Result<(), Error>,
+    ) -> Result<Summary, Error> {
         self.limits.tc = self.time_control.as_deref().map(str::parse).transpose().map_err(Error::input)?;
-        self.settings.complete(self.limits)?;
+        complete(&mut self.settings, self.limits)?;
         let conclusion =
             Run::create(self.settings, self.out.map(Destination::Chosen).as_ref())?.play(&mut ())?;
         conclusion.failure.map_or(Ok(conclusion.summary), Err)

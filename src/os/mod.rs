@@ -1,12 +1,16 @@
 //! Every call to the operating system beyond what the standard library makes portable.
 //! A port to another system changes this module alone.
 
+mod files;
 mod machine;
 mod process;
 mod signals;
 mod stdin;
 
+pub(crate) use files::{cache_folder, shell, symlink};
 pub(crate) use machine::{available_memory, cores, entropy};
-pub(crate) use process::{PipedProcess, allow_open_files, is_executable, lock_folder, output_is_closed};
+pub(crate) use process::{
+    Ending, PipedProcess, ProcessGroup, allow_open_files, is_executable, lock_folder, output_is_closed,
+};
 pub(crate) use signals::{ContinueWatch, stop_requests};
 pub(crate) use stdin::read_stdin;

@@ -5,6 +5,7 @@ mod fault_file;
 mod folder;
 mod games_csv;
 mod games_pgn;
+mod gate_outcome;
 mod hash;
 mod journal;
 mod manifest;
@@ -16,6 +17,7 @@ mod tally;
 
 pub(crate) use destination::Destination;
 pub(crate) use folder::{LockedFolder, Replay, RunFolder};
+pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use manifest::Manifest;
 pub(crate) use row::Row;
 pub use summary::{Faults, SprtOutcome, Status, Summary};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::GateOutcome;
 use super::{Row, Tally};
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Sprt, Verdict};
@@ -32,6 +33,8 @@ pub struct Summary {
     pub(crate) terminations: BTreeMap<Termination, u64>,
     pub(crate) faults: BTreeMap<String, Faults>,
     pub(crate) sprt: Option<SprtOutcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) gate: Option<GateOutcome>,
     ratings: Option<()>,
     pub(crate) fingerprint: Option<String>,
     pub(crate) seed: Option<u64>,
@@ -163,6 +166,7 @@ impl Summary {
             terminations: BTreeMap::new(),
             faults: BTreeMap::new(),
             sprt: test.map(|test| SprtOutcome::new(test, &counts)),
+            gate: None,
             ratings: None,
             fingerprint: None,
             seed: None,
@@ -251,6 +255,11 @@ impl Summary {
     /// The sequential test, if there was one.
     pub fn sprt(&self) -> Option<&SprtOutcome> {
         self.sprt.as_ref()
+    }
+
+    /// The gate's answer, if the run was a gate.
+    pub fn gate(&self) -> Option<&GateOutcome> {
+        self.gate.as_ref()
     }
 
     /// A hash of all moves and results, in order: equal for runs that played the same games.

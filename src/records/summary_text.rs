@@ -8,27 +8,35 @@ use crate::stats::{Counts, Verdict};
 
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let mut line = |label: &str, text: String| writeln!(out, "{label:<16}{text}");
+        self.lines().iter().try_for_each(|(label, text)| writeln!(out, "{label:<16}{text}"))
+    }
+}
+
+impl Summary {
+    /// Each figure's label and text.
+    pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
+        let mut lines = Vec::new();
+        let mut line = |label, text| lines.push((label, text));
         if !self.engines.is_empty() {
-            line("Engines", self.engines.join(" vs "))?;
+            line("Engines", self.engines.join(" vs "));
         }
-        line("Games", self.games_text())?;
-        line("Pairs", self.pairs_text())?;
-        line("Elo", format!("{} (logistic, 95%)", elo_text(&self.counts)))?;
-        line("Normalized Elo", with_error(self.counts.normalized_elo(), self.counts.normalized_elo_error()))?;
-        line("LOS", self.counts.los().map_or("undefined".into(), |los| format!("{:.2}%", 100.0 * los)))?;
+        line("Games", self.games_text());
+        line("Pairs", self.pairs_text());
+        line("Elo", format!("{} (logistic, 95%)", elo_text(&self.counts)));
+        line("Normalized Elo", with_error(self.counts.normalized_elo(), self.counts.normalized_elo_error()));
+        line("LOS", self.counts.los().map_or("undefined".into(), |los| format!("{:.2}%", 100.0 * los)));
         if !self.terminations.is_empty() {
-            line("Endings", listed(self.terminations.iter().map(|(&ending, &games)| (ending, games))))?;
+            line("Endings", listed(self.terminations.iter().map(|(&ending, &games)| (ending, games))));
         }
         for (engine, faults) in self.faults.iter().filter(|(_, faults)| faults.total() > 0) {
             line(
                 "Faults",
                 format!("{engine}: {}", listed(Termination::ALL.map(|kind| (kind, faults.count(kind))))),
-            )?;
+            );
         }
         if let Some(fingerprint) = &self.fingerprint {
             let seed = self.seed.map(|seed| format!(" (seed {seed})")).unwrap_or_default();
-            line("Fingerprint", format!("{fingerprint}{seed}"))?;
+            line("Fingerprint", format!("{fingerprint}{seed}"));
         }
         if let Some(sprt) = &self.sprt {
             if let Some(corrected) = sprt.corrected {
@@ -36,16 +44,20 @@ impl Display for Summary {
                 line(
                     "Corrected Elo",
                     format!("{elo:+.2} [{low:+.2}, {high:+.2}] (logistic, 95%, allowing for the stop)"),
-                )?;
+                );
             }
-            line("SPRT", sprt.to_string())?;
-            line("Verdict", sprt.verdict_text())?;
+            line("SPRT", sprt.to_string());
+            if self.gate.is_none() {
+                line("Verdict", sprt.verdict_text());
+            }
         }
-        Ok(())
+        if let Some(gate) = &self.gate {
+            line("Speed", gate.speed_text());
+            line("Gate", gate.to_string());
+        }
+        lines
     }
-}
 
-impl Summary {
     fn games_text(&self) -> String {
         let mut text = self.games.to_string();
         if self.counted_games != self.games {

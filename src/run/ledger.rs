@@ -1,5 +1,6 @@
 //! The state of a run that follows from its games, and the rules that end it.
 
+use crate::gate::Judge;
 use crate::records::{Row, Status, Summary, Tally};
 use crate::referee::Termination;
 use crate::settings::Settings;
@@ -19,6 +20,7 @@ pub(super) enum Stop {
 pub(crate) struct Ledger {
     pub(crate) tally: Tally,
     pub(crate) llr: Option<f64>,
+    pub(crate) judge: Option<Judge>,
     pub(super) jobs: u64,
     pub(super) stop: Option<Stop>,
     sprt: Option<Sprt>,
@@ -34,6 +36,7 @@ impl Ledger {
         Self {
             tally: Tally::new(settings.setup.names()),
             llr: settings.sprt.map(|_| 0.0),
+            judge: settings.gate.clone().map(Judge::new),
             jobs: 0,
             stop: None,
             sprt: settings.sprt,
@@ -49,13 +52,19 @@ impl Ledger {
     pub(super) fn enter(&mut self, rows: &[Row]) {
         self.jobs += 1;
         self.breakdowns += rows.iter().filter(|row| row.is_breakdown()).count() as u64;
-        if self.tally.add_pair(&rows[0], &rows[1]) {
+        let is_distinct = self.tally.add_pair(&rows[0], &rows[1]);
+        if let Some(judge) = &mut self.judge {
+            judge.add_pair([&rows[0], &rows[1]], is_distinct);
+        }
+        if is_distinct {
             self.duplicates_in_a_row = 0;
             self.llr = self.sprt.map(|test| test.llr(&self.tally.head_to_head().counts()));
         } else {
             self.duplicates_in_a_row += 1;
         }
-        self.stop = self.too_many_faults().map(Stop::TooManyFaults).or_else(|| self.test_is_over());
+        self.stop = (self.judge.as_ref().is_some_and(Judge::is_decided).then_some(Stop::Decided))
+            .or_else(|| self.too_many_faults().map(Stop::TooManyFaults))
+            .or_else(|| self.test_is_over());
     }
 
     fn too_many_faults(&self) -> Option<String> {
@@ -78,15 +87,14 @@ impl Ledger {
         (self.duplicates_in_a_row >= self.openings).then_some(Stop::OutOfOpenings)
     }
 
-    pub(super) fn summary(&self, status: Status, mut warnings: Vec<String>) -> Summary {
-        warnings.extend(self.doubts());
+    pub(super) fn summary(&self, status: Status, warnings: Vec<String>) -> Summary {
         let mut summary = Summary::of_tally(&self.tally, self.sprt);
         (summary.seed, summary.status, summary.warnings) = (Some(self.seed), Some(status), warnings);
         summary
     }
 
-    fn doubts(&self) -> Vec<String> {
-        let mut doubts = Vec::new();
+    pub(super) fn doubts(&self) -> Vec<String> {
+        let mut doubts = Vec::from_iter(self.judge.as_ref().and_then(Judge::doubt));
         let (games, duplicates) = (self.tally.games(), self.tally.duplicate_pairs());
         if duplicates > 0 {
             doubts.push(format!(

@@ -1,21 +1,20 @@
 //! A run from start to end: schedule, workers, records, statistics, stop or go on.
 
+mod books;
 mod concerns;
 mod ledger;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use arrayvec::ArrayVec;
-
-use concerns::Concerns;
+use books::Books;
 pub(crate) use ledger::Ledger;
 use ledger::Stop;
 
-use crate::coordinator::{self, Coordinator, LocalWorkforce, Played, Schedule, Starts, default_concurrency};
+use crate::coordinator::{self, Coordinator, LocalWorkforce, Schedule, Starts, default_concurrency};
 use crate::error::Error;
 use crate::os;
-use crate::records::{Destination, Entry, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
+use crate::records::{Destination, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
 use crate::settings::{EngineSpec, Settings, Setup};
 use crate::uci::QUIT_GRACE;
 
@@ -51,14 +50,6 @@ pub(crate) struct Run {
     concurrency: usize,
     began: Instant,
     books: Books,
-}
-
-/// Everything that a finished job is written into.
-struct Books {
-    ledger: Ledger,
-    folder: Option<RunFolder>,
-    concerns: Concerns,
-    warnings: Vec<String>,
 }
 
 impl Run {
@@ -114,14 +105,23 @@ impl Run {
         if settings.setup.has_programs() {
             coordinator::allow_pipes(concurrency)?;
         }
-        warnings.extend(crowding(&settings.setup.engines, concurrency));
-        let books = Books {
-            ledger: Ledger::new(&settings, starts.len()),
-            folder: None,
-            concerns: Concerns::default(),
-            warnings,
-        };
+        warnings.extend(crowding(&settings.setup, concurrency));
+        if settings.gate.is_some() && settings.setup.is_timed() {
+            warnings.push(
+                "under a clock a rerun may give other games and another verdict; --nodes repeats".into(),
+            );
+        }
+        let books = Books::new(Ledger::new(&settings, starts.len()), warnings);
         Ok(Self { schedule: Schedule::new(&settings, starts), settings, concurrency, began, books })
+    }
+
+    /// Makes what was done before the run, such as a build, count towards its time limit.
+    pub(crate) fn counting_time_from(self, began: Instant) -> Self {
+        Self { began, ..self }
+    }
+
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.settings.max_time.map(|limit| self.began + playing_time(limit.get(), &self.settings.setup))
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -151,17 +151,11 @@ impl Run {
             observer.warn(warning);
         }
         let ended = self.play_jobs(observer)?;
-        let known = self.books.warnings.len();
-        self.books.warnings.extend(self.transposed_openings());
-        let Books { ledger, folder, warnings, .. } = &mut self.books;
-        let summary = ledger.summary(*ended.as_ref().unwrap_or(&Status::Failed), std::mem::take(warnings));
-        if let Some(folder) = folder {
-            folder.sync()?;
-            folder.write_summary(&summary)?;
+        if let Some(warning) = self.transposed_openings() {
+            self.books.warn(warning, observer);
         }
-        for warning in &summary.warnings[known..] {
-            observer.warn(warning);
-        }
+        let status = *ended.as_ref().unwrap_or(&Status::Failed);
+        let summary = self.books.close(status, &self.settings, self.began.elapsed(), observer)?;
         Ok(Conclusion { summary, failure: ended.err() })
     }
 
@@ -178,8 +172,7 @@ impl Run {
 
     /// The outer error is the disk's; the inner one leaves the records whole.
     fn play_jobs(&mut self, observer: &mut dyn Observer) -> Result<Result<Status, Error>, Error> {
-        let deadline =
-            self.settings.max_time.map(|limit| self.began + playing_time(limit.get(), &self.settings.setup));
+        let deadline = self.deadline();
         let workforce = Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency)?);
         let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.ledger.jobs), workforce);
         loop {
@@ -216,34 +209,6 @@ impl Replay for Run {
     }
 }
 
-impl Books {
-    fn enter(&mut self, played: &Played, setup: &Setup, observer: &mut dyn Observer) -> Result<(), Error> {
-        let Played { job, games, worker } = played;
-        let numbers = (self.ledger.tally.games() + 1..).map(|game| (game, Some(job.index + 1)));
-        let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
-            .map(|((number, &seating), game)| Row::new(number, seating, &job.opening, game, worker))
-            .collect();
-        let entries: ArrayVec<Entry<'_>, 2> =
-            rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
-        self.folder.as_mut().map(|folder| folder.append(&entries)).transpose()?;
-        for &entry in &entries {
-            for warning in self.concerns.about(entry, setup) {
-                self.folder.as_ref().map(|folder| folder.remember(&warning)).transpose()?;
-                self.warn(warning, observer);
-            }
-        }
-        self.ledger.enter(&rows);
-        Ok(())
-    }
-
-    fn warn(&mut self, warning: String, observer: &mut dyn Observer) {
-        if !self.warnings.contains(&warning) {
-            observer.warn(&warning);
-            self.warnings.push(warning);
-        }
-    }
-}
-
 /// Keeps a little of the limit back for closing the engines and the files.
 fn playing_time(limit: Duration, setup: &Setup) -> Duration {
     let for_engines = if setup.has_programs() { QUIT_GRACE } else { Duration::ZERO };
@@ -251,10 +216,10 @@ fn playing_time(limit: Duration, setup: &Setup) -> Duration {
 }
 
 /// Sharing cores changes results only under a clock.
-fn crowding(engines: &[EngineSpec], concurrency: usize) -> Option<String> {
-    let threads = engines.iter().map(EngineSpec::threads).max()?;
+fn crowding(setup: &Setup, concurrency: usize) -> Option<String> {
+    let threads = setup.engines.iter().map(EngineSpec::threads).max()?;
     let cores = os::cores();
-    (engines.iter().any(|engine| engine.limits.is_timed()) && concurrency * threads > cores).then(|| {
+    (setup.is_timed() && concurrency * threads > cores).then(|| {
         format!(
             "{concurrency} games at once with Threads={threads} need more than the {cores} cores here, so engines will \
              lose thinking time; lower --concurrency"

@@ -1,12 +1,14 @@
 //! Everything that decides a run's games, as plain data that `run.json` stores.
 
 mod engine;
+mod gate;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use engine::{EngineSpec, Factory, Source, check_name};
+pub(crate) use gate::GateRules;
 
 use crate::chess::Variant;
 use crate::error::Error;
@@ -42,6 +44,7 @@ pub(crate) struct Settings {
     pub(crate) concurrency: Option<usize>,
     pub(crate) openings: OpeningSettings,
     pub(crate) sprt: Option<Sprt>,
+    pub(crate) gate: Option<GateRules>,
     pub(crate) max_faults: Option<u64>,
     pub(crate) pgn_fields: Vec<PgnField>,
 }
@@ -95,6 +98,7 @@ impl Settings {
             concurrency: None,
             openings: OpeningSettings::default(),
             sprt: None,
+            gate: None,
             max_faults: None,
             pgn_fields: Vec::new(),
         }
@@ -150,6 +154,8 @@ impl Settings {
         if self.setup.rules.adjudication.max_moves == Some(0) {
             return Err(Error::input("the move limit must be at least 1"));
         }
+        let slowdown = self.gate.as_ref().and_then(|gate| gate.max_slowdown);
+        slowdown.map(GateRules::check_percent).transpose().map_err(Error::input)?;
         if self.games == Some(0) {
             return Err(Error::input("the number of games must be at least 1"));
         }
@@ -161,6 +167,10 @@ impl Settings {
 }
 
 impl Setup {
+    pub(crate) fn is_timed(&self) -> bool {
+        self.engines.iter().any(|engine| engine.limits.is_timed())
+    }
+
     pub(crate) fn has_programs(&self) -> bool {
         self.engines.iter().any(|engine| matches!(engine.source, Source::Uci(_)))
     }

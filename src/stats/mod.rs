@@ -17,13 +17,23 @@
 
 mod corrected;
 mod counts;
+mod forecast;
+mod imbalance;
 mod likelihood;
 mod model;
+mod population;
 mod root;
 mod scale;
+#[cfg(test)]
+mod simulation;
+mod speed;
 mod sprt;
 
 pub use corrected::Corrected;
 pub use counts::Counts;
+pub(crate) use forecast::Forecast;
+pub(crate) use imbalance::is_significantly_more;
 pub use model::{Model, ParseModelError};
+pub(crate) use population::Population;
+pub(crate) use speed::SpeedSample;
 pub use sprt::{Sprt, SprtError, Verdict};

@@ -18,7 +18,7 @@ pub(crate) use connection::{Connection, Silence, Until};
 pub(crate) use handshake::{Greeted, Launch};
 pub(crate) use info::{Info, Words};
 pub(crate) use options::Declared;
-pub(crate) use program::Program;
+pub(crate) use program::{HashedFile, Program};
 pub(crate) use request::Request;
 pub(crate) use server::serve;
 pub(crate) use thoughts::LineUse;

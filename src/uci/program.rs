@@ -43,7 +43,7 @@ impl HashedFile {
         while let size @ 1.. = file.read(&mut block)? {
             hasher.update(&block[..size]);
         }
-        let sha256 = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        let sha256 = hex::encode(hasher.finalize());
         Ok(Self { path: absolute(path)?, sha256, stamp: Some(stamp) })
     }
 

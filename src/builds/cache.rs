@@ -1,0 +1,93 @@
+//! Built revisions, one folder each, shared safely between processes.
+
+use std::cmp::Reverse;
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+const KEPT_BUILDS: usize = 16;
+const KEY_LENGTH: usize = 32;
+/// Marks a finished build; its time is when the build was last used.
+const BUILT: &str = "built";
+
+/// One revision's folder. While it is held, no other process prunes or rebuilds it.
+pub(super) struct Slot {
+    folder: PathBuf,
+    lock: File,
+}
+
+pub(super) enum Claim {
+    Built(Slot),
+    /// Empty, and ours alone to build in.
+    Vacant(Slot),
+    /// Another process is building it.
+    Busy,
+}
+
+impl Slot {
+    pub(super) fn claim(cache: &Path, key: &str) -> io::Result<Claim> {
+        let folder = cache.join(&key[..KEY_LENGTH]);
+        fs::create_dir_all(&folder)?;
+        // For a cache inside a repository, which is where CI systems want it.
+        fs::write(folder.join(".gitignore"), "*\n")?;
+        let slot = Self { lock: File::open(&folder)?, folder };
+        let is_built = || slot.folder.join(BUILT).exists();
+        if is_built() && granted(slot.lock.try_lock_shared()) && is_built() {
+            slot.mark_built()?;
+            return Ok(Claim::Built(slot));
+        }
+        if !granted(slot.lock.try_lock()) || is_built() {
+            return Ok(Claim::Busy);
+        }
+        if slot.tree().exists() {
+            fs::remove_dir_all(slot.tree())?;
+        }
+        Ok(Claim::Vacant(slot))
+    }
+
+    pub(super) fn tree(&self) -> PathBuf {
+        self.folder.join("tree")
+    }
+
+    pub(super) fn log(&self) -> PathBuf {
+        self.folder.join("build.log")
+    }
+
+    /// From now on others may use it too.
+    pub(super) fn mark_built(&self) -> io::Result<()> {
+        fs::write(self.folder.join(BUILT), "\n")?;
+        granted(self.lock.try_lock_shared());
+        Ok(())
+    }
+}
+
+/// A file system that cannot lock is taken on trust.
+fn granted(attempt: Result<(), TryLockError>) -> bool {
+    !matches!(attempt, Err(TryLockError::WouldBlock))
+}
+
+/// Removes all but the builds used most recently. Nothing else in the folder is touched.
+pub(super) fn prune(cache: &Path) {
+    let is_slot = |entry: &fs::DirEntry| {
+        let name = entry.file_name();
+        name.len() == KEY_LENGTH
+            && name.as_encoded_bytes().iter().all(u8::is_ascii_hexdigit)
+            && entry.path().join("build.log").exists()
+    };
+    let mut slots: Vec<PathBuf> = fs::read_dir(cache)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_slot)
+        .map(|entry| entry.path())
+        .collect();
+    slots.sort_by_cached_key(|slot| {
+        Reverse(slot.join(BUILT).metadata().and_then(|file| file.modified()).ok())
+    });
+    for slot in slots.iter().skip(KEPT_BUILDS) {
+        if let Some(_lock) = File::open(slot).ok().filter(|lock| lock.try_lock().is_ok()) {
+            let _ = fs::remove_file(slot.join(BUILT));
+            let _ = fs::remove_dir_all(slot);
+        }
+    }
+}

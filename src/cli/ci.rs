@@ -1,0 +1,47 @@
+//! Showing a gate's answer where GitHub Actions looks for it.
+
+use std::fs::File;
+use std::io::Write;
+
+use super::output;
+use crate::error::Error;
+use crate::gate::publish;
+use crate::records::{GateOutcome, Summary};
+
+pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, command: Option<&str>, json: bool) {
+    append_to_step_summary(&publish::markdown(summary, outcome, command));
+    for warning in &summary.warnings {
+        annotate("warning", warning, json);
+    }
+    if !outcome.passed() {
+        annotate("error", &format!("Gate {outcome}"), json);
+    }
+}
+
+pub(super) fn publish_error(error: &Error) {
+    append_to_step_summary(&publish::markdown_error(&error.to_string()));
+    annotate("error", &error.to_string(), true);
+}
+
+/// GitHub reads both streams, so a reserved standard output costs nothing.
+fn annotate(level: &str, message: &str, spare_stdout: bool) {
+    if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+        let line = publish::annotation(level, message);
+        if spare_stdout || output::print(&line).is_err() {
+            output::note(line.trim_end());
+        }
+    }
+}
+
+/// A summary that cannot be shown must not change the verdict.
+fn append_to_step_summary(markdown: &str) {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return };
+    let written = File::options()
+        .append(true)
+        .create(true)
+        .open(&path)
+        .and_then(|mut file| writeln!(file, "\n{markdown}"));
+    if let Err(cause) = written {
+        output::note(format_args!("warning: cannot write {}: {cause}", path.display()));
+    }
+}

@@ -1,0 +1,86 @@
+//! `runner plan`.
+
+use serde::Serialize;
+
+use super::sprt_flags::SprtFlags;
+use super::stats::parse_counts;
+use super::{Exit, output};
+use crate::error::Error;
+use crate::gate::DEFAULT_BOUNDS;
+use crate::seconds::roughly;
+use crate::stats::{Counts, Forecast, Population, Sprt};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The true difference, on the test's scale [default: midway between the bounds, the costliest case]
+    #[arg(long, value_name = "X", value_parser = finite, allow_hyphen_values = true)]
+    elo: Option<f64>,
+    /// Games a second, to turn games into time
+    #[arg(long, value_name = "GAMES", value_parser = positive)]
+    rate: Option<f64>,
+    /// An earlier run's pair counts on the same book; their spread matters to a logistic test
+    #[arg(long, value_name = "A,B,C,D,E", value_parser = parse_counts)]
+    counts: Option<Counts>,
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sprt: SprtFlags,
+}
+
+#[derive(Serialize)]
+struct Plan {
+    #[serde(flatten)]
+    test: Sprt,
+    elo: f64,
+    expected_games: u64,
+    pass_probability: f64,
+    expected_seconds: Option<f64>,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+    let test = args.sprt.test_or(DEFAULT_BOUNDS)?;
+    let spread = match args.counts.map(|counts| counts.cells().try_into()) {
+        None => Population::TYPICAL,
+        Some(Ok(pairs)) => Population::like(pairs),
+        Some(Err(_)) => return Err(Error::input("--counts needs the five counts of pairs")),
+    };
+    let plan = |elo| {
+        let Forecast { expected_games, pass_probability } = Forecast::new(&test, &spread, elo);
+        let expected_seconds = args.rate.map(|rate| expected_games / rate);
+        Plan { test, elo, expected_games: expected_games.round() as u64, pass_probability, expected_seconds }
+    };
+    let (elo0, elo1) = (test.elo0(), test.elo1());
+    let midway = (elo0 + elo1) / 2.0;
+    if args.json {
+        output::print_json(&plan(args.elo.unwrap_or(midway)))?;
+        return Ok(Exit::Success);
+    }
+    let mut text =
+        format!("SPRT [{elo0}, {elo1}] {} Elo, alpha {}, beta {}\n", test.model(), test.alpha(), test.beta());
+    text += &format!(
+        "{:>10} {:>16} {:>18}{}\n",
+        "True Elo",
+        "Expected games",
+        "Chance of passing",
+        args.rate.map_or("", |_| "  Expected time")
+    );
+    let cases = args.elo.map_or_else(
+        || vec![elo0 - (elo1 - elo0), elo0, midway, elo1, elo1 + (elo1 - elo0)],
+        |elo| vec![elo],
+    );
+    for Plan { elo, expected_games, pass_probability, expected_seconds, .. } in cases.into_iter().map(plan) {
+        let time = expected_seconds.map(|seconds| format!("{:>15}", roughly(seconds))).unwrap_or_default();
+        text += &format!("{elo:>10.2} {expected_games:>16} {:>17.1}%{time}\n", 100.0 * pass_probability);
+    }
+    output::print(text)?;
+    Ok(Exit::Success)
+}
+
+fn finite(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| "give a number".into())
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    finite(text).ok().filter(|&number| number >= 1e-9).ok_or_else(|| "give a number above 0".into())
+}

@@ -1,0 +1,88 @@
+//! Everything that a finished job is written into.
+
+use std::time::Duration;
+
+use arrayvec::ArrayVec;
+
+use super::concerns::Concerns;
+use super::{Ledger, Observer};
+use crate::coordinator::Played;
+use crate::error::Error;
+use crate::gate::publish;
+use crate::records::{Entry, Row, RunFolder, Status, Summary};
+use crate::settings::{Settings, Setup};
+
+pub(super) struct Books {
+    pub(super) ledger: Ledger,
+    pub(super) folder: Option<RunFolder>,
+    concerns: Concerns,
+    pub(super) warnings: Vec<String>,
+    /// The offence and the position of the game that failed a gate.
+    fatal_fault: Option<String>,
+}
+
+impl Books {
+    pub(super) fn new(ledger: Ledger, warnings: Vec<String>) -> Self {
+        Self { ledger, folder: None, concerns: Concerns::default(), warnings, fatal_fault: None }
+    }
+
+    pub(super) fn enter(
+        &mut self,
+        played: &Played,
+        setup: &Setup,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        let Played { job, games, worker } = played;
+        let numbers = (self.ledger.tally.games() + 1..).map(|game| (game, Some(job.index + 1)));
+        let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
+            .map(|((number, &seating), game)| Row::new(number, seating, &job.opening, game, worker))
+            .collect();
+        let entries: ArrayVec<Entry<'_>, 2> =
+            rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
+        self.folder.as_mut().map(|folder| folder.append(&entries)).transpose()?;
+        self.ledger.enter(&rows);
+        for &entry in &entries {
+            for warning in self.concerns.about(entry, setup) {
+                self.folder.as_ref().map(|folder| folder.remember(&warning)).transpose()?;
+                self.warn(warning, observer);
+            }
+            if self.ledger.judge.as_ref().and_then(|judge| judge.fatal_game()) == Some(entry.row.game) {
+                let position = entry.game.final_position(entry.opening).fen();
+                self.fatal_fault =
+                    entry.offence(&setup.names()).map(|offence| format!("{offence}, in {position}"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn warn(&mut self, warning: String, observer: &mut dyn Observer) {
+        if !self.warnings.contains(&warning) {
+            observer.warn(&warning);
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Sums the run up, and writes its last files.
+    pub(super) fn close(
+        mut self,
+        status: Status,
+        settings: &Settings,
+        elapsed: Duration,
+        observer: &mut dyn Observer,
+    ) -> Result<Summary, Error> {
+        self.folder.as_mut().map(RunFolder::sync).transpose()?;
+        for doubt in self.ledger.doubts() {
+            self.warn(doubt, observer);
+        }
+        let mut summary = self.ledger.summary(status, self.warnings);
+        summary.gate =
+            self.ledger.judge.as_ref().map(|judge| judge.outcome(&summary, self.fatal_fault.as_deref()));
+        let Some(folder) = &self.folder else { return Ok(summary) };
+        folder.write_summary(&summary)?;
+        if let (Some(outcome), Some(rules)) = (&summary.gate, &settings.gate) {
+            folder.replace("gate.md", &publish::markdown(&summary, outcome, rules.command.as_deref()))?;
+            folder.replace("junit.xml", &publish::junit(&summary, outcome, elapsed.as_secs_f64()))?;
+        }
+        Ok(summary)
+    }
+}

@@ -1,0 +1,125 @@
+//! What a test will cost, from the LLR taken as a Brownian motion between its bounds.
+
+use libm::{exp, expm1};
+
+use super::{Counts, Population, Sprt};
+
+/// A random walk overshoots a far bound by this many standard deviations of its step (Siegmund).
+const OVERSHOOT: f64 = 0.5826;
+/// The pairs added to an imagined sample to see what one pair does to its LLR.
+const PROBE: u64 = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Forecast {
+    pub(crate) expected_games: f64,
+    pub(crate) pass_probability: f64,
+}
+
+impl Forecast {
+    /// For a true difference of `elo` on the test's scale, with pairs spread like `spread`.
+    pub(crate) fn new(test: &Sprt, spread: &Population, elo: f64) -> Self {
+        let (drift, variance) = step(test, &spread.at(elo, test.model()));
+        let margin = OVERSHOOT * variance.sqrt();
+        let (below, above) = (margin - test.lower(), margin + test.upper());
+        let pull = 2.0 * drift / variance;
+        let (pass_probability, pairs) = if (pull * (below + above)).abs() < 1e-4 {
+            (below / (below + above), below * above / variance)
+        } else {
+            // Written so that neither form can overflow.
+            let chance = if pull > 0.0 {
+                expm1(-pull * below) / expm1(-pull * (below + above))
+            } else {
+                exp(pull * above) * expm1(pull * below) / expm1(pull * (below + above))
+            };
+            (chance, (chance * above - (1.0 - chance) * below) / drift)
+        };
+        Self { expected_games: 2.0 * pairs.max(1.0), pass_probability }
+    }
+}
+
+/// The mean and the variance of what one pair adds to the LLR.
+fn step(test: &Sprt, population: &Population) -> (f64, f64) {
+    let sample = population.counts();
+    let llr = test.llr(&Counts::pairs(sample));
+    let drift = llr / sample.iter().sum::<u64>() as f64;
+    let squared_deviation = |cell: usize| {
+        let mut probed = sample;
+        probed[cell] += PROBE;
+        ((test.llr(&Counts::pairs(probed)) - llr) / PROBE as f64 - drift).powi(2)
+    };
+    let variance: f64 = (0..5).map(|cell| population.0[cell] * squared_deviation(cell)).sum();
+    (drift, variance.max(f64::MIN_POSITIVE))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Rng;
+    use crate::stats::simulation::run_to_verdict;
+    use crate::stats::{Model, Verdict};
+
+    fn assert_forecasts_match_simulations(tests: &[(Model, f64, f64)], runs: u32) {
+        let mut rng = Rng::new(1);
+        for &(model, elo0, elo1) in tests {
+            let test = Sprt::with(model, elo0, elo1, 0.05, 0.05).unwrap();
+            for elo in [elo0, (elo0 + elo1) / 2.0, elo1] {
+                let (mut games, mut passes) = (0.0, 0.0);
+                let population = Population::TYPICAL.at(elo, model);
+                for _ in 0..runs {
+                    let (counts, verdict) = run_to_verdict(&test, &population, &mut rng);
+                    games += counts.game_count() as f64 / f64::from(runs);
+                    passes += f64::from(verdict == Verdict::H1) / f64::from(runs);
+                }
+                let forecast = Forecast::new(&test, &Population::TYPICAL, elo);
+                println!(
+                    "{model} [{elo0}, {elo1}] at {elo}: {forecast:.3?}, simulated {games:.0} and {passes:.3}"
+                );
+                assert!((forecast.expected_games / games - 1.0).abs() < 0.1);
+                assert!((forecast.pass_probability - passes).abs() < 0.04);
+            }
+        }
+    }
+
+    #[test]
+    fn matches_a_simulation_of_short_tests() {
+        assert_forecasts_match_simulations(
+            &[(Model::Normalized, 0.0, 50.0), (Model::Logistic, -30.0, 0.0)],
+            1000,
+        );
+    }
+
+    #[test]
+    #[ignore = "simulates for half a minute"]
+    fn matches_a_simulation_of_the_usual_tests() {
+        assert_forecasts_match_simulations(
+            &[(Model::Normalized, -10.0, 0.0), (Model::Logistic, 0.0, 10.0)],
+            2000,
+        );
+    }
+
+    /// Wald's approximation gives 1,046,535 / (elo1 - elo0)^2 games midway, and 0.61 of that at a bound.
+    #[test]
+    fn matches_walds_figures_for_a_long_test() {
+        let test = Sprt::new(0.0, 2.0).unwrap();
+        for (elo, games, chance) in [(0.0, 160_000.0, 0.05), (1.0, 261_634.0, 0.5), (2.0, 160_000.0, 0.95)] {
+            let forecast = Forecast::new(&test, &Population::TYPICAL, elo);
+            assert!((forecast.expected_games / games - 1.0).abs() < 0.01, "{forecast:?}");
+            assert!((forecast.pass_probability - chance).abs() < 0.002, "{forecast:?}");
+        }
+    }
+
+    #[test]
+    fn stays_finite_far_from_the_bounds() {
+        for model in [Model::Normalized, Model::Logistic] {
+            for elo in [-1e9, -500.0, 500.0, 1e9] {
+                let forecast = Forecast::new(
+                    &Sprt::with(model, 0.0, 5.0, 0.05, 0.05).unwrap(),
+                    &Population::TYPICAL,
+                    elo,
+                );
+                assert!((2.0..2000.0).contains(&forecast.expected_games), "{forecast:?}");
+                assert!((forecast.pass_probability - f64::from(elo > 0.0)).abs() < 1e-6, "{forecast:?}");
+            }
+        }
+    }
+}
