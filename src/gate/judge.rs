@@ -33,9 +33,9 @@ impl Judge {
                 *seconds += figures.time.as_secs_f64();
             }
             let Some(engine) = row.at_fault.map(|side| row.engine(side)) else { continue };
-            self.time_losses[engine] += u64::from(row.termination == Termination::TimeForfeit);
+            self.time_losses[engine] += u64::from(row.termination == Some(Termination::TimeForfeit));
             if engine == CANDIDATE && row.is_breakdown() {
-                self.breakdown.get_or_insert((row.game, row.termination));
+                self.breakdown = self.breakdown.or(row.termination.map(|ending| (row.game, ending)));
             }
         }
         self.speed.add(work);

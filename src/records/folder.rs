@@ -92,7 +92,7 @@ impl LockedFolder {
             recovered.lengths = recovery.offsets();
             let mut rows = Vec::new();
             for (opening, seating) in replay.expected() {
-                match recovery.next_game(|row| row.opening == opening && row.engines == seating)? {
+                match recovery.next_game(|row| row.opening == Some(opening) && row.engines == seating)? {
                     Some(row) => rows.push(row),
                     None => return Ok(recovered),
                 }

@@ -31,7 +31,7 @@ impl PgnWriter {
     }
 
     /// The seven required tags in their order, then the rest by name.
-    fn write_tags(&self, Entry { row, opening, .. }: Entry<'_>, date: &str, out: &mut Vec<u8>) {
+    fn write_tags(&self, Entry { row, opening, game }: Entry<'_>, date: &str, out: &mut Vec<u8>) {
         let mut number = itoa::Buffer::new();
         let mut tag = |name: &str, value: &str| write_tag(name, value, out);
         let [white_clock, black_clock] = row.engines.map(|engine| &self.time_controls[engine]);
@@ -47,17 +47,17 @@ impl PgnWriter {
         if white_clock != black_clock {
             tag("BlackTimeControl", black_clock);
         }
-        tag("Ending", row.termination.as_str());
+        tag("Ending", game.outcome.termination.as_str());
         if from_fen {
             tag("FEN", &opening.start.fen());
         }
         tag("GameNumber", number.format(row.game));
-        tag("OpeningNumber", number.format(row.opening));
-        tag("PlyCount", number.format(row.plies));
+        tag("OpeningNumber", number.format(opening.number));
+        tag("PlyCount", number.format(opening.moves.len() + game.plies.len()));
         if from_fen {
             tag("SetUp", "1");
         }
-        tag("Termination", termination_tag(row.termination));
+        tag("Termination", termination_tag(game.outcome.termination));
         if white_clock == black_clock {
             tag("TimeControl", white_clock);
         }
@@ -88,7 +88,7 @@ impl PgnWriter {
             position = after;
         }
         if let Some(fault) = &game.outcome.fault {
-            text.push(|out| write_offence(fault, row.termination, out));
+            text.push(|out| write_offence(fault, game.outcome.termination, out));
         }
         text.push(|out| out.extend_from_slice(row.result.as_str().as_bytes()));
     }

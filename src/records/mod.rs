@@ -19,7 +19,7 @@ pub(crate) use destination::Destination;
 pub(crate) use folder::{LockedFolder, Replay, RunFolder};
 pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use manifest::Manifest;
-pub(crate) use row::Row;
+pub(crate) use row::{Row, SideFigures};
 pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::elo_text;
 pub(crate) use tally::Tally;
@@ -44,7 +44,7 @@ impl Entry<'_> {
             "game {}: {} forfeits by {}: {detail}",
             row.game,
             names[row.engine(fault.side)],
-            row.termination
+            self.game.outcome.termination
         ))
     }
 }

@@ -8,22 +8,23 @@ use crate::chess::Color;
 use crate::openings::Opening;
 use crate::referee::{GameRecord, GameResult, Ply, Termination};
 
+/// What is optional here is known in every game that was played here, but not in other tools' files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Row {
     pub(crate) game: u64,
     pub(crate) pair: Option<u64>,
-    pub(crate) opening: u64,
+    pub(crate) opening: Option<u64>,
     /// White's and Black's places in the list of engines.
     pub(crate) engines: [usize; 2],
     pub(crate) result: GameResult,
-    pub(crate) termination: Termination,
+    pub(crate) termination: Option<Termination>,
     /// Book moves included.
-    pub(crate) plies: u32,
+    pub(crate) plies: Option<u32>,
     pub(crate) book_plies: u32,
     /// By colour.
     pub(crate) sides: [SideFigures; 2],
     pub(crate) worker: Arc<str>,
-    pub(crate) moves_hash: MovesHash,
+    pub(crate) moves_hash: Option<MovesHash>,
     pub(crate) at_fault: Option<Color>,
     /// The side at fault did not answer even when told to stop.
     pub(crate) unresponsive: bool,
@@ -31,6 +32,7 @@ pub(crate) struct Row {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SideFigures {
+    /// Zero nodes or time means unknown.
     pub(crate) nodes: u64,
     pub(crate) time: Duration,
     /// Its highest and its last score, in centipawns from its own side.
@@ -67,15 +69,15 @@ impl Row {
         Self {
             game,
             pair,
-            opening: opening.number,
+            opening: Some(opening.number),
             engines,
             result: record.outcome.result,
-            termination: record.outcome.termination,
-            plies: (opening.moves.len() + record.plies.len()) as u32,
+            termination: Some(record.outcome.termination),
+            plies: Some((opening.moves.len() + record.plies.len()) as u32),
             book_plies: opening.moves.len() as u32,
             sides,
             worker: Arc::clone(worker),
-            moves_hash: MovesHash::of(&opening.start, record.moves(opening)),
+            moves_hash: Some(MovesHash::of(&opening.start, record.moves(opening))),
             at_fault: fault.map(|fault| fault.side),
             unresponsive: fault.is_some_and(|fault| fault.unresponsive),
         }
@@ -92,6 +94,7 @@ impl Row {
 
     /// A crash, a stall or an illegal move, as opposed to a plain loss on time.
     pub(crate) fn is_breakdown(&self) -> bool {
-        self.termination.is_fault() && (self.termination != Termination::TimeForfeit || self.unresponsive)
+        self.termination.is_some_and(Termination::is_fault)
+            && (self.termination != Some(Termination::TimeForfeit) || self.unresponsive)
     }
 }

@@ -110,10 +110,10 @@ pub struct Faults {
 impl Faults {
     pub(super) fn add(&mut self, row: &Row) {
         match row.termination {
-            Termination::Crash => self.crash += 1,
-            Termination::Stall => self.stall += 1,
-            Termination::IllegalMove => self.illegal_move += 1,
-            Termination::TimeForfeit => {
+            Some(Termination::Crash) => self.crash += 1,
+            Some(Termination::Stall) => self.stall += 1,
+            Some(Termination::IllegalMove) => self.illegal_move += 1,
+            Some(Termination::TimeForfeit) => {
                 self.time_forfeit += 1;
                 self.ignored_stop += u64::from(row.unresponsive);
             }
@@ -192,7 +192,7 @@ impl Summary {
                 .filter(|&(_, games)| games > 0)
                 .collect(),
             faults: tally.names.iter().cloned().zip(tally.faults.iter().copied()).collect(),
-            fingerprint: Some(tally.fingerprint.to_string()),
+            fingerprint: tally.fingerprint.as_ref().map(ToString::to_string),
             ..Self::of_counts(pairing.counts(), test)
         }
     }

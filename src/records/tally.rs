@@ -31,7 +31,8 @@ pub(crate) struct Tally {
     pub(super) duplicate_pairs: u64,
     pub(super) terminations: [u64; Termination::ALL.len()],
     pub(super) faults: Vec<Faults>,
-    pub(super) fingerprint: Fingerprint,
+    /// `None` once a game's moves are unknown.
+    pub(super) fingerprint: Option<Fingerprint>,
     pairings: BTreeMap<[usize; 2], Pairing>,
     seen: Vec<HashSet<u64>>,
 }
@@ -44,7 +45,7 @@ impl Tally {
             games: 0,
             duplicate_pairs: 0,
             terminations: Default::default(),
-            fingerprint: Fingerprint::default(),
+            fingerprint: Some(Fingerprint::default()),
             pairings: BTreeMap::new(),
             seen: vec![HashSet::new(); SHARDS],
         }
@@ -56,12 +57,13 @@ impl Tally {
         self.add_row(first);
         self.add_row(second);
         let (first, second) = if first.engines < second.engines { (first, second) } else { (second, first) };
-        let parts =
-            [first.engines[0] as u64, first.engines[1] as u64, first.moves_hash.0, second.moves_hash.0];
-        let key = parts.into_iter().fold(0, mix);
-        if !self.seen[key as usize % SHARDS].insert(key) {
-            self.duplicate_pairs += 1;
-            return false;
+        if let (Some(one), Some(other)) = (first.moves_hash, second.moves_hash) {
+            let key =
+                [first.engines[0] as u64, first.engines[1] as u64, one.0, other.0].into_iter().fold(0, mix);
+            if !self.seen[key as usize % SHARDS].insert(key) {
+                self.duplicate_pairs += 1;
+                return false;
+            }
         }
         let pairing = self.pairings.entry(first.engines).or_default();
         let points = [first, second].map(|row| row.half_points(first.engines[0]));
@@ -74,8 +76,13 @@ impl Tally {
 
     fn add_row(&mut self, row: &Row) {
         self.games += 1;
-        self.terminations[row.termination as usize] += 1;
-        self.fingerprint.add(row.moves_hash, row.result);
+        if let Some(termination) = row.termination {
+            self.terminations[termination as usize] += 1;
+        }
+        match (&mut self.fingerprint, row.moves_hash) {
+            (Some(fingerprint), Some(moves)) => fingerprint.add(moves, row.result),
+            _ => self.fingerprint = None,
+        }
         if let Some(side) = row.at_fault {
             self.faults[row.engine(side)].add(row);
         }

@@ -31,8 +31,8 @@ impl Concerns {
         for side in Color::ALL {
             let (engine, spec) = (row.engine(side), &setup.engines[row.engine(side)]);
             let mut is_new = |kind| self.0.insert((engine, kind));
-            if row.at_fault == Some(side) && is_new(Kind::Fault(row.termination)) {
-                let hint = match row.termination {
+            if row.at_fault == Some(side) && is_new(Kind::Fault(game.outcome.termination)) {
+                let hint = match game.outcome.termination {
                     Termination::Stall if !spec.limits.is_timed() => {
                         "; `runner check` tells whether it obeys its limit"
                     }
