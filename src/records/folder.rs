@@ -142,8 +142,10 @@ impl Recovered {
             warnings.push(self.set_aside(lost)?);
         }
         self.folder.replace(MANIFEST, &manifest.to_json()?)?;
-        // It would be untrue if this sitting were killed.
-        let _ = fs::remove_file(self.folder.path.join(SUMMARY));
+        // They would be untrue if this sitting were killed.
+        for name in [SUMMARY, "report.html"] {
+            let _ = fs::remove_file(self.folder.path.join(name));
+        }
         Ok((RunFolder::open(self.folder, manifest, self.lengths, self.games)?, warnings))
     }
 

@@ -42,6 +42,9 @@ pub struct Summary {
     pub(crate) warnings: Vec<String>,
     #[serde(skip)]
     pub(crate) counts: Counts,
+    /// Labelled lines of the diagnosis, to be shown with the figures.
+    #[serde(skip)]
+    pub(crate) findings: Vec<(&'static str, String)>,
 }
 
 /// Why a run is no longer playing.
@@ -173,6 +176,7 @@ impl Summary {
             status: None,
             warnings: Vec::new(),
             counts,
+            findings: Vec::new(),
         }
     }
 

@@ -34,6 +34,9 @@ impl Summary {
                 format!("{engine}: {}", listed(Termination::ALL.map(|kind| (kind, faults.count(kind))))),
             );
         }
+        for (label, text) in &self.findings {
+            line(label, text.clone());
+        }
         if let Some(fingerprint) = &self.fingerprint {
             let seed = self.seed.map(|seed| format!(" (seed {seed})")).unwrap_or_default();
             line("Fingerprint", format!("{fingerprint}{seed}"));

@@ -10,6 +10,7 @@ use crate::coordinator::Played;
 use crate::error::Error;
 use crate::gate::publish;
 use crate::records::{Entry, Row, RunFolder, Status, Summary};
+use crate::report;
 use crate::settings::{Settings, Setup};
 
 pub(super) struct Books {
@@ -83,6 +84,9 @@ impl Books {
             folder.replace("gate.md", &publish::markdown(&summary, outcome, rules.command.as_deref()))?;
             folder.replace("junit.xml", &publish::junit(&summary, outcome, elapsed.as_secs_f64()))?;
         }
+        let diagnosis = &self.ledger.diagnosis;
+        let replays = report::replays_from_run(&folder.path().join("games.pgn"), &diagnosis.notable_games());
+        folder.replace("report.html", &report::render(&summary, diagnosis, &replays))?;
         Ok(summary)
     }
 }

@@ -1,5 +1,6 @@
 //! The state of a run that follows from its games, and the rules that end it.
 
+use crate::diagnosis::Diagnosis;
 use crate::gate::Judge;
 use crate::records::{Row, Status, Summary, Tally};
 use crate::referee::Termination;
@@ -21,6 +22,7 @@ pub(crate) struct Ledger {
     pub(crate) tally: Tally,
     pub(crate) llr: Option<f64>,
     pub(crate) judge: Option<Judge>,
+    pub(super) diagnosis: Diagnosis,
     pub(super) jobs: u64,
     pub(super) stop: Option<Stop>,
     sprt: Option<Sprt>,
@@ -37,6 +39,7 @@ impl Ledger {
             tally: Tally::new(settings.setup.names()),
             llr: settings.sprt.map(|_| 0.0),
             judge: settings.gate.clone().map(Judge::new),
+            diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
             jobs: 0,
             stop: None,
             sprt: settings.sprt,
@@ -53,6 +56,7 @@ impl Ledger {
         self.jobs += 1;
         self.breakdowns += rows.iter().filter(|row| row.is_breakdown()).count() as u64;
         let is_distinct = self.tally.add_pair(&rows[0], &rows[1]);
+        self.diagnosis.add(rows, is_distinct);
         if let Some(judge) = &mut self.judge {
             judge.add_pair([&rows[0], &rows[1]], is_distinct);
         }
@@ -90,6 +94,7 @@ impl Ledger {
     pub(super) fn summary(&self, status: Status, warnings: Vec<String>) -> Summary {
         let mut summary = Summary::of_tally(&self.tally, self.sprt);
         (summary.seed, summary.status, summary.warnings) = (Some(self.seed), Some(status), warnings);
+        summary.findings = self.diagnosis.thrown_lines();
         summary
     }
 
