@@ -18,6 +18,8 @@
 mod corrected;
 mod counts;
 mod forecast;
+#[cfg(test)]
+mod honesty;
 mod imbalance;
 mod likelihood;
 mod model;
