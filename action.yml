@@ -39,7 +39,8 @@ runs:
   steps:
     - name: Install runner
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/chess-runner"
+      # Away from the checkout, whose toolchain file would choose the compiler.
+      run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --path . --root "$RUNNER_TEMP/chess-runner"
 
     # Inputs reach the shell only as variables, so none can inject a command.
     - name: Run the gate
@@ -58,6 +59,10 @@ runs:
         GATE_ALLOW_INCONCLUSIVE: ${{ inputs.allow-inconclusive }}
         GATE_CONFIG: ${{ inputs.config }}
       run: |
+        if [[ $GATE_BASE =~ ^0*$ ]]; then
+          echo "::error title=runner gate::This event has no earlier commit; set the input base"
+          exit 2
+        fi
         folder=$(mktemp -d "$RUNNER_TEMP/gate-XXXXXX")
         echo "folder=$folder" >> "$GITHUB_OUTPUT"
         flags=("--out=$folder")

@@ -20,6 +20,7 @@ fn the_verdict_is_the_exit_code_and_a_rerun_repeats_it() {
     assert_eq!((&first["gate"]["reason"], &first["gate"]["passed"]), (&"H1".into(), &true.into()));
     assert_eq!(first["fingerprint"], scratch.json(stronger)["fingerprint"]);
     scratch.run(&format!("gate --engine random --engine v3 {QUICK}")).exits(1).prints("failed (H0)");
+    scratch.run("gate --engine v3 --engine v2 --depth 60 --max-time 0.01 --allow-inconclusive").exits(3);
     scratch.run("gate --engine v3 --engine v2 --games 2").exits(3).says("(5000 nodes)").prints("[-10, 0]");
     scratch
         .run("gate --engine v3 --engine v2 --games 2 --tc 1+0.01 --max-moves 2 --allow-inconclusive")
@@ -57,7 +58,7 @@ fn a_candidates_fault_fails_at_once_and_a_bases_only_warns() {
         scratch.read("run/junit.xml").contains(r#"<failure type="fault" message="game 1: &lt;new&gt;|x"#)
     );
 
-    scratch.run(&format!("gate {sound} {broken} {QUICK} --max-faults 999")).exits(0).says("illegal_move");
+    scratch.run(&format!("gate {sound} {broken} {QUICK}")).exits(0).prints("won by the base's faults");
 }
 
 #[test]
@@ -157,6 +158,8 @@ fn revisions_are_built_apart_and_cached() {
         .prints("identical")
         .says("Building the candidate")
         .says("cached build of the base");
+    let other_flags = project.command("repo", &gate).env("CPPFLAGS", "-DOTHER").output();
+    Ran::from(other_flags.unwrap()).says("Building the candidate").says("the same files");
     project.shell("repo", "echo v3 > search/version");
     project.gate(&gate).exits(0).prints("(H1)").says("Building the candidate, the working tree");
     project
@@ -194,7 +197,9 @@ fn a_broken_or_interrupted_build_leaves_nothing_behind() {
     project.gate("--base main --build true --bin engine --cache ../cache").exits(4).says("left no engine");
     project.gate("--base main --build true --bin /bin/sh --cache ../cache").exits(2).says("--bin");
     project.shell("repo", "echo 'echo missing semicolon >&2; exit 1' > build.sh");
-    project.gate(&format!("--base main {REVISIONS}")).exits(4).says("missing semicolon");
+    project.shell("repo", "git update-index --assume-unchanged build.sh");
+    project.gate(&format!("--base main {REVISIONS} --out ../run")).exits(4).says("missing semicolon");
+    assert!(project.0.read("run/junit.xml").contains(r#"errors="1""#));
 
     let pid_file = project.0.path("pid");
     project.0.write(

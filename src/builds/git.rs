@@ -63,10 +63,15 @@ impl Repository {
         self.ask(["rev-parse", &format!("{commit}^{{tree}}")])
     }
 
-    pub(crate) fn has_changes(&self) -> Result<bool, Error> {
-        Ok(!self
-            .ask(["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"])?
-            .is_empty())
+    /// Also true if `git status` has been told to overlook some file.
+    pub(crate) fn may_have_changes(&self) -> Result<bool, Error> {
+        let is_overlooked = |line: &str| {
+            line.split_once(' ')
+                .is_some_and(|(mark, path)| matches!(mark, "h" | "s" | "S") && self.root.join(path).exists())
+        };
+        let status =
+            self.ask(["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"])?;
+        Ok(!status.is_empty() || self.ask(["ls-files", "-z", "-v"])?.split('\0').any(is_overlooked))
     }
 
     pub(super) fn has_commit(&self, commit: &str) -> bool {

@@ -4,6 +4,7 @@ mod cache;
 mod export;
 mod git;
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
@@ -22,8 +23,8 @@ use crate::os::{self, Ending, ProcessGroup};
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const SHOWN_OUTPUT_BYTES: u64 = 16 << 10;
 /// These change a binary, so a build made under other values is not reused.
-const COMPILER_VARIABLES: [&str; 7] =
-    ["CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "RUSTFLAGS", "RUSTUP_TOOLCHAIN"];
+const COMPILER_VARIABLES: [&str; 4] = ["CC", "CXX", "LDLIBS", "EVALFILE"];
+const COMPILER_PREFIXES: [&str; 4] = ["CARGO_BUILD_", "CARGO_PROFILE_", "RUSTC", "RUSTUP_TOOLCHAIN"];
 /// These would send both sides' binaries to one place.
 const OUTPUT_VARIABLES: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"];
 
@@ -110,8 +111,19 @@ impl Builder<'_> {
             Revision::Commit(commit) => hasher.update(commit),
             Revision::WorkingTree => export::hash_working_tree(self.repository, &mut hasher)?,
         }
-        hasher.update(format!("\0{}\0{:?}", self.command, COMPILER_VARIABLES.map(std::env::var_os)));
+        let variables: BTreeMap<_, _> = std::env::vars_os()
+            .filter(|(name, _)| name.to_str().is_some_and(|name| self.depends_on(name)))
+            .collect();
+        hasher.update(format!("\0{}\0{variables:?}", self.command));
         Ok(hex::encode(hasher.finalize()))
+    }
+
+    fn depends_on(&self, variable: &str) -> bool {
+        let mut words = self.command.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        COMPILER_VARIABLES.contains(&variable)
+            || COMPILER_PREFIXES.iter().any(|prefix| variable.starts_with(prefix))
+            || variable.ends_with("FLAGS")
+            || (variable != "PWD" && words.any(|word| word == variable))
     }
 
     fn build_in(&self, slot: &Slot, role: &str, revision: &Revision) -> Result<(), Error> {

@@ -1,12 +1,12 @@
 //! Showing a gate's answer where GitHub Actions looks for it.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
 
 use super::output;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::gate::publish;
-use crate::records::{GateOutcome, Summary};
+use crate::records::{Destination, GateOutcome, Summary};
 
 pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, command: Option<&str>, json: bool) {
     append_to_step_summary(&publish::markdown(summary, outcome, command));
@@ -21,6 +21,19 @@ pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, command:
 pub(super) fn publish_error(error: &Error) {
     append_to_step_summary(&publish::markdown_error(&error.to_string()));
     annotate("error", &error.to_string(), true);
+}
+
+/// A job that collects a chosen folder finds the cause there. They do not make it a run's folder.
+pub(super) fn leave_error_files(error: &Error, destination: &Destination) {
+    if let (Destination::Chosen(folder), ErrorKind::Aborted, Ok(())) =
+        (destination, error.kind(), destination.check())
+    {
+        let message = error.to_string();
+        // The error itself is about to be shown, so a failure here loses nothing.
+        let _ = fs::create_dir_all(folder)
+            .and_then(|()| fs::write(folder.join(publish::MARKDOWN_FILE), publish::markdown_error(&message)))
+            .and_then(|()| fs::write(folder.join(publish::JUNIT_FILE), publish::junit_error(&message)));
+    }
 }
 
 /// GitHub reads both streams, so a reserved standard output costs nothing.

@@ -72,6 +72,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         Ok(None) => Ok(Exit::Interrupted),
         Err(error) => {
             ci::publish_error(&error);
+            ci::leave_error_files(&error, &args.play.output.destination());
             Err(error)
         }
     }
@@ -135,10 +136,15 @@ fn build_both(
     let repository = builder.repository;
     let commits = [repository.commit(candidate.unwrap_or("HEAD"))?, repository.commit(base)?];
     // From what they hold, so that neither a retry nor an empty commit draws new openings.
-    let seed = gate::seed_from([repository.tree(&commits[0])?, repository.tree(&commits[1])?]);
+    let trees = [repository.tree(&commits[0])?, repository.tree(&commits[1])?];
+    let (unchanged, seed) = (trees[0] == trees[1], gate::seed_from(trees));
     let mut revisions = commits.map(Revision::Commit);
-    if candidate.is_none() && repository.has_changes()? {
+    if candidate.is_none() && repository.may_have_changes()? {
         revisions[0] = Revision::WorkingTree;
+    } else if unchanged {
+        output::note(
+            "warning: the candidate and the base hold the same files, so this tests nothing; check --base",
+        );
     }
     let (mut engines, mut pinned, mut builds) = (Vec::new(), Vec::new(), Vec::new());
     for ((role, flag), revision) in ROLES.into_iter().zip(["--candidate", "--base"]).zip(revisions) {
@@ -165,7 +171,10 @@ fn reproducing_command(mut given: impl Iterator<Item = String>, pinned: &[(&str,
         }
     }
     words.extend(pinned.iter().flat_map(|(flag, value)| [(*flag).to_owned(), value.clone()]));
-    output::shell_line(&words)
+    let has = |flag| pinned.iter().any(|(name, _)| *name == flag);
+    let caveat =
+        if has("--base") && !has("--candidate") { "  # with the same uncommitted changes" } else { "" };
+    output::shell_line(&words) + caveat
 }
 
 fn parse_percent(text: &str) -> Result<f64, String> {

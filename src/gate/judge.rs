@@ -15,13 +15,21 @@ pub(crate) struct Judge {
     /// By engine.
     time_losses: [u64; 2],
     breakdown: Option<(u64, Termination)>,
+    base_forfeits: u64,
     speed: SpeedSample,
 }
 
 impl Judge {
     pub(crate) fn new(rules: GateRules) -> Self {
         let identical_pairs = (rules.identical_pairs > 0).then_some(0);
-        Self { rules, identical_pairs, time_losses: [0; 2], breakdown: None, speed: SpeedSample::default() }
+        Self {
+            rules,
+            identical_pairs,
+            time_losses: [0; 2],
+            breakdown: None,
+            base_forfeits: 0,
+            speed: SpeedSample::default(),
+        }
     }
 
     pub(crate) fn add_pair(&mut self, pair: [&Row; 2], is_distinct: bool) {
@@ -34,6 +42,7 @@ impl Judge {
             }
             let Some(engine) = row.at_fault.map(|side| row.engine(side)) else { continue };
             self.time_losses[engine] += u64::from(row.termination == Some(Termination::TimeForfeit));
+            self.base_forfeits += u64::from(engine != CANDIDATE);
             if engine == CANDIDATE && row.is_breakdown() {
                 self.breakdown = self.breakdown.or(row.termination.map(|ending| (row.game, ending)));
             }
@@ -78,6 +87,16 @@ impl Judge {
                     format!("the candidate is more than {percent}% slower: {}", outcome.speed_text());
                 GateOutcome { passed: false, reason: GateReason::Slowdown, explanation, ..outcome }
             }
+            (Some(_), None) if passed && self.speed.only_second_is_known() => {
+                let explanation =
+                    "the candidate no longer reports its nodes, so --max-slowdown cannot be checked".into();
+                GateOutcome {
+                    passed: self.rules.allow_inconclusive,
+                    reason: GateReason::Inconclusive,
+                    explanation,
+                    ..outcome
+                }
+            }
             _ => outcome,
         }
     }
@@ -104,11 +123,19 @@ impl Judge {
             );
         }
         match summary.sprt.map(|sprt| (sprt.verdict, sprt.verdict_text())) {
+            Some((Verdict::H1, text)) if self.base_forfeits > 0 => (
+                true,
+                GateReason::H1,
+                format!("{text}, but {} games were won by the base's faults", self.base_forfeits),
+            ),
             Some((Verdict::H1, text)) => (true, GateReason::H1, text),
             Some((Verdict::H0, text)) => (false, GateReason::H0, text),
             _ => {
                 let (ran_its_course, why) = match summary.status {
                     Some(Status::Finished) => (true, "the games ran out; raise --games"),
+                    Some(Status::OutOfTime) if summary.games == 0 => {
+                        (false, "the time ran out before a pair was played; --max-time includes the builds")
+                    }
                     Some(Status::OutOfTime) => (true, "the time ran out; raise --max-time"),
                     Some(Status::OutOfOpenings) => (true, "the openings ran out; give a larger book"),
                     _ => (false, "the run was cut short"),

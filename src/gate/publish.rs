@@ -5,7 +5,9 @@ use std::fmt::Write;
 use crate::markup::{markdown_block, markdown_text, xml_text};
 use crate::records::{GateOutcome, GateReason, Summary};
 
-/// `gate.md`.
+pub(crate) const MARKDOWN_FILE: &str = "gate.md";
+pub(crate) const JUNIT_FILE: &str = "junit.xml";
+
 pub(crate) fn markdown(summary: &Summary, outcome: &GateOutcome, command: Option<&str>) -> String {
     let state = if outcome.passed { "passed" } else { "failed" };
     let mut text =
@@ -28,30 +30,36 @@ pub(crate) fn markdown_error(message: &str) -> String {
     format!("### Gate could not run\n\n{}", markdown_block(message))
 }
 
-/// `junit.xml`: one test case.
 pub(crate) fn junit(summary: &Summary, outcome: &GateOutcome, seconds: f64) -> String {
     let (message, details) = (xml_text(&outcome.explanation), xml_text(&summary.to_string()));
-    let skipped = outcome.passed && outcome.reason == GateReason::Inconclusive;
-    let result = match (outcome.passed, skipped) {
-        (false, _) => {
-            format!("<failure type=\"{}\" message=\"{message}\">{details}</failure>", outcome.reason)
-        }
-        (true, true) => format!("<skipped message=\"{message}\"/>"),
-        (true, false) => format!("<system-out>{details}</system-out>"),
+    let result = match (outcome.passed, outcome.reason) {
+        (false, reason) => format!("<failure type=\"{reason}\" message=\"{message}\">{details}</failure>"),
+        (true, GateReason::Inconclusive) => format!("<skipped message=\"{message}\"/>"),
+        (true, _) => format!("<system-out>{details}</system-out>"),
     };
-    let (name, failures) = (xml_text(&summary.engines.join(" vs ")), u8::from(!outcome.passed));
-    let counts = format!("tests=\"1\" failures=\"{failures}\" errors=\"0\" time=\"{seconds:.3}\"");
+    one_test_case(&summary.engines.join(" vs "), &result, seconds)
+}
+
+pub(crate) fn junit_error(message: &str) -> String {
+    let (first_line, details) = (xml_text(message.lines().next().unwrap_or_default()), xml_text(message));
+    one_test_case("gate", &format!("<error message=\"{first_line}\">{details}</error>"), 0.0)
+}
+
+fn one_test_case(name: &str, result: &str, seconds: f64) -> String {
+    let [failures, errors, skipped] =
+        ["<failure", "<error", "<skipped"].map(|kind| u8::from(result.starts_with(kind)));
+    let counts = format!("tests=\"1\" failures=\"{failures}\" errors=\"{errors}\" time=\"{seconds:.3}\"");
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <testsuites {counts}>
-  <testsuite name="runner gate" {counts} skipped="{}">
-    <testcase classname="runner.gate" name="{name}" time="{seconds:.3}">
+  <testsuite name="runner gate" {counts} skipped="{skipped}">
+    <testcase classname="runner.gate" name="{}" time="{seconds:.3}">
       {result}
     </testcase>
   </testsuite>
 </testsuites>
 "#,
-        u8::from(skipped)
+        xml_text(name)
     )
 }
 

@@ -34,12 +34,25 @@ impl FaultFiles {
         Self { folder, written }
     }
 
+    fn path(&self, game: u64) -> PathBuf {
+        self.folder.join(format!("game-{game}.txt"))
+    }
+
+    pub(super) fn offence_and_position(&self, game: u64) -> Option<String> {
+        let text = fs::read_to_string(self.path(game)).ok()?;
+        Some(format!(
+            "{}, in {}",
+            text.lines().next()?,
+            text.lines().find_map(|line| line.strip_prefix("Position: "))?
+        ))
+    }
+
     pub(super) fn write(&mut self, entry: Entry<'_>, fault: &Fault, names: &[String]) -> Result<(), Error> {
         if self.written >= MOST_FILES {
             return Ok(());
         }
         self.written += 1;
-        let path = self.folder.join(format!("game-{}.txt", entry.row.game));
+        let path = self.path(entry.row.game);
         let written =
             fs::create_dir_all(&self.folder).and_then(|()| fs::write(&path, describe(entry, fault, names)));
         written.map_err(|cause| Error::cannot_write(&path, cause))

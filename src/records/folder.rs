@@ -257,6 +257,11 @@ impl RunFolder {
         Ok(())
     }
 
+    /// A fault of an earlier sitting, from its file.
+    pub(crate) fn offence_and_position(&self, game: u64) -> Option<String> {
+        self.faults.offence_and_position(game)
+    }
+
     /// Keeps a warning that the records alone could not give again after a resume.
     pub(crate) fn remember(&self, warning: &str) -> Result<(), Error> {
         let path = self.path().join(WARNINGS);

@@ -75,14 +75,20 @@ impl Books {
         for doubt in self.ledger.doubts() {
             self.warn(doubt, observer);
         }
+        if let (None, Some(folder), Some(judge)) = (&self.fatal_fault, &self.folder, &self.ledger.judge) {
+            self.fatal_fault = judge.fatal_game().and_then(|game| folder.offence_and_position(game));
+        }
         let mut summary = self.ledger.summary(status, self.warnings);
         summary.gate =
             self.ledger.judge.as_ref().map(|judge| judge.outcome(&summary, self.fatal_fault.as_deref()));
         let Some(folder) = &self.folder else { return Ok(summary) };
         folder.write_summary(&summary)?;
         if let (Some(outcome), Some(rules)) = (&summary.gate, &settings.gate) {
-            folder.replace("gate.md", &publish::markdown(&summary, outcome, rules.command.as_deref()))?;
-            folder.replace("junit.xml", &publish::junit(&summary, outcome, elapsed.as_secs_f64()))?;
+            folder.replace(
+                publish::MARKDOWN_FILE,
+                &publish::markdown(&summary, outcome, rules.command.as_deref()),
+            )?;
+            folder.replace(publish::JUNIT_FILE, &publish::junit(&summary, outcome, elapsed.as_secs_f64()))?;
         }
         let diagnosis = &self.ledger.diagnosis;
         let replays = report::replays_from_run(&folder.path().join("games.pgn"), &diagnosis.notable_games());

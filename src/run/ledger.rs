@@ -77,6 +77,8 @@ impl Ledger {
             Some(most) if faults > most => Some(format!(
                 "{faults} crashes, stalls and illegal moves are more than --max-faults {most} allows"
             )),
+            // In a gate these are the base's, and must not block the change that mends them.
+            None if self.judge.is_some() => None,
             None if games == HOPELESS_START && faults == games => Some(format!(
                 "the first {games} games all ended in a crash, a stall or an illegal move; --max-faults N plays on"
             )),

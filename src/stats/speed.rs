@@ -32,6 +32,10 @@ impl SpeedSample {
         self.sums.iter().all(|&sum| sum > 0.0).then(|| (nodes / seconds) / (other_nodes / other_seconds))
     }
 
+    pub(crate) fn only_second_is_known(&self) -> bool {
+        self.sums[0] == 0.0 && self.sums[2] > 0.0
+    }
+
     /// Its 95% interval by the delta method, with the pair as the unit: a busy moment on the
     /// machine slows both engines of a pair, and so cancels.
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
