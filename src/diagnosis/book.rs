@@ -8,14 +8,14 @@ use crate::stats::Counts;
 /// Openings numbered from here on are not followed one by one.
 const MOST_OPENINGS: u64 = 1 << 24;
 const ONE_SIDED_LISTED: usize = 10;
-const MIXED: i16 = i16::MIN;
+const MIXED: i32 = i32::MIN;
 
 #[derive(Default)]
 pub(crate) struct BookQuality {
     /// White's losses, draws and wins.
     pub(crate) results: [u64; 3],
     /// By opening: +n if White won all its n games, -n if Black did, otherwise [`MIXED`].
-    sweeps: Vec<i16>,
+    sweeps: Vec<i32>,
 }
 
 /// An opening that one colour won every time, and at least twice.

@@ -113,6 +113,12 @@ impl EngineFigures {
         self.thrown_by.iter().sum()
     }
 
+    /// Sound engines let some wins go too, to perpetual check or a fortress, but they see it coming.
+    pub(crate) fn throws_habitually(&self) -> bool {
+        let often = |games, one_in| games >= 3 && games * one_in >= self.winning;
+        often(self.thrown(), 4) || often(self.unaware, 10)
+    }
+
     /// Its notable games, each with its rank among those of its kind.
     pub(super) fn notable(&self) -> impl Iterator<Item = (usize, Notable)> {
         let thrown = self.thrown_games.iter().flat_map(Best::ranked);

@@ -6,7 +6,7 @@ mod engine;
 mod lengths;
 mod path;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod text;
 
 use std::collections::BTreeMap;

@@ -9,7 +9,7 @@ const MATING_SCORE: u32 = 30_000;
 impl Diagnosis {
     /// Each finding's label and text, for a terminal.
     pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
-        let mut lines = self.thrown_lines();
+        let mut lines = self.thrown_lines(|_| true);
         for (name, engine) in self.engines() {
             let time = engine.effort.seconds_a_move().map(|time| format!("{} a move", seconds_text(time)));
             let speed =
@@ -29,8 +29,12 @@ impl Diagnosis {
         lines
     }
 
-    /// A line for each engine that threw a win away.
-    pub(crate) fn thrown_lines(&self) -> Vec<(&'static str, String)> {
+    /// Only what deserves a place beside a run's verdict.
+    pub(crate) fn urgent_lines(&self) -> Vec<(&'static str, String)> {
+        self.thrown_lines(EngineFigures::throws_habitually)
+    }
+
+    fn thrown_lines(&self, wanted: fn(&EngineFigures) -> bool) -> Vec<(&'static str, String)> {
         let line = |(name, engine): (&str, &EngineFigures)| {
             let endings = THROWN_ENDINGS.iter().zip(engine.thrown_by).filter(|&(_, games)| games > 0);
             let endings: Vec<String> = endings.map(|(ending, games)| format!("{ending} {games}")).collect();
@@ -40,7 +44,7 @@ impl Diagnosis {
             let (thrown, winning, endings) = (engine.thrown(), engine.winning, endings.join(", "));
             ("Wins thrown", format!("{name}: {thrown} of {winning} that it was winning ({endings}){example}"))
         };
-        self.throwers().into_iter().map(line).collect()
+        self.throwers().into_iter().filter(|(_, engine)| wanted(engine)).map(line).collect()
     }
 }
 

@@ -66,7 +66,7 @@ pub(super) fn book(book: &BookQuality) -> Option<String> {
     };
     let which = if one_sided > listed.len() as u64 { "most played one-sided" } else { "one-sided" };
     let body = format!("{}<details><summary>The {which} openings</summary>{list}</details>", figures(&shown));
-    let note = "An opening is one-sided if the same colour won all its games, and at least two. After a single pair \
+    let note = "An opening is one-sided if the same colour won all its games, and at least two. After one pair \
                 that is often chance.";
     Some(section("book", "The book", &body, note))
 }

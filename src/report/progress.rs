@@ -23,7 +23,7 @@ pub(super) fn llr(test: Option<Sprt>, path: &[Counts]) -> Option<String> {
     let (bottom, top) = padded(points.iter().map(|point| point.1).chain([lower, upper]), 0.13);
     let mut chart = Chart::new(end.0, bottom, top);
     chart.level(upper, &format!("accept H1 at {upper:.2}"), true);
-    chart.level(lower, &format!("accept H0 at {lower:.2}"), false);
+    chart.level(lower, &format!("accept H0 at −{:.2}", -lower), false);
     chart.line("path", [(0.0, 0.0)].into_iter().chain(points));
     chart.dot(end);
     let state = format!("The LLR is {:.2} after {}", end.1, count(last.game_count(), "game"));

@@ -1,1 +1,115 @@
+use super::*;
+use crate::diagnosis::tests::{bare, scored};
+use crate::input::Lines;
+use crate::pgn::PgnReader;
+use crate::records::{Row, Status};
+use crate::referee::{GameResult, Termination};
+use crate::stats::{Counts, Sprt};
 
+/// The page for these unpaired games, whose counts for the first engine are given.
+fn page(engines: usize, counts: [u64; 3], test: Option<Sprt>, rows: impl Iterator<Item = Row>) -> String {
+    let mut summary = Summary::of_counts(Counts::games(counts), test);
+    summary.engines = (0..engines).map(|engine| format!("e{engine}")).collect();
+    let mut diagnosis = Diagnosis::new(summary.engines.clone(), test);
+    rows.for_each(|row| diagnosis.add(&[row], true));
+    let page = render(&summary, &diagnosis, &[]);
+    assert!(!page.contains("NaN") && !page.contains("inf\"") && !page.contains("inf,"), "{page}");
+    page
+}
+
+fn replay(pgn: &str) -> Option<serde_json::Value> {
+    let lines = Lines::from_reader("test", std::io::Cursor::new(pgn.to_owned())).unwrap();
+    let replay = Replay::from_pgn(1, PgnReader::new(lines).next_game().unwrap().unwrap())?;
+    Some(serde_json::to_value(replay).unwrap())
+}
+
+#[test]
+fn the_verdict_is_a_sentence() {
+    let test = Sprt::new(0.0, 20.0).ok();
+    for (counts, test, sentence) in [
+        ([0, 0, 0], test, "No game was finished, so there is no verdict."),
+        ([25, 0, 75], None, "e0 is stronger than e1, by about 191 Elo over 100 games."),
+        ([75, 0, 25], None, "e1 is stronger than e0, by about 191 Elo over 100 games."),
+        ([45, 0, 55], None, "After 100 games, neither e0 nor e1 is clearly stronger."),
+        ([0, 0, 1], None, "e0 scored 100.0% against e1 in 1 game;"),
+        (
+            [250, 0, 750],
+            test,
+            "e0 passed the test against e1: 1,000 games favour a lead of 20 normalized Elo over one of 0.",
+        ),
+        (
+            [750, 0, 250],
+            test,
+            "e0 failed the test against e1: 1,000 games favour a lead of 0 normalized Elo over one of 20.",
+        ),
+        ([5, 0, 5], test, "The test of e0 against e1 is undecided after 10 games."),
+    ] {
+        let results = GameResult::ALL.into_iter().rev().zip(counts);
+        let rows = results.flat_map(|(result, games)| (0..games).map(move |game| bare(game, [0, 1], result)));
+        assert!(page(2, counts, test, rows).contains(&format!("<h1>{sentence}")), "{sentence}");
+    }
+    let mut summary = Summary::of_counts(Counts::pairs([0; 5]), None);
+    summary.status = Some(Status::Interrupted);
+    assert!(render(&summary, &Diagnosis::new(Vec::new(), None), &[]).contains("was interrupted"));
+}
+
+#[test]
+fn what_the_games_do_not_say_is_not_shown() {
+    let page = page(2, [0, 9, 0], None, (1..=9).map(|game| bare(game, [0, 1], GameResult::Draw)));
+    assert!(page.contains("unpaired") && page.contains("Unknown: it takes the engines' scores"));
+    for section in ["alert", "llr", "elo", "endings", "lengths", "faults", "time", "workers", "games"] {
+        assert!(!page.contains(&format!("id=\"{section}\"")), "{section}");
+    }
+}
+
+#[test]
+fn a_tournament_has_standings_and_no_two_engine_figures() {
+    let page = page(
+        3,
+        [1, 0, 1],
+        None,
+        [[2, 0], [2, 1]].into_iter().map(|seats| bare(1, seats, GameResult::WhiteWins)),
+    );
+    assert!(
+        page.contains("<tbody><tr><th scope=\"row\">e2</th><td>2</td><td>0</td><td>0</td><td>100.0%</td>")
+    );
+    assert!(!page.contains("Elo"));
+}
+
+#[test]
+fn the_size_does_not_grow_with_the_games() {
+    let rows = (1..=200_000).map(|game| Row {
+        worker: format!("w{game}").into(),
+        opening: Some(game / 2),
+        plies: Some(game as u32),
+        result: GameResult::ALL[crate::random::mix(game, 1) as usize % 3],
+        ..scored(game, Termination::Threefold, game as i32, 0)
+    });
+    let page = page(2, [1, 1, 1], Sprt::new(0.0, 5.0).ok(), rows);
+    assert!(page.contains("<th scope=\"row\">(others)</th><td>199,800</td>"));
+    assert!(page.len() < 70_000, "{}", page.len());
+}
+
+#[test]
+fn a_replay_names_the_squares_that_change() {
+    let castled = replay("[FEN \"4k3/8/8/8/8/8/8/1R2K3 w B - 0 7\"]\n\n7. O-O-O {why} *").unwrap();
+    let changes = serde_json::json!([["O-O-O", "why", [[57, "."], [58, "K"], [59, "R"], [60, "."]], 1]]);
+    assert_eq!((&castled["plies"], &castled["first_ply"]), (&changes, &12.into()));
+    assert_eq!(replay("1. e5 *"), None);
+
+    let long = replay(&format!("e4 e5 {} *", "Nf3 Nf6 Ng1 Ng8 ".repeat(200))).unwrap();
+    assert_eq!((long["plies"].as_array().unwrap().len(), &long["first_ply"]), (600, &202.into()));
+    assert_eq!(long["plies"][599][3], 201);
+}
+
+#[test]
+fn every_stored_game_is_found_by_its_number() {
+    let pgn = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("results/example/games.pgn");
+    let found = replays_from_run(&pgn, &Vec::from_iter(0..=21));
+    let mut reader = PgnReader::new(Lines::open(&pgn, u64::MAX).unwrap());
+    assert_eq!(found.len(), 20);
+    for (number, found) in (1..).zip(found) {
+        let read = Replay::from_pgn(number, reader.next_game().unwrap().unwrap()).unwrap();
+        assert_eq!(format!("{found:?}"), format!("{read:?}"));
+    }
+}

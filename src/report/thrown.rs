@@ -3,22 +3,16 @@
 use super::Replay;
 use super::html::{self, bars, legend, section, segment};
 use crate::diagnosis::{
-    Diagnosis, EngineFigures, THROWN_ENDINGS, WINNING_SCORE, Why, count, ending_text, grouped, pawns_text,
-    percent,
+    Diagnosis, THROWN_ENDINGS, WINNING_SCORE, Why, count, ending_text, grouped, pawns_text, percent,
 };
 
 /// By [`THROWN_ENDINGS`].
 const FILLS: [&str; 3] = ["bad", "striped", "even"];
 const ENGINES_COMPARED: usize = 6;
 
-/// Every engine lets the odd win go. One in ten, and more than twice, is a habit.
-fn is_habit(engine: &EngineFigures) -> bool {
-    engine.thrown() >= 3 && engine.thrown() * 10 >= engine.winning
-}
-
 /// Goes right under the verdict, if an engine makes a habit of it.
 pub(super) fn alert(diagnosis: &Diagnosis, replays: &[Replay]) -> Option<String> {
-    let (culprit, worst) = diagnosis.throwers().into_iter().find(|(_, engine)| is_habit(engine))?;
+    let (culprit, worst) = diagnosis.throwers().into_iter().find(|(_, engine)| engine.throws_habitually())?;
     let (ending, games) =
         THROWN_ENDINGS.into_iter().zip(worst.thrown_by).rev().max_by_key(|&(_, games)| games)?;
     let how = if games * 2 > worst.thrown() { format!(" by {}", ending_text(ending)) } else { String::new() };
@@ -74,5 +68,14 @@ pub(super) fn table(diagnosis: &Diagnosis) -> Option<String> {
          insufficient material. The share is of all games in which it reached that score.",
         pawns_text(WINNING_SCORE)
     );
+    let unaware = diagnosis.throwers().into_iter().take(ENGINES_COMPARED).map(|(name, engine)| {
+        format!("{} of {} for {}", grouped(engine.unaware), grouped(engine.thrown()), html::name(name))
+    });
+    let body = match unaware.collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => body,
+        some => {
+            format!("{body}<p>Still winning by its last score, so the draw took it by surprise: {some}.</p>")
+        }
+    };
     Some(section("thrown", "Wins thrown away", &body, &note))
 }

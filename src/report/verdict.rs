@@ -61,7 +61,8 @@ fn headline(summary: &Summary) -> Headline {
             (false, GateReason::Inconclusive) => (OPEN, "Gate undecided", "has not passed"),
             (false, _) => (FAILED, "Gate failed", "failed"),
         };
-        let why = html::text(gate.explanation.trim_end_matches('.'));
+        let why = gate.explanation.trim_start_matches("H1 accepted: ").trim_start_matches("H0 accepted: ");
+        let why = html::text(why.trim_end_matches('.'));
         return Headline {
             tone,
             badge,
@@ -97,7 +98,7 @@ fn test_headline(sprt: &SprtOutcome, first: &str, second: &str, games: &str) -> 
     let (elo0, elo1, model) = (sprt.test.elo0(), sprt.test.elo1(), sprt.test.model());
     let decided = |verb, chosen, other| {
         format!(
-            "{first} {verb} the test against {second}: {games} favour a lead of {chosen} over {other} {model} Elo."
+            "{first} {verb} the test against {second}: {games} favour a lead of {chosen} {model} Elo over one of {other}."
         )
     };
     let (tone, badge, sentence) = match sprt.verdict {

@@ -96,7 +96,7 @@ impl Ledger {
     pub(super) fn summary(&self, status: Status, warnings: Vec<String>) -> Summary {
         let mut summary = Summary::of_tally(&self.tally, self.sprt);
         (summary.seed, summary.status, summary.warnings) = (Some(self.seed), Some(status), warnings);
-        summary.findings = self.diagnosis.thrown_lines();
+        summary.findings = self.diagnosis.urgent_lines();
         summary
     }
 
