@@ -26,6 +26,7 @@
 pub mod chess;
 pub mod stats;
 
+mod analysis;
 mod builds;
 mod check;
 mod cli;

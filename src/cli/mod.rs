@@ -1,5 +1,6 @@
 //! The `runner` command: one file for each subcommand.
 
+mod analyze;
 mod bench;
 mod book;
 mod check;
@@ -46,6 +47,8 @@ enum Command {
     Plan(plan::Args),
     /// Continue a stopped or killed run, or extend one with --games
     Resume(resume::Args),
+    /// Figures, a diagnosis and a report from run folders, CSV or PGN
+    Analyze(analyze::Args),
     /// Elo and SPRT figures from counts
     Stats(stats::Args),
     /// Check an opening book, or make one
@@ -95,6 +98,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Gate(args) => gate::run(&args),
         Command::Plan(args) => plan::run(&args),
         Command::Resume(args) => resume::run(&args),
+        Command::Analyze(args) => analyze::run(&args),
         Command::Stats(args) => stats::run(&args),
         Command::Book(args) => book::run(args),
         Command::Check(args) => check::run(&args),

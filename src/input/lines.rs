@@ -24,6 +24,7 @@ pub(crate) struct Lines {
     pending: Vec<u8>,
     /// The last byte read was a CR, so an LF that comes next belongs to it.
     after_cr: bool,
+    lacks_line_end: bool,
     /// Whole decoded lines, each ending in LF.
     text: String,
     current: Range<usize>,
@@ -76,6 +77,7 @@ impl Lines {
             tally,
             pending: Vec::new(),
             after_cr: false,
+            lacks_line_end: false,
             text: String::new(),
             current: 0..0,
             next: 0,
@@ -116,6 +118,11 @@ impl Lines {
         self.number
     }
 
+    /// Whether the file ends within that line, as one still being written may.
+    pub(crate) fn lacks_line_end(&self) -> bool {
+        self.lacks_line_end
+    }
+
     /// The file's name, for messages.
     pub(crate) fn name(&self) -> &str {
         &self.name
@@ -148,6 +155,7 @@ impl Lines {
                     return Ok(false);
                 }
                 self.pending.push(b'\n');
+                self.lacks_line_end = true;
                 break self.pending.len();
             }
             if let Some(last) = memrchr(b'\n', &self.pending[start..]) {

@@ -13,10 +13,10 @@ use super::{Destination, Entry, Manifest, Row, Summary, games_csv, utc_now};
 use crate::error::Error;
 use crate::os;
 
-pub(super) const MANIFEST: &str = "run.json";
-pub(super) const GAMES_CSV: &str = "games.csv";
-pub(super) const GAMES_PGN: &str = "games.pgn";
-pub(super) const SUMMARY: &str = "summary.json";
+pub(crate) const MANIFEST: &str = "run.json";
+pub(crate) const GAMES_CSV: &str = "games.csv";
+pub(crate) const GAMES_PGN: &str = "games.pgn";
+pub(crate) const SUMMARY: &str = "summary.json";
 const WARNINGS: &str = "warnings.txt";
 
 /// The games that a torn last record costs, and the most that a kill between two writes usually does.

@@ -10,7 +10,7 @@ use super::row::SideFigures;
 use crate::chess::Color;
 use crate::referee::{GameResult, Termination};
 
-pub(super) const HEADER: &str = "game,pair,opening,white,black,result,white_score,termination,plies,\
+pub(crate) const HEADER: &str = "game,pair,opening,white,black,result,white_score,termination,plies,\
 white_nodes,black_nodes,white_ms,black_ms,worker,moves_hash,book_plies,white_peak,black_peak,white_last,black_last,\
 at_fault,unresponsive\n";
 
@@ -44,7 +44,7 @@ struct Cells<'a> {
 }
 
 /// Appends the rows' lines to `out`.
-pub(super) fn write<'a>(rows: impl Iterator<Item = &'a Row>, names: &[String], out: &mut Vec<u8>) {
+pub(crate) fn write<'a>(rows: impl Iterator<Item = &'a Row>, names: &[String], out: &mut Vec<u8>) {
     let mut writer = csv::WriterBuilder::new().has_headers(false).buffer_capacity(512).from_writer(out);
     for row in rows {
         let [white, black] = row.sides;
@@ -135,7 +135,7 @@ fn as_text(name: &str) -> Cow<'_, str> {
     if starts_formula(name) { format!("'{name}").into() } else { name.into() }
 }
 
-fn from_text(cell: &str) -> &str {
+pub(crate) fn from_text(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|name| starts_formula(name)).unwrap_or(cell)
 }
 

@@ -54,9 +54,12 @@ pub(super) struct Fingerprint(Sha256);
 
 impl Fingerprint {
     pub(super) fn add(&mut self, moves: MovesHash, result: GameResult) {
-        for part in [&moves.text()[..], b" ", result.as_str().as_bytes(), b"\n"] {
-            self.0.update(part);
-        }
+        let (mut line, result) = ([b' '; 26], result.as_str().as_bytes());
+        let end = 18 + result.len();
+        line[..17].copy_from_slice(&moves.text());
+        line[18..end].copy_from_slice(result);
+        line[end] = b'\n';
+        self.0.update(&line[..=end]);
     }
 }
 

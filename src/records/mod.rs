@@ -16,13 +16,15 @@ mod summary_text;
 mod tally;
 
 pub(crate) use destination::Destination;
-pub(crate) use folder::{LockedFolder, Replay, RunFolder};
+pub(crate) use folder::{GAMES_CSV, GAMES_PGN, LockedFolder, MANIFEST, Replay, RunFolder, SUMMARY};
+pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, write as write_csv_rows};
 pub use gate_outcome::{GateOutcome, GateReason};
+pub(crate) use hash::MovesHash;
 pub(crate) use manifest::Manifest;
 pub(crate) use row::{Row, SideFigures};
 pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::elo_text;
-pub(crate) use tally::Tally;
+pub(crate) use tally::{Pairing, Tally};
 
 use crate::openings::Opening;
 use crate::referee::GameRecord;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::GateOutcome;
-use super::{Row, Tally};
+use super::{Pairing, Row, Tally};
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Sprt, Verdict};
 
@@ -42,6 +42,9 @@ pub struct Summary {
     pub(crate) warnings: Vec<String>,
     #[serde(skip)]
     pub(crate) counts: Counts,
+    /// With three or more engines, each two that met, as places in `engines`.
+    #[serde(skip)]
+    pub(crate) pairings: Vec<([usize; 2], Pairing)>,
     /// Labelled lines of the diagnosis, to be shown with the figures.
     #[serde(skip)]
     pub(crate) findings: Vec<(&'static str, String)>,
@@ -74,13 +77,41 @@ pub struct SprtOutcome {
     upper: f64,
     pub(crate) verdict: Verdict,
     pub(crate) corrected: Option<Corrected>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stopped: Option<EarlyStop>,
+}
+
+/// Where a replayed test left its bounds, if more games follow.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct EarlyStop {
+    /// Counted games up to there.
+    pub(crate) games: u64,
+    pub(crate) llr: f64,
 }
 
 impl SprtOutcome {
     pub(crate) fn new(test: Sprt, counts: &Counts) -> Self {
         let llr = test.llr(counts);
         let (lower, upper) = (test.lower(), test.upper());
-        Self { test, llr, lower, upper, verdict: test.verdict(llr), corrected: test.corrected(counts) }
+        Self {
+            test,
+            llr,
+            lower,
+            upper,
+            verdict: test.verdict(llr),
+            corrected: test.corrected(counts),
+            stopped: None,
+        }
+    }
+
+    /// Takes the verdict and the corrected Elo from these earlier counts, and keeps the LLR.
+    pub(crate) fn stop_at(&mut self, counts: &Counts) {
+        let then = Self::new(self.test, counts);
+        *self = Self {
+            llr: self.llr,
+            stopped: Some(EarlyStop { games: counts.game_count(), llr: then.llr }),
+            ..then
+        };
     }
 
     /// The log-likelihood ratio.
@@ -176,16 +207,27 @@ impl Summary {
             status: None,
             warnings: Vec::new(),
             counts,
+            pairings: Vec::new(),
             findings: Vec::new(),
         }
     }
 
     pub(crate) fn of_tally(tally: &Tally, test: Option<Sprt>) -> Self {
-        let pairing = tally.head_to_head();
-        let [losses, draws, wins] = pairing.games.map(Some);
+        let is_match = tally.names.len() <= 2;
+        let pairing = if is_match { tally.head_to_head() } else { Pairing::default() };
+        let [losses, draws, wins] = pairing.games.map(|games| is_match.then_some(games));
+        let figures = Self::of_counts(pairing.counts(), test.filter(|_| is_match));
         Self {
             engines: tally.names.clone(),
             games: tally.games,
+            counted_games: tally.pairings.values().flat_map(|pairing| pairing.games).sum(),
+            pentanomial: figures.pentanomial.filter(|_| is_match),
+            pairings: tally
+                .pairings
+                .iter()
+                .filter(|_| !is_match)
+                .map(|(&two, &games)| (two, games))
+                .collect(),
             wins,
             draws,
             losses,
@@ -197,7 +239,7 @@ impl Summary {
                 .collect(),
             faults: tally.names.iter().cloned().zip(tally.faults.iter().copied()).collect(),
             fingerprint: tally.fingerprint.as_ref().map(ToString::to_string),
-            ..Self::of_counts(pairing.counts(), test)
+            ..figures
         }
     }
 

@@ -18,13 +18,29 @@ impl Summary {
         let mut lines = Vec::new();
         let mut line = |label, text| lines.push((label, text));
         if !self.engines.is_empty() {
-            line("Engines", self.engines.join(" vs "));
+            line("Engines", self.engines.join(if self.engines.len() == 2 { " vs " } else { ", " }));
         }
         line("Games", self.games_text());
-        line("Pairs", self.pairs_text());
-        line("Elo", format!("{} (logistic, 95%)", elo_text(&self.counts)));
-        line("Normalized Elo", with_error(self.counts.normalized_elo(), self.counts.normalized_elo_error()));
-        line("LOS", self.counts.los().map_or("undefined".into(), |los| format!("{:.2}%", 100.0 * los)));
+        if self.engines.len() <= 2 {
+            line("Pairs", self.pairs_text());
+            line("Elo", format!("{} (logistic, 95%)", elo_text(&self.counts)));
+            line(
+                "Normalized Elo",
+                with_error(self.counts.normalized_elo(), self.counts.normalized_elo_error()),
+            );
+            line("LOS", self.counts.los().map_or("undefined".into(), |los| format!("{:.2}%", 100.0 * los)));
+        }
+        for (engines, pairing) in &self.pairings {
+            let ([one, other], [losses, draws, wins]) =
+                (engines.map(|engine| &self.engines[engine]), pairing.games);
+            let elo = elo_text(&pairing.counts());
+            line(
+                "Pairing",
+                format!(
+                    "{one} vs {other}: {wins} won, {draws} drawn, {losses} lost; Elo {elo} (logistic, 95%)"
+                ),
+            );
+        }
         if !self.terminations.is_empty() {
             line("Endings", listed(self.terminations.iter().map(|(&ending, &games)| (ending, games))));
         }
@@ -50,6 +66,14 @@ impl Summary {
                 );
             }
             line("SPRT", sprt.to_string());
+            if let Some(stop) = sprt.stopped {
+                let bound = if sprt.verdict == Verdict::H1 { "upper" } else { "lower" };
+                let (unit, number) =
+                    if self.counts.is_paired() { ("pair", stop.games / 2) } else { ("game", stop.games) };
+                let crossing =
+                    format!("LLR {:.2} crossed the {bound} bound at counted {unit} {number}", stop.llr);
+                line("Stop", format!("{crossing}; the verdict and the corrected Elo are from there"));
+            }
             if self.gate.is_none() {
                 line("Verdict", sprt.verdict_text());
             }

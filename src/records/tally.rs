@@ -20,8 +20,19 @@ pub(crate) struct Pairing {
 }
 
 impl Pairing {
+    /// The pairs if every game is in one, and otherwise the games.
     pub(crate) fn counts(&self) -> Counts {
-        Counts::pairs(self.pairs)
+        let is_paired = self.games.iter().sum::<u64>() == 2 * self.pairs.iter().sum::<u64>();
+        if is_paired { Counts::pairs(self.pairs) } else { Counts::games(self.games) }
+    }
+
+    pub(crate) fn add_pair(&mut self, half_points: [usize; 2]) {
+        half_points.into_iter().for_each(|points| self.add_single(points));
+        self.pairs[half_points[0] + half_points[1]] += 1;
+    }
+
+    pub(crate) fn add_single(&mut self, half_points: usize) {
+        self.games[half_points] += 1;
     }
 }
 
@@ -33,7 +44,8 @@ pub(crate) struct Tally {
     pub(super) faults: Vec<Faults>,
     /// `None` once a game's moves are unknown.
     pub(super) fingerprint: Option<Fingerprint>,
-    pairings: BTreeMap<[usize; 2], Pairing>,
+    /// By the two engines' places, the lower first.
+    pub(super) pairings: BTreeMap<[usize; 2], Pairing>,
     seen: Vec<HashSet<u64>>,
 }
 
@@ -54,8 +66,8 @@ impl Tally {
     /// Counts two colour-swapped games. False if they repeat an earlier pair move for move, and
     /// so stay out of the statistics.
     pub(crate) fn add_pair(&mut self, first: &Row, second: &Row) -> bool {
-        self.add_row(first);
-        self.add_row(second);
+        self.add_uncounted(first);
+        self.add_uncounted(second);
         let (first, second) = if first.engines < second.engines { (first, second) } else { (second, first) };
         if let (Some(one), Some(other)) = (first.moves_hash, second.moves_hash) {
             let key =
@@ -65,16 +77,21 @@ impl Tally {
                 return false;
             }
         }
-        let pairing = self.pairings.entry(first.engines).or_default();
         let points = [first, second].map(|row| row.half_points(first.engines[0]));
-        for half_points in points {
-            pairing.games[half_points] += 1;
-        }
-        pairing.pairs[points[0] + points[1]] += 1;
+        self.pairings.entry(first.engines).or_default().add_pair(points);
         true
     }
 
-    fn add_row(&mut self, row: &Row) {
+    /// Counts a game that was played outside any pair.
+    pub(crate) fn add_single(&mut self, row: &Row) {
+        self.add_uncounted(row);
+        let [white, black] = row.engines;
+        let engines = [white.min(black), white.max(black)];
+        self.pairings.entry(engines).or_default().add_single(row.half_points(engines[0]));
+    }
+
+    /// Records a game, and leaves it out of the statistics.
+    pub(crate) fn add_uncounted(&mut self, row: &Row) {
         self.games += 1;
         if let Some(termination) = row.termination {
             self.terminations[termination as usize] += 1;

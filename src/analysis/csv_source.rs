@@ -1,0 +1,313 @@
+//! Games from CSV: our own, one that a spreadsheet has saved, or any with White, Black and a result.
+
+use std::num::NonZeroU64;
+
+use super::csv_cells::{self, Cells, Splitter, is_missing, unguarded, whole_number};
+use super::csv_header::{COLUMN_NAMES, Column, Header};
+use super::ending;
+use super::source::{Names, PackedScore, Places, Source, Stored, are_partners, line_number};
+use crate::chess::Color;
+use crate::input::{InputError, Lines, excerpt};
+use crate::records::from_text;
+use crate::referee::{GameResult, Termination};
+
+const LONGEST_QUOTED_CELL: usize = 1 << 20;
+/// Keeps sums of game numbers over many files far from overflow.
+const LARGEST_NUMBER: i64 = 1 << 48;
+
+/// A cause and its cure.
+type Flaw = (String, &'static str);
+
+/// Reads the lines after the header.
+pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Result<(), InputError> {
+    let mut splitter = Splitter::new(header.delimiter);
+    let mut reader = Reader {
+        header,
+        source,
+        line: 0,
+        unreadable: Default::default(),
+        remarks: Places::default(),
+        pair_labels: Names::default(),
+        numbers_games: header.has(Column::Game),
+        numbers_openings: None,
+    };
+    let (mut usual_width, mut is_torn) = (header.width, false);
+    while lines.next_line()?.is_some() {
+        match splitter.open_bytes() {
+            None => reader.line = lines.number(),
+            Some(bytes) if bytes > LONGEST_QUOTED_CELL => break,
+            Some(_) => {}
+        }
+        let may_be_torn = lines.lacks_line_end() && reader.line == lines.number();
+        let cells = splitter.split(lines.line());
+        is_torn = may_be_torn && cells.is_none_or(|cells| cells.len() < usual_width && !is_blank(cells));
+        let Some(cells) = cells.filter(|_| !is_torn) else { continue };
+        match reader.game(cells) {
+            Ok(Some(game)) => {
+                usual_width = cells.len().min(header.width);
+                reader.source.games.push(game);
+            }
+            Ok(None) => {}
+            Err((cause, cure)) => return Err(lines.error(cause, cure).at_line(reader.line)),
+        }
+    }
+    if is_torn {
+        let (file, line) = (lines.name(), reader.line);
+        reader
+            .source
+            .warnings
+            .push(format!("{file}, line {line}: the last line is cut short, and is left out"));
+    } else if splitter.open_bytes().is_some() {
+        return Err(lines
+            .error("a quotation mark is never closed", "close or remove it")
+            .at_line(reader.line));
+    }
+    reader.finish(lines.name())
+}
+
+fn is_blank(cells: Cells<'_>) -> bool {
+    cells.iter().all(str::is_empty)
+}
+
+struct Reader<'a> {
+    header: &'a Header,
+    source: &'a mut Source,
+    line: u64,
+    /// By column.
+    unreadable: [Places; COLUMN_NAMES.len()],
+    /// Lines that are no game, such as a total.
+    remarks: Places,
+    pair_labels: Names,
+    numbers_games: bool,
+    /// Whether openings are numbers or names, once the first is seen.
+    numbers_openings: Option<bool>,
+}
+
+impl Reader<'_> {
+    fn game(&mut self, cells: Cells<'_>) -> Result<Option<Stored>, Flaw> {
+        let header = self.header;
+        let names = [Column::White, Column::Black].map(|side| header.cell(cells, side));
+        let result = self.result(cells);
+        if !matches!(result, Ok(Some(_))) {
+            if is_blank(cells) || header.is_repeated_by(cells) {
+                return Ok(None);
+            }
+            if names.contains(&"") {
+                self.remarks.add(self.line);
+                return Ok(None);
+            }
+        } else if names.contains(&"") {
+            if csv_cells::result(header.cell(cells, Column::Result)).is_none() && names == ["", ""] {
+                self.remarks.add(self.line);
+                return Ok(None);
+            }
+            return Err(("an engine's name is missing".into(), "fill in both white and black"));
+        }
+        if (header.width..cells.len()).any(|place| !cells.get(place).is_empty()) {
+            let cause = format!("the row has {} cells and the header {}", cells.len(), header.width);
+            return Err((cause, "put quotation marks around a cell that holds the delimiter"));
+        }
+        let known_engines = self.source.engines.list.len();
+        let engines = names.map(|name| self.source.engines.place(from_text(name)));
+        if self.source.engines.list.len() > known_engines {
+            names.into_iter().try_for_each(check_name)?;
+        }
+        let result = result?;
+        let mut game = Stored {
+            game: self.game_number(cells),
+            pair: self.pair(cells),
+            opening: self.opening(cells),
+            engines,
+            result,
+            line: line_number(self.line),
+            worker: self.source.workers.place(from_text(header.cell(cells, Column::Worker))),
+            ..Stored::default()
+        };
+        self.add_details(cells, &mut game);
+        Ok(Some(game))
+    }
+
+    /// `None` for an unfinished game.
+    #[inline]
+    fn result(&self, cells: Cells<'_>) -> Result<Option<GameResult>, Flaw> {
+        let [text, points] =
+            [Column::Result, Column::WhiteScore].map(|column| self.header.cell(cells, column));
+        match (csv_cells::result(text), csv_cells::white_score(points)) {
+            (Some(result), Some(other)) if result != other => {
+                Err((format!("result `{text}` contradicts white_score `{points}`"), "correct one of them"))
+            }
+            (Some(result), _) => Ok(Some(result)),
+            _ if text == "*" => Ok(None),
+            (None, Some(result)) => Ok(Some(result)),
+            _ if is_missing(text) && is_missing(points) => Ok(None),
+            _ if is_missing(text) => Err((format!("white_score `{}` is no score", excerpt(points)), "write 1, 0.5 or 0")),
+            _ => csv_cells::white_score(text).map(Some).ok_or_else(|| {
+                let cure = "write 1-0, 0-1 or 1/2-1/2; if a spreadsheet made a date of it, import the column as \
+                            text, or add a white_score column of 1, 0.5 and 0";
+                (format!("`{}` is not a result", excerpt(text)), cure)
+            }),
+        }
+    }
+
+    /// A cell that the figures can do without. One that is unreadable is noted, and taken as empty.
+    #[inline]
+    fn optional<T>(
+        &mut self,
+        cells: Cells<'_>,
+        column: Column,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Option<T> {
+        let cell = self.header.cell(cells, column);
+        let value = if cell.is_empty() { return None } else { parse(cell) };
+        if value.is_none() && !is_missing(cell) {
+            self.unreadable[column as usize].add(self.line);
+        }
+        value
+    }
+
+    #[inline]
+    fn number<T: TryFrom<i64>>(&mut self, cells: Cells<'_>, column: Column) -> Option<T> {
+        self.optional(cells, column, |cell| whole_number(cell)?.try_into().ok())
+    }
+
+    fn game_number(&mut self, cells: Cells<'_>) -> u64 {
+        let number = self.optional(cells, Column::Game, serial_number);
+        self.numbers_games &= number.is_some();
+        number.unwrap_or(0)
+    }
+
+    fn pair(&mut self, cells: Cells<'_>) -> Option<NonZeroU64> {
+        let cell = self.header.cell(cells, Column::Pair);
+        // One is added for now, since some files count from 0.
+        let number = match serial_number(cell) {
+            Some(number) => number,
+            None if is_missing(cell) => return None,
+            None => LARGEST_NUMBER as u64 + u64::from(self.pair_labels.place(cell)),
+        };
+        NonZeroU64::new(number + 1)
+    }
+
+    fn opening(&mut self, cells: Cells<'_>) -> Option<u32> {
+        let cell = self.header.cell(cells, Column::Opening);
+        if self.numbers_openings != Some(true) && is_missing(cell) {
+            return None;
+        }
+        if *self.numbers_openings.get_or_insert_with(|| whole_number(cell).is_some()) {
+            self.number(cells, Column::Opening)
+        } else {
+            Some(self.source.openings.place(cell) + 1)
+        }
+    }
+
+    fn add_details(&mut self, cells: Cells<'_>, game: &mut Stored) {
+        use Column::*;
+        let result = game.result;
+        game.termination = self.optional(cells, Termination, |cell| ending_of(cell, result)).flatten();
+        game.moves_hash = self.optional(cells, MovesHash, |cell| unguarded(cell).parse().ok());
+        game.plies = self.number(cells, Plies);
+        game.book_plies = self.number(cells, BookPlies).unwrap_or(0);
+        game.nodes = [WhiteNodes, BlackNodes].map(|column| self.number(cells, column).unwrap_or(0));
+        game.millis = [WhiteMs, BlackMs].map(|column| self.number(cells, column).unwrap_or(0));
+        let mut score = |column| self.number(cells, column).map(PackedScore::new).unwrap_or_default();
+        game.peak_scores = [score(WhitePeak), score(BlackPeak)];
+        game.last_scores = [score(WhiteLast), score(BlackLast)];
+        if game.termination.is_some_and(|ending| ending.is_fault()) {
+            game.at_fault = self.optional(cells, AtFault, colour_named).or(result.and_then(ending::loser));
+            game.unresponsive = self.optional(cells, Unresponsive, truth).unwrap_or(false);
+        }
+    }
+
+    fn finish(self, file: &str) -> Result<(), InputError> {
+        let Source { games, warnings, .. } = self.source;
+        for (places, column) in self.unreadable.iter().zip(COLUMN_NAMES) {
+            warnings.extend(places.warning(
+                file,
+                "unreadable cell",
+                &format!("in column {column} taken as empty"),
+            ));
+        }
+        warnings.extend(self.remarks.warning(file, "line", "with no game passed over"));
+        if !self.numbers_games {
+            games.iter_mut().zip(1..).for_each(|(game, number)| game.game = number);
+        }
+        put_in_order(games, file)?;
+        // Pairs keep their numbers if those count from 1, and are otherwise numbered in order.
+        let is_plain = |pair: NonZeroU64| (2..=LARGEST_NUMBER as u64).contains(&pair.get());
+        let keeps_numbers = games.iter().filter_map(|game| game.pair).all(is_plain);
+        for (unit, place) in games.chunk_by_mut(are_partners).zip(1..) {
+            let number = unit[0].pair.map(|pair| if keeps_numbers { pair.get() - 1 } else { place });
+            unit.iter_mut().for_each(|game| game.pair = number.and_then(NonZeroU64::new));
+        }
+        Ok(())
+    }
+}
+
+/// Sorts by game number, but with each pair's second game right after its first.
+fn put_in_order(games: &mut [Stored], file: &str) -> Result<(), InputError> {
+    let by_pair = |game: &Stored| (game.pair, game.opponents(), game.game, game.line);
+    let is_in_order =
+        games.is_sorted_by_key(|game| (game.pair, game.game)) && games.is_sorted_by_key(|game| game.game);
+    let has_strays = games.chunk_by(|a, b| a.pair.is_some() && a.pair == b.pair).any(|unit| unit.len() > 2);
+    if !is_in_order || has_strays {
+        games.sort_unstable_by_key(by_pair);
+    }
+    for unit in games.chunk_by(are_partners) {
+        let (cause, cure) = match unit {
+            [first, _, _, ..] => (
+                format!("this is a third game in the pair of line {}", first.line),
+                "a pair has two games; if files were joined, give each on its own",
+            ),
+            [first, second] if first.engines == second.engines && first.engines[0] != first.engines[1] => (
+                format!("this game has the same pair and colours as that of line {}", first.line),
+                "remove a repeated row, or empty the pair column if colours were not swapped",
+            ),
+            _ => continue,
+        };
+        return Err(InputError::new(file, cause, cure).at_line(unit[unit.len().min(3) - 1].line.into()));
+    }
+    if !is_in_order || has_strays {
+        let mut places: Vec<(u64, usize)> = Vec::with_capacity(games.len());
+        for unit in games.chunk_by(are_partners) {
+            let start = places.len();
+            places.extend((start..start + unit.len()).map(|place| (unit[0].game, place)));
+        }
+        places.sort_unstable();
+        super::permute(games, places.into_iter().map(|(_, place)| place).collect());
+    }
+    Ok(())
+}
+
+fn check_name(name: &str) -> Result<(), Flaw> {
+    if name.contains('\n') {
+        return Err(("an engine's name runs over several lines".into(), "close its quotation mark"));
+    }
+    if ["#NAME?", "#VALUE!", "#REF!", "#ERROR!"].contains(&name) {
+        return Err((
+            format!("a spreadsheet turned an engine's name into `{name}`"),
+            "import the column as text",
+        ));
+    }
+    Ok(())
+}
+
+#[inline]
+fn serial_number(cell: &str) -> Option<u64> {
+    if cell.is_empty() {
+        return None;
+    }
+    whole_number(cell).filter(|number| (0..LARGEST_NUMBER).contains(number)).map(|number| number as u64)
+}
+
+/// `Some(None)` for PGN's `normal`, which is readable but names no ending.
+fn ending_of(cell: &str, result: Option<GameResult>) -> Option<Option<Termination>> {
+    let ending = Termination::named(cell).or_else(|| ending::described(cell, result?));
+    (ending.is_some() || cell.eq_ignore_ascii_case("normal")).then_some(ending)
+}
+
+fn colour_named(cell: &str) -> Option<Color> {
+    Color::ALL.into_iter().find(|side| cell.eq_ignore_ascii_case(["white", "black"][side.index()]))
+}
+
+fn truth(cell: &str) -> Option<bool> {
+    cell.to_lowercase().parse().ok().or_else(|| Some(whole_number(cell)? != 0))
+}

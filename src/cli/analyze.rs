@@ -1,0 +1,53 @@
+//! `runner analyze`.
+
+use std::path::PathBuf;
+
+use super::sprt_flags::SprtFlags;
+use super::{Exit, output};
+use crate::analysis::{self, By, Request};
+use crate::error::Error;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Run folders, CSV or PGN files, plain or packed with gzip or zip
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The engine from whose side the figures are [default: White in the first game]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    candidate: Option<String>,
+    /// Keep only the candidate's games against this engine
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    opponent: Option<String>,
+    /// Add a table of the candidate's results; may be given more than once
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    by: Vec<By>,
+    /// Write a report as one HTML file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Write the games in the format of games.csv
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Print the summary object and nothing else
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sprt: SprtFlags,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+    let analysis = analysis::analyze(&Request {
+        paths: &args.paths,
+        candidate: args.candidate.as_deref(),
+        opponent: args.opponent.as_deref(),
+        test: args.sprt.test()?,
+        tables: &args.by,
+        csv: args.csv.as_deref(),
+        report: args.report.as_deref(),
+        in_words: !args.json,
+    })?;
+    for warning in analysis.summary.warnings() {
+        output::note(format_args!("warning: {warning}"));
+    }
+    if args.json { output::print_json(&analysis) } else { output::print(&analysis) }?;
+    Ok(Exit::Success)
+}
