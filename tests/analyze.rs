@@ -148,6 +148,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
             "line 5: this is a third game",
         ),
         ("white,black,result\na,a,1-0\n", "one name on both sides"),
+        ("white,black,result\na,b,1-0\n\"b\nc\",a,1-0\n", "line 3: the name `b\\nc` has a line break"),
         ("", "the file is empty"),
     ] {
         scratch.write("bad.csv", text);
@@ -193,7 +194,7 @@ fn unpaired_and_mixed_games_are_counted_singly() {
 fn three_engines_have_no_two_engine_figures_until_two_are_chosen() {
     let scratch = Scratch::new();
     scratch.write("three.csv", "pair,white,black,result\n1,a,b,1-0\n1,b,a,1-0\n2,b,c,1-0\n2,c,b,0-1\n");
-    let all = scratch.run("analyze three.csv --sprt 0,5 --json").exits(0).says("needs two engines").json();
+    let all = scratch.run("analyze three.csv --sprt 0,5 --json").exits(0).says("3 engines are named").json();
     assert!(["wins", "pentanomial", "elo", "los", "sprt"].iter().all(|field| all[field].is_null()));
     assert_eq!(all["counted_games"], 4);
     scratch.run("analyze three.csv --report page.html").exits(0).prints("b vs c: 2 won, 0 drawn, 0 lost");
@@ -232,4 +233,11 @@ fn a_replayed_test_keeps_the_verdict_of_its_first_crossing() {
     assert_eq!((&sprt["llr"], &sprt["stopped"]["llr"]), (&all["llr"], &after(stop)["llr"]));
     assert_eq!(sprt["corrected"], after(stop)["corrected"]);
     scratch.run("analyze turn.csv --sprt 0,20").prints(&format!("upper bound at counted pair {stop};"));
+}
+
+#[test]
+fn a_pasted_no_break_space_in_a_config_file_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("pasted.toml", "seed = 1\ngames =\u{a0}2\n");
+    scratch.run("match --config pasted.toml").exits(2).says("line 2").says("no-break spaces");
 }

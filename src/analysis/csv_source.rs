@@ -107,11 +107,7 @@ impl Reader<'_> {
             let cause = format!("the row has {} cells and the header {}", cells.len(), header.width);
             return Err((cause, "put quotation marks around a cell that holds the delimiter"));
         }
-        let known_engines = self.source.engines.list.len();
         let engines = names.map(|name| self.source.engines.place(from_text(name)));
-        if self.source.engines.list.len() > known_engines {
-            names.into_iter().try_for_each(check_name)?;
-        }
         let result = result?;
         let mut game = Stored {
             game: self.game_number(cells),
@@ -231,6 +227,9 @@ impl Reader<'_> {
             games.iter_mut().zip(1..).for_each(|(game, number)| game.game = number);
         }
         put_in_order(games, file)?;
+        if games.first().is_some_and(|first| first.game == 0) {
+            games.iter_mut().for_each(|game| game.game += 1);
+        }
         // Pairs keep their numbers if those count from 1, and are otherwise numbered in order.
         let is_plain = |pair: NonZeroU64| (2..=LARGEST_NUMBER as u64).contains(&pair.get());
         let keeps_numbers = games.iter().filter_map(|game| game.pair).all(is_plain);
@@ -273,19 +272,6 @@ fn put_in_order(games: &mut [Stored], file: &str) -> Result<(), InputError> {
         }
         places.sort_unstable();
         super::permute(games, places.into_iter().map(|(_, place)| place).collect());
-    }
-    Ok(())
-}
-
-fn check_name(name: &str) -> Result<(), Flaw> {
-    if name.contains('\n') {
-        return Err(("an engine's name runs over several lines".into(), "close its quotation mark"));
-    }
-    if ["#NAME?", "#VALUE!", "#REF!", "#ERROR!"].contains(&name) {
-        return Err((
-            format!("a spreadsheet turned an engine's name into `{name}`"),
-            "import the column as text",
-        ));
     }
     Ok(())
 }

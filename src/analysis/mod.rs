@@ -114,16 +114,13 @@ fn targets(request: &Request<'_>, pool: &Pool) -> Result<(Option<Target>, Option
 
 fn choose_test(given: Option<Sprt>, pool: &mut Pool) -> Option<Sprt> {
     let mut stored = pool.members.iter().filter_map(|member| member.source.run.as_ref()?.settings.sprt);
-    let test = given.or_else(|| stored.next())?;
-    let obstacle = if pool.names.len() > 2 {
-        "an SPRT needs two engines; choose them with --candidate and --opponent"
-    } else if given.is_none() && stored.any(|other| other != test) {
-        "the runs had different tests, so none is replayed; choose one with --sprt"
-    } else {
-        return Some(test);
-    };
-    pool.warnings.push(obstacle.into());
-    None
+    let test = given.or_else(|| stored.next()).filter(|_| pool.names.len() <= 2)?;
+    if given.is_none() && stored.any(|other| other != test) {
+        pool.warnings
+            .push("the runs had different tests, so none is replayed; choose one with --sprt".into());
+        return None;
+    }
+    Some(test)
 }
 
 /// Counts every game. Also returns the counts at which the LLR first left its bounds.

@@ -42,7 +42,13 @@ impl Pool {
         if candidate.is_none() {
             warnings.extend(sources[0].doubt_about_order.take());
         }
-        warnings.extend(near_namesakes(&names));
+        if names.len() > 2 {
+            warnings.push(format!(
+                "{} engines are named, so there are no two-engine figures or SPRT; choose two with --candidate and \
+                 --opponent, or correct a misspelt name",
+                names.len()
+            ));
+        }
         let book = |source: &Source| source.run.as_ref().and_then(|run| run.book_sha256.clone());
         let is_one_book =
             sources.iter().all(|source| book(source).is_some() && book(source) == book(&sources[0]));
@@ -174,6 +180,7 @@ fn read_each(paths: &[PathBuf], warnings: &mut Vec<String>) -> Result<Vec<Source
     let (mut sources, mut files) = (Vec::new(), HashSet::new());
     for path in paths {
         let source = Source::read(path)?;
+        source.check_names()?;
         if source.path.canonicalize().is_ok_and(|file| !files.insert(file)) {
             warnings.push(format!("{} is given twice, and counts once", source.name()));
             // With moves, its games are found to be duplicates like any others.
@@ -242,13 +249,4 @@ fn choose_engines(
         names.truncate(2);
     }
     Ok(names)
-}
-
-fn near_namesakes(names: &[String]) -> Option<String> {
-    let mut seen = HashSet::new();
-    let name = names.iter().find(|name| !seen.insert(name.to_lowercase()))?;
-    Some(format!(
-        "`{}` differs from another name only in letter case, and counts as an engine of its own",
-        excerpt(name)
-    ))
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::{csv_header, csv_source, pgn_source};
 use crate::chess::Color;
 use crate::error::Error;
-use crate::input::{InputError, Lines};
+use crate::input::{InputError, Lines, excerpt};
 use crate::records::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, MovesHash, Row, SideFigures};
 use crate::referee::{GameResult, Termination};
 
@@ -203,6 +203,25 @@ impl Source {
 
     pub(super) fn name(&self) -> String {
         self.path.display().to_string()
+    }
+
+    /// Refuses what cannot be an engine's name.
+    pub(super) fn check_names(&self) -> Result<(), InputError> {
+        for (name, place) in self.engines.list.iter().zip(0..) {
+            let (cause, cure) = if name.contains(char::is_control) {
+                ("has a line break or another control character", "remove it, or close a quotation mark")
+            } else if ["#NAME?", "#VALUE!", "#REF!", "#ERROR!"].contains(&&**name) {
+                ("is a spreadsheet's error code", "import the column as text")
+            } else {
+                continue;
+            };
+            let games = self.games.iter().filter(|game| game.engines.contains(&place));
+            if let Some(line) = games.map(|game| game.line).min() {
+                let cause = format!("the name `{}` {cause}", excerpt(name));
+                return Err(InputError::new(self.name(), cause, cure).at_line(line.into()));
+            }
+        }
+        Ok(())
     }
 
     fn drop_unusable_games(&mut self) {

@@ -37,8 +37,15 @@ fn read(path: &Path, command: &Command, given: &ArgMatches) -> Result<Vec<String
         Error::input(format!("{}, line {line}: {cause}", path.display()))
     };
     let table = DeTable::parse(&text).map_err(|cause| {
-        let cure = "write TOML, such as games = 1000 or tc = \"8+0.08\"";
-        located(cause.span().map_or(0, |span| span.start), &format!("{}; {cure}", cause.message()))
+        let offset = cause.span().map_or(0, |span| span.start);
+        let line = text.lines().nth(text.bytes().take(offset).filter(|&byte| byte == b'\n').count());
+        // Text pasted from a web page looks right, so the parser's message would only puzzle.
+        let cure = if line.is_some_and(|line| line.contains(['\u{a0}', '“', '”'])) {
+            "retype the line's no-break spaces or curly quotation marks as plain ones"
+        } else {
+            "write TOML, such as games = 1000 or tc = \"8+0.08\""
+        };
+        located(offset, &format!("{}; {cure}", cause.message()))
     })?;
     let (mut arguments, mut seen) = (Vec::new(), Vec::new());
     for (key, value) in table.get_ref() {
