@@ -182,6 +182,11 @@ fn unpaired_and_mixed_games_are_counted_singly() {
 
     scratch.write("twin.csv", scratch.read("paired.csv"));
     assert_eq!(scratch.json("analyze paired.csv twin.csv")["pentanomial"], json!([2, 0, 0, 0, 0]));
+    scratch.write(
+        "labels.csv",
+        "game,pair,white,black,result\n0,0,a,b,1-0\n1,x,a,b,0-1\n2,0,b,a,0-1\n3,x,b,a,0-1\n",
+    );
+    assert_eq!(scratch.json("analyze labels.csv")["pentanomial"], json!([0, 0, 1, 0, 1]));
     let table = &scratch.json("analyze single.csv --by colour --candidate b")["tables"][0]["groups"];
     assert_eq!(
         table[0],

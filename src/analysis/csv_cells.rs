@@ -31,7 +31,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Trimmed; empty past the last cell.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(self, place: usize) -> &'a str {
         if place >= self.len() {
             return "";
@@ -41,6 +41,23 @@ impl<'a> Cells<'a> {
             (Some(b'!'..=b'~'), Some(b'!'..=b'~')) | (None, _) => cell,
             _ => cell.trim(),
         }
+    }
+
+    /// The cell's number if it is written in the plainest way, which is by far the most common.
+    #[inline(always)]
+    pub(super) fn plain_number(self, place: usize) -> Option<i64> {
+        let &[start, next, ..] = self.starts.get(place..)? else { return None };
+        let cell = &self.text.as_bytes()[start..next - 1];
+        let is_negative = *cell.first()? == b'-';
+        let digits = &cell[usize::from(is_negative)..];
+        if !(1..=14).contains(&digits.len()) {
+            return None;
+        }
+        let mut size = 0;
+        for digit in digits {
+            size = size * 10 + i64::from(char::from(*digit).to_digit(10)?);
+        }
+        Some(if is_negative { -size } else { size })
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = &'a str> {
@@ -75,11 +92,13 @@ impl Splitter {
         if self.starts.len() < line.len() + 2 {
             self.starts.resize(line.len() + 2, 0);
         }
-        // Storing at every byte spares the processor a branch that it cannot predict.
-        let (starts, delimiter, mut count) = (&mut self.starts[..], self.delimiter, 1);
-        for (at, byte) in line.bytes().enumerate() {
-            starts[count] = at + 1;
-            count += usize::from(byte == delimiter);
+        let (starts, mut count) = (&mut self.starts[..], 1);
+        for (block, bytes) in line.as_bytes().chunks(64).enumerate() {
+            let mut marks = places_of(self.delimiter, bytes);
+            while marks != 0 {
+                starts[count] = 64 * block + marks.trailing_zeros() as usize + 1;
+                (count, marks) = (count + 1, marks & (marks - 1));
+            }
         }
         starts[count] = line.len() + 1;
         Some(Cells { text: line, starts: &starts[..=count] })
@@ -113,6 +132,19 @@ impl Splitter {
         }
         Some(Cells { text: &self.joined, starts: &self.starts })
     }
+}
+
+/// A bit for each of up to 64 bytes that is `wanted`. Cells are too short for a search to pay,
+/// and a test of each byte is a branch that the processor cannot predict.
+#[inline]
+fn places_of(wanted: u8, bytes: &[u8]) -> u64 {
+    /// Multiplying by this gathers the low bits of eight bytes in the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut block = [0; 64];
+    block[..bytes.len()].copy_from_slice(bytes);
+    block.iter_mut().for_each(|byte| *byte = u8::from(*byte == wanted));
+    let words = block.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word).wrapping_mul(GATHER) >> 56);
+    words.rfold(0, |marks, word| marks << 8 | word)
 }
 
 /// What programs write for a missing value.
@@ -154,7 +186,13 @@ fn formatted_number(cell: &str) -> Option<i64> {
 /// A result that names both sides' points, or the winner.
 #[inline]
 pub(super) fn result(cell: &str) -> Option<GameResult> {
-    GameResult::ALL.into_iter().find(|result| result.as_str() == cell).or_else(|| {
+    let usual = match cell {
+        "1-0" => Some(GameResult::WhiteWins),
+        "0-1" => Some(GameResult::BlackWins),
+        "1/2-1/2" => Some(GameResult::Draw),
+        _ => None,
+    };
+    usual.or_else(|| {
         let cell = unguarded(cell).to_lowercase();
         match &cell[..] {
             "white" | "white wins" => Some(GameResult::WhiteWins),
@@ -201,10 +239,12 @@ mod tests {
         const PIECES: [&str; 8] = ["a", "é", "\"", ",", ";", "x\ny", "x\n\ny", "1/2"];
         let mut splitter = Splitter::new(b';');
         for seed in 0..2000 {
+            // With two kinds of piece, nothing needs quotation marks.
+            let kinds = if seed % 7 < 3 { 2 } else { PIECES.len() };
             let cell = |place| {
-                (0..mix(seed, place) % 4).map(move |at| PIECES[mix(seed, 9 * place + at) as usize % 8])
+                (0..mix(seed, place) % 4).map(move |at| PIECES[mix(seed, 9 * place + at) as usize % kinds])
             };
-            let record: Vec<String> = (1..3 + seed % 4).map(|place| cell(place).collect()).collect();
+            let record: Vec<String> = (1..3 + seed % 60).map(|place| cell(place).collect()).collect();
             let mut writer = csv::WriterBuilder::new().delimiter(b';').from_writer(Vec::new());
             writer.write_record(&record).unwrap();
             let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();

@@ -13,7 +13,7 @@ use crate::referee::{GameResult, Termination};
 
 const LONGEST_QUOTED_CELL: usize = 1 << 20;
 /// Keeps sums of game numbers over many files far from overflow.
-const LARGEST_NUMBER: i64 = 1 << 48;
+const LARGEST_NUMBER: u64 = 1 << 48;
 
 /// A cause and its cure.
 type Flaw = (String, &'static str);
@@ -29,6 +29,7 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
         remarks: Places::default(),
         pair_labels: Names::default(),
         numbers_games: header.has(Column::Game),
+        is_in_order: true,
         numbers_openings: None,
     };
     let (mut usual_width, mut is_torn) = (header.width, false);
@@ -45,6 +46,7 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
         match reader.game(cells) {
             Ok(Some(game)) => {
                 usual_width = cells.len().min(header.width);
+                reader.is_in_order &= follows(&reader.source.games, &game);
                 reader.source.games.push(game);
             }
             Ok(None) => {}
@@ -79,6 +81,7 @@ struct Reader<'a> {
     remarks: Places,
     pair_labels: Names,
     numbers_games: bool,
+    is_in_order: bool,
     /// Whether openings are numbers or names, once the first is seen.
     numbers_openings: Option<bool>,
 }
@@ -86,7 +89,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn game(&mut self, cells: Cells<'_>) -> Result<Option<Stored>, Flaw> {
         let header = self.header;
-        let names = [Column::White, Column::Black].map(|side| header.cell(cells, side));
+        let names = [header.cell(cells, Column::White), header.cell(cells, Column::Black)];
         let result = self.result(cells);
         if !matches!(result, Ok(Some(_))) {
             if is_blank(cells) || header.is_repeated_by(cells) {
@@ -126,8 +129,8 @@ impl Reader<'_> {
     /// `None` for an unfinished game.
     #[inline]
     fn result(&self, cells: Cells<'_>) -> Result<Option<GameResult>, Flaw> {
-        let [text, points] =
-            [Column::Result, Column::WhiteScore].map(|column| self.header.cell(cells, column));
+        let (text, points) =
+            (self.header.cell(cells, Column::Result), self.header.cell(cells, Column::WhiteScore));
         match (csv_cells::result(text), csv_cells::white_score(points)) {
             (Some(result), Some(other)) if result != other => {
                 Err((format!("result `{text}` contradicts white_score `{points}`"), "correct one of them"))
@@ -161,38 +164,37 @@ impl Reader<'_> {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     fn number<T: TryFrom<i64>>(&mut self, cells: Cells<'_>, column: Column) -> Option<T> {
-        self.optional(cells, column, |cell| whole_number(cell)?.try_into().ok())
+        let plain = self.header.plain_number(cells, column).and_then(|number| number.try_into().ok());
+        plain.or_else(|| self.optional(cells, column, |cell| whole_number(cell)?.try_into().ok()))
     }
 
     fn game_number(&mut self, cells: Cells<'_>) -> u64 {
-        let number = self.optional(cells, Column::Game, serial_number);
+        let number = self.number(cells, Column::Game).filter(|&number| number < LARGEST_NUMBER);
         self.numbers_games &= number.is_some();
         number.unwrap_or(0)
     }
 
+    /// A pair that is not numbered from 1 gets a number past all such, until the file is read.
     fn pair(&mut self, cells: Cells<'_>) -> Option<NonZeroU64> {
-        let cell = self.header.cell(cells, Column::Pair);
-        // One is added for now, since some files count from 0.
-        let number = match serial_number(cell) {
-            Some(number) => number,
-            None if is_missing(cell) => return None,
-            None => LARGEST_NUMBER as u64 + u64::from(self.pair_labels.place(cell)),
-        };
-        NonZeroU64::new(number + 1)
+        let cell = || self.header.cell(cells, Column::Pair);
+        let number = self.header.plain_number(cells, Column::Pair).or_else(|| whole_number(cell()));
+        NonZeroU64::new(match number.and_then(|number| number.try_into().ok()) {
+            Some(number @ 1..LARGEST_NUMBER) => number,
+            _ if is_missing(cell()) => return None,
+            _ => LARGEST_NUMBER + u64::from(self.pair_labels.place(cell())),
+        })
     }
 
     fn opening(&mut self, cells: Cells<'_>) -> Option<u32> {
-        let cell = self.header.cell(cells, Column::Opening);
-        if self.numbers_openings != Some(true) && is_missing(cell) {
-            return None;
+        if self.numbers_openings != Some(true) {
+            let cell = Some(self.header.cell(cells, Column::Opening)).filter(|cell| !is_missing(cell))?;
+            if !*self.numbers_openings.get_or_insert_with(|| whole_number(cell).is_some()) {
+                return Some(self.source.openings.place(cell) + 1);
+            }
         }
-        if *self.numbers_openings.get_or_insert_with(|| whole_number(cell).is_some()) {
-            self.number(cells, Column::Opening)
-        } else {
-            Some(self.source.openings.place(cell) + 1)
-        }
+        self.number(cells, Column::Opening)
     }
 
     fn add_details(&mut self, cells: Cells<'_>, game: &mut Stored) {
@@ -202,11 +204,16 @@ impl Reader<'_> {
         game.moves_hash = self.optional(cells, MovesHash, |cell| unguarded(cell).parse().ok());
         game.plies = self.number(cells, Plies);
         game.book_plies = self.number(cells, BookPlies).unwrap_or(0);
-        game.nodes = [WhiteNodes, BlackNodes].map(|column| self.number(cells, column).unwrap_or(0));
-        game.millis = [WhiteMs, BlackMs].map(|column| self.number(cells, column).unwrap_or(0));
-        let mut score = |column| self.number(cells, column).map(PackedScore::new).unwrap_or_default();
-        game.peak_scores = [score(WhitePeak), score(BlackPeak)];
-        game.last_scores = [score(WhiteLast), score(BlackLast)];
+        for (side, [nodes, millis, peak, last]) in
+            [[WhiteNodes, WhiteMs, WhitePeak, WhiteLast], [BlackNodes, BlackMs, BlackPeak, BlackLast]]
+                .into_iter()
+                .enumerate()
+        {
+            game.nodes[side] = self.number(cells, nodes).unwrap_or(0);
+            game.millis[side] = self.number(cells, millis).unwrap_or(0);
+            game.peak_scores[side] = self.number(cells, peak).map(PackedScore::new).unwrap_or_default();
+            game.last_scores[side] = self.number(cells, last).map(PackedScore::new).unwrap_or_default();
+        }
         if game.termination.is_some_and(|ending| ending.is_fault()) {
             game.at_fault = self.optional(cells, AtFault, colour_named).or(result.and_then(ending::loser));
             game.unresponsive = self.optional(cells, Unresponsive, truth).unwrap_or(false);
@@ -226,30 +233,35 @@ impl Reader<'_> {
         if !self.numbers_games {
             games.iter_mut().zip(1..).for_each(|(game, number)| game.game = number);
         }
-        put_in_order(games, file)?;
+        if !self.is_in_order {
+            put_in_order(games, file)?;
+        }
         if games.first().is_some_and(|first| first.game == 0) {
             games.iter_mut().for_each(|game| game.game += 1);
         }
-        // Pairs keep their numbers if those count from 1, and are otherwise numbered in order.
-        let is_plain = |pair: NonZeroU64| (2..=LARGEST_NUMBER as u64).contains(&pair.get());
-        let keeps_numbers = games.iter().filter_map(|game| game.pair).all(is_plain);
-        for (unit, place) in games.chunk_by_mut(are_partners).zip(1..) {
-            let number = unit[0].pair.map(|pair| if keeps_numbers { pair.get() - 1 } else { place });
-            unit.iter_mut().for_each(|game| game.pair = number.and_then(NonZeroU64::new));
+        if !self.pair_labels.list.is_empty() {
+            for (unit, place) in games.chunk_by_mut(are_partners).zip(1..) {
+                unit.iter_mut().for_each(|game| game.pair = game.pair.and(NonZeroU64::new(place)));
+            }
         }
         Ok(())
     }
 }
 
+/// Whether `game` goes on from `earlier` as in a file that a run wrote.
+fn follows(earlier: &[Stored], game: &Stored) -> bool {
+    let Some((last, before)) = earlier.split_last() else { return true };
+    let completes_pair = || {
+        game.engines == [last.engines[1], last.engines[0]]
+            && before.last().is_none_or(|other| other.pair != game.pair)
+    };
+    last.game <= game.game
+        && (last.pair < game.pair || last.pair == game.pair && (game.pair.is_none() || completes_pair()))
+}
+
 /// Sorts by game number, but with each pair's second game right after its first.
 fn put_in_order(games: &mut [Stored], file: &str) -> Result<(), InputError> {
-    let by_pair = |game: &Stored| (game.pair, game.opponents(), game.game, game.line);
-    let is_in_order =
-        games.is_sorted_by_key(|game| (game.pair, game.game)) && games.is_sorted_by_key(|game| game.game);
-    let has_strays = games.chunk_by(|a, b| a.pair.is_some() && a.pair == b.pair).any(|unit| unit.len() > 2);
-    if !is_in_order || has_strays {
-        games.sort_unstable_by_key(by_pair);
-    }
+    games.sort_unstable_by_key(|game| (game.pair, game.opponents(), game.game, game.line));
     for unit in games.chunk_by(are_partners) {
         let (cause, cure) = match unit {
             [first, _, _, ..] => (
@@ -264,29 +276,21 @@ fn put_in_order(games: &mut [Stored], file: &str) -> Result<(), InputError> {
         };
         return Err(InputError::new(file, cause, cure).at_line(unit[unit.len().min(3) - 1].line.into()));
     }
-    if !is_in_order || has_strays {
-        let mut places: Vec<(u64, usize)> = Vec::with_capacity(games.len());
-        for unit in games.chunk_by(are_partners) {
-            let start = places.len();
-            places.extend((start..start + unit.len()).map(|place| (unit[0].game, place)));
-        }
-        places.sort_unstable();
-        super::permute(games, places.into_iter().map(|(_, place)| place).collect());
+    let mut places: Vec<(u64, usize)> = Vec::with_capacity(games.len());
+    for unit in games.chunk_by(are_partners) {
+        let start = places.len();
+        places.extend((start..start + unit.len()).map(|place| (unit[0].game, place)));
     }
+    places.sort_unstable();
+    super::permute(games, places.into_iter().map(|(_, place)| place).collect());
     Ok(())
-}
-
-#[inline]
-fn serial_number(cell: &str) -> Option<u64> {
-    if cell.is_empty() {
-        return None;
-    }
-    whole_number(cell).filter(|number| (0..LARGEST_NUMBER).contains(number)).map(|number| number as u64)
 }
 
 /// `Some(None)` for PGN's `normal`, which is readable but names no ending.
 fn ending_of(cell: &str, result: Option<GameResult>) -> Option<Option<Termination>> {
-    let ending = Termination::named(cell).or_else(|| ending::described(cell, result?));
+    let ending = (Termination::ALL.into_iter().find(|ending| ending.as_str() == cell))
+        .or_else(|| Termination::named(cell))
+        .or_else(|| ending::described(cell, result?));
     (ending.is_some() || cell.eq_ignore_ascii_case("normal")).then_some(ending)
 }
 

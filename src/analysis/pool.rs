@@ -90,27 +90,31 @@ impl Pool {
         let Member { source, engines, .. } = member;
         let (mut copies, mut repeats, mut halves) = (Places::default(), Places::default(), Places::default());
         let mut singles = HashSet::new();
-        source.games.retain(|game| {
-            let (None, Some(moves)) = (game.pair, game.moves_hash) else { return true };
-            let key = (game.engines.map(|engine| engines[engine as usize] as u32), moves);
-            if earlier_singles.contains(&key) {
-                copies.add(game.line);
-                return false;
-            }
-            if !singles.insert(key) {
-                repeats.add(game.line);
-            }
-            true
-        });
-        if !is_alone {
-            earlier_singles.extend(singles);
-        }
+        let mut unpaired = 0;
         for unit in source.units().filter(|unit| unit.len() == 1) {
             match &source.games[unit.start] {
                 game if game.pair.is_some() => halves.add(game.line),
-                _ => self.unpaired_games += 1,
+                _ => unpaired += 1,
             }
         }
+        if unpaired > 0 {
+            source.games.retain(|game| {
+                let (None, Some(moves)) = (game.pair, game.moves_hash) else { return true };
+                let key = (game.engines.map(|engine| engines[engine as usize] as u32), moves);
+                if earlier_singles.contains(&key) {
+                    copies.add(game.line);
+                    return false;
+                }
+                if !singles.insert(key) {
+                    repeats.add(game.line);
+                }
+                true
+            });
+        }
+        if !is_alone {
+            earlier_singles.extend(singles);
+        }
+        self.unpaired_games += unpaired - copies.count;
         self.half_pairs += halves.count;
         let file = source.name();
         self.warnings.append(&mut source.warnings);
@@ -215,6 +219,7 @@ fn choose_engines(
         let playing = games
             .flat_map(|game| game.engines)
             .filter(|&engine| std::mem::take(&mut is_new[engine as usize]))
+            .take(source.engines.list.len())
             .map(|engine| source.engines.list[engine as usize].to_string());
         let mut playing: Vec<String> = playing.collect();
         let listed = source.run.as_ref().map(|run| run.settings.setup.names()).unwrap_or_default();

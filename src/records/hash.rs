@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 use crate::chess::{Move, Position};
 use crate::referee::GameResult;
 
+const HEX_DIGITS: [u8; 16] = *b"0123456789abcdef";
+
 /// `h` and the first 16 hex digits of the SHA-256 of `FEN MOVE MOVE ...`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MovesHash(pub(super) u64);
@@ -27,7 +29,7 @@ impl MovesHash {
     pub(super) fn text(self) -> [u8; 17] {
         let mut text = [b'h'; 17];
         for (place, digit) in text[1..].iter_mut().enumerate() {
-            *digit = b"0123456789abcdef"[(self.0 >> (60 - 4 * place)) as usize & 15];
+            *digit = HEX_DIGITS[(self.0 >> (60 - 4 * place)) as usize & 15];
         }
         text
     }
@@ -44,7 +46,20 @@ impl FromStr for MovesHash {
 
     fn from_str(text: &str) -> Result<Self, ()> {
         let digits = text.strip_prefix(['h', 'H']).filter(|digits| digits.len() == 16).ok_or(())?;
-        u64::from_str_radix(digits, 16).map(Self).map_err(drop)
+        // Digits and letters come at random, so a table is quicker than a branch on each.
+        const VALUES: [u8; 256] = {
+            let (mut values, mut value) = ([u8::MAX; 256], 0);
+            while value < 16 {
+                values[HEX_DIGITS[value] as usize] = value as u8;
+                values[HEX_DIGITS[value].to_ascii_uppercase() as usize] = value as u8;
+                value += 1;
+            }
+            values
+        };
+        let values = digits.bytes().map(|digit| VALUES[usize::from(digit)]);
+        let (bits, all) =
+            values.fold((0, 0), |(bits, all), value| (bits << 4 | u64::from(value), all | value));
+        if all < 16 { Ok(Self(bits)) } else { Err(()) }
     }
 }
 
@@ -84,6 +99,8 @@ mod tests {
         let hash = MovesHash::of(&start, [start.parse_uci("e2e4").unwrap()].into_iter());
         assert_eq!(hash.to_string(), "h5f85e6b6fb1f202a");
         assert_eq!(hash.to_string().parse(), Ok(hash));
+        assert_eq!("H5F85E6B6FB1F202A".parse(), Ok(hash));
+        assert_eq!("h5f85e6b6fb1f202g".parse::<MovesHash>(), Err(()));
 
         let mut fingerprint = Fingerprint::default();
         fingerprint.add(hash, GameResult::Draw);

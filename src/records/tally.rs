@@ -1,6 +1,7 @@
 //! Counting games. A live run, a resumed one and an analysis all count here, so they agree.
 
 use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasherDefault, Hasher};
 
 use super::hash::Fingerprint;
 use super::{Faults, Row};
@@ -10,6 +11,24 @@ use crate::stats::Counts;
 
 /// Small sets grow one at a time, so growth never doubles the memory of all.
 const SHARDS: usize = 256;
+
+/// Takes a key that is a hash already as it is.
+#[derive(Default)]
+struct AlreadyMixed(u64);
+
+impl Hasher for AlreadyMixed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |bits, &byte| bits.rotate_left(8) ^ u64::from(byte));
+    }
+
+    fn write_u64(&mut self, key: u64) {
+        self.0 ^= key;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
 
 /// The games between two engines, from the side of the one listed first.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,7 +65,7 @@ pub(crate) struct Tally {
     pub(super) fingerprint: Option<Fingerprint>,
     /// By the two engines' places, the lower first.
     pub(super) pairings: BTreeMap<[usize; 2], Pairing>,
-    seen: Vec<HashSet<u64>>,
+    seen: Vec<HashSet<u64, BuildHasherDefault<AlreadyMixed>>>,
 }
 
 impl Tally {
@@ -59,7 +78,7 @@ impl Tally {
             terminations: Default::default(),
             fingerprint: Some(Fingerprint::default()),
             pairings: BTreeMap::new(),
-            seen: vec![HashSet::new(); SHARDS],
+            seen: vec![HashSet::default(); SHARDS],
         }
     }
 
@@ -72,7 +91,7 @@ impl Tally {
         if let (Some(one), Some(other)) = (first.moves_hash, second.moves_hash) {
             let key =
                 [first.engines[0] as u64, first.engines[1] as u64, one.0, other.0].into_iter().fold(0, mix);
-            if !self.seen[key as usize % SHARDS].insert(key) {
+            if !self.seen[(key >> 32) as usize % SHARDS].insert(key) {
                 self.duplicate_pairs += 1;
                 return false;
             }
