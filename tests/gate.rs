@@ -57,6 +57,7 @@ fn a_candidates_fault_fails_at_once_and_a_bases_only_warns() {
     assert!(
         scratch.read("run/junit.xml").contains(r#"<failure type="fault" message="game 1: &lt;new&gt;|x"#)
     );
+    scratch.run("resume run").exits(1).prints(position);
 
     scratch.run(&format!("gate {sound} {broken} {QUICK}")).exits(0).prints("won by the base's faults");
 }
