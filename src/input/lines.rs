@@ -13,6 +13,8 @@ use super::unpack::{self, Stream, Tally};
 use super::{MAX_LINE_BYTES, sniff};
 
 pub(super) const BLOCK_BYTES: usize = 64 << 10;
+/// Lines cost more time than bytes, so a limit on size alone would be slow to refuse them.
+const MOST_EMPTY_LINES: u64 = 10_000_000;
 
 /// A file's lines, without their line ends. It checks and decodes a block at a time, so a line
 /// costs one search for its end and no copy.
@@ -30,6 +32,7 @@ pub(crate) struct Lines {
     current: Range<usize>,
     next: usize,
     number: u64,
+    bytes: u64,
 }
 
 impl Lines {
@@ -82,6 +85,7 @@ impl Lines {
             current: 0..0,
             next: 0,
             number: 0,
+            bytes: 0,
         })
     }
 
@@ -141,6 +145,12 @@ impl Lines {
     /// Replaces `text` with the next whole lines. False at the end of the file.
     #[cold]
     fn refill(&mut self) -> Result<bool, InputError> {
+        self.bytes += self.text.len() as u64;
+        if self.number > MOST_EMPTY_LINES.max(self.bytes / 3) {
+            let cause =
+                format!("the file is over the limit of {MOST_EMPTY_LINES} lines with almost nothing on them");
+            return Err(self.error(cause, "check that it is the right file"));
+        }
         self.text.clear();
         (self.current, self.next) = (0..0, 0);
         let end = loop {
