@@ -137,7 +137,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("white,black,white_score\na,b,0,5\n", "line 2: the row has 4 cells"),
         ("title\nwhite,black,outcome\n", "line 2: no column is headed `result`"),
         ("white,black,result,Result\n", "line 1: two columns"),
-        ("white,black,result\n\"a,b,1-0\nb,a,1-0\n", "line 2: a quotation mark is never closed"),
+        ("white,black,result\n\"a,b,1-0\nb,a,1-0\n", "line 2: a quotation mark"),
         ("white,black,result\na,,1-0\n", "line 2: an engine's name is missing"),
         (
             "pair,white,black,result\n1,a,b,1-0\n1,a,b,1-0\n",
@@ -245,4 +245,39 @@ fn a_pasted_no_break_space_in_a_config_file_is_named() {
     let scratch = Scratch::new();
     scratch.write("pasted.toml", "seed = 1\ngames =\u{a0}2\n");
     scratch.run("match --config pasted.toml").exits(2).says("line 2").says("no-break spaces");
+}
+
+#[test]
+fn a_sorted_sheet_never_fakes_an_early_stop() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "bare.csv",
+        format!("white,black,result\n{}{}", "A,B,0-1\n".repeat(200), "A,B,1-0\n".repeat(200)),
+    );
+    let found =
+        scratch.run("analyze bare.csv --sprt 0,20 --json").exits(0).says("order of play is unknown").json();
+    assert_eq!(found["sprt"]["verdict"], "inconclusive");
+
+    let pair = |number: u32| {
+        format!("{number},A,B,{0}\n{number},B,A,1/2-1/2\n", if number % 2 == 1 { "0-1" } else { "1-0" })
+    };
+    let sorted: String = (1..=200).step_by(2).chain((2..=200).step_by(2)).map(pair).collect();
+    scratch.write("pairs.csv", format!("pair,white,black,result\n{sorted}"));
+    assert_eq!(scratch.json("analyze pairs.csv --sprt 0,20")["sprt"]["verdict"], "inconclusive");
+
+    scratch.write("gap.csv", "game,white,black,result\n2,A,B,1-0\n,B,A,1-0\n1,A,B,0-1\n");
+    scratch.run("analyze gap.csv").exits(2).says("gap.csv, line 3");
+}
+
+#[test]
+fn games_are_neither_swallowed_nor_doubled_in_silence() {
+    let (scratch, live) = played("--games 20");
+    scratch.write("quotes.csv", "white,black,result,note\nA,B,1-0,\"good\nB,A,1-0,\nA,B,0-1,\"bad\n");
+    scratch.run("analyze quotes.csv").exits(2).says("quotes.csv, line 2");
+    scratch.write("twice.csv", "game,white,black,result\n1,A,B,1-0\n2,B,A,1-0\n1,A,B,1-0\n");
+    scratch.run("analyze twice.csv").exits(0).says("pasted twice");
+    scratch.write("unpaired.csv", scratch.read("run/games.csv").replacen("pair", "other", 1));
+    for inputs in ["run unpaired.csv", "unpaired.csv run"] {
+        assert_eq!(scratch.json(&format!("analyze {inputs}"))["pentanomial"], live["pentanomial"]);
+    }
 }

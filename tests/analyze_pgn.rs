@@ -57,7 +57,7 @@ fn games_that_never_swap_colours_are_unpaired_and_count_once() {
     let text = [1, 4, 5, 8].map(|number| game(number, "1")).concat();
     scratch.write("a.pgn", &text);
     scratch.write("b.pgn", &text);
-    let found = scratch.run("analyze a.pgn b.pgn --json").says("already seen in an earlier file").json();
+    let found = scratch.run("analyze a.pgn b.pgn --json").says("already seen in another file").json();
     assert_eq!(
         (&found["pentanomial"], &found["wins"], &found["losses"]),
         (&Value::Null, &json!(3), &json!(1))

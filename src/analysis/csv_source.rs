@@ -28,7 +28,8 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
         unreadable: Default::default(),
         remarks: Places::default(),
         pair_labels: Names::default(),
-        numbers_games: header.has(Column::Game),
+        numbers_games: false,
+        unnumbered_line: None,
         is_in_order: true,
         numbers_openings: None,
     };
@@ -37,6 +38,10 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
         match splitter.open_bytes() {
             None => reader.line = lines.number(),
             Some(bytes) if bytes > LONGEST_QUOTED_CELL => break,
+            Some(_) if resembles_game(lines.line(), header) => {
+                let cause = format!("a quotation mark here takes in the game of line {}", lines.number());
+                return Err(lines.error(cause, "close or remove it").at_line(reader.line));
+            }
             Some(_) => {}
         }
         let may_be_torn = lines.lacks_line_end() && reader.line == lines.number();
@@ -67,6 +72,11 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
     reader.finish(lines.name())
 }
 
+fn resembles_game(line: &str, header: &Header) -> bool {
+    let cells = || line.split(char::from(header.delimiter));
+    cells().count() >= 3 && cells().any(|cell| csv_cells::result(cell.trim()).is_some())
+}
+
 fn is_blank(cells: Cells<'_>) -> bool {
     cells.iter().all(str::is_empty)
 }
@@ -80,7 +90,9 @@ struct Reader<'a> {
     /// Lines that are no game, such as a total.
     remarks: Places,
     pair_labels: Names,
+    /// Whether any game has a number, and the first that has none.
     numbers_games: bool,
+    unnumbered_line: Option<u64>,
     is_in_order: bool,
     /// Whether openings are numbers or names, once the first is seen.
     numbers_openings: Option<bool>,
@@ -172,7 +184,8 @@ impl Reader<'_> {
 
     fn game_number(&mut self, cells: Cells<'_>) -> u64 {
         let number = self.number(cells, Column::Game).filter(|&number| number < LARGEST_NUMBER);
-        self.numbers_games &= number.is_some();
+        self.numbers_games |= number.is_some();
+        self.unnumbered_line = self.unnumbered_line.or(number.is_none().then_some(self.line));
         number.unwrap_or(0)
     }
 
@@ -221,7 +234,7 @@ impl Reader<'_> {
     }
 
     fn finish(self, file: &str) -> Result<(), InputError> {
-        let Source { games, warnings, .. } = self.source;
+        let Source { games, warnings, engines, doubt_about_order, is_unordered, .. } = self.source;
         for (places, column) in self.unreadable.iter().zip(COLUMN_NAMES) {
             warnings.extend(places.warning(
                 file,
@@ -230,12 +243,39 @@ impl Reader<'_> {
             ));
         }
         warnings.extend(self.remarks.warning(file, "line", "with no game passed over"));
+        if let Some(line) = self.unnumbered_line.filter(|_| self.numbers_games) {
+            let cause = "this game has no number, so its place in the order of play is unknown";
+            return Err(InputError::new(file, cause, "fill it in, or delete the game column").at_line(line));
+        }
+        let by_pair = !self.numbers_games
+            && games.iter().all(|game| game.pair.is_some_and(|pair| pair.get() < LARGEST_NUMBER));
+        *is_unordered = !self.numbers_games && !by_pair;
         if !self.numbers_games {
-            games.iter_mut().zip(1..).for_each(|(game, number)| game.game = number);
+            for (game, row) in games.iter_mut().zip(1..) {
+                game.game = game.pair.filter(|_| by_pair).map_or(row, NonZeroU64::get);
+            }
         }
         if !self.is_in_order {
             put_in_order(games, file)?;
         }
+        if by_pair {
+            games.iter_mut().zip(1..).for_each(|(game, number)| game.game = number);
+            *doubt_about_order = games.first().filter(|_| !self.is_in_order).map(|first| {
+                let name = &engines.list[first.engines[0] as usize];
+                format!("{file} is sorted and has no game numbers, so taking {name} as the candidate is a guess; choose with --candidate")
+            });
+        }
+        let mut repeats = Places::default();
+        let is_repeat = |two: &&[Stored]| {
+            (two[0].game, two[0].engines, two[0].moves_hash)
+                == (two[1].game, two[1].engines, two[1].moves_hash)
+        };
+        games.windows(2).filter(is_repeat).for_each(|two| repeats.add(two[1].line));
+        warnings.extend(repeats.warning(
+            file,
+            "game",
+            "with the number and the engines of another counted again; remove rows that were pasted twice",
+        ));
         if games.first().is_some_and(|first| first.game == 0) {
             games.iter_mut().for_each(|game| game.game += 1);
         }

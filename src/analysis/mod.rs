@@ -70,7 +70,11 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     let mut diagnosis =
         (request.in_words || page.is_some()).then(|| Diagnosis::new(pool.names.clone(), test));
     let mut breakdowns: Vec<_> = request.tables.iter().map(|&by| Breakdown::new(by)).collect();
-    let (tally, stop) = count(&pool, test, diagnosis.as_mut(), &mut breakdowns);
+    let is_ordered = pool.members.iter().all(|member| !member.source.is_unordered);
+    if test.is_some() && !is_ordered {
+        pool.warnings.push("with no game or pair numbers the order of play is unknown, so the verdict is that of all games together".into());
+    }
+    let (tally, stop) = count(&pool, test.filter(|_| is_ordered), diagnosis.as_mut(), &mut breakdowns);
 
     let mut summary = Summary::of_tally(&tally, test);
     summary.warnings = std::mem::take(&mut pool.warnings);

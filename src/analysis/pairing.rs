@@ -37,6 +37,12 @@ pub(super) fn arrange(source: &mut Source, clues: &[Clue]) {
         && games.iter().all(|game| game.pair.is_some() || game.result.is_none());
     let mut units = find_units(games, clues, is_own);
     let is_paired = is_own || pairs_most(&units, games);
+    if is_paired && !is_own && games.iter().all(|game| game.opening.is_none()) {
+        source.warnings.push(format!(
+            "{} marks no openings, so its pairs come from the Round tags alone; they hold only if each opening was played twice",
+            source.path.display()
+        ));
+    }
     if !is_paired {
         units = (0..games.len()).map(|place| (place, None)).collect();
     }
@@ -90,7 +96,8 @@ fn find_units(games: &[Stored], clues: &[Clue], is_own: bool) -> Vec<Unit> {
     let rounds_are_pairs = round_length == 1 && same_round.len() < games.len();
     let best =
         if rounds_are_pairs || same_round.len() <= consecutive.len() { same_round } else { consecutive };
-    if rounds_are_pairs || pairs_most(&best, games) {
+    let numbers_rounds = clues.iter().any(|clue| clue.round != clues[0].round);
+    if rounds_are_pairs || numbers_rounds || pairs_most(&best, games) {
         return best;
     }
     match_up(games, |place| games[place].opening.map(|_| 0))

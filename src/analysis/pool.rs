@@ -55,7 +55,16 @@ impl Pool {
 
         let mut pool = Self { members: Vec::new(), names, warnings, half_pairs: 0, unpaired_games: 0 };
         let (mut games_before, mut pairs_before, mut openings_before) = (0, 0, 0);
-        let (mut earlier_singles, is_alone) = (HashSet::new(), sources.len() == 1);
+        let (mut earlier_singles, is_alone) = (pool.paired_games(&sources), sources.len() == 1);
+        if let Some(source) = sources
+            .iter()
+            .find(|source| !is_alone && source.games.iter().any(|game| game.moves_hash.is_none()))
+        {
+            pool.warnings.push(format!(
+                "{} has no moves_hash, so games that another input repeats would count twice",
+                source.name()
+            ));
+        }
         for source in sources {
             let place =
                 |name: &Arc<str>| pool.names.iter().position(|known| **known == **name).unwrap_or(usize::MAX);
@@ -83,6 +92,28 @@ impl Pool {
             return Err(Error::input(format!("{one} and {other} never met; choose another --opponent")));
         }
         Ok(pool)
+    }
+
+    /// The games in pairs, if unpaired ones of another input could repeat them.
+    fn paired_games(&self, sources: &[Source]) -> HashSet<SingleKey> {
+        let mut keys = HashSet::new();
+        if sources.len() > 1
+            && sources.iter().any(|source| source.games.iter().any(|game| game.pair.is_none()))
+        {
+            for source in sources {
+                let place = |engine: u32| {
+                    self.names.iter().position(|name| **name == *source.engines.list[engine as usize])
+                };
+                let paired = source.games.iter().filter(|game| game.pair.is_some());
+                keys.extend(paired.filter_map(|game| {
+                    Some((
+                        game.engines.map(|engine| place(engine).unwrap_or(usize::MAX) as u32),
+                        game.moves_hash?,
+                    ))
+                }));
+            }
+        }
+        keys
     }
 
     /// Names what is odd among a member's games, and drops unpaired ones that an earlier file had.
@@ -126,7 +157,7 @@ impl Pool {
         self.warnings.extend(copies.warning(
             &file,
             "unpaired game",
-            "left out as already seen in an earlier file",
+            "left out as already seen in another file",
         ));
         let rest = "repeating another move for move, so the error bars are too narrow; use a larger book";
         self.warnings.extend(repeats.warning(&file, "unpaired game", rest));

@@ -147,6 +147,8 @@ pub(super) struct Source {
     pub(super) folder_pgn: Option<PathBuf>,
     /// In playing order, with the games of a pair side by side.
     pub(super) games: Vec<Stored>,
+    /// Nothing in the file tells the order of play, so its rows may have been sorted.
+    pub(super) is_unordered: bool,
     pub(super) engines: Names,
     pub(super) workers: Names,
     /// What the openings are called, from number 1, if the file does not number them itself.

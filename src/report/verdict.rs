@@ -97,6 +97,9 @@ fn headline(summary: &Summary) -> Headline {
 fn test_headline(sprt: &SprtOutcome, first: &str, second: &str, games: &str) -> Headline {
     let (elo0, elo1, model) = (sprt.test.elo0(), sprt.test.elo1(), sprt.test.model());
     let decided = |verb, chosen, other| {
+        let games = sprt
+            .stopped
+            .map_or_else(|| games.to_owned(), |stop| format!("the first {}", count(stop.games, "game")));
         format!(
             "{first} {verb} the test against {second}: {games} favour a lead of {chosen} {model} Elo over one of {other}."
         )
@@ -125,10 +128,13 @@ fn key_figures(summary: &Summary) -> String {
     };
     let counts = summary.counts;
     let results = [summary.wins(), summary.draws(), summary.losses()].map(grouped).join(" / ");
+    let stop =
+        summary.sprt.and_then(|sprt| sprt.stopped).map(|stop| format!(" at game {}", grouped(stop.games)));
+    let corrected_label = format!("Corrected for the stop{}", stop.unwrap_or_default());
     let shown = [
         ("Elo (logistic, 95%)", counts.elo().map(|elo| with_error(elo, counts.elo_error()))),
         (
-            "Corrected for the stop",
+            &corrected_label,
             (summary.sprt.and_then(|sprt| sprt.corrected)).map(|corrected| {
                 format!(
                     "{:+.1} <small>{:+.1} to {:+.1}</small>",
