@@ -30,6 +30,7 @@ mod analysis;
 mod builds;
 mod check;
 mod cli;
+mod cluster;
 mod coordinator;
 mod diagnosis;
 mod engine;
@@ -53,7 +54,7 @@ mod suite;
 mod uci;
 
 pub use error::{Error, ErrorKind};
-pub use library::{Engine, Gate, Match};
+pub use library::{Engine, Gate, Match, Worker};
 pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
 pub use records::{Faults, GateOutcome, GateReason, SprtOutcome, Status, Summary};
 pub use referee::Termination;

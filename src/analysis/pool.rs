@@ -208,6 +208,7 @@ fn blank_row() -> Row {
         moves_hash: None,
         at_fault: None,
         unresponsive: false,
+        clock_scale: None,
     }
 }
 

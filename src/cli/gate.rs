@@ -160,8 +160,9 @@ fn build_both(
 
 /// The command line with the revisions and the seed made explicit, and without what is local to this job.
 fn reproducing_command(mut given: impl Iterator<Item = String>, pinned: &[(&str, String)]) -> String {
-    let is_dropped =
-        |flag: &str| ["--out", "--cache"].contains(&flag) || pinned.iter().any(|(name, _)| *name == flag);
+    let is_dropped = |flag: &str| {
+        ["--out", "--cache", "--cluster"].contains(&flag) || pinned.iter().any(|(name, _)| *name == flag)
+    };
     let mut words = vec!["runner".to_owned()];
     while let Some(word) = given.next() {
         match word.split_once('=') {

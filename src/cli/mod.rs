@@ -21,6 +21,7 @@ mod session;
 mod sprt_flags;
 mod stats;
 mod uci;
+mod worker;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -49,6 +50,8 @@ enum Command {
     Resume(resume::Args),
     /// Figures, a diagnosis and a report from run folders, CSV or PGN
     Analyze(analyze::Args),
+    /// Lend this machine to a cluster
+    Worker(worker::Args),
     /// Elo and SPRT figures from counts
     Stats(stats::Args),
     /// Check an opening book, or make one
@@ -99,6 +102,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Plan(args) => plan::run(&args),
         Command::Resume(args) => resume::run(&args),
         Command::Analyze(args) => analyze::run(&args),
+        Command::Worker(args) => worker::run(args),
         Command::Stats(args) => stats::run(&args),
         Command::Book(args) => book::run(args),
         Command::Check(args) => check::run(&args),

@@ -8,11 +8,14 @@ use clap::{ValueEnum, value_parser};
 use super::engine_words::EngineFlags;
 use super::rule_words;
 use crate::chess::Variant;
+use crate::cluster;
 use crate::error::Error;
 use crate::records::Destination;
 use crate::referee::{Adjudication, Allowance, TimeControl};
 use crate::seconds::Seconds;
-use crate::settings::{EngineSpec, MOST_CONCURRENCY, OpeningSettings, Order, PgnField, Settings};
+use crate::settings::{
+    ClusterSettings, EngineSpec, MOST_CONCURRENCY, OpeningSettings, Order, PgnField, Settings,
+};
 
 #[derive(clap::Args)]
 pub(super) struct PlayFlags {
@@ -23,6 +26,9 @@ pub(super) struct PlayFlags {
     /// Seed for everything random [default: drawn at random, printed and stored]
     #[arg(long, value_name = "N", help_heading = "Run")]
     pub(super) seed: Option<u64>,
+    /// Under a clock, scale each worker's time to a machine on which the base engine has this speed [default: this one]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "Cluster")]
+    reference_nps: Option<u64>,
     /// The same settings in TOML; flags win
     #[arg(long, value_name = "FILE", help_heading = "Run")]
     config: Option<PathBuf>,
@@ -52,6 +58,12 @@ pub(super) struct ExtentFlags {
     /// Stop after more than N crashes, stalls and illegal moves [default: only if the first ten games all end so]
     #[arg(long, value_name = "N")]
     max_faults: Option<u64>,
+    /// Play on the workers of this NATS server; credentials come from NATS_TOKEN or NATS_CREDS
+    #[arg(long, value_name = "URL", help_heading = "Cluster")]
+    cluster: Option<String>,
+    /// How long a silent worker keeps its work [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, help_heading = "Cluster")]
+    lease: Option<Seconds>,
 }
 
 impl ExtentFlags {
@@ -60,6 +72,11 @@ impl ExtentFlags {
         settings.max_time = self.max_time.or(settings.max_time);
         settings.concurrency = self.concurrency.or(settings.concurrency);
         settings.max_faults = self.max_faults.or(settings.max_faults);
+        if let Some(address) = &self.cluster {
+            let cluster = settings.cluster.get_or_insert_with(|| ClusterSettings::new(address));
+            cluster.address.clone_from(address);
+            cluster.lease = self.lease.unwrap_or(cluster.lease);
+        }
     }
 }
 
@@ -213,6 +230,10 @@ impl PlayFlags {
     pub(super) fn settings(&self, engines: Vec<EngineSpec>) -> Result<Settings, Error> {
         let mut settings = Settings::new(engines);
         self.extent.apply(&mut settings);
+        if let Some(cluster) = &mut settings.cluster {
+            cluster::check_address(&cluster.address)?;
+            cluster.reference_nps = self.reference_nps.map(|nps| nps as f64);
+        }
         settings.seed = self.seed.unwrap_or(settings.seed);
         settings.pgn_fields = self.output.pgn_fields();
 

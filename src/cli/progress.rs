@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
+use crate::coordinator::WorkerStatus;
 use crate::records::elo_text;
 use crate::run::{Ledger, Run};
 use crate::seconds::roughly;
 use crate::stats::Sprt;
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
+const SHOWN_WORKERS: usize = 8;
 const BAR_STEPS: u64 = 1000;
 /// A log's lines come ever more rarely, between these intervals.
 const LOG_INTERVALS: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(60));
@@ -24,12 +26,14 @@ pub(super) struct Progress {
     planned_games: Option<u64>,
     max_time: Option<Duration>,
     sprt: Option<Sprt>,
+    /// A line for each of a cluster's workers, each after a line end.
+    workers: String,
 }
 
 impl Progress {
     pub(super) fn start(run: &Run) -> Self {
         let style =
-            ProgressStyle::with_template("[{bar:12}] {wide_msg}").expect("the template is well formed");
+            ProgressStyle::with_template("[{bar:12}] {msg}{prefix}").expect("the template is well formed");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("=> "));
         let (began, games) = (Instant::now(), run.ledger().tally.games());
         Self {
@@ -41,6 +45,7 @@ impl Progress {
             planned_games: run.schedule().games(),
             max_time: run.settings().max_time.map(|limit| limit.get()),
             sprt: run.settings().sprt,
+            workers: String::new(),
         }
     }
 
@@ -54,7 +59,7 @@ impl Progress {
         let left = self.seconds_left(ledger, elapsed);
         let line = self.line(ledger, left);
         if self.bar.is_hidden() {
-            output::note(line);
+            output::note(line + &self.workers);
             self.due = now + (elapsed / 4).clamp(LOG_INTERVALS.0, LOG_INTERVALS.1);
         } else {
             let spent = self.games as f64 / self.rate().max(f64::MIN_POSITIVE);
@@ -63,6 +68,22 @@ impl Progress {
             self.bar.set_message(line);
             self.due = now + BAR_INTERVAL;
         }
+    }
+
+    /// Those with faults come first, and then the fastest.
+    pub(super) fn show_workers(&mut self, mut workers: Vec<WorkerStatus>) {
+        workers.sort_by(|a, b| b.faults.cmp(&a.faults).then(b.games_a_second.total_cmp(&a.games_a_second)));
+        let line = |worker: &WorkerStatus| {
+            format!(
+                "\n  {:<24} {:>8.2} games a second, {} faults",
+                worker.name, worker.games_a_second, worker.faults
+            )
+        };
+        self.workers = workers.iter().take(SHOWN_WORKERS).map(line).collect();
+        if workers.len() > SHOWN_WORKERS {
+            self.workers += &format!("\n  and {} more workers", workers.len() - SHOWN_WORKERS);
+        }
+        self.bar.set_prefix(self.workers.clone());
     }
 
     /// Games a second.

@@ -16,11 +16,17 @@ pub(super) struct Args {
     /// Print the summary object and nothing else
     #[arg(long)]
     json: bool,
+    /// Play the rest on this machine, though the run began on a cluster
+    #[arg(long, conflicts_with = "cluster")]
+    local: bool,
     #[command(flatten)]
     extent: ExtentFlags,
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let run = Run::resume(&args.folder, |settings| args.extent.apply(settings))?;
+    let run = Run::resume(&args.folder, |settings| {
+        args.extent.apply(settings);
+        settings.cluster.take_if(|_| args.local);
+    })?;
     Session::new(args.json)?.play(run)
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::outlook::Outlook;
 use super::progress::Progress;
 use super::{Exit, ci, output};
+use crate::coordinator::WorkerStatus;
 use crate::error::Error;
 use crate::os;
 use crate::records::{GateReason, Status, Summary};
@@ -25,8 +26,7 @@ pub(super) struct Session {
 
 impl Session {
     pub(super) fn new(json: bool) -> Result<Self, Error> {
-        let stop =
-            os::stop_requests().map_err(|cause| Error::aborted(format!("cannot handle signals: {cause}")))?;
+        let stop = stop_requests()?;
         Ok(Self { json, stop, progress: None, outlook: None, output_checked_at: Instant::now() })
     }
 
@@ -71,6 +71,10 @@ impl Session {
     }
 }
 
+pub(super) fn stop_requests() -> Result<Arc<AtomicBool>, Error> {
+    os::stop_requests().map_err(|cause| Error::aborted(format!("cannot handle signals: {cause}")))
+}
+
 fn exit_code(summary: &Summary) -> Exit {
     if summary.status == Some(Status::Interrupted) {
         return Exit::Interrupted;
@@ -90,11 +94,14 @@ impl Observer for Session {
         let engines =
             settings.setup.engines.iter().map(|engine| format!("{} ({})", engine.name, engine.limits));
         output::note(format_args!(
-            "{}: {} openings, seed {}, concurrency {}",
+            "{}: {} openings, seed {}, {}",
             engines.collect::<Vec<_>>().join(" vs "),
             run.schedule().starts().len(),
             settings.seed,
-            run.concurrency()
+            settings.cluster.as_ref().map_or_else(
+                || format!("concurrency {}", run.concurrency()),
+                |cluster| format!("on {}", cluster.address)
+            )
         ));
         if let games @ 1.. = run.ledger().tally.games() {
             output::note(format_args!("Resuming after {games} games"));
@@ -114,6 +121,16 @@ impl Observer for Session {
 
     fn warn(&mut self, warning: &str) {
         self.tell(format_args!("warning: {warning}"));
+    }
+
+    fn notice(&mut self, notice: &str) {
+        self.tell(notice);
+    }
+
+    fn workers(&mut self, workers: Vec<WorkerStatus>) {
+        if let Some(progress) = &mut self.progress {
+            progress.show_workers(workers);
+        }
     }
 
     fn wants_to_stop(&mut self) -> bool {

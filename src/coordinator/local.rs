@@ -7,7 +7,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, unbounded};
 
 use super::pool::Pool;
-use super::worker::{Report, Table};
+use super::worker::{Report, Reporter, Table};
 use super::{Job, Played, Workforce};
 use crate::error::Error;
 use crate::os;
@@ -33,6 +33,7 @@ pub(crate) fn default_concurrency(setup: &Setup) -> usize {
 
 pub(crate) struct LocalWorkforce {
     table: Arc<Table>,
+    reporter: Reporter,
     reports: Receiver<Report>,
     threads: usize,
     name: Arc<str>,
@@ -43,9 +44,9 @@ impl LocalWorkforce {
     pub(crate) fn start(setup: Setup, threads: usize) -> Result<Self, Error> {
         let (sender, reports) = unbounded();
         // Once the run is over nobody listens, and late reports do not matter.
-        let report = Box::new(move |report| drop(sender.send(report)));
-        let table = Arc::new(Table { setup, cancelled: AtomicBool::new(false), report });
-        Ok(Self { table, reports, threads, name: "local".into(), pool: Pool::start(threads)? })
+        let reporter = Arc::new(move |report| drop(sender.send(report)));
+        let table = Arc::new(Table { setup, cancelled: AtomicBool::new(false) });
+        Ok(Self { table, reporter, reports, threads, name: "local".into(), pool: Pool::start(threads)? })
     }
 }
 
@@ -55,12 +56,14 @@ impl Workforce for LocalWorkforce {
     }
 
     fn submit(&mut self, job: Job) {
-        self.pool.submit(&self.table, job);
+        self.pool.submit(&self.table, job, &self.reporter);
     }
 
     fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
         match self.reports.recv_timeout(patience) {
-            Ok(Report::Played(job, games)) => Ok(Some(Played { job, games, worker: Arc::clone(&self.name) })),
+            Ok(Report::Played(job, games)) => {
+                Ok(Some(Played { job, games, worker: Arc::clone(&self.name), clock_scale: None }))
+            }
             Ok(Report::Failed(error)) => Err(error),
             Err(_) => Ok(None),
         }

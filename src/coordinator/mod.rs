@@ -14,9 +14,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use local::{LocalWorkforce, default_concurrency};
-pub(crate) use pool::allow_pipes;
+pub(crate) use pool::{Pool, allow_pipes};
 pub(crate) use schedule::{Job, Schedule, Starts};
 pub(crate) use vet::vet;
+pub(crate) use worker::{Report, Table};
 
 use crate::error::Error;
 use crate::referee::GameRecord;
@@ -30,6 +31,24 @@ pub(crate) struct Played {
     pub(crate) job: Job,
     pub(crate) games: Vec<GameRecord>,
     pub(crate) worker: Arc<str>,
+    /// What that worker multiplied the clocks by.
+    pub(crate) clock_scale: Option<f64>,
+}
+
+/// What a workforce has to say besides games.
+pub(crate) enum News {
+    /// Of passing interest.
+    Notice(String),
+    /// Belongs in the summary.
+    Warning(String),
+    /// Those that are playing now.
+    Workers(Vec<WorkerStatus>),
+}
+
+pub(crate) struct WorkerStatus {
+    pub(crate) name: String,
+    pub(crate) games_a_second: f64,
+    pub(crate) faults: u64,
 }
 
 /// Whoever plays the jobs. Dropping it cancels those that are outstanding.
@@ -41,6 +60,10 @@ pub(crate) trait Workforce {
 
     /// A finished job, if one comes in time.
     fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error>;
+
+    fn news(&mut self) -> Option<News> {
+        None
+    }
 }
 
 pub(crate) struct Coordinator<J> {
@@ -74,6 +97,10 @@ impl<J: Iterator<Item = Job>> Coordinator<J> {
             self.unfinished -= usize::from(self.window[place].1.replace(played).is_none());
         }
         Ok(self.next_in_order())
+    }
+
+    pub(crate) fn news(&mut self) -> Option<News> {
+        self.workforce.news()
     }
 
     fn next_in_order(&mut self) -> Option<Played> {

@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 
 use super::Job;
 use super::suspension::Suspensions;
-use super::worker::{Desk, Report, Table, Task, Worker};
+use super::worker::{Desk, Report, Reporter, Table, Task, Worker};
 use crate::error::Error;
 use crate::os;
 use crate::player::STOP_GRACE;
@@ -42,10 +42,15 @@ impl Pool {
         Ok(Self { open: Some((queue, closer)), watchdog: Some(watchdog.map_err(no_thread)?) })
     }
 
-    pub(crate) fn submit(&self, table: &Arc<Table>, job: Job) {
+    pub(crate) fn submit(&self, table: &Arc<Table>, job: Job, report: &Reporter) {
         if let Some((queue, _)) = &self.open {
             // The watchdog holds a receiver for as long as the pool is open.
-            let _ = queue.send(Task { table: Arc::clone(table), job, games: Vec::with_capacity(2) });
+            let _ = queue.send(Task {
+                table: Arc::clone(table),
+                report: Arc::clone(report),
+                job,
+                games: Vec::with_capacity(2),
+            });
         }
     }
 }
@@ -101,7 +106,7 @@ impl Crew {
                 && let Some(task) = worker.desk.state().task.take()
             {
                 let error = Error::aborted(format!("a worker failed: {}", panic_message(&*panic)));
-                (task.table.report)(Report::Failed(error));
+                (task.report)(Report::Failed(error));
             }
             drop(living);
         };
@@ -130,8 +135,8 @@ impl Crew {
         let desk = Arc::clone(&self.members[place].desk);
         let mut state = desk.state();
         let Some(task) = &state.task else { return };
-        let table = Arc::clone(&task.table);
-        let patience = table.setup.startup_timeout.get();
+        let report = Arc::clone(&task.report);
+        let patience = task.table.setup.startup_timeout.get();
         let rest = if let Some(forfeited) = desk.scoresheet.seize_if_stuck(&task.job.opening, awake_since) {
             state.task.take().map(|mut task| {
                 task.games.push(forfeited);
@@ -144,7 +149,7 @@ impl Crew {
             state.task = None;
             let error =
                 Error::aborted(format!("an engine did not start within {} s", patience.as_secs_f64()));
-            (table.report)(Report::Failed(error));
+            report(Report::Failed(error));
             None
         } else {
             return;
@@ -152,7 +157,7 @@ impl Crew {
         drop(state);
         match self.hire(place, rest) {
             Ok(member) => self.members[place] = member,
-            Err(error) => (table.report)(Report::Failed(error)),
+            Err(error) => report(Report::Failed(error)),
         }
     }
 }

@@ -25,7 +25,6 @@ const MOST_SUSPENSIONS: u32 = 10;
 pub(crate) struct Table {
     pub(crate) setup: Setup,
     pub(crate) cancelled: AtomicBool,
-    pub(crate) report: Box<dyn Fn(Report) + Send + Sync>,
 }
 
 impl Table {
@@ -40,9 +39,12 @@ pub(crate) enum Report {
     Failed(Error),
 }
 
+pub(crate) type Reporter = Arc<dyn Fn(Report) + Send + Sync>;
+
 /// A job, with those of its games that are already played.
 pub(super) struct Task {
     pub(super) table: Arc<Table>,
+    pub(super) report: Reporter,
     pub(super) job: Job,
     pub(super) games: Vec<GameRecord>,
 }
@@ -111,14 +113,14 @@ impl Worker {
                 Ok(Some(game)) => self.desk.state().task.as_mut()?.games.push(game),
                 Ok(None) => return self.desk.state().task.take().map(drop),
                 Err(error) => {
-                    self.desk.state().task.take()?;
-                    (table.report)(Report::Failed(error));
+                    let task = self.desk.state().task.take()?;
+                    (task.report)(Report::Failed(error));
                     return Some(());
                 }
             }
         }
         let task = self.desk.state().task.take()?;
-        (table.report)(Report::Played(task.job, task.games));
+        (task.report)(Report::Played(task.job, task.games));
         Some(())
     }
 

@@ -20,6 +20,7 @@ pub(crate) fn bare(game: u64, engines: [usize; 2], result: GameResult) -> Row {
         moves_hash: None,
         at_fault: None,
         unresponsive: false,
+        clock_scale: None,
     }
 }
 

@@ -37,8 +37,6 @@ pub(crate) fn identity(engine: &EngineSpec) -> String {
     match &engine.source {
         Source::Builtin { version, .. } => version.to_string(),
         Source::Custom { id, .. } => id.clone(),
-        Source::Uci(program) => {
-            [&program.binary].into_iter().chain(&program.files).map(|file| &*file.sha256).collect()
-        }
+        Source::Uci(program) => program.all_files().map(|file| &*file.sha256).collect(),
     }
 }

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::records::{Destination, Summary};
 use crate::referee::Allowance;
 use crate::run::Run;
-use crate::settings::Settings;
+use crate::settings::{ClusterSettings, Settings};
 use crate::stats::Sprt;
 
 /// A match between two engines, in colour-swapped pairs on all cores.
@@ -121,6 +121,13 @@ impl Match {
     /// Standard chess by default.
     pub fn variant(mut self, variant: Variant) -> Self {
         self.settings.setup.variant = variant;
+        self
+    }
+
+    /// Plays on the workers of the NATS server at this address. Those that are to play an
+    /// [`Engine::custom`] must be built with it; see [`Worker`](crate::Worker).
+    pub fn cluster(mut self, address: &str) -> Self {
+        self.settings.cluster = Some(ClusterSettings::new(address));
         self
     }
 

@@ -31,3 +31,27 @@ fn container_limit() -> Option<u64> {
 pub(crate) fn entropy() -> u64 {
     RandomState::new().hash_one(std::time::SystemTime::now())
 }
+
+pub(crate) fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// What a binary must be built for.
+pub(crate) fn platform() -> String {
+    format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS)
+}
+
+/// Those of this processor's optional instructions that engines are often built for.
+pub(crate) fn cpu_features() -> Vec<String> {
+    const KINDS: [&str; 12] =
+        ["popcnt", "sse4", "ssse3", "avx", "bmi", "abm", "fma", "movbe", "gfni", "asimddp", "i8mm", "sve"];
+    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let line = info
+        .lines()
+        .find(|line| line.starts_with("flags") || line.starts_with("Features"))
+        .unwrap_or_default();
+    line.split_whitespace()
+        .filter(|flag| KINDS.iter().any(|kind| flag.starts_with(kind)))
+        .map(str::to_owned)
+        .collect()
+}

@@ -7,10 +7,11 @@ mod process;
 mod signals;
 mod stdin;
 
-pub(crate) use files::{cache_folder, shell, symlink};
-pub(crate) use machine::{available_memory, cores, entropy};
+pub(crate) use files::{cache_folder, create_private_folder, make_read_and_run_only, shell, symlink};
+pub(crate) use machine::{available_memory, cores, cpu_features, entropy, host_name, platform};
 pub(crate) use process::{
-    Ending, PipedProcess, ProcessGroup, allow_open_files, is_executable, lock_folder, output_is_closed,
+    Ending, ILLEGAL_INSTRUCTION, PipedProcess, ProcessGroup, allow_open_files, is_executable, lock_folder,
+    output_is_closed,
 };
 pub(crate) use signals::{ContinueWatch, stop_requests};
 pub(crate) use stdin::read_stdin;

@@ -15,6 +15,9 @@ use rustix::process::{
     Pid, Resource, Signal, WaitId, WaitIdOptions, getrlimit, kill_process_group, setrlimit, waitid,
 };
 
+pub(crate) const ILLEGAL_INSTRUCTION: &str =
+    "was killed by SIGILL, which often means that this processor lacks an instruction";
+
 /// A child in a process group of its own. Dropping it kills the group.
 pub(crate) struct ProcessGroup {
     child: Child,
@@ -25,12 +28,27 @@ impl ProcessGroup {
     /// The thread that calls this must outlive the child.
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         command.process_group(0);
+        // The cluster's credentials are no business of an engine's or a build's.
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"NATS_"))
+        {
+            command.env_remove(name);
+        }
         #[cfg(target_os = "linux")]
         // SAFETY: the closure makes one system call and neither allocates nor locks.
         unsafe {
             command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?));
         }
-        let child = command.spawn()?;
+        // Another thread's child may hold a binary that we have just written open, until it execs.
+        let mut tries = 0;
+        let child = loop {
+            tries += 1;
+            match command.spawn() {
+                Err(cause) if cause.kind() == io::ErrorKind::ExecutableFileBusy && tries < 20 => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                spawned => break spawned?,
+            }
+        };
         Ok(Self { _lifeline: lifeline(Pid::from_child(&child)), child })
     }
 
@@ -69,9 +87,7 @@ impl std::fmt::Display for Ending {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
             Self::Code(code) => write!(out, "exited with code {code}"),
-            Self::Signal(libc::SIGILL) => {
-                out.write_str("was killed by SIGILL: this processor lacks an instruction")
-            }
+            Self::Signal(libc::SIGILL) => out.write_str(ILLEGAL_INSTRUCTION),
             Self::Signal(signal) => match signal_hook::low_level::signal_name(signal) {
                 Some(name) => write!(out, "was killed by {name}"),
                 None => write!(out, "was killed by signal {signal}"),

@@ -262,7 +262,7 @@ impl RunFolder {
         self.faults.offence_and_position(game)
     }
 
-    /// Keeps a warning that the records alone could not give again after a resume.
+    /// Keeps a warning for a resumed run.
     pub(crate) fn remember(&self, warning: &str) -> Result<(), Error> {
         let path = self.path().join(WARNINGS);
         let file = File::options().append(true).create(true).open(&path);

@@ -12,7 +12,7 @@ use crate::referee::{GameResult, Termination};
 
 pub(crate) const HEADER: &str = "game,pair,opening,white,black,result,white_score,termination,plies,\
 white_nodes,black_nodes,white_ms,black_ms,worker,moves_hash,book_plies,white_peak,black_peak,white_last,black_last,\
-at_fault,unresponsive\n";
+at_fault,unresponsive,clock_scale\n";
 
 const SIDES: [&str; 2] = ["white", "black"];
 
@@ -41,6 +41,7 @@ struct Cells<'a> {
     black_last: Option<i32>,
     at_fault: Option<&'a str>,
     unresponsive: u8,
+    clock_scale: Option<f32>,
 }
 
 /// Appends the rows' lines to `out`.
@@ -72,6 +73,7 @@ pub(crate) fn write<'a>(rows: impl Iterator<Item = &'a Row>, names: &[String], o
             black_last: black.last_score,
             at_fault: row.at_fault.map(|side| SIDES[side.index()]),
             unresponsive: row.unresponsive.into(),
+            clock_scale: row.clock_scale,
         };
         writer.serialize(cells).expect("flat cells always serialize, and memory takes every write");
     }
@@ -121,6 +123,7 @@ impl RowReader {
             moves_hash: Some(cells.moves_hash?.parse().ok()?),
             at_fault: Color::ALL.into_iter().find(|side| Some(SIDES[side.index()]) == cells.at_fault),
             unresponsive: cells.unresponsive != 0,
+            clock_scale: cells.clock_scale,
         })
     }
 }

@@ -9,7 +9,7 @@ use crate::openings::Opening;
 use crate::referee::{GameRecord, GameResult, Ply, Termination};
 
 /// What is optional here is known in every game that was played here, but not in other tools' files.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Row {
     pub(crate) game: u64,
     pub(crate) pair: Option<u64>,
@@ -28,6 +28,8 @@ pub(crate) struct Row {
     pub(crate) at_fault: Option<Color>,
     /// The side at fault did not answer even when told to stop.
     pub(crate) unresponsive: bool,
+    /// What a cluster's worker multiplied the clocks by.
+    pub(crate) clock_scale: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -78,6 +80,7 @@ impl Row {
             sides,
             worker: Arc::clone(worker),
             moves_hash: Some(MovesHash::of(&opening.start, record.moves(opening))),
+            clock_scale: None,
             at_fault: fault.map(|fault| fault.side),
             unresponsive: fault.is_some_and(|fault| fault.unresponsive),
         }

@@ -1,10 +1,12 @@
 //! One game between two players: every move checked, the clocks kept, the ending decided.
 
 mod adjudication;
+mod encoding;
 mod record;
 mod scoresheet;
 mod time_control;
 mod timekeeper;
+mod verify;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,10 +20,11 @@ pub use record::Termination;
 pub(crate) use record::{Fault, GameRecord, GameResult, Outcome, Ply};
 pub(crate) use scoresheet::Scoresheet;
 pub(crate) use time_control::{Allowance, TimeControl};
+pub(crate) use verify::verify;
 
 use crate::chess::{Color, Game, Move, Position};
 use crate::openings::Opening;
-use crate::player::{Choice, Failure, GameStart, Limits, Player, PlayerError, Reply, Turn};
+use crate::player::{Choice, Failure, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
 use crate::seconds::Seconds;
 use adjudication::Adjudicator;
 use scoresheet::Wait;
@@ -97,8 +100,7 @@ impl Referee<'_> {
             let ply = self.take_turn(&mut game, seats, &mut keepers)?;
             let score = ply.score;
             self.scoresheet.open().ok_or(End::Void)?.plies.push(ply);
-            let by_rule = game.ending().map(|ending| Outcome::by_rule(ending, game.position()));
-            if let Some(outcome) = by_rule.or_else(|| adjudicator.after_move(score, game.position())) {
+            if let Some(outcome) = ending_after(&game, score, &mut adjudicator) {
                 return Err(End::Decided(outcome));
             }
         }
@@ -187,6 +189,12 @@ impl Referee<'_> {
             })
         })
     }
+}
+
+/// The outcome, if the game is over after a move that had this score.
+fn ending_after(game: &Game, score: Option<Score>, adjudicator: &mut Adjudicator<'_>) -> Option<Outcome> {
+    let by_rule = game.ending().map(|ending| Outcome::by_rule(ending, game.position()));
+    by_rule.or_else(|| adjudicator.after_move(score, game.position()))
 }
 
 fn make_move(game: &mut Game, choice: Choice, time: Duration) -> Result<Move, Outcome> {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::encoding;
 use crate::chess::{Color, Ending, Move, Position};
 use crate::openings::Opening;
 use crate::player::Score;
@@ -142,8 +143,9 @@ impl From<Ending> for Termination {
 }
 
 /// One move by an engine, with what it said about it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Ply {
+    #[serde(with = "encoding::one_move")]
     pub(crate) played: Move,
     pub(crate) score: Option<Score>,
     pub(crate) depth: Option<u32>,
@@ -153,12 +155,14 @@ pub(crate) struct Ply {
     /// The mover's clock after the move.
     pub(crate) time_left: Option<Duration>,
     /// The legal part of the expected line; empty unless the run records lines.
+    #[serde(with = "encoding::line")]
     pub(crate) pv: Vec<Move>,
 }
 
 /// What a player did to forfeit a game.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Fault {
+    #[serde(with = "encoding::side")]
     pub(crate) side: Color,
     /// The offence in a few words.
     pub(crate) detail: String,
@@ -171,7 +175,7 @@ pub(crate) struct Fault {
 }
 
 /// How a game ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub(crate) result: GameResult,
     pub(crate) termination: Termination,
@@ -202,7 +206,7 @@ impl Outcome {
 }
 
 /// A finished game from an opening that is kept elsewhere.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct GameRecord {
     pub(crate) plies: Vec<Ply>,
     /// By colour: the first thing found wrong with an expected line.

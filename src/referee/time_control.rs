@@ -95,6 +95,18 @@ impl Allowance {
         }
     }
 
+    /// For a machine that needs `factor` times as long for the same search.
+    pub(crate) fn with_times_scaled(self, factor: f64) -> Self {
+        let scale = |time: Seconds| Seconds::from(time.get().mul_f64(factor));
+        let tc = self.tc.map(|tc| match tc {
+            TimeControl::Clock { moves, base, increment } => {
+                TimeControl::Clock { moves, base: scale(base), increment: scale(increment) }
+            }
+            TimeControl::Unlimited => tc,
+        });
+        Self { tc, st: self.st.map(scale), ..self }
+    }
+
     pub(crate) fn is_timed(&self) -> bool {
         self.st.is_some() || matches!(self.tc, Some(TimeControl::Clock { .. }))
     }

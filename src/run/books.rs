@@ -13,6 +13,8 @@ use crate::records::{Entry, Row, RunFolder, Status, Summary};
 use crate::report;
 use crate::settings::{Settings, Setup};
 
+const FIRST_LOOK_AT_MACHINES: u64 = 512;
+
 pub(super) struct Books {
     pub(super) ledger: Ledger,
     pub(super) folder: Option<RunFolder>,
@@ -33,19 +35,26 @@ impl Books {
         setup: &Setup,
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
-        let Played { job, games, worker } = played;
+        let Played { job, games, .. } = played;
+        let clock_scale = played.clock_scale.map(|scale| scale as f32);
         let numbers = (self.ledger.tally.games() + 1..).map(|game| (game, Some(job.index + 1)));
         let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
-            .map(|((number, &seating), game)| Row::new(number, seating, &job.opening, game, worker))
+            .map(|((number, &seating), game)| Row {
+                clock_scale,
+                ..Row::new(number, seating, &job.opening, game, &played.worker)
+            })
             .collect();
         let entries: ArrayVec<Entry<'_>, 2> =
             rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
         self.folder.as_mut().map(|folder| folder.append(&entries)).transpose()?;
         self.ledger.enter(&rows);
+        // Early enough to act on, and too seldom to raise false alarms. The summary has the last look.
+        if self.ledger.jobs >= FIRST_LOOK_AT_MACHINES && self.ledger.jobs.is_power_of_two() {
+            self.ledger.machines.doubts().iter().for_each(|doubt| observer.warn(doubt));
+        }
         for &entry in &entries {
             for warning in self.concerns.about(entry, setup) {
-                self.folder.as_ref().map(|folder| folder.remember(&warning)).transpose()?;
-                self.warn(warning, observer);
+                self.warn_for_good(warning, observer)?;
             }
             if self.ledger.judge.as_ref().and_then(|judge| judge.fatal_game()) == Some(entry.row.game) {
                 let position = entry.game.final_position(entry.opening).fen();
@@ -53,6 +62,19 @@ impl Books {
                     entry.offence(&setup.names()).map(|offence| format!("{offence}, in {position}"));
             }
         }
+        Ok(())
+    }
+
+    /// For a warning that the records alone could not give again after a resume.
+    pub(super) fn warn_for_good(
+        &mut self,
+        warning: String,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        if !self.warnings.contains(&warning) {
+            self.folder.as_ref().map(|folder| folder.remember(&warning)).transpose()?;
+        }
+        self.warn(warning, observer);
         Ok(())
     }
 

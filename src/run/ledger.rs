@@ -1,5 +1,6 @@
 //! The state of a run that follows from its games, and the rules that end it.
 
+use super::machines::Machines;
 use crate::diagnosis::Diagnosis;
 use crate::gate::Judge;
 use crate::records::{Row, Status, Summary, Tally};
@@ -23,6 +24,7 @@ pub(crate) struct Ledger {
     pub(crate) llr: Option<f64>,
     pub(crate) judge: Option<Judge>,
     pub(super) diagnosis: Diagnosis,
+    pub(super) machines: Machines,
     pub(super) jobs: u64,
     pub(super) stop: Option<Stop>,
     sprt: Option<Sprt>,
@@ -40,6 +42,7 @@ impl Ledger {
             llr: settings.sprt.map(|_| 0.0),
             judge: settings.gate.clone().map(Judge::new),
             diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
+            machines: Machines::default(),
             jobs: 0,
             stop: None,
             sprt: settings.sprt,
@@ -61,6 +64,7 @@ impl Ledger {
             judge.add_pair([&rows[0], &rows[1]], is_distinct);
         }
         if is_distinct {
+            self.machines.add(rows);
             self.duplicates_in_a_row = 0;
             self.llr = self.sprt.map(|test| test.llr(&self.tally.head_to_head().counts()));
         } else {
@@ -121,6 +125,7 @@ impl Ledger {
                 ));
             }
         }
+        doubts.extend(self.machines.doubts());
         let on_time = self.tally.ended_by(Termination::TimeForfeit);
         if on_time * 100 > games {
             doubts.push(format!(

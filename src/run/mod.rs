@@ -3,6 +3,7 @@
 mod books;
 mod concerns;
 mod ledger;
+mod machines;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -11,7 +12,10 @@ use books::Books;
 pub(crate) use ledger::Ledger;
 use ledger::Stop;
 
-use crate::coordinator::{self, Coordinator, LocalWorkforce, Schedule, Starts, default_concurrency};
+use crate::cluster::{self, ClusterWorkforce};
+use crate::coordinator::{
+    self, Coordinator, LocalWorkforce, News, Schedule, Starts, WorkerStatus, Workforce, default_concurrency,
+};
 use crate::error::Error;
 use crate::os;
 use crate::records::{Destination, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
@@ -29,6 +33,11 @@ pub(crate) trait Observer {
     fn progress(&mut self, _ledger: &Ledger) {}
 
     fn warn(&mut self, _warning: &str) {}
+
+    fn notice(&mut self, _notice: &str) {}
+
+    /// The cluster's workers that are playing now.
+    fn workers(&mut self, _workers: Vec<WorkerStatus>) {}
 
     fn wants_to_stop(&mut self) -> bool {
         false
@@ -48,6 +57,8 @@ pub(crate) struct Run {
     settings: Settings,
     schedule: Schedule,
     concurrency: usize,
+    /// Until play begins. A cluster is joined early, so that one out of reach leaves no folder.
+    cluster: Option<ClusterWorkforce>,
     began: Instant,
     books: Books,
 }
@@ -57,6 +68,7 @@ impl Run {
     pub(crate) fn create(settings: Settings, destination: Option<&Destination>) -> Result<Self, Error> {
         destination.map(Destination::check).transpose()?;
         let mut run = Self::prepare(settings)?;
+        run.join_cluster()?;
         if let Some(destination) = destination {
             let manifest = Manifest::new(run.settings.clone(), run.book_sha256());
             run.books.folder = Some(LockedFolder::create(destination, &manifest)?);
@@ -86,10 +98,18 @@ impl Run {
                 "the run already has {played} games; give --games at least that"
             )));
         }
+        run.join_cluster()?;
+        manifest.settings.cluster.clone_from(&run.settings.cluster);
         let (folder, warnings) = recovered.reopen(&manifest)?;
         run.books.folder = Some(folder);
         run.books.warnings.extend(warnings);
         Ok(run)
+    }
+
+    fn join_cluster(&mut self) -> Result<(), Error> {
+        let Settings { setup, cluster, .. } = &mut self.settings;
+        self.cluster = cluster.as_mut().map(|cluster| ClusterWorkforce::join(setup, cluster)).transpose()?;
+        Ok(())
     }
 
     fn book_sha256(&self) -> Option<String> {
@@ -98,21 +118,29 @@ impl Run {
 
     fn prepare(mut settings: Settings) -> Result<Self, Error> {
         let began = Instant::now();
+        settings.cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
         let starts = Starts::load(&settings)?;
         let mut warnings = starts.book().map(|book| book.warnings().to_vec()).unwrap_or_default();
         warnings.extend(coordinator::vet(&mut settings.setup)?);
         let concurrency = settings.concurrency.unwrap_or_else(|| default_concurrency(&settings.setup));
-        if settings.setup.has_programs() {
-            coordinator::allow_pipes(concurrency)?;
+        if settings.cluster.is_none() {
+            settings.setup.has_programs().then(|| coordinator::allow_pipes(concurrency)).transpose()?;
+            warnings.extend(crowding(&settings.setup, concurrency));
         }
-        warnings.extend(crowding(&settings.setup, concurrency));
         if settings.gate.is_some() && settings.setup.is_timed() {
             warnings.push(
                 "under a clock a rerun may give other games and another verdict; --nodes repeats".into(),
             );
         }
         let books = Books::new(Ledger::new(&settings, starts.len()), warnings);
-        Ok(Self { schedule: Schedule::new(&settings, starts), settings, concurrency, began, books })
+        Ok(Self {
+            schedule: Schedule::new(&settings, starts),
+            settings,
+            concurrency,
+            cluster: None,
+            began,
+            books,
+        })
     }
 
     /// Makes what was done before the run, such as a build, count towards its time limit.
@@ -173,7 +201,10 @@ impl Run {
     /// The outer error is the disk's; the inner one leaves the records whole.
     fn play_jobs(&mut self, observer: &mut dyn Observer) -> Result<Result<Status, Error>, Error> {
         let deadline = self.deadline();
-        let workforce = Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency)?);
+        let workforce: Box<dyn Workforce> = match self.cluster.take() {
+            Some(cluster) => Box::new(cluster),
+            None => Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency)?),
+        };
         let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.ledger.jobs), workforce);
         loop {
             match &self.books.ledger.stop {
@@ -191,6 +222,13 @@ impl Run {
                 Ok(Some(played)) => self.books.enter(&played, &self.settings.setup, observer)?,
                 Ok(None) => {}
                 Err(failure) => return Ok(Err(failure)),
+            }
+            while let Some(news) = coordinator.news() {
+                match news {
+                    News::Notice(notice) => observer.notice(&notice),
+                    News::Warning(warning) => self.books.warn_for_good(warning, observer)?,
+                    News::Workers(workers) => observer.workers(workers),
+                }
             }
             self.books.folder.as_mut().map(RunFolder::keep_up).transpose()?;
             observer.progress(&self.books.ledger);

@@ -1,5 +1,6 @@
 //! Everything that decides a run's games, as plain data that `run.json` stores.
 
+mod cluster;
 mod engine;
 mod gate;
 
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use cluster::ClusterSettings;
 pub(crate) use engine::{EngineSpec, Factory, Source, check_name};
 pub(crate) use gate::GateRules;
 
@@ -42,6 +44,7 @@ pub(crate) struct Settings {
     pub(crate) games: Option<u64>,
     pub(crate) max_time: Option<Seconds>,
     pub(crate) concurrency: Option<usize>,
+    pub(crate) cluster: Option<ClusterSettings>,
     pub(crate) openings: OpeningSettings,
     pub(crate) sprt: Option<Sprt>,
     pub(crate) gate: Option<GateRules>,
@@ -96,6 +99,7 @@ impl Settings {
             games: None,
             max_time: None,
             concurrency: None,
+            cluster: None,
             openings: OpeningSettings::default(),
             sprt: None,
             gate: None,

@@ -133,7 +133,16 @@ impl Program {
 
     /// Refuses an engine whose files are no longer those that were hashed.
     pub(crate) fn verify(&mut self) -> Result<(), String> {
-        self.files.iter_mut().chain([&mut self.binary]).try_for_each(HashedFile::verify)
+        self.all_files_mut().try_for_each(HashedFile::verify)
+    }
+
+    /// The binary first.
+    pub(crate) fn all_files(&self) -> impl Iterator<Item = &HashedFile> {
+        [&self.binary].into_iter().chain(&self.files)
+    }
+
+    pub(crate) fn all_files_mut(&mut self) -> impl Iterator<Item = &mut HashedFile> {
+        [&mut self.binary].into_iter().chain(&mut self.files)
     }
 
     pub(super) fn command(&self) -> Command {

@@ -1,0 +1,39 @@
+//! `runner worker`.
+
+use std::path::PathBuf;
+
+use super::{Exit, output, session};
+use crate::cluster::{self, WorkerSettings};
+use crate::error::Error;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The NATS server, such as nats://HOST:4222; credentials come from NATS_TOKEN or NATS_CREDS
+    #[arg(long, value_name = "URL")]
+    cluster: String,
+    /// The cores to lend [default: all]
+    #[arg(long, value_name = "N")]
+    concurrency: Option<usize>,
+    /// Its name in the records [default: the host's name and the process id]
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Run any program that is sent from the cluster; without this, only built-in engines play
+    #[arg(long)]
+    allow_engines: bool,
+    /// Where engines are kept [default: chess-runner/engines in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit, Error> {
+    let defaults = WorkerSettings::new(&args.cluster);
+    let settings = WorkerSettings {
+        name: args.name.unwrap_or(defaults.name),
+        concurrency: args.concurrency.unwrap_or(defaults.concurrency),
+        allow_engines: args.allow_engines,
+        cache: args.cache.unwrap_or(defaults.cache),
+        ..defaults
+    };
+    cluster::serve(settings, &*session::stop_requests()?, &output::note)?;
+    Ok(Exit::Success)
+}

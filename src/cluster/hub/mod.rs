@@ -1,0 +1,110 @@
+//! The coordinator's side: a [`Workforce`] whose workers are on other machines.
+
+mod backlog;
+mod crew;
+mod cross_check;
+mod dispatcher;
+mod queue;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+
+use super::names::RunId;
+use super::portable::PortableSetup;
+use super::wire::Terms;
+use super::{runtime, trial};
+use crate::coordinator::{Job, News, Played, Workforce};
+use crate::error::Error;
+use crate::os;
+use crate::settings::{ClusterSettings, Setup};
+use dispatcher::{Dispatcher, Outlet};
+
+pub(crate) struct ClusterWorkforce {
+    /// Closing it ends the run on the server.
+    jobs: Option<UnboundedSender<Job>>,
+    played: Receiver<Played>,
+    news: Receiver<News>,
+    demand: Arc<AtomicUsize>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl ClusterWorkforce {
+    /// Offers the run on the cluster, and notes in `cluster` what a resumed run will need.
+    pub(crate) fn join(setup: &Setup, cluster: &mut ClusterSettings) -> Result<Self, Error> {
+        let (news_in, news) = crossbeam_channel::unbounded();
+        let runtime = runtime()?;
+        let client = runtime.block_on(super::connection::connect(&cluster.address))?;
+        if setup.is_timed() && cluster.reference_nps.is_none() {
+            cluster.reference_nps = trial::base_speed(setup, 1)?;
+            if cluster.reference_nps.is_none() {
+                let warning =
+                    "the base engine reports no nodes, so clocks cannot be scaled to each worker's speed";
+                let _ = news_in.send(News::Warning(warning.into()));
+            }
+        }
+        let (portable, files) = PortableSetup::of(setup)?;
+        let terms = Terms {
+            setup: portable,
+            lease: cluster.lease,
+            reference_nps: cluster.reference_nps.filter(|_| setup.is_timed()),
+            platform: os::platform(),
+            cpu_features: os::cpu_features(),
+        };
+        let run = RunId(os::entropy());
+        let previous = cluster.sitting.replace(run.0).map(RunId);
+
+        let ((played_in, played), (jobs, jobs_out)) = (crossbeam_channel::unbounded(), unbounded_channel());
+        let demand = Arc::<AtomicUsize>::default();
+        let outlet = Outlet { played: played_in, news: news_in, demand: Arc::clone(&demand) };
+        let opened = Dispatcher::open(client, run, previous, terms, files, outlet);
+        let dispatcher = runtime.block_on(opened).map_err(|cause| {
+            Error::aborted(format!(
+                "cannot make a queue at {}: {cause}; start nats-server with --jetstream",
+                cluster.address
+            ))
+        })?;
+        let thread = std::thread::Builder::new().name("cluster".into()).spawn(move || {
+            runtime.block_on(dispatcher.run(jobs_out));
+            runtime.shutdown_background();
+        });
+        let thread = thread.map_err(|cause| Error::aborted(format!("cannot start a thread: {cause}")))?;
+        Ok(Self { jobs: Some(jobs), played, news, demand, thread: Some(thread) })
+    }
+}
+
+impl Workforce for ClusterWorkforce {
+    fn demand(&self) -> usize {
+        self.demand.load(Ordering::Relaxed)
+    }
+
+    fn submit(&mut self, job: Job) {
+        // If the dispatcher is gone, `collect` says so.
+        let _ = self.jobs.as_ref().map(|jobs| jobs.send(job));
+    }
+
+    fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
+        match self.played.recv_timeout(patience) {
+            Ok(played) => Ok(Some(played)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => {
+                Err(Error::aborted("the connection to the cluster has closed"))
+            }
+        }
+    }
+
+    fn news(&mut self) -> Option<News> {
+        self.news.try_recv().ok()
+    }
+}
+
+impl Drop for ClusterWorkforce {
+    fn drop(&mut self) {
+        self.jobs = None;
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,68 @@
+//! Short games of an engine against itself, to learn what this machine does with it.
+
+use std::time::Duration;
+
+use crate::chess::Position;
+use crate::coordinator::{Job, LocalWorkforce, Workforce};
+use crate::error::Error;
+use crate::openings::Opening;
+use crate::os;
+use crate::referee::{Adjudication, Allowance, GameRecord};
+use crate::settings::{Setup, Source};
+
+/// The base engine's nodes a second with `threads` games at once, if it reports nodes.
+pub(super) fn base_speed(setup: &Setup, threads: usize) -> Result<Option<f64>, Error> {
+    let games = play(setup, setup.engines.len() - 1, (Duration::from_millis(100), 6), threads)?;
+    let counted = games
+        .iter()
+        .flat_map(|game| &game.plies)
+        .filter_map(|ply| Some((ply.nodes? as f64, ply.time.as_secs_f64())));
+    let (nodes, seconds) = counted.fold((0.0, 0.0), |sums, ply| (sums.0 + ply.0, sums.1 + ply.1));
+    // Fewer nodes than this are no search, and their rate would be that of the pipe.
+    Ok((nodes >= 100.0 && seconds > 0.0).then(|| nodes / seconds))
+}
+
+/// A binary for another processor often starts well, and dies only when it searches.
+pub(super) fn check_instructions(setup: &Setup) -> Result<(), Error> {
+    for (place, engine) in
+        setup.engines.iter().enumerate().filter(|(_, engine)| matches!(engine.source, Source::Uci(_)))
+    {
+        if let Some(detail) =
+            play(setup, place, (Duration::from_millis(10), 1), 1)?.iter().find_map(illegal_instruction)
+        {
+            return Err(Error::aborted(format!("{} {detail}", engine.name)));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn illegal_instruction(game: &GameRecord) -> Option<&str> {
+    Some(game.outcome.fault.as_ref()?.detail.as_str()).filter(|detail| *detail == os::ILLEGAL_INSTRUCTION)
+}
+
+fn play(
+    setup: &Setup,
+    engine: usize,
+    (move_time, moves): (Duration, u32),
+    threads: usize,
+) -> Result<Vec<GameRecord>, Error> {
+    let mut setup = setup.clone();
+    let time_margin = Some(Duration::from_secs(2).into());
+    setup.engines[engine].limits =
+        Allowance { st: Some(move_time.into()), time_margin, ..Allowance::default() };
+    setup.rules.adjudication = Adjudication { max_moves: Some(moves), ..Adjudication::default() };
+    let opening = Opening { number: 0, start: Position::usual_start(setup.variant), moves: Vec::new() };
+    let mut workforce = LocalWorkforce::start(setup, threads)?;
+    for index in 0..threads as u64 {
+        workforce.submit(Job {
+            index,
+            opening: opening.clone(),
+            seatings: [[engine; 2]].into_iter().collect(),
+        });
+    }
+    let mut games = Vec::new();
+    while games.len() < threads {
+        games.extend(workforce.collect(Duration::from_secs(1))?.into_iter().flat_map(|played| played.games));
+    }
+    Ok(games)
+}
