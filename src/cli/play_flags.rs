@@ -75,6 +75,8 @@ impl ExtentFlags {
         if let Some(address) = &self.cluster {
             let cluster = settings.cluster.get_or_insert_with(|| ClusterSettings::new(address));
             cluster.address.clone_from(address);
+        }
+        if let Some(cluster) = &mut settings.cluster {
             cluster.lease = self.lease.unwrap_or(cluster.lease);
         }
     }

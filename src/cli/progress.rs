@@ -32,8 +32,9 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn start(run: &Run) -> Self {
-        let style =
-            ProgressStyle::with_template("[{bar:12}] {msg}{prefix}").expect("the template is well formed");
+        let workers = if run.settings().cluster.is_some() { "\n{prefix}" } else { "" };
+        let style = ProgressStyle::with_template(&format!("[{{bar:12}}] {{wide_msg}}{workers}"))
+            .expect("the template is well formed");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("=> "));
         let (began, games) = (Instant::now(), run.ledger().tally.games());
         Self {
@@ -83,7 +84,7 @@ impl Progress {
         if workers.len() > SHOWN_WORKERS {
             self.workers += &format!("\n  and {} more workers", workers.len() - SHOWN_WORKERS);
         }
-        self.bar.set_prefix(self.workers.clone());
+        self.bar.set_prefix(self.workers.trim_start_matches('\n').to_owned());
     }
 
     /// Games a second.

@@ -112,6 +112,14 @@ pub(super) struct JobResult {
 }
 
 impl JobResult {
+    /// Its texts go into the records and onto terminals.
+    pub(super) fn make_printable(&mut self) {
+        for GameRecord { line_flaws, outcome, .. } in &mut self.games {
+            let detail = outcome.fault.as_mut().map(|fault| &mut fault.detail);
+            line_flaws.iter_mut().flatten().chain(detail).for_each(|text| *text = printable(text));
+        }
+    }
+
     /// Equal for the same moves and endings. Never stored or sent.
     pub(super) fn digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();

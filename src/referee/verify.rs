@@ -21,6 +21,9 @@ pub(crate) fn verify(opening: &Opening, record: &GameRecord, rules: &Rules) -> R
         if ply.time.max(ply.time_left.unwrap_or_default()) > LONGEST_TIME {
             return Err("a move took an impossible time");
         }
+        if ply.pv.iter().try_fold(*game.position(), |position, &next| position.after(next)).is_none() {
+            return Err("an expected line is illegal");
+        }
         game.play(ply.played).map_err(|_| "a move is illegal")?;
         ended = ending_after(&game, ply.score, &mut adjudicator);
     }

@@ -12,7 +12,14 @@ pub fn scripted_engine() -> &'static Path {
     BUILT.get_or_init(|| {
         let folder = Path::new(RUNNER).parent().unwrap();
         let profile = folder.file_name().unwrap().to_str().unwrap();
-        let built = Command::new(env!("CARGO"))
+        let mut cargo = Command::new(env!("CARGO"));
+        // Build scripts watch what cargo sets for a test, and would be rebuilt here and again outside.
+        for (name, _) in std::env::vars_os() {
+            if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|set| name.to_string_lossy().starts_with(set)) {
+                cargo.env_remove(name);
+            }
+        }
+        let built = cargo
             .args(["build", "--offline", "--example", "scripted_engine", "--profile"])
             .arg(if profile == "debug" { "dev" } else { profile })
             .arg("--target-dir")

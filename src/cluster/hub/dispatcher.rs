@@ -290,7 +290,8 @@ impl Dispatcher {
             }
         };
         let can_compare = !self.setup.is_timed() && self.crew.has_two_players();
-        for (job, result) in taken {
+        for (job, mut result) in taken {
+            result.make_printable();
             if let Some(difference) = self.cross_checks.settle(batch, &result, &worker) {
                 difference.into_iter().for_each(|warning| self.warn("difference", warning));
                 continue;

@@ -21,7 +21,7 @@ use super::{runtime, trial};
 use crate::coordinator::{Job, News, Played, Workforce};
 use crate::error::Error;
 use crate::os;
-use crate::settings::{ClusterSettings, Setup};
+use crate::settings::{ClusterSettings, EngineSpec, Setup, Source};
 use dispatcher::{Dispatcher, Outlet};
 
 pub(crate) struct ClusterWorkforce {
@@ -46,6 +46,11 @@ impl ClusterWorkforce {
                     "the base engine reports no nodes, so clocks cannot be scaled to each worker's speed";
                 let _ = news_in.send(News::Warning(warning.into()));
             }
+        }
+        let logs_stderr =
+            |engine: &EngineSpec| matches!(&engine.source, Source::Uci(program) if program.stderr.is_some());
+        if setup.log.is_some() || setup.engines.iter().any(logs_stderr) {
+            let _ = news_in.send(News::Notice("Workers write nothing to --log or stderr= files".into()));
         }
         let (portable, files) = PortableSetup::of(setup)?;
         let terms = Terms {

@@ -73,4 +73,6 @@ pub(super) struct Engagement {
     pub(super) served: Duration,
     /// When its queue was last found empty.
     pub(super) starved_at: Option<Instant>,
+    /// Set while its queue is empty: one core looks then, and not every free one.
+    pub(super) next_look: Option<Instant>,
 }

@@ -36,7 +36,7 @@ const PRESENCE_BEATS: u64 = 10;
 const SWEEP_BEATS: u64 = 100;
 /// A run that has made no offer for this long has lost its coordinator.
 const ABANDONED_BEATS: u32 = 300;
-const EMPTY_QUEUE_PAUSE: Duration = Duration::from_millis(80);
+const EMPTY_QUEUE_PAUSE: Duration = Duration::from_millis(150);
 const CLOSING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
@@ -91,6 +91,7 @@ pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(S
 /// What the main loop hears from its tasks.
 enum Event {
     Admitted(RunId, Result<Box<Admitted>, String>),
+    FoundWork(RunId),
     Released { run: RunId, pool: Pool, cores: usize, took: Duration, stint: Stint },
     Failed(RunId, String),
     Swept(HashSet<String>),
@@ -188,6 +189,7 @@ impl<'a> Worker<'a> {
                 cores_in_use: 0,
                 served: Duration::ZERO,
                 starved_at: None,
+                next_look: None,
             },
         );
     }
@@ -226,13 +228,22 @@ impl<'a> Worker<'a> {
                 engagement.standing = Standing::Refused(why);
                 self.announce(run, false).await;
             }
+            Event::FoundWork(run) => {
+                if let Some(engagement) = self.runs.get_mut(&run) {
+                    engagement.next_look = None;
+                }
+            }
             Event::Released { run, pool, cores, took, stint } => {
                 self.free_cores += cores;
                 self.idle_pools.push((run, pool));
                 let Some(engagement) = self.runs.get_mut(&run) else { return };
                 engagement.cores_in_use = engagement.cores_in_use.saturating_sub(cores);
                 match stint {
-                    Stint::NoWork => engagement.starved_at = Some(Instant::now()),
+                    Stint::NoWork => {
+                        let now = Instant::now();
+                        (engagement.starved_at, engagement.next_look) =
+                            (Some(now), Some(now + EMPTY_QUEUE_PAUSE));
+                    }
                     Stint::Worked => engagement.served += took * cores as u32,
                 }
             }
@@ -290,11 +301,12 @@ impl<'a> Worker<'a> {
         while is_connected(&self.client) {
             let has_work = |run: &&mut Engagement| {
                 matches!(run.standing, Standing::Playing(_))
-                    && run.starved_at.is_none_or(|time| time.elapsed() > EMPTY_QUEUE_PAUSE)
+                    && run.next_look.is_none_or(|time| time <= Instant::now())
             };
             let next =
                 self.runs.values_mut().filter(has_work).min_by_key(|run| (run.cores_in_use, run.served));
-            let Some(Engagement { standing: Standing::Playing(stage), cores_in_use, .. }) = next else {
+            let Some(Engagement { standing: Standing::Playing(stage), cores_in_use, next_look, .. }) = next
+            else {
                 break;
             };
             let (run, cores) = (stage.run, stage.admitted.threads);
@@ -303,6 +315,7 @@ impl<'a> Worker<'a> {
             }
             self.free_cores -= cores;
             *cores_in_use += cores;
+            *next_look = next_look.map(|_| Instant::now() + EMPTY_QUEUE_PAUSE);
             let warm = self
                 .idle_pools
                 .iter()
@@ -317,7 +330,8 @@ impl<'a> Worker<'a> {
                 let release = |pool, stint| {
                     drop(events.send(Event::Released { run, pool, cores, took: began.elapsed(), stint }))
                 };
-                if let Err(why) = shift.work(pool, release).await {
+                let found = || drop(events.send(Event::FoundWork(run)));
+                if let Err(why) = shift.work(pool, found, release).await {
                     let _ = events.send(Event::Failed(run, why));
                 }
             });

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use async_nats::Client;
 use async_nats::jetstream::{AckKind, Context, Message};
+use async_nats::{Client, Request};
 use futures_util::StreamExt;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::time::{sleep, timeout};
@@ -38,12 +38,19 @@ pub(super) enum Stint {
 }
 
 impl Shift {
-    /// `release` is called as soon as the pool is free. `Err` says why this run cannot be played here.
-    pub(super) async fn work(self, pool: Pool, release: impl FnOnce(Pool, Stint)) -> Result<(), String> {
+    /// `found` is called once there is a batch, and `release` as soon as the pool is free.
+    /// `Err` says why this run cannot be played here.
+    pub(super) async fn work(
+        self,
+        pool: Pool,
+        found: impl FnOnce(),
+        release: impl FnOnce(Pool, Stint),
+    ) -> Result<(), String> {
         let Some((message, batch)) = self.pull().await else {
             release(pool, Stint::NoWork);
             return Ok(());
         };
+        found();
         self.stage.shared.lock().holding.insert(batch.id);
         let mut borrowed = Some((pool, release));
         let work = async {
@@ -160,10 +167,12 @@ impl Shift {
     async fn deliver(&self, results: Results) -> Result<(), String> {
         let room = self.client.server_info().max_payload.saturating_sub(ENVELOPE_BYTES);
         for payload in split_to_fit(results, room)? {
+            // The batch counts as held while this waits, so a lost answer must not cost more than a lease.
+            let request =
+                || Request::new().payload(payload.clone().into()).timeout(Some(self.stage.admitted.lease));
             let receipt = loop {
                 if is_connected(&self.client)
-                    && let Ok(reply) =
-                        self.client.request(self.stage.run.results(), payload.clone().into()).await
+                    && let Ok(reply) = self.client.send_request(self.stage.run.results(), request()).await
                     && let Ok(receipt) = serde_json::from_slice::<Receipt>(&reply.payload)
                 {
                     break receipt;
