@@ -5,9 +5,17 @@ use statrs::distribution::{ChiSquared, ContinuousCDF};
 /// The test is unsound where a cell expects fewer than this, so thin cells join their neighbours.
 const LEAST_EXPECTED: f64 = 5.0;
 
-/// The chance of a difference this large between `group` and the rest of `all`, which includes it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Difference {
+    /// It still ranks groups whose chances are all too small for a float.
+    pub(crate) statistic: f64,
+    /// That of one at least this large.
+    pub(crate) chance: f64,
+}
+
+/// The difference between `group` and the rest of `all`, which includes it.
 /// The cells are ordered. `None` if there is too little to tell.
-pub(crate) fn homogeneity(group: &[u64], all: &[u64]) -> Option<f64> {
+pub(crate) fn homogeneity(group: &[u64], all: &[u64]) -> Option<Difference> {
     let share = group.iter().sum::<u64>() as f64 / all.iter().sum::<u64>() as f64;
     let is_thick = |&(_, total): &(f64, f64)| total * share.min(1.0 - share) >= LEAST_EXPECTED;
     let mut cells: Vec<(f64, f64)> = Vec::new();
@@ -23,7 +31,8 @@ pub(crate) fn homogeneity(group: &[u64], all: &[u64]) -> Option<f64> {
         .iter()
         .map(|(own, total)| (own - share * total).powi(2) / (total * share * (1.0 - share)))
         .sum();
-    Some(ChiSquared::new(cells.len().checked_sub(1)? as f64).ok()?.sf(statistic))
+    let chance = ChiSquared::new(cells.len().checked_sub(1)? as f64).ok()?.sf(statistic);
+    Some(Difference { statistic, chance })
 }
 
 /// The chance that a group with `share` of the games has `own` or more of `total` rare events.
@@ -39,9 +48,9 @@ mod tests {
     /// The references are scipy's `chi2_contingency` and `binom.sf`.
     #[test]
     fn matches_scipy() {
-        let chance = homogeneity(&[30, 50, 20], &[70, 150, 80]).unwrap();
-        assert!((chance - 0.068661172).abs() < 1e-6, "{chance}");
-        assert_eq!(homogeneity(&[1, 29, 50, 20, 0], &[1, 69, 150, 78, 2]), Some(chance));
+        let found = homogeneity(&[30, 50, 20], &[70, 150, 80]).unwrap();
+        assert!((found.chance - 0.068661172).abs() < 1e-6, "{found:?}");
+        assert_eq!(homogeneity(&[1, 29, 50, 20, 0], &[1, 69, 150, 78, 2]), Some(found));
         assert!((excess(7, 10, 0.25) - 0.003505706787).abs() < 1e-9);
     }
 
