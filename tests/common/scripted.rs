@@ -15,7 +15,10 @@ pub fn scripted_engine() -> &'static Path {
         let mut cargo = Command::new(env!("CARGO"));
         // Build scripts watch what cargo sets for a test, and would be rebuilt here and again outside.
         for (name, _) in std::env::vars_os() {
-            if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|set| name.to_string_lossy().starts_with(set)) {
+            if ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"]
+                .iter()
+                .any(|set| name.to_string_lossy().starts_with(set))
+            {
                 cargo.env_remove(name);
             }
         }

@@ -89,7 +89,9 @@ impl Workforce for ClusterWorkforce {
 
     fn submit(&mut self, job: Job) {
         // If the dispatcher is gone, `collect` says so.
-        let _ = self.jobs.as_ref().map(|jobs| jobs.send(job));
+        if let Some(jobs) = &self.jobs {
+            let _ = jobs.send(job);
+        }
     }
 
     fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
