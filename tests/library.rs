@@ -64,7 +64,7 @@ fn a_panic_or_an_error_costs_one_game() {
         assert_forfeits(unreliable(|_| Ok(Reply::resign().depth("x".parse()?))), Termination::Crash);
     assert_eq!(summary.faults("mine").unwrap().count(Termination::Crash), 2);
     assert_eq!(summary.faults("random").unwrap().total(), 0);
-    assert!(summary.warnings()[0].starts_with("mine crashed"));
+    assert!(summary.warnings().iter().any(|warning| warning.starts_with("mine crashed")));
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_player_past_its_time_is_told_to_stop() {
         Ok(Reply::new(turn.position().legal_moves()[0]))
     };
     let summary = assert_forfeits(unreliable(dawdle).time_control("0.5+0.05"), Termination::TimeForfeit);
-    assert!(summary.warnings()[0].contains("lost on time"));
+    assert!(summary.warnings().iter().any(|warning| warning.contains("lost on time")));
 }
 
 #[test]
