@@ -47,22 +47,36 @@ impl<'a> Cells<'a> {
     #[inline(always)]
     pub(super) fn plain_number(self, place: usize) -> Option<i64> {
         let &[start, next, ..] = self.starts.get(place..)? else { return None };
-        let cell = &self.text.as_bytes()[start..next - 1];
-        let is_negative = *cell.first()? == b'-';
-        let digits = &cell[usize::from(is_negative)..];
-        if !(1..=14).contains(&digits.len()) {
-            return None;
-        }
-        let mut size = 0;
-        for digit in digits {
-            size = size * 10 + i64::from(char::from(*digit).to_digit(10)?);
-        }
+        let (text, end) = (self.text.as_bytes(), next - 1);
+        let is_negative = *text[start..end].first()? == b'-';
+        let digits = &text[start + usize::from(is_negative)..end];
+        let size = match (digits.len(), text[..end].last_chunk()) {
+            (length @ 1..=8, Some(&last)) => last_digits(last, length)?,
+            (1..=14, _) => digits
+                .iter()
+                .try_fold(0, |size, &digit| Some(size * 10 + i64::from(char::from(digit).to_digit(10)?)))?,
+            _ => return None,
+        };
         Some(if is_negative { -size } else { size })
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = &'a str> {
         (0..self.len()).map(move |place| self.get(place))
     }
+}
+
+/// The number in the last `length` of these bytes, read all at once: a loop over digits would be
+/// mispredicted at every change of length.
+#[inline(always)]
+fn last_digits(bytes: [u8; 8], length: usize) -> Option<i64> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let digits = (u64::from_le_bytes(bytes) ^ (0x30 * EACH)) & (u64::MAX << (64 - 8 * length));
+    if (digits | digits.wrapping_add(0x76 * EACH)) & (0x80 * EACH) != 0 {
+        return None;
+    }
+    let twos = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100) + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    Some(i64::from((fours.wrapping_mul(10_000) + (fours >> 32)) as u32))
 }
 
 impl Splitter {
@@ -271,6 +285,19 @@ mod tests {
         for text in ["1-Jan", "Jan-00", "2000-01-01", "1/1/2000", "36526", "01.01.2000", "1-1", "1-2", "0-0"]
         {
             assert_eq!((result(text), white_score(text)), (None, None), "{text}");
+        }
+    }
+
+    #[test]
+    fn plain_numbers_agree_with_the_standard_parser() {
+        let (mut rng, mut splitter) = (crate::random::Rng::new(1), Splitter::new(b','));
+        for _ in 0..50_000 {
+            let letters = b"01234567890123456789-/: x";
+            let cell: String = (0..rng.below(12))
+                .map(|_| char::from(letters[rng.below(letters.len() as u64) as usize]))
+                .collect();
+            let line = format!("{},{cell},é", &"987654321"[..rng.below(9) as usize]);
+            assert_eq!(splitter.split(&line).unwrap().plain_number(1), cell.parse().ok(), "{line}");
         }
     }
 }
