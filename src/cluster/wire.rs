@@ -35,6 +35,8 @@ pub(super) struct Terms {
     pub(super) lease: Seconds,
     /// The base engine's nodes a second on the machine that the clocks are meant for.
     pub(super) reference_nps: Option<f64>,
+    /// An engine crashes in its first search on the coordinator's machine too.
+    pub(super) crashes_in_trial: bool,
     /// The coordinator's, on which the engines are known to run.
     pub(super) platform: String,
     pub(super) cpu_features: Vec<String>,

@@ -22,13 +22,17 @@ const SPARE_JOBS: usize = 32;
 /// As many games at once as the cores and the memory allow.
 pub(crate) fn default_concurrency(setup: &Setup) -> usize {
     let threads = setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
+    (os::cores() / threads).min(games_in_memory(setup)).max(1)
+}
+
+/// How many games at once the free memory holds.
+pub(crate) fn games_in_memory(setup: &Setup) -> usize {
     let hash = |engine: &EngineSpec| engine.numeric_option("Hash").unwrap_or(USUAL_HASH_MEGABYTES);
     let mut needs: Vec<u64> =
         setup.engines.iter().map(|engine| hash(engine).saturating_add(ENGINE_MEGABYTES)).collect();
     needs.sort_unstable();
     let per_game = needs.iter().rev().take(2).fold(1, |sum: u64, need| sum.saturating_add(*need));
-    let by_memory = os::available_memory().map_or(usize::MAX, |bytes| ((bytes >> 20) / per_game) as usize);
-    (os::cores() / threads).min(by_memory).max(1)
+    os::available_memory().map_or(usize::MAX, |bytes| ((bytes >> 20) / per_game) as usize)
 }
 
 pub(crate) struct LocalWorkforce {

@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use local::{LocalWorkforce, default_concurrency};
+pub(crate) use local::{LocalWorkforce, default_concurrency, games_in_memory};
 pub(crate) use pool::{Pool, allow_pipes};
 pub(crate) use schedule::{Job, Schedule, Starts};
 pub(crate) use vet::vet;

@@ -83,6 +83,10 @@ pub(crate) enum Ending {
     Signal(i32),
 }
 
+impl Ending {
+    pub(crate) const KILLED: Self = Self::Signal(libc::SIGKILL);
+}
+
 impl std::fmt::Display for Ending {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {

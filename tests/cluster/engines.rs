@@ -114,6 +114,39 @@ fn a_missing_instruction_is_a_refusal_and_not_a_loss() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
+    let cluster = Cluster::start();
+    write_engine(&cluster, r#"[ "$DIES_AFTER" ] && set -- "$@" --fault crash --after "$DIES_AFTER""#);
+    let _workers = [("good", ""), ("at-once", "1"), ("later", "5")]
+        .map(|(name, moves)| cluster.worker_with(name, "--allow-engines", &[("DIES_AFTER", moves)]));
+    // Long enough that the games from before both players had joined can be told from the rest.
+    let run = cluster.play("run", &format!("{} --games 1000000", WRAPPED.split(" --games").next().unwrap()));
+    cluster.await_words("run", "worker at-once cannot play this run");
+    cluster.await_words("run", "on worker later but not on good");
+    cluster.await_words("later", "play soundly on others");
+    run.signal(rustix::process::Signal::INT);
+    run.wait();
+    let rows = cluster.scratch.rows("run");
+    let after_both_joined = rows.iter().skip_while(|row| row["worker"] != "good");
+    assert!(after_both_joined.clone().count() > 0);
+    assert!(after_both_joined.into_iter().all(|row| row["at_fault"].is_empty()));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn an_engine_that_is_rebuilt_before_it_has_travelled_ends_the_run() {
+    let cluster = Cluster::start();
+    write_engine(&cluster, "");
+    let run = cluster.play("run", WRAPPED);
+    cluster.await_words("run", "waiting for one");
+    write_engine(&cluster, "# changed");
+    let _worker = cluster.worker("a", "--allow-engines");
+    run.wait().exits(4);
+    assert!(cluster.words("run").contains("has changed since the run began"));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn clocks_are_scaled_and_the_factor_is_recorded() {
     let cluster = Cluster::start();
     let _worker = cluster.worker("a", "");

@@ -58,6 +58,14 @@ impl Backlog {
         self.open_batch(vec![job], Some(played_by))
     }
 
+    pub(super) fn has(&self, batch: u64) -> bool {
+        self.batches.contains_key(&batch)
+    }
+
+    pub(super) fn withdraw(&mut self, batch: u64) {
+        self.batches.remove(&batch);
+    }
+
     fn open_batch(&mut self, jobs: Vec<Job>, not_for: Option<u64>) -> u64 {
         self.next_id += 1;
         self.batches.insert(

@@ -17,11 +17,14 @@ use super::backlog::{Backlog, Dropped};
 use super::crew::Crew;
 use super::cross_check::CrossChecks;
 use super::queue::Queue;
+use super::second_opinion::{self, SecondOpinions};
 use crate::cluster::connection::{is_connected, mention};
 use crate::cluster::names::{OFFERS, RunId};
 use crate::cluster::wire::{self, Offer, PROTOCOL, Presence, Receipt, Results, Terms, printable};
 use crate::coordinator::{Job, News, Played};
+use crate::error::Error;
 use crate::settings::{Setup, check_name};
+use crate::uci::HashedFile;
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
 const OFFER_INTERVAL: Duration = Duration::from_millis(500);
@@ -33,7 +36,7 @@ const MOST_WARNINGS_OF_A_KIND: u32 = 5;
 
 /// Where the dispatcher's findings go.
 pub(super) struct Outlet {
-    pub(super) played: Sender<Played>,
+    pub(super) played: Sender<Result<Played, Error>>,
     pub(super) news: Sender<News>,
     pub(super) demand: Arc<AtomicUsize>,
 }
@@ -44,6 +47,7 @@ enum Errand {
     NotPublished(u64),
     /// With the new generation, if the queue had to be built again.
     Inspected(Result<Option<u64>, String>),
+    FileChanged(PathBuf),
     Uploaded(String, Result<(), String>),
 }
 
@@ -59,6 +63,7 @@ pub(super) struct Dispatcher {
     backlog: Backlog,
     crew: Crew,
     cross_checks: CrossChecks,
+    second_opinions: SecondOpinions,
     errands: JoinSet<Errand>,
     /// By hash; a file is taken out while it is being sent.
     files: HashMap<String, PathBuf>,
@@ -79,7 +84,7 @@ impl Dispatcher {
         files: HashMap<String, PathBuf>,
         outlet: Outlet,
     ) -> Result<Self, async_nats::Error> {
-        let queue = Queue::new(client.clone(), run, terms.lease.get());
+        let queue = Queue::new(client.clone(), run, terms.lease.get(), !files.is_empty());
         if let Some(previous) = previous {
             withdraw(&client, &queue, previous).await;
         }
@@ -97,6 +102,7 @@ impl Dispatcher {
             backlog: Backlog::default(),
             crew: Crew::new(),
             cross_checks: CrossChecks::default(),
+            second_opinions: SecondOpinions::default(),
             errands: JoinSet::new(),
             files,
             uploading: HashMap::new(),
@@ -180,6 +186,9 @@ impl Dispatcher {
         mention(&self.client, OFFERS, wire::to_json(&self.offer)).await;
         self.crew.review(now).into_iter().for_each(|news| self.tell(news));
         self.backlog.recover_lost(self.lease, now);
+        for played in self.second_opinions.unanswered(self.crew.has_two_players(), &mut self.backlog) {
+            self.count(played);
+        }
         if !std::mem::replace(&mut self.inspecting, true) {
             // A server that was away may have lost anything.
             self.built_on.take_if(|built_on| *built_on != connections(&self.client));
@@ -223,6 +232,13 @@ impl Dispatcher {
                     }
                 }
             }
+            Errand::FileChanged(path) => {
+                let why = format!(
+                    "{} has changed since the run began; put the old file back, and resume",
+                    path.display()
+                );
+                let _ = self.outlet.played.send(Err(Error::aborted(why)));
+            }
             Errand::Uploaded(sha256, sent) => {
                 let Some(path) = self.uploading.remove(&sha256) else { return };
                 if let Err(cause) = sent {
@@ -246,6 +262,11 @@ impl Dispatcher {
             self.uploading.insert(sha256.clone(), path.clone());
             let queue = self.queue.clone();
             self.errands.spawn(async move {
+                let source = path.clone();
+                let read = tokio::task::spawn_blocking(move || HashedFile::read(&source)).await;
+                if !matches!(read, Ok(Ok(file)) if file.sha256 == sha256) {
+                    return Errand::FileChanged(path);
+                }
                 let sent = queue.upload(&sha256, &path).await.map_err(|cause| cause.to_string());
                 sleep(UPLOAD_PAUSE).await;
                 Errand::Uploaded(sha256, sent)
@@ -269,9 +290,16 @@ impl Dispatcher {
         }
     }
 
+    fn count(&self, played: Played) {
+        let _ = self.outlet.played.send(Ok(played));
+    }
+
     fn take(&mut self, results: Results) -> Receipt {
         let Results { worker: id, batch, clock_scale, .. } = results;
         let worker: Arc<str> = printable(&results.name).into();
+        if self.second_opinions.is_barred(id) {
+            return Err("engines fail on this worker that play soundly on others".into());
+        }
         let taken = match self.backlog.accept(results, &self.setup.rules) {
             Ok(taken) => taken,
             Err(Dropped::Repeated) => {
@@ -296,12 +324,33 @@ impl Dispatcher {
                 difference.into_iter().for_each(|warning| self.warn("difference", warning));
                 continue;
             }
-            if can_compare {
+            match self.second_opinions.settle(batch, &result.games) {
+                Some((first, true)) => {
+                    self.count(first);
+                    continue;
+                }
+                Some((first, false)) => self.warn(
+                    "unrepeated",
+                    format!(
+                        "an engine failed in job {} on worker {} but not on {worker}, whose games count: either that \
+                         machine is faulty, or the engine fails at random",
+                        job.index + 1,
+                        first.worker
+                    ),
+                ),
+                None => {}
+            }
+            let is_doubted = can_compare && second_opinion::needs_one(&result.games);
+            if can_compare && !is_doubted {
                 self.cross_checks.sample(&job, &result, (id, &worker), &mut self.backlog);
             }
             let played = Played { job, games: result.games, worker: Arc::clone(&worker), clock_scale };
             self.crew.credit(id, &played);
-            let _ = self.outlet.played.send(played);
+            if is_doubted {
+                self.second_opinions.ask(id, played, &mut self.backlog)
+            } else {
+                self.count(played)
+            }
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod crew;
 mod cross_check;
 mod dispatcher;
 mod queue;
+mod second_opinion;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -27,7 +28,7 @@ use dispatcher::{Dispatcher, Outlet};
 pub(crate) struct ClusterWorkforce {
     /// Closing it ends the run on the server.
     jobs: Option<UnboundedSender<Job>>,
-    played: Receiver<Played>,
+    played: Receiver<Result<Played, Error>>,
     news: Receiver<News>,
     demand: Arc<AtomicUsize>,
     thread: Option<JoinHandle<()>>,
@@ -57,6 +58,7 @@ impl ClusterWorkforce {
             setup: portable,
             lease: cluster.lease,
             reference_nps: cluster.reference_nps.filter(|_| setup.is_timed()),
+            crashes_in_trial: trial::first_crash(setup)?.is_some(),
             platform: os::platform(),
             cpu_features: os::cpu_features(),
         };
@@ -96,7 +98,7 @@ impl Workforce for ClusterWorkforce {
 
     fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
         match self.played.recv_timeout(patience) {
-            Ok(played) => Ok(Some(played)),
+            Ok(played) => played.map(Some),
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => {
                 Err(Error::aborted("the connection to the cluster has closed"))

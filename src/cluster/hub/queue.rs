@@ -22,18 +22,30 @@ pub(super) struct Queue {
     jetstream: Context,
     run: RunId,
     lease: Duration,
+    has_files: bool,
 }
 
 impl Queue {
-    pub(super) fn new(client: Client, run: RunId, lease: Duration) -> Self {
+    pub(super) fn new(client: Client, run: RunId, lease: Duration, has_files: bool) -> Self {
         let mut jetstream = jetstream::new(client);
         jetstream.set_timeout(REQUEST_TIMEOUT / 2);
-        Self { jetstream, run, lease }
+        Self { jetstream, run, lease, has_files }
     }
 
     /// Makes an empty queue in place of whatever there is.
     pub(super) async fn build(&self, generation: u64) -> Result<(), Error> {
         let _ = self.jetstream.delete_stream(self.run.job_stream()).await;
+        // Before any worker asks: a read from a stream that is being made can crash nats-server 2.9.
+        if self.has_files {
+            let files = Config {
+                name: self.run.file_stream(),
+                subjects: vec![self.run.all_chunks()],
+                max_messages_per_subject: 1,
+                max_age: EXPIRY,
+                ..Config::default()
+            };
+            self.jetstream.get_or_create_stream(files).await?;
+        }
         let jobs = Config {
             name: self.run.job_stream(),
             subjects: vec![self.run.jobs()],
@@ -70,14 +82,6 @@ impl Queue {
 
     /// Sends a file a chunk at a time, which no link is too slow for.
     pub(super) async fn upload(&self, sha256: &str, path: &Path) -> Result<(), Error> {
-        let files = Config {
-            name: self.run.file_stream(),
-            subjects: vec![self.run.all_chunks()],
-            max_messages_per_subject: 1,
-            max_age: EXPIRY,
-            ..Config::default()
-        };
-        self.jetstream.get_or_create_stream(files).await?;
         let file = File::open(path)?;
         for number in 0.. {
             let mut chunk = Vec::new();

@@ -8,7 +8,7 @@ use super::store::Store;
 use crate::cluster::names::RunId;
 use crate::cluster::trial;
 use crate::cluster::wire::{Offer, PROTOCOL, Terms};
-use crate::coordinator::vet;
+use crate::coordinator::{games_in_memory, vet};
 use crate::os;
 use crate::settings::{EngineSpec, Setup, Source};
 
@@ -54,8 +54,16 @@ pub(super) async fn admit(
             worker.concurrency
         ));
     }
+    let fitting = Some(games_in_memory(&setup))
+        .filter(|&games| games > 0)
+        .ok_or("its engines need more memory than is free here")?;
+    // Where memory is the limit, a game takes the cores that would have to stay idle.
+    let threads = threads.max(worker.concurrency.div_ceil(fitting));
+    let crashes_anyway = terms.crashes_in_trial;
+    // One trial at a time, or each would measure a machine that the other slows.
+    let _turn = worker.trials.lock().await;
     let (reference, games) = (terms.reference_nps, (free_cores / threads).max(1));
-    let tried = tokio::task::spawn_blocking(move || try_out(setup, reference, games)).await;
+    let tried = tokio::task::spawn_blocking(move || try_out(setup, crashes_anyway, reference, games)).await;
     let (setup, clock_scale) = tried.map_err(|cause| cause.to_string())??;
     let features = os::cpu_features();
     let lacks_instructions = terms.cpu_features.iter().any(|feature| !features.contains(feature));
@@ -119,11 +127,16 @@ async fn fetch(
 /// Starts the engines, and scales their clocks to the speed of `games` at once here.
 fn try_out(
     mut setup: Setup,
+    crashes_anyway: bool,
     reference_nps: Option<f64>,
     games: usize,
 ) -> Result<(Setup, Option<f64>), String> {
     setup.engines.iter_mut().try_for_each(EngineSpec::verify)?;
-    vet(&mut setup).and_then(|_| trial::check_instructions(&setup)).map_err(|cause| cause.to_string())?;
+    let crash =
+        vet(&mut setup).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;
+    if let Some(crash) = crash.filter(|crash| !crashes_anyway || crash.ends_with(os::ILLEGAL_INSTRUCTION)) {
+        return Err(crash);
+    }
     let Some(reference) = reference_nps else { return Ok((setup, None)) };
     let speed = trial::base_speed(&setup, games)
         .map_err(|cause| cause.to_string())?

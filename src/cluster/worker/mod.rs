@@ -47,6 +47,7 @@ pub(crate) struct WorkerSettings {
     pub(crate) concurrency: usize,
     pub(crate) allow_engines: bool,
     pub(crate) cache: PathBuf,
+    pub(crate) trials: Arc<tokio::sync::Mutex<()>>,
     /// A library user's players, by id.
     pub(crate) players: HashMap<String, Factory>,
 }
@@ -59,6 +60,7 @@ impl WorkerSettings {
             concurrency: os::cores(),
             allow_engines: false,
             cache: os::cache_folder().join("engines"),
+            trials: Arc::default(),
             players: HashMap::new(),
         }
     }

@@ -12,9 +12,10 @@ use tokio::time::{sleep, timeout};
 use super::engagement::Stage;
 use crate::cluster::connection::{REQUEST_TIMEOUT, is_connected};
 use crate::cluster::names;
-use crate::cluster::trial::illegal_instruction;
+use crate::cluster::trial::crash;
 use crate::cluster::wire::{self, Batch, JobResult, Receipt, Results, printable};
 use crate::coordinator::{Pool, Report};
+use crate::os::{Ending, ILLEGAL_INSTRUCTION};
 
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 const CANCEL_CHECK: Duration = Duration::from_millis(100);
@@ -144,14 +145,17 @@ impl Shift {
                 &report,
             );
         }
+        // Nothing but the system, short of memory, or its user sends SIGKILL.
+        let is_this_machines_doing = |detail: &&str| {
+            *detail == Ending::KILLED.to_string()
+                || (admitted.lacks_instructions && *detail == ILLEGAL_INSTRUCTION)
+        };
         let mut jobs = Vec::new();
         while jobs.len() < batch.jobs.len() {
             match reports.recv().await.ok_or("its games were cancelled")? {
                 Report::Failed(error) => return Err(error.to_string()),
                 Report::Played(job, games) => {
-                    if let Some(detail) =
-                        games.iter().find_map(illegal_instruction).filter(|_| admitted.lacks_instructions)
-                    {
+                    if let Some(detail) = games.iter().filter_map(crash).find(is_this_machines_doing) {
                         return Err(format!("an engine {detail}"));
                     }
                     jobs.push(JobResult { index: job.index, opening: job.opening.end().key(), games });
