@@ -148,7 +148,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
             "line 5: this is a third game",
         ),
         ("white,black,result\na,a,1-0\n", "one name on both sides"),
-        ("white,black,result\na,b,1-0\n\"b\nc\",a,1-0\n", "line 3: the name `b\\nc` has a line break"),
+        ("white,black,result\na,b,1-0\na,\"b\nc\",1-0\n", "line 3: the name `b\\nc` has a line break"),
         ("", "the file is empty"),
     ] {
         scratch.write("bad.csv", text);

@@ -14,7 +14,7 @@ use super::{MAX_LINE_BYTES, sniff};
 
 pub(super) const BLOCK_BYTES: usize = 64 << 10;
 /// Lines cost more time than bytes, so a limit on size alone would be slow to refuse them.
-const MOST_EMPTY_LINES: u64 = 10_000_000;
+const MOST_EMPTY_LINES: u64 = 30_000_000;
 
 /// A file's lines, without their line ends. It checks and decodes a block at a time, so a line
 /// costs one search for its end and no copy.

@@ -19,7 +19,7 @@ pub const WRAPPED: &str = "--engine ./engine --engine random --nodes 1 --games 8
 pub fn write_engine(cluster: &Cluster, prelude: &str) {
     cluster
         .scratch
-        .write("engine", format!("#!/bin/sh\n{prelude}\nexec '{}'\n", scripted_engine().display()));
+        .write("engine", format!("#!/bin/sh\n{prelude}\nexec '{}' \"$@\"\n", scripted_engine().display()));
     fs::set_permissions(cluster.scratch.path("engine"), Permissions::from_mode(0o755)).unwrap();
 }
 
@@ -117,19 +117,18 @@ fn a_missing_instruction_is_a_refusal_and_not_a_loss() {
 fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
     let cluster = Cluster::start();
     write_engine(&cluster, r#"[ "$DIES_AFTER" ] && set -- "$@" --fault crash --after "$DIES_AFTER""#);
-    let _workers = [("good", ""), ("at-once", "1"), ("later", "5")]
+    let _good = cluster.worker("good", "--allow-engines");
+    let run = cluster.play("run", &WRAPPED.replace("--games 8", "--games 1000000"));
+    cluster.await_words("run", "Worker good has joined");
+    let _bad = [("at-once", "1"), ("later", "5")]
         .map(|(name, moves)| cluster.worker_with(name, "--allow-engines", &[("DIES_AFTER", moves)]));
-    // Long enough that the games from before both players had joined can be told from the rest.
-    let run = cluster.play("run", &format!("{} --games 1000000", WRAPPED.split(" --games").next().unwrap()));
     cluster.await_words("run", "worker at-once cannot play this run");
     cluster.await_words("run", "on worker later but not on good");
     cluster.await_words("later", "play soundly on others");
-    run.signal(rustix::process::Signal::INT);
+    run.signal(Signal::INT);
     run.wait();
     let rows = cluster.scratch.rows("run");
-    let after_both_joined = rows.iter().skip_while(|row| row["worker"] != "good");
-    assert!(after_both_joined.clone().count() > 0);
-    assert!(after_both_joined.into_iter().all(|row| row["at_fault"].is_empty()));
+    assert!(!rows.is_empty() && rows.iter().all(|row| row["at_fault"].is_empty()));
 }
 
 #[test]
