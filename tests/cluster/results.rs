@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
+use chess_runner::chess::Position;
 use chess_runner::{Engine, Match, Player, PlayerError, Reply, Summary, Turn, Worker};
 
 use crate::nats::Cluster;
@@ -69,7 +70,8 @@ impl Player for Mine {
         }
         self.moves += 1;
         if self.broken {
-            return Err(PlayerError::new("bad memory"));
+            // Illegal by its second turn. A crash would be played again elsewhere, and never count.
+            return Ok(Reply::new(Position::startpos().legal_moves()[0]));
         }
         let moves = turn.position().legal_moves();
         Ok(Reply::new(moves[turn.position().key() as usize % moves.len()]))
