@@ -2,22 +2,20 @@
 //!
 //! Every contender is a process, and its figure is the least CPU time of several interleaved runs.
 
+mod cost;
+
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
+
+use cost::{Cost, cost};
 
 const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
 const ROUNDS: usize = 5;
 const PLAYED_GAMES: usize = 2000;
 const PGN_COPIES: usize = 5;
 const BARE_READ: &str = "--bare-read";
-
-#[derive(Clone, Copy)]
-struct Cost {
-    seconds: f64,
-    megabytes: f64,
-}
 
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
@@ -109,18 +107,4 @@ fn least_costs<const N: usize>(mut commands: [Command; N]) -> [Cost; N] {
     std::array::from_fn(|place| {
         rounds.iter().map(|costs| costs[place]).min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap()
     })
-}
-
-fn cost(command: &mut Command) -> Cost {
-    let id = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().id() as libc::pid_t;
-    let mut status = 0;
-    // SAFETY: `rusage` is plain numbers, for which zero is valid, and both pointers outlive the call.
-    let (ended, usage) = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::wait4(id, &mut status, 0, &mut usage), usage)
-    };
-    assert_eq!((ended, status), (id, 0), "{command:?} failed");
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-    let bytes = usage.ru_maxrss as f64 * if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    Cost { seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime), megabytes: bytes / 1e6 }
 }

@@ -51,6 +51,7 @@ mod run;
 mod seconds;
 mod settings;
 mod suite;
+mod training;
 mod uci;
 
 pub use error::{Error, ErrorKind};

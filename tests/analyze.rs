@@ -202,7 +202,7 @@ fn three_engines_have_no_two_engine_figures_until_two_are_chosen() {
     let all = scratch.run("analyze three.csv --sprt 0,5 --json").exits(0).says("3 engines are named").json();
     assert!(["wins", "pentanomial", "elo", "los", "sprt"].iter().all(|field| all[field].is_null()));
     assert_eq!(all["counted_games"], 4);
-    scratch.run("analyze three.csv --report page.html").exits(0).prints("b vs c: 2 won, 0 drawn, 0 lost");
+    scratch.run("analyze three.csv --report page.html").exits(0).prints("Cross table").prints("2/2");
     let two = scratch.json("analyze three.csv --candidate c --opponent b");
     assert_eq!((&two["engines"], &two["pentanomial"]), (&json!(["c", "b"]), &json!([1, 0, 0, 0, 0])));
     scratch.run("analyze three.csv --opponent c").exits(2).says("never met");

@@ -26,7 +26,7 @@ use pool::Pool;
 
 use crate::diagnosis::Diagnosis;
 use crate::error::Error;
-use crate::records::{SprtOutcome, Summary, Tally};
+use crate::records::{Anchor, SprtOutcome, Summary, Tally, place_anchors};
 use crate::report;
 use crate::stats::{Counts, Sprt, Verdict};
 
@@ -36,6 +36,7 @@ pub(crate) struct Request<'a> {
     pub(crate) opponent: Option<&'a str>,
     /// Without one, a run's folder supplies its own.
     pub(crate) test: Option<Sprt>,
+    pub(crate) anchors: &'a [Anchor],
     pub(crate) tables: &'a [By],
     pub(crate) csv: Option<&'a Path>,
     pub(crate) report: Option<&'a Path>,
@@ -65,7 +66,19 @@ impl Display for Analysis {
 /// Reads the inputs, writes the files asked for, and returns the figures.
 pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     let mut pool = Pool::read(request.paths, request.candidate, request.opponent)?;
+    if pool.names.len() == 1 && !request.tables.is_empty() {
+        return Err(Error::input(
+            "--by compares a candidate with its opponents, and self-play has none; leave it out",
+        ));
+    }
     let (csv, page) = targets(request, &pool)?;
+    // Runs that were anchored stay so, where their anchors still apply.
+    let stored = pool.members.iter().filter_map(|member| member.source.run.as_ref());
+    let stored = stored.map(|run| run.settings.event.anchors()).find(|anchors| !anchors.is_empty());
+    let anchors = match stored.and_then(|anchors| place_anchors(anchors, &pool.names).ok()) {
+        Some(anchors) if request.anchors.is_empty() => anchors,
+        _ => place_anchors(request.anchors, &pool.names).map_err(Error::input)?,
+    };
     let test = choose_test(request.test, &mut pool);
     let mut diagnosis =
         (request.in_words || page.is_some()).then(|| Diagnosis::new(pool.names.clone(), test));
@@ -79,11 +92,13 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     let mut summary = Summary::of_tally(&tally, test);
     summary.warnings = std::mem::take(&mut pool.warnings);
     summary.warnings.extend(doubts(&pool, &tally));
+    summary.rate(&anchors);
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
         summary.warnings.extend(stop_early(outcome, &stop, &summary.counts));
     }
     if let [only] = &pool.members[..] {
         summary.seed = only.source.run.as_ref().map(|run| run.settings.seed);
+        summary.self_play = only.source.harvest.as_ref().map(|harvest| harvest.figures(None));
     }
     if let Some(target) = csv {
         target.write(|out| export::write_csv(&pool, out))?;
@@ -118,13 +133,18 @@ fn targets(request: &Request<'_>, pool: &Pool) -> Result<(Option<Target>, Option
 
 fn choose_test(given: Option<Sprt>, pool: &mut Pool) -> Option<Sprt> {
     let mut stored = pool.members.iter().filter_map(|member| member.source.run.as_ref()?.settings.sprt);
-    let test = given.or_else(|| stored.next()).filter(|_| pool.names.len() <= 2)?;
-    if given.is_none() && stored.any(|other| other != test) {
-        pool.warnings
-            .push("the runs had different tests, so none is replayed; choose one with --sprt".into());
-        return None;
-    }
-    Some(test)
+    let test = given.or_else(|| stored.next())?;
+    let obstacle = if pool.names.len() == 1 {
+        "an SPRT needs two engines, and self-play has one"
+    } else if pool.names.len() > 2 {
+        "an SPRT needs two engines; choose them with --candidate and --opponent"
+    } else if given.is_none() && stored.any(|other| other != test) {
+        "the runs had different tests, so none is replayed; choose one with --sprt"
+    } else {
+        return Some(test);
+    };
+    pool.warnings.push(obstacle.into());
+    None
 }
 
 /// Counts every game. Also returns the counts at which the LLR first left its bounds.

@@ -217,6 +217,12 @@ fn read_each(paths: &[PathBuf], warnings: &mut Vec<String>) -> Result<Vec<Source
     for path in paths {
         let source = Source::read(path)?;
         source.check_names()?;
+        if source.harvest.is_some() && paths.len() > 1 {
+            return Err(Error::input(format!(
+                "{} is self-play, whose games compare no engines; analyze it by itself",
+                path.display()
+            )));
+        }
         if source.path.canonicalize().is_ok_and(|file| !files.insert(file)) {
             warnings.push(format!("{} is given twice, and counts once", source.name()));
             // With moves, its games are found to be duplicates like any others.

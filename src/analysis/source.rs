@@ -11,8 +11,9 @@ use super::{csv_header, csv_source, pgn_source};
 use crate::chess::Color;
 use crate::error::Error;
 use crate::input::{InputError, Lines, excerpt};
-use crate::records::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, MovesHash, Row, SideFigures};
+use crate::records::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, MovesHash, Row, SideFigures, stored_harvest};
 use crate::referee::{GameResult, Termination};
+use crate::training::Harvest;
 
 const LARGEST_FILE: u64 = 1 << 40;
 /// How far down a file its header or its first tag may be.
@@ -143,6 +144,8 @@ pub(super) struct Source {
     pub(super) is_pgn: bool,
     /// The run whose folder this is.
     pub(super) run: Option<Manifest>,
+    /// What that run wrote, if it was self-play.
+    pub(super) harvest: Option<Harvest>,
     /// Where a folder keeps the moves of the games in its CSV.
     pub(super) folder_pgn: Option<PathBuf>,
     /// In playing order, with the games of a pair side by side.
@@ -163,7 +166,7 @@ impl Source {
     /// Reads a run's folder, or a file of either format whatever its name.
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
         if !path.is_dir() {
-            return Self::read_file(path);
+            return Self::read_file(path, None);
         }
         let [manifest, csv, pgn] = [MANIFEST, GAMES_CSV, GAMES_PGN].map(|name| path.join(name));
         let Some(games) = [&csv, &pgn].into_iter().find(|file| file.exists()) else {
@@ -175,14 +178,15 @@ impl Source {
             )
             .into());
         };
-        let mut source = Self::read_file(games)?;
-        source.run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
+        let run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
+        let mut source = Self::read_file(games, run)?;
+        source.harvest = source.is_self_play().then(|| stored_harvest(path)).transpose()?;
         source.folder_pgn = (!source.is_pgn && pgn.exists()).then_some(pgn);
         Ok(source)
     }
 
-    fn read_file(path: &Path) -> Result<Self, Error> {
-        let mut source = Self { path: path.to_owned(), ..Self::default() };
+    fn read_file(path: &Path, run: Option<Manifest>) -> Result<Self, Error> {
+        let mut source = Self { path: path.to_owned(), run, ..Self::default() };
         let mut lines = open(path)?;
         let mut search = csv_header::Search::default();
         loop {
@@ -226,19 +230,26 @@ impl Source {
         Ok(())
     }
 
+    fn is_self_play(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.settings.event.self_play().is_some())
+    }
+
     fn drop_unusable_games(&mut self) {
+        let is_self_play = self.is_self_play();
         let mut against_itself = Places::default();
         self.games.retain(|game| {
             match game.result {
                 None => self.unfinished.add(game.line),
-                Some(_) if game.engines[0] == game.engines[1] => against_itself.add(game.line),
+                Some(_) if game.engines[0] == game.engines[1] && !is_self_play => {
+                    against_itself.add(game.line)
+                }
                 Some(_) => return true,
             }
             false
         });
         let name = self.name();
         self.warnings.extend(self.unfinished.warning(&name, "unfinished game", "left out"));
-        let rest = "left out for having one name on both sides; give each engine its own name";
+        let rest = "left out for having one name on both sides; give each engine its own name, or for self-play give the run's folder";
         self.warnings.extend(against_itself.warning(&name, "game", rest));
     }
 

@@ -6,6 +6,7 @@ use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
 use crate::analysis::{self, By, Request};
 use crate::error::Error;
+use crate::records::Anchor;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -21,6 +22,9 @@ pub(super) struct Args {
     /// Add a table of the candidate's results; may be given more than once
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     by: Vec<By>,
+    /// Fix an engine's rating; may be repeated [default: the mean is 0]
+    #[arg(long, value_name = "NAME=ELO", allow_hyphen_values = true)]
+    anchor: Vec<Anchor>,
     /// Write a report as one HTML file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -40,6 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         candidate: args.candidate.as_deref(),
         opponent: args.opponent.as_deref(),
         test: args.sprt.test()?,
+        anchors: &args.anchor,
         tables: &args.by,
         csv: args.csv.as_deref(),
         report: args.report.as_deref(),

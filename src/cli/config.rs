@@ -105,7 +105,9 @@ fn flag_words(flag: &Arg, value: &DeValue<'_>) -> Result<Vec<String>, String> {
     }
     if flag.get_num_args().is_none_or(|count| count.max_values() == 1) {
         let parts: Result<Vec<_>, _> = items(value).into_iter().map(scalar).collect();
-        return Ok(vec![format!("--{name}={}", parts?.join(","))]);
+        let is_repeated = matches!(flag.get_action(), clap::ArgAction::Append);
+        let values = if is_repeated { parts? } else { vec![parts?.join(",")] };
+        return Ok(values.iter().map(|value| format!("--{name}={value}")).collect());
     }
     let mut arguments = Vec::new();
     for occurrence in if name == "engine" { items(value) } else { vec![value] } {

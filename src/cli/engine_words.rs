@@ -13,7 +13,7 @@ use crate::seconds::Seconds;
 use crate::settings::EngineSpec;
 use crate::uci::Program;
 
-const WORDS: &str = "builtin=, cmd=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, tc=, st=, nodes=, depth=, timemargin=, restart=";
+const WORDS: &str = "builtin=, cmd=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
 
 /// Written by hand, since the derive cannot keep each `--engine`'s words apart.
 #[derive(Clone, Default)]
@@ -178,6 +178,7 @@ impl Draft {
             "tc" => limits.tc = Some(value.parse()?),
             "st" => limits.st = Some(Seconds::positive(value)?),
             "nodes" => limits.nodes = Some(whole_number(key, value)?),
+            "softnodes" => limits.soft_nodes = Some(whole_number(key, value)?),
             "depth" | "plies" => limits.depth = Some(whole_number(key, value)?),
             "timemargin" => {
                 limits.time_margin = Some(Duration::from_millis(whole_number(key, value)?).into())

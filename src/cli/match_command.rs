@@ -18,12 +18,6 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { play, sprt }: Args) -> Result<Exit, Error> {
     let engines = play.engines.specs(&[Version::NEWEST.name(), Version::PREVIOUS.name()])?;
-    if engines.len() != 2 {
-        return Err(Error::input(format!(
-            "a match is between two engines, not {}; give --engine twice",
-            engines.len()
-        )));
-    }
     let mut settings = play.settings(engines)?;
     settings.sprt = sprt.test()?;
     settings.complete(play.limits.allowance())?;

@@ -17,9 +17,11 @@ mod play_flags;
 mod progress;
 mod resume;
 mod rule_words;
+mod selfplay;
 mod session;
 mod sprt_flags;
 mod stats;
+mod tournament;
 mod uci;
 mod worker;
 
@@ -46,6 +48,10 @@ enum Command {
     Gate(Box<gate::Args>),
     /// What a test will cost, before it is run
     Plan(plan::Args),
+    /// Play a round robin or a gauntlet, and rate the engines
+    Tournament(Box<tournament::Args>),
+    /// Make training data from one engine's games against itself
+    Selfplay(Box<selfplay::Args>),
     /// Continue a stopped or killed run, or extend one with --games
     Resume(resume::Args),
     /// Figures, a diagnosis and a report from run folders, CSV or PGN
@@ -100,6 +106,8 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Match(args) => match_command::run(*args),
         Command::Gate(args) => gate::run(&args),
         Command::Plan(args) => plan::run(&args),
+        Command::Tournament(args) => tournament::run(*args),
+        Command::Selfplay(args) => selfplay::run(&args),
         Command::Resume(args) => resume::run(&args),
         Command::Analyze(args) => analyze::run(&args),
         Command::Worker(args) => worker::run(args),

@@ -48,7 +48,7 @@ pub(super) struct PlayFlags {
 pub(super) struct ExtentFlags {
     /// Total games, rounded up to whole pairs; under --sprt or --max-time a cap
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
-    games: Option<u64>,
+    pub(super) games: Option<u64>,
     /// Stop by then with the whole pairs so far, such as 90s, 45m or 2h
     #[arg(long, value_name = "TIME", value_parser = Seconds::positive)]
     max_time: Option<Seconds>,
@@ -94,6 +94,9 @@ pub(super) struct LimitFlags {
     /// Nodes a move
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     nodes: Option<u64>,
+    /// After this many nodes, finish the iteration and move; a UCI engine needs the option SoftNodes
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    soft_nodes: Option<u64>,
     /// Search depth in plies
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     depth: Option<u32>,
@@ -107,7 +110,14 @@ pub(super) struct LimitFlags {
 
 impl LimitFlags {
     pub(super) fn allowance(&self) -> Allowance {
-        Allowance { tc: self.tc, st: self.st, nodes: self.nodes, depth: self.depth, ..Allowance::default() }
+        Allowance {
+            tc: self.tc,
+            st: self.st,
+            nodes: self.nodes,
+            soft_nodes: self.soft_nodes,
+            depth: self.depth,
+            ..Allowance::default()
+        }
     }
 }
 
@@ -179,6 +189,7 @@ impl AdjudicationFlags {
             draw: draw.map_err(|cause| Error::input(format!("--draw: {cause}")))?,
             resign: resign.map_err(|cause| Error::input(format!("--resign: {cause}")))?,
             max_moves: self.max_moves,
+            ..Adjudication::default()
         })
     }
 }

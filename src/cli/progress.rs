@@ -24,6 +24,7 @@ pub(super) struct Progress {
     games_before: u64,
     games: u64,
     planned_games: Option<u64>,
+    planned_positions: Option<u64>,
     max_time: Option<Duration>,
     sprt: Option<Sprt>,
     /// A line for each of a cluster's workers, each after a line end.
@@ -44,6 +45,7 @@ impl Progress {
             games_before: games,
             games,
             planned_games: run.schedule().games(),
+            planned_positions: run.settings().event.self_play().and_then(|self_play| self_play.positions),
             max_time: run.settings().max_time.map(|limit| limit.get()),
             sprt: run.settings().sprt,
             workers: String::new(),
@@ -99,16 +101,22 @@ impl Progress {
             let bound = if llr < 0.0 { test.lower() } else { test.upper() };
             self.games as f64 * (bound / llr - 1.0).max(0.0)
         });
-        let by_games = planned.into_iter().chain(to_bound).map(|games| games / self.rate());
+        let to_positions = self.planned_positions.zip(ledger.positions);
+        let to_positions =
+            to_positions.map(|(goal, now)| self.games as f64 * (goal as f64 / now as f64 - 1.0).max(0.0));
+        let by_games =
+            planned.into_iter().chain(to_bound).chain(to_positions).map(|games| games / self.rate());
         let by_time = self.max_time.map(|limit| limit.saturating_sub(elapsed).as_secs_f64());
         by_games.chain(by_time).filter(|seconds| seconds.is_finite()).min_by(f64::total_cmp)
     }
 
     fn line(&self, ledger: &Ledger, seconds_left: Option<f64>) -> String {
         let planned = self.planned_games.map(|games| format!("/{games}")).unwrap_or_default();
+        let is_match = ledger.tally.names().len() == 2;
         let parts = [
             Some(format!("{}{planned} games", self.games)),
-            Some(format!("Elo {}", elo_text(&ledger.tally.head_to_head().counts()))),
+            is_match.then(|| format!("Elo {}", elo_text(&ledger.tally.head_to_head().counts()))),
+            ledger.positions.map(|positions| format!("{positions} positions")),
             ledger.llr.map(|llr| format!("LLR {llr:.2}")),
             seconds_left.map(|seconds| format!("{} left", roughly(seconds))),
         ];

@@ -93,10 +93,16 @@ impl Observer for Session {
         let settings = run.settings();
         let engines =
             settings.setup.engines.iter().map(|engine| format!("{} ({})", engine.name, engine.limits));
+        let openings = match run.schedule().starts().len() {
+            1 => "1 opening".into(),
+            many => format!("{many} openings"),
+        };
+        let random_plies =
+            settings.event.self_play().map(|self_play| format!(" + {} random plies", self_play.random_plies));
         output::note(format_args!(
-            "{}: {} openings, seed {}, {}",
-            engines.collect::<Vec<_>>().join(" vs "),
-            run.schedule().starts().len(),
+            "{}: {openings}{}, seed {}, {}",
+            engines.collect::<Vec<_>>().join(if settings.setup.engines.len() == 2 { " vs " } else { ", " }),
+            random_plies.unwrap_or_default(),
             settings.seed,
             settings.cluster.as_ref().map_or_else(
                 || format!("concurrency {}", run.concurrency()),

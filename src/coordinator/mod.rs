@@ -3,6 +3,7 @@
 mod instance;
 mod local;
 mod pool;
+mod random_starts;
 mod roster;
 mod schedule;
 mod suspension;

@@ -2,6 +2,7 @@
 
 use arrayvec::ArrayVec;
 
+use super::random_starts::RandomStarts;
 use crate::chess::{Position, Variant};
 use crate::error::Error;
 use crate::openings::{Book, BookOptions, Opening};
@@ -23,7 +24,11 @@ pub(crate) struct Job {
 /// Where a run's openings come from.
 pub(crate) enum Starts {
     Book(Book),
-    Chess960 { double: bool },
+    /// Self-play varies it with random plies.
+    Usual,
+    Chess960 {
+        double: bool,
+    },
 }
 
 impl Starts {
@@ -33,6 +38,7 @@ impl Starts {
         Ok(match &openings.file {
             Some(file) => Self::Book(Book::load(file, &options).map_err(Error::input)?),
             None if variant == Variant::Chess960 => Self::Chess960 { double: openings.double_chess960 },
+            None if settings.event.self_play().is_some() => Self::Usual,
             None => Self::Book(Book::embedded(&options)),
         })
     }
@@ -40,13 +46,14 @@ impl Starts {
     pub(crate) fn book(&self) -> Option<&Book> {
         match self {
             Self::Book(book) => Some(book),
-            Self::Chess960 { .. } => None,
+            Self::Usual | Self::Chess960 { .. } => None,
         }
     }
 
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::Book(book) => book.len(),
+            Self::Usual => 1,
             Self::Chess960 { double: false } => BACK_RANKS,
             Self::Chess960 { double: true } => BACK_RANKS * BACK_RANKS,
         }
@@ -55,6 +62,7 @@ impl Starts {
     fn get(&self, index: usize) -> Opening {
         match self {
             Self::Book(book) => book.get(index),
+            Self::Usual => Opening { number: 1, start: Position::startpos(), moves: Vec::new() },
             Self::Chess960 { double } => {
                 let white = index % BACK_RANKS;
                 let black = if *double { index / BACK_RANKS } else { white };
@@ -71,7 +79,10 @@ pub(crate) struct Schedule {
     /// The same on every pass, so that any `starts.len()` jobs in a row use each opening once.
     shuffled: Option<Vec<u32>>,
     offset: u64,
-    jobs: Option<u64>,
+    pairings: Vec<[usize; 2]>,
+    games: Option<u64>,
+    /// In self-play: the seed, and how many plies are random.
+    randomized: Option<(u64, u32)>,
 }
 
 impl Schedule {
@@ -85,7 +96,11 @@ impl Schedule {
             order
         });
         let offset = settings.openings.offset % starts.len() as u64;
-        Self { starts, shuffled, offset, jobs: settings.games.map(|games| games.div_ceil(2)) }
+        let pairings = settings.event.pairings(settings.setup.engines.len());
+        let randomized = settings.event.self_play().map(|self_play| (settings.seed, self_play.random_plies));
+        let whole_jobs =
+            |games: u64| if randomized.is_some() { games } else { games.div_ceil(2).saturating_mul(2) };
+        Self { starts, shuffled, offset, pairings, games: settings.games.map(whole_jobs), randomized }
     }
 
     pub(crate) fn starts(&self) -> &Starts {
@@ -94,32 +109,51 @@ impl Schedule {
 
     /// The number of games, if there is an end to them.
     pub(crate) fn games(&self) -> Option<u64> {
-        self.jobs.map(|jobs| jobs.saturating_mul(2))
+        self.games
     }
 
+    pub(super) fn opening(&self, round: u64) -> Opening {
+        let place = ((round + self.offset) % self.starts.len() as u64) as usize;
+        self.starts.get(self.shuffled.as_ref().map_or(place, |order| order[place] as usize))
+    }
+
+    /// In each round every pairing plays one pair from the same opening. Not for self-play.
     pub(crate) fn job(&self, index: u64) -> Job {
-        let place = ((index + self.offset) % self.starts.len() as u64) as usize;
-        let opening = self.starts.get(self.shuffled.as_ref().map_or(place, |order| order[place] as usize));
-        Job { index, opening, seatings: [[0, 1], [1, 0]].into() }
+        let pairings = self.pairings.len() as u64;
+        let [first, second] = self.pairings[(index % pairings) as usize];
+        Job {
+            index,
+            opening: self.opening(index / pairings),
+            seatings: [[first, second], [second, first]].into(),
+        }
     }
 
-    /// How many of the first `jobs` openings reach the position of an earlier one by another line
+    /// How many of the first `jobs` pairs start in the position of an earlier one by another line
     /// or with other move counters. Their games may be alike, yet do not count as duplicates.
     pub(crate) fn transpositions(&self, jobs: u64) -> u64 {
+        let Some(rounds) = jobs.checked_div(self.pairings.len() as u64) else { return 0 };
         let keys = |index| {
-            let opening @ Opening { start, moves, .. } = &self.job(index).opening;
+            let opening @ Opening { start, moves, .. } = &self.opening(index);
             let counters = mix(start.halfmove_clock().into(), start.fullmove_number().into());
             let line =
                 moves.iter().fold(mix(start.key(), counters), |line, next| mix(line, next.to_bits().into()));
             (opening.end().key(), line)
         };
-        let mut openings: Vec<_> = (0..jobs.min(self.starts.len() as u64)).map(keys).collect();
+        let mut openings: Vec<_> = (0..rounds.min(self.starts.len() as u64)).map(keys).collect();
         openings.sort_unstable();
         openings.dedup();
-        openings.windows(2).filter(|pair| pair[0].0 == pair[1].0).count() as u64
+        openings.windows(2).filter(|pair| pair[0].0 == pair[1].0).count() as u64 * self.pairings.len() as u64
     }
 
-    pub(crate) fn jobs_from(&self, first: u64) -> impl Iterator<Item = Job> {
-        (first..self.jobs.unwrap_or(u64::MAX)).map(|index| self.job(index))
+    /// Self-play's jobs end only when the starts do, since some give no game.
+    pub(crate) fn jobs_from(&self, first: u64) -> Box<dyn Iterator<Item = Job> + '_> {
+        match self.randomized {
+            Some((seed, plies)) => {
+                Box::new(RandomStarts::new(self, seed, plies).skip_while(move |job| job.index < first))
+            }
+            None => {
+                Box::new((first..self.games.map_or(u64::MAX, |games| games / 2)).map(|index| self.job(index)))
+            }
+        }
     }
 }

@@ -42,6 +42,10 @@ impl Journal {
         written
     }
 
+    pub(super) fn length(&self) -> u64 {
+        self.committed
+    }
+
     pub(super) fn sync(&self) -> Result<(), Error> {
         self.file.sync_data().map_err(|cause| Error::cannot_write(&self.path, cause))
     }

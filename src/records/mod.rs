@@ -1,5 +1,7 @@
 //! What a run leaves behind: its folder, and the figures that sum it up.
 
+mod checkpoint;
+mod data_file;
 mod destination;
 mod fault_file;
 mod folder;
@@ -8,20 +10,25 @@ mod games_pgn;
 mod gate_outcome;
 mod hash;
 mod journal;
+mod locked_folder;
 mod manifest;
 mod recovery;
 mod row;
+mod standings;
 mod summary;
 mod summary_text;
 mod tally;
 
+pub(crate) use checkpoint::stored_harvest;
 pub(crate) use destination::Destination;
-pub(crate) use folder::{GAMES_CSV, GAMES_PGN, LockedFolder, MANIFEST, Replay, RunFolder, SUMMARY};
+pub(crate) use folder::{GAMES_CSV, GAMES_PGN, MANIFEST, RunFolder, SUMMARY};
 pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, write as write_csv_rows};
 pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use hash::MovesHash;
+pub(crate) use locked_folder::{LockedFolder, Replay};
 pub(crate) use manifest::Manifest;
 pub(crate) use row::{Row, SideFigures};
+pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};
 pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::elo_text;
 pub(crate) use tally::{Pairing, Tally};

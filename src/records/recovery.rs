@@ -49,6 +49,33 @@ impl WholeLines {
     }
 }
 
+/// Gives each row in the first `length` bytes of a CSV, all of which must be whole. Returns their number.
+pub(super) fn replay_rows(
+    path: &Path,
+    length: u64,
+    names: &[String],
+    mut enter: impl FnMut(Row),
+) -> Result<u64, Error> {
+    if length == 0 {
+        return Ok(0);
+    }
+    let (mut lines, mut rows, mut games) = (WholeLines::open(path)?, games_csv::RowReader::default(), 0);
+    let mut is_whole = lines.advance()? && lines.line == games_csv::HEADER.as_bytes();
+    while is_whole && lines.offset < length {
+        games += 1;
+        is_whole = lines.advance()?
+            && rows.read(&lines.line, names).filter(|row| row.game == games).map(&mut enter).is_some();
+    }
+    if is_whole && lines.offset == length {
+        return Ok(games);
+    }
+    Err(Error::input(format!(
+        "{}, line {}: this is not what the run wrote; put the original back",
+        path.display(),
+        lines.number
+    )))
+}
+
 /// How many whole lines of this kind a file has from `offset` on.
 pub(super) fn count_lines(path: &Path, offset: u64, counts: impl Fn(&[u8]) -> bool) -> Result<u64, Error> {
     if !path.exists() {

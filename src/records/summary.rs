@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::GateOutcome;
-use super::{Pairing, Row, Tally};
+use super::{Pairing, Row, Standings, Tally};
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Sprt, Verdict};
+use crate::training::HarvestFigures;
 
 const FORMAT: u32 = 1;
 
@@ -35,7 +36,9 @@ pub struct Summary {
     pub(crate) sprt: Option<SprtOutcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) gate: Option<GateOutcome>,
-    ratings: Option<()>,
+    pub(crate) ratings: Option<Standings>,
+    #[serde(flatten)]
+    pub(crate) self_play: Option<HarvestFigures>,
     pub(crate) fingerprint: Option<String>,
     pub(crate) seed: Option<u64>,
     pub(crate) status: Option<Status>,
@@ -202,6 +205,7 @@ impl Summary {
             sprt: test.map(|test| SprtOutcome::new(test, &counts)),
             gate: None,
             ratings: None,
+            self_play: None,
             fingerprint: None,
             seed: None,
             status: None,
@@ -213,7 +217,7 @@ impl Summary {
     }
 
     pub(crate) fn of_tally(tally: &Tally, test: Option<Sprt>) -> Self {
-        let is_match = tally.names.len() <= 2;
+        let is_match = matches!(tally.names.len(), 0 | 2);
         let pairing = if is_match { tally.head_to_head() } else { Pairing::default() };
         let [losses, draws, wins] = pairing.games.map(|games| is_match.then_some(games));
         let figures = Self::of_counts(pairing.counts(), test.filter(|_| is_match));
@@ -240,6 +244,16 @@ impl Summary {
             faults: tally.names.iter().cloned().zip(tally.faults.iter().copied()).collect(),
             fingerprint: tally.fingerprint.as_ref().map(ToString::to_string),
             ..figures
+        }
+    }
+
+    /// Adds ratings, if there are three or more engines. `anchors` has an entry for each.
+    pub(crate) fn rate(&mut self, anchors: &[Option<f64>]) {
+        if self.engines.len() >= 3 {
+            let standings = Standings::new(&self.engines, &self.pairings, anchors);
+            self.warnings
+                .extend(standings.as_ref().map_or_else(|warning| vec![warning.clone()], Standings::doubts));
+            self.ratings = standings.ok();
         }
     }
 

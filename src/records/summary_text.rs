@@ -8,7 +8,11 @@ use crate::stats::{Counts, Verdict};
 
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        self.lines().iter().try_for_each(|(label, text)| writeln!(out, "{label:<16}{text}"))
+        self.lines().iter().try_for_each(|(label, text)| writeln!(out, "{label:<16}{text}"))?;
+        if let Some(figures) = self.self_play.as_ref().filter(|figures| figures.positions > 0) {
+            write!(out, "\n{figures}")?;
+        }
+        self.ratings.iter().try_for_each(|standings| write!(out, "\n{standings}"))
     }
 }
 
@@ -18,10 +22,13 @@ impl Summary {
         let mut lines = Vec::new();
         let mut line = |label, text| lines.push((label, text));
         if !self.engines.is_empty() {
-            line("Engines", self.engines.join(if self.engines.len() == 2 { " vs " } else { ", " }));
+            line(
+                if self.engines.len() == 1 { "Engine" } else { "Engines" },
+                self.engines.join(if self.engines.len() == 2 { " vs " } else { ", " }),
+            );
         }
         line("Games", self.games_text());
-        if self.engines.len() <= 2 {
+        if matches!(self.engines.len(), 0 | 2) {
             line("Pairs", self.pairs_text());
             line("Elo", format!("{} (logistic, 95%)", elo_text(&self.counts)));
             line(
@@ -30,16 +37,8 @@ impl Summary {
             );
             line("LOS", self.counts.los().map_or("undefined".into(), |los| format!("{:.2}%", 100.0 * los)));
         }
-        for (engines, pairing) in &self.pairings {
-            let ([one, other], [losses, draws, wins]) =
-                (engines.map(|engine| &self.engines[engine]), pairing.games);
-            let elo = elo_text(&pairing.counts());
-            line(
-                "Pairing",
-                format!(
-                    "{one} vs {other}: {wins} won, {draws} drawn, {losses} lost; Elo {elo} (logistic, 95%)"
-                ),
-            );
+        for (label, text) in self.self_play.iter().flat_map(|figures| figures.lines()) {
+            line(label, text);
         }
         if !self.terminations.is_empty() {
             line("Endings", listed(self.terminations.iter().map(|(&ending, &games)| (ending, games))));

@@ -25,6 +25,16 @@ pub(crate) struct Adjudication {
     pub(crate) draw: Option<DrawRule>,
     pub(crate) resign: Option<ResignRule>,
     pub(crate) max_moves: Option<u32>,
+    /// Self-play gives up a start whose first score is further from 0 than this.
+    pub(crate) max_start_score: Option<u32>,
+}
+
+impl Adjudication {
+    pub(crate) fn is_lopsided(&self, first_score: Option<Score>) -> bool {
+        self.max_start_score
+            .zip(first_score)
+            .is_some_and(|(most, score)| score.as_centipawns().unsigned_abs() > most)
+    }
 }
 
 /// The counts that adjudication keeps through one game.
@@ -46,6 +56,10 @@ impl<'a> Adjudicator<'a> {
     /// Counts the move that led to `position`, and ends the game if a rule now applies.
     pub(super) fn after_move(&mut self, score: Option<Score>, position: &Position) -> Option<Outcome> {
         self.plies += 1;
+        if self.plies == 1 && self.rules.is_lopsided(score) {
+            // The run drops this game; any outcome would do.
+            return Some(Outcome::draw(Termination::MaxMoves));
+        }
         let resigned = self.rules.resign.and_then(|rule| self.resign(rule, score, position));
         let drawn = self.rules.draw.and_then(|rule| self.draw(rule, score, position));
         let too_long = self.rules.max_moves.is_some_and(|moves| self.plies >= 2 * u64::from(moves));

@@ -4,8 +4,10 @@ mod chart;
 mod findings;
 mod html;
 mod progress;
+mod ratings;
 mod replay;
 mod results;
+mod self_play;
 mod stored_games;
 #[cfg(test)]
 mod tests;
@@ -28,7 +30,12 @@ pub(crate) fn render(summary: &Summary, diagnosis: &Diagnosis, replays: &[Replay
     let sections = [
         thrown::alert(diagnosis, replays),
         verdict::warnings(summary),
-        results::standings(diagnosis),
+        ratings::table(summary),
+        ratings::cross_table(summary),
+        ratings::superiority(summary),
+        self_play::balance(summary),
+        self_play::scores(summary),
+        self_play::pieces(summary),
         progress::llr(diagnosis.test(), &path),
         progress::elo(&path),
         results::distribution(summary),

@@ -1,39 +1,17 @@
 //! How the games went: scores, endings and lengths.
 
 use super::chart::Chart;
-use super::html::{self, UNKNOWN, bars, capitalized, legend, section, segment, table};
-use crate::diagnosis::{Diagnosis, Lengths, count, ending_text, grouped, percent};
+use super::html::{self, bars, capitalized, legend, section, segment};
+use crate::diagnosis::{Lengths, count, ending_text, grouped, percent};
 use crate::records::Summary;
-use crate::stats::Counts;
 
 /// Each row is a label, a fill and a count, which is shown as a share of `total`.
-fn shares(rows: &[(String, &str, u64)], total: u64) -> String {
+pub(super) fn shares(rows: &[(String, &str, u64)], total: u64) -> String {
     let most = rows.iter().map(|row| row.2).max().unwrap_or(0);
     bars(rows.iter().map(|(label, class, number)| {
         let figure = format!("{} <small>{}</small>", grouped(*number), percent(*number, total));
         [label.clone(), segment(class, *number, most), figure]
     }))
-}
-
-/// Only for three or more engines.
-pub(super) fn standings(diagnosis: &Diagnosis) -> Option<String> {
-    let mut engines: Vec<_> = diagnosis.engines().map(|(name, engine)| (name, engine.results)).collect();
-    if engines.len() < 3 {
-        return None;
-    }
-    let score = |results| Counts::games(results).score();
-    engines.sort_by(|a, b| score(b.1).unwrap_or(0.0).total_cmp(&score(a.1).unwrap_or(0.0)));
-    let rows = engines.into_iter().map(|(name, results @ [lost, drawn, won])| {
-        let score = score(results).map_or(UNKNOWN.into(), |score| format!("{:.1}%", 100.0 * score));
-        vec![html::name(name), grouped(won), grouped(drawn), grouped(lost), score]
-    });
-    let body = table(&["Engine", "Won", "Drawn", "Lost", "Score"], rows)?;
-    Some(section(
-        "standings",
-        "Standings",
-        &body,
-        "A score does not allow for the strength of the opponents.",
-    ))
 }
 
 pub(super) fn distribution(summary: &Summary) -> Option<String> {

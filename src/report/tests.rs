@@ -63,20 +63,6 @@ fn what_the_games_do_not_say_is_not_shown() {
 }
 
 #[test]
-fn a_tournament_has_standings_and_no_two_engine_figures() {
-    let page = page(
-        3,
-        [1, 0, 1],
-        None,
-        [[2, 0], [2, 1]].into_iter().map(|seats| bare(1, seats, GameResult::WhiteWins)),
-    );
-    assert!(
-        page.contains("<tbody><tr><th scope=\"row\">e2</th><td>2</td><td>0</td><td>0</td><td>100.0%</td>")
-    );
-    assert!(!page.contains("Elo"));
-}
-
-#[test]
 fn the_size_does_not_grow_with_the_games() {
     let rows = (1..=200_000).map(|game| Row {
         worker: format!("w{game}").into(),

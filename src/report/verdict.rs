@@ -1,6 +1,7 @@
 //! The top and the foot of the page.
 
 use super::html::{self, figures, section};
+use super::{ratings, self_play};
 use crate::diagnosis::{count, grouped};
 use crate::records::{GateReason, SprtOutcome, Status, Summary};
 use crate::stats::Verdict;
@@ -21,6 +22,7 @@ struct Headline {
 pub(super) fn title(summary: &Summary) -> String {
     match &summary.engines[..] {
         [first, second] => format!("{} vs {}", html::name(first), html::name(second)),
+        [only] => html::name(only),
         engines => count(engines.len() as u64, "engine"),
     }
 }
@@ -51,8 +53,13 @@ fn headline(summary: &Summary) -> Headline {
     if summary.games == 0 {
         return open("No games", "No game was finished, so there is no verdict.".into());
     }
+    if let Some(figures) = &summary.self_play {
+        let positions = count(figures.positions, "position");
+        return open("Self-play", format!("{} made {positions} in {games}.", title(summary)));
+    }
     let [first, second] = &summary.engines[..] else {
-        return open("Tournament", format!("{} played {}.", title(summary), count(summary.games, "game")));
+        let played = || format!("{} played {}.", title(summary), count(summary.games, "game"));
+        return open("Tournament", ratings::lead(summary, &games).unwrap_or_else(played));
     };
     let (first, second) = (html::name(first), html::name(second));
     if let Some(gate) = &summary.gate {
@@ -117,6 +124,9 @@ fn test_headline(sprt: &SprtOutcome, first: &str, second: &str, games: &str) -> 
 }
 
 fn key_figures(summary: &Summary) -> String {
+    if let Some(figures) = &summary.self_play {
+        return self_play::key_figures(figures);
+    }
     if summary.engines.len() != 2 || summary.counted_games == 0 {
         return String::new();
     }

@@ -9,7 +9,7 @@ use super::{Ledger, Observer};
 use crate::coordinator::Played;
 use crate::error::Error;
 use crate::gate::publish;
-use crate::records::{Entry, Row, RunFolder, Status, Summary};
+use crate::records::{Entry, Row, RunFolder, Status, Summary, place_anchors};
 use crate::report;
 use crate::settings::{Settings, Setup};
 
@@ -22,11 +22,20 @@ pub(super) struct Books {
     pub(super) warnings: Vec<String>,
     /// The offence and the position of the game that failed a gate.
     fatal_fault: Option<String>,
+    /// What self-play had written when this sitting began.
+    positions_before: Option<u64>,
 }
 
 impl Books {
     pub(super) fn new(ledger: Ledger, warnings: Vec<String>) -> Self {
-        Self { ledger, folder: None, concerns: Concerns::default(), warnings, fatal_fault: None }
+        Self {
+            ledger,
+            folder: None,
+            concerns: Concerns::default(),
+            warnings,
+            fatal_fault: None,
+            positions_before: None,
+        }
     }
 
     pub(super) fn enter(
@@ -36,8 +45,18 @@ impl Books {
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
         let Played { job, games, .. } = played;
+        if let Some(harvest) = self.folder.as_mut().and_then(RunFolder::harvest) {
+            let is_lopsided =
+                setup.rules.adjudication.is_lopsided(games[0].plies.first().and_then(|ply| ply.score));
+            harvest.note_start(job.index, is_lopsided);
+            if is_lopsided {
+                self.ledger.note_harvest(harvest);
+                return Ok(());
+            }
+        }
         let clock_scale = played.clock_scale.map(|scale| scale as f32);
-        let numbers = (self.ledger.tally.games() + 1..).map(|game| (game, Some(job.index + 1)));
+        let numbers =
+            (self.ledger.tally.games() + 1..).map(|game| (game, (games.len() == 2).then_some(job.index + 1)));
         let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
             .map(|((number, &seating), game)| Row {
                 clock_scale,
@@ -48,6 +67,7 @@ impl Books {
             rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
         self.folder.as_mut().map(|folder| folder.append(&entries)).transpose()?;
         self.ledger.enter(&rows);
+        self.note_harvest();
         // Early enough to act on, and too seldom to raise false alarms. The summary has the last look.
         if self.ledger.jobs >= FIRST_LOOK_AT_MACHINES && self.ledger.jobs.is_power_of_two() {
             self.ledger.machines.doubts().iter().for_each(|doubt| observer.warn(doubt));
@@ -63,6 +83,18 @@ impl Books {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn note_harvest(&mut self) {
+        if let Some(harvest) = self.folder.as_mut().and_then(RunFolder::harvest) {
+            self.ledger.note_harvest(harvest);
+            self.positions_before.get_or_insert(harvest.positions);
+        }
+    }
+
+    /// The index of the first job that is not in the books.
+    pub(super) fn next_job(&mut self) -> u64 {
+        self.folder.as_mut().and_then(RunFolder::harvest).map_or(self.ledger.jobs, |harvest| harvest.next_job)
     }
 
     /// For a warning that the records alone could not give again after a resume.
@@ -101,6 +133,15 @@ impl Books {
             self.fatal_fault = judge.fatal_game().and_then(|game| folder.offence_and_position(game));
         }
         let mut summary = self.ledger.summary(status, self.warnings);
+        let known = summary.warnings.len();
+        summary.rate(&place_anchors(settings.event.anchors(), &summary.engines).map_err(Error::input)?);
+        if let Some(harvest) = self.folder.as_mut().and_then(RunFolder::harvest) {
+            let fresh = harvest.positions - self.positions_before.unwrap_or(0);
+            summary.self_play =
+                Some(harvest.figures((fresh > 0).then(|| fresh as f64 / elapsed.as_secs_f64())));
+            summary.warnings.extend(harvest.doubts(status == Status::OutOfOpenings));
+        }
+        summary.warnings[known..].iter().for_each(|warning| observer.warn(warning));
         summary.gate =
             self.ledger.judge.as_ref().map(|judge| judge.outcome(&summary, self.fatal_fault.as_deref()));
         let Some(folder) = &self.folder else { return Ok(summary) };

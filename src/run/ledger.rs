@@ -7,16 +7,19 @@ use crate::records::{Row, Status, Summary, Tally};
 use crate::referee::Termination;
 use crate::settings::Settings;
 use crate::stats::{Sprt, Verdict};
+use crate::training::Harvest;
 
 /// With no `--max-faults`, a run stops only if this many first games all end in a breakdown.
 const HOPELESS_START: u64 = 10;
+const MOST_LOPSIDED_IN_A_ROW: u64 = 10_000;
+const MOST_UNSCORED_MOVES: u64 = 100_000;
 
 /// Why the games so far end the run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Stop {
     Decided,
     OutOfOpenings,
-    TooManyFaults(String),
+    Hopeless(String),
 }
 
 pub(crate) struct Ledger {
@@ -25,8 +28,12 @@ pub(crate) struct Ledger {
     pub(crate) judge: Option<Judge>,
     pub(super) diagnosis: Diagnosis,
     pub(super) machines: Machines,
+    /// The positions that self-play has written.
+    pub(crate) positions: Option<u64>,
     pub(super) jobs: u64,
     pub(super) stop: Option<Stop>,
+    /// Self-play ends at the first of these games and positions.
+    goal: (Option<u64>, Option<u64>),
     sprt: Option<Sprt>,
     max_faults: Option<u64>,
     seed: u64,
@@ -37,12 +44,15 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub(super) fn new(settings: &Settings, openings: usize) -> Self {
+        let self_play = settings.event.self_play();
         Self {
             tally: Tally::new(settings.setup.names()),
             llr: settings.sprt.map(|_| 0.0),
             judge: settings.gate.clone().map(Judge::new),
             diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
             machines: Machines::default(),
+            positions: self_play.map(|_| 0),
+            goal: self_play.map_or((None, None), |self_play| (settings.games, self_play.positions)),
             jobs: 0,
             stop: None,
             sprt: settings.sprt,
@@ -58,7 +68,13 @@ impl Ledger {
     pub(super) fn enter(&mut self, rows: &[Row]) {
         self.jobs += 1;
         self.breakdowns += rows.iter().filter(|row| row.is_breakdown()).count() as u64;
-        let is_distinct = self.tally.add_pair(&rows[0], &rows[1]);
+        let is_distinct = match rows {
+            [first, second] => self.tally.add_pair(first, second),
+            singles => {
+                singles.iter().for_each(|row| self.tally.add_single(row));
+                true
+            }
+        };
         self.diagnosis.add(rows, is_distinct);
         if let Some(judge) = &mut self.judge {
             judge.add_pair([&rows[0], &rows[1]], is_distinct);
@@ -71,8 +87,24 @@ impl Ledger {
             self.duplicates_in_a_row += 1;
         }
         self.stop = (self.judge.as_ref().is_some_and(Judge::is_decided).then_some(Stop::Decided))
-            .or_else(|| self.too_many_faults().map(Stop::TooManyFaults))
+            .or_else(|| self.too_many_faults().map(Stop::Hopeless))
             .or_else(|| self.test_is_over());
+    }
+
+    /// Takes in what self-play has written, after each job and on resuming.
+    pub(super) fn note_harvest(&mut self, harvest: &Harvest) {
+        self.positions = Some(harvest.positions);
+        let (games, positions) = self.goal;
+        if games.is_some_and(|games| self.tally.games() >= games)
+            || positions.is_some_and(|goal| harvest.positions >= goal)
+        {
+            self.stop.get_or_insert(Stop::Decided);
+        } else if harvest.lopsided_in_a_row >= MOST_LOPSIDED_IN_A_ROW {
+            self.stop.get_or_insert(Stop::OutOfOpenings);
+        } else if harvest.positions == 0 && harvest.unscored_moves >= MOST_UNSCORED_MOVES && games.is_none() {
+            let why = "the engine gives no scores, so there will never be a position to write".into();
+            self.stop.get_or_insert(Stop::Hopeless(why));
+        }
     }
 
     fn too_many_faults(&self) -> Option<String> {

@@ -77,9 +77,12 @@ impl Run {
     }
 
     /// Picks a run up after its last whole job. `amend` may change what does not alter a game.
-    pub(crate) fn resume(path: &Path, amend: impl FnOnce(&mut Settings)) -> Result<Self, Error> {
+    pub(crate) fn resume(
+        path: &Path,
+        amend: impl FnOnce(&mut Settings) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
         let (folder, mut manifest) = LockedFolder::open(path)?;
-        amend(&mut manifest.settings);
+        amend(&mut manifest.settings)?;
         for engine in &mut manifest.settings.setup.engines {
             engine.verify().map_err(|cause| Error::input(format!("{}: {cause}", engine.name)))?;
         }
@@ -91,7 +94,7 @@ impl Run {
                 "{book} has changed since the run began; put the old book back, or start a new run"
             )));
         }
-        let recovered = folder.recover(&manifest.settings.setup.names(), &mut run)?;
+        let recovered = folder.recover(&manifest.settings, &mut run)?;
         let played = recovered.most_games()?;
         if run.schedule.games().is_some_and(|games| games < played) {
             return Err(Error::input(format!(
@@ -174,6 +177,7 @@ impl Run {
 
     /// `Err` only if the games could not all be stored, since no summary would then be true.
     pub(crate) fn play(mut self, observer: &mut dyn Observer) -> Result<Conclusion, Error> {
+        self.books.note_harvest();
         observer.started(&self);
         for warning in &self.books.warnings {
             observer.warn(warning);
@@ -205,13 +209,16 @@ impl Run {
             Some(cluster) => Box::new(cluster),
             None => Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency)?),
         };
-        let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.ledger.jobs), workforce);
+        let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.next_job()), workforce);
         loop {
             match &self.books.ledger.stop {
                 Some(Stop::Decided) => return Ok(Ok(Status::Finished)),
                 Some(Stop::OutOfOpenings) => return Ok(Ok(Status::OutOfOpenings)),
-                Some(Stop::TooManyFaults(why)) => return Ok(Err(Error::aborted(why))),
-                None if coordinator.is_finished() => return Ok(Ok(Status::Finished)),
+                Some(Stop::Hopeless(why)) => return Ok(Err(Error::aborted(why))),
+                None if coordinator.is_finished() => {
+                    let is_short = self.settings.event.self_play().is_some();
+                    return Ok(Ok(if is_short { Status::OutOfOpenings } else { Status::Finished }));
+                }
                 None if observer.wants_to_stop() => return Ok(Ok(Status::Interrupted)),
                 None if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
                     return Ok(Ok(Status::OutOfTime));

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod engine;
+mod event;
 mod gate;
 
 use std::path::PathBuf;
@@ -10,13 +11,16 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use cluster::ClusterSettings;
 pub(crate) use engine::{EngineSpec, Factory, Source, check_name};
+pub(crate) use event::{DataFormat, Event, Kept, SelfPlay};
 pub(crate) use gate::GateRules;
 
 use crate::chess::Variant;
 use crate::error::Error;
+use crate::records::place_anchors;
 use crate::referee::{Allowance, Rules};
 use crate::seconds::Seconds;
 use crate::stats::Sprt;
+use crate::uci::SOFT_NODES;
 
 /// The limit of in-process engines that were given none.
 pub(crate) const DEFAULT_NODES: u64 = 1200;
@@ -40,6 +44,8 @@ pub(crate) struct Setup {
 pub(crate) struct Settings {
     #[serde(flatten)]
     pub(crate) setup: Setup,
+    #[serde(default)]
+    pub(crate) event: Event,
     pub(crate) seed: u64,
     pub(crate) games: Option<u64>,
     pub(crate) max_time: Option<Seconds>,
@@ -96,6 +102,7 @@ impl Settings {
             },
             // Short enough to retype, and for any JSON reader to keep exact.
             seed: crate::os::entropy() >> 32,
+            event: Event::Match,
             games: None,
             max_time: None,
             concurrency: None,
@@ -118,7 +125,13 @@ impl Settings {
                 limits.tc = DEFAULT_CLOCK.parse().ok();
             }
             match source {
-                Source::Uci(program) => program.include_named_files(options)?,
+                Source::Uci(_) if limits.soft_nodes.is_some() && limits.nodes.is_some() => {
+                    return Err(Error::input("UCI has one node limit; give either nodes or softnodes"));
+                }
+                Source::Uci(program) => {
+                    options.extend(limits.soft_nodes.map(|_| (SOFT_NODES.to_owned(), "true".to_owned())));
+                    program.include_named_files(options)?;
+                }
                 _ if limits.limits_search() => {}
                 _ => limits.nodes = Some(DEFAULT_NODES),
             }
@@ -128,18 +141,35 @@ impl Settings {
             *path = std::path::absolute(&path)
                 .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
         }
-        if self.sprt.is_none() && self.max_time.is_none() {
-            self.games.get_or_insert(DEFAULT_GAMES);
+        let positions = self.event.self_play().and_then(|self_play| self_play.positions);
+        if self.sprt.is_none() && self.max_time.is_none() && positions.is_none() {
+            self.games.get_or_insert(DEFAULT_GAMES.next_multiple_of(self.games_a_round().max(1)));
         }
         self.setup.rules.record_pv = self.pgn_fields.contains(&PgnField::Pv);
         self.setup.make_names_distinct();
         self.validate()
     }
 
+    pub(crate) fn games_a_round(&self) -> u64 {
+        2 * self.event.pairings(self.setup.engines.len()).len() as u64
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        if self.setup.engines.len() < 2 {
-            return Err(Error::input("a run needs two engines"));
+        match (&self.event, self.setup.engines.len()) {
+            (Event::Match, 2) | (Event::Tournament { .. }, 2..) | (Event::SelfPlay(_), 1) => {}
+            (Event::Match, engines) => {
+                return Err(Error::input(format!(
+                    "a match is between two engines, not {engines}; give --engine twice, or use `runner tournament`"
+                )));
+            }
+            (Event::Tournament { .. }, _) => {
+                return Err(Error::input("a tournament needs two or more engines; give --engine for each"));
+            }
+            (Event::SelfPlay(_), _) => {
+                return Err(Error::input("self-play has one engine on both sides; give --engine once"));
+            }
         }
+        place_anchors(self.event.anchors(), &self.setup.names()).map_err(Error::input)?;
         for engine in &self.setup.engines {
             check_name(&engine.name).map_err(Error::input)?;
             let Allowance { nodes, soft_nodes, depth, .. } = engine.limits;

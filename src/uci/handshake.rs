@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::Program;
+use super::SOFT_NODES;
 use super::connection::{Connection, Silence, Until};
 use super::info::Words;
 use super::options::Declared;
@@ -84,6 +85,11 @@ impl Launch<'_> {
         let chess960 = self.variant == Variant::Chess960;
         let mut commands = String::new();
         for (name, value) in self.options {
+            if name == SOFT_NODES && declared.default_of(name).is_none() {
+                return Err(format!(
+                    "it has no option {SOFT_NODES}, and so no soft node limit; give it --nodes or --depth instead"
+                ));
+            }
             commands += &declared.command(name, value)?;
             if name.eq_ignore_ascii_case(CHESS960) && value.eq_ignore_ascii_case("true") != chess960 {
                 return Err(format!(

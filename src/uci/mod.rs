@@ -22,3 +22,6 @@ pub(crate) use program::{HashedFile, Program};
 pub(crate) use request::Request;
 pub(crate) use server::serve;
 pub(crate) use thoughts::LineUse;
+
+/// By this convention, an engine that has the option on finishes its iteration after `go nodes`.
+pub(crate) const SOFT_NODES: &str = "SoftNodes";

@@ -49,7 +49,7 @@ impl Request {
     fn add_limits(&mut self, limits: &Limits, side: Color) {
         // Many engines take a time of 0 for no limit.
         let millis = |time: Duration| (time.as_millis() as u64).max(1);
-        self.add("nodes", limits.nodes());
+        self.add("nodes", limits.nodes().or(limits.soft_nodes()));
         self.add("depth", limits.depth().map(u64::from));
         self.add("movetime", limits.move_time().map(millis));
         let Some(own) = limits.clock(side) else { return };

@@ -9,6 +9,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::SOFT_NODES;
 use crate::chess::{Position, Variant};
 use crate::engine::{Builtin, Report, SpinOption, Version};
 use crate::player::Score;
@@ -18,7 +19,6 @@ use go::Go;
 use listener::Listener;
 
 const CHESS960: &str = "UCI_Chess960";
-const SOFT_NODES: &str = "SoftNodes";
 
 struct Server {
     version: Version,

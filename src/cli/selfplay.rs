@@ -1,0 +1,80 @@
+//! `runner selfplay`.
+
+use clap::{ValueEnum, value_parser};
+
+use super::Exit;
+use super::play_flags::PlayFlags;
+use super::session::Session;
+use crate::engine::Version;
+use crate::error::Error;
+use crate::run::Run;
+use crate::settings::{DataFormat, Event, Kept, SelfPlay};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Self-play")]
+pub(super) struct Args {
+    /// What the trainer reads
+    #[arg(long, value_enum, default_value = "viriformat")]
+    format: FormatFlag,
+    /// Random plies after the book line or the start position
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(..=200))]
+    random_plies: u32,
+    /// Stop with the game that brings the data to N positions
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    positions: Option<u64>,
+    /// Draw another start if the first move's score is further from 0 than this
+    #[arg(long, value_name = "CP", default_value_t = 500)]
+    max_start_score: u32,
+    /// Keep positions that the per-position formats would drop
+    #[arg(long, value_enum, value_name = "KIND,...", value_delimiter = ',')]
+    keep: Vec<KeepFlag>,
+    /// Also write games.pgn
+    #[arg(long)]
+    pgn: bool,
+    #[command(flatten)]
+    play: PlayFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatFlag {
+    Viriformat,
+    Bulletformat,
+    Text,
+    Csv,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum KeepFlag {
+    /// The side to move is in check
+    Checks,
+    /// The best move is a capture or a promotion
+    Tactics,
+    /// The score is a mate
+    Mates,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+    let Args { play, random_plies, positions, pgn, .. } = args;
+    let format = match args.format {
+        FormatFlag::Viriformat => DataFormat::Viriformat,
+        FormatFlag::Bulletformat => DataFormat::Bulletformat,
+        FormatFlag::Text => DataFormat::Text,
+        FormatFlag::Csv => DataFormat::Csv,
+    };
+    let [checks, tactics, mates] =
+        [KeepFlag::Checks, KeepFlag::Tactics, KeepFlag::Mates].map(|kind| args.keep.contains(&kind));
+    let keep = Kept { checks, tactics, mates };
+
+    let mut settings = play.settings(play.engines.specs(&[Version::NEWEST.name()])?)?;
+    settings.event = Event::SelfPlay(SelfPlay {
+        format,
+        random_plies: *random_plies,
+        positions: *positions,
+        keep,
+        pgn: *pgn,
+    });
+    settings.setup.rules.adjudication.max_start_score = Some(args.max_start_score);
+    settings.complete(play.limits.allowance())?;
+    let run = Run::create(settings, Some(&play.output.destination()))?;
+    Session::new(play.output.json)?.play(run)
+}

@@ -1,0 +1,34 @@
+//! `runner tournament`.
+
+use super::Exit;
+use super::play_flags::PlayFlags;
+use super::session::Session;
+use crate::error::Error;
+use crate::records::Anchor;
+use crate::run::Run;
+use crate::settings::Event;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Tournament")]
+pub(super) struct Args {
+    /// The first engine against each of the rest, in place of a round robin
+    #[arg(long)]
+    gauntlet: bool,
+    /// In place of --games: N openings, each played as a pair by every pairing
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), conflicts_with = "games")]
+    rounds: Option<u64>,
+    /// Fix an engine's rating; may be repeated [default: the mean is 0]
+    #[arg(long, value_name = "NAME=ELO")]
+    anchor: Vec<Anchor>,
+    #[command(flatten)]
+    play: PlayFlags,
+}
+
+pub(super) fn run(Args { gauntlet, rounds, anchor, play }: Args) -> Result<Exit, Error> {
+    let mut settings = play.settings(play.engines.specs(&["v3", "v2", "v1"])?)?;
+    settings.event = Event::Tournament { gauntlet, anchors: anchor };
+    settings.games = rounds.map(|rounds| rounds.saturating_mul(settings.games_a_round())).or(settings.games);
+    settings.complete(play.limits.allowance())?;
+    let run = Run::create(settings, Some(&play.output.destination()))?;
+    Session::new(play.output.json)?.play(run)
+}

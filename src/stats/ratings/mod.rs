@@ -1,0 +1,207 @@
+//! Ratings for many engines: one joint maximum-likelihood fit on the logistic scale.
+//!
+//! A draw is half a win, so each engine's expected score equals its actual one. The covariance is
+//! the sandwich estimate with the pair as the unit, so that draws and a pair's shared opening
+//! narrow the intervals as they should.
+
+mod matrix;
+#[cfg(test)]
+mod tests;
+
+use std::f64::consts::LN_10;
+
+use libm::exp;
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::Counts;
+use matrix::Matrix;
+
+/// The fit takes time in the cube of this.
+pub(crate) const MOST_RATED: usize = 500;
+const ELO_PER_UNIT: f64 = 400.0 / LN_10;
+const QUANTILE_95: f64 = 1.959_964;
+
+/// Two engines, and their games from the side of the first.
+pub(crate) type Encounter = ([usize; 2], Counts);
+
+pub(crate) struct Ratings {
+    /// By engine, in natural units.
+    strengths: Vec<f64>,
+    covariance: Matrix,
+    /// By engine: the first engine of the group that it is linked to by games.
+    pub(crate) groups: Vec<usize>,
+    /// By engine: only sweeps link it to the bulk of its group, so its figure is a bound.
+    pub(crate) swept: Vec<bool>,
+}
+
+struct Link {
+    engines: [usize; 2],
+    counts: Counts,
+    games: f64,
+    points: f64,
+}
+
+impl Link {
+    fn expected_score(&self, strengths: &[f64]) -> f64 {
+        1.0 / (1.0 + exp(strengths[self.engines[1]] - strengths[self.engines[0]]))
+    }
+
+    /// The summed squares of each pair's points less those expected. One imagined pair is added,
+    /// so that a few identical results do not claim certainty.
+    fn scatter(&self, expected: f64) -> f64 {
+        let cells = self.counts.cells();
+        let games_each = (cells.len() / 2) as f64;
+        let squared = |(cell, &count): (usize, &u64)| {
+            count as f64 * (cell as f64 / 2.0 - games_each * expected).powi(2)
+        };
+        cells.iter().enumerate().map(squared).sum::<f64>() + 2.0 * expected * (1.0 - expected)
+    }
+}
+
+impl Ratings {
+    /// `anchors` has an entry for each engine. A group without one has a mean of zero.
+    pub(crate) fn fit(encounters: &[Encounter], anchors: &[Option<f64>]) -> Self {
+        let size = anchors.len();
+        let link = |&(engines, counts): &Encounter| {
+            let games = counts.game_count() as f64;
+            Some(Link { engines, counts, games, points: counts.score()? * games })
+        };
+        let mut links: Vec<Link> = encounters.iter().filter(|([a, b], _)| a != b).filter_map(link).collect();
+        let groups =
+            components(size, links.iter().flat_map(|&Link { engines: [a, b], .. }| [(a, b), (b, a)]));
+        let swept = soften_sweeps(&mut links, &groups);
+
+        let has_anchor =
+            |group: usize| (0..size).any(|engine| groups[engine] == group && anchors[engine].is_some());
+        let floats: Vec<usize> =
+            (0..size).filter(|&engine| groups[engine] == engine && !has_anchor(engine)).collect();
+        let fixed: Vec<bool> =
+            (0..size).map(|engine| anchors[engine].is_some() || floats.contains(&engine)).collect();
+        let group_anchor = |engine: usize| {
+            (0..size).filter(|&other| groups[other] == groups[engine]).find_map(|other| anchors[other])
+        };
+        let start = (0..size)
+            .map(|engine| anchors[engine].or_else(|| group_anchor(engine)).unwrap_or(0.0) / ELO_PER_UNIT);
+        let strengths = maximize(&links, &fixed, start.collect());
+
+        let scatter = laplacian(&links, size, |link| link.scatter(link.expected_score(&strengths)));
+        let covariance = matrix::sandwich(&inverse_information(&links, &fixed, &strengths), &scatter);
+        let mut ratings = Self { strengths, covariance, groups, swept };
+        floats.into_iter().for_each(|group| ratings.centre(group));
+        ratings
+    }
+
+    fn centre(&mut self, group: usize) {
+        let members: Vec<usize> =
+            (0..self.groups.len()).filter(|&engine| self.groups[engine] == group).collect();
+        let mean =
+            |values: &[f64]| members.iter().map(|&member| values[member]).sum::<f64>() / members.len() as f64;
+        let with_mean: Vec<f64> = self.covariance.iter().map(|row| mean(row)).collect();
+        let (shift, of_mean) = (mean(&self.strengths), mean(&with_mean));
+        for &a in &members {
+            self.strengths[a] -= shift;
+            members.iter().for_each(|&b| self.covariance[a][b] += of_mean - with_mean[a] - with_mean[b]);
+        }
+    }
+
+    pub(crate) fn elo(&self, engine: usize) -> f64 {
+        self.strengths[engine] * ELO_PER_UNIT
+    }
+
+    /// Half the width of the 95% interval.
+    pub(crate) fn error(&self, engine: usize) -> f64 {
+        QUANTILE_95 * self.covariance[engine][engine].max(0.0).sqrt() * ELO_PER_UNIT
+    }
+
+    /// The likelihood that `a` is stronger than `b`, if games link them and leave any doubt.
+    pub(crate) fn superiority(&self, a: usize, b: usize) -> Option<f64> {
+        let variance = self.covariance[a][a] + self.covariance[b][b] - 2.0 * self.covariance[a][b];
+        (self.groups[a] == self.groups[b] && a != b && variance > 0.0)
+            .then(|| Normal::standard().cdf((self.strengths[a] - self.strengths[b]) / variance.sqrt()))
+    }
+}
+
+/// For each engine, the first of those that it can both reach and be reached from.
+fn components(size: usize, arrows: impl Iterator<Item = (usize, usize)>) -> Vec<usize> {
+    let mut reaches: Vec<Vec<bool>> =
+        (0..size).map(|from| (0..size).map(|to| to == from).collect()).collect();
+    arrows.for_each(|(from, to)| reaches[from][to] = true);
+    for via in 0..size {
+        let onward = reaches[via].clone();
+        for row in reaches.iter_mut().filter(|row| row[via]) {
+            row.iter_mut().zip(&onward).for_each(|(cell, further)| *cell |= further);
+        }
+    }
+    (0..size).map(|a| (0..size).find(|&b| reaches[a][b] && reaches[b][a]).unwrap_or(a)).collect()
+}
+
+/// Where one part of a group never dropped a point to another, the likeliest gap is infinite.
+/// Counts one game of each such sweep as a draw, and says who is outside the largest part.
+fn soften_sweeps(links: &mut [Link], groups: &[usize]) -> Vec<bool> {
+    let scored = links.iter().flat_map(|&Link { engines: [a, b], games, points, .. }| {
+        [(points > 0.0).then_some((a, b)), (points < games).then_some((b, a))]
+    });
+    let parts = components(groups.len(), scored.flatten());
+    for link in links.iter_mut().filter(|link| parts[link.engines[0]] != parts[link.engines[1]]) {
+        link.points = link.points.clamp(0.5, link.games - 0.5);
+    }
+    let part_sizes: Vec<usize> =
+        parts.iter().map(|part| parts.iter().filter(|other| *other == part).count()).collect();
+    let is_outside = |a: usize| {
+        (0..groups.len())
+            .any(|b| groups[b] == groups[a] && parts[b] != parts[a] && part_sizes[b] >= part_sizes[a])
+    };
+    (0..groups.len()).map(is_outside).collect()
+}
+
+fn laplacian(links: &[Link], size: usize, weight: impl Fn(&Link) -> f64) -> Matrix {
+    let mut matrix = matrix::zeros(size);
+    for link in links {
+        let ([a, b], weight) = (link.engines, weight(link));
+        for (row, column, sign) in [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)] {
+            matrix[row][column] += sign * weight;
+        }
+    }
+    matrix
+}
+
+/// The inverse of the likelihood's curvature, with zeros for the fixed engines.
+fn inverse_information(links: &[Link], fixed: &[bool], strengths: &[f64]) -> Matrix {
+    let mut information = laplacian(links, fixed.len(), |link| {
+        let expected = link.expected_score(strengths);
+        link.games * (expected * (1.0 - expected)).max(1e-9)
+    });
+    let pin = |matrix: &mut Matrix, diagonal: f64| {
+        for engine in (0..fixed.len()).filter(|&engine| fixed[engine]) {
+            matrix.iter_mut().for_each(|row| row[engine] = 0.0);
+            matrix[engine].fill(0.0);
+            matrix[engine][engine] = diagonal;
+        }
+    };
+    pin(&mut information, 1.0);
+    let mut inverse = matrix::invert(information);
+    pin(&mut inverse, 0.0);
+    inverse
+}
+
+/// Newton's method. No step changes a gap by more than one unit, within which it cannot overshoot.
+fn maximize(links: &[Link], fixed: &[bool], mut strengths: Vec<f64>) -> Vec<f64> {
+    for _ in 0..500 {
+        let mut surplus = vec![0.0; fixed.len()];
+        for link in links {
+            let points = link.points - link.games * link.expected_score(&strengths);
+            surplus[link.engines[0]] += points;
+            surplus[link.engines[1]] -= points;
+        }
+        let step = matrix::apply(&inverse_information(links, fixed, &strengths), &surplus);
+        let longest = links
+            .iter()
+            .map(|link| (step[link.engines[0]] - step[link.engines[1]]).abs())
+            .fold(0.0, f64::max);
+        strengths.iter_mut().zip(step).for_each(|(strength, change)| *strength += change / longest.max(1.0));
+        if longest < 1e-10 {
+            break;
+        }
+    }
+    strengths
+}

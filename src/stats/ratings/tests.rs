@@ -1,0 +1,69 @@
+use super::*;
+use crate::random::Rng;
+
+fn assert_near(value: f64, expected: f64, slack: f64) {
+    assert!((value - expected).abs() <= slack, "{value} is not {expected}");
+}
+
+#[test]
+fn a_chain_of_matches_adds_up_their_elo_and_their_errors() {
+    let (first, second) =
+        (Counts::pairs([218, 1175, 1933, 1172, 272]), Counts::pairs([45, 276, 647, 494, 183]));
+    let ratings = Ratings::fit(&[([0, 1], first), ([1, 2], second)], &[None, None, Some(3000.0)]);
+    assert_near(ratings.elo(0), 3000.0 + first.elo().unwrap() + second.elo().unwrap(), 1e-6);
+    assert_near(ratings.error(0), first.elo_error().unwrap().hypot(second.elo_error().unwrap()), 0.02);
+    assert_near(ratings.superiority(0, 1).unwrap(), first.los().unwrap(), 1e-3);
+    assert_eq!(ratings.error(2), 0.0);
+}
+
+#[test]
+fn two_anchors_both_hold() {
+    let level = Counts::games([10, 10, 10]);
+    let ratings = Ratings::fit(&[([0, 1], level), ([1, 2], level)], &[Some(2000.0), None, Some(2100.0)]);
+    for (engine, elo) in [2000.0, 2050.0, 2100.0].into_iter().enumerate() {
+        assert_near(ratings.elo(engine), elo, 1e-6);
+    }
+}
+
+#[test]
+fn sweeps_are_finite_and_flagged_and_strangers_are_apart() {
+    let (level, sweep) = (Counts::games([5, 0, 5]), Counts::games([0, 0, 10]));
+    let ratings = Ratings::fit(&[([0, 1], sweep), ([1, 2], level), ([3, 4], level)], &[None; 6]);
+    assert_near(ratings.elo(0) - ratings.elo(1), 400.0 * 19f64.log10(), 1e-6);
+    assert_near(ratings.elo(0) + ratings.elo(1) + ratings.elo(2), 0.0, 1e-6);
+    assert_eq!(ratings.swept, [true, false, false, false, false, false]);
+    assert_eq!((&ratings.groups[..], ratings.superiority(0, 3)), (&[0, 0, 0, 3, 3, 5][..], None));
+}
+
+/// Openings favour one colour, which only an interval that respects pairs sees through.
+#[test]
+fn the_intervals_cover_the_truth_19_times_in_20() {
+    const TRUTH: [f64; 4] = [-120.0, -30.0, 10.0, 140.0];
+    const TOURNAMENTS: u32 = 2000;
+    let mut rng = Rng::new(1);
+    let mut chance = || rng.next_u64() as f64 / u64::MAX as f64;
+    let mut covered = [0; 4];
+    for _ in 0..TOURNAMENTS {
+        let biases: Vec<f64> = (0..100).map(|_| 0.3 * chance()).collect();
+        let mut encounter = |engines @ [a, b]: [usize; 2]| {
+            let (score, mut pairs) = (1.0 / (1.0 + exp((TRUTH[b] - TRUTH[a]) / ELO_PER_UNIT)), [0; 5]);
+            for bias in &biases {
+                let bias = bias * 3.0 * score.min(1.0 - score);
+                let mut game = |score: f64| {
+                    let (half_draws, luck) = (0.6 * score.min(1.0 - score), chance());
+                    usize::from(luck < score - half_draws) + usize::from(luck < score + half_draws)
+                };
+                pairs[game(score + bias) + game(score - bias)] += 1;
+            }
+            (engines, Counts::pairs(pairs))
+        };
+        let ratings =
+            Ratings::fit(&[[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]].map(&mut encounter), &[None; 4]);
+        for (engine, count) in covered.iter_mut().enumerate() {
+            *count += u32::from((ratings.elo(engine) - TRUTH[engine]).abs() <= ratings.error(engine));
+        }
+    }
+    let percent = covered.map(|count| 100.0 * f64::from(count) / f64::from(TOURNAMENTS));
+    println!("coverage: {percent:?}");
+    assert!(percent.iter().all(|percent| (93.0..=97.0).contains(percent)), "{percent:?}");
+}
