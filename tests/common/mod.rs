@@ -5,6 +5,7 @@
 
 pub mod audit;
 mod processes;
+pub mod samples;
 mod scripted;
 
 use std::collections::BTreeMap;
