@@ -199,7 +199,7 @@ fn unpaired_and_mixed_games_are_counted_singly() {
 fn three_engines_have_no_two_engine_figures_until_two_are_chosen() {
     let scratch = Scratch::new();
     scratch.write("three.csv", "pair,white,black,result\n1,a,b,1-0\n1,b,a,1-0\n2,b,c,1-0\n2,c,b,0-1\n");
-    let all = scratch.run("analyze three.csv --sprt 0,5 --json").exits(0).says("3 engines are named").json();
+    let all = scratch.run("analyze three.csv --sprt 0,5 --json").exits(0).says("needs two engines").json();
     assert!(["wins", "pentanomial", "elo", "los", "sprt"].iter().all(|field| all[field].is_null()));
     assert_eq!(all["counted_games"], 4);
     scratch.run("analyze three.csv --report page.html").exits(0).prints("Cross table").prints("2/2");

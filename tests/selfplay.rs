@@ -20,7 +20,7 @@ const PLAY: &str = "selfplay --engine v3 --nodes 150 --seed 1";
 const FILES: [(&str, &str); 4] =
     [("viriformat", "data.vf"), ("bulletformat", "data.bullet"), ("text", "data.txt"), ("csv", "data.csv")];
 /// In these the best moves are en passant captures, for either side.
-const EN_PASSANT: &str = "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 2\n4k3/8/8/8/3Pp3/8/8/4K3 b - d3 0 2\n";
+const EN_PASSANT: &str = "7k/8/8/3pP3/8/8/8/K7 w - d6 0 2\nk7/8/8/8/3Pp3/8/8/7K b - d3 0 2\n";
 
 fn bytes(scratch: &Scratch, name: &str) -> Vec<u8> {
     fs::read(scratch.path(name)).unwrap()
@@ -102,7 +102,7 @@ fn every_format_holds_what_was_played() {
             assert!(seen(|sample| sample.played.promotion.is_some()), "{variant} {side}");
         }
     }
-    let all = check_formats("--openings book.epd --random-plies 0");
+    let all = check_formats("--openings book.epd --random-plies 0 --max-start-score 32000");
     assert_eq!(all.iter().filter(|sample| sample.is_en_passant()).count(), 2);
 }
 
@@ -232,7 +232,7 @@ fn one_seed_gives_the_same_bytes_however_it_is_played() {
             let whole = bytes(&scratch, &torn);
             scratch.write(&torn, &whole[..whole.len() - 5]);
             ends_alike("resume run");
-            scratch.write(&torn, [&whole[..], &[0; 50]].concat());
+            scratch.write(&torn, [bytes(&scratch, &torn), vec![0; 50]].concat());
             ends_alike("resume run");
         }
         // More is gone than a crash explains.

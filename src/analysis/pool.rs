@@ -42,13 +42,6 @@ impl Pool {
         if candidate.is_none() {
             warnings.extend(sources[0].doubt_about_order.take());
         }
-        if names.len() > 2 {
-            warnings.push(format!(
-                "{} engines are named, so there are no two-engine figures or SPRT; choose two with --candidate and \
-                 --opponent, or correct a misspelt name",
-                names.len()
-            ));
-        }
         let book = |source: &Source| source.run.as_ref().and_then(|run| run.book_sha256.clone());
         let is_one_book =
             sources.iter().all(|source| book(source).is_some() && book(source) == book(&sources[0]));

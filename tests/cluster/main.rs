@@ -10,6 +10,7 @@ mod tap;
 
 mod access;
 mod engines;
+mod events;
 mod outages;
 mod results;
 mod sharing;

@@ -13,7 +13,7 @@ POINTS = {"1-0": "1.0", "1/2-1/2": "0.5", "0-1": "0.0"}
 def expected_lines(game: chess.pgn.Game) -> Iterator[str]:
     board = game.board()
     for node in game.mainline():
-        score, has_score, _ = node.comment.partition("/")
+        score, has_score, _ = "".join(node.comments).partition("/")
         is_quiet = not (
             board.is_check() or board.is_capture(node.move) or node.move.promotion
         )
