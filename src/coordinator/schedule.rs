@@ -149,7 +149,8 @@ impl Schedule {
     pub(crate) fn jobs_from(&self, first: u64) -> Box<dyn Iterator<Item = Job> + '_> {
         match self.randomized {
             Some((seed, plies)) => {
-                Box::new(RandomStarts::new(self, seed, plies).skip_while(move |job| job.index < first))
+                // Fused, or how often the coordinator asks again would decide which starts are found.
+                Box::new(RandomStarts::new(self, seed, plies).fuse().skip_while(move |job| job.index < first))
             }
             None => {
                 Box::new((first..self.games.map_or(u64::MAX, |games| games / 2)).map(|index| self.job(index)))
