@@ -29,6 +29,9 @@ pub(super) struct PlayFlags {
     /// Under a clock, scale each worker's time to a machine on which the base engine has this speed [default: this one]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "Cluster")]
     reference_nps: Option<u64>,
+    /// Never keep a game on one core; for engines that use several threads without the option Threads
+    #[arg(long, help_heading = "Run")]
+    no_pin: bool,
     /// The same settings in TOML; flags win
     #[arg(long, value_name = "FILE", help_heading = "Run")]
     config: Option<PathBuf>,
@@ -267,6 +270,7 @@ impl PlayFlags {
         setup.variant = flags.variant.rules();
         setup.startup_timeout = self.limits.startup_timeout.unwrap_or(setup.startup_timeout);
         setup.rules.stall_timeout = self.limits.stall_timeout.unwrap_or(setup.rules.stall_timeout);
+        setup.pin = !self.no_pin;
         setup.log.clone_from(&self.output.log);
         setup.rules.check_pv = self.output.check_pv;
         setup.rules.adjudication = self.adjudication.rules()?;

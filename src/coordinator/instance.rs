@@ -60,6 +60,10 @@ impl Instance {
         Ok(Self::InProcess { player, check_pv: rules.check_pv })
     }
 
+    pub(super) fn process_id(&self) -> Option<u32> {
+        if let Self::Uci(player) = self { Some(player.process_id()) } else { None }
+    }
+
     pub(super) fn give_notice(&mut self) {
         if let Self::Uci(player) = self {
             player.give_notice();

@@ -2,6 +2,7 @@
 
 mod instance;
 mod local;
+mod placement;
 mod pool;
 mod random_starts;
 mod roster;

@@ -1,15 +1,19 @@
 //! The engine instances that one worker thread owns.
 
 use super::instance::{Instance, Venue};
+use super::placement::Placement;
 use crate::chess::Color;
 use crate::error::Error;
 use crate::player::Player;
 use crate::referee::{Allowance, Seats};
 use crate::settings::{EngineSpec, Source};
 
-/// Live engines, with their places in the setup.
 #[derive(Default)]
-pub(super) struct Roster(Vec<(usize, Instance)>);
+pub(super) struct Roster {
+    /// With their places in the setup.
+    alive: Vec<(usize, Instance)>,
+    pub(super) placement: Placement,
+}
 
 impl Roster {
     /// Has exactly these engines alive, ready for a game.
@@ -18,29 +22,47 @@ impl Roster {
         self.dismiss_if(|engine| !seating.contains(&engine) || engines[engine].restart);
         let mut places = [0; 2];
         for (place, engine) in places.iter_mut().zip(seating) {
-            *place = self.place_of(engine).unwrap_or(self.0.len());
-            if *place == self.0.len() {
-                self.0.push((engine, Instance::build(&engines[engine], venue)?));
+            *place = self.place_of(engine).unwrap_or(self.alive.len());
+            if *place == self.alive.len() {
+                self.placement.unpin();
+                self.alive.push((engine, Instance::build(&engines[engine], venue)?));
             }
         }
+        let shares_a_core =
+            venue.setup.pin && seating.iter().all(|&engine| engines[engine].is_single_threaded());
+        let processes =
+            self.alive.iter().filter(|_| shares_a_core).filter_map(|(_, instance)| instance.process_id());
+        self.placement.arrange(processes.collect());
         Ok(Seated { roster: self, specs: seating.map(|engine| &engines[engine]), places })
     }
 
     fn place_of(&self, engine: usize) -> Option<usize> {
-        self.0.iter().position(|(alive, _)| *alive == engine)
+        self.alive.iter().position(|(alive, _)| *alive == engine)
     }
 
     pub(super) fn dismiss_if(&mut self, unwanted: impl Fn(usize) -> bool) {
-        self.0
+        if self.alive.iter().any(|(engine, _)| unwanted(*engine)) {
+            self.placement.unpin();
+        }
+        self.alive
             .iter_mut()
             .filter(|(engine, _)| unwanted(*engine))
             .for_each(|(_, instance)| instance.give_notice());
-        self.0.extract_if(.., |(engine, _)| unwanted(*engine)).for_each(|(_, instance)| instance.dismiss());
+        self.alive
+            .extract_if(.., |(engine, _)| unwanted(*engine))
+            .for_each(|(_, instance)| instance.dismiss());
+    }
+
+    /// Leaves no engine alive and no core claimed.
+    pub(super) fn disband(&mut self) {
+        self.placement.vacate();
+        self.dismiss_if(|_| true);
     }
 
     /// Dismisses an engine that has forfeited, and returns the evidence.
     pub(super) fn expel(&mut self, engine: usize) -> String {
-        self.place_of(engine).map(|place| self.0.remove(place).1.autopsy()).unwrap_or_default()
+        self.placement.unpin();
+        self.place_of(engine).map(|place| self.alive.remove(place).1.autopsy()).unwrap_or_default()
     }
 }
 
@@ -52,7 +74,7 @@ pub(super) struct Seated<'a> {
 
 impl Seats for Seated<'_> {
     fn player(&mut self, side: Color) -> &mut dyn Player {
-        &mut self.roster.0[self.places[side.index()]].1
+        &mut self.roster.alive[self.places[side.index()]].1
     }
 
     fn allowance(&self, side: Color) -> Allowance {

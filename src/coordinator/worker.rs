@@ -87,7 +87,7 @@ impl Worker {
                 Ok(task) => {
                     let previous = serving.replace(Arc::clone(&task.table));
                     if !previous.is_some_and(|previous| Arc::ptr_eq(&previous, &task.table)) {
-                        roster.dismiss_if(|_| true);
+                        roster.disband();
                     }
                     if self.play(task, &mut roster).is_none() {
                         break;
@@ -95,13 +95,13 @@ impl Worker {
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     if serving.take_if(|table| table.is_cancelled()).is_some() {
-                        roster.dismiss_if(|_| true);
+                        roster.disband();
                     }
                 }
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        roster.dismiss_if(|_| true);
+        roster.disband();
     }
 
     /// `None` if the watchdog took the task.
@@ -151,6 +151,7 @@ impl Worker {
             }
             let began = Instant::now();
             let Some(mut game) = referee.play(&job.opening, &mut seats?) else { return Ok(None) };
+            roster.placement.note_game(game.plies.len(), began.elapsed());
             if let Some(fault) = &mut game.outcome.fault {
                 fault.evidence = roster.expel(seating[fault.side.index()]);
             }

@@ -1,6 +1,7 @@
 //! Every call to the operating system beyond what the standard library makes portable.
 //! A port to another system changes this module alone.
 
+pub(crate) mod affinity;
 mod files;
 mod machine;
 mod process;

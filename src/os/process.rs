@@ -52,6 +52,10 @@ impl ProcessGroup {
         Ok(Self { _lifeline: lifeline(Pid::from_child(&child)), child })
     }
 
+    pub(crate) fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// How the child ended, if it has. It is left unreaped, so its group's id cannot be reused.
     pub(crate) fn ending(&self) -> Option<Ending> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;

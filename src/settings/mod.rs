@@ -36,6 +36,9 @@ pub(crate) struct Setup {
     pub(crate) variant: Variant,
     pub(crate) rules: Rules,
     pub(crate) startup_timeout: Seconds,
+    /// Whether quick games may be kept on one core.
+    #[serde(default)]
+    pub(crate) pin: bool,
     /// Where protocol lines go.
     pub(crate) log: Option<PathBuf>,
 }
@@ -98,6 +101,7 @@ impl Settings {
                 variant: Variant::Standard,
                 rules: Rules::default(),
                 startup_timeout: Seconds::whole(60),
+                pin: true,
                 log: None,
             },
             // Short enough to retype, and for any JSON reader to keep exact.

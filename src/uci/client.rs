@@ -52,6 +52,10 @@ impl UciPlayer {
         })
     }
 
+    pub(crate) fn process_id(&self) -> u32 {
+        self.connection.process_id()
+    }
+
     pub(crate) fn declared(&self) -> &Declared {
         &self.declared
     }

@@ -90,6 +90,10 @@ impl Connection {
         self.unsent.drain(..written);
     }
 
+    pub(super) fn process_id(&self) -> u32 {
+        self.process.group.id()
+    }
+
     /// When the line last returned came out of the pipe.
     pub(crate) fn received_at(&self) -> Instant {
         self.last_event
