@@ -1,6 +1,6 @@
 //! Positions in Forsyth-Edwards notation.
 
-use super::{Bitboard, Color, File, Piece, PieceKind, Position, Rank, Square, Variant};
+use super::{Bitboard, Color, File, Piece, PieceKind, Position, Rank, Square, Variant, zobrist};
 
 /// Why a FEN was refused. It displays the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,14 +54,29 @@ enum Cause {
     TooManyCheckers(Color),
 }
 
-static PIECE_BY_LETTER: [Option<Piece>; 256] = {
-    let mut table = [None; 256];
+/// What a byte of a board does: the set that its square joins, and how far it moves the cursor.
+#[derive(Clone, Copy)]
+struct Step {
+    set: u8,
+    advance: u16,
+}
+
+// Sets 0 to 11 hold the pieces, White's first.
+const SLASHES: u8 = 12;
+const NO_SET: u8 = 13;
+/// Slashes are counted in the cursor's high bits, which do not shift its square.
+const SLASH_ADVANCE: u16 = 256;
+
+static STEPS: [Step; 256] = {
+    let mut table = [Step { set: NO_SET, advance: 8 * SLASH_ADVANCE }; 256];
     let mut index = 0;
     while index < 12 {
         let piece = Piece::new(Color::ALL[index / 6], PieceKind::ALL[index % 6]);
-        table[piece.letter() as usize] = Some(piece);
+        table[piece.letter() as usize] = Step { set: index as u8, advance: 1 };
+        table[b'1' as usize + index % 8].advance = 1 + index as u16 % 8;
         index += 1;
     }
+    table[b'/' as usize] = Step { set: SLASHES, advance: SLASH_ADVANCE };
     table
 };
 
@@ -147,7 +162,6 @@ impl Position {
 fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
     let mut position = Position::blank(variant);
     let field_count = || Cause::FieldCount(text.split_ascii_whitespace().count());
-    // The board is most of the text, so it is read in one pass that also finds its end.
     let rest = read_board(&mut position, text.trim_ascii_start())
         .map_err(|cause| if text.split_ascii_whitespace().count() < 4 { field_count() } else { cause })?;
     let mut fields = rest.split_ascii_whitespace().map(str::as_bytes);
@@ -182,38 +196,48 @@ fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
     Ok(position)
 }
 
-/// Places the pieces, and returns the text after them.
+/// Places the pieces, and returns the text after them. It does not branch on what a byte is, since
+/// in a book no processor can predict that.
 fn read_board<'a>(position: &mut Position, text: &'a str) -> Result<&'a str, Cause> {
-    let rank_count = || {
-        let board = text.split_ascii_whitespace().next().unwrap_or_default();
-        Cause::RankCount(board.split('/').count())
-    };
-    let (mut rank, mut file) = (7, 0);
-    let mut rest = "";
-    for (at, byte) in text.bytes().enumerate() {
-        if let Some(piece) = PIECE_BY_LETTER[usize::from(byte)] {
-            // A rank that is too long is refused at its end.
-            position.toggle(piece.color(), piece.kind(), Square::wrapping(rank * 8 + file));
-            file += 1;
-            continue;
+    const RANK_STARTS: u64 = 0x0001_0101_0101_0101;
+    let (mut sets, mut cursor, mut key, mut length) = ([0u64; 16], 0, 0, 0);
+    for byte in text.bytes().take_while(|&byte| byte > b' ') {
+        let Step { set, advance } = STEPS[usize::from(byte)];
+        let square = Square::wrapping(cursor ^ 56);
+        sets[usize::from(set % 16)] |= 1 << square.index();
+        key ^= zobrist::piece_or_nothing(usize::from(set), square);
+        cursor += usize::from(advance);
+        length += 1;
+    }
+    let rest = &text[length..];
+    let is_whole = cursor == 64 + 7 * usize::from(SLASH_ADVANCE) && sets[usize::from(SLASHES)] == RANK_STARTS;
+    if !is_whole || rest.bytes().next().is_some_and(|byte| !byte.is_ascii_whitespace()) {
+        return Err(board_fault(text));
+    }
+    for (index, &set) in sets[..12].iter().enumerate() {
+        position.sets[index % 6] |= Bitboard::new(set);
+        position.sets[6 + index / 6] |= Bitboard::new(set);
+    }
+    position.key = key;
+    Ok(rest)
+}
+
+/// The first thing wrong with a board that `read_board` refused.
+#[cold]
+fn board_fault(text: &str) -> Cause {
+    let board = text.split_ascii_whitespace().next().unwrap_or_default();
+    let ranks = board.split('/').count();
+    for (nth, (rank, letters)) in Rank::ALL.into_iter().rev().zip(board.split('/')).enumerate() {
+        let width = |letter| STEPS[usize::from(u8::try_from(letter).unwrap_or(0))].advance;
+        if let Some(letter) = letters.chars().find(|&letter| width(letter) > 8) {
+            return Cause::BoardCharacter(letter);
         }
-        match byte {
-            b'1'..=b'8' => file += usize::from(byte - b'0'),
-            b'/' if file != 8 => return Err(Cause::RankLength(Rank::wrapping(rank))),
-            b'/' if rank == 0 => return Err(rank_count()),
-            b'/' => (rank, file) = (rank - 1, 0),
-            _ if byte.is_ascii_whitespace() => {
-                rest = &text[at..];
-                break;
-            }
-            _ => return Err(Cause::BoardCharacter(text[at..].chars().next().unwrap_or_default())),
+        let is_cut_short = ranks < 8 && nth + 1 == ranks;
+        if !is_cut_short && letters.chars().map(|letter| usize::from(width(letter))).sum::<usize>() != 8 {
+            return Cause::RankLength(rank);
         }
     }
-    match (rank, file) {
-        (0, 8) => Ok(rest),
-        (0, _) => Err(Cause::RankLength(Rank::First)),
-        _ => Err(rank_count()),
-    }
+    Cause::RankCount(ranks)
 }
 
 fn check_material(position: &Position) -> Result<(), Cause> {

@@ -12,8 +12,8 @@ const WHITE_KING_IN_CHESS960: u8 = 15;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PackedPosition {
     occupied: Bitboard,
-    /// Four bits for each occupied square, from A1 up.
-    codes: [u8; 16],
+    /// For each of a code's four bits, that bit of every occupied square, from A1 up.
+    codes: [u32; 4],
     halfmove_clock: u32,
     fullmove_number: u32,
 }
@@ -22,34 +22,39 @@ const _: () = assert!(size_of::<PackedPosition>() == 32);
 
 impl Position {
     pub(crate) fn pack(&self) -> PackedPosition {
-        let mut board = [0; 64];
-        for color in Color::ALL {
-            for kind in PieceKind::ALL {
-                for square in self.pieces(color, kind) {
-                    board[square.index()] = 2 * kind as u8 + color as u8;
-                }
+        // A plain piece's code is twice its kind plus its colour.
+        let kind = |kind| self.by_kind(kind);
+        let mut planes = [
+            self.by_color(Color::Black),
+            kind(PieceKind::Knight) | kind(PieceKind::Rook) | kind(PieceKind::King),
+            kind(PieceKind::Bishop) | kind(PieceKind::Rook),
+            kind(PieceKind::Queen) | kind(PieceKind::King),
+        ];
+        let mut mark = |squares: Bitboard, code: u8| {
+            for (bit, plane) in planes.iter_mut().enumerate() {
+                *plane = if code >> bit & 1 == 1 { *plane | squares } else { *plane & !squares };
             }
-        }
-        for rook in self.castling_rooks {
-            board[rook.index()] = CASTLING_ROOK;
-        }
+        };
+        mark(self.castling_rooks, CASTLING_ROOK);
         if let Some(target) = self.en_passant {
-            board[target.offset(-self.side_to_move.pawn_step()).index()] = DOUBLE_STEPPED_PAWN;
+            mark(Bitboard::square(target.offset(-self.side_to_move.pawn_step())), DOUBLE_STEPPED_PAWN);
         }
         if self.side_to_move == Color::Black {
-            board[self.king(Color::Black).index()] = BLACK_KING_TO_MOVE;
+            mark(self.pieces(Color::Black, PieceKind::King), BLACK_KING_TO_MOVE);
         }
         if self.variant == Variant::Chess960 {
-            board[self.king(Color::White).index()] = WHITE_KING_IN_CHESS960;
+            mark(self.pieces(Color::White, PieceKind::King), WHITE_KING_IN_CHESS960);
         }
 
-        let mut codes = [0; 16];
+        let mut codes = [0; 4];
         for (nth, square) in self.occupied().into_iter().enumerate() {
-            codes[nth / 2] |= board[square.index()] << (nth % 2 * 4);
+            for (code, plane) in codes.iter_mut().zip(planes) {
+                *code |= (plane.bits() >> square.index() & 1) << nth;
+            }
         }
         PackedPosition {
             occupied: self.occupied(),
-            codes,
+            codes: codes.map(|code| code as u32),
             halfmove_clock: self.halfmove_clock,
             fullmove_number: self.fullmove_number,
         }
@@ -62,7 +67,8 @@ impl PackedPosition {
         let mut en_passant = None;
         let owner_of_half = |square: Square| Color::ALL[square.index() / 32];
         for (nth, square) in self.occupied.into_iter().enumerate() {
-            let (color, kind) = match self.codes[nth / 2] >> (nth % 2 * 4) & 15 {
+            let code = self.codes.iter().rev().fold(0, |code, plane| 2 * code + (plane >> nth & 1) as u8);
+            let (color, kind) = match code {
                 CASTLING_ROOK => {
                     position.castling_rooks |= square;
                     (owner_of_half(square), PieceKind::Rook)
