@@ -29,7 +29,12 @@ pub fn round_trip() -> f64 {
     let (allowed, mut one) = (sched_getaffinity(None).unwrap(), CpuSet::new());
     one.set(sched_getcpu());
     sched_setaffinity(None, &one).unwrap();
-    let mut child = Command::new(std::env::current_exe().unwrap()).arg(ECHO).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = Command::new(std::env::current_exe().unwrap())
+        .arg(ECHO)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
     let seconds = medians(ROUNDS, 1, |_| {
         let began = Instant::now();
@@ -51,7 +56,10 @@ struct Hasty(u64);
 impl Player for Hasty {
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
         let (moves, hash) = (turn.position().legal_moves(), turn.position().key().wrapping_mul(self.0) >> 32);
-        Ok(Reply::new(moves[hash as usize % moves.len()]).score(Score::Centipawns(hash as i32 % 300)).depth(12).nodes(90_000))
+        Ok(Reply::new(moves[hash as usize % moves.len()])
+            .score(Score::Centipawns(hash as i32 % 300))
+            .depth(12)
+            .nodes(90_000))
     }
 }
 
@@ -63,9 +71,11 @@ pub fn coordinator(bench: &mut Bench) {
         time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
     };
     let rate = medians(ROUNDS, 1, |_| {
-        let [first, second] = [3, 5].map(|seed| Engine::custom("hasty", move || Hasty(seed * 0x1234_5678_9abc_def1)));
+        let [first, second] =
+            [3, 5].map(|seed| Engine::custom("hasty", move || Hasty(seed * 0x1234_5678_9abc_def1)));
         let never_ends = Sprt::new(0.0, 0.01).unwrap();
-        let games = Match::new(first, second).games(40_000).max_moves(60).sprt(never_ends).seed(1).concurrency(1);
+        let games =
+            Match::new(first, second).games(40_000).max_moves(60).sprt(never_ends).seed(1).concurrency(1);
         let began = cpu_seconds();
         let played = games.out(bench.stage.path("run")).run().unwrap().games();
         let rate = played as f64 / (cpu_seconds() - began);
@@ -80,8 +90,14 @@ pub fn growth(bench: &mut Bench) {
     let [small, large] = [100_000, 1_000_000].map(|games| {
         bench.stage.native(&format!("--engine random --engine random option.Seed=1 --variant dfrc --max-moves 10 --games {games}"), false).cost
     });
-    let (growth, bytes) = (large.seconds / small.seconds, (large.peak_megabytes - small.peak_megabytes) * 1e6 / 450_000.0);
-    bench.judge(format!("{:.2} s and {:.2} s: {growth:.1} times as long", small.seconds, large.seconds), "about 10", growth < 12.0);
-    let memory = format!("{:.1} MB and {:.1} MB: {bytes:.1} bytes a pair", small.peak_megabytes, large.peak_megabytes);
+    let (growth, bytes) =
+        (large.seconds / small.seconds, (large.peak_megabytes - small.peak_megabytes) * 1e6 / 450_000.0);
+    bench.judge(
+        format!("{:.2} s and {:.2} s: {growth:.1} times as long", small.seconds, large.seconds),
+        "about 10",
+        growth < 12.0,
+    );
+    let memory =
+        format!("{:.1} MB and {:.1} MB: {bytes:.1} bytes a pair", small.peak_megabytes, large.peak_megabytes);
     bench.judge(memory, "at most 32", bytes <= 32.0);
 }

@@ -66,7 +66,8 @@ fn find(program: &str) -> Option<PathBuf> {
 
 impl Stage {
     pub fn set_up() -> Self {
-        let built = measure::cargo().args(["build", "--quiet", "--release", "--example", "scripted_engine"]).status();
+        let built =
+            measure::cargo().args(["build", "--quiet", "--release", "--example", "scripted_engine"]).status();
         assert!(built.unwrap().success());
         let peer = |peer: Contender| Some((peer, find(peer.name())?));
         let stage = Self {
@@ -92,8 +93,13 @@ impl Stage {
         let opening = |number: u64| {
             let mut game = Game::new(Position::startpos());
             for _ in 0..8 {
-                let (moves, hash) = (game.position().legal_moves(), (game.position().key() ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-                game.play(moves[(hash >> 40) as usize % moves.len()]).ok().filter(|()| game.ending().is_none())?;
+                let (moves, hash) = (
+                    game.position().legal_moves(),
+                    (game.position().key() ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15),
+                );
+                game.play(moves[(hash >> 40) as usize % moves.len()])
+                    .ok()
+                    .filter(|()| game.ending().is_none())?;
             }
             Some(game.position().fen())
         };
@@ -106,12 +112,26 @@ impl Stage {
     }
 
     pub fn play_from(&self, contender: Contender, games: &Games, book: &str) -> Played {
-        let program = self.peers.iter().find(|(peer, _)| *peer == contender).map_or(Path::new(RUNNER), |(_, path)| path);
+        let program = self
+            .peers
+            .iter()
+            .find(|(peer, _)| *peer == contender)
+            .map_or(Path::new(RUNNER), |(_, path)| path);
         let (Games { concurrency, games: count, .. }, mut command) = (games, Command::new(program));
         let (dash, flags) = match contender {
-            Contender::Runner => ("--", format!("match --games {count} --openings {book} --order sequential --out run")),
-            Contender::Fastchess => ("-", format!("-rounds {} -repeat -recover -openings file={book} format=epd -pgnout file=run/games.pgn", count / 2)),
-            Contender::CChessCli => ("-", format!("-games {count} -repeat -openings file={book} -pgn run/games.pgn")),
+            Contender::Runner => {
+                ("--", format!("match --games {count} --openings {book} --order sequential --out run"))
+            }
+            Contender::Fastchess => (
+                "-",
+                format!(
+                    "-rounds {} -repeat -recover -openings file={book} format=epd -pgnout file=run/games.pgn",
+                    count / 2
+                ),
+            ),
+            Contender::CChessCli => {
+                ("-", format!("-games {count} -repeat -openings file={book} -pgn run/games.pgn"))
+            }
         };
         command.args(flags.split(' ')).args([format!("{dash}concurrency"), concurrency.to_string()]);
         for ((engine, args), name) in games.engines.iter().zip(["name=first", "name=second"]) {
@@ -135,9 +155,17 @@ impl Stage {
     fn time(&self, command: Command, pinned: bool) -> Played {
         fs::create_dir(self.path("run")).unwrap();
         let mut command = if pinned { crate::on_first_core(&command) } else { command };
-        let mut played = Played { cost: measure::cost(command.current_dir(self.folder.path())), plies: 0, time_forfeits: 0 };
-        for line in BufReader::new(File::open(self.path("run/games.pgn")).unwrap()).lines().map(Result::unwrap) {
-            let plies = line.strip_prefix("[PlyCount \"").map(|count| count.trim_end_matches(['"', ']']).parse::<u64>().unwrap());
+        let mut played = Played {
+            cost: measure::cost(command.current_dir(self.folder.path())),
+            plies: 0,
+            time_forfeits: 0,
+        };
+        for line in
+            BufReader::new(File::open(self.path("run/games.pgn")).unwrap()).lines().map(Result::unwrap)
+        {
+            let plies = line
+                .strip_prefix("[PlyCount \"")
+                .map(|count| count.trim_end_matches(['"', ']']).parse::<u64>().unwrap());
             played.plies += plies.unwrap_or(0);
             played.time_forfeits += u64::from(line == "[Termination \"time forfeit\"]");
         }

@@ -48,7 +48,11 @@ impl Bench {
         println!("  runner       {:>10.0} plies a second, {:.1} us a ply", rates[0], 1e6 / rates[0]);
         for (&peer, rate) in contenders.iter().zip(&rates).skip(1) {
             let (ratio, goal) = (rates[0] / rate, goals[usize::from(peer == Contender::CChessCli)]);
-            self.judge(format!("{:<12} {rate:>10.0} plies a second; ratio {ratio:.2}", peer.name()), &goal.to_string(), ratio >= goal);
+            self.judge(
+                format!("{:<12} {rate:>10.0} plies a second; ratio {ratio:.2}", peer.name()),
+                &goal.to_string(),
+                ratio >= goal,
+            );
         }
         contenders.iter().position(|&peer| peer == Contender::Fastchess).map(|place| rates[place])
     }
@@ -64,7 +68,9 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
     let mut bench = Bench { stage: Stage::set_up(), misses: 0 };
-    for (_, row) in ROWS.into_iter().filter(|(name, _)| words.is_empty() || words.iter().any(|word| word == name)) {
+    for (_, row) in
+        ROWS.into_iter().filter(|(name, _)| words.is_empty() || words.iter().any(|word| word == name))
+    {
         row(&mut bench);
     }
     ExitCode::from(u8::from(bench.misses > 0))
@@ -91,14 +97,23 @@ fn instant_pinned(bench: &mut Bench) {
 
 fn instant_unpinned(bench: &mut Bench) {
     for concurrency in [1, 2] {
-        println!("An engine that answers at once, at concurrency {concurrency}, with nothing pinned by the benchmark");
+        println!(
+            "An engine that answers at once, at concurrency {concurrency}, with nothing pinned by the benchmark"
+        );
         bench.race(&Games { concurrency, pinned: false, ..instant_games(&bench.stage) }, [5.0, 2.0], true);
     }
 }
 
 fn stockfish_games(stage: &Stage, limit: &str, games: u64) -> Option<Games> {
     let engines = [stage.stockfish.clone()?, stage.stockfish.clone()?].map(|engine| (engine, String::new()));
-    Some(Games { engines, limit: limit.into(), options: vec!["option.Hash=1"], games, concurrency: 2, pinned: false })
+    Some(Games {
+        engines,
+        limit: limit.into(),
+        options: vec!["option.Hash=1"],
+        games,
+        concurrency: 2,
+        pinned: false,
+    })
 }
 
 fn stockfish(bench: &mut Bench) {
@@ -111,10 +126,14 @@ fn stockfish(bench: &mut Bench) {
 fn forfeits(bench: &mut Bench) {
     let Some(games) = stockfish_games(&bench.stage, "tc=0.2+0.002", 500) else { return };
     println!("Stockfish at 0.2+0.002, 2,000 games each in four alternating parts, concurrency 2");
-    let contenders: Vec<_> = bench.stage.contenders().into_iter().filter(|&peer| peer != Contender::CChessCli).collect();
+    let contenders: Vec<_> =
+        bench.stage.contenders().into_iter().filter(|&peer| peer != Contender::CChessCli).collect();
     let mut lost = vec![0; contenders.len()];
     for _ in 0..4 {
-        contenders.iter().zip(&mut lost).for_each(|(&peer, lost)| *lost += bench.stage.play(peer, &games).time_forfeits);
+        contenders
+            .iter()
+            .zip(&mut lost)
+            .for_each(|(&peer, lost)| *lost += bench.stage.play(peer, &games).time_forfeits);
     }
     println!("  runner       {} time forfeits", lost[0]);
     if let Some(&theirs) = lost.get(1) {
@@ -129,30 +148,47 @@ fn plugged_in(bench: &mut Bench) {
     println!("v3 in process against v3 through fastchess, concurrency 1");
     for (nodes, games) in [(100, 100), (1000, 30), (10_000, 6)] {
         let engines = [(); 2].map(|()| (contenders::RUNNER.into(), "uci v3".to_owned()));
-        let piped = Games { engines, limit: format!("nodes={nodes}"), options: Vec::new(), games, concurrency: 1, pinned: false };
-        let flags = format!("--engine v3 --engine v3 --nodes {nodes} --games {games} --concurrency 1 --openings book.epd --order sequential");
+        let piped = Games {
+            engines,
+            limit: format!("nodes={nodes}"),
+            options: Vec::new(),
+            games,
+            concurrency: 1,
+            pinned: false,
+        };
+        let flags = format!(
+            "--engine v3 --engine v3 --nodes {nodes} --games {games} --concurrency 1 --openings book.epd --order sequential"
+        );
         let rates = medians(ROUNDS, 2, |place| match place {
             0 => bench.stage.native(&flags, false).rate(),
             _ => bench.stage.play(Contender::Fastchess, &piped).rate(),
         });
-        println!("  {nodes:>6} nodes: {:.0} against {:.0} plies a second; ratio {:.2}", rates[0], rates[1], rates[0] / rates[1]);
+        println!(
+            "  {nodes:>6} nodes: {:.0} against {:.0} plies a second; ratio {:.2}",
+            rates[0],
+            rates[1],
+            rates[0] / rates[1]
+        );
     }
 }
 
 fn book(bench: &mut Bench) {
     println!("Loading a million-line EPD book, and playing one pair from it");
     bench.stage.write_book("large.epd", 1_000_000);
-    let contenders: Vec<_> = bench.stage.contenders().into_iter().filter(|&peer| peer != Contender::CChessCli).collect();
+    let contenders: Vec<_> =
+        bench.stage.contenders().into_iter().filter(|&peer| peer != Contender::CChessCli).collect();
     let games = Games { games: 2, pinned: false, ..instant_games(&bench.stage) };
     let mut megabytes = vec![0.0; contenders.len()];
     let seconds = medians(2 * ROUNDS - 1, contenders.len(), |place| {
-        let Cost { seconds, peak_megabytes } = bench.stage.play_from(contenders[place], &games, "large.epd").cost;
+        let Cost { seconds, peak_megabytes } =
+            bench.stage.play_from(contenders[place], &games, "large.epd").cost;
         megabytes[place] = peak_megabytes;
         seconds
     });
     println!("  runner       {:.3} s, {:.0} MB", seconds[0], megabytes[0]);
     if let Some(theirs) = seconds.get(1) {
-        let figure = format!("fastchess    {theirs:.3} s, {:.0} MB; ratio {:.2}", megabytes[1], theirs / seconds[0]);
+        let figure =
+            format!("fastchess    {theirs:.3} s, {:.0} MB; ratio {:.2}", megabytes[1], theirs / seconds[0]);
         bench.judge(figure, "3, in less memory", theirs / seconds[0] >= 3.0 && megabytes[0] < megabytes[1]);
     }
 }
@@ -164,7 +200,8 @@ fn perft(bench: &mut Bench) {
     let output = cargo.args(["bench", "--quiet", "--bench", "perft"]).output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
-    let ratio: f64 = text.split_whitespace().last().and_then(|ratio| ratio.parse().ok()).expect("the mean ratio");
+    let ratio: f64 =
+        text.split_whitespace().last().and_then(|ratio| ratio.parse().ok()).expect("the mean ratio");
     text.lines().for_each(|line| println!("  {line}"));
     bench.judge(format!("ratio {ratio:.2}"), "2", ratio >= 2.0);
 }

@@ -12,7 +12,8 @@ pub struct Cost {
 /// Runs the command, which must succeed, and takes its wall-clock time.
 pub fn cost(command: &mut Command) -> Cost {
     let began = Instant::now();
-    let id = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().id() as libc::pid_t;
+    let id = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().id()
+        as libc::pid_t;
     let mut status = 0;
     // SAFETY: zeros are a valid `rusage`, and both pointers outlive the call.
     let (ended, usage) = unsafe {
@@ -37,7 +38,9 @@ pub fn medians(rounds: usize, contenders: usize, mut figure: impl FnMut(usize) -
 /// Without what cargo sets for a benchmark, which would make build scripts run again.
 pub fn cargo() -> Command {
     let mut cargo = Command::new(env!("CARGO"));
-    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+    {
         cargo.env_remove(name);
     }
     cargo.current_dir(env!("CARGO_MANIFEST_DIR"));

@@ -1,0 +1,52 @@
+//! Which cores a run's engines may use, as the kernel reports it.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use common::{Running, Scratch, eventually, scripted};
+
+fn cores_of(process: &str) -> Option<String> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| Some(line.strip_prefix("Cpus_allowed_list:")?.trim().to_owned()))
+}
+
+/// The different lists of cores that the run's engines have.
+fn engine_cores(run: &Running) -> BTreeSet<String> {
+    let threads = fs::read_dir(format!("/proc/{}/task", run.id())).unwrap().flatten();
+    let children = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+    children.collect::<Vec<_>>().join(" ").split_whitespace().filter_map(cores_of).collect()
+}
+
+fn single_core(run: &Running) -> Option<usize> {
+    let cores = engine_cores(run);
+    cores.first().filter(|_| cores.len() == 1)?.parse().ok()
+}
+
+// One test, since its parts would take each other's cores.
+#[test]
+#[ignore = "needs two cores that no other runner has claimed"]
+fn quick_games_get_a_core_each_unless_an_engine_has_threads_or_pinning_is_off() {
+    let scratch = Scratch::new();
+    let start = |out: &str, rest: &str| {
+        let engines = format!("{} {}", scripted("a", "--seed 1"), scripted("b", "--seed 2"));
+        scratch
+            .spawn(&format!("match --games 1000000 --depth 1 --concurrency 1 --out {out} {engines} {rest}"))
+    };
+    let all = BTreeSet::from([cores_of("self").unwrap()]);
+    assert!(all.first().unwrap().parse::<usize>().is_err(), "this test needs two cores");
+
+    for (out, rest) in [("threads", "option.Threads=2"), ("off", "--no-pin")] {
+        let run = start(out, rest);
+        scratch.await_games(out, 40);
+        assert_eq!(engine_cores(&run), all, "{rest}");
+    }
+
+    let runs = [start("one", ""), start("other", "")];
+    eventually(
+        "each run to have a core of its own",
+        || matches!(runs.each_ref().map(single_core), [Some(one), Some(other)] if one != other),
+    );
+}
