@@ -180,7 +180,11 @@ impl Source {
         };
         let run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
         let mut source = Self::read_file(games, run)?;
-        source.harvest = source.is_self_play().then(|| stored_harvest(path)).transpose()?;
+        if source.is_self_play() {
+            let (harvest, warning) = stored_harvest(path)?;
+            source.harvest = Some(harvest);
+            source.warnings.extend(warning);
+        }
         source.folder_pgn = (!source.is_pgn && pgn.exists()).then_some(pgn);
         Ok(source)
     }

@@ -49,10 +49,10 @@ pub(super) struct PlayFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Run")]
 pub(super) struct ExtentFlags {
-    /// Total games, rounded up to whole pairs; under --sprt or --max-time a cap
+    /// Total games, rounded up where they come in pairs; under --sprt or --max-time a cap
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub(super) games: Option<u64>,
-    /// Stop by then with the whole pairs so far, such as 90s, 45m or 2h
+    /// Stop by then with the results so far, such as 90s, 45m or 2h
     #[arg(long, value_name = "TIME", value_parser = Seconds::positive)]
     max_time: Option<Seconds>,
     /// Games at once [default: what the cores and memory allow]

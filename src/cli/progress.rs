@@ -131,6 +131,7 @@ impl Progress {
     pub(super) fn finish(self) {
         self.bar.finish_and_clear();
         let (games, time) = (self.games - self.games_before, roughly(self.began.elapsed().as_secs_f64()));
-        output::note(format_args!("Played {games} games in {time} ({:.1} a second)", self.rate()));
+        let s = if games == 1 { "" } else { "s" };
+        output::note(format_args!("Played {games} game{s} in {time} ({:.1} a second)", self.rate()));
     }
 }

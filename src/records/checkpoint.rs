@@ -55,10 +55,15 @@ impl Checkpoint {
     }
 }
 
-/// What a self-play run had written at its last checkpoint.
-pub(crate) fn stored_harvest(folder: &Path) -> Result<Harvest, Error> {
+/// What a self-play run had written at its last checkpoint, and a warning if games follow that.
+pub(crate) fn stored_harvest(folder: &Path) -> Result<(Harvest, Option<String>), Error> {
     let [latest, _] = stored(folder)?;
-    Ok(latest.harvest)
+    let is_behind = folder.join(GAMES_CSV).metadata().is_ok_and(|csv| csv.len() > latest.lengths.csv);
+    let warning = is_behind.then(|| {
+        let folder = folder.display();
+        format!("{folder}: the data's figures are those of the last checkpoint, before the last games; resume the run")
+    });
+    Ok((latest.harvest, warning))
 }
 
 fn stored(folder: &Path) -> Result<[Checkpoint; 2], Error> {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::Pairing;
-use crate::stats::{MOST_RATED, Ratings};
+use crate::stats::{MOST_RATED, Ratings, Rounds};
 
 /// Wider tables do not fit a terminal; the summary object has them whole.
 const MOST_COLUMNS: usize = 12;
@@ -80,6 +80,7 @@ impl Standings {
     pub(super) fn new(
         names: &[String],
         pairings: &[([usize; 2], Pairing)],
+        rounds: &Rounds,
         anchors: &[Option<f64>],
     ) -> Result<Self, String> {
         if names.len() > MOST_RATED {
@@ -90,7 +91,7 @@ impl Standings {
         }
         let encounters: Vec<_> =
             pairings.iter().map(|(engines, pairing)| (*engines, pairing.counts())).collect();
-        let ratings = Ratings::fit(&encounters, anchors);
+        let ratings = Ratings::fit(&encounters, rounds, anchors);
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by(|&a, &b| {
             ratings.groups[a].cmp(&ratings.groups[b]).then(ratings.elo(b).total_cmp(&ratings.elo(a)))

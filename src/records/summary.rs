@@ -48,6 +48,8 @@ pub struct Summary {
     /// With three or more engines, each two that met, as places in `engines`.
     #[serde(skip)]
     pub(crate) pairings: Vec<([usize; 2], Pairing)>,
+    #[serde(skip)]
+    rounds: crate::stats::Rounds,
     /// Labelled lines of the diagnosis, to be shown with the figures.
     #[serde(skip)]
     pub(crate) findings: Vec<(&'static str, String)>,
@@ -212,6 +214,7 @@ impl Summary {
             warnings: Vec::new(),
             counts,
             pairings: Vec::new(),
+            rounds: Default::default(),
             findings: Vec::new(),
         }
     }
@@ -226,6 +229,7 @@ impl Summary {
             games: tally.games,
             counted_games: tally.pairings.values().flat_map(|pairing| pairing.games).sum(),
             pentanomial: figures.pentanomial.filter(|_| is_match),
+            rounds: tally.rounds.clone(),
             pairings: tally
                 .pairings
                 .iter()
@@ -250,7 +254,7 @@ impl Summary {
     /// Adds ratings, if there are three or more engines. `anchors` has an entry for each.
     pub(crate) fn rate(&mut self, anchors: &[Option<f64>]) {
         if self.engines.len() >= 3 {
-            let standings = Standings::new(&self.engines, &self.pairings, anchors);
+            let standings = Standings::new(&self.engines, &self.pairings, &self.rounds, anchors);
             self.warnings
                 .extend(standings.as_ref().map_or_else(|warning| vec![warning.clone()], Standings::doubts));
             self.ratings = standings.ok();

@@ -7,7 +7,7 @@ use super::hash::Fingerprint;
 use super::{Faults, Row};
 use crate::random::mix;
 use crate::referee::Termination;
-use crate::stats::Counts;
+use crate::stats::{Counts, Rounds};
 
 /// Small sets grow one at a time, so growth never doubles the memory of all.
 const SHARDS: usize = 256;
@@ -65,6 +65,7 @@ pub(crate) struct Tally {
     pub(super) fingerprint: Option<Fingerprint>,
     /// By the two engines' places, the lower first.
     pub(super) pairings: BTreeMap<[usize; 2], Pairing>,
+    pub(super) rounds: Rounds,
     seen: Vec<HashSet<u64, BuildHasherDefault<AlreadyMixed>>>,
 }
 
@@ -78,6 +79,7 @@ impl Tally {
             terminations: Default::default(),
             fingerprint: Some(Fingerprint::default()),
             pairings: BTreeMap::new(),
+            rounds: Rounds::default(),
             seen: vec![HashSet::default(); SHARDS],
         }
     }
@@ -98,6 +100,7 @@ impl Tally {
         }
         let points = [first, second].map(|row| row.half_points(first.engines[0]));
         self.pairings.entry(first.engines).or_default().add_pair(points);
+        self.rounds.add(first.opening, first.engines, (points[0] + points[1]) as f64 / 2.0);
         true
     }
 

@@ -40,6 +40,6 @@ pub(crate) use imbalance::is_significantly_more;
 pub use model::{Model, ParseModelError};
 pub(crate) use outlier::{excess, homogeneity};
 pub(crate) use population::Population;
-pub(crate) use ratings::{MOST_RATED, Ratings};
+pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
 pub(crate) use speed::SpeedSample;
 pub use sprt::{Sprt, SprtError, Verdict};

@@ -5,6 +5,7 @@
 //! narrow the intervals as they should.
 
 mod matrix;
+mod rounds;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::Counts;
 use matrix::Matrix;
+pub(crate) use rounds::Rounds;
 
 /// The fit takes time in the cube of this.
 pub(crate) const MOST_RATED: usize = 500;
@@ -27,8 +29,9 @@ pub(crate) type Encounter = ([usize; 2], Counts);
 pub(crate) struct Ratings {
     /// By engine, in natural units.
     strengths: Vec<f64>,
-    covariance: Matrix,
-    /// By engine: the first engine of the group that it is linked to by games.
+    /// With the pair as the unit, and with the round. A few rounds say little, so the wider one counts.
+    covariances: [Matrix; 2],
+    /// By engine: the first engine of the group that it is linked to by games or anchors.
     pub(crate) groups: Vec<usize>,
     /// By engine: only sweeps link it to the bulk of its group, so its figure is a bound.
     pub(crate) swept: Vec<bool>,
@@ -41,9 +44,13 @@ struct Link {
     points: f64,
 }
 
+fn expected_score([first, second]: [usize; 2], strengths: &[f64]) -> f64 {
+    1.0 / (1.0 + exp(strengths[second] - strengths[first]))
+}
+
 impl Link {
     fn expected_score(&self, strengths: &[f64]) -> f64 {
-        1.0 / (1.0 + exp(strengths[self.engines[1]] - strengths[self.engines[0]]))
+        expected_score(self.engines, strengths)
     }
 
     /// The summed squares of each pair's points less those expected. One imagined pair is added,
@@ -60,16 +67,18 @@ impl Link {
 
 impl Ratings {
     /// `anchors` has an entry for each engine. A group without one has a mean of zero.
-    pub(crate) fn fit(encounters: &[Encounter], anchors: &[Option<f64>]) -> Self {
+    pub(crate) fn fit(encounters: &[Encounter], rounds: &Rounds, anchors: &[Option<f64>]) -> Self {
         let size = anchors.len();
         let link = |&(engines, counts): &Encounter| {
             let games = counts.game_count() as f64;
             Some(Link { engines, counts, games, points: counts.score()? * games })
         };
         let mut links: Vec<Link> = encounters.iter().filter(|([a, b], _)| a != b).filter_map(link).collect();
-        let groups =
-            components(size, links.iter().flat_map(|&Link { engines: [a, b], .. }| [(a, b), (b, a)]));
-        let swept = soften_sweeps(&mut links, &groups);
+        let anchored = (0..size).filter(|&engine| anchors[engine].is_some()).collect::<Vec<_>>();
+        let ties: Vec<_> = anchored.windows(2).flat_map(|two| [(two[0], two[1]), (two[1], two[0])]).collect();
+        let met = links.iter().flat_map(|&Link { engines: [a, b], .. }| [(a, b), (b, a)]);
+        let groups = components(size, met.chain(ties.iter().copied()));
+        let swept = soften_sweeps(&mut links, &ties, &groups);
 
         let has_anchor =
             |group: usize| (0..size).any(|engine| groups[engine] == group && anchors[engine].is_some());
@@ -85,8 +94,10 @@ impl Ratings {
         let strengths = maximize(&links, &fixed, start.collect());
 
         let scatter = laplacian(&links, size, |link| link.scatter(link.expected_score(&strengths)));
-        let covariance = matrix::sandwich(&inverse_information(&links, &fixed, &strengths), &scatter);
-        let mut ratings = Self { strengths, covariance, groups, swept };
+        let by_round = with_shared_openings(scatter.clone(), rounds, &strengths);
+        let inverse = inverse_information(&links, &fixed, &strengths);
+        let covariances = [scatter, by_round].map(|scatter| matrix::sandwich(&inverse, &scatter));
+        let mut ratings = Self { strengths, covariances, groups, swept };
         floats.into_iter().for_each(|group| ratings.centre(group));
         ratings
     }
@@ -96,12 +107,19 @@ impl Ratings {
             (0..self.groups.len()).filter(|&engine| self.groups[engine] == group).collect();
         let mean =
             |values: &[f64]| members.iter().map(|&member| values[member]).sum::<f64>() / members.len() as f64;
-        let with_mean: Vec<f64> = self.covariance.iter().map(|row| mean(row)).collect();
-        let (shift, of_mean) = (mean(&self.strengths), mean(&with_mean));
-        for &a in &members {
-            self.strengths[a] -= shift;
-            members.iter().for_each(|&b| self.covariance[a][b] += of_mean - with_mean[a] - with_mean[b]);
+        let shift = mean(&self.strengths);
+        members.iter().for_each(|&member| self.strengths[member] -= shift);
+        for covariance in &mut self.covariances {
+            let with_mean: Vec<f64> = covariance.iter().map(|row| mean(row)).collect();
+            let of_mean = mean(&with_mean);
+            for &a in &members {
+                members.iter().for_each(|&b| covariance[a][b] += of_mean - with_mean[a] - with_mean[b]);
+            }
         }
+    }
+
+    fn widest(&self, variance: impl Fn(&Matrix) -> f64) -> f64 {
+        self.covariances.iter().map(variance).fold(0.0, f64::max)
     }
 
     pub(crate) fn elo(&self, engine: usize) -> f64 {
@@ -110,12 +128,12 @@ impl Ratings {
 
     /// Half the width of the 95% interval.
     pub(crate) fn error(&self, engine: usize) -> f64 {
-        QUANTILE_95 * self.covariance[engine][engine].max(0.0).sqrt() * ELO_PER_UNIT
+        QUANTILE_95 * self.widest(|covariance| covariance[engine][engine]).sqrt() * ELO_PER_UNIT
     }
 
     /// The likelihood that `a` is stronger than `b`, if games link them and leave any doubt.
     pub(crate) fn superiority(&self, a: usize, b: usize) -> Option<f64> {
-        let variance = self.covariance[a][a] + self.covariance[b][b] - 2.0 * self.covariance[a][b];
+        let variance = self.widest(|covariance| covariance[a][a] + covariance[b][b] - 2.0 * covariance[a][b]);
         (self.groups[a] == self.groups[b] && a != b && variance > 0.0)
             .then(|| Normal::standard().cdf((self.strengths[a] - self.strengths[b]) / variance.sqrt()))
     }
@@ -136,14 +154,23 @@ fn components(size: usize, arrows: impl Iterator<Item = (usize, usize)>) -> Vec<
 }
 
 /// Where one part of a group never dropped a point to another, the likeliest gap is infinite.
-/// Counts one game of each such sweep as a draw, and says who is outside the largest part.
-fn soften_sweeps(links: &mut [Link], groups: &[usize]) -> Vec<bool> {
+/// Moves half a point across an engine's sweeps, all told, since half a point for each could put it
+/// below one that it beat. Says who is outside the largest part. `ties` join the anchors.
+fn soften_sweeps(links: &mut [Link], ties: &[(usize, usize)], groups: &[usize]) -> Vec<bool> {
     let scored = links.iter().flat_map(|&Link { engines: [a, b], games, points, .. }| {
         [(points > 0.0).then_some((a, b)), (points < games).then_some((b, a))]
     });
-    let parts = components(groups.len(), scored.flatten());
-    for link in links.iter_mut().filter(|link| parts[link.engines[0]] != parts[link.engines[1]]) {
-        link.points = link.points.clamp(0.5, link.games - 0.5);
+    let parts = components(groups.len(), scored.flatten().chain(ties.iter().copied()));
+    let is_sweep = |link: &Link| parts[link.engines[0]] != parts[link.engines[1]];
+    let mut sweeps = vec![0.0_f64; groups.len()];
+    links
+        .iter()
+        .filter(|link| is_sweep(link))
+        .flat_map(|link| link.engines)
+        .for_each(|engine| sweeps[engine] += 1.0);
+    for link in links.iter_mut().filter(|link| is_sweep(link)) {
+        let share = 0.5 / sweeps[link.engines[0]].max(sweeps[link.engines[1]]);
+        link.points = link.points.clamp(share, link.games - share);
     }
     let part_sizes: Vec<usize> =
         parts.iter().map(|part| parts.iter().filter(|other| *other == part).count()).collect();
@@ -152,6 +179,18 @@ fn soften_sweeps(links: &mut [Link], groups: &[usize]) -> Vec<bool> {
             .any(|b| groups[b] == groups[a] && parts[b] != parts[a] && part_sizes[b] >= part_sizes[a])
     };
     (0..groups.len()).map(is_outside).collect()
+}
+
+fn with_shared_openings(mut scatter: Matrix, rounds: &Rounds, strengths: &[f64]) -> Matrix {
+    for (&couple, moments) in &rounds.couples {
+        let [[a, b], [c, d]] = couple;
+        let shared = moments.scatter(couple.map(|engines| 2.0 * expected_score(engines, strengths)));
+        for (row, column, sign) in [(a, c, 1.0), (b, d, 1.0), (a, d, -1.0), (b, c, -1.0)] {
+            scatter[row][column] += sign * shared;
+            scatter[column][row] += sign * shared;
+        }
+    }
+    scatter
 }
 
 fn laplacian(links: &[Link], size: usize, weight: impl Fn(&Link) -> f64) -> Matrix {

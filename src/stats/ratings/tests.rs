@@ -5,11 +5,15 @@ fn assert_near(value: f64, expected: f64, slack: f64) {
     assert!((value - expected).abs() <= slack, "{value} is not {expected}");
 }
 
+fn fit(encounters: &[Encounter], anchors: &[Option<f64>]) -> Ratings {
+    Ratings::fit(encounters, &Rounds::default(), anchors)
+}
+
 #[test]
 fn a_chain_of_matches_adds_up_their_elo_and_their_errors() {
     let (first, second) =
         (Counts::pairs([218, 1175, 1933, 1172, 272]), Counts::pairs([45, 276, 647, 494, 183]));
-    let ratings = Ratings::fit(&[([0, 1], first), ([1, 2], second)], &[None, None, Some(3000.0)]);
+    let ratings = fit(&[([0, 1], first), ([1, 2], second)], &[None, None, Some(3000.0)]);
     assert_near(ratings.elo(0), 3000.0 + first.elo().unwrap() + second.elo().unwrap(), 1e-6);
     assert_near(ratings.error(0), first.elo_error().unwrap().hypot(second.elo_error().unwrap()), 0.02);
     assert_near(ratings.superiority(0, 1).unwrap(), first.los().unwrap(), 1e-3);
@@ -19,7 +23,7 @@ fn a_chain_of_matches_adds_up_their_elo_and_their_errors() {
 #[test]
 fn two_anchors_both_hold() {
     let level = Counts::games([10, 10, 10]);
-    let ratings = Ratings::fit(&[([0, 1], level), ([1, 2], level)], &[Some(2000.0), None, Some(2100.0)]);
+    let ratings = fit(&[([0, 1], level), ([1, 2], level)], &[Some(2000.0), None, Some(2100.0)]);
     for (engine, elo) in [2000.0, 2050.0, 2100.0].into_iter().enumerate() {
         assert_near(ratings.elo(engine), elo, 1e-6);
     }
@@ -28,11 +32,51 @@ fn two_anchors_both_hold() {
 #[test]
 fn sweeps_are_finite_and_flagged_and_strangers_are_apart() {
     let (level, sweep) = (Counts::games([5, 0, 5]), Counts::games([0, 0, 10]));
-    let ratings = Ratings::fit(&[([0, 1], sweep), ([1, 2], level), ([3, 4], level)], &[None; 6]);
+    let ratings = fit(&[([0, 1], sweep), ([1, 2], level), ([3, 4], level)], &[None; 6]);
     assert_near(ratings.elo(0) - ratings.elo(1), 400.0 * 19f64.log10(), 1e-6);
     assert_near(ratings.elo(0) + ratings.elo(1) + ratings.elo(2), 0.0, 1e-6);
     assert_eq!(ratings.swept, [true, false, false, false, false, false]);
     assert_eq!((&ratings.groups[..], ratings.superiority(0, 3)), (&[0, 0, 0, 3, 3, 5][..], None));
+}
+
+#[test]
+fn an_engine_that_wins_every_game_is_first() {
+    let mut encounters = Vec::new();
+    for a in 0..7 {
+        for b in a + 1..7 {
+            let games = match (a, b) {
+                (1, 2) => [0, 1, 1],
+                (0 | 1, _) => [0, 0, 2],
+                _ => [1, 0, 1],
+            };
+            encounters.push(([a, b], Counts::games(games)));
+        }
+    }
+    let ratings = fit(&encounters, &[None; 7]);
+    assert!(ratings.elo(0) > ratings.elo(1) && ratings.elo(1) > ratings.elo(2));
+}
+
+#[test]
+fn anchors_join_what_games_do_not() {
+    let (level, sweep) = (Counts::games([5, 0, 5]), Counts::games([0, 0, 10]));
+    let anchors = [None, Some(2000.0), Some(3000.0), None];
+    let ratings = fit(&[([0, 1], sweep), ([0, 2], level)], &anchors);
+    assert_near(ratings.elo(0), 3002.2, 0.1);
+    assert_eq!(ratings.swept, [false; 4]);
+    assert_eq!(fit(&[([0, 1], level), ([2, 3], level)], &anchors).groups, [0; 4]);
+}
+
+#[test]
+fn the_same_games_against_four_copies_are_no_more_evidence_than_against_one() {
+    let cells = [40, 100, 160, 120, 80];
+    let mut rounds = Rounds::default();
+    let each_pair = (0..5).flat_map(|cell| std::iter::repeat_n(cell, cells[cell] as usize));
+    for (opening, cell) in (0..).zip(each_pair) {
+        (1..5).for_each(|copy| rounds.add(Some(opening), [0, copy], cell as f64 / 2.0));
+    }
+    let encounters = [1, 2, 3, 4].map(|copy| ([0, copy], Counts::pairs(cells)));
+    let ratings = Ratings::fit(&encounters, &rounds, &[None, Some(0.0), Some(0.0), Some(0.0), Some(0.0)]);
+    assert_near(ratings.error(0), Counts::pairs(cells).elo_error().unwrap(), 0.1);
 }
 
 /// Openings favour one colour, which only an interval that respects pairs sees through.
@@ -45,20 +89,28 @@ fn the_intervals_cover_the_truth_19_times_in_20() {
     let mut covered = [0; 4];
     for _ in 0..TOURNAMENTS {
         let biases: Vec<f64> = (0..100).map(|_| 0.3 * chance()).collect();
+        let mut played = Vec::new();
         let mut encounter = |engines @ [a, b]: [usize; 2]| {
             let (score, mut pairs) = (1.0 / (1.0 + exp((TRUTH[b] - TRUTH[a]) / ELO_PER_UNIT)), [0; 5]);
-            for bias in &biases {
+            for (opening, bias) in (0..).zip(&biases) {
                 let bias = bias * 3.0 * score.min(1.0 - score);
                 let mut game = |score: f64| {
                     let (half_draws, luck) = (0.6 * score.min(1.0 - score), chance());
                     usize::from(luck < score - half_draws) + usize::from(luck < score + half_draws)
                 };
-                pairs[game(score + bias) + game(score - bias)] += 1;
+                let cell = game(score + bias) + game(score - bias);
+                pairs[cell] += 1;
+                played.push((opening, engines, cell));
             }
             (engines, Counts::pairs(pairs))
         };
-        let ratings =
-            Ratings::fit(&[[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]].map(&mut encounter), &[None; 4]);
+        let encounters = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]].map(&mut encounter);
+        played.sort_unstable();
+        let mut rounds = Rounds::default();
+        played
+            .into_iter()
+            .for_each(|(opening, engines, cell)| rounds.add(Some(opening), engines, cell as f64 / 2.0));
+        let ratings = Ratings::fit(&encounters, &rounds, &[None; 4]);
         for (engine, count) in covered.iter_mut().enumerate() {
             *count += u32::from((ratings.elo(engine) - TRUTH[engine]).abs() <= ratings.error(engine));
         }
