@@ -91,13 +91,12 @@ pub fn growth(bench: &mut Bench) {
         bench.stage.native(&format!("--engine random --engine random option.Seed=1 --variant dfrc --max-moves 10 --games {games}"), false).cost
     });
     let (growth, bytes) =
-        (large.seconds / small.seconds, (large.peak_megabytes - small.peak_megabytes) * 1e6 / 450_000.0);
+        (large.wall_seconds / small.wall_seconds, (large.megabytes - small.megabytes) * 1e6 / 450_000.0);
     bench.judge(
-        format!("{:.2} s and {:.2} s: {growth:.1} times as long", small.seconds, large.seconds),
+        format!("{:.2} s and {:.2} s: {growth:.1} times as long", small.wall_seconds, large.wall_seconds),
         "about 10",
         growth < 12.0,
     );
-    let memory =
-        format!("{:.1} MB and {:.1} MB: {bytes:.1} bytes a pair", small.peak_megabytes, large.peak_megabytes);
+    let memory = format!("{:.1} MB and {:.1} MB: {bytes:.1} bytes a pair", small.megabytes, large.megabytes);
     bench.judge(memory, "at most 32", bytes <= 32.0);
 }

@@ -8,7 +8,8 @@ use std::process::Command;
 use chess_runner::chess::{Game, Position};
 use tempfile::TempDir;
 
-use crate::measure::{self, Cost};
+use crate::cost::{Cost, cost};
+use crate::measure;
 
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
 
@@ -43,7 +44,7 @@ pub struct Played {
 
 impl Played {
     pub fn rate(&self) -> f64 {
-        self.plies as f64 / self.cost.seconds
+        self.plies as f64 / self.cost.wall_seconds
     }
 }
 
@@ -155,11 +156,8 @@ impl Stage {
     fn time(&self, command: Command, pinned: bool) -> Played {
         fs::create_dir(self.path("run")).unwrap();
         let mut command = if pinned { crate::on_first_core(&command) } else { command };
-        let mut played = Played {
-            cost: measure::cost(command.current_dir(self.folder.path())),
-            plies: 0,
-            time_forfeits: 0,
-        };
+        let mut played =
+            Played { cost: cost(command.current_dir(self.folder.path())), plies: 0, time_forfeits: 0 };
         for line in
             BufReader::new(File::open(self.path("run/games.pgn")).unwrap()).lines().map(Result::unwrap)
         {

@@ -4,15 +4,19 @@
 
 mod alone;
 mod contenders;
+#[path = "../cost/mod.rs"]
+mod cost;
 mod measure;
 
 use std::process::{Command, ExitCode};
 
 use contenders::{Contender, Games, Stage};
-use measure::{Cost, medians};
+use cost::Cost;
+use measure::medians;
 
 const ROUNDS: usize = 3;
-const ROWS: [(&str, fn(&mut Bench)); 9] = [
+type Row = (&'static str, fn(&mut Bench));
+const ROWS: [Row; 9] = [
     ("instant", instant_pinned),
     ("unpinned", instant_unpinned),
     ("stockfish", stockfish),
@@ -42,7 +46,7 @@ impl Bench {
         let rates = medians(ROUNDS, contenders.len(), |place| {
             let played = self.stage.play(contenders[place], games);
             plies[place] = played.plies;
-            played.plies as f64 / played.cost.seconds
+            played.plies as f64 / played.cost.wall_seconds
         });
         assert!(!same_games || plies.iter().all(|&count| count == plies[0]), "the games differ: {plies:?}");
         println!("  runner       {:>10.0} plies a second, {:.1} us a ply", rates[0], 1e6 / rates[0]);
@@ -180,9 +184,9 @@ fn book(bench: &mut Bench) {
     let games = Games { games: 2, pinned: false, ..instant_games(&bench.stage) };
     let mut megabytes = vec![0.0; contenders.len()];
     let seconds = medians(2 * ROUNDS - 1, contenders.len(), |place| {
-        let Cost { seconds, peak_megabytes } =
+        let Cost { wall_seconds: seconds, megabytes: peak, .. } =
             bench.stage.play_from(contenders[place], &games, "large.epd").cost;
-        megabytes[place] = peak_megabytes;
+        megabytes[place] = peak;
         seconds
     });
     println!("  runner       {:.3} s, {:.0} MB", seconds[0], megabytes[0]);

@@ -1,28 +1,6 @@
-//! Timing whole processes.
+//! Rounds and medians.
 
-use std::process::{Command, Stdio};
-use std::time::Instant;
-
-#[derive(Clone, Copy)]
-pub struct Cost {
-    pub seconds: f64,
-    pub peak_megabytes: f64,
-}
-
-/// Runs the command, which must succeed, and takes its wall-clock time.
-pub fn cost(command: &mut Command) -> Cost {
-    let began = Instant::now();
-    let id = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().id()
-        as libc::pid_t;
-    let mut status = 0;
-    // SAFETY: zeros are a valid `rusage`, and both pointers outlive the call.
-    let (ended, usage) = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::wait4(id, &raw mut status, 0, &raw mut usage), usage)
-    };
-    assert_eq!((ended, status), (id, 0), "{command:?} failed");
-    Cost { seconds: began.elapsed().as_secs_f64(), peak_megabytes: usage.ru_maxrss as f64 * 1024.0 / 1e6 }
-}
+use std::process::Command;
 
 /// Each contender's median figure. They take turns, so that a drift in the machine falls on all.
 pub fn medians(rounds: usize, contenders: usize, mut figure: impl FnMut(usize) -> f64) -> Vec<f64> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::GateOutcome;
 use super::{Pairing, Row, Standings, Tally};
 use crate::referee::Termination;
-use crate::stats::{Corrected, Counts, Sprt, Verdict};
+use crate::stats::{Corrected, Counts, Rounds, Sprt, Verdict};
 use crate::training::HarvestFigures;
 
 const FORMAT: u32 = 1;
@@ -49,7 +49,7 @@ pub struct Summary {
     #[serde(skip)]
     pub(crate) pairings: Vec<([usize; 2], Pairing)>,
     #[serde(skip)]
-    rounds: crate::stats::Rounds,
+    rounds: Rounds,
     /// Labelled lines of the diagnosis, to be shown with the figures.
     #[serde(skip)]
     pub(crate) findings: Vec<(&'static str, String)>,
@@ -214,7 +214,7 @@ impl Summary {
             warnings: Vec::new(),
             counts,
             pairings: Vec::new(),
-            rounds: Default::default(),
+            rounds: Rounds::default(),
             findings: Vec::new(),
         }
     }
