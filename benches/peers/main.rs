@@ -22,8 +22,9 @@ const ROWS: [Row; 9] = [
     ("stockfish", stockfish),
     ("plugged", plugged_in),
     ("book", book),
-    ("coordinator", alone::coordinator),
+    // A child's peak memory starts from its parent's, which the next row raises.
     ("growth", alone::growth),
+    ("coordinator", alone::coordinator),
     ("forfeits", forfeits),
     ("perft", perft),
 ];
@@ -40,15 +41,14 @@ impl Bench {
     }
 
     /// Median plies a second: ours, and then each peer's that is at hand, held against its goal.
-    fn race(&mut self, games: &Games, goals: [f64; 2], same_games: bool) -> Option<f64> {
+    fn race(&mut self, games: &Games, goals: [f64; 2]) -> Option<f64> {
         let contenders = self.stage.contenders();
-        let mut plies = vec![0; contenders.len()];
+        let mut plies = None;
         let rates = medians(ROUNDS, contenders.len(), |place| {
             let played = self.stage.play(contenders[place], games);
-            plies[place] = played.plies;
-            played.plies as f64 / played.cost.wall_seconds
+            assert_eq!(*plies.get_or_insert(played.plies), played.plies, "the games differ");
+            played.rate()
         });
-        assert!(!same_games || plies.iter().all(|&count| count == plies[0]), "the games differ: {plies:?}");
         println!("  runner       {:>10.0} plies a second, {:.1} us a ply", rates[0], 1e6 / rates[0]);
         for (&peer, rate) in contenders.iter().zip(&rates).skip(1) {
             let (ratio, goal) = (rates[0] / rate, goals[usize::from(peer == Contender::CChessCli)]);
@@ -87,7 +87,7 @@ fn instant_games(stage: &Stage) -> Games {
 
 fn instant_pinned(bench: &mut Bench) {
     println!("An engine that answers at once, PGN written, everything on one core");
-    let fastchess = bench.race(&instant_games(&bench.stage), [5.0, 2.0], true);
+    let fastchess = bench.race(&instant_games(&bench.stage), [5.0, 2.0]);
     println!("  a bare round trip through two pipes: {:.1} us", alone::round_trip() * 1e6);
 
     println!("random against random in process, all records written, on one core");
@@ -104,7 +104,7 @@ fn instant_unpinned(bench: &mut Bench) {
         println!(
             "An engine that answers at once, at concurrency {concurrency}, with nothing pinned by the benchmark"
         );
-        bench.race(&Games { concurrency, pinned: false, ..instant_games(&bench.stage) }, [5.0, 2.0], true);
+        bench.race(&Games { concurrency, pinned: false, ..instant_games(&bench.stage) }, [5.0, 2.0]);
     }
 }
 
@@ -123,7 +123,7 @@ fn stockfish_games(stage: &Stage, limit: &str, games: u64) -> Option<Games> {
 fn stockfish(bench: &mut Bench) {
     if let Some(games) = stockfish_games(&bench.stage, "nodes=1000", 24) {
         println!("Stockfish at 1,000 nodes a move, concurrency 2");
-        bench.race(&games, [1.0, 1.0], true);
+        bench.race(&games, [1.0, 1.0]);
     }
 }
 
@@ -163,9 +163,14 @@ fn plugged_in(bench: &mut Bench) {
         let flags = format!(
             "--engine v3 --engine v3 --nodes {nodes} --games {games} --concurrency 1 --openings book.epd --order sequential"
         );
-        let rates = medians(ROUNDS, 2, |place| match place {
-            0 => bench.stage.native(&flags, false).rate(),
-            _ => bench.stage.play(Contender::Fastchess, &piped).rate(),
+        let mut plies = None;
+        let rates = medians(ROUNDS, 2, |place| {
+            let played = match place {
+                0 => bench.stage.native(&flags, false),
+                _ => bench.stage.play(Contender::Fastchess, &piped),
+            };
+            assert_eq!(*plies.get_or_insert(played.plies), played.plies, "the games differ");
+            played.rate()
         });
         println!(
             "  {nodes:>6} nodes: {:.0} against {:.0} plies a second; ratio {:.2}",

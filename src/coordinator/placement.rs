@@ -15,6 +15,8 @@ const REVIEW_INTERVAL: Duration = Duration::from_millis(500);
 const IDLE_SHARE: f64 = 0.75;
 
 pub(super) struct Placement {
+    /// The cores that this thread began with.
+    allowed: Vec<usize>,
     held: Option<(usize, CoreClaim)>,
     /// The engines that are pinned to that core, while this thread is.
     pinned: Option<Vec<u32>>,
@@ -27,6 +29,7 @@ impl Default for Placement {
     fn default() -> Self {
         // This chance decides only where games run, never what is played.
         Self {
+            allowed: affinity::allowed_cores(None),
             held: None,
             pinned: None,
             is_quick: false,
@@ -45,7 +48,11 @@ impl Placement {
 
     /// Call it before each game with the engines' processes; with none, nothing is pinned.
     pub(super) fn arrange(&mut self, engines: Vec<u32>) {
-        if engines.is_empty() || !self.is_quick {
+        let has_own_cores = |&engine: &u32| affinity::allowed_cores(Some(engine)) != self.allowed;
+        if engines.is_empty()
+            || !self.is_quick
+            || (self.pinned.is_none() && engines.iter().any(has_own_cores))
+        {
             return self.vacate();
         }
         if self.reviewed.as_ref().is_none_or(|(time, _)| time.elapsed() >= REVIEW_INTERVAL)
@@ -75,7 +82,7 @@ impl Placement {
             idle(&idle_times).saturating_sub(idle(earlier)) as f64
                 >= IDLE_SHARE * 100.0 * (now - *then).as_secs_f64()
         };
-        let mut cores = affinity::allowed_cores();
+        let mut cores = self.allowed.clone();
         if let Some((own, _)) = &self.held {
             if self.rng.below(2) == 0 {
                 return None;
@@ -93,12 +100,14 @@ impl Placement {
     /// Call it before an engine starts, so that it sees every core, or ends, while its id is its own.
     pub(super) fn unpin(&mut self) {
         if let Some(engines) = self.pinned.take() {
-            affinity::run_on(&affinity::allowed_cores(), &engines);
+            affinity::run_on(&self.allowed, &engines);
         }
     }
 
+    /// Nothing is pinned again until a game has proved quick.
     pub(super) fn vacate(&mut self) {
         self.unpin();
+        self.is_quick = false;
         (self.held, self.reviewed) = (None, None);
     }
 }

@@ -24,12 +24,12 @@ impl Roster {
         for (place, engine) in places.iter_mut().zip(seating) {
             *place = self.place_of(engine).unwrap_or(self.alive.len());
             if *place == self.alive.len() {
-                self.placement.unpin();
+                self.placement.vacate();
                 self.alive.push((engine, Instance::build(&engines[engine], venue)?));
             }
         }
-        let shares_a_core =
-            venue.setup.pin && seating.iter().all(|&engine| engines[engine].is_single_threaded());
+        let shares_a_core = venue.setup.pin
+            && self.alive.iter().all(|(engine, instance)| instance.is_single_threaded(&engines[*engine]));
         let processes =
             self.alive.iter().filter(|_| shares_a_core).filter_map(|(_, instance)| instance.process_id());
         self.placement.arrange(processes.collect());

@@ -23,9 +23,11 @@ mod system {
         }
     }
 
-    /// The cores that the process may use; its first thread is never pinned.
-    pub(crate) fn allowed_cores() -> Vec<usize> {
-        let Ok(set) = sched_getaffinity(Some(rustix::process::getpid())) else { return Vec::new() };
+    /// The cores that a process may use, or else this thread.
+    pub(crate) fn allowed_cores(process: Option<u32>) -> Vec<usize> {
+        let Ok(set) = sched_getaffinity(process.and_then(|id| Pid::from_raw(id as i32))) else {
+            return Vec::new();
+        };
         (0..CpuSet::MAX_CPU).filter(|&core| set.is_set(core)).collect()
     }
 
@@ -83,7 +85,7 @@ mod system {
         }
     }
 
-    pub(crate) fn allowed_cores() -> Vec<usize> {
+    pub(crate) fn allowed_cores(_: Option<u32>) -> Vec<usize> {
         Vec::new()
     }
 

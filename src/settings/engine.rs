@@ -93,11 +93,6 @@ impl EngineSpec {
         }
     }
 
-    /// Some engines take `Threads=0` for all the cores.
-    pub(crate) fn is_single_threaded(&self) -> bool {
-        self.numeric_option("Threads").is_none_or(|threads| threads == 1)
-    }
-
     pub(crate) fn threads(&self) -> usize {
         self.numeric_option("Threads").map_or(1, |threads| threads.clamp(1, 65_536) as usize)
     }
