@@ -51,6 +51,7 @@ mod run;
 mod seconds;
 mod settings;
 mod suite;
+mod tablebase;
 mod training;
 mod uci;
 

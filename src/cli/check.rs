@@ -41,6 +41,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         name: &spec.name,
         program: &program,
         options: &spec.options,
+        lenient: false,
         variant: Variant::Standard,
         timeout: args.startup_timeout.get(),
         log: args.log.as_deref(),

@@ -91,7 +91,7 @@ fn find_flag<'a>(command: &'a Command, key: &str) -> Result<&'a Arg, String> {
     })
 }
 
-fn first_paragraph(error: &clap::Error) -> String {
+pub(super) fn first_paragraph(error: &clap::Error) -> String {
     let text = error.to_string();
     let lines = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
     lines.map(str::trim).collect::<Vec<_>>().join(" ")

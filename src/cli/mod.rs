@@ -6,6 +6,7 @@ mod book;
 mod check;
 mod ci;
 mod config;
+mod dialect;
 mod engine_words;
 mod gate;
 mod match_command;
@@ -34,7 +35,11 @@ use crate::error::{Error, ErrorKind};
 
 /// Plays chess engines against each other, and says which is stronger.
 #[derive(Parser)]
-#[command(name = "runner", version, after_help = "Start with: runner match --games 1000")]
+#[command(
+    name = "runner",
+    version,
+    after_help = "Start with: runner match --games 1000\nA fastchess or cutechess-cli command line works as it is: runner -engine ..."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -66,6 +71,8 @@ enum Command {
     Check(check::Args),
     /// Serve a built-in engine over UCI
     Uci(uci::Args),
+    /// Print the native form of a fastchess or cutechess-cli command line
+    Translate(dialect::translate::Args),
     /// Count the legal move paths to a depth
     Perft(perft::Args),
     /// A built-in engine's node count and speed
@@ -101,6 +108,9 @@ fn report(error: &Error) -> Exit {
 }
 
 fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
+    if arguments.get(1).is_some_and(dialect::is_spoken) {
+        return dialect::run(&arguments[1..]);
+    }
     let matches = config::parse(&Cli::command(), arguments)?;
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Match(args) => match_command::run(*args),
@@ -115,6 +125,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Book(args) => book::run(args),
         Command::Check(args) => check::run(&args),
         Command::Uci(args) => Ok(uci::run(&args)),
+        Command::Translate(args) => dialect::translate::run(&args),
         Command::Perft(args) => perft::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => {

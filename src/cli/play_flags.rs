@@ -1,5 +1,6 @@
 //! The flags of every command that plays.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
@@ -11,7 +12,7 @@ use crate::chess::Variant;
 use crate::cluster;
 use crate::error::Error;
 use crate::records::Destination;
-use crate::referee::{Adjudication, Allowance, TimeControl};
+use crate::referee::{Adjudication, Allowance, SyzygyRule, TimeControl};
 use crate::seconds::Seconds;
 use crate::settings::{
     ClusterSettings, EngineSpec, MOST_CONCURRENCY, OpeningSettings, Order, PgnField, Settings,
@@ -182,9 +183,38 @@ struct AdjudicationFlags {
     /// Draw after N moves by each engine
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_moves: Option<u32>,
+    /// End a game that the Syzygy tables in these folders have solved; colons between
+    #[arg(long, value_name = "PATHS")]
+    syzygy: Option<OsString>,
+    /// Use only the tables of up to N pieces
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(3..))]
+    syzygy_pieces: Option<u32>,
+    /// Count a win that the fifty-move rule would spoil as a win
+    #[arg(long)]
+    syzygy_ignore_50: bool,
+    /// End only the games that are won, or only those that are drawn
+    #[arg(long, value_name = "KIND", value_parser = ["wins", "draws"])]
+    syzygy_only: Option<String>,
 }
 
 impl AdjudicationFlags {
+    fn syzygy_rule(&self) -> Result<Option<SyzygyRule>, Error> {
+        let Some(paths) = &self.syzygy else {
+            let is_refined =
+                self.syzygy_pieces.is_some() || self.syzygy_ignore_50 || self.syzygy_only.is_some();
+            return if is_refined {
+                Err(Error::input("the other --syzygy flags need --syzygy PATHS"))
+            } else {
+                Ok(None)
+            };
+        };
+        let mut rule = SyzygyRule::new(std::env::split_paths(paths).collect());
+        (rule.most_pieces, rule.ignore_fifty_moves) = (self.syzygy_pieces, self.syzygy_ignore_50);
+        [rule.wins, rule.draws] =
+            ["wins", "draws"].map(|kind| self.syzygy_only.as_ref().is_none_or(|only| only == kind));
+        Ok(Some(rule))
+    }
+
     fn rules(&self) -> Result<Adjudication, Error> {
         let draw = self.draw.as_deref().map(rule_words::draw_rule).transpose();
         let resign = self.resign.as_deref().map(rule_words::resign_rule).transpose();
@@ -192,6 +222,7 @@ impl AdjudicationFlags {
             draw: draw.map_err(|cause| Error::input(format!("--draw: {cause}")))?,
             resign: resign.map_err(|cause| Error::input(format!("--resign: {cause}")))?,
             max_moves: self.max_moves,
+            syzygy: self.syzygy_rule()?,
             ..Adjudication::default()
         })
     }

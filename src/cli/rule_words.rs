@@ -62,5 +62,10 @@ pub(super) fn draw_rule(words: &[String]) -> Result<DrawRule, String> {
 pub(super) fn resign_rule(words: &[String]) -> Result<ResignRule, String> {
     let words = Words::new(words, &["movecount", "score", "twosided"])?;
     let two_sided = words.text("twosided").map_or(Ok(false), |value| switch("twosided", value))?;
-    Ok(ResignRule { move_count: words.move_count()?, score: words.required("score")?, two_sided })
+    Ok(ResignRule {
+        move_count: words.move_count()?,
+        score: words.required("score")?,
+        two_sided,
+        either_sign: false,
+    })
 }

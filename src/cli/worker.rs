@@ -1,10 +1,12 @@
 //! `runner worker`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::{Exit, output, session};
 use crate::cluster::{self, WorkerSettings};
 use crate::error::Error;
+use crate::tablebase::Tables;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -20,18 +22,23 @@ pub(super) struct Args {
     /// Run any program that is sent from the cluster; without this, only built-in engines play
     #[arg(long)]
     allow_engines: bool,
+    /// The Syzygy folders here, for runs that use the tables; colons between
+    #[arg(long, value_name = "PATHS")]
+    syzygy: Option<OsString>,
     /// Where engines are kept [default: chess-runner/engines in the user's cache folder]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Error> {
+    let tables = args.syzygy.map(|paths| Tables::open(&std::env::split_paths(&paths).collect::<Vec<_>>()));
     let defaults = WorkerSettings::new(&args.cluster);
     let settings = WorkerSettings {
         name: args.name.unwrap_or(defaults.name),
         concurrency: args.concurrency.unwrap_or(defaults.concurrency),
         allow_engines: args.allow_engines,
         cache: args.cache.unwrap_or(defaults.cache),
+        tables: tables.transpose().map_err(Error::input)?,
         ..defaults
     };
     cluster::serve(settings, &*session::stop_requests()?, &output::note)?;

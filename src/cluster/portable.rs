@@ -21,6 +21,7 @@ impl PortableSetup {
     /// Also returns where the file with each hash is to be found here.
     pub(super) fn of(setup: &Setup) -> Result<(Self, HashMap<String, PathBuf>), Error> {
         let mut setup = Setup { log: None, ..setup.clone() };
+        setup.rules.adjudication.syzygy.iter_mut().for_each(|rule| rule.folders.clear());
         let mut sources = HashMap::new();
         for engine in &mut setup.engines {
             if let Source::Uci(program) = &mut engine.source {

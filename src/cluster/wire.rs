@@ -118,7 +118,12 @@ impl JobResult {
     pub(super) fn make_printable(&mut self) {
         for GameRecord { line_flaws, outcome, .. } in &mut self.games {
             let detail = outcome.fault.as_mut().map(|fault| &mut fault.detail);
-            line_flaws.iter_mut().flatten().chain(detail).for_each(|text| *text = printable(text));
+            line_flaws
+                .iter_mut()
+                .flatten()
+                .map(|flaw| &mut flaw.detail)
+                .chain(detail)
+                .for_each(|text| *text = printable(text));
         }
     }
 

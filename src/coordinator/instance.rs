@@ -3,16 +3,18 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicBool;
 
+use regex::bytes::RegexSet;
+
 use crate::engine::Builtin;
 use crate::error::Error;
-use crate::player::{Choice, GameStart, Player, PlayerError, Reply, Turn, line_flaw};
+use crate::player::{Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn};
 use crate::referee::panic_message;
 use crate::settings::{EngineSpec, Setup, Source};
-use crate::uci::{Launch, LineUse, UciPlayer};
+use crate::uci::{Launch, Listening, UciPlayer};
 
 pub(super) enum Instance {
     Uci(Box<UciPlayer>),
-    InProcess { player: Box<dyn Player>, check_pv: bool },
+    InProcess { player: Box<dyn Player>, check_lines: Option<LineCheck> },
 }
 
 /// Who an instance is built for.
@@ -30,13 +32,37 @@ impl Instance {
         Venue { setup, cancelled, slot }: Venue<'_>,
     ) -> Result<Self, Error> {
         let (name, options, rules) = (&spec.name, &spec.options, &setup.rules);
+        let check_lines = rules.check_pv.then_some(rules.line_check);
         let player: Box<dyn Player> = match &spec.source {
             Source::Uci(program) => {
                 let (variant, timeout, log) =
                     (setup.variant, setup.startup_timeout.get(), setup.log.as_deref());
-                let launch = Launch { name, program, options, variant, timeout, log, slot, cancelled };
-                let lines = LineUse { record: rules.record_pv, check: rules.check_pv };
-                return Ok(Self::Uci(Box::new(UciPlayer::start(&launch, lines, rules.stall_timeout.get())?)));
+                let habits = setup.habits.as_ref();
+                let launch = Launch {
+                    name,
+                    program,
+                    options,
+                    lenient: habits.is_some(),
+                    variant,
+                    timeout,
+                    log,
+                    slot,
+                    cancelled,
+                };
+                let remarks = habits
+                    .and_then(|habits| habits.remarks.as_ref())
+                    .map(RegexSet::new)
+                    .transpose()
+                    .map_err(Error::input)?;
+                let listening = Listening {
+                    record_line: rules.record_pv,
+                    check_lines,
+                    accept_bounds: habits.is_some(),
+                    remarks,
+                };
+                let new_game_timeout = habits
+                    .map_or(timeout.min(rules.stall_timeout.get()), |habits| habits.new_game_timeout.get());
+                return Ok(Self::Uci(Box::new(UciPlayer::start(&launch, listening, new_game_timeout)?)));
             }
             Source::Builtin { version, .. } => {
                 let mut engine = Builtin::new(*version);
@@ -57,7 +83,7 @@ impl Instance {
                 )));
             }
         };
-        Ok(Self::InProcess { player, check_pv: rules.check_pv })
+        Ok(Self::InProcess { player, check_lines })
     }
 
     /// Some engines take `Threads=0` for all the cores, and a library user's player may do anything.
@@ -107,11 +133,11 @@ impl Player for Instance {
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
         match self {
             Self::Uci(player) => player.play(turn),
-            Self::InProcess { player, check_pv: false } => player.play(turn),
-            Self::InProcess { player, check_pv: true } => {
+            Self::InProcess { player, check_lines: None } => player.play(turn),
+            Self::InProcess { player, check_lines: Some(check) } => {
                 let reply = player.play(turn)?;
                 let played = if let Choice::Move(played) = reply.choice { Some(played) } else { None };
-                Ok(Reply { flaw: line_flaw(turn.position(), &reply.pv, reply.score, played), ..reply })
+                Ok(Reply { flaw: check.flaw(turn.game(), &reply.pv, reply.score, played), ..reply })
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::chess::{Position, Variant};
 use crate::error::Error;
 use crate::openings::{Book, BookOptions, Opening};
 use crate::random::{Rng, mix};
-use crate::settings::{Order, Settings};
+use crate::settings::{Order, Rounds, Settings};
 
 const BACK_RANKS: usize = 960;
 
@@ -38,7 +38,7 @@ impl Starts {
         Ok(match &openings.file {
             Some(file) => Self::Book(Book::load(file, &options).map_err(Error::input)?),
             None if variant == Variant::Chess960 => Self::Chess960 { double: openings.double_chess960 },
-            None if settings.event.self_play().is_some() => Self::Usual,
+            None if settings.event.self_play().is_some() || settings.event.rounds().is_some() => Self::Usual,
             None => Self::Book(Book::embedded(&options)),
         })
     }
@@ -81,26 +81,39 @@ pub(crate) struct Schedule {
     offset: u64,
     pairings: Vec<[usize; 2]>,
     games: Option<u64>,
+    rounds: Option<Rounds>,
     /// In self-play: the seed, and how many plies are random.
     randomized: Option<(u64, u32)>,
 }
 
+fn shuffle(order: Order, seed: u64, openings: usize) -> Option<Vec<u32>> {
+    let mut places: Vec<u32> =
+        if order == Order::Sequential { return None } else { (0..openings as u32).collect() };
+    if order == Order::MersenneTwister {
+        let mut twister = rand_mt::Mt64::new(seed);
+        for place in 0..openings - 1 {
+            places.swap(place, place + (twister.next_u64() % (openings - place) as u64) as usize);
+        }
+    } else {
+        let mut rng = Rng::new(seed);
+        for place in (1..openings).rev() {
+            places.swap(place, rng.below(place as u64 + 1) as usize);
+        }
+    }
+    Some(places)
+}
+
 impl Schedule {
     pub(crate) fn new(settings: &Settings, starts: Starts) -> Self {
-        let shuffled = (settings.openings.order == Order::Random).then(|| {
-            let mut rng = Rng::new(settings.seed);
-            let mut order: Vec<u32> = (0..starts.len() as u32).collect();
-            for place in (1..order.len()).rev() {
-                order.swap(place, rng.below(place as u64 + 1) as usize);
-            }
-            order
-        });
+        let shuffled = shuffle(settings.openings.order, settings.seed, starts.len());
         let offset = settings.openings.offset % starts.len() as u64;
         let pairings = settings.event.pairings(settings.setup.engines.len());
         let randomized = settings.event.self_play().map(|self_play| (settings.seed, self_play.random_plies));
-        let whole_jobs =
-            |games: u64| if randomized.is_some() { games } else { games.div_ceil(2).saturating_mul(2) };
-        Self { starts, shuffled, offset, pairings, games: settings.games.map(whole_jobs), randomized }
+        let rounds = settings.event.rounds();
+        let whole_jobs = |games: u64| {
+            if randomized.is_some() || rounds.is_some() { games } else { games.div_ceil(2).saturating_mul(2) }
+        };
+        Self { starts, shuffled, offset, pairings, games: settings.games.map(whole_jobs), rounds, randomized }
     }
 
     pub(crate) fn starts(&self) -> &Starts {
@@ -121,6 +134,11 @@ impl Schedule {
     pub(crate) fn job(&self, index: u64) -> Job {
         let pairings = self.pairings.len() as u64;
         let [first, second] = self.pairings[(index % pairings) as usize];
+        if let Some(rounds) = self.rounds {
+            let games = index * rounds.games_a_job()..(index + 1) * rounds.games_a_job();
+            let seatings = games.map(|game| rounds.seating([first, second], game)).collect();
+            return Job { index, opening: self.opening(index % rounds.rounds), seatings };
+        }
         Job {
             index,
             opening: self.opening(index / pairings),
@@ -152,9 +170,13 @@ impl Schedule {
                 // Fused, or how often the coordinator asks again would decide which starts are found.
                 Box::new(RandomStarts::new(self, seed, plies).fuse().skip_while(move |job| job.index < first))
             }
-            None => {
-                Box::new((first..self.games.map_or(u64::MAX, |games| games / 2)).map(|index| self.job(index)))
-            }
+            None => Box::new(
+                (first
+                    ..self.games.map_or(u64::MAX, |games| {
+                        games / self.rounds.map_or(2, |rounds| rounds.games_a_job())
+                    }))
+                    .map(|index| self.job(index)),
+            ),
         }
     }
 }

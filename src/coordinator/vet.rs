@@ -22,6 +22,9 @@ pub(crate) fn vet(setup: &mut Setup) -> Result<Vec<String>, Error> {
         let venue = Venue { setup, cancelled: &AtomicBool::new(false), slot: 0 };
         let Instance::Uci(player) = Instance::build(spec, venue)? else { continue };
         let declared = player.declared();
+        warnings.extend(
+            spec.options.iter().filter_map(|(name, value)| declared.objection(&spec.name, name, value)),
+        );
         if spec
             .option("OwnBook")
             .or(declared.default_of("OwnBook"))

@@ -7,7 +7,7 @@ use super::Engine;
 use crate::chess::Variant;
 use crate::error::Error;
 use crate::records::{Destination, Summary};
-use crate::referee::Allowance;
+use crate::referee::{Allowance, SyzygyRule};
 use crate::run::Run;
 use crate::settings::{ClusterSettings, Settings};
 use crate::stats::Sprt;
@@ -97,6 +97,14 @@ impl Match {
     /// Calls a game drawn once the engines have each made this many moves.
     pub fn max_moves(mut self, moves: u32) -> Self {
         self.settings.setup.rules.adjudication.max_moves = Some(moves);
+        self
+    }
+
+    /// Ends the games that the Syzygy tables in these folders have solved. Matches that run at the
+    /// same time in one process must name the same folders.
+    pub fn syzygy(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.settings.setup.rules.adjudication.syzygy =
+            Some(SyzygyRule::new(folders.into_iter().map(Into::into).collect()));
         self
     }
 

@@ -1,11 +1,13 @@
 //! A cluster worker that knows its builder's own players.
 
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use super::Engine;
 use crate::cluster::{self, WorkerSettings};
 use crate::error::Error;
 use crate::settings::Source;
+use crate::tablebase::Tables;
 
 /// Lends this machine to a cluster, as `runner worker` does, and can play your own players too.
 ///
@@ -55,6 +57,13 @@ impl Worker {
     pub fn allow_engines(mut self) -> Self {
         self.0.allow_engines = true;
         self
+    }
+
+    /// Lets it take runs that use Syzygy tables, which it checks now.
+    pub fn syzygy(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Self, Error> {
+        let folders: Vec<PathBuf> = folders.into_iter().map(Into::into).collect();
+        self.0.tables = Some(Tables::open(&folders).map_err(Error::input)?);
+        Ok(self)
     }
 
     /// Serves one run after another until `stop` is set, and then hands its work back. It prints

@@ -6,8 +6,8 @@ mod reply;
 mod turn;
 
 pub use limits::{Clock, Limits};
-pub(crate) use line::{illegal_in_line, line_flaw};
-pub(crate) use reply::{Choice, Failure};
+pub(crate) use line::{Flaw, FlawKind, LineCheck};
+pub(crate) use reply::{Choice, Failure, Remarks};
 pub use reply::{PlayerError, Reply, Score};
 pub use turn::{GameStart, Turn};
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Flaw;
 use crate::chess::Move;
 
 /// An evaluation, from the side of the player that gives it.
@@ -41,9 +42,22 @@ pub struct Reply {
     pub(crate) nodes: Option<u64>,
     pub(crate) pv: Vec<Move>,
     /// What is wrong with its expected line, if the run checks that.
-    pub(crate) flaw: Option<String>,
+    pub(crate) flaw: Option<Flaw>,
+    pub(crate) remarks: Option<Box<Remarks>>,
     /// The thinking time, where the player can take it closer to the engine than the referee can.
     pub(crate) elapsed: Option<Duration>,
+}
+
+/// What else a UCI engine said about a search, for the few runs that record it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Remarks {
+    pub(crate) nps: u64,
+    pub(crate) hashfull: u64,
+    pub(crate) tbhits: u64,
+    /// The time by its own clock.
+    pub(crate) millis: u64,
+    /// For each of the run's patterns, the last line that matched; empty if none did.
+    pub(crate) lines: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,6 +93,7 @@ impl Reply {
             nodes: None,
             pv: Vec::new(),
             flaw: None,
+            remarks: None,
             elapsed: None,
         }
     }

@@ -12,6 +12,7 @@ mod hash;
 mod journal;
 mod locked_folder;
 mod manifest;
+pub(crate) mod pgn_text;
 mod recovery;
 mod row;
 mod standings;

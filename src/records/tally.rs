@@ -66,6 +66,8 @@ pub(crate) struct Tally {
     /// By the two engines' places, the lower first.
     pub(super) pairings: BTreeMap<[usize; 2], Pairing>,
     pub(super) rounds: Rounds,
+    /// Duplicate pairs are counted as such, but stay in the statistics.
+    pub(crate) keeps_duplicates: bool,
     seen: Vec<HashSet<u64, BuildHasherDefault<AlreadyMixed>>>,
 }
 
@@ -80,6 +82,7 @@ impl Tally {
             fingerprint: Some(Fingerprint::default()),
             pairings: BTreeMap::new(),
             rounds: Rounds::default(),
+            keeps_duplicates: false,
             seen: vec![HashSet::default(); SHARDS],
         }
     }
@@ -95,7 +98,9 @@ impl Tally {
                 [first.engines[0] as u64, first.engines[1] as u64, one.0, other.0].into_iter().fold(0, mix);
             if !self.seen[(key >> 32) as usize % SHARDS].insert(key) {
                 self.duplicate_pairs += 1;
-                return false;
+                if !self.keeps_duplicates {
+                    return false;
+                }
             }
         }
         let points = [first, second].map(|row| row.half_points(first.engines[0]));

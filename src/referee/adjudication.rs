@@ -1,8 +1,8 @@
-//! Ending a game early on the engines' own scores.
+//! Ending a game early, on the engines' own scores or by the tables.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, Termination};
+use super::{Outcome, SyzygyRule, Termination};
 use crate::chess::Position;
 use crate::player::Score;
 
@@ -18,10 +18,14 @@ pub(crate) struct ResignRule {
     pub(crate) move_count: u32,
     pub(crate) score: u32,
     pub(crate) two_sided: bool,
+    /// As in fastchess, two sides agree on any large scores, whoever they favour.
+    #[serde(default)]
+    pub(crate) either_sign: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Adjudication {
+    pub(crate) syzygy: Option<SyzygyRule>,
     pub(crate) draw: Option<DrawRule>,
     pub(crate) resign: Option<ResignRule>,
     pub(crate) max_moves: Option<u32>,
@@ -46,11 +50,13 @@ pub(super) struct Adjudicator<'a> {
     lost_moves: [u64; 2],
     /// By colour: its own moves in a row with a won score.
     won_moves: [u64; 2],
+    /// The plies in a row with a won or a lost score.
+    extreme_plies: u64,
 }
 
 impl<'a> Adjudicator<'a> {
     pub(super) fn new(rules: &'a Adjudication) -> Self {
-        Self { rules, plies: 0, level_plies: 0, lost_moves: [0; 2], won_moves: [0; 2] }
+        Self { rules, plies: 0, level_plies: 0, lost_moves: [0; 2], won_moves: [0; 2], extreme_plies: 0 }
     }
 
     /// Counts the move that led to `position`, and ends the game if a rule now applies.
@@ -63,7 +69,8 @@ impl<'a> Adjudicator<'a> {
         let resigned = self.rules.resign.and_then(|rule| self.resign(rule, score, position));
         let drawn = self.rules.draw.and_then(|rule| self.draw(rule, score, position));
         let too_long = self.rules.max_moves.is_some_and(|moves| self.plies >= 2 * u64::from(moves));
-        resigned.or(drawn).or_else(|| too_long.then(|| Outcome::draw(Termination::MaxMoves)))
+        let solved = self.rules.syzygy.as_ref().and_then(|rule| rule.outcome(position));
+        solved.or(resigned).or(drawn).or_else(|| too_long.then(|| Outcome::draw(Termination::MaxMoves)))
     }
 
     fn resign(&mut self, rule: ResignRule, score: Option<Score>, position: &Position) -> Option<Outcome> {
@@ -77,11 +84,16 @@ impl<'a> Adjudicator<'a> {
         extend(&mut self.lost_moves[mover.index()], lost);
         extend(&mut self.won_moves[mover.index()], won);
         let needed = u64::from(rule.move_count);
-        let agreed = !rule.two_sided || self.won_moves[(!mover).index()] >= needed;
+        extend(&mut self.extreme_plies, lost || won);
+        let despairs = self.lost_moves[mover.index()] >= needed;
+        let is_over = match rule {
+            ResignRule { two_sided: false, .. } => despairs,
+            ResignRule { either_sign: true, .. } => self.extreme_plies >= 2 * needed,
+            _ => despairs && self.won_moves[(!mover).index()] >= needed,
+        };
         // With a threshold of 0, a level score counts towards the streak but does not end it.
         let behind = lost && score != Some(Score::Centipawns(0));
-        (behind && agreed && self.lost_moves[mover.index()] >= needed)
-            .then(|| Outcome::loss(mover, Termination::AdjudicatedWin))
+        (behind && is_over).then(|| Outcome::loss(mover, Termination::AdjudicatedWin))
     }
 
     fn draw(&mut self, rule: DrawRule, score: Option<Score>, position: &Position) -> Option<Outcome> {
@@ -125,7 +137,7 @@ mod tests {
 
     fn resign(two_sided: bool) -> Adjudication {
         Adjudication {
-            resign: Some(ResignRule { move_count: 2, score: 400, two_sided }),
+            resign: Some(ResignRule { move_count: 2, score: 400, two_sided, either_sign: false }),
             ..Adjudication::default()
         }
     }

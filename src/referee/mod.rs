@@ -4,6 +4,7 @@ mod adjudication;
 mod encoding;
 mod record;
 mod scoresheet;
+mod syzygy;
 mod time_control;
 mod timekeeper;
 mod verify;
@@ -19,25 +20,29 @@ pub(crate) use adjudication::{Adjudication, DrawRule, ResignRule};
 pub use record::Termination;
 pub(crate) use record::{Fault, GameRecord, GameResult, Outcome, Ply};
 pub(crate) use scoresheet::Scoresheet;
+pub(crate) use syzygy::SyzygyRule;
 pub(crate) use time_control::{Allowance, TimeControl};
 pub(crate) use verify::verify;
 
 use crate::chess::{Color, Game, Move, Position};
 use crate::openings::Opening;
-use crate::player::{Choice, Failure, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
+use crate::player::{
+    Choice, Failure, Flaw, GameStart, Limits, LineCheck, Player, PlayerError, Reply, Score, Turn,
+};
 use crate::seconds::Seconds;
 use adjudication::Adjudicator;
 use scoresheet::Wait;
 use timekeeper::Timekeeper;
 
 /// The rules that hold for both sides in every game of a run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Rules {
     pub(crate) adjudication: Adjudication,
     pub(crate) stall_timeout: Seconds,
     pub(crate) record_pv: bool,
     pub(crate) check_pv: bool,
+    pub(crate) line_check: LineCheck,
 }
 
 impl Default for Rules {
@@ -47,6 +52,7 @@ impl Default for Rules {
             stall_timeout: Seconds::whole(60),
             record_pv: false,
             check_pv: false,
+            line_check: LineCheck::default(),
         }
     }
 }
@@ -132,12 +138,15 @@ impl Referee<'_> {
         }
         keeper.spend(time);
 
-        let Reply { choice, score, depth, seldepth, nodes, pv, flaw, .. } = reply;
+        let Reply { choice, score, depth, seldepth, nodes, pv, flaw, remarks, .. } = reply;
         if let Some(flaw) = flaw {
             let mut sheet = self.scoresheet.open().ok_or(End::Void)?;
-            sheet.line_flaws[side.index()].get_or_insert_with(|| format!("{flaw}, in {}", position.fen()));
+            sheet.line_flaws[side.index()].get_or_insert_with(|| Flaw {
+                detail: format!("{}, in {}", flaw.detail, position.fen()),
+                ..flaw
+            });
         }
-        let played = make_move(game, choice, time).map_err(End::Decided)?;
+        let played = make_move(game, choice).map_err(End::Decided)?;
         let pv = if self.rules.record_pv { legal_part(position, pv) } else { Vec::new() };
         Ok(Ply {
             played,
@@ -148,6 +157,7 @@ impl Referee<'_> {
             time,
             time_left: keeper.clock().map(|clock| clock.remaining),
             pv,
+            remarks,
         })
     }
 
@@ -179,13 +189,9 @@ impl Referee<'_> {
         }
         answer.map_err(|error| {
             End::Decided(match error.failure {
-                Failure::Late { ignored_stop } => wait.overrun(wait.allowed, ignored_stop, position),
-                Failure::Stall => {
-                    forfeit(Termination::Stall, wait.side, error.message, wait.since.elapsed(), position)
-                }
-                Failure::Crash => {
-                    forfeit(Termination::Crash, wait.side, error.message, wait.since.elapsed(), position)
-                }
+                Failure::Late { ignored_stop } => wait.overrun(wait.since.elapsed(), ignored_stop, position),
+                Failure::Stall => forfeit(Termination::Stall, wait.side, error.message, position),
+                Failure::Crash => forfeit(Termination::Crash, wait.side, error.message, position),
             })
         })
     }
@@ -197,13 +203,13 @@ fn ending_after(game: &Game, score: Option<Score>, adjudicator: &mut Adjudicator
     by_rule.or_else(|| adjudicator.after_move(score, game.position()))
 }
 
-fn make_move(game: &mut Game, choice: Choice, time: Duration) -> Result<Move, Outcome> {
+fn make_move(game: &mut Game, choice: Choice) -> Result<Move, Outcome> {
     let position = *game.position();
     let side = position.side_to_move();
     let illegal = |text: &str| {
         let shown: String = text.chars().take(40).collect();
         let detail = if text.is_empty() { "gave no move".to_owned() } else { format!("played {shown}") };
-        forfeit(Termination::IllegalMove, side, detail, time, &position)
+        forfeit(Termination::IllegalMove, side, detail, &position)
     };
     let chosen = match choice {
         Choice::Move(chosen) => chosen,
@@ -214,18 +220,12 @@ fn make_move(game: &mut Game, choice: Choice, time: Duration) -> Result<Move, Ou
     Ok(chosen)
 }
 
-fn forfeit(
-    termination: Termination,
-    side: Color,
-    detail: String,
-    time: Duration,
-    position: &Position,
-) -> Outcome {
+fn forfeit(termination: Termination, side: Color, detail: String, position: &Position) -> Outcome {
     let fault = Fault {
         side,
         detail,
         unresponsive: termination == Termination::Stall,
-        time,
+        overrun: Duration::ZERO,
         evidence: String::new(),
     };
     Outcome::forfeit(termination, fault, position)

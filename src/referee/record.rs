@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::encoding;
 use crate::chess::{Color, Ending, Move, Position};
 use crate::openings::Opening;
-use crate::player::Score;
+use crate::player::{Flaw, Remarks, Score};
 
 /// Who won.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,6 +157,7 @@ pub(crate) struct Ply {
     /// The legal part of the expected line; empty unless the run records lines.
     #[serde(with = "encoding::line")]
     pub(crate) pv: Vec<Move>,
+    pub(crate) remarks: Option<Box<Remarks>>,
 }
 
 /// What a player did to forfeit a game.
@@ -168,8 +169,8 @@ pub(crate) struct Fault {
     pub(crate) detail: String,
     /// It gave no answer even when told to stop, which makes a time forfeit a stall too.
     pub(crate) unresponsive: bool,
-    /// The time that the fatal move took.
-    pub(crate) time: Duration,
+    /// How far past its time it was when that was noticed.
+    pub(crate) overrun: Duration,
     /// The last protocol lines and standard error, where there are any.
     pub(crate) evidence: String,
 }
@@ -210,7 +211,7 @@ impl Outcome {
 pub(crate) struct GameRecord {
     pub(crate) plies: Vec<Ply>,
     /// By colour: the first thing found wrong with an expected line.
-    pub(crate) line_flaws: [Option<String>; 2],
+    pub(crate) line_flaws: [Option<Flaw>; 2],
     pub(crate) outcome: Outcome,
 }
 

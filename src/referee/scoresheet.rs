@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::{Fault, GameRecord, Outcome, Ply, Termination};
 use crate::chess::{Color, Position};
 use crate::openings::Opening;
-use crate::player::STOP_GRACE;
+use crate::player::{Flaw, STOP_GRACE};
 
 /// A call into a player that has not returned yet.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,13 @@ impl Wait {
             (false, _) => (Termination::Stall, format!("no answer within {allowed} s")),
         };
         let unresponsive = ignored_stop || !self.on_clock;
-        let fault = Fault { side: self.side, detail, unresponsive, time: taken, evidence: String::new() };
+        let fault = Fault {
+            side: self.side,
+            detail,
+            unresponsive,
+            overrun: taken.saturating_sub(self.allowed),
+            evidence: String::new(),
+        };
         Outcome::forfeit(termination, fault, position)
     }
 }
@@ -41,7 +47,7 @@ impl Wait {
 #[derive(Default)]
 pub(super) struct Sheet {
     pub(super) plies: Vec<Ply>,
-    pub(super) line_flaws: [Option<String>; 2],
+    pub(super) line_flaws: [Option<Flaw>; 2],
     pub(super) wait: Option<Wait>,
     seized: bool,
 }

@@ -67,6 +67,7 @@ mod tests {
                 time: Duration::ZERO,
                 time_left: None,
                 pv: Vec::new(),
+                remarks: None,
             }
         });
         let passes = |plies: &[Ply], outcome| {
@@ -82,7 +83,7 @@ mod tests {
                 side,
                 detail: String::new(),
                 unresponsive: false,
-                time: Duration::ZERO,
+                overrun: Duration::ZERO,
                 evidence: String::new(),
             };
             Outcome::forfeit(Termination::Crash, fault, &opening.start)

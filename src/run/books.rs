@@ -67,6 +67,7 @@ impl Books {
             rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
         self.folder.as_mut().map(|folder| folder.append(&entries)).transpose()?;
         self.ledger.enter(&rows);
+        observer.games(&entries);
         self.note_harvest();
         // Early enough to act on, and too seldom to raise false alarms. The summary has the last look.
         if self.ledger.jobs >= FIRST_LOOK_AT_MACHINES && self.ledger.jobs.is_power_of_two() {

@@ -43,7 +43,7 @@ impl Concerns {
             if let Some(flaw) = &game.line_flaws[side.index()]
                 && (0..MOST_LINE_WARNINGS).any(|count| is_new(Kind::Line(count)))
             {
-                warnings.push(format!("game {}: {}: {flaw}", row.game, spec.name));
+                warnings.push(format!("game {}: {}: {}", row.game, spec.name, flaw.detail));
             }
             if matches!(spec.source, Source::Uci(_))
                 && let Some(how) = disobedience(&spec.limits, game.plies_of(side, opening))

@@ -34,6 +34,7 @@ pub(crate) struct Ledger {
     pub(super) stop: Option<Stop>,
     /// Self-play ends at the first of these games and positions.
     goal: (Option<u64>, Option<u64>),
+    counts_pairs: bool,
     sprt: Option<Sprt>,
     max_faults: Option<u64>,
     seed: u64,
@@ -45,8 +46,11 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub(super) fn new(settings: &Settings, openings: usize) -> Self {
         let self_play = settings.event.self_play();
+        let mut tally = Tally::new(settings.setup.names());
+        tally.keeps_duplicates = settings.event.rounds().is_some();
         Self {
-            tally: Tally::new(settings.setup.names()),
+            tally,
+            counts_pairs: settings.event.rounds().is_none_or(|rounds| rounds.counts_pairs()),
             llr: settings.sprt.map(|_| 0.0),
             judge: settings.gate.clone().map(Judge::new),
             diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
@@ -69,7 +73,7 @@ impl Ledger {
         self.jobs += 1;
         self.breakdowns += rows.iter().filter(|row| row.is_breakdown()).count() as u64;
         let is_distinct = match rows {
-            [first, second] => self.tally.add_pair(first, second),
+            [first, second] if self.counts_pairs => self.tally.add_pair(first, second),
             singles => {
                 singles.iter().for_each(|row| self.tally.add_single(row));
                 true
@@ -139,7 +143,13 @@ impl Ledger {
     pub(super) fn doubts(&self) -> Vec<String> {
         let mut doubts = Vec::from_iter(self.judge.as_ref().and_then(Judge::doubt));
         let (games, duplicates) = (self.tally.games(), self.tally.duplicate_pairs());
-        if duplicates > 0 {
+        if duplicates > 0 && self.tally.keeps_duplicates {
+            doubts.push(format!(
+                "{duplicates} of {} pairs are duplicates of an earlier pair, move for move, so the error is understated; \
+                 use a larger book, or `runner match`, which leaves them out",
+                games / 2
+            ));
+        } else if duplicates > 0 {
             doubts.push(format!(
                 "{duplicates} of {} pairs are duplicates of an earlier pair, move for move, and are left out of the \
                  statistics; the book has {} openings: give a larger one with --openings (`runner book generate` makes one)",

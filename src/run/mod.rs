@@ -18,8 +18,9 @@ use crate::coordinator::{
 };
 use crate::error::Error;
 use crate::os;
-use crate::records::{Destination, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
+use crate::records::{Destination, Entry, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
 use crate::settings::{EngineSpec, Settings, Setup};
+use crate::tablebase::Tables;
 use crate::uci::QUIT_GRACE;
 
 /// The longest that the run goes without a look at the clock, the disk and the user.
@@ -28,6 +29,9 @@ const TICK: Duration = Duration::from_millis(50);
 /// Whoever watches a run.
 pub(crate) trait Observer {
     fn started(&mut self, _run: &Run) {}
+
+    /// Each job's games, in schedule order.
+    fn games(&mut self, _entries: &[Entry<'_>]) {}
 
     /// Called after each job, and several times a second in between.
     fn progress(&mut self, _ledger: &Ledger) {}
@@ -122,6 +126,9 @@ impl Run {
     fn prepare(mut settings: Settings) -> Result<Self, Error> {
         let began = Instant::now();
         settings.cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
+        if let Some(rule) = &mut settings.setup.rules.adjudication.syzygy {
+            Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)?;
+        }
         let starts = Starts::load(&settings)?;
         let mut warnings = starts.book().map(|book| book.warnings().to_vec()).unwrap_or_default();
         warnings.extend(coordinator::vet(&mut settings.setup)?);

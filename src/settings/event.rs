@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Rounds;
 use crate::records::Anchor;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,6 +16,9 @@ pub(crate) enum Event {
         anchors: Vec<Anchor>,
     },
     SelfPlay(SelfPlay),
+    /// A fastchess command line, which leaves no folder.
+    #[serde(skip)]
+    Rounds(Rounds),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -49,6 +53,10 @@ impl Event {
         if let Self::SelfPlay(self_play) = self { Some(self_play) } else { None }
     }
 
+    pub(crate) fn rounds(&self) -> Option<Rounds> {
+        if let Self::Rounds(rounds) = self { Some(*rounds) } else { None }
+    }
+
     pub(crate) fn anchors(&self) -> &[Anchor] {
         if let Self::Tournament { anchors, .. } = self { anchors } else { &[] }
     }
@@ -56,6 +64,9 @@ impl Event {
     /// Who meets whom in one round. A round robin goes by the circle method, so that even within a
     /// round no engine gets more than a pair ahead of another.
     pub(crate) fn pairings(&self, engines: usize) -> Vec<[usize; 2]> {
+        if let Self::Rounds(rounds) = self {
+            return rounds.pairings(engines);
+        }
         if matches!(self, Self::Tournament { gauntlet: true, .. }) {
             return (1..engines).map(|other| [0, other]).collect();
         }

@@ -4,6 +4,7 @@ mod cluster;
 mod engine;
 mod event;
 mod gate;
+mod rounds;
 
 use std::path::PathBuf;
 
@@ -13,6 +14,7 @@ pub(crate) use cluster::ClusterSettings;
 pub(crate) use engine::{EngineSpec, Factory, Source, check_name};
 pub(crate) use event::{DataFormat, Event, Kept, SelfPlay};
 pub(crate) use gate::GateRules;
+pub(crate) use rounds::{Habits, Rounds};
 
 use crate::chess::Variant;
 use crate::error::Error;
@@ -39,6 +41,8 @@ pub(crate) struct Setup {
     /// Whether quick games may be kept on one core.
     #[serde(default)]
     pub(crate) pin: bool,
+    #[serde(skip)]
+    pub(crate) habits: Option<Habits>,
     /// Where protocol lines go.
     pub(crate) log: Option<PathBuf>,
 }
@@ -80,6 +84,8 @@ pub(crate) enum Order {
     #[default]
     Random,
     Sequential,
+    /// fastchess's shuffle, by which frameworks share a book out.
+    MersenneTwister,
 }
 
 /// An optional part of a PGN move comment.
@@ -102,6 +108,7 @@ impl Settings {
                 rules: Rules::default(),
                 startup_timeout: Seconds::whole(60),
                 pin: true,
+                habits: None,
                 log: None,
             },
             // Short enough to retype, and for any JSON reader to keep exact.
@@ -141,7 +148,8 @@ impl Settings {
             }
         }
         // The run must be resumable from anywhere.
-        for path in [&mut self.openings.file, &mut self.setup.log].into_iter().flatten() {
+        let tables = self.setup.rules.adjudication.syzygy.iter_mut().flat_map(|rule| &mut rule.folders);
+        for path in [&mut self.openings.file, &mut self.setup.log].into_iter().flatten().chain(tables) {
             *path = std::path::absolute(&path)
                 .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
         }
@@ -160,13 +168,15 @@ impl Settings {
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         match (&self.event, self.setup.engines.len()) {
-            (Event::Match, 2) | (Event::Tournament { .. }, 2..) | (Event::SelfPlay(_), 1) => {}
+            (Event::Match, 2)
+            | (Event::Tournament { .. } | Event::Rounds(_), 2..)
+            | (Event::SelfPlay(_), 1) => {}
             (Event::Match, engines) => {
                 return Err(Error::input(format!(
                     "a match is between two engines, not {engines}; give --engine twice, or use `runner tournament`"
                 )));
             }
-            (Event::Tournament { .. }, _) => {
+            (Event::Tournament { .. } | Event::Rounds(_), _) => {
                 return Err(Error::input("a tournament needs two or more engines; give --engine for each"));
             }
             (Event::SelfPlay(_), _) => {

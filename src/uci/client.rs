@@ -7,7 +7,7 @@ use super::handshake::{Greeted, Launch, await_word};
 use super::info::{Info, Words};
 use super::options::Declared;
 use super::request::Request;
-use super::thoughts::{LineUse, Thoughts};
+use super::thoughts::{Listening, Thoughts};
 use crate::error::Error;
 use crate::player::{Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
 
@@ -17,7 +17,7 @@ const READY_PATIENCE: Duration = Duration::from_secs(1);
 pub(crate) struct UciPlayer {
     connection: Connection,
     declared: Declared,
-    lines: LineUse,
+    listening: Listening,
     new_game_timeout: Duration,
     request: Request,
     last_answer: String,
@@ -34,13 +34,17 @@ pub(crate) struct UciPlayer {
 }
 
 impl UciPlayer {
-    pub(crate) fn start(launch: &Launch<'_>, lines: LineUse, stall_timeout: Duration) -> Result<Self, Error> {
+    pub(crate) fn start(
+        launch: &Launch<'_>,
+        listening: Listening,
+        new_game_timeout: Duration,
+    ) -> Result<Self, Error> {
         let Greeted { connection, declared, setup, slow_to_ready } = launch.greet()?;
         Ok(Self {
             connection,
             declared,
-            lines,
-            new_game_timeout: launch.timeout.min(stall_timeout),
+            listening,
+            new_game_timeout,
             request: Request::default(),
             last_answer: String::new(),
             echoed: false,
@@ -104,8 +108,9 @@ impl UciPlayer {
         let (position, mut thoughts) = (turn.position(), Thoughts::default());
         loop {
             let mut words = Words(self.connection.next_line(until)?);
+            thoughts.overhear(words.0, &self.listening);
             match words.next() {
-                Some(b"info") => thoughts.hear(&Info::parse(words), position, self.lines),
+                Some(b"info") => thoughts.hear(&Info::parse(words), turn.game(), &self.listening),
                 Some(b"bestmove") => {
                     let answer = String::from_utf8_lossy(words.next().unwrap_or_default());
                     // An engine with a search thread can repeat itself even after `readyok`.
@@ -124,7 +129,7 @@ impl UciPlayer {
             }
         }
         let elapsed = Some(self.connection.received_at().saturating_duration_since(asked_at));
-        Ok(Reply { elapsed, ..thoughts.into_reply(&self.last_answer, position, self.lines) })
+        Ok(Reply { elapsed, ..thoughts.into_reply(&self.last_answer, turn.game(), &self.listening) })
     }
 
     /// Whether an engine that is past its deadline ignores `stop` too.

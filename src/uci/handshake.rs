@@ -25,6 +25,8 @@ pub(crate) struct Launch<'a> {
     pub(crate) name: &'a str,
     pub(crate) program: &'a Program,
     pub(crate) options: &'a [(String, String)],
+    /// An option that the engine would not take is left out, not refused.
+    pub(crate) lenient: bool,
     pub(crate) variant: Variant,
     pub(crate) timeout: Duration,
     pub(crate) log: Option<&'a Path>,
@@ -84,7 +86,9 @@ impl Launch<'_> {
     fn setup_commands(&self, declared: &Declared) -> Result<String, String> {
         let chess960 = self.variant == Variant::Chess960;
         let mut commands = String::new();
-        for (name, value) in self.options {
+        for (name, value) in
+            self.options.iter().filter(|(name, value)| !self.lenient || declared.command(name, value).is_ok())
+        {
             if name == SOFT_NODES && declared.default_of(name).is_none() {
                 return Err(format!(
                     "it has no option {SOFT_NODES}, and so no soft node limit; give it --nodes or --depth instead"

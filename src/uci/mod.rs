@@ -21,7 +21,8 @@ pub(crate) use options::Declared;
 pub(crate) use program::{HashedFile, Program};
 pub(crate) use request::Request;
 pub(crate) use server::serve;
-pub(crate) use thoughts::LineUse;
+pub(crate) use thoughts::Listening;
 
 /// By this convention, an engine that has the option on finishes its iteration after `go nodes`.
 pub(crate) const SOFT_NODES: &str = "SoftNodes";
+pub(crate) use options::SKIPPED_OPTION;

@@ -1,5 +1,7 @@
 //! The options that an engine declares, and the user's checked against them.
 
+/// Begins the warning about an option that a lenient run leaves out.
+pub(crate) const SKIPPED_OPTION: &str = "option skipped: ";
 /// An engine that declares more is flooding.
 const MOST_OPTIONS: usize = 10_000;
 const LONGEST_DECLARATION: usize = 4096;
@@ -49,6 +51,15 @@ impl Declared {
 
     pub(crate) fn default_of(&self, name: &str) -> Option<&str> {
         self.find(name).map(|option| option.default.as_str())
+    }
+
+    /// Why this setting cannot be sent, in fastchess's words, if it cannot.
+    pub(crate) fn objection(&self, engine: &str, name: &str, value: &str) -> Option<String> {
+        let cause = self.command(name, value).err()?;
+        Some(match self.find(name) {
+            Some(_) => format!("{SKIPPED_OPTION}Invalid value for option {name} of {engine}: {cause}"),
+            None => format!("{SKIPPED_OPTION}{engine} doesn't have option {name}"),
+        })
     }
 
     /// The `setoption` line, in the engine's own spelling; empty for a button that is not pressed.

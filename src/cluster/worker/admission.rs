@@ -41,6 +41,14 @@ pub(super) async fn admit(
     for engine in &mut setup.engines {
         check_engine(engine, worker, &terms)?;
     }
+    if let Some(rule) = &mut setup.rules.adjudication.syzygy {
+        rule.use_tables(
+            worker
+                .tables
+                .clone()
+                .ok_or("it uses Syzygy tables, and this worker was started without --syzygy")?,
+        )?;
+    }
     let mut homes = Vec::new();
     for engine in &mut setup.engines {
         if let (Source::Uci(program), Some(store)) = (&mut engine.source, store) {

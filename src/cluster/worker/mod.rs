@@ -26,6 +26,7 @@ use crate::coordinator::{Pool, allow_pipes};
 use crate::error::Error;
 use crate::os;
 use crate::settings::{Factory, MOST_CONCURRENCY, check_name};
+use crate::tablebase::Tables;
 use admission::{Admitted, admit};
 use engagement::{Engagement, SharedHandle, Standing};
 use shift::{Shift, Stint};
@@ -48,6 +49,7 @@ pub(crate) struct WorkerSettings {
     pub(crate) allow_engines: bool,
     pub(crate) cache: PathBuf,
     pub(crate) trials: Arc<tokio::sync::Mutex<()>>,
+    pub(crate) tables: Option<Arc<Tables>>,
     /// A library user's players, by id.
     pub(crate) players: HashMap<String, Factory>,
 }
@@ -61,6 +63,7 @@ impl WorkerSettings {
             allow_engines: false,
             cache: os::cache_folder().join("engines"),
             trials: Arc::default(),
+            tables: None,
             players: HashMap::new(),
         }
     }

@@ -1,0 +1,249 @@
+//! A run as fastchess shows it. Scripts parse these lines.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::files::{Output, Target};
+use super::line::Line;
+use super::pgn::{Occasion, clock_time, illegal_move, reason};
+use super::scores::{Scores, bounds};
+use crate::chess::Color;
+use crate::cli::{Exit, output, session};
+use crate::error::Error;
+use crate::os;
+use crate::player::FlawKind;
+use crate::records::{Entry, Status};
+use crate::referee::Termination;
+use crate::run::{Conclusion, Ledger, Observer, Run};
+use crate::stats::Verdict;
+
+/// fishtest counts a fault for each line that has one of these, on either stream.
+const FAULT_WORDS: [(&str, &str); 4] =
+    [("disconnect", "dis-connect"), ("stall", "st-all"), ("on time", "on-time"), ("timeout", "time-out")];
+const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
+
+pub(super) struct Console<'a> {
+    line: &'a Line,
+    scores: Option<Scores>,
+    total_games: u64,
+    jobs: u64,
+    /// Standard output that waits for the games to be in their files first.
+    text: String,
+    /// The figures have changed since they were last shown.
+    is_stale: bool,
+    pgn: Option<Output>,
+    epd: Option<Output>,
+    log: Option<Output>,
+    scoreless: HashSet<usize>,
+    stop: Arc<AtomicBool>,
+    /// Why the run must end early, and with which code.
+    fatal: Option<(Exit, String)>,
+    began: Instant,
+    flushed_at: Instant,
+}
+
+impl<'a> Console<'a> {
+    pub(super) fn open(line: &'a Line) -> Result<Self, Error> {
+        let open = |target: Option<&Target>| target.map(Target::open).transpose();
+        if line.autosaves {
+            output::note(
+                "note: -autosaveinterval: no config.json is saved; a native run can be resumed (see `runner translate`)",
+            );
+        }
+        Ok(Self {
+            line,
+            scores: None,
+            total_games: 0,
+            jobs: 0,
+            text: String::new(),
+            is_stale: false,
+            pgn: open(line.pgn.as_ref().map(|pgn| &pgn.target))?,
+            epd: open(line.epd.as_ref())?,
+            log: open(line.log.as_ref())?,
+            scoreless: HashSet::new(),
+            stop: session::stop_requests()?,
+            fatal: None,
+            began: Instant::now(),
+            flushed_at: Instant::now(),
+        })
+    }
+
+    /// A line that fishtest and `-strict` take for a broken engine.
+    fn alarm(&mut self, what: &str) {
+        let alarm = format!("Warning; {}\n", without_fault_words(what));
+        self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(alarm.as_bytes()));
+        self.text += &alarm;
+        if self.line.is_strict {
+            self.fatal.get_or_insert((Exit::Rejected, "-strict: stopped by a warning".into()));
+        }
+    }
+
+    fn alarms_about(&mut self, Entry { row, opening, game }: Entry<'_>, names: [&str; 2]) {
+        for (side, name) in Color::ALL.into_iter().zip(names) {
+            if let Some(flaw) = &game.line_flaws[side.index()] {
+                let kind = match flaw.kind {
+                    FlawKind::Illegal => "Illegal PV move",
+                    FlawKind::PastThreefold => "PV continues after threefold repetition",
+                    FlawKind::PastFiftyMoves => "PV continues after fifty-move rule",
+                    FlawKind::OtherMove => "Bestmove does not match beginning of last PV",
+                    FlawKind::ShortOfMate => "Incomplete mating PV",
+                    FlawKind::WrongMate => "Mating PV does not end with checkmate",
+                };
+                self.alarm(&format!("{kind} - from {name}: {}", flaw.detail));
+            }
+            if game.plies_of(side, opening).any(|ply| ply.score.is_none())
+                && self.scoreless.insert(row.engine(side))
+            {
+                self.alarm(&format!("Could not extract score from engine {name}"));
+            }
+            if let Some(played) = illegal_move(&game.outcome).filter(|_| row.at_fault == Some(side)) {
+                self.alarm(&format!("Illegal move {} played by {name}", played.escape_debug()));
+            }
+        }
+        if !self.line.recovers && matches!(game.outcome.termination, Termination::Crash | Termination::Stall)
+        {
+            self.fatal.get_or_insert((
+                Exit::Aborted,
+                format!("an engine failed in game {}; add -recover to play on", row.game),
+            ));
+        }
+    }
+
+    fn record(&mut self, entry: Entry<'_>, scores: &mut Scores) {
+        let (Entry { row, opening, game }, engines) = (entry, scores.engines());
+        let names @ [white, black] = row.engines.map(|engine| engines[engine].name.as_str());
+        let _ = writeln!(self.text, "Started game {} of {} ({white} vs {black})", row.game, self.total_games);
+        self.alarms_about(entry, names);
+        let (result, reason) = (row.result.as_str(), reason(&game.outcome));
+        let _ = writeln!(self.text, "Finished game {} ({white} vs {black}): {result} {{{reason}}}", row.game);
+        if let Some((format, file)) = self.line.pgn.as_ref().zip(self.pgn.as_mut()) {
+            let round = self.jobs
+                / (self.total_games / self.line.rounds.games_a_job() / self.line.rounds.rounds).max(1)
+                + 1;
+            format.write(
+                entry,
+                &Occasion { event: &self.line.event, site: &self.line.site, round, engines },
+                &mut file.pending,
+            );
+        }
+        if let Some(file) = &mut self.epd {
+            let end = game.final_position(opening);
+            let board = end.fen().split(' ').take(4).collect::<Vec<_>>().join(" ");
+            file.pending.extend(
+                format!("{board} hmvc {}; fmvn {};\n", end.halfmove_clock(), end.fullmove_number()).bytes(),
+            );
+        }
+        scores.add_game(row);
+        if self.line.is_cutechess
+            && (row.game.is_multiple_of(self.line.score_interval) || row.game == self.total_games)
+        {
+            self.text += &scores.score_line(row);
+        }
+    }
+
+    fn show_figures(&mut self) {
+        if let Some(scores) = self.scores.as_ref().filter(|_| std::mem::take(&mut self.is_stale)) {
+            self.text +=
+                &if self.line.is_cutechess { scores.cutechess_block() } else { scores.fastchess_block() };
+        }
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        self.flushed_at = Instant::now();
+        [&mut self.pgn, &mut self.epd, &mut self.log].into_iter().flatten().try_for_each(Output::flush)?;
+        // OpenBench decodes it as ASCII.
+        output::print(std::mem::take(&mut self.text).replace(|letter: char| !letter.is_ascii(), "?"))
+    }
+
+    pub(super) fn close(mut self, Conclusion { summary, failure }: Conclusion) -> Result<Exit, Error> {
+        self.show_figures();
+        match summary.sprt.filter(|sprt| sprt.verdict != Verdict::Inconclusive) {
+            _ if self.line.is_cutechess => self.text += "Tournament finished\n",
+            Some(sprt) => {
+                self.text +=
+                    &format!("SPRT ({}) completed - {} was accepted\n", bounds(&sprt.test), sprt.verdict)
+            }
+            None => {}
+        }
+        self.flush()?;
+        if let Some(failure) = failure {
+            return Err(failure);
+        }
+        if let Some((exit, why)) = self.fatal.take() {
+            output::note(format_args!("error: {why}"));
+            return Ok(exit);
+        }
+        if let Some(pgn) = self.pgn.as_ref().filter(|_| self.line.crc32) {
+            let crc = pgn.crc32().map_err(|cause| {
+                Error::aborted(format!("cannot read {} back: {cause}", pgn.path.display()))
+            })?;
+            let _ = writeln!(self.text, "File {} has CRC32: {crc:#x}", pgn.path.display());
+        }
+        let is_cut_short = summary.status == Some(Status::Interrupted);
+        self.text += if is_cut_short { "Tournament was interrupted.\n" } else { "Finished match\n" };
+        let _ =
+            writeln!(self.text, "Total Time: {} (hours:minutes:seconds)", clock_time(self.began.elapsed()));
+        self.flush()?;
+        Ok(if is_cut_short { Exit::Interrupted } else { Exit::Success })
+    }
+}
+
+fn without_fault_words(text: &str) -> String {
+    FAULT_WORDS.iter().fold(text.to_owned(), |text, (word, broken)| text.replace(word, broken))
+}
+
+impl Observer for Console<'_> {
+    fn started(&mut self, run: &Run) {
+        self.total_games = run.schedule().games().unwrap_or(0);
+        self.scores = Some(Scores::new(run.settings(), self.line.rounds.counts_pairs()));
+        if !self.line.has("--openings") {
+            self.warn("there is no -openings, so every game begins from the start position");
+        }
+    }
+
+    fn games(&mut self, entries: &[Entry<'_>]) {
+        let Some(mut scores) = self.scores.take() else { return };
+        entries.iter().for_each(|&entry| self.record(entry, &mut scores));
+        if let [first, second] = entries {
+            scores.add_pair([first.row, second.row]);
+        }
+        (self.scores, self.jobs, self.is_stale) = (Some(scores), self.jobs + 1, true);
+        let is_due = |count: u64| count.is_multiple_of(self.line.rating_interval);
+        if if self.line.rounds.counts_pairs() {
+            is_due(self.jobs)
+        } else {
+            entries.iter().any(|entry| is_due(entry.row.game))
+        } {
+            self.show_figures();
+        }
+    }
+
+    fn progress(&mut self, _: &Ledger) {
+        if self.flushed_at.elapsed() >= FLUSH_INTERVAL {
+            self.stop.fetch_or(os::output_is_closed(), Ordering::Relaxed);
+            if let Err(error) = self.flush() {
+                self.fatal.get_or_insert((Exit::Aborted, error.to_string()));
+            }
+        }
+    }
+
+    fn warn(&mut self, warning: &str) {
+        // Each fault and each bad line already has a line of its own.
+        let is_told = warning.starts_with("game ")
+            || FAULT_WORDS.iter().any(|(word, _)| warning.contains(&format!(" {word}")));
+        if let Some(alarm) = warning.strip_prefix(crate::uci::SKIPPED_OPTION) {
+            self.alarm(alarm);
+        } else if !is_told {
+            let warning = format!("warning: {}\n", without_fault_words(warning));
+            self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(warning.as_bytes()));
+            output::note(warning.trim_end());
+        }
+    }
+
+    fn wants_to_stop(&mut self) -> bool {
+        self.fatal.is_some() || self.stop.load(Ordering::Relaxed)
+    }
+}

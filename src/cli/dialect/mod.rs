@@ -1,0 +1,88 @@
+//! The command line and the output of fastchess and cutechess-cli, on the one coordinator.
+//!
+//! A line becomes native flags, and a [`Line`] keeps what those cannot say. The same translation
+//! is played here and printed by `runner translate`.
+
+mod console;
+mod engines;
+mod files;
+mod flags;
+mod line;
+mod pgn;
+mod scores;
+pub(super) mod translate;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+use super::play_flags::PlayFlags;
+use super::sprt_flags::SprtFlags;
+use super::{Exit, output};
+use crate::error::Error;
+use crate::os;
+use crate::player::LineCheck;
+use crate::run::Run;
+use crate::settings::{Event, Habits, Order, Settings};
+use console::Console;
+use line::Line;
+
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+struct Native {
+    #[command(flatten)]
+    play: PlayFlags,
+    #[command(flatten)]
+    sprt: SprtFlags,
+}
+
+/// Whether a first argument is in this dialect: one dash and a word.
+pub(super) fn is_spoken(first: &OsString) -> bool {
+    matches!(first.as_encoded_bytes(), [b'-', second, _, ..] if second.is_ascii_alphabetic())
+}
+
+pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
+    let words = arguments.iter().map(|word| word.to_str().map(str::to_owned));
+    let words: Vec<String> =
+        words.collect::<Option<_>>().ok_or_else(|| Error::input("an argument is not UTF-8"))?;
+    if words.iter().any(|word| word == "-version") {
+        output::print(format_args!(
+            "runner {} (reads the command lines of fastchess 1.8.2)\n",
+            env!("CARGO_PKG_VERSION")
+        ))?;
+        return Ok(Exit::Success);
+    }
+    let line = Line::parse(&words)?;
+    let settings = settings(&line)?;
+    if let Some(cores) = &line.cores {
+        let allowed = os::affinity::allowed_cores();
+        if let Some(core) = cores.iter().find(|core| !allowed.contains(core)) {
+            return Err(Error::input(format!("-use-affinity: core {core} is not available to this process")));
+        }
+        os::affinity::run_on(cores, &[]);
+    }
+    let mut console = Console::open(&line)?;
+    let conclusion = Run::create(settings, None)?.play(&mut console)?;
+    console.close(conclusion)
+}
+
+fn settings(line: &Line) -> Result<Settings, Error> {
+    let Native { play, sprt } = Native::try_parse_from(line.native_flags())
+        .map_err(|cause| Error::input(super::config::first_paragraph(&cause)))?;
+    let mut settings = play.settings(play.engines.specs(&[])?)?;
+    settings.sprt = sprt.test()?;
+    settings.event = Event::Rounds(line.rounds);
+    // The console decides which faults end the run.
+    settings.max_faults = Some(u64::MAX);
+    if settings.openings.order == Order::Random {
+        settings.openings.order = Order::MersenneTwister;
+    }
+    let rules = &mut settings.setup.rules;
+    rules.line_check = LineCheck { ends_at_draws: true, whole_mates: line.checks_mates };
+    rules.adjudication.resign.iter_mut().for_each(|rule| rule.either_sign = true);
+    let remarks = line.pgn.as_ref().and_then(pgn::PgnOut::remarks);
+    settings.setup.habits =
+        Some(Habits { pause: line.pause, new_game_timeout: line.new_game_timeout, remarks });
+    settings.complete(play.limits.allowance())?;
+    Ok(settings)
+}

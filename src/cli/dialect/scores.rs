@@ -1,0 +1,253 @@
+//! The blocks of figures that fastchess and cutechess-cli print.
+
+use std::fmt::Write;
+
+use crate::records::{Pairing, Row};
+use crate::referee::{Allowance, TimeControl};
+use crate::settings::{EngineSpec, Settings};
+use crate::stats::{Counts, Sprt, Verdict};
+
+const RULE: &str = "--------------------------------------------------\n";
+
+/// One engine's games, from its own side.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    results: Pairing,
+    /// The pairs of a win and a loss, which the pentanomial does not tell from two draws.
+    splits: u64,
+}
+
+pub(super) struct Scores {
+    counts_pairs: bool,
+    engines: Vec<EngineSpec>,
+    book: Option<String>,
+    test: Option<Sprt>,
+    records: Vec<Record>,
+    /// By first engine and second: the first's losses, draws and wins.
+    between: Vec<Vec<[u64; 3]>>,
+}
+
+impl Scores {
+    pub(super) fn new(settings: &Settings, counts_pairs: bool) -> Self {
+        let engines = settings.setup.engines.clone();
+        Self {
+            counts_pairs,
+            book: settings
+                .openings
+                .file
+                .as_ref()
+                .and_then(|file| Some(file.file_name()?.to_string_lossy().into_owned())),
+            test: settings.sprt,
+            records: vec![Record::default(); engines.len()],
+            between: vec![vec![[0; 3]; engines.len()]; engines.len()],
+            engines,
+        }
+    }
+
+    pub(super) fn engines(&self) -> &[EngineSpec] {
+        &self.engines
+    }
+
+    pub(super) fn add_game(&mut self, row: &Row) {
+        let [first, second] = in_order(row);
+        self.between[first][second][row.half_points(first)] += 1;
+        for engine in row.engines.into_iter().filter(|_| !self.counts_pairs) {
+            self.records[engine].results.add_single(row.half_points(engine));
+        }
+    }
+
+    pub(super) fn add_pair(&mut self, rows: [&Row; 2]) {
+        for engine in rows[0].engines.into_iter().filter(|_| self.counts_pairs) {
+            let points = rows.map(|row| row.half_points(engine));
+            self.records[engine].results.add_pair(points);
+            self.records[engine].splits += u64::from(points[0].abs_diff(points[1]) == 2);
+        }
+    }
+
+    /// cutechess-cli's line after a game.
+    pub(super) fn score_line(&self, row: &Row) -> String {
+        let [first, second] = in_order(row);
+        let games @ [losses, draws, wins] = self.between[first][second];
+        let (first, second, score) = (
+            &self.engines[first].name,
+            &self.engines[second].name,
+            Counts::games(games).score().unwrap_or(0.0),
+        );
+        format!(
+            "Score of {first} vs {second}: {wins} - {losses} - {draws}  [{score:.3}] {}\n",
+            wins + losses + draws
+        )
+    }
+
+    pub(super) fn cutechess_block(&self) -> String {
+        let counts = self.records[0].results.counts();
+        let mut text = match self.engines.len() {
+            2 => format!(
+                "Elo difference: {}, LOS: {} %, DrawRatio: {:.2} %\n",
+                elo(&counts),
+                los(&counts),
+                draw_ratio(&counts)
+            ),
+            _ => self.ranking(),
+        };
+        if let Some(test) = self.test {
+            let (llr, lower, upper) = (test.llr(&counts), test.lower(), test.upper());
+            let accepted = match test.verdict(llr) {
+                Verdict::Inconclusive => String::new(),
+                verdict => format!(" - {verdict} was accepted"),
+            };
+            let _ = writeln!(
+                text,
+                "SPRT: llr {llr:.2} ({:.1}%), lbound {lower:.2}, ubound {upper:.2}{accepted}",
+                progress(&test, llr).abs()
+            );
+        }
+        text
+    }
+
+    pub(super) fn fastchess_block(&self) -> String {
+        let mut text =
+            RULE.to_owned() + &if self.engines.len() == 2 { self.head_to_head() } else { self.ranking() };
+        if let Some(test) = self.test {
+            let llr = test.llr(&self.records[0].results.counts());
+            let _ = writeln!(
+                text,
+                "LLR: {llr:.2} ({:.1}%) ({:.2}, {:.2}) {}",
+                progress(&test, llr),
+                test.lower(),
+                test.upper(),
+                bounds(&test)
+            );
+        }
+        text + RULE
+    }
+
+    fn head_to_head(&self) -> String {
+        let Record { results, splits } = self.records[0];
+        let (counts, [losses, draws, wins], pairs) = (results.counts(), results.games, results.pairs);
+        let setting = |describe: &dyn Fn(&EngineSpec) -> String| match [0, 1]
+            .map(|engine| describe(&self.engines[engine]))
+        {
+            [first, second] if first == second => first,
+            [first, second] => format!("{first} - {second}"),
+        };
+        let option = |name, unit| {
+            setting(&|engine| {
+                engine.numeric_option(name).map_or("NULL".into(), |value| format!("{value}{unit}"))
+            })
+        };
+        let conditions = [
+            Some(setting(&|engine| limit(&engine.limits))),
+            Some(option("Threads", "t")),
+            Some(option("Hash", "MB")),
+            self.book.clone(),
+        ];
+        let conditions = conditions.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let mut text =
+            format!("Results of {} vs {} ({conditions}):\n", self.engines[0].name, self.engines[1].name);
+        let _ = writeln!(
+            text,
+            "Elo: {}, nElo: {} +/- {}",
+            elo(&counts),
+            figure(counts.normalized_elo()),
+            figure(counts.normalized_elo_error())
+        );
+        let _ = write!(text, "LOS: {} %, DrawRatio: {:.2} %", los(&counts), draw_ratio(&counts));
+        if self.counts_pairs {
+            let _ = write!(text, ", PairsRatio: {}", ratio(pairs[3] + pairs[4], pairs[0] + pairs[1]));
+        }
+        let (games, points, percent) =
+            (counts.game_count(), wins as f64 + draws as f64 / 2.0, 100.0 * counts.score().unwrap_or(0.0));
+        let _ = writeln!(
+            text,
+            "\nGames: {games}, Wins: {wins}, Losses: {losses}, Draws: {draws}, Points: {points:.1} ({percent:.2} %)"
+        );
+        if self.counts_pairs {
+            let _ =
+                writeln!(text, "Ptnml(0-2): {pairs:?}, WL/DD Ratio: {}", ratio(splits, pairs[2] - splits));
+        }
+        text
+    }
+
+    /// Each engine against the field.
+    fn ranking(&self) -> String {
+        let mut lines: Vec<_> = self
+            .engines
+            .iter()
+            .zip(&self.records)
+            .map(|(engine, record)| (&engine.name, record.results))
+            .collect();
+        lines.sort_by(|a, b| {
+            b.1.counts().score().unwrap_or(0.0).total_cmp(&a.1.counts().score().unwrap_or(0.0))
+        });
+        let width = lines.iter().map(|(name, _)| name.len()).fold(25, usize::max);
+        let row = |rank: &str, name: &str, cells: [String; 7], pairs: &str| {
+            let cells: String = cells.iter().map(|cell| format!(" {cell:>10}")).collect();
+            format!(
+                "{rank:>4} {name:<width$}{cells}{}\n",
+                if self.counts_pairs { format!(" {pairs:>20}") } else { String::new() }
+            )
+        };
+        let mut text = row(
+            "Rank",
+            "Name",
+            ["Elo", "+/-", "nElo", "+/-", "Games", "Score", "Draw"].map(String::from),
+            "Ptnml(0-2)",
+        );
+        for ((name, results), rank) in lines.into_iter().zip(1..) {
+            let counts = results.counts();
+            let [elo, error, nelo, nelo_error] =
+                [counts.elo(), counts.elo_error(), counts.normalized_elo(), counts.normalized_elo_error()]
+                    .map(figure);
+            let [score, draws] = [100.0 * counts.score().unwrap_or(0.0), draw_ratio(&counts)]
+                .map(|percent| format!("{percent:.1}%"));
+            let cells = [elo, error, nelo, nelo_error, counts.game_count().to_string(), score, draws];
+            text += &row(&format!("{rank}"), name, cells, &format!("{:?}", results.pairs));
+        }
+        text
+    }
+}
+
+fn in_order(row: &Row) -> [usize; 2] {
+    [row.engines[0].min(row.engines[1]), row.engines[0].max(row.engines[1])]
+}
+
+pub(super) fn bounds(test: &Sprt) -> String {
+    format!("[{:.2}, {:.2}]", test.elo0(), test.elo1())
+}
+
+/// The way to the nearer bound in percent, negative towards the lower.
+fn progress(test: &Sprt, llr: f64) -> f64 {
+    100.0 * llr / if llr < 0.0 { -test.lower() } else { test.upper() }
+}
+
+/// An undefined figure reads as C prints one, which is what scripts parse.
+fn figure(value: Option<f64>) -> String {
+    value.map_or("nan".into(), |value| format!("{value:.2}"))
+}
+
+fn elo(counts: &Counts) -> String {
+    format!("{} +/- {}", figure(counts.elo()), figure(counts.elo_error()))
+}
+
+fn los(counts: &Counts) -> String {
+    figure(counts.los().map(|los| 100.0 * los))
+}
+
+fn ratio(above: u64, below: u64) -> String {
+    figure((above + below > 0).then(|| above as f64 / below as f64))
+}
+
+fn draw_ratio(counts: &Counts) -> f64 {
+    let cells = counts.cells();
+    100.0 * cells[cells.len() / 2] as f64 / cells.iter().sum::<u64>().max(1) as f64
+}
+
+fn limit(limits: &Allowance) -> String {
+    match *limits {
+        Allowance { tc: Some(clock @ TimeControl::Clock { .. }), .. } => clock.to_string(),
+        Allowance { st: Some(seconds), .. } => format!("{seconds}/move"),
+        Allowance { depth: Some(depth), .. } => format!("{depth} plies"),
+        _ => limits.to_string(),
+    }
+}
