@@ -46,11 +46,16 @@ pub(super) struct Console<'a> {
 }
 
 impl<'a> Console<'a> {
-    pub(super) fn open(line: &'a Line) -> Result<Self, Error> {
+    pub(super) fn open(line: &'a Line, log: Option<Output>) -> Result<Self, Error> {
         let open = |target: Option<&Target>| target.map(Target::open).transpose();
         if line.autosaves {
             output::note(
                 "note: -autosaveinterval: no config.json is saved; a native run can be resumed (see `runner translate`)",
+            );
+        }
+        if line.cores.as_ref().is_some_and(Vec::is_empty) {
+            output::note(
+                "note: -use-affinity: runner keeps a game on one core only while its moves are quick",
             );
         }
         Ok(Self {
@@ -62,7 +67,7 @@ impl<'a> Console<'a> {
             is_stale: false,
             pgn: open(line.pgn.as_ref().map(|pgn| &pgn.target))?,
             epd: open(line.epd.as_ref())?,
-            log: open(line.log.as_ref())?,
+            log,
             scoreless: HashSet::new(),
             stop: session::stop_requests()?,
             fatal: None,
@@ -120,9 +125,8 @@ impl<'a> Console<'a> {
         let (result, reason) = (row.result.as_str(), reason(&game.outcome));
         let _ = writeln!(self.text, "Finished game {} ({white} vs {black}): {result} {{{reason}}}", row.game);
         if let Some((format, file)) = self.line.pgn.as_ref().zip(self.pgn.as_mut()) {
-            let round = self.jobs
-                / (self.total_games / self.line.rounds.games_a_job() / self.line.rounds.rounds).max(1)
-                + 1;
+            // In a tournament too, each encounter is a round.
+            let round = self.jobs + 1;
             format.write(
                 entry,
                 &Occasion { event: &self.line.event, site: &self.line.site, round, engines },
@@ -212,11 +216,12 @@ impl Observer for Console<'_> {
         }
         (self.scores, self.jobs, self.is_stale) = (Some(scores), self.jobs + 1, true);
         let is_due = |count: u64| count.is_multiple_of(self.line.rating_interval);
-        if if self.line.rounds.counts_pairs() {
+        let shows_figures = if self.line.rounds.counts_pairs() {
             is_due(self.jobs)
         } else {
             entries.iter().any(|entry| is_due(entry.row.game))
-        } {
+        };
+        if shows_figures {
             self.show_figures();
         }
     }

@@ -23,6 +23,7 @@ pub(super) struct Line {
     pub(super) pause: Seconds,
     pub(super) new_game_timeout: Seconds,
     pub(super) checks_mates: bool,
+    /// Empty after `-use-affinity` with no list.
     pub(super) cores: Option<Vec<usize>>,
     pub(super) recovers: bool,
     pub(super) is_strict: bool,
@@ -50,6 +51,7 @@ struct Pending<'a> {
     seeds: Option<usize>,
     concurrency: Option<i64>,
     forces_concurrency: bool,
+    ping: Seconds,
 }
 
 impl Line {
@@ -163,9 +165,9 @@ impl Line {
             "-startup-ms" => self.set("--startup-timeout", millis()?),
             "-ucinewgame-ms" => self.new_game_timeout = millis()?,
             // Each move's `isready` is on the engine's clock, so no ping has a limit of its own.
-            "-ping-ms" => self.new_game_timeout = self.new_game_timeout.max(millis()?),
+            "-ping-ms" => pending.ping = millis()?,
             "-use-affinity" => {
-                self.cores = flag.words.first().map(|_| flag.text().and_then(parse_cores)).transpose()?
+                self.cores = Some(if flag.words.is_empty() { Vec::new() } else { parse_cores(flag.text()?)? })
             }
             "-recover" => self.recovers = flag.alone()?,
             _ => self.take_output(flag)?,
@@ -260,6 +262,7 @@ impl Line {
         self.engines = engines::translate(&pending.engines, &pending.each)?;
         (self.rounds.rounds, self.rounds.repeat) = rounds_and_repeat(pending)?;
         self.rounds.seeds = pending.is_gauntlet.then(|| pending.seeds.unwrap_or(1).max(1));
+        self.new_game_timeout = self.new_game_timeout.max(pending.ping);
         self.rounds.pentanomial &= !self.is_cutechess;
         let jobs = self.rounds.rounds.saturating_mul(self.rounds.pairings(self.engines.len()).len() as u64);
         self.set("--games", jobs.saturating_mul(self.rounds.games_a_job()));

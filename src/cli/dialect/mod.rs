@@ -54,15 +54,18 @@ pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
     }
     let line = Line::parse(&words)?;
     let settings = settings(&line)?;
-    if let Some(cores) = &line.cores {
+    if let Some(cores) = line.cores.as_ref().filter(|cores| !cores.is_empty()) {
         let allowed = os::affinity::allowed_cores();
         if let Some(core) = cores.iter().find(|core| !allowed.contains(core)) {
             return Err(Error::input(format!("-use-affinity: core {core} is not available to this process")));
         }
         os::affinity::run_on(cores, &[]);
     }
-    let mut console = Console::open(&line)?;
-    let conclusion = Run::create(settings, None)?.play(&mut console)?;
+    // The log is in use from the first handshake. Old games are overwritten only once the run is sound.
+    let log = line.log.as_ref().map(files::Target::open).transpose()?;
+    let run = Run::create(settings, None)?;
+    let mut console = Console::open(&line, log)?;
+    let conclusion = run.play(&mut console)?;
     console.close(conclusion)
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::files::Target;
 use super::flags::Flag;
 use crate::chess::{Color, Move, PieceKind, Position, Variant};
+use crate::player::Score;
 use crate::records::Entry;
 use crate::records::pgn_text::{
     Movetext, harmless, push_number, push_score, push_seconds, termination_tag, time_control_tag, write_tag,
@@ -202,7 +203,11 @@ impl PgnOut {
 
     fn write_comment(&self, ply: &Ply, position: &Position, ending: Option<&String>, out: &mut Vec<u8>) {
         out.extend_from_slice(b" {");
-        ply.score.into_iter().for_each(|score| push_score(score, out));
+        match ply.score {
+            Some(Score::Centipawns(0)) => out.extend_from_slice(b"0.00"),
+            Some(score) => push_score(score, out),
+            None => {}
+        }
         out.push(b'/');
         push_number(ply.depth.unwrap_or(0), out);
         out.push(b' ');
