@@ -122,6 +122,9 @@ fn refuses_by_name_what_it_cannot_honour() {
         ("-log file=x.log compress=true", "compress"),
         ("-pgnout file=x.pgn colour=red", "colour"),
         ("-rounds 3 -games 3", "-games"),
+        ("-games 10 -repeat 1", "-repeat 1"),
+        ("-each tc=10 st=1", "both tc= and st="),
+        ("-each args=x arg=y", "both args= and arg="),
         ("-rounds many", "many"),
         ("-concurrency 4000", "-force-concurrency"),
         ("-openings file=gone.epd format=epd", "gone.epd"),
@@ -136,7 +139,14 @@ fn a_refused_line_leaves_old_files_alone() {
     let scratch = Scratch::new();
     scratch.write("out.pgn", "old games");
     scratch.run(&format!("{TWO} -openings file=gone.epd -pgnout file=out.pgn append=false")).exits(2);
+    scratch.run(&format!("{TWO} -pgnout file=out.pgn append=false -epdout file=.")).exits(2);
     assert_eq!(scratch.read("out.pgn"), "old games");
+}
+
+#[test]
+fn a_flag_that_does_nothing_is_named() {
+    let ran = Scratch::new().run(&format!("translate {TWO} -seeds 3 -tbpieces 5 -crc32 pgn=true"));
+    ran.exits(0).says("-seeds does nothing").says("without -tb").says("-crc32 does nothing");
 }
 
 #[test]

@@ -47,6 +47,8 @@ pub(super) struct Console<'a> {
 
 impl<'a> Console<'a> {
     pub(super) fn open(line: &'a Line, log: Option<Output>) -> Result<Self, Error> {
+        // The EPD is opened second, and its failure must not cost the PGN its old games.
+        line.epd.iter().try_for_each(Target::check)?;
         let open = |target: Option<&Target>| target.map(Target::open).transpose();
         if line.autosaves {
             output::note(
@@ -203,7 +205,7 @@ impl Observer for Console<'_> {
     fn started(&mut self, run: &Run) {
         self.total_games = run.schedule().games().unwrap_or(0);
         self.scores = Some(Scores::new(run.settings(), self.line.rounds.counts_pairs()));
-        if !self.line.has("--openings") {
+        if !self.line.has("--openings") && !self.line.has("--variant") {
             self.warn("there is no -openings, so every game begins from the start position");
         }
     }
@@ -237,8 +239,7 @@ impl Observer for Console<'_> {
 
     fn warn(&mut self, warning: &str) {
         // Each fault and each bad line already has a line of its own.
-        let is_told = warning.starts_with("game ")
-            || FAULT_WORDS.iter().any(|(word, _)| warning.contains(&format!(" {word}")));
+        let is_told = warning.starts_with("game ") || warning.contains(" crashed, stalled ");
         if let Some(alarm) = warning.strip_prefix(crate::uci::SKIPPED_OPTION) {
             self.alarm(alarm);
         } else if !is_told {

@@ -42,6 +42,13 @@ fn words<'a>(
     if !is_limited {
         return Err(format!("-engine: {name} has no limit; give tc=, st=, nodes= or depth="));
     }
+    let has = |key: &str| words.iter().any(|word| word.starts_with(key));
+    if has("tc=") && has("st=") {
+        return Err(format!("-engine: {name} has both tc= and st=; give one"));
+    }
+    if has("args=") && !arguments.is_empty() {
+        return Err(format!("-engine: {name} has both args= and arg=; give one"));
+    }
     if !arguments.is_empty() {
         words.push(format!("args={}", output::shell_line(&arguments)));
     }

@@ -27,6 +27,11 @@ impl Target {
         })
     }
 
+    /// Whether it can be written, without emptying it.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        Self { path: self.path.clone(), append: true }.open().map(drop)
+    }
+
     pub(super) fn open(&self) -> Result<Output, Error> {
         let opened = fs::create_dir_all(self.path.parent().unwrap_or(&self.path))
             .and_then(|()| File::options().append(true).create(true).open(&self.path))

@@ -7,6 +7,7 @@ use super::engines;
 use super::files::Target;
 use super::flags::{self, Flag, one_of};
 use super::pgn::PgnOut;
+use crate::cli::output;
 use crate::error::Error;
 use crate::os;
 use crate::seconds::Seconds;
@@ -46,7 +47,7 @@ struct Pending<'a> {
     each: Vec<String>,
     rounds: Option<u64>,
     games: Option<u64>,
-    repeat: bool,
+    repeat: Option<bool>,
     is_gauntlet: bool,
     seeds: Option<usize>,
     concurrency: Option<i64>,
@@ -124,7 +125,9 @@ impl Line {
             "-force-concurrency" => pending.forces_concurrency = flag.alone()?,
             "-rounds" => pending.rounds = Some(flag.number()?),
             "-games" => pending.games = Some(flag.number()?),
-            "-repeat" => pending.repeat = flag.words.is_empty() || one_of(flag.text()?, &["1", "2"])? == "2",
+            "-repeat" => {
+                pending.repeat = Some(flag.words.is_empty() || one_of(flag.text()?, &["1", "2"])? == "2")
+            }
             "-noswap" => self.rounds.swap = !flag.alone()?,
             "-reverse" => self.rounds.reverse = flag.alone()?,
             "-tournament" => {
@@ -261,6 +264,9 @@ impl Line {
     fn settle(&mut self, pending: &Pending<'_>) -> Result<(), String> {
         self.engines = engines::translate(&pending.engines, &pending.each)?;
         (self.rounds.rounds, self.rounds.repeat) = rounds_and_repeat(pending)?;
+        if self.rounds.repeat && pending.repeat == Some(false) {
+            return Err("-repeat 1: to play each opening once, give -rounds N -games 1".into());
+        }
         self.rounds.seeds = pending.is_gauntlet.then(|| pending.seeds.unwrap_or(1).max(1));
         self.new_game_timeout = self.new_game_timeout.max(pending.ping);
         self.rounds.pentanomial &= !self.is_cutechess;
@@ -269,8 +275,19 @@ impl Line {
         if self.has("--sprt") && self.engines.len() > 2 {
             return Err("-sprt compares two engines; leave it out of a tournament".into());
         }
-        if !self.has("--syzygy") {
-            self.native.retain(|flag, _| !flag.starts_with("--syzygy"));
+        let idle_refinements =
+            !self.has("--syzygy") && self.native.keys().any(|flag| flag.starts_with("--syzygy"));
+        self.native.retain(|flag, _| !(idle_refinements && flag.starts_with("--syzygy")));
+        let idle_flags = [
+            (idle_refinements, "-tbpieces, -tbignore50 and -tbadjudicate do nothing without -tb"),
+            (
+                pending.seeds.is_some() && !pending.is_gauntlet,
+                "-seeds does nothing without -tournament gauntlet",
+            ),
+            (self.crc32 && self.pgn.is_none(), "-crc32 does nothing without -pgnout"),
+        ];
+        for (_, note) in idle_flags.into_iter().filter(|(is_idle, _)| *is_idle) {
+            output::note(format_args!("note: {note}"));
         }
         if let Some(fields) = self.pgn.as_ref().map(PgnOut::native_fields).filter(|fields| !fields.is_empty())
         {
@@ -299,11 +316,12 @@ impl Line {
 
 /// `-games` is games an opening, but above 2 it counts the rounds or, alone, the whole match.
 fn rounds_and_repeat(pending: &Pending<'_>) -> Result<(u64, bool), String> {
+    let repeat = pending.repeat == Some(true);
     match (pending.rounds, pending.games) {
         (Some(0), _) | (_, Some(0)) => Err("-rounds and -games must be at least 1".into()),
         (rounds, None | Some(2)) => Ok((rounds.unwrap_or(2), true)),
-        (rounds, Some(1)) => Ok((rounds.unwrap_or(2), pending.repeat)),
-        (Some(1), Some(games)) if !pending.repeat => Ok((games, false)),
+        (rounds, Some(1)) => Ok((rounds.unwrap_or(2), repeat)),
+        (Some(1), Some(games)) if !repeat => Ok((games, false)),
         (None | Some(1), Some(games)) => Ok((games.div_ceil(2), true)),
         (Some(2), Some(games)) => Ok((games, true)),
         _ => Err("-games is 1 or 2 games an opening; give the number of openings with -rounds".into()),

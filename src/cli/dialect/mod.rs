@@ -69,9 +69,13 @@ pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
     console.close(conclusion)
 }
 
+fn native(line: &Line) -> Result<Native, Error> {
+    Native::try_parse_from(line.native_flags())
+        .map_err(|cause| Error::input(super::config::first_paragraph(&cause)))
+}
+
 fn settings(line: &Line) -> Result<Settings, Error> {
-    let Native { play, sprt } = Native::try_parse_from(line.native_flags())
-        .map_err(|cause| Error::input(super::config::first_paragraph(&cause)))?;
+    let Native { play, sprt } = native(line)?;
     let mut settings = play.settings(play.engines.specs(&[])?)?;
     settings.sprt = sprt.test()?;
     settings.event = Event::Rounds(line.rounds);

@@ -14,6 +14,7 @@ pub(in crate::cli) struct Args {
 /// The differences follow as shell comments, so that the output can be run as it is.
 pub(in crate::cli) fn run(args: &Args) -> Result<Exit, Error> {
     let line = Line::parse(&args.flags[usize::from(!args.flags[0].starts_with('-'))..])?;
+    super::native(&line)?.sprt.test()?;
     let command: &[&str] = match (line.engine_count(), line.rounds.seeds) {
         (2, _) => &["runner", "match"],
         (_, Some(1)) => &["runner", "tournament", "--gauntlet"],
@@ -41,7 +42,7 @@ fn differences(line: &Line) -> Vec<(bool, &'static str)> {
         ),
         (line.has("--sprt"), "The exit code is the verdict: 0 for H1, 1 for H0, 3 for none."),
         (
-            !line.has("--openings"),
+            !line.has("--openings") && !line.has("--variant"),
             "With no book, openings come from the embedded suite, not the start position.",
         ),
         (line.value("--order") == Some("random"), "The same seed shuffles the book into another order."),
