@@ -121,7 +121,7 @@ pub struct JobResult {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Game {
     pub plies: Vec<Ply>,
-    line_flaws: [Option<String>; 2],
+    line_flaws: [Option<(u32, String)>; 2],
     pub result: u32,
     termination: u32,
     fault: Option<()>,
@@ -137,4 +137,6 @@ pub struct Ply {
     time: Duration,
     time_left: Option<Duration>,
     pub pv: Vec<u16>,
+    /// Only the fastchess dialect asks for any.
+    remarks: Option<()>,
 }
