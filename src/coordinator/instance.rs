@@ -86,17 +86,6 @@ impl Instance {
         Ok(Self::InProcess { player, check_lines })
     }
 
-    /// Some engines take `Threads=0` for all the cores, and a library user's player may do anything.
-    pub(super) fn is_single_threaded(&self, spec: &EngineSpec) -> bool {
-        match (self, spec.numeric_option("Threads")) {
-            (Self::InProcess { .. }, _) => matches!(spec.source, Source::Builtin { .. }),
-            (Self::Uci(_), Some(threads)) => threads == 1,
-            (Self::Uci(player), None) => {
-                player.declared().default_of("Threads").is_none_or(|threads| threads == "1")
-            }
-        }
-    }
-
     pub(super) fn process_id(&self) -> Option<u32> {
         if let Self::Uci(player) = self { Some(player.process_id()) } else { None }
     }

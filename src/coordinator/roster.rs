@@ -28,8 +28,8 @@ impl Roster {
                 self.alive.push((engine, Instance::build(&engines[engine], venue)?));
             }
         }
-        let shares_a_core = venue.setup.pin
-            && self.alive.iter().all(|(engine, instance)| instance.is_single_threaded(&engines[*engine]));
+        let shares_a_core =
+            venue.setup.pin && seating.iter().all(|&engine| engines[engine].is_single_threaded());
         let processes =
             self.alive.iter().filter(|_| shares_a_core).filter_map(|(_, instance)| instance.process_id());
         self.placement.arrange(processes.collect());

@@ -93,6 +93,12 @@ impl EngineSpec {
         }
     }
 
+    /// Some engines take `Threads=0` for all the cores, and a library user's player may do anything.
+    pub(crate) fn is_single_threaded(&self) -> bool {
+        !matches!(self.source, Source::Custom { .. })
+            && self.numeric_option("Threads").is_none_or(|threads| threads == 1)
+    }
+
     pub(crate) fn threads(&self) -> usize {
         self.numeric_option("Threads").map_or(1, |threads| threads.clamp(1, 65_536) as usize)
     }
