@@ -54,6 +54,7 @@ mod suite;
 mod tablebase;
 mod training;
 mod uci;
+mod wording;
 
 pub use error::{Error, ErrorKind};
 pub use library::{Engine, Gate, Match, Worker};

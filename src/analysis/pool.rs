@@ -8,7 +8,6 @@ use super::source::{Places, Source};
 use crate::error::Error;
 use crate::input::excerpt;
 use crate::records::Row;
-use crate::referee::GameResult;
 
 /// A source, and what is added to its numbers.
 pub(super) struct Member {
@@ -158,7 +157,7 @@ impl Pool {
 
     /// Visits each pair, half pair and single game in order.
     pub(super) fn for_each(&self, mut visit: impl FnMut(&[Row])) {
-        let mut rows = [blank_row(), blank_row()];
+        let mut rows = [Row::blank(), Row::blank()];
         for member in &self.members {
             for unit in member.source.units() {
                 for (game, row) in member.source.games[unit.clone()].iter().zip(&mut rows) {
@@ -185,25 +184,6 @@ impl Pool {
 }
 
 type SingleKey = ([u32; 2], crate::records::MovesHash);
-
-fn blank_row() -> Row {
-    Row {
-        game: 0,
-        pair: None,
-        opening: None,
-        engines: [0, 1],
-        result: GameResult::Draw,
-        termination: None,
-        plies: None,
-        book_plies: 0,
-        sides: Default::default(),
-        worker: "".into(),
-        moves_hash: None,
-        at_fault: None,
-        unresponsive: false,
-        clock_scale: None,
-    }
-}
 
 fn read_each(paths: &[PathBuf], warnings: &mut Vec<String>) -> Result<Vec<Source>, Error> {
     let (mut sources, mut files) = (Vec::new(), HashSet::new());

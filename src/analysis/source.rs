@@ -14,6 +14,7 @@ use crate::input::{InputError, Lines, excerpt};
 use crate::records::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, MovesHash, Row, SideFigures, stored_harvest};
 use crate::referee::{GameResult, Termination};
 use crate::training::Harvest;
+use crate::wording::plural;
 
 const LARGEST_FILE: u64 = 1 << 40;
 /// How far down a file its header or its first tag may be.
@@ -132,7 +133,7 @@ impl Places {
     pub(super) fn warning(&self, file: &str, noun: &str, rest: &str) -> Option<String> {
         let lines: Vec<String> = self.first.iter().map(u64::to_string).collect();
         let more = if self.count > lines.len() as u64 { " and more" } else { "" };
-        let (count, s) = (self.count, if self.count == 1 { "" } else { "s" });
+        let (count, s) = (self.count, plural(self.count));
         (count > 0).then(|| format!("{file}, line{s} {}{more}: {count} {noun}{s} {rest}", lines.join(", ")))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Make the code generic over [`Cpu`], wrap the body of each function that stays a real call (a
 //! recursive one, say) in `cpu.run(#[inline(always)] || ...)`, and mark what it calls
-//! `#[inline(always)]`. Then choose once, at the top, as `perft` does:
+//! `#[inline(always)]`. Then choose once, at the top, as the search does:
 //!
 //! ```text
 //! match Modern::detect() {
@@ -11,10 +11,22 @@
 //! }
 //! ```
 
+use super::{Bitboard, Square, attacks};
+
 /// Proof that the processor has a set of instructions.
 pub(crate) trait Cpu: Copy {
     /// Calls `work`, compiled with those instructions as far as it is inlined.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    #[inline(always)]
+    fn bishop(self, square: Square, occupied: Bitboard) -> Bitboard {
+        attacks::bishop(square, occupied)
+    }
+
+    #[inline(always)]
+    fn rook(self, square: Square, occupied: Bitboard) -> Bitboard {
+        attacks::rook(square, occupied)
+    }
 }
 
 /// The instructions that the whole program is compiled for.

@@ -1,6 +1,7 @@
 //! Positions in Forsyth-Edwards notation.
 
-use super::{Bitboard, Color, File, Piece, PieceKind, Position, Rank, Square, Variant, zobrist};
+use super::planes::{self, Planes};
+use super::{Bitboard, Color, File, Piece, PieceKind, Position, Rank, Square, Variant};
 
 /// Why a FEN was refused. It displays the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,29 +55,29 @@ enum Cause {
     TooManyCheckers(Color),
 }
 
-/// What a byte of a board does: the set that its square joins, and how far it moves the cursor.
+/// What a byte of a board does: the code that it leaves in its cell, and how far it moves the cursor.
 #[derive(Clone, Copy)]
 struct Step {
-    set: u8,
+    code: u8,
     advance: u16,
 }
 
-// Sets 0 to 11 hold the pieces, White's first.
-const SLASHES: u8 = 12;
-const NO_SET: u8 = 13;
-/// Slashes are counted in the cursor's high bits, which do not shift its square.
+/// A rank's squares and the slash after them.
+const CELLS_A_RANK: usize = 9;
+const SLASH: u8 = 16;
+/// Slashes are counted too, in high bits of the cursor that do not shift its cell.
 const SLASH_ADVANCE: u16 = 256;
 
 static STEPS: [Step; 256] = {
-    let mut table = [Step { set: NO_SET, advance: 8 * SLASH_ADVANCE }; 256];
+    let mut table = [Step { code: 0, advance: 8 * SLASH_ADVANCE }; 256];
     let mut index = 0;
     while index < 12 {
         let piece = Piece::new(Color::ALL[index / 6], PieceKind::ALL[index % 6]);
-        table[piece.letter() as usize] = Step { set: index as u8, advance: 1 };
+        table[piece.letter() as usize] = Step { code: planes::code(piece), advance: 1 };
         table[b'1' as usize + index % 8].advance = 1 + index as u16 % 8;
         index += 1;
     }
-    table[b'/' as usize] = Step { set: SLASHES, advance: SLASH_ADVANCE };
+    table[b'/' as usize] = Step { code: SLASH, advance: SLASH_ADVANCE + 1 };
     table
 };
 
@@ -199,26 +200,21 @@ fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
 /// Places the pieces, and returns the text after them. It does not branch on what a byte is, since
 /// in a book no processor can predict that.
 fn read_board<'a>(position: &mut Position, text: &'a str) -> Result<&'a str, Cause> {
-    const RANK_STARTS: u64 = 0x0001_0101_0101_0101;
-    let (mut sets, mut cursor, mut key, mut length) = ([0u64; 16], 0, 0, 0);
+    let (mut cells, mut cursor, mut length) = ([0; 128], 0, 0);
     for byte in text.bytes().take_while(|&byte| byte > b' ') {
-        let Step { set, advance } = STEPS[usize::from(byte)];
-        let square = Square::wrapping(cursor ^ 56);
-        sets[usize::from(set % 16)] |= 1 << square.index();
-        key ^= zobrist::piece_or_nothing(usize::from(set), square);
+        let Step { code, advance } = STEPS[usize::from(byte)];
+        cells[cursor % 128] = code;
         cursor += usize::from(advance);
         length += 1;
     }
     let rest = &text[length..];
-    let is_whole = cursor == 64 + 7 * usize::from(SLASH_ADVANCE) && sets[usize::from(SLASHES)] == RANK_STARTS;
+    let is_whole = cursor == 64 + 7 * usize::from(SLASH_ADVANCE + 1)
+        && (1..8).all(|ranks| cells[ranks * CELLS_A_RANK - 1] == SLASH);
     if !is_whole || rest.bytes().next().is_some_and(|byte| !byte.is_ascii_whitespace()) {
         return Err(board_fault(text));
     }
-    for (index, &set) in sets[..12].iter().enumerate() {
-        position.sets[index % 6] |= Bitboard::new(set);
-        position.sets[6 + index / 6] |= Bitboard::new(set);
-    }
-    position.key = key;
+    let rank = |nth: usize| std::array::from_fn(|file| cells[nth * CELLS_A_RANK + file]);
+    position.place(Planes::from_ranks(std::array::from_fn(rank)));
     Ok(rest)
 }
 

@@ -27,8 +27,13 @@ mod movegen;
 mod moves;
 mod packed;
 mod perft;
+#[cfg(target_arch = "x86_64")]
+mod pext;
 mod piece;
+mod planes;
 mod position;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod rays;
 mod regions;
 mod san;
 mod sliders;

@@ -4,6 +4,7 @@
 //! diagonal sliders, straight sliders, pinned sliders, king steps, castling.
 
 use super::attacks::ThreatZone;
+use super::cpu::{Baseline, Cpu};
 use super::{Bitboard, Color, File, Move, MoveList, PieceKind, Position, Square, attacks};
 
 /// Receives moves a set at a time, so that counting them needs no list.
@@ -104,20 +105,25 @@ impl Position {
     /// Whether the game goes on: neither checkmate nor stalemate. It stops at the first move.
     pub fn has_legal_move(&self) -> bool {
         let mut any = Any(false);
-        self.generate::<true, true>(self.side_to_move, &mut any);
+        self.generate::<true, true>(Baseline, self.side_to_move, &mut any);
         any.0
     }
 
     #[inline(always)]
     fn list<const NOISY: bool, const QUIET: bool>(&self) -> MoveList {
         let mut moves = MoveList::new();
-        self.generate::<NOISY, QUIET>(self.side_to_move, &mut moves);
+        self.generate::<NOISY, QUIET>(Baseline, self.side_to_move, &mut moves);
         moves
     }
 
     /// `us` is the side to move, passed apart so that a caller can make it a constant.
     #[inline(always)]
-    pub(super) fn generate<const NOISY: bool, const QUIET: bool>(&self, us: Color, sink: &mut impl Sink) {
+    pub(super) fn generate<const NOISY: bool, const QUIET: bool>(
+        &self,
+        cpu: impl Cpu,
+        us: Color,
+        sink: &mut impl Sink,
+    ) {
         let king = self.king(us);
         let mut wanted = Bitboard::EMPTY;
         if NOISY {
@@ -132,11 +138,11 @@ impl Position {
         if sink.is_satisfied() {
             return;
         }
-        self.piece_moves(us, king, wanted & answers, sink);
+        self.piece_moves(cpu, us, king, wanted & answers, sink);
         if sink.is_satisfied() {
             return;
         }
-        self.king_moves::<QUIET>(us, king, attacks::king(king) & wanted, sink);
+        self.king_moves::<QUIET>(cpu, us, king, attacks::king(king) & wanted, sink);
     }
 
     #[inline(always)]
@@ -191,7 +197,7 @@ impl Position {
 
     /// Moves of knights and sliders. A queen counts as a bishop and as a rook.
     #[inline(always)]
-    fn piece_moves(&self, us: Color, king: Square, targets: Bitboard, sink: &mut impl Sink) {
+    fn piece_moves(&self, cpu: impl Cpu, us: Color, king: Square, targets: Bitboard, sink: &mut impl Sink) {
         let occupied = self.occupied();
         let free = self.by_color(us) & !self.pinned;
         let (diagonal, straight) = (self.diagonal_sliders(), self.straight_sliders());
@@ -199,25 +205,32 @@ impl Position {
             sink.piece(from, attacks::knight(from) & targets);
         }
         for from in free & diagonal {
-            sink.piece(from, attacks::bishop(from, occupied) & targets);
+            sink.piece(from, cpu.bishop(from, occupied) & targets);
         }
         for from in free & straight {
-            sink.piece(from, attacks::rook(from, occupied) & targets);
+            sink.piece(from, cpu.rook(from, occupied) & targets);
         }
         if self.pinned.intersects(diagonal | straight) {
             for from in self.pinned & diagonal & attacks::bishop_rays(king) {
                 let line = attacks::line(king, from);
-                sink.piece(from, attacks::bishop(from, occupied) & line & targets);
+                sink.piece(from, cpu.bishop(from, occupied) & line & targets);
             }
             for from in self.pinned & straight & attacks::rook_rays(king) {
                 let line = attacks::line(king, from);
-                sink.piece(from, attacks::rook(from, occupied) & line & targets);
+                sink.piece(from, cpu.rook(from, occupied) & line & targets);
             }
         }
     }
 
     #[inline(always)]
-    fn king_moves<const CASTLE: bool>(&self, us: Color, king: Square, steps: Bitboard, sink: &mut impl Sink) {
+    fn king_moves<const CASTLE: bool>(
+        &self,
+        cpu: impl Cpu,
+        us: Color,
+        king: Square,
+        steps: Bitboard,
+        sink: &mut impl Sink,
+    ) {
         let mut rooks = Bitboard::EMPTY;
         if CASTLE && !self.in_check() {
             for rook in self.castling_rooks_of(us) {
@@ -230,7 +243,7 @@ impl Position {
             return;
         }
         let zone = if rooks.is_empty() { attacks::king_threat_zone(king) } else { ThreatZone::ALL };
-        let attacked = self.attacked_from(zone, !us, king);
+        let attacked = self.attacked_from(cpu, zone, !us, king);
         sink.piece(king, steps & !attacked);
         for rook in rooks {
             if self.open_castling_path(king, rook).is_some_and(|path| !path.intersects(attacked)) {
@@ -242,7 +255,7 @@ impl Position {
     /// The squares that `by` attacks, leaving out knights and sliders outside `zone`. Sliders see
     /// through `king`, which cannot hide behind itself.
     #[inline(always)]
-    fn attacked_from(&self, zone: ThreatZone, by: Color, king: Square) -> Bitboard {
+    fn attacked_from(&self, cpu: impl Cpu, zone: ThreatZone, by: Color, king: Square) -> Bitboard {
         let theirs = self.by_color(by);
         let occupied = self.occupied() ^ king;
         let mut attacked =
@@ -251,10 +264,10 @@ impl Position {
             attacked |= attacks::knight(from);
         }
         for from in theirs & zone.diagonal & self.diagonal_sliders() {
-            attacked |= attacks::bishop(from, occupied);
+            attacked |= cpu.bishop(from, occupied);
         }
         for from in theirs & zone.straight & self.straight_sliders() {
-            attacked |= attacks::rook(from, occupied);
+            attacked |= cpu.rook(from, occupied);
         }
         attacked
     }

@@ -14,6 +14,10 @@ use super::{Bitboard, Color, Move, MoveList, Position, Square};
 /// assert_eq!(perft(&Position::startpos(), 3), 8_902);
 /// ```
 pub fn perft(position: &Position, depth: u32) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(cpu) = super::pext::Pext::detect() {
+        return count(cpu, position, depth);
+    }
     match Modern::detect() {
         Some(cpu) => count(cpu, position, depth),
         None => count(Baseline, position, depth),
@@ -26,11 +30,11 @@ fn count(cpu: impl Cpu, position: &Position, depth: u32) -> u64 {
         (1, _) => position.legal_moves().len() as u64,
         (2, Color::White) => cpu.run(
             #[inline(always)]
-            || last_two_plies(position, Color::White),
+            || last_two_plies(cpu, position, Color::White),
         ),
         (2, Color::Black) => cpu.run(
             #[inline(always)]
-            || last_two_plies(position, Color::Black),
+            || last_two_plies(cpu, position, Color::Black),
         ),
         _ => cpu.run(
             #[inline(always)]
@@ -46,9 +50,9 @@ fn count(cpu: impl Cpu, position: &Position, depth: u32) -> u64 {
 }
 
 #[inline(always)]
-fn last_two_plies(position: &Position, us: Color) -> u64 {
+fn last_two_plies(cpu: impl Cpu, position: &Position, us: Color) -> u64 {
     let mut moves = MoveList::new();
-    position.generate::<true, true>(us, &mut moves);
+    position.generate::<true, true>(cpu, us, &mut moves);
     let mut leaves = Counter(0);
     for &mv in &moves {
         let next = position.after_move_by(us, mv);
@@ -56,9 +60,9 @@ fn last_two_plies(position: &Position, us: Color) -> u64 {
             // Restating what is known lets the compiler drop those cases from this copy.
             let calm =
                 Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
-            calm.generate::<true, true>(!us, &mut leaves);
+            calm.generate::<true, true>(cpu, !us, &mut leaves);
         } else {
-            next.generate::<true, true>(!us, &mut leaves);
+            next.generate::<true, true>(cpu, !us, &mut leaves);
         }
     }
     leaves.0.into()
@@ -85,5 +89,20 @@ impl Sink for Counter {
     #[inline(always)]
     fn special(&mut self, _: Move) {
         self.0 += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chess::Variant;
+
+    /// `perft` itself shows only the path that this processor prefers.
+    #[test]
+    fn the_paths_for_older_processors_count_alike() {
+        let kiwipete = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
+        let position = Position::from_fen(kiwipete, Variant::Standard).unwrap();
+        assert_eq!(count(Baseline, &position, 4), 4_085_603);
+        assert!(Modern::detect().is_none_or(|cpu| count(cpu, &position, 4) == 4_085_603));
     }
 }

@@ -33,12 +33,6 @@ pub(super) fn piece(color: Color, kind: PieceKind, square: Square) -> u64 {
     KEYS[color.index() * 6 + kind.index()][square.index()]
 }
 
-/// The key of the `index`th of the twelve pieces, White's first, and 0 for any higher index.
-#[inline(always)]
-pub(super) fn piece_or_nothing(index: usize, square: Square) -> u64 {
-    KEYS[index.min(STATE_ROW)][square.index()] & u64::from(index < STATE_ROW).wrapping_neg()
-}
-
 #[inline(always)]
 pub(super) fn castling(rook: Square) -> u64 {
     KEYS[STATE_ROW][rook.index()]

@@ -10,6 +10,7 @@ use crate::records::elo_text;
 use crate::run::{Ledger, Run};
 use crate::seconds::roughly;
 use crate::stats::Sprt;
+use crate::wording::plural;
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const SHOWN_WORKERS: usize = 8;
@@ -131,7 +132,7 @@ impl Progress {
     pub(super) fn finish(self) {
         self.bar.finish_and_clear();
         let (games, time) = (self.games - self.games_before, roughly(self.began.elapsed().as_secs_f64()));
-        let s = if games == 1 { "" } else { "s" };
+        let s = plural(games);
         output::note(format_args!("Played {games} game{s} in {time} ({:.1} a second)", self.rate()));
     }
 }

@@ -17,7 +17,7 @@ pub(crate) use effort::Effort;
 pub(crate) use engine::{EngineFigures, Notable, THROWN_ENDINGS, WINNING_SCORE, Why};
 pub(crate) use lengths::Lengths;
 use path::Path;
-pub(crate) use text::{count, ending_text, grouped, pawns_text, percent, seconds_text, speed_text};
+pub(crate) use text::{ending_text, pawns_text, percent, seconds_text, speed_text};
 
 use crate::chess::Color;
 use crate::records::Row;

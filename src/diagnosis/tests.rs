@@ -6,22 +6,7 @@ use crate::referee::GameResult::{self, BlackWins, Draw, WhiteWins};
 
 /// A row with nothing but what any file gives.
 pub(crate) fn bare(game: u64, engines: [usize; 2], result: GameResult) -> Row {
-    Row {
-        game,
-        pair: None,
-        opening: None,
-        engines,
-        result,
-        termination: None,
-        plies: None,
-        book_plies: 0,
-        sides: Default::default(),
-        worker: "".into(),
-        moves_hash: None,
-        at_fault: None,
-        unresponsive: false,
-        clock_scale: None,
-    }
+    Row { game, engines, result, ..Row::blank() }
 }
 
 /// A draw in which White, the first engine, gave these scores.

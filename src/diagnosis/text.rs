@@ -2,6 +2,7 @@
 
 use super::{Diagnosis, EngineFigures, THROWN_ENDINGS, Why};
 use crate::referee::Termination;
+use crate::wording::{count, grouped};
 
 /// Scores from here on are mates, as `games.csv` writes them.
 const MATING_SCORE: u32 = 30_000;
@@ -55,19 +56,6 @@ pub(crate) fn ending_text(ending: Termination) -> String {
         Termination::MaxMoves => "move limit".into(),
         other => other.as_str().replace('_', " "),
     }
-}
-
-/// `1,234,567`
-pub(crate) fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
-
-/// `1 game`, `2 games`
-pub(crate) fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 pub(crate) fn percent(part: u64, whole: u64) -> String {

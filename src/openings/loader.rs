@@ -2,10 +2,11 @@
 
 use super::format::{self, Format};
 use super::store::Store;
-use super::{Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Unusable, epd, pgn_line};
-use crate::chess::{Move, Position};
+use super::{Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Unusable, epd_batches, pgn_line};
+use crate::chess::{Move, PackedPosition};
 use crate::input::{InputError, Lines};
 use crate::pgn::{PgnError, PgnReader};
+use crate::wording::plural;
 
 /// How many skipped openings of each kind are named.
 const MAX_EXAMPLES: usize = 5;
@@ -15,7 +16,10 @@ pub(super) fn load(mut lines: Lines, options: &BookOptions) -> Result<Book, Inpu
         Loader { file: lines.name().to_owned(), skip_bad: options.skip_bad, ..Loader::default() };
     let sha256 = match format::detect(&mut lines)? {
         Some(Format::Epd) => {
-            loader.read_epd(&mut lines, options)?;
+            epd_batches::read(&mut lines, options.variant, |checked| match checked {
+                Ok(start) => loader.keep(start, &[]),
+                Err(reason) => loader.skip(reason),
+            })?;
             lines.sha256()
         }
         Some(Format::Pgn { numbered }) => {
@@ -42,22 +46,6 @@ struct Loader {
 }
 
 impl Loader {
-    fn read_epd(&mut self, lines: &mut Lines, options: &BookOptions) -> Result<(), InputError> {
-        loop {
-            let (text, line) = (lines.line().trim(), lines.number());
-            if !format::is_blank_or_comment(text) {
-                match epd::parse(text, options.variant) {
-                    Ok(start) if !is_over(&start) => self.keep(&start, &[])?,
-                    Ok(_) => self.skip(Unusable::Over { line })?,
-                    Err(bad) => self.skip(bad.at(&self.file, line, text).into())?,
-                }
-            }
-            if lines.next_line()?.is_none() {
-                return Ok(());
-            }
-        }
-    }
-
     fn read_pgn(
         &mut self,
         pgn: &mut PgnReader,
@@ -78,13 +66,13 @@ impl Loader {
                 Err(PgnError::Fatal(error)) => return Err(error),
             };
             match start {
-                Ok(start) => self.keep(&start, &moves)?,
+                Ok(start) => self.keep(start.pack(), &moves)?,
                 Err(reason) => self.skip(reason)?,
             }
         }
     }
 
-    fn keep(&mut self, start: &Position, moves: &[Move]) -> Result<(), InputError> {
+    fn keep(&mut self, start: PackedPosition, moves: &[Move]) -> Result<(), InputError> {
         self.count()?;
         if self.store.total_plies() + moves.len() > MAX_TOTAL_PLIES {
             let cause = format!("the book is over the limit of {MAX_TOTAL_PLIES} plies in all");
@@ -151,7 +139,6 @@ impl Loader {
 
     fn warnings(&self) -> Vec<String> {
         let file = &self.file;
-        let plural = |count| if count == 1 { "" } else { "s" };
         let mut warnings = Vec::new();
         if self.bad > 0 {
             let (count, s) = (self.bad, plural(self.bad));
@@ -171,11 +158,6 @@ impl Loader {
         }
         warnings
     }
-}
-
-/// `Game::ending` for a position with no history, without the cost of building a game.
-fn is_over(position: &Position) -> bool {
-    !position.has_legal_move() || position.is_insufficient_material() || position.halfmove_clock() >= 100
 }
 
 fn note<T>(examples: &mut Vec<T>, example: T) {

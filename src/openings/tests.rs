@@ -103,6 +103,21 @@ fn skipped_openings_keep_their_numbers() {
 }
 
 #[test]
+fn a_book_of_many_batches_keeps_its_order_and_names_its_first_fault() {
+    let is_bad = |number: &u64| [9000, 9001, 30_000].contains(number);
+    let line = |number| if is_bad(&number) { "x\n".to_owned() } else { format!("{RETI} 0 {number}\n") };
+    let text: String = (1..=70_000).map(line).collect();
+    let book = load(&text, LENIENT).unwrap();
+    let expected: Vec<u64> = (1..=70_000).filter(|number| !is_bad(number)).collect();
+    let clocks: Vec<u64> = (0..book.len()).map(|at| book.get(at).start.fullmove_number().into()).collect();
+    assert!(numbers(&book) == expected && clocks == expected);
+
+    let then_binary = text.replace(" 0 12000\n", " 0 12000\0\n");
+    assert_refused(&then_binary, &["line 9000: "]);
+    assert!(load(&then_binary, LENIENT).unwrap_err().contains("line 12000: binary data"));
+}
+
+#[test]
 fn plies_shorten_lines_but_all_moves_are_checked() {
     let two = BookOptions { plies: Some(2), ..STRICT };
     let text = "1. e4 c5 2. Nf3 *\n1. Nf3 d5 2. Ng1 Nd7 3. Nf3 Nb8 4. Ng1 Nd7 5. Nf3 Nb8 6. d4 *";

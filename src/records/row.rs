@@ -59,6 +59,26 @@ impl SideFigures {
 }
 
 impl Row {
+    /// A draw between the first two engines, of which nothing else is known.
+    pub(crate) fn blank() -> Self {
+        Self {
+            game: 0,
+            pair: None,
+            opening: None,
+            engines: [0, 1],
+            result: GameResult::Draw,
+            termination: None,
+            plies: None,
+            book_plies: 0,
+            sides: Default::default(),
+            worker: "".into(),
+            moves_hash: None,
+            at_fault: None,
+            unresponsive: false,
+            clock_scale: None,
+        }
+    }
+
     pub(crate) fn new(
         (game, pair): (u64, Option<u64>),
         engines: [usize; 2],

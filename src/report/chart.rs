@@ -1,6 +1,6 @@
 //! Charts as SVG. Places are percentages, so a chart fits any width and its text keeps its size.
 
-use crate::diagnosis::grouped;
+use crate::wording::grouped;
 
 pub(super) struct Chart {
     right: f64,

@@ -2,9 +2,10 @@
 
 use super::html::{self, UNKNOWN, figures, section, table};
 use crate::chess::Color;
-use crate::diagnosis::{BookQuality, Diagnosis, count, grouped, percent, seconds_text, speed_text};
+use crate::diagnosis::{BookQuality, Diagnosis, percent, seconds_text, speed_text};
 use crate::records::Summary;
 use crate::referee::Termination;
+use crate::wording::{count, grouped};
 
 const FAULTS: [Termination; 4] =
     [Termination::Crash, Termination::Stall, Termination::IllegalMove, Termination::TimeForfeit];

@@ -2,8 +2,8 @@
 
 use super::chart::Chart;
 use super::html::section;
-use crate::diagnosis::count;
 use crate::stats::{Counts, Sprt};
+use crate::wording::count;
 
 fn games(counts: &Counts) -> f64 {
     counts.game_count() as f64

@@ -1,8 +1,8 @@
 //! Three or more engines: their ratings, and each against each.
 
 use super::html::{self, UNKNOWN, section};
-use crate::diagnosis::grouped;
 use crate::records::{Standing, Summary, points};
+use crate::wording::grouped;
 
 /// A square table shows this many engines, the strongest.
 const MOST_COLUMNS: usize = 24;

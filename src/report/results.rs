@@ -2,8 +2,9 @@
 
 use super::chart::Chart;
 use super::html::{self, bars, capitalized, legend, section, segment};
-use crate::diagnosis::{Lengths, count, ending_text, grouped, percent};
+use crate::diagnosis::{Lengths, ending_text, percent};
 use crate::records::Summary;
+use crate::wording::{count, grouped};
 
 /// Each row is a label, a fill and a count, which is shown as a share of `total`.
 pub(super) fn shares(rows: &[(String, &str, u64)], total: u64) -> String {

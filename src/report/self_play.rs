@@ -2,9 +2,9 @@
 
 use super::html::{self, figures, section};
 use super::results::shares;
-use crate::diagnosis::grouped;
 use crate::records::Summary;
 use crate::training::{Class, HarvestFigures};
+use crate::wording::grouped;
 
 pub(super) fn key_figures(harvest: &HarvestFigures) -> String {
     let mut shown = vec![("Positions", grouped(harvest.positions))];

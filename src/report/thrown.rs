@@ -2,9 +2,8 @@
 
 use super::Replay;
 use super::html::{self, bars, legend, section, segment};
-use crate::diagnosis::{
-    Diagnosis, THROWN_ENDINGS, WINNING_SCORE, Why, count, ending_text, grouped, pawns_text, percent,
-};
+use crate::diagnosis::{Diagnosis, THROWN_ENDINGS, WINNING_SCORE, Why, ending_text, pawns_text, percent};
+use crate::wording::{count, grouped};
 
 /// By [`THROWN_ENDINGS`].
 const FILLS: [&str; 3] = ["bad", "striped", "even"];

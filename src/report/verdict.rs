@@ -2,9 +2,9 @@
 
 use super::html::{self, figures, section};
 use super::{ratings, self_play};
-use crate::diagnosis::{count, grouped};
 use crate::records::{GateReason, SprtOutcome, Status, Summary};
 use crate::stats::Verdict;
+use crate::wording::{count, grouped};
 
 const MOST_WARNINGS: usize = 20;
 

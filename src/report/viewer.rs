@@ -3,7 +3,8 @@
 use super::Replay;
 use super::html::{self, section as html_section};
 use crate::chess::Color;
-use crate::diagnosis::{Diagnosis, Why, count, ending_text, pawns_text};
+use crate::diagnosis::{Diagnosis, Why, ending_text, pawns_text};
+use crate::wording::count;
 
 pub(super) fn section(diagnosis: &Diagnosis, replays: &[Replay]) -> Option<String> {
     let (mut options, mut unplayable, mut shown) = (String::new(), String::new(), Vec::<&Replay>::new());

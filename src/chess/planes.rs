@@ -1,0 +1,69 @@
+//! A board as a code of four bits for each square, with one set for each bit.
+
+use super::{Bitboard, Color, Piece, PieceKind, Position, zobrist};
+
+/// The low three bits count the kinds from 1, and the fourth is set for Black. An empty square is 0.
+pub(super) const fn code(piece: Piece) -> u8 {
+    piece.kind() as u8 + 1 + 8 * piece.color() as u8
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Planes([Bitboard; 4]);
+
+impl Planes {
+    #[inline(always)]
+    pub(super) fn of(position: &Position) -> Self {
+        let [pawns, knights, bishops, rooks, queens, kings, _, black] = position.sets;
+        Self([pawns | bishops | queens, knights | bishops | kings, rooks | queens | kings, black])
+    }
+
+    /// From each rank's codes, the eighth first.
+    #[inline(always)]
+    pub(super) fn from_ranks(ranks: [[u8; 8]; 8]) -> Self {
+        const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+        /// A product with it has the low bit of each byte in its top byte.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        let plane = |bit: u32| {
+            let gather = |rank| (u64::from_le_bytes(rank) >> bit & LOW_BITS).wrapping_mul(GATHER) >> 56;
+            Bitboard::new(ranks.into_iter().fold(0, |plane, rank| plane << 8 | gather(rank)))
+        };
+        Self([plane(0), plane(1), plane(2), plane(3)])
+    }
+
+    #[inline(always)]
+    pub(super) fn squares_with(&self, code: u8) -> Bitboard {
+        let matches = |bit: usize| if code >> bit & 1 == 1 { self.0[bit] } else { !self.0[bit] };
+        matches(0) & matches(1) & matches(2) & matches(3)
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, squares: Bitboard, code: u8) {
+        for (bit, plane) in self.0.iter_mut().enumerate() {
+            *plane = if code >> bit & 1 == 1 { *plane | squares } else { *plane & !squares };
+        }
+    }
+}
+
+impl Position {
+    /// Puts the pieces on a blank board. Every code must be a piece's, or 0.
+    #[inline(always)]
+    pub(super) fn place(&mut self, Planes([one, two, four, black]): Planes) {
+        self.sets = [
+            !four & one & !two,
+            !four & two & !one,
+            one & two,
+            four & !one & !two,
+            four & one,
+            four & two,
+            (one | two | four) & !black,
+            black,
+        ];
+        for color in Color::ALL {
+            for kind in PieceKind::ALL {
+                for square in self.pieces(color, kind) {
+                    self.key ^= zobrist::piece(color, kind, square);
+                }
+            }
+        }
+    }
+}
