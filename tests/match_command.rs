@@ -197,6 +197,9 @@ fn openings_that_transpose_earn_a_warning() {
     let scratch = Scratch::new();
     scratch.write("book.pgn", "1. d4 d5 2. c4 e6 *\n\n1. c4 e6 2. d4 d5 *\n");
     scratch.run("match --openings book.pgn --games 4 --depth 1").exits(0).says("1 of the 2 pairs began");
+    // A line that is merely there twice gives duplicate pairs, which have a warning of their own.
+    scratch.write("book.pgn", "1. d4 d5 2. c4 *\n1. e4 *\n1. c4 d5 2. d4 *\n1. e4 *\n1. d4 d5 2. c4 *\n");
+    scratch.run("match --openings book.pgn --games 10 --depth 1").exits(0).says("1 of the 5 pairs began");
 }
 
 #[test]

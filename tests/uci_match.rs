@@ -160,9 +160,13 @@ fn an_engine_has_its_folder_its_files_and_its_standard_error() {
 
 #[test]
 fn restart_gives_each_game_a_new_process() {
-    let starts =
-        |word| heard("uci", START, &format!("--each {word}")).iter().filter(|line| *line == "uci").count();
-    assert_eq!(starts("restart=on"), starts("restart=off") + 1);
+    let starts = |word| {
+        heard("uci", START, &format!("--concurrency 1 --each {word}"))
+            .iter()
+            .filter(|line| *line == "uci")
+            .count()
+    };
+    assert_eq!([starts("restart=on"), starts("restart=off")], [2, 1]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn play(
         Allowance { st: Some(move_time.into()), time_margin, ..Allowance::default() };
     setup.rules.adjudication = Adjudication { max_moves: Some(moves), ..Adjudication::default() };
     let opening = Opening { number: 0, start: Position::usual_start(setup.variant), moves: Vec::new() };
-    let mut workforce = LocalWorkforce::start(setup, threads)?;
+    let mut workforce = LocalWorkforce::start(setup, threads, Default::default())?;
     for index in 0..threads as u64 {
         workforce.submit(Job {
             index,

@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::player::{Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn};
 use crate::referee::panic_message;
 use crate::settings::{EngineSpec, Setup, Source};
-use crate::uci::{Launch, Listening, UciPlayer};
+use crate::uci::{Connection, Launch, Listening, Program, UciPlayer};
 
 pub(super) enum Instance {
     Uci(Box<UciPlayer>),
@@ -26,43 +26,48 @@ pub(super) struct Venue<'a> {
     pub(super) slot: usize,
 }
 
+impl<'a> Venue<'a> {
+    pub(super) fn launch(self, spec: &'a EngineSpec, program: &'a Program) -> Launch<'a> {
+        let Self { setup, cancelled, slot } = self;
+        Launch {
+            name: &spec.name,
+            program,
+            options: &spec.options,
+            lenient: setup.habits.is_some(),
+            variant: setup.variant,
+            timeout: setup.startup_timeout.get(),
+            log: setup.log.as_deref(),
+            slot,
+            cancelled,
+        }
+    }
+
+    pub(super) fn welcome(self, launch: &Launch<'_>, opened: Connection) -> Result<UciPlayer, Error> {
+        let (rules, habits) = (&self.setup.rules, self.setup.habits.as_ref());
+        let remarks = habits.and_then(|habits| habits.remarks.as_ref()).map(RegexSet::new);
+        let listening = Listening {
+            record_line: rules.record_pv,
+            check_lines: self.line_check(),
+            accept_bounds: habits.is_some(),
+            remarks: remarks.transpose().map_err(Error::input)?,
+        };
+        let new_game_timeout = habits
+            .map_or(launch.timeout.min(rules.stall_timeout.get()), |habits| habits.new_game_timeout.get());
+        UciPlayer::start(launch, opened, listening, new_game_timeout)
+    }
+
+    fn line_check(self) -> Option<LineCheck> {
+        self.setup.rules.check_pv.then_some(self.setup.rules.line_check)
+    }
+}
+
 impl Instance {
-    pub(super) fn build(
-        spec: &EngineSpec,
-        Venue { setup, cancelled, slot }: Venue<'_>,
-    ) -> Result<Self, Error> {
-        let (name, options, rules) = (&spec.name, &spec.options, &setup.rules);
-        let check_lines = rules.check_pv.then_some(rules.line_check);
+    pub(super) fn build(spec: &EngineSpec, venue: Venue<'_>) -> Result<Self, Error> {
+        let (name, options, check_lines) = (&spec.name, &spec.options, venue.line_check());
         let player: Box<dyn Player> = match &spec.source {
             Source::Uci(program) => {
-                let (variant, timeout, log) =
-                    (setup.variant, setup.startup_timeout.get(), setup.log.as_deref());
-                let habits = setup.habits.as_ref();
-                let launch = Launch {
-                    name,
-                    program,
-                    options,
-                    lenient: habits.is_some(),
-                    variant,
-                    timeout,
-                    log,
-                    slot,
-                    cancelled,
-                };
-                let remarks = habits
-                    .and_then(|habits| habits.remarks.as_ref())
-                    .map(RegexSet::new)
-                    .transpose()
-                    .map_err(Error::input)?;
-                let listening = Listening {
-                    record_line: rules.record_pv,
-                    check_lines,
-                    accept_bounds: habits.is_some(),
-                    remarks,
-                };
-                let new_game_timeout = habits
-                    .map_or(timeout.min(rules.stall_timeout.get()), |habits| habits.new_game_timeout.get());
-                return Ok(Self::Uci(Box::new(UciPlayer::start(&launch, listening, new_game_timeout)?)));
+                let launch = venue.launch(spec, program);
+                return Ok(Self::Uci(Box::new(venue.welcome(&launch, launch.open()?)?)));
             }
             Source::Builtin { version, .. } => {
                 let mut engine = Builtin::new(*version);

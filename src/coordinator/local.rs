@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, unbounded};
 
 use super::pool::Pool;
 use super::worker::{Report, Reporter, Table};
-use super::{Job, Played, Workforce};
+use super::{Job, Played, Vetted, Workforce};
 use crate::error::Error;
 use crate::os;
 use crate::settings::{EngineSpec, Setup};
@@ -20,19 +20,19 @@ const USUAL_HASH_MEGABYTES: u64 = 16;
 const SPARE_JOBS: usize = 32;
 
 /// As many games at once as the cores and the memory allow.
-pub(crate) fn default_concurrency(setup: &Setup) -> usize {
+pub(crate) fn default_concurrency(setup: &Setup, free_bytes: Option<u64>) -> usize {
     let threads = setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
-    (os::cores() / threads).min(games_in_memory(setup)).max(1)
+    (os::cores() / threads).min(games_in_memory(setup, free_bytes)).max(1)
 }
 
 /// How many games at once the free memory holds.
-pub(crate) fn games_in_memory(setup: &Setup) -> usize {
+pub(crate) fn games_in_memory(setup: &Setup, free_bytes: Option<u64>) -> usize {
     let hash = |engine: &EngineSpec| engine.numeric_option("Hash").unwrap_or(USUAL_HASH_MEGABYTES);
     let mut needs: Vec<u64> =
         setup.engines.iter().map(|engine| hash(engine).saturating_add(ENGINE_MEGABYTES)).collect();
     needs.sort_unstable();
     let per_game = needs.iter().rev().take(2).fold(1, |sum: u64, need| sum.saturating_add(*need));
-    os::available_memory().map_or(usize::MAX, |bytes| ((bytes >> 20) / per_game) as usize)
+    free_bytes.map_or(usize::MAX, |bytes| ((bytes >> 20) / per_game) as usize)
 }
 
 pub(crate) struct LocalWorkforce {
@@ -45,12 +45,19 @@ pub(crate) struct LocalWorkforce {
 }
 
 impl LocalWorkforce {
-    pub(crate) fn start(setup: Setup, threads: usize) -> Result<Self, Error> {
+    pub(crate) fn start(setup: Setup, threads: usize, vetted: Vetted) -> Result<Self, Error> {
         let (sender, reports) = unbounded();
         // Once the run is over nobody listens, and late reports do not matter.
         let reporter = Arc::new(move |report| drop(sender.send(report)));
         let table = Arc::new(Table { setup, cancelled: AtomicBool::new(false) });
-        Ok(Self { table, reporter, reports, threads, name: "local".into(), pool: Pool::start(threads)? })
+        Ok(Self {
+            table,
+            reporter,
+            reports,
+            threads,
+            name: "local".into(),
+            pool: Pool::start(threads, vetted)?,
+        })
     }
 }
 

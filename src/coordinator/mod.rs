@@ -18,7 +18,7 @@ use std::time::Duration;
 pub(crate) use local::{LocalWorkforce, default_concurrency, games_in_memory};
 pub(crate) use pool::{Pool, allow_pipes};
 pub(crate) use schedule::{Job, Schedule, Starts};
-pub(crate) use vet::vet;
+pub(crate) use vet::{Vetted, vet};
 pub(crate) use worker::{Report, Table};
 
 use crate::error::Error;

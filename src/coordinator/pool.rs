@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 
-use super::Job;
 use super::suspension::Suspensions;
 use super::worker::{Desk, Report, Reporter, Table, Task, Worker};
+use super::{Job, Vetted};
 use crate::error::Error;
 use crate::os;
 use crate::player::STOP_GRACE;
@@ -31,12 +31,13 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    pub(crate) fn start(threads: usize) -> Result<Self, Error> {
+    /// `vetted` must be engines of the first table that the pool is given.
+    pub(crate) fn start(threads: usize, mut vetted: Vetted) -> Result<Self, Error> {
         let (queue, tasks) = unbounded();
         let (closer, closed) = bounded(0);
         let mut crew = Crew { tasks, suspensions: Arc::new(Suspensions::watch()), members: Vec::new() };
         for place in 0..threads {
-            crew.members.push(crew.hire(place, None)?);
+            crew.members.push(crew.hire(place, None, std::mem::take(&mut vetted))?);
         }
         let watchdog = thread::Builder::new().name("watchdog".into()).spawn(move || crew.watch(&closed));
         Ok(Self { open: Some((queue, closer)), watchdog: Some(watchdog.map_err(no_thread)?) })
@@ -91,7 +92,7 @@ struct Crew {
 }
 
 impl Crew {
-    fn hire(&self, place: usize, first: Option<Task>) -> Result<Member, Error> {
+    fn hire(&self, place: usize, first: Option<Task>, vetted: Vetted) -> Result<Member, Error> {
         let desk = Arc::<Desk>::default();
         let (living, alive) = bounded::<()>(0);
         let worker = Worker {
@@ -102,7 +103,7 @@ impl Crew {
         };
         let work = move || {
             // A fault of our own must end the run, not leave it waiting for this job.
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| worker.run(first)))
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| worker.run(first, vetted)))
                 && let Some(task) = worker.desk.state().task.take()
             {
                 let error = Error::aborted(format!("a worker failed: {}", panic_message(&*panic)));
@@ -155,7 +156,7 @@ impl Crew {
             return;
         };
         drop(state);
-        match self.hire(place, rest) {
+        match self.hire(place, rest, Vetted::default()) {
             Ok(member) => self.members[place] = member,
             Err(error) => report(Report::Failed(error)),
         }

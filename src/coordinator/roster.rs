@@ -1,5 +1,6 @@
 //! The engine instances that one worker thread owns.
 
+use super::Vetted;
 use super::instance::{Instance, Venue};
 use super::placement::Placement;
 use crate::chess::Color;
@@ -8,18 +9,25 @@ use crate::player::Player;
 use crate::referee::{Allowance, Seats};
 use crate::settings::{EngineSpec, Source};
 
-#[derive(Default)]
 pub(super) struct Roster {
     /// With their places in the setup.
     alive: Vec<(usize, Instance)>,
+    /// Until then no engine needs a restart.
+    has_seated: bool,
     pub(super) placement: Placement,
 }
 
 impl Roster {
+    pub(super) fn new(Vetted(players): Vetted) -> Self {
+        let alive = players.into_iter().map(|(place, player)| (place, Instance::Uci(Box::new(player))));
+        Self { alive: alive.collect(), has_seated: false, placement: Placement::default() }
+    }
+
     /// Has exactly these engines alive, ready for a game.
     pub(super) fn seat<'a>(&'a mut self, venue: Venue<'a>, seating: [usize; 2]) -> Result<Seated<'a>, Error> {
         let engines = &venue.setup.engines;
-        self.dismiss_if(|engine| !seating.contains(&engine) || engines[engine].restart);
+        let are_used = std::mem::replace(&mut self.has_seated, true);
+        self.dismiss_if(|engine| !seating.contains(&engine) || (are_used && engines[engine].restart));
         let mut places = [0; 2];
         for (place, engine) in places.iter_mut().zip(seating) {
             *place = self.place_of(engine).unwrap_or(self.alive.len());

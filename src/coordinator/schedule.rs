@@ -81,9 +81,25 @@ pub(crate) struct Schedule {
     offset: u64,
     pairings: Vec<[usize; 2]>,
     games: Option<u64>,
-    rounds: Option<Rounds>,
-    /// In self-play: the seed, and how many plies are random.
-    randomized: Option<(u64, u32)>,
+    jobs: Jobs,
+}
+
+/// What a job is made of.
+#[derive(Clone, Copy)]
+enum Jobs {
+    Pairs,
+    Rounds(Rounds),
+    SelfPlay { seed: u64, random_plies: u32 },
+}
+
+impl Jobs {
+    fn games_each(self) -> u64 {
+        match self {
+            Self::Pairs => 2,
+            Self::Rounds(rounds) => rounds.games_a_job(),
+            Self::SelfPlay { .. } => 1,
+        }
+    }
 }
 
 fn shuffle(order: Order, seed: u64, openings: usize) -> Option<Vec<u32>> {
@@ -108,12 +124,12 @@ impl Schedule {
         let shuffled = shuffle(settings.openings.order, settings.seed, starts.len());
         let offset = settings.openings.offset % starts.len() as u64;
         let pairings = settings.event.pairings(settings.setup.engines.len());
-        let randomized = settings.event.self_play().map(|self_play| (settings.seed, self_play.random_plies));
-        let rounds = settings.event.rounds();
-        let whole_jobs = |games: u64| {
-            if randomized.is_some() || rounds.is_some() { games } else { games.div_ceil(2).saturating_mul(2) }
+        let jobs = match settings.event.self_play() {
+            Some(self_play) => Jobs::SelfPlay { seed: settings.seed, random_plies: self_play.random_plies },
+            None => settings.event.rounds().map_or(Jobs::Pairs, Jobs::Rounds),
         };
-        Self { starts, shuffled, offset, pairings, games: settings.games.map(whole_jobs), rounds, randomized }
+        let whole_jobs = |games: u64| games.div_ceil(jobs.games_each()).saturating_mul(jobs.games_each());
+        Self { starts, shuffled, offset, pairings, games: settings.games.map(whole_jobs), jobs }
     }
 
     pub(crate) fn starts(&self) -> &Starts {
@@ -134,7 +150,7 @@ impl Schedule {
     pub(crate) fn job(&self, index: u64) -> Job {
         let pairings = self.pairings.len() as u64;
         let [first, second] = self.pairings[(index % pairings) as usize];
-        if let Some(rounds) = self.rounds {
+        if let Jobs::Rounds(rounds) = self.jobs {
             let games = index * rounds.games_a_job()..(index + 1) * rounds.games_a_job();
             let seatings = games.map(|game| rounds.seating([first, second], game)).collect();
             return Job { index, opening: self.opening(index % rounds.rounds), seatings };
@@ -149,34 +165,37 @@ impl Schedule {
     /// How many of the first `jobs` pairs start in the position of an earlier one by another line
     /// or with other move counters. Their games may be alike, yet do not count as duplicates.
     pub(crate) fn transpositions(&self, jobs: u64) -> u64 {
-        let Some(rounds) = jobs.checked_div(self.pairings.len() as u64) else { return 0 };
-        let keys = |index| {
-            let opening @ Opening { start, moves, .. } = &self.opening(index);
+        let pairings = self.pairings.len() as u64;
+        let (Some(book), Some(rounds)) = (self.starts.book(), jobs.checked_div(pairings)) else { return 0 };
+        let openings = || (0..rounds.min(book.len() as u64)).map(|round| self.opening(round));
+        // Positions first, so that only the few that recur take room for their lines.
+        let mut ends: Vec<u64> = openings().map(|opening| opening.end().key()).collect();
+        ends.sort_unstable();
+        let recurring: Vec<u64> =
+            ends.chunk_by(u64::eq).filter(|same| same.len() > 1).map(|same| same[0]).collect();
+        drop(ends);
+        if recurring.is_empty() {
+            return 0;
+        }
+        let line = |Opening { start, moves, .. }| {
             let counters = mix(start.halfmove_clock().into(), start.fullmove_number().into());
-            let line =
-                moves.iter().fold(mix(start.key(), counters), |line, next| mix(line, next.to_bits().into()));
-            (opening.end().key(), line)
+            moves.iter().fold(mix(start.key(), counters), |line, next| mix(line, next.to_bits().into()))
         };
-        let mut openings: Vec<_> = (0..rounds.min(self.starts.len() as u64)).map(keys).collect();
-        openings.sort_unstable();
-        openings.dedup();
-        openings.windows(2).filter(|pair| pair[0].0 == pair[1].0).count() as u64 * self.pairings.len() as u64
+        let recurs = |opening: &Opening| recurring.binary_search(&opening.end().key()).is_ok();
+        let mut lines: Vec<u64> = openings().filter(recurs).map(line).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        lines.len().saturating_sub(recurring.len()) as u64 * pairings
     }
 
     /// Self-play's jobs end only when the starts do, since some give no game.
     pub(crate) fn jobs_from(&self, first: u64) -> Box<dyn Iterator<Item = Job> + '_> {
-        match self.randomized {
-            Some((seed, plies)) => {
-                // Fused, or how often the coordinator asks again would decide which starts are found.
-                Box::new(RandomStarts::new(self, seed, plies).fuse().skip_while(move |job| job.index < first))
-            }
-            None => Box::new(
-                (first
-                    ..self.games.map_or(u64::MAX, |games| {
-                        games / self.rounds.map_or(2, |rounds| rounds.games_a_job())
-                    }))
-                    .map(|index| self.job(index)),
-            ),
+        if let Jobs::SelfPlay { seed, random_plies } = self.jobs {
+            // Fused, or how often the coordinator asks again would decide which starts are found.
+            let starts = RandomStarts::new(self, seed, random_plies).fuse();
+            return Box::new(starts.skip_while(move |job| job.index < first));
         }
+        let end = self.games.map_or(u64::MAX, |games| games / self.jobs.games_each());
+        Box::new((first..end).map(|index| self.job(index)))
     }
 }

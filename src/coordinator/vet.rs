@@ -1,40 +1,62 @@
-//! Trying each engine once, before the first game and before anything is written.
+//! Trying each engine, before the first game and before anything is written.
 
 use std::sync::atomic::AtomicBool;
 
 use super::instance::{Instance, Venue};
 use crate::error::Error;
-use crate::settings::{Setup, Source};
+use crate::settings::{EngineSpec, Setup, Source};
+use crate::uci::{Declared, UciPlayer};
+
+/// Running engines with their places in the setup, for the first worker to begin with. They die
+/// with the thread that vetted them.
+#[derive(Default)]
+pub(crate) struct Vetted(pub(super) Vec<(usize, UciPlayer)>);
 
 /// Checks that each engine starts and takes its options, and notes what it needs of the machine.
-/// Returns warnings.
-pub(crate) fn vet(setup: &mut Setup) -> Result<Vec<String>, Error> {
-    let mut warnings = Vec::new();
-    for place in 0..setup.engines.len() {
-        let spec = &setup.engines[place];
-        // A library user's player may be costly to build, and has nothing to declare.
-        if let Source::Custom { factory: Some(_), .. } = spec.source {
-            if spec.options.is_empty() {
-                continue;
+/// Returns warnings. If this machine `will_play` a match, its engines start together and are kept;
+/// otherwise only one is alive at a time.
+pub(crate) fn vet(setup: &mut Setup, will_play: bool) -> Result<(Vec<String>, Vetted), Error> {
+    let venue = Venue { setup, cancelled: &AtomicBool::new(false), slot: 1 };
+    let keeps = will_play && setup.engines.len() <= 2;
+    let (mut warnings, mut vetted, mut defaults) = (Vec::new(), Vetted::default(), Vec::new());
+    let engines: Vec<_> = setup.engines.iter().enumerate().collect();
+    for together in engines.chunks(if keeps { 2 } else { 1 }) {
+        let mut loading = Vec::new();
+        for &(place, spec) in together {
+            match &spec.source {
+                Source::Uci(program) => {
+                    let launch = venue.launch(spec, program);
+                    loading.push((place, spec, launch, launch.open()?));
+                }
+                // A library user's player may be costly to build, and has nothing to declare.
+                Source::Custom { factory: Some(_), .. } if spec.options.is_empty() => {}
+                Source::Custom { factory: Some(_), .. } => {
+                    let name = &spec.name;
+                    return Err(Error::input(format!("{name} takes no options; set them in its factory")));
+                }
+                _ => drop(Instance::build(spec, venue)?),
             }
-            return Err(Error::input(format!("{} takes no options; set them in its factory", spec.name)));
         }
-        let venue = Venue { setup, cancelled: &AtomicBool::new(false), slot: 0 };
-        let Instance::Uci(player) = Instance::build(spec, venue)? else { continue };
-        let declared = player.declared();
-        warnings.extend(
-            spec.options.iter().filter_map(|(name, value)| declared.objection(&spec.name, name, value)),
-        );
-        if spec
-            .option("OwnBook")
-            .or(declared.default_of("OwnBook"))
-            .is_some_and(|on| on.eq_ignore_ascii_case("true"))
-        {
-            warnings
-                .push(format!("{} has its own book on; turn it off with option.OwnBook=false", spec.name));
+        for (place, spec, launch, opened) in loading {
+            let player = venue.welcome(&launch, opened)?;
+            let declared = player.declared();
+            warnings.extend(objections(spec, declared));
+            let default = |name: &str| Some((name.to_owned(), declared.default_of(name)?.parse().ok()?));
+            defaults.push((place, ["Threads", "Hash"].into_iter().filter_map(default).collect()));
+            vetted.0.extend(keeps.then_some((place, player)));
         }
-        let default = |name: &str| Some((name.to_owned(), declared.default_of(name)?.parse().ok()?));
-        setup.engines[place].declared = ["Threads", "Hash"].into_iter().filter_map(default).collect();
     }
-    Ok(warnings)
+    for (place, declared) in defaults {
+        setup.engines[place].declared = declared;
+    }
+    Ok((warnings, vetted))
+}
+
+fn objections(spec: &EngineSpec, declared: &Declared) -> Vec<String> {
+    let own_book = spec.option("OwnBook").or(declared.default_of("OwnBook"));
+    let own_book = own_book
+        .is_some_and(|on| on.eq_ignore_ascii_case("true"))
+        .then(|| format!("{} has its own book on; turn it off with option.OwnBook=false", spec.name));
+    let options = spec.options.iter().filter_map(|(name, value)| declared.objection(&spec.name, name, value));
+    options.chain(own_book).collect()
 }

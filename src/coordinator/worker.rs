@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
-use super::Job;
 use super::instance::Venue;
 use super::roster::Roster;
 use super::suspension::Suspensions;
+use super::{Job, Vetted};
 use crate::error::Error;
 use crate::referee::{GameRecord, Referee, Scoresheet};
 use crate::settings::Setup;
@@ -78,15 +78,15 @@ pub(super) struct Worker {
 
 impl Worker {
     /// Works until the pool closes or the watchdog gives up on this thread.
-    pub(super) fn run(&self, mut first: Option<Task>) {
-        let mut roster = Roster::default();
+    pub(super) fn run(&self, mut first: Option<Task>, vetted: Vetted) {
+        let mut roster = Roster::new(vetted);
         let mut serving: Option<Arc<Table>> = None;
         loop {
             match first.take().map_or_else(|| self.tasks.recv_timeout(IDLE_CHECK), Ok) {
                 Ok(task) if task.table.is_cancelled() => {}
                 Ok(task) => {
                     let previous = serving.replace(Arc::clone(&task.table));
-                    if !previous.is_some_and(|previous| Arc::ptr_eq(&previous, &task.table)) {
+                    if previous.is_some_and(|previous| !Arc::ptr_eq(&previous, &task.table)) {
                         roster.disband();
                     }
                     if self.play(task, &mut roster).is_none() {

@@ -9,9 +9,10 @@ use super::{Ledger, Observer};
 use crate::coordinator::Played;
 use crate::error::Error;
 use crate::gate::publish;
-use crate::records::{Entry, Row, RunFolder, Status, Summary, place_anchors};
+use crate::records::{Entry, GAMES_PGN, Row, RunFolder, Status, Summary, place_anchors};
 use crate::report;
 use crate::settings::{Settings, Setup};
+use crate::training::Harvest;
 
 const FIRST_LOOK_AT_MACHINES: u64 = 512;
 
@@ -45,7 +46,7 @@ impl Books {
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
         let Played { job, games, .. } = played;
-        if let Some(harvest) = self.folder.as_mut().and_then(RunFolder::harvest) {
+        if let Some(harvest) = harvest_of(&mut self.folder) {
             let is_lopsided =
                 setup.rules.adjudication.is_lopsided(games[0].plies.first().and_then(|ply| ply.score));
             harvest.note_start(job.index, is_lopsided);
@@ -87,7 +88,7 @@ impl Books {
     }
 
     pub(super) fn note_harvest(&mut self) {
-        if let Some(harvest) = self.folder.as_mut().and_then(RunFolder::harvest) {
+        if let Some(harvest) = harvest_of(&mut self.folder) {
             self.ledger.note_harvest(harvest);
             self.positions_before.get_or_insert(harvest.positions);
         }
@@ -95,7 +96,7 @@ impl Books {
 
     /// The index of the first job that is not in the books.
     pub(super) fn next_job(&mut self) -> u64 {
-        self.folder.as_mut().and_then(RunFolder::harvest).map_or(self.ledger.jobs, |harvest| harvest.next_job)
+        harvest_of(&mut self.folder).map_or(self.ledger.jobs, |harvest| harvest.next_job)
     }
 
     /// For a warning that the records alone could not give again after a resume.
@@ -136,7 +137,7 @@ impl Books {
         let mut summary = self.ledger.summary(status, self.warnings);
         let known = summary.warnings.len();
         summary.rate(&place_anchors(settings.event.anchors(), &summary.engines).map_err(Error::input)?);
-        if let Some(harvest) = self.folder.as_mut().and_then(RunFolder::harvest) {
+        if let Some(harvest) = harvest_of(&mut self.folder) {
             let fresh = harvest.positions - self.positions_before.unwrap_or(0);
             summary.self_play =
                 Some(harvest.figures((fresh > 0).then(|| fresh as f64 / elapsed.as_secs_f64())));
@@ -155,8 +156,12 @@ impl Books {
             folder.replace(publish::JUNIT_FILE, &publish::junit(&summary, outcome, elapsed.as_secs_f64()))?;
         }
         let diagnosis = &self.ledger.diagnosis;
-        let replays = report::replays_from_run(&folder.path().join("games.pgn"), &diagnosis.notable_games());
+        let replays = report::replays_from_run(&folder.path().join(GAMES_PGN), &diagnosis.notable_games());
         folder.replace("report.html", &report::render(&summary, diagnosis, &replays))?;
         Ok(summary)
     }
+}
+
+fn harvest_of(folder: &mut Option<RunFolder>) -> Option<&mut Harvest> {
+    folder.as_mut()?.harvest()
 }

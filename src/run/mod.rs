@@ -14,7 +14,8 @@ use ledger::Stop;
 
 use crate::cluster::{self, ClusterWorkforce};
 use crate::coordinator::{
-    self, Coordinator, LocalWorkforce, News, Schedule, Starts, WorkerStatus, Workforce, default_concurrency,
+    self, Coordinator, LocalWorkforce, News, Schedule, Starts, Vetted, WorkerStatus, Workforce,
+    default_concurrency,
 };
 use crate::error::Error;
 use crate::os;
@@ -63,6 +64,7 @@ pub(crate) struct Run {
     concurrency: usize,
     /// Until play begins. A cluster is joined early, so that one out of reach leaves no folder.
     cluster: Option<ClusterWorkforce>,
+    vetted: Vetted,
     began: Instant,
     books: Books,
 }
@@ -131,8 +133,12 @@ impl Run {
         }
         let starts = Starts::load(&settings)?;
         let mut warnings = starts.book().map(|book| book.warnings().to_vec()).unwrap_or_default();
-        warnings.extend(coordinator::vet(&mut settings.setup)?);
-        let concurrency = settings.concurrency.unwrap_or_else(|| default_concurrency(&settings.setup));
+        // Before the vetted engines take their share.
+        let free_bytes = os::available_memory();
+        let (objections, vetted) = coordinator::vet(&mut settings.setup, settings.cluster.is_none())?;
+        warnings.extend(objections);
+        let concurrency =
+            settings.concurrency.unwrap_or_else(|| default_concurrency(&settings.setup, free_bytes));
         if settings.cluster.is_none() {
             settings.setup.has_programs().then(|| coordinator::allow_pipes(concurrency)).transpose()?;
             warnings.extend(crowding(&settings.setup, concurrency));
@@ -148,6 +154,7 @@ impl Run {
             settings,
             concurrency,
             cluster: None,
+            vetted,
             began,
             books,
         })
@@ -214,7 +221,10 @@ impl Run {
         let deadline = self.deadline();
         let workforce: Box<dyn Workforce> = match self.cluster.take() {
             Some(cluster) => Box::new(cluster),
-            None => Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency)?),
+            None => {
+                let vetted = std::mem::take(&mut self.vetted);
+                Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency, vetted)?)
+            }
         };
         let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.next_job()), workforce);
         loop {

@@ -36,10 +36,11 @@ pub(crate) struct UciPlayer {
 impl UciPlayer {
     pub(crate) fn start(
         launch: &Launch<'_>,
+        opened: Connection,
         listening: Listening,
         new_game_timeout: Duration,
     ) -> Result<Self, Error> {
-        let Greeted { connection, declared, setup, slow_to_ready } = launch.greet()?;
+        let Greeted { connection, declared, setup, slow_to_ready } = launch.shake_hands(opened)?;
         Ok(Self {
             connection,
             declared,

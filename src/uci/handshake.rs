@@ -46,6 +46,11 @@ pub(crate) struct Greeted {
 
 impl Launch<'_> {
     pub(crate) fn greet(&self) -> Result<Greeted, Error> {
+        self.shake_hands(self.open()?)
+    }
+
+    /// Starts the program, and leaves it to load while the caller does something else.
+    pub(crate) fn open(&self) -> Result<Connection, Error> {
         let name = self.name;
         self.program.clone().verify().map_err(|cause| Error::aborted(format!("{name}: {cause}")))?;
         let transcript = Transcript::new(append_to(self.log)?, format!("{name}#{}", self.slot));
@@ -57,9 +62,13 @@ impl Launch<'_> {
                         self.program.binary.path.display()
                     ))
                 })?;
-        let until = Until { deadline: Instant::now() + self.timeout, cancelled: self.cancelled };
-
         connection.send(b"uci\n");
+        Ok(connection)
+    }
+
+    pub(super) fn shake_hands(&self, mut connection: Connection) -> Result<Greeted, Error> {
+        let name = self.name;
+        let until = Until { deadline: Instant::now() + self.timeout, cancelled: self.cancelled };
         let declared = read_declarations(&mut connection, until)
             .map_err(|why| self.failed(&mut connection, "uciok", why))?;
         let setup =

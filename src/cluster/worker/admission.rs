@@ -62,7 +62,7 @@ pub(super) async fn admit(
             worker.concurrency
         ));
     }
-    let fitting = Some(games_in_memory(&setup))
+    let fitting = Some(games_in_memory(&setup, os::available_memory()))
         .filter(|&games| games > 0)
         .ok_or("its engines need more memory than is free here")?;
     // Where memory is the limit, a game takes the cores that would have to stay idle.
@@ -141,7 +141,7 @@ fn try_out(
 ) -> Result<(Setup, Option<f64>), String> {
     setup.engines.iter_mut().try_for_each(EngineSpec::verify)?;
     let crash =
-        vet(&mut setup).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;
+        vet(&mut setup, false).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;
     if let Some(crash) = crash.filter(|crash| !crashes_anyway || crash.ends_with(os::ILLEGAL_INSTRUCTION)) {
         return Err(crash);
     }

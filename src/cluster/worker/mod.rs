@@ -326,8 +326,10 @@ impl<'a> Worker<'a> {
                 .iter()
                 .position(|(last, _)| *last == run)
                 .or(self.idle_pools.len().checked_sub(1));
-            let pool =
-                warm.map_or_else(|| Pool::start(1), |place| Ok(self.idle_pools.swap_remove(place).1))?;
+            let pool = warm.map_or_else(
+                || Pool::start(1, Default::default()),
+                |place| Ok(self.idle_pools.swap_remove(place).1),
+            )?;
             let (client, jetstream, stage) = (self.client.clone(), self.jetstream.clone(), Arc::clone(stage));
             let shift = Shift { client, jetstream, stage, worker: self.id, name: self.settings.name.clone() };
             let (events, began) = (self.events.clone(), Instant::now());
