@@ -9,7 +9,7 @@ use chess_runner::{Engine, Match, Player, PlayerError, Reply, Score, Turn};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::measure::medians;
+use crate::measure::{median, medians};
 use crate::{Bench, ROUNDS};
 
 /// The argument that makes this program the other end of [`round_trip`].
@@ -87,16 +87,24 @@ pub fn coordinator(bench: &mut Bench) {
 
 pub fn growth(bench: &mut Bench) {
     println!("100,000 against a million short games, all from different starts");
-    let [small, large] = [100_000, 1_000_000].map(|games| {
-        bench.stage.native(&format!("--engine random --engine random option.Seed=1 --variant dfrc --max-moves 10 --games {games}"), false).cost
+    let mut megabytes = [0.0; 2];
+    // Ten small runs make one round, so that both figures average over as much of the machine's noise.
+    let seconds = medians(3, 2, |place| {
+        let (games, runs) = [(100_000, 10), (1_000_000, 1)][place];
+        let flags = format!(
+            "--engine random --engine random option.Seed=1 --variant dfrc --max-moves 10 --games {games}"
+        );
+        let costs: Vec<_> = (0..runs).map(|_| bench.stage.native(&flags, false).cost).collect();
+        megabytes[place] = median(costs.iter().map(|cost| cost.megabytes));
+        costs.iter().map(|cost| cost.wall_seconds).sum::<f64>() / f64::from(runs)
     });
-    let (growth, bytes) =
-        (large.wall_seconds / small.wall_seconds, (large.megabytes - small.megabytes) * 1e6 / 450_000.0);
+    let (growth, [small, large]) = (seconds[1] / seconds[0], megabytes);
+    let time = format!("{:.2} s and {:.2} s: {growth:.1} times as long", seconds[0], seconds[1]);
+    bench.judge(time, "10, give or take 1", growth <= 11.0);
+    let bytes = (large - small) * 1e6 / 450_000.0;
     bench.judge(
-        format!("{:.2} s and {:.2} s: {growth:.1} times as long", small.wall_seconds, large.wall_seconds),
-        "about 10",
-        growth < 12.0,
+        format!("{small:.1} MB and {large:.1} MB: {bytes:.1} bytes a pair"),
+        "at most 32",
+        bytes <= 32.0,
     );
-    let memory = format!("{:.1} MB and {:.1} MB: {bytes:.1} bytes a pair", small.megabytes, large.megabytes);
-    bench.judge(memory, "at most 32", bytes <= 32.0);
 }

@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use chess_runner::chess::{Game, Position};
 use tempfile::TempDir;
 
+use crate::cargo::cargo;
 use crate::cost::{Cost, cost};
-use crate::measure;
 
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
 
@@ -38,13 +39,15 @@ pub struct Games {
 
 pub struct Played {
     pub cost: Cost,
+    /// Ours to its exit, but a peer's only to its last game: fastchess then idles for up to 1.2 s.
+    pub seconds: f64,
     pub plies: u64,
     pub time_forfeits: u64,
 }
 
 impl Played {
     pub fn rate(&self) -> f64 {
-        self.plies as f64 / self.cost.wall_seconds
+        self.plies as f64 / self.seconds
     }
 }
 
@@ -67,8 +70,7 @@ fn find(program: &str) -> Option<PathBuf> {
 
 impl Stage {
     pub fn set_up() -> Self {
-        let built =
-            measure::cargo().args(["build", "--quiet", "--release", "--example", "scripted_engine"]).status();
+        let built = cargo().args(["build", "--quiet", "--release", "--example", "scripted_engine"]).status();
         assert!(built.unwrap().success());
         let peer = |peer: Contender| Some((peer, find(peer.name())?));
         let stage = Self {
@@ -155,12 +157,15 @@ impl Stage {
 
     fn time(&self, command: Command, pinned: bool) -> Played {
         fs::create_dir(self.path("run")).unwrap();
+        let is_ours = command.get_program() == RUNNER;
         let mut command = if pinned { crate::on_first_core(&command) } else { command };
-        let mut played =
-            Played { cost: cost(command.current_dir(self.folder.path())), plies: 0, time_forfeits: 0 };
-        for line in
-            BufReader::new(File::open(self.path("run/games.pgn")).unwrap()).lines().map(Result::unwrap)
-        {
+        let began = SystemTime::now();
+        let cost = cost(command.current_dir(self.folder.path()));
+        let pgn = File::open(self.path("run/games.pgn")).unwrap();
+        let last_game = pgn.metadata().unwrap().modified().unwrap().duration_since(began).unwrap();
+        let seconds = if is_ours { cost.wall_seconds } else { last_game.as_secs_f64() };
+        let mut played = Played { cost, seconds, plies: 0, time_forfeits: 0 };
+        for line in BufReader::new(pgn).lines().map(Result::unwrap) {
             let plies = line
                 .strip_prefix("[PlyCount \"")
                 .map(|count| count.trim_end_matches(['"', ']']).parse::<u64>().unwrap());

@@ -3,6 +3,8 @@
 //! `cargo bench --bench peers` runs every row, and `-- NAME...` only those named.
 
 mod alone;
+#[path = "../../tests/common/cargo.rs"]
+mod cargo;
 mod contenders;
 #[path = "../cost/mod.rs"]
 mod cost;
@@ -11,10 +13,9 @@ mod measure;
 use std::process::{Command, ExitCode};
 
 use contenders::{Contender, Games, Stage};
-use cost::Cost;
-use measure::medians;
+use measure::{median, medians};
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 type Row = (&'static str, fn(&mut Bench));
 const ROWS: [Row; 9] = [
     ("instant", instant_pinned),
@@ -85,7 +86,7 @@ fn main() -> ExitCode {
 
 fn instant_games(stage: &Stage) -> Games {
     let engines = ["--seed 1", "--seed 2"].map(|args| (stage.instant_engine.clone(), args.to_owned()));
-    Games { engines, limit: "tc=60+1".into(), options: Vec::new(), games: 100, concurrency: 1, pinned: true }
+    Games { engines, limit: "tc=60+1".into(), options: Vec::new(), games: 200, concurrency: 1, pinned: true }
 }
 
 fn instant_pinned(bench: &mut Bench) {
@@ -190,26 +191,27 @@ fn book(bench: &mut Bench) {
     let contenders: Vec<_> =
         bench.stage.contenders().into_iter().filter(|&peer| peer != Contender::CChessCli).collect();
     let games = Games { games: 2, pinned: false, ..instant_games(&bench.stage) };
-    let mut megabytes = vec![0.0; contenders.len()];
+    let mut costs = vec![Vec::new(); contenders.len()];
     let seconds = medians(2 * ROUNDS - 1, contenders.len(), |place| {
-        let Cost { wall_seconds: seconds, megabytes: peak, .. } =
-            bench.stage.play_from(contenders[place], &games, "large.epd").cost;
-        megabytes[place] = peak;
-        seconds
+        let played = bench.stage.play_from(contenders[place], &games, "large.epd");
+        costs[place].push(played.cost);
+        played.seconds
     });
-    println!("  runner       {:.3} s, {:.0} MB", seconds[0], megabytes[0]);
+    let megabytes = |place: usize| median(costs[place].iter().map(|cost| cost.megabytes));
+    println!("  runner       {:.3} s, {:.0} MB", seconds[0], megabytes(0));
     if let Some(theirs) = seconds.get(1) {
-        let figure =
-            format!("fastchess    {theirs:.3} s, {:.0} MB; ratio {:.2}", megabytes[1], theirs / seconds[0]);
-        bench.judge(figure, "3, in less memory", theirs / seconds[0] >= 3.0 && megabytes[0] < megabytes[1]);
+        let ratio = theirs / seconds[0];
+        let figure = format!("fastchess    {theirs:.3} s, {:.0} MB; ratio {ratio:.2}", megabytes(1));
+        bench.judge(figure, "3, in less memory", ratio >= 3.0 && megabytes(0) < megabytes(1));
+        let whole = median(costs[1].iter().map(|cost| cost.wall_seconds));
+        println!("  to its exit  {whole:.3} s; ratio {:.2}", whole / seconds[0]);
     }
 }
 
 /// That benchmark builds its peers apart, for this processor.
 fn perft(bench: &mut Bench) {
     println!("Perft");
-    let mut cargo = measure::cargo();
-    let output = cargo.args(["bench", "--quiet", "--bench", "perft"]).output().unwrap();
+    let output = cargo::cargo().args(["bench", "--quiet", "--bench", "perft"]).output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
     let ratio: f64 =

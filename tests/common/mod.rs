@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod audit;
+mod cargo;
 mod processes;
 pub mod samples;
 mod scripted;

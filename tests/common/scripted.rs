@@ -1,10 +1,10 @@
 //! The scripted UCI engine of `examples/`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::OnceLock;
 
 use super::RUNNER;
+use super::cargo::cargo;
 
 /// The engine's binary. `cargo test --test NAME` builds no examples, so this does.
 pub fn scripted_engine() -> &'static Path {
@@ -12,22 +12,11 @@ pub fn scripted_engine() -> &'static Path {
     BUILT.get_or_init(|| {
         let folder = Path::new(RUNNER).parent().unwrap();
         let profile = folder.file_name().unwrap().to_str().unwrap();
-        let mut cargo = Command::new(env!("CARGO"));
-        // Build scripts watch what cargo sets for a test, and would be rebuilt here and again outside.
-        for (name, _) in std::env::vars_os() {
-            if ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"]
-                .iter()
-                .any(|set| name.to_string_lossy().starts_with(set))
-            {
-                cargo.env_remove(name);
-            }
-        }
-        let built = cargo
+        let built = cargo()
             .args(["build", "--offline", "--example", "scripted_engine", "--profile"])
             .arg(if profile == "debug" { "dev" } else { profile })
             .arg("--target-dir")
             .arg(folder.parent().unwrap())
-            .current_dir(env!("CARGO_MANIFEST_DIR"))
             .output()
             .unwrap();
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
