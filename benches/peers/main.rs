@@ -42,13 +42,13 @@ impl Bench {
     }
 
     /// Median plies a second: ours, and then each peer's that is at hand, held against its goal.
-    fn race(&mut self, games: &Games, goals: [f64; 2], is_scripted: bool) -> Option<f64> {
+    fn race(&mut self, games: &Games, goals: [f64; 2]) -> Option<f64> {
         let contenders = self.stage.contenders();
         let mut plies = None;
         let rates = medians(ROUNDS, contenders.len(), |place| {
             let played = self.stage.play(contenders[place], games);
-            // Through c-chess-cli, some of a real engine's games take another course.
-            if is_scripted || contenders[place] != Contender::CChessCli {
+            // c-chess-cli plays on with bishops of one colour, so a few of its games are longer.
+            if contenders[place] != Contender::CChessCli {
                 assert_eq!(*plies.get_or_insert(played.plies), played.plies, "the games differ");
             }
             played.rate()
@@ -91,7 +91,7 @@ fn instant_games(stage: &Stage) -> Games {
 
 fn instant_pinned(bench: &mut Bench) {
     println!("An engine that answers at once, PGN written, everything on one core");
-    let fastchess = bench.race(&instant_games(&bench.stage), [5.0, 2.0], true);
+    let fastchess = bench.race(&instant_games(&bench.stage), [5.0, 2.0]);
     println!("  a bare round trip through two pipes: {:.1} us", alone::round_trip() * 1e6);
 
     println!("random against random in process, all records written, on one core");
@@ -108,7 +108,7 @@ fn instant_unpinned(bench: &mut Bench) {
         println!(
             "An engine that answers at once, at concurrency {concurrency}, with nothing pinned by the benchmark"
         );
-        bench.race(&Games { concurrency, pinned: false, ..instant_games(&bench.stage) }, [5.0, 2.0], true);
+        bench.race(&Games { concurrency, pinned: false, ..instant_games(&bench.stage) }, [5.0, 2.0]);
     }
 }
 
@@ -127,7 +127,7 @@ fn stockfish_games(stage: &Stage, limit: &str, games: u64) -> Option<Games> {
 fn stockfish(bench: &mut Bench) {
     if let Some(games) = stockfish_games(&bench.stage, "nodes=1000", 200) {
         println!("Stockfish at 1,000 nodes a move, concurrency 2");
-        bench.race(&games, [1.0, 1.0], false);
+        bench.race(&games, [1.0, 1.0]);
     }
 }
 
