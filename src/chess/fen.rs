@@ -1,7 +1,8 @@
 //! Positions in Forsyth-Edwards notation.
 
+use super::cpu::{Cpu, Modern};
 use super::planes::{self, Planes};
-use super::{Bitboard, Color, File, Piece, PieceKind, Position, Rank, Square, Variant};
+use super::{Bitboard, Color, File, PackedPosition, Piece, PieceKind, Position, Rank, Square, Variant};
 
 /// Why a FEN was refused. It displays the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -101,7 +102,7 @@ impl Position {
     ///
     /// If the text is malformed or the position breaks the rules.
     pub fn from_fen(text: &str, variant: Variant) -> Result<Self, FenError> {
-        parse(text, variant).map_err(FenError)
+        parse(text, variant).map(Self::with_pieces_in_key).map_err(FenError)
     }
 
     /// The FEN, in six fields. Chess960 castling rights are written as file letters.
@@ -160,6 +161,26 @@ impl Position {
     }
 }
 
+impl PackedPosition {
+    /// The position of a valid FEN whose game is not over. It saves making the key, which packing drops.
+    pub(crate) fn playable_from_fen(text: &str, variant: Variant) -> Option<Self> {
+        #[inline(always)]
+        fn read(text: &str, variant: Variant) -> Option<PackedPosition> {
+            let position = parse(text, variant).ok()?;
+            (!position.is_over()).then(|| position.pack())
+        }
+        match Modern::detect() {
+            Some(cpu) => cpu.run(
+                #[inline(always)]
+                || read(text, variant),
+            ),
+            None => read(text, variant),
+        }
+    }
+}
+
+/// The key still lacks the pieces.
+#[inline(always)]
 fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
     let mut position = Position::blank(variant);
     let field_count = || Cause::FieldCount(text.split_ascii_whitespace().count());
@@ -199,6 +220,7 @@ fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
 
 /// Places the pieces, and returns the text after them. It does not branch on what a byte is, since
 /// in a book no processor can predict that.
+#[inline(always)]
 fn read_board<'a>(position: &mut Position, text: &'a str) -> Result<&'a str, Cause> {
     let (mut cells, mut cursor, mut length) = ([0; 128], 0, 0);
     for byte in text.bytes().take_while(|&byte| byte > b' ') {
@@ -236,6 +258,7 @@ fn board_fault(text: &str) -> Cause {
     Cause::RankCount(ranks)
 }
 
+#[inline(always)]
 fn check_material(position: &Position) -> Result<(), Cause> {
     for color in Color::ALL {
         let kings = position.pieces(color, PieceKind::King);
@@ -255,6 +278,7 @@ fn check_material(position: &Position) -> Result<(), Cause> {
     }
 }
 
+#[inline(always)]
 fn read_castling(position: &mut Position, field: &[u8]) -> Result<(), Cause> {
     if field == b"-" {
         return Ok(());
@@ -283,6 +307,7 @@ fn read_castling(position: &mut Position, field: &[u8]) -> Result<(), Cause> {
     Ok(())
 }
 
+#[inline(always)]
 fn castles_as_in_standard_chess(position: &Position) -> bool {
     !position.castling_rooks.intersects(!Bitboard::CORNERS)
         && Color::ALL.into_iter().all(|color| {
@@ -290,6 +315,7 @@ fn castles_as_in_standard_chess(position: &Position) -> bool {
         })
 }
 
+#[inline(always)]
 fn read_en_passant(position: &Position, field: &[u8]) -> Result<Option<Square>, Cause> {
     if field == b"-" {
         return Ok(None);
@@ -304,6 +330,7 @@ fn read_en_passant(position: &Position, field: &[u8]) -> Result<Option<Square>, 
 }
 
 /// A missing clock reads as 0.
+#[inline(always)]
 fn read_clock(field: Option<&[u8]>, name: &'static str) -> Result<u32, Cause> {
     field.unwrap_or_default().iter().try_fold(0u32, |value, digit| match digit {
         b'0'..=b'9' => Ok(value.saturating_mul(10).saturating_add(u32::from(digit - b'0'))),

@@ -104,3 +104,11 @@ impl Game {
         same_turn.filter(|&&key| key == self.position.key()).count() >= 3
     }
 }
+
+impl Position {
+    /// Whether a game that starts here has an ending at once, without the cost of building one.
+    #[inline(always)]
+    pub(crate) fn is_over(&self) -> bool {
+        !self.has_legal_move() || self.is_insufficient_material() || self.halfmove_clock() >= 100
+    }
+}

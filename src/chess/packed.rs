@@ -20,7 +20,7 @@ pub(crate) struct PackedPosition {
 const _: () = assert!(size_of::<PackedPosition>() == 40);
 
 impl Position {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pack(&self) -> PackedPosition {
         let mut planes = Planes::of(self);
         planes.set(self.castling_rooks, MARKED);
@@ -58,6 +58,6 @@ impl PackedPosition {
         position.place(planes);
         (position.side_to_move, position.castling_rooks) = (us, marked ^ stepped);
         position.finish_setup(stepped.lowest().map(|pawn| pawn.offset(us.pawn_step())));
-        position.with_clocks(self.halfmove_clock, self.fullmove_number)
+        position.with_pieces_in_key().with_clocks(self.halfmove_clock, self.fullmove_number)
     }
 }

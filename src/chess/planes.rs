@@ -58,6 +58,10 @@ impl Position {
             (one | two | four) & !black,
             black,
         ];
+    }
+
+    /// Completes the key, which `place` leaves alone.
+    pub(super) fn with_pieces_in_key(mut self) -> Self {
         for color in Color::ALL {
             for kind in PieceKind::ALL {
                 for square in self.pieces(color, kind) {
@@ -65,5 +69,6 @@ impl Position {
                 }
             }
         }
+        self
     }
 }

@@ -1,6 +1,6 @@
 //! The parts that only the crate sees, over seeded random games.
 
-use super::{Color, Position, Variant};
+use super::{Color, Game, PackedPosition, Position, Variant};
 use crate::random::Rng;
 
 fn random_positions() -> Vec<Position> {
@@ -42,6 +42,16 @@ fn packing_loses_nothing() {
         for position in [position, position.with_clocks(u32::MAX, u32::MAX - 1)] {
             assert_eq!(position.pack().unpack(), position);
         }
+    }
+}
+
+#[test]
+fn a_fen_packs_directly_unless_its_game_is_over() {
+    let positions = random_positions().into_iter().flat_map(|p| [p, p.with_clocks(100, 80)]);
+    for position in positions {
+        let packed = PackedPosition::playable_from_fen(&position.fen(), position.variant());
+        let playable = Game::new(position).ending().is_none().then_some(position);
+        assert_eq!(packed.map(|packed| packed.unpack()), playable);
     }
 }
 

@@ -5,7 +5,7 @@ use std::thread;
 
 use super::format::is_blank_or_comment;
 use super::{Unusable, epd};
-use crate::chess::{PackedPosition, Position, Variant};
+use crate::chess::{PackedPosition, Variant};
 use crate::input::{InputError, Lines};
 use crate::os;
 
@@ -75,17 +75,18 @@ impl Batch {
         let mut start = 0;
         let check = |&(line, end): &(u64, usize)| {
             let text = &self.text[std::mem::replace(&mut start, end)..end];
+            // Most books are bare FENs, which need no splitting.
+            if !text.ends_with(';')
+                && let Some(position) = PackedPosition::playable_from_fen(text, variant)
+            {
+                return Ok(position);
+            }
             match epd::parse(text, variant) {
-                Ok(position) if is_over(&position) => Err(Unusable::Over { line }),
+                Ok(position) if position.is_over() => Err(Unusable::Over { line }),
                 Ok(position) => Ok(position.pack()),
                 Err(bad) => Err(bad.at(file, line, text).into()),
             }
         };
         self.lines.iter().map(check).collect()
     }
-}
-
-/// `Game::ending` for a position with no history, without the cost of building a game.
-fn is_over(position: &Position) -> bool {
-    !position.has_legal_move() || position.is_insufficient_material() || position.halfmove_clock() >= 100
 }
