@@ -161,7 +161,7 @@ fn an_engine_has_its_folder_its_files_and_its_standard_error() {
 #[test]
 fn restart_gives_each_game_a_new_process() {
     let starts = |word| {
-        heard("uci", START, &format!("--concurrency 1 --each {word}"))
+        heard("uci", START, &format!("--concurrency 8 --each {word}"))
             .iter()
             .filter(|line| *line == "uci")
             .count()

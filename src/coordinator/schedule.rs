@@ -141,6 +141,14 @@ impl Schedule {
         self.games
     }
 
+    /// The index after the last job's. Self-play has none, since some of its jobs give no game.
+    pub(crate) fn end(&self) -> u64 {
+        match (self.jobs, self.games) {
+            (Jobs::SelfPlay { .. }, _) | (_, None) => u64::MAX,
+            (jobs, Some(games)) => games / jobs.games_each(),
+        }
+    }
+
     pub(super) fn opening(&self, round: u64) -> Opening {
         let place = ((round + self.offset) % self.starts.len() as u64) as usize;
         self.starts.get(self.shuffled.as_ref().map_or(place, |order| order[place] as usize))
@@ -188,14 +196,12 @@ impl Schedule {
         lines.len().saturating_sub(recurring.len()) as u64 * pairings
     }
 
-    /// Self-play's jobs end only when the starts do, since some give no game.
     pub(crate) fn jobs_from(&self, first: u64) -> Box<dyn Iterator<Item = Job> + '_> {
         if let Jobs::SelfPlay { seed, random_plies } = self.jobs {
             // Fused, or how often the coordinator asks again would decide which starts are found.
             let starts = RandomStarts::new(self, seed, random_plies).fuse();
             return Box::new(starts.skip_while(move |job| job.index < first));
         }
-        let end = self.games.map_or(u64::MAX, |games| games / self.jobs.games_each());
-        Box::new((first..end).map(|index| self.job(index)))
+        Box::new((first..self.end()).map(|index| self.job(index)))
     }
 }

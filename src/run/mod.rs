@@ -223,7 +223,10 @@ impl Run {
             Some(cluster) => Box::new(cluster),
             None => {
                 let vetted = std::mem::take(&mut self.vetted);
-                Box::new(LocalWorkforce::start(self.settings.setup.clone(), self.concurrency, vetted)?)
+                // A spare thread could take the only job, and start engines while the vetted ones idle.
+                let jobs = self.schedule.end().saturating_sub(self.books.next_job());
+                let threads = jobs.clamp(1, self.concurrency as u64) as usize;
+                Box::new(LocalWorkforce::start(self.settings.setup.clone(), threads, vetted)?)
             }
         };
         let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.next_job()), workforce);

@@ -82,6 +82,7 @@ impl Launch<'_> {
                 quickest = quickest.min(self.ping(&mut connection, "", until)?);
             }
         }
+        connection.transcript.flush();
         Ok(Greeted { connection, declared, setup, slow_to_ready: quickest > PROMPT_READYOK })
     }
 
