@@ -35,6 +35,10 @@ impl Error {
         Self { kind: ErrorKind::Aborted, message: message.to_string() }
     }
 
+    pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        Self { message: reword(&self.message), ..self }
+    }
+
     pub(crate) fn cannot_write(path: &Path, cause: impl Display) -> Self {
         Self::aborted(format!("cannot write {}: {cause}", path.display()))
     }

@@ -97,7 +97,7 @@ fn a_seed_shuffles_as_in_fastchess() {
 
 #[test]
 fn reads_the_spellings_of_cutechess() {
-    assert_eq!(schedule("-games 4 -repeat 2 -each proto=uci", "policy=default"), "ab1 ba1 ab2 ba2");
+    assert_eq!(schedule("-games 4 -repeat 2 -each proto=uci", "policy=default plies=-1"), "ab1 ba1 ab2 ba2");
     assert_eq!(schedule("-rounds 1 -games 3 -tournament round-robin", ""), "ab1 ba2 ab3");
     let scratch = Scratch::new();
     let ran = scratch.run(&format!("{} -output format=cutechess -pgnout out.pgn min fi", mates())).exits(0);
@@ -141,6 +141,54 @@ fn a_refused_line_leaves_old_files_alone() {
     scratch.run(&format!("{TWO} -openings file=gone.epd -pgnout file=out.pgn append=false")).exits(2);
     scratch.run(&format!("{TWO} -pgnout file=out.pgn append=false -epdout file=.")).exits(2);
     assert_eq!(scratch.read("out.pgn"), "old games");
+
+    scratch.write("out.log", "old lines\n");
+    let logged = format!("{} -log file=out.log append=false engine=true", mates());
+    for refused in ["-openings file=gone.epd", "-pgnout file=."] {
+        scratch.run(&format!("{logged} {refused}")).exits(2);
+        assert!(scratch.read("out.log").starts_with("old lines\n"));
+    }
+    scratch.run(&logged).exits(0);
+    let log = scratch.read("out.log");
+    assert_eq!(["old lines", "> uci\n", "< bestmove"].map(|text| log.matches(text).count()), [0, 2, 8]);
+}
+
+#[test]
+fn errors_name_the_flags_of_the_dialect() {
+    let scratch = Scratch::new();
+    scratch.write("bad.epd", "rnbqkbnr/pppppppp/8 w KQkq -");
+    scratch.write("frc.epd", "nrbkqbrn/pppppppp/8/8/8/8/PPPPPPPP/NRBKQBRN w KQkq -");
+    let names = |line: String, name: &str| {
+        let ran = scratch.run(&line).exits(2).says(name);
+        assert!(!ran.stderr.contains("--"), "{}", ran.stderr);
+    };
+    for (flags, name) in [
+        ("-draw movecount=0", "-draw: movecount="),
+        ("-resign score=high", "-resign: score=high"),
+        ("-startup-ms 0", "-startup-ms"),
+        ("-openings file=frc.epd start=0", "-openings start="),
+        ("-openings file=frc.epd plies=x", "-openings: plies=x"),
+        ("-sprt elo0=x elo1=5", "-sprt elo0="),
+        ("-sprt elo0=0 elo1=5 alpha=x", "-sprt alpha="),
+        ("-tb . -tbpieces 2", "-tbpieces"),
+        ("-concurrency 999999 -force-concurrency", "-concurrency"),
+    ] {
+        names(format!("{TWO} {flags}"), name);
+        names(format!("translate {TWO} {flags}"), name);
+    }
+    names(format!("{TWO} -openings file=bad.epd"), "bad.epd, line 1");
+    names(format!("{TWO} -openings file=frc.epd"), "-variant fischerandom");
+}
+
+#[test]
+fn each_flag_in_the_help_is_known() {
+    let scratch = Scratch::new();
+    let help = scratch.run("-help").exits(0).stdout;
+    let flags: Vec<&str> = help.split_whitespace().filter(|word| word.starts_with('-')).collect();
+    assert!(flags.len() > 40, "{help}");
+    for flag in flags.into_iter().filter(|&flag| flag != "--help`") {
+        assert!(!scratch.run(flag).stderr.contains("does not support"), "{flag}");
+    }
 }
 
 #[test]

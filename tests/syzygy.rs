@@ -88,6 +88,8 @@ fn a_missing_or_empty_folder_is_refused() {
     let scratch = Scratch::new();
     scratch.run("match --syzygy nowhere").exits(2).says("nowhere");
     scratch.run("match --syzygy .").exits(2).says("no Syzygy table");
+    scratch.run("match --syzygy :.:").exits(2).says("no Syzygy table");
+    scratch.run("match --syzygy ''").exits(2).says("path is empty");
     scratch.run("match --syzygy-pieces 4").exits(2).says("need --syzygy");
 }
 

@@ -17,6 +17,7 @@ use crate::seconds::Seconds;
 use crate::settings::{
     ClusterSettings, EngineSpec, MOST_CONCURRENCY, OpeningSettings, Order, PgnField, Settings,
 };
+use crate::tablebase;
 
 #[derive(clap::Args)]
 pub(super) struct PlayFlags {
@@ -208,7 +209,7 @@ impl AdjudicationFlags {
                 Ok(None)
             };
         };
-        let mut rule = SyzygyRule::new(std::env::split_paths(paths).collect());
+        let mut rule = SyzygyRule::new(tablebase::folders(paths));
         (rule.most_pieces, rule.ignore_fifty_moves) = (self.syzygy_pieces, self.syzygy_ignore_50);
         [rule.wins, rule.draws] =
             ["wins", "draws"].map(|kind| self.syzygy_only.as_ref().is_none_or(|only| only == kind));

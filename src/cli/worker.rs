@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Exit, output, session};
 use crate::cluster::{self, WorkerSettings};
 use crate::error::Error;
-use crate::tablebase::Tables;
+use crate::tablebase::{self, Tables};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -31,7 +31,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Error> {
-    let tables = args.syzygy.map(|paths| Tables::open(&std::env::split_paths(&paths).collect::<Vec<_>>()));
+    let tables = args.syzygy.map(|paths| Tables::open(&tablebase::folders(&paths)));
     let defaults = WorkerSettings::new(&args.cluster);
     let settings = WorkerSettings {
         name: args.name.unwrap_or(defaults.name),

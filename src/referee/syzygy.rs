@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Termination};
-use crate::chess::Position;
+use crate::chess::{Color, Position};
 use crate::tablebase::{Tables, Wdl};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,12 +56,33 @@ impl SyzygyRule {
         if position.halfmove_clock() != 0 || position.occupied().count() > self.most_pieces? {
             return None;
         }
-        let mover = position.side_to_move();
-        let loser = match (self.tables.as_ref()?.probe(position)?, self.ignore_fifty_moves) {
+        self.judge(self.tables.as_ref()?.probe(position)?, position.side_to_move())
+    }
+
+    fn judge(&self, for_mover: Wdl, mover: Color) -> Option<Outcome> {
+        let loser = match (for_mover, self.ignore_fifty_moves) {
             (Wdl::Loss, _) | (Wdl::Blessed, true) => mover,
             (Wdl::Win, _) | (Wdl::Cursed, true) => !mover,
             _ => return self.draws.then(|| Outcome::draw(Termination::Tablebase)),
         };
         self.wins.then(|| Outcome::loss(loser, Termination::Tablebase))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No table of under five pieces has a win that the fifty-move rule spoils.
+    #[test]
+    fn a_spoilt_win_is_a_draw_unless_the_fifty_move_rule_is_ignored() {
+        let results = |ignore_fifty_moves, draws| {
+            let rule = SyzygyRule { ignore_fifty_moves, draws, ..SyzygyRule::new(Vec::new()) };
+            [Wdl::Loss, Wdl::Blessed, Wdl::Draw, Wdl::Cursed, Wdl::Win]
+                .map(|wdl| rule.judge(wdl, Color::White).map_or("*", |outcome| outcome.result.as_str()))
+        };
+        assert_eq!(results(false, true), ["0-1", "1/2-1/2", "1/2-1/2", "1/2-1/2", "1-0"]);
+        assert_eq!(results(true, true), ["0-1", "0-1", "1/2-1/2", "1-0", "1-0"]);
+        assert_eq!(results(false, false), ["0-1", "*", "*", "*", "1-0"]);
     }
 }

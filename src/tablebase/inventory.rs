@@ -18,6 +18,9 @@ pub(super) struct Inventory(BTreeSet<String>);
 
 impl Inventory {
     pub(super) fn take(folders: &[PathBuf]) -> Result<Self, String> {
+        if folders.is_empty() {
+            return Err("the Syzygy path is empty; name the folder that holds the tables".into());
+        }
         let mut names = BTreeSet::new();
         for folder in folders {
             let shown = folder.display();

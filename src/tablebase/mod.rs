@@ -3,6 +3,7 @@
 mod checksum;
 mod inventory;
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,6 +15,11 @@ use inventory::Inventory;
 
 /// The prober keeps its tables in globals of its own, so a process has one set at a time.
 static LOADED: Mutex<Option<Arc<Tables>>> = Mutex::new(None);
+
+/// The folders in a list with colons between. A stray colon names none.
+pub(crate) fn folders(paths: &OsStr) -> Vec<PathBuf> {
+    std::env::split_paths(paths).filter(|folder| !folder.as_os_str().is_empty()).collect()
+}
 
 /// For the side to move. The fifty-move rule saves a `Cursed` win or a `Blessed` loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,6 +10,7 @@ use super::files::{Output, Target};
 use super::line::Line;
 use super::pgn::{Occasion, clock_time, illegal_move, reason};
 use super::scores::{Scores, bounds};
+use super::vocabulary::reworded;
 use crate::chess::Color;
 use crate::cli::{Exit, output, session};
 use crate::error::Error;
@@ -47,8 +48,6 @@ pub(super) struct Console<'a> {
 
 impl<'a> Console<'a> {
     pub(super) fn open(line: &'a Line, log: Option<Output>) -> Result<Self, Error> {
-        // The EPD is opened second, and its failure must not cost the PGN its old games.
-        line.epd.iter().try_for_each(Target::check)?;
         let open = |target: Option<&Target>| target.map(Target::open).transpose();
         if line.autosaves {
             output::note(
@@ -243,7 +242,7 @@ impl Observer for Console<'_> {
         if let Some(alarm) = warning.strip_prefix(crate::uci::SKIPPED_OPTION) {
             self.alarm(alarm);
         } else if !is_told {
-            let warning = format!("warning: {}\n", without_fault_words(warning));
+            let warning = format!("warning: {}\n", without_fault_words(&reworded(warning)));
             self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(warning.as_bytes()));
             output::note(warning.trim_end());
         }

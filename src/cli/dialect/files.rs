@@ -1,7 +1,7 @@
 //! The files that `-pgnout`, `-epdout` and `-log` name.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use super::flags::Keyed;
@@ -27,9 +27,27 @@ impl Target {
         })
     }
 
-    /// Whether it can be written, without emptying it.
-    pub(super) fn check(&self) -> Result<(), Error> {
-        Self { path: self.path.clone(), append: true }.open().map(drop)
+    /// Whether it can be written, without emptying it. Returns its size.
+    pub(super) fn check(&self) -> Result<u64, Error> {
+        // Opening and closing a named pipe would end its reader.
+        if self.path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) {
+            return Ok(0);
+        }
+        let Output { file, .. } = Self { path: self.path.clone(), append: true }.open()?;
+        Ok(file.metadata().map_or(0, |file| file.len()))
+    }
+
+    /// Opens it, and keeps what was added after its first `old_bytes` even if it does not append.
+    pub(super) fn open_past(&self, old_bytes: u64) -> Result<Output, Error> {
+        let mut added = Vec::new();
+        if !self.append && self.path.is_file() {
+            File::open(&self.path)
+                .and_then(|mut file| file.seek(SeekFrom::Start(old_bytes)).and(file.read_to_end(&mut added)))
+                .map_err(|cause| Error::input(format!("cannot read {}: {cause}", self.path.display())))?;
+        }
+        let mut output = Output { pending: added, ..self.open()? };
+        output.flush()?;
+        Ok(output)
     }
 
     pub(super) fn open(&self) -> Result<Output, Error> {

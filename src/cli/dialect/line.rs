@@ -7,7 +7,7 @@ use super::engines;
 use super::files::Target;
 use super::flags::{self, Flag, one_of};
 use super::pgn::PgnOut;
-use crate::cli::output;
+use crate::cli::{output, rule_words};
 use crate::error::Error;
 use crate::os;
 use crate::seconds::Seconds;
@@ -143,13 +143,15 @@ impl Line {
             "-srand" => self.set("--seed", flag.number::<u64>()?),
             "-sprt" => self.take_sprt(flag)?,
             "-draw" => {
-                self.take_rule("--draw", flag, &[("movenumber", "0"), ("movecount", "1"), ("score", "0")])?
+                let words = rule(flag, &[("movenumber", "0"), ("movecount", "1"), ("score", "0")])?;
+                rule_words::draw_rule(&words)?;
+                self.native.insert("--draw", words);
             }
-            "-resign" => self.take_rule(
-                "--resign",
-                flag,
-                &[("movecount", "1"), ("score", "0"), ("twosided", "false")],
-            )?,
+            "-resign" => {
+                let words = rule(flag, &[("movecount", "1"), ("score", "0"), ("twosided", "false")])?;
+                rule_words::resign_rule(&words)?;
+                self.native.insert("--resign", words);
+            }
             "-maxmoves" => match flag.number::<u32>()? {
                 0 => drop(self.native.remove("--max-moves")),
                 moves => self.set("--max-moves", moves),
@@ -206,7 +208,7 @@ impl Line {
             }
             _ => {
                 return Err(
-                    "runner does not support this flag; docs/switching.md lists those that it does".into()
+                    "runner does not support this flag; `runner -help` lists those that it does".into()
                 );
             }
         }
@@ -220,8 +222,12 @@ impl Line {
         words.choice("policy", &["default"])?;
         self.set("--openings", words.required("file")?);
         self.set("--order", words.choice("order", &["sequential", "random"])?);
-        for (key, native) in [("plies", "--plies"), ("start", "--start")] {
-            words.get(key).into_iter().for_each(|value| self.set(native, value));
+        // -1 is fastchess's word for whole lines.
+        let plies = words.get("plies").filter(|&plies| plies != "-1");
+        for (key, native, value) in [("plies", "--plies", plies), ("start", "--start", words.get("start"))] {
+            if let Some(value) = value {
+                self.set(native, rule_words::whole_number::<u32>(key, value)?);
+            }
         }
         Ok(())
     }
@@ -229,23 +235,12 @@ impl Line {
     fn take_sprt(&mut self, flag: &Flag<'_>) -> Result<(), String> {
         let words = flag.keyed(&["elo0", "elo1", "alpha", "beta", "model"])?;
         self.set("--sprt", format_args!("{},{}", words.required("elo0")?, words.required("elo1")?));
-        words.choice("model", &["normalized", "logistic"])?;
-        for (key, native) in [("alpha", "--alpha"), ("beta", "--beta"), ("model", "--model")] {
+        if words.get("model").is_some() {
+            self.set("--model", words.choice("model", &["normalized", "logistic"])?);
+        }
+        for (key, native) in [("alpha", "--alpha"), ("beta", "--beta")] {
             words.get(key).into_iter().for_each(|value| self.set(native, value));
         }
-        Ok(())
-    }
-
-    fn take_rule(
-        &mut self,
-        native: &'static str,
-        flag: &Flag<'_>,
-        defaults: &[(&str, &str)],
-    ) -> Result<(), String> {
-        let words = flag.keyed(&defaults.iter().map(|&(key, _)| key).collect::<Vec<_>>())?;
-        let filled =
-            defaults.iter().map(|(key, default)| format!("{key}={}", words.get(key).unwrap_or(default)));
-        self.native.insert(native, filled.collect());
         Ok(())
     }
 
@@ -312,6 +307,12 @@ impl Line {
         let flags = engines.chain(self.native.iter().map(|(flag, words)| (*flag, words)));
         flags.flat_map(|(flag, words)| [flag.to_owned()].into_iter().chain(words.iter().cloned())).collect()
     }
+}
+
+/// An adjudication rule's words, with a default for each that is left out.
+fn rule(flag: &Flag<'_>, defaults: &[(&str, &str)]) -> Result<Vec<String>, String> {
+    let words = flag.keyed(&defaults.iter().map(|&(key, _)| key).collect::<Vec<_>>())?;
+    Ok(defaults.iter().map(|(key, default)| format!("{key}={}", words.get(key).unwrap_or(default))).collect())
 }
 
 /// `-games` is games an opening, but above 2 it counts the rounds or, alone, the whole match.

@@ -11,6 +11,7 @@ mod line;
 mod pgn;
 mod scores;
 pub(super) mod translate;
+mod vocabulary;
 
 use std::ffi::OsString;
 
@@ -26,6 +27,24 @@ use crate::run::Run;
 use crate::settings::{Event, Habits, Order, Settings};
 use console::Console;
 use line::Line;
+use vocabulary::reworded;
+
+const HELP: &str = "\
+runner reads the command lines of fastchess 1.8.2 and cutechess-cli, such as:
+
+  runner -engine cmd=./dev -engine cmd=./base -each tc=8+0.08 -rounds 1000 -repeat -concurrency 2 \\
+    -openings file=book.epd order=random -sprt elo0=0 elo1=5 -pgnout file=out.pgn
+
+Engines:       -engine -each -recover -wait -startup-ms -ucinewgame-ms -ping-ms
+Schedule:      -rounds -games -repeat -noswap -reverse -tournament -seeds -variant -openings -srand -sprt
+Cores:         -concurrency -force-concurrency -use-affinity
+Adjudication:  -draw -resign -maxmoves -tb -tbpieces -tbignore50 -tbadjudicate
+Files:         -pgnout -epdout -event -site -crc32 -log -autosaveinterval
+Output:        -output -ratinginterval -scoreinterval -report -check-mate-pvs -testEnv -strict -version
+
+docs/switching.md gives their words and the differences. `runner translate FLAGS...` prints the native
+command for such a line, and `runner --help` lists the native commands.
+";
 
 #[derive(Parser)]
 #[command(no_binary_name = true)]
@@ -42,6 +61,10 @@ pub(super) fn is_spoken(first: &OsString) -> bool {
 }
 
 pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
+    play(arguments).map_err(|error| error.reworded(reworded))
+}
+
+fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     let words = arguments.iter().map(|word| word.to_str().map(str::to_owned));
     let words: Vec<String> =
         words.collect::<Option<_>>().ok_or_else(|| Error::input("an argument is not UTF-8"))?;
@@ -50,6 +73,10 @@ pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
             "runner {} (reads the command lines of fastchess 1.8.2)\n",
             env!("CARGO_PKG_VERSION")
         ))?;
+        return Ok(Exit::Success);
+    }
+    if words.iter().any(|word| word == "-help") {
+        output::print(HELP)?;
         return Ok(Exit::Success);
     }
     let line = Line::parse(&words)?;
@@ -61,9 +88,13 @@ pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
         }
         os::affinity::run_on(cores, &[]);
     }
-    // The log is in use from the first handshake. Old games are overwritten only once the run is sound.
-    let log = line.log.as_ref().map(files::Target::open).transpose()?;
+    // Old files are emptied only once the run is sound. By then the log has the handshakes.
+    let old_log_bytes = line.log.as_ref().map(files::Target::check).transpose()?;
     let run = Run::create(settings, None)?;
+    for target in line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)) {
+        target.check()?;
+    }
+    let log = line.log.as_ref().zip(old_log_bytes).map(|(log, bytes)| log.open_past(bytes)).transpose()?;
     let mut console = Console::open(&line, log)?;
     let conclusion = run.play(&mut console)?;
     console.close(conclusion)
@@ -71,7 +102,7 @@ pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
 
 fn native(line: &Line) -> Result<Native, Error> {
     Native::try_parse_from(line.native_flags())
-        .map_err(|cause| Error::input(super::config::first_paragraph(&cause)))
+        .map_err(|cause| Error::input(reworded(&super::config::first_paragraph(&cause))))
 }
 
 fn settings(line: &Line) -> Result<Settings, Error> {
