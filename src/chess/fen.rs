@@ -186,12 +186,12 @@ fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
     let field_count = || Cause::FieldCount(text.split_ascii_whitespace().count());
     let rest = read_board(&mut position, text.trim_ascii_start())
         .map_err(|cause| if text.split_ascii_whitespace().count() < 4 { field_count() } else { cause })?;
-    let mut fields = rest.split_ascii_whitespace().map(str::as_bytes);
-    let [Some(turn), Some(castling), Some(en_passant), halfmove, fullmove, None] =
-        std::array::from_fn(|_| fields.next())
-    else {
+    let mut rest = rest.as_bytes();
+    let (turn, castling, en_passant) = (next_field(&mut rest), next_field(&mut rest), next_field(&mut rest));
+    let (halfmove, fullmove) = (next_field(&mut rest), next_field(&mut rest));
+    if en_passant.is_empty() || !next_field(&mut rest).is_empty() {
         return Err(field_count());
-    };
+    }
 
     let us = match turn {
         b"w" => Color::White,
@@ -218,6 +218,15 @@ fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
     Ok(position)
 }
 
+/// Empty once the text runs out.
+#[inline(always)]
+fn next_field<'a>(text: &mut &'a [u8]) -> &'a [u8] {
+    let start = text.trim_ascii_start();
+    let field;
+    (field, *text) = start.split_at(start.iter().position(u8::is_ascii_whitespace).unwrap_or(start.len()));
+    field
+}
+
 /// Places the pieces, and returns the text after them. It does not branch on what a byte is, since
 /// in a book no processor can predict that.
 #[inline(always)]
@@ -235,8 +244,11 @@ fn read_board<'a>(position: &mut Position, text: &'a str) -> Result<&'a str, Cau
     if !is_whole || rest.bytes().next().is_some_and(|byte| !byte.is_ascii_whitespace()) {
         return Err(board_fault(text));
     }
-    let rank = |nth: usize| std::array::from_fn(|file| cells[nth * CELLS_A_RANK + file]);
-    position.place(Planes::from_ranks(std::array::from_fn(rank)));
+    let mut ranks = [[0; 8]; 8];
+    for (rank, cells) in ranks.iter_mut().rev().zip(cells.as_chunks::<CELLS_A_RANK>().0) {
+        rank.copy_from_slice(&cells[..8]);
+    }
+    position.place(Planes::from_ranks(ranks));
     Ok(rest)
 }
 
@@ -331,8 +343,8 @@ fn read_en_passant(position: &Position, field: &[u8]) -> Result<Option<Square>, 
 
 /// A missing clock reads as 0.
 #[inline(always)]
-fn read_clock(field: Option<&[u8]>, name: &'static str) -> Result<u32, Cause> {
-    field.unwrap_or_default().iter().try_fold(0u32, |value, digit| match digit {
+fn read_clock(field: &[u8], name: &'static str) -> Result<u32, Cause> {
+    field.iter().try_fold(0u32, |value, digit| match digit {
         b'0'..=b'9' => Ok(value.saturating_mul(10).saturating_add(u32::from(digit - b'0'))),
         _ => Err(Cause::Clock(name)),
     })

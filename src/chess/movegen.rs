@@ -103,7 +103,15 @@ impl Position {
     }
 
     /// Whether the game goes on: neither checkmate nor stalemate. It stops at the first move.
+    #[inline]
     pub fn has_legal_move(&self) -> bool {
+        let us = self.side_to_move;
+        let free_pawns = self.pieces(us, PieceKind::Pawn) & !self.pinned;
+        let can_push = free_pawns.offset(us.pawn_step()).intersects(!self.occupied());
+        (can_push && !self.in_check()) || self.generates_any()
+    }
+
+    fn generates_any(&self) -> bool {
         let mut any = Any(false);
         self.generate::<true, true>(Baseline, self.side_to_move, &mut any);
         any.0

@@ -17,17 +17,19 @@ impl Planes {
         Self([pawns | bishops | queens, knights | bishops | kings, rooks | queens | kings, black])
     }
 
-    /// From each rank's codes, the eighth first.
+    /// From each rank's codes.
     #[inline(always)]
     pub(super) fn from_ranks(ranks: [[u8; 8]; 8]) -> Self {
-        const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-        /// A product with it has the low bit of each byte in its top byte.
-        const GATHER: u64 = 0x0102_0408_1020_4080;
-        let plane = |bit: u32| {
-            let gather = |rank| (u64::from_le_bytes(rank) >> bit & LOW_BITS).wrapping_mul(GATHER) >> 56;
-            Bitboard::new(ranks.into_iter().fold(0, |plane, rank| plane << 8 | gather(rank)))
-        };
-        Self([plane(0), plane(1), plane(2), plane(3)])
+        let mut planes = [Bitboard::EMPTY; 4];
+        for (nth, &[lower, upper]) in ranks.as_chunks().0.iter().enumerate() {
+            // Two ranks share each file's byte, so that one transposition serves both.
+            let bits = transposed(u64::from_le_bytes(lower) | u64::from_le_bytes(upper) << 4);
+            for (bit, plane) in planes.iter_mut().enumerate() {
+                let both = bits >> (8 * bit) & 0xff | bits >> (24 + 8 * bit) & 0xff00;
+                *plane |= Bitboard::new(both << (16 * nth));
+            }
+        }
+        Self(planes)
     }
 
     #[inline(always)]
@@ -42,6 +44,16 @@ impl Planes {
             *plane = if code >> bit & 1 == 1 { *plane | squares } else { *plane & !squares };
         }
     }
+}
+
+/// Bit `i` of byte `j` becomes bit `j` of byte `i`.
+#[inline(always)]
+fn transposed(mut bits: u64) -> u64 {
+    for (distance, mask) in [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)] {
+        let differing = (bits ^ bits >> distance) & mask;
+        bits ^= differing ^ differing << distance;
+    }
+    bits
 }
 
 impl Position {

@@ -10,7 +10,7 @@ use crate::input::{InputError, Lines};
 use crate::os;
 
 /// Each batch gets a thread, so it holds far more work than starting one is.
-const BATCH_LINES: usize = 8192;
+const BATCH_LINES: usize = 16_384;
 const BATCH_BYTES: usize = 1 << 20;
 /// Reading and hashing the file keeps no more than this many busy.
 const MOST_THREADS: usize = 4;
@@ -26,23 +26,29 @@ pub(super) fn read(
     let (file, threads) = (&lines.name().to_owned(), os::cores().min(MOST_THREADS));
     thread::scope(|scope| {
         let mut running = VecDeque::new();
-        let result_of = |thread: thread::ScopedJoinHandle<'_, Vec<Checked>>| {
+        let result_of = |thread: thread::ScopedJoinHandle<'_, Batch>| {
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         };
+        let mut batch = Batch::default();
         loop {
-            let mut batch = Batch::default();
             let has_more = batch.fill(lines);
             if !matches!(has_more, Ok(true)) {
-                let last = batch.check(file, variant);
-                running.into_iter().flat_map(result_of).chain(last).try_for_each(take)?;
+                let last = batch.checked(file, variant);
+                let batches = running.into_iter().map(result_of).chain([last]);
+                batches.flat_map(|batch| batch.results).try_for_each(take)?;
                 return has_more.map(drop);
             }
-            let started = thread::Builder::new().spawn_scoped(scope, move || batch.check(file, variant));
+            let full = std::mem::take(&mut batch);
+            let started = thread::Builder::new().spawn_scoped(scope, move || full.checked(file, variant));
             running.push_back(started.map_err(|cause| {
                 lines.error(format!("cannot start a thread to check it: {cause}"), "raise `ulimit -u`")
             })?);
-            if running.len() > threads {
-                running.pop_front().into_iter().flat_map(result_of).try_for_each(&mut take)?;
+            // Its memory is used again, since fresh pages cost as much as reading the file does.
+            if running.len() > threads
+                && let Some(oldest) = running.pop_front()
+            {
+                batch = result_of(oldest);
+                batch.results.drain(..).try_for_each(&mut take)?;
             }
         }
     })
@@ -53,11 +59,14 @@ struct Batch {
     text: String,
     /// Each line's number in the file, and where it ends in `text`.
     lines: Vec<(u64, usize)>,
+    results: Vec<Checked>,
 }
 
 impl Batch {
     /// Whether the file goes on.
     fn fill(&mut self, lines: &mut Lines) -> Result<bool, InputError> {
+        self.text.clear();
+        self.lines.clear();
         while self.lines.len() < BATCH_LINES && self.text.len() < BATCH_BYTES {
             let line = lines.line().trim();
             if !is_blank_or_comment(line) {
@@ -71,7 +80,7 @@ impl Batch {
         Ok(true)
     }
 
-    fn check(&self, file: &str, variant: Variant) -> Vec<Checked> {
+    fn checked(mut self, file: &str, variant: Variant) -> Self {
         let mut start = 0;
         let check = |&(line, end): &(u64, usize)| {
             let text = &self.text[std::mem::replace(&mut start, end)..end];
@@ -87,6 +96,7 @@ impl Batch {
                 Err(bad) => Err(bad.at(file, line, text).into()),
             }
         };
-        self.lines.iter().map(check).collect()
+        self.results.extend(self.lines.iter().map(check));
+        self
     }
 }
