@@ -1,7 +1,7 @@
 //! A child process on pipes, which dies with all its own children when we do.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
@@ -149,16 +149,15 @@ impl PipedProcess {
             return Err(io::Error::other("the child has no pipes"));
         };
         rustix::io::ioctl_fionbio(&input, true)?;
+        rustix::io::ioctl_fionbio(&output, true)?;
         Ok((Self { input: Some(input), output, group }, errors))
     }
 
     /// Writes what the pipe has room for, which may be nothing.
     pub(crate) fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self.input.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write(bytes) {
-            Err(cause) if matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {
-                Ok(0)
-            }
-            written => written,
+        match rustix::io::write(self.input.as_ref().ok_or(io::ErrorKind::BrokenPipe)?, bytes) {
+            Err(Errno::AGAIN | Errno::INTR) => Ok(0),
+            written => Ok(written?),
         }
     }
 
@@ -168,12 +167,20 @@ impl PipedProcess {
 
     /// `None` if nothing came in time, and `Some(0)` once the output is closed.
     pub(crate) fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
+        // A quick engine on our core has often answered before the write returns.
+        if let Some(size) = self.read_at_once(buffer)? {
+            return Ok(Some(size));
+        }
         if wait_for(&self.output, PollFlags::IN, timeout)?.is_empty() {
             return Ok(None);
         }
-        match self.output.read(buffer) {
-            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => Ok(None),
-            read => read.map(Some),
+        self.read_at_once(buffer)
+    }
+
+    fn read_at_once(&self, buffer: &mut [u8]) -> io::Result<Option<usize>> {
+        match rustix::io::read(&self.output, buffer) {
+            Err(Errno::AGAIN | Errno::INTR) => Ok(None),
+            read => Ok(Some(read?)),
         }
     }
 }
