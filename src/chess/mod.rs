@@ -32,6 +32,7 @@ mod pext;
 mod piece;
 mod planes;
 mod position;
+mod ranked;
 #[cfg(all(test, target_arch = "x86_64"))]
 mod rays;
 mod regions;

@@ -37,6 +37,24 @@ fn noisy_and_quiet_moves_divide_the_legal_ones() {
 }
 
 #[test]
+fn a_ranked_move_is_that_of_the_sorted_list() {
+    let crowded =
+        ["7k/8/2N1N3/1NRRRN2/2R1R3/1NRRKN2/2N1N3/8 w - -", "6rk/6pp/8/8/8/Q1Q1Q1Q1/1Q1Q1Q1Q/KQQQQQQQ w - -"];
+    let crowded = crowded.map(|fen| Position::from_fen(fen, Variant::Standard).unwrap());
+    for position in random_positions().into_iter().chain(crowded) {
+        let mut sorted = position.legal_moves().to_vec();
+        sorted.sort_by_key(|mv| mv.to_bits());
+        for rank in 0..sorted.len().max(1) {
+            let ranked = position.ranked_move(|count| {
+                assert_eq!(count as usize, sorted.len(), "{position}");
+                rank as u32
+            });
+            assert_eq!(ranked.as_ref(), sorted.get(rank), "{position}");
+        }
+    }
+}
+
+#[test]
 fn packing_loses_nothing() {
     for position in random_positions() {
         for position in [position, position.with_clocks(u32::MAX, u32::MAX - 1)] {

@@ -136,24 +136,6 @@ impl Player for Builtin {
 /// A function of the position and the seed alone. The halfmove clock counts as part of the
 /// position, or two random movers that met a position twice would be bound to repeat it again.
 fn random_move(position: &Position, seed: u64) -> Option<Move> {
-    let mut moves = position.legal_moves();
-    if moves.is_empty() {
-        return None;
-    }
     let mut rng = Rng::new(mix(mix(seed, position.key()), u64::from(position.halfmove_clock())));
-    let place = rng.below(moves.len() as u64) as usize;
-    Some(nth_by_bits(&mut moves, place))
-}
-
-/// The move that sorting by their bits would put at `place`.
-fn nth_by_bits(moves: &mut [Move], place: usize) -> Move {
-    // Counting the smaller ones runs on vectors, and has none of the branches that make sorting slow.
-    let mut padded = [i16::MAX.cast_unsigned(); 48];
-    if moves.len() > padded.len() {
-        return *moves.select_nth_unstable_by_key(place, |mv| mv.to_bits()).1;
-    }
-    padded.iter_mut().zip(&*moves).for_each(|(slot, mv)| *slot = mv.to_bits());
-    // No move has the top bit, so a difference has it just when it is negative.
-    let smaller = |mv: &Move| padded.iter().map(|other| other.wrapping_sub(mv.to_bits()) >> 15).sum::<u16>();
-    *moves.iter().find(|mv| usize::from(smaller(mv)) == place).expect("no two moves are equal")
+    position.ranked_move(|moves| rng.below(moves.into()) as u32)
 }

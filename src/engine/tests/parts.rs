@@ -136,18 +136,3 @@ fn a_forgotten_entry_never_comes_back() {
         assert_eq!(table.probe(0, 0), None);
     }
 }
-
-#[test]
-fn the_nth_move_by_bits_is_that_of_a_sorted_list() {
-    for fen in [
-        "r3k3/1P6/8/3pP3/8/8/8/4K2R w Kq d6",
-        "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -",
-        "7k/8/8/8/2Q2Q2/8/8/KQ6 w - -",
-    ] {
-        let moves = Position::from_fen(fen, Variant::Standard).unwrap().legal_moves();
-        let mut sorted = moves.to_vec();
-        sorted.sort_by_key(|mv| mv.to_bits());
-        let nth = |place| crate::engine::nth_by_bits(&mut moves.clone(), place);
-        assert_eq!((0..moves.len()).map(nth).collect::<Vec<_>>(), sorted, "{fen}");
-    }
-}
