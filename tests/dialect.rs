@@ -135,6 +135,16 @@ fn refuses_by_name_what_it_cannot_honour() {
 }
 
 #[test]
+fn a_sweep_has_an_infinite_elo() {
+    for (first, second, elo) in [("v3", "random", "Elo: inf +/- nan"), ("random", "v3", "Elo: -inf +/- nan")]
+    {
+        let line = format!("-engine builtin={first} -engine builtin={second} -each nodes=1000 -rounds 1");
+        let ran = Scratch::new().run(&line).exits(0);
+        assert!(ran.stdout.contains(elo), "{}", ran.stdout);
+    }
+}
+
+#[test]
 fn a_refused_line_leaves_old_files_alone() {
     let scratch = Scratch::new();
     scratch.write("out.pgn", "old games");

@@ -196,9 +196,13 @@ impl Scores {
         );
         for ((name, results), rank) in lines.into_iter().zip(1..) {
             let counts = results.counts();
-            let [elo, error, nelo, nelo_error] =
-                [counts.elo(), counts.elo_error(), counts.normalized_elo(), counts.normalized_elo_error()]
-                    .map(figure);
+            let [elo, error, nelo, nelo_error] = [
+                unbounded_elo(&counts),
+                counts.elo_error(),
+                counts.normalized_elo(),
+                counts.normalized_elo_error(),
+            ]
+            .map(figure);
             let [score, draws] = [100.0 * counts.score().unwrap_or(0.0), draw_ratio(&counts)]
                 .map(|percent| format!("{percent:.1}%"));
             let cells = [elo, error, nelo, nelo_error, counts.game_count().to_string(), score, draws];
@@ -226,8 +230,13 @@ fn figure(value: Option<f64>) -> String {
     value.map_or("nan".into(), |value| format!("{value:.2}"))
 }
 
+/// Infinite for a sweep, so that a script which compares it with 0 sees who won.
+fn unbounded_elo(counts: &Counts) -> Option<f64> {
+    counts.elo().or_else(|| counts.score().map(|score| f64::INFINITY.copysign(score - 0.5)))
+}
+
 fn elo(counts: &Counts) -> String {
-    format!("{} +/- {}", figure(counts.elo()), figure(counts.elo_error()))
+    format!("{} +/- {}", figure(unbounded_elo(counts)), figure(counts.elo_error()))
 }
 
 fn los(counts: &Counts) -> String {
