@@ -6,7 +6,7 @@ mod common;
 use std::collections::BTreeSet;
 use std::fs;
 
-use common::{Running, Scratch, eventually, scripted};
+use common::{Running, Scratch, eventually, scripted, scripted_engine};
 
 fn cores_of(process: &str) -> Option<String> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
@@ -38,11 +38,23 @@ fn quick_games_get_a_core_each_unless_an_engine_has_threads_or_pinning_is_off() 
     let all = BTreeSet::from([cores_of("self").unwrap()]);
     assert!(all.first().unwrap().parse::<usize>().is_err(), "this test needs two cores");
 
-    for (out, rest) in [("threads", "option.Threads=2"), ("off", "--no-pin")] {
+    for (out, rest) in
+        [("threads", "option.Threads=2"), ("fraction", "option.Threads=2.0"), ("off", "--no-pin")]
+    {
         let run = start(out, rest);
         scratch.await_games(out, 40);
         assert_eq!(engine_cores(&run), all, "{rest}");
     }
+
+    // The shell stays, so the cores of its own are a child's.
+    let first: String = all.first().unwrap().chars().take_while(char::is_ascii_digit).collect();
+    scratch.write("wrapper", format!("taskset -c {first} '{}'\nexit\n", scripted_engine().display()));
+    let wrapped = scratch.spawn(
+        "match --games 1000000 --depth 1 --concurrency 1 --out own --engine sh args=wrapper --engine random",
+    );
+    scratch.await_games("own", 40);
+    assert_eq!(engine_cores(&wrapped), all);
+    drop(wrapped);
 
     let runs = [start("one", ""), start("other", "")];
     eventually(

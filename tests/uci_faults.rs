@@ -150,6 +150,15 @@ fn an_engine_that_does_not_start_is_exit_4_with_the_cause() {
 }
 
 #[test]
+fn an_engine_gets_no_more_time_to_start_because_its_opponent_is_slow() {
+    let scratch = Scratch::new();
+    scratch.write("slow", format!("sleep $1\nexec '{}'\n", common::scripted_engine().display()));
+    let engines = "--engine sh 'args=slow 1' --engine sh name=slower 'args=slow 3.5'";
+    let ran = scratch.run(&format!("match {engines} --games 2 --depth 1 --startup-timeout 3"));
+    ran.exits(4).says("slower").says("no uciok within 3 s");
+}
+
+#[test]
 fn too_many_faults_end_the_run() {
     let played = |flags: &str, rest: &str, code| {
         let scratch = Scratch::new();

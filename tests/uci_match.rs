@@ -195,6 +195,7 @@ fn doubtful_engines_draw_a_warning_and_others_none() {
         ("--fault bad-pv", "--depth 3 --check-pv", Some("its pv has the illegal move")),
         ("", "--nodes 1000 --check-pv", None),
         ("", "--tc 60 --each option.Threads=1024", Some("lower --concurrency")),
+        ("", "--tc 60 --each option.Threads=1024.0", Some("lower --concurrency")),
     ] {
         let scratch = Scratch::new();
         let summary = scratch.json(&pair(&scratch, START, [flags; 2], &format!("--max-moves 3 {rest}")));

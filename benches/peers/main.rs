@@ -47,10 +47,11 @@ impl Bench {
         let mut plies = None;
         let rates = medians(ROUNDS, contenders.len(), |place| {
             let played = self.stage.play(contenders[place], games);
-            // c-chess-cli plays on with bishops of one colour, so a few of its games are longer.
-            if contenders[place] != Contender::CChessCli {
-                assert_eq!(*plies.get_or_insert(played.plies), played.plies, "the games differ");
-            }
+            // c-chess-cli plays on with bishops of one colour, and a few of Stockfish's games take
+            // another course in it.
+            let ours = *plies.get_or_insert(played.plies);
+            let leeway = if contenders[place] == Contender::CChessCli { ours / 20 } else { 0 };
+            assert!(played.plies.abs_diff(ours) <= leeway, "{} plies against {ours}", played.plies);
             played.rate()
         });
         println!("  runner       {:>10.0} plies a second, {:.1} us a ply", rates[0], 1e6 / rates[0]);

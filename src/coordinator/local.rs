@@ -27,7 +27,9 @@ pub(crate) fn default_concurrency(setup: &Setup, free_bytes: Option<u64>) -> usi
 
 /// How many games at once the free memory holds.
 pub(crate) fn games_in_memory(setup: &Setup, free_bytes: Option<u64>) -> usize {
-    let hash = |engine: &EngineSpec| engine.numeric_option("Hash").unwrap_or(USUAL_HASH_MEGABYTES);
+    let hash = |engine: &EngineSpec| {
+        engine.numeric_option("Hash").filter(|&size| size > 0).unwrap_or(USUAL_HASH_MEGABYTES)
+    };
     let mut needs: Vec<u64> =
         setup.engines.iter().map(|engine| hash(engine).saturating_add(ENGINE_MEGABYTES)).collect();
     needs.sort_unstable();

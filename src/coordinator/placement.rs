@@ -29,7 +29,7 @@ impl Default for Placement {
     fn default() -> Self {
         // This chance decides only where games run, never what is played.
         Self {
-            allowed: affinity::allowed_cores(None),
+            allowed: affinity::allowed_cores(),
             held: None,
             pinned: None,
             is_quick: false,
@@ -48,10 +48,9 @@ impl Placement {
 
     /// Call it before each game with the engines' processes; with none, nothing is pinned.
     pub(super) fn arrange(&mut self, engines: Vec<u32>) {
-        let has_own_cores = |&engine: &u32| affinity::allowed_cores(Some(engine)) != self.allowed;
         if engines.is_empty()
             || !self.is_quick
-            || (self.pinned.is_none() && engines.iter().any(has_own_cores))
+            || (self.pinned.is_none() && affinity::have_other_cores(&engines))
         {
             return self.vacate();
         }

@@ -1,11 +1,12 @@
 //! Trying each engine, before the first game and before anything is written.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 
 use super::instance::{Instance, Venue};
 use crate::error::Error;
 use crate::settings::{EngineSpec, Setup, Source};
-use crate::uci::{Declared, UciPlayer};
+use crate::uci::{Connection, Declared, Launch, UciPlayer};
 
 /// Running engines with their places in the setup, for the first worker to begin with. They die
 /// with the thread that vetted them.
@@ -18,15 +19,16 @@ pub(crate) struct Vetted(pub(super) Vec<(usize, UciPlayer)>);
 pub(crate) fn vet(setup: &mut Setup, will_play: bool) -> Result<(Vec<String>, Vetted), Error> {
     let venue = Venue { setup, cancelled: &AtomicBool::new(false), slot: 1 };
     let keeps = will_play && setup.engines.len() <= 2;
-    let (mut warnings, mut vetted, mut defaults) = (Vec::new(), Vetted::default(), Vec::new());
+    let (mut warnings, mut vetted, mut declarations) = (Vec::new(), Vetted::default(), Vec::new());
     let engines: Vec<_> = setup.engines.iter().enumerate().collect();
     for together in engines.chunks(if keeps { 2 } else { 1 }) {
-        let mut loading = Vec::new();
+        let (mut places, mut loading) = (Vec::new(), Vec::new());
         for &(place, spec) in together {
             match &spec.source {
                 Source::Uci(program) => {
                     let launch = venue.launch(spec, program);
-                    loading.push((place, spec, launch, launch.open()?));
+                    places.push(place);
+                    loading.push((launch, launch.open()?));
                 }
                 // A library user's player may be costly to build, and has nothing to declare.
                 Source::Custom { factory: Some(_), .. } if spec.options.is_empty() => {}
@@ -37,19 +39,34 @@ pub(crate) fn vet(setup: &mut Setup, will_play: bool) -> Result<(Vec<String>, Ve
                 _ => drop(Instance::build(spec, venue)?),
             }
         }
-        for (place, spec, launch, opened) in loading {
-            let player = venue.welcome(&launch, opened)?;
-            let declared = player.declared();
-            warnings.extend(objections(spec, declared));
-            let default = |name: &str| Some((name.to_owned(), declared.default_of(name)?.parse().ok()?));
-            defaults.push((place, ["Threads", "Hash"].into_iter().filter_map(default).collect()));
+        for (place, player) in places.into_iter().zip(welcome_together(venue, loading)?) {
+            warnings.extend(objections(&setup.engines[place], player.declared()));
+            declarations.push((place, player.declared().clone()));
             vetted.0.extend(keeps.then_some((place, player)));
         }
     }
-    for (place, declared) in defaults {
-        setup.engines[place].declared = declared;
+    for (place, declared) in declarations {
+        setup.engines[place].declare(|name| declared.default_of(name));
     }
     Ok((warnings, vetted))
+}
+
+/// Each on a thread, so that one engine's wait neither lengthens nor shortens the other's timeout.
+fn welcome_together(
+    venue: Venue<'_>,
+    loading: Vec<(Launch<'_>, Connection)>,
+) -> Result<Vec<UciPlayer>, Error> {
+    thread::scope(|scope| {
+        let greet = |(launch, opened)| {
+            let thread = thread::Builder::new().spawn_scoped(scope, move || venue.welcome(&launch, opened));
+            thread.map_err(|cause| Error::aborted(format!("cannot start a thread: {cause}")))
+        };
+        let threads: Vec<_> = loading.into_iter().map(greet).collect();
+        let players = threads
+            .into_iter()
+            .map(|thread| thread?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        players.collect::<Result<_, _>>().inspect_err(|_| venue.cancelled.store(true, Ordering::Relaxed))
+    })
 }
 
 fn objections(spec: &EngineSpec, declared: &Declared) -> Vec<String> {

@@ -23,12 +23,18 @@ mod system {
         }
     }
 
-    /// The cores that a process may use, or else this thread.
-    pub(crate) fn allowed_cores(process: Option<u32>) -> Vec<usize> {
-        let Ok(set) = sched_getaffinity(process.and_then(|id| Pid::from_raw(id as i32))) else {
-            return Vec::new();
-        };
+    /// The cores that this thread may use.
+    pub(crate) fn allowed_cores() -> Vec<usize> {
+        let Ok(set) = sched_getaffinity(None) else { return Vec::new() };
         (0..CpuSet::MAX_CPU).filter(|&core| set.is_set(core)).collect()
+    }
+
+    /// Whether any thread or child of these processes has other cores than this thread has.
+    pub(crate) fn have_other_cores(processes: &[u32]) -> bool {
+        let own = sched_getaffinity(None).ok();
+        let cores =
+            threads_under(processes).into_iter().filter_map(|thread| sched_getaffinity(Some(thread)).ok());
+        cores.map(Some).any(|cores| cores != own)
     }
 
     pub(crate) fn current_core() -> usize {
@@ -62,16 +68,21 @@ mod system {
         cores.iter().filter(|&&core| core < CpuSet::MAX_CPU).for_each(|&core| set.set(core));
         // A refusal, or a thread that has just ended, costs only speed.
         let _ = sched_setaffinity(None, &set);
-        let mut pending = processes.to_vec();
+        for thread in threads_under(processes) {
+            let _ = sched_setaffinity(Some(thread), &set);
+        }
+    }
+
+    fn threads_under(processes: &[u32]) -> Vec<Pid> {
+        let (mut threads, mut pending) = (Vec::new(), processes.to_vec());
         while let Some(process) = pending.pop() {
             for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
-                if let Some(id) = thread.file_name().to_str().and_then(|id| Pid::from_raw(id.parse().ok()?)) {
-                    let _ = sched_setaffinity(Some(id), &set);
-                }
+                threads.extend(thread.file_name().to_str().and_then(|id| Pid::from_raw(id.parse().ok()?)));
                 let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
                 pending.extend(children.split_whitespace().filter_map(|child| child.parse::<u32>().ok()));
             }
         }
+        threads
     }
 }
 
@@ -85,8 +96,12 @@ mod system {
         }
     }
 
-    pub(crate) fn allowed_cores(_: Option<u32>) -> Vec<usize> {
+    pub(crate) fn allowed_cores() -> Vec<usize> {
         Vec::new()
+    }
+
+    pub(crate) fn have_other_cores(_: &[u32]) -> bool {
+        false
     }
 
     pub(crate) fn current_core() -> usize {

@@ -79,7 +79,13 @@ impl EngineSpec {
     }
 
     pub(crate) fn numeric_option(&self, name: &str) -> Option<u64> {
-        self.option(name).map_or_else(|| self.declared.get(name).copied(), |value| value.parse().ok())
+        self.option(name).map_or_else(|| self.declared.get(name).copied(), |value| Some(amount(value)))
+    }
+
+    /// Notes the defaults that decide what it needs of the machine.
+    pub(crate) fn declare<'a>(&mut self, default_of: impl Fn(&str) -> Option<&'a str>) {
+        let default = |name: &str| Some((name.to_owned(), amount(default_of(name)?)));
+        self.declared = ["Threads", "Hash"].into_iter().filter_map(default).collect();
     }
 
     /// Refuses an engine that is no longer the one with which the run began.
@@ -102,6 +108,11 @@ impl EngineSpec {
     pub(crate) fn threads(&self) -> usize {
         self.numeric_option("Threads").map_or(1, |threads| threads.clamp(1, 65_536) as usize)
     }
+}
+
+/// Tuners send fractions. A word such as `auto`, or a negative number, leaves it to the engine, as 0 does.
+fn amount(value: &str) -> u64 {
+    value.parse::<f64>().map_or(0, |number| number.ceil() as u64)
 }
 
 /// Refuses a name that could not be written to the records and read back unchanged.

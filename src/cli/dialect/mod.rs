@@ -82,7 +82,7 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     let line = Line::parse(&words)?;
     let settings = settings(&line)?;
     if let Some(cores) = line.cores.as_ref().filter(|cores| !cores.is_empty()) {
-        let allowed = os::affinity::allowed_cores(None);
+        let allowed = os::affinity::allowed_cores();
         if let Some(core) = cores.iter().find(|core| !allowed.contains(core)) {
             return Err(Error::input(format!("-use-affinity: core {core} is not available to this process")));
         }
