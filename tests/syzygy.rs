@@ -104,6 +104,36 @@ fn a_damaged_table_is_named() {
         scratch.write("tables/KRvKN.rtbw", damaged);
         scratch.run("match --syzygy tables").exits(2).says("KRvKN.rtbw is damaged");
     }
+    scratch.write("tables/KRvKN.rtbw", whole);
+    scratch.write("tables/KQvK.rtbz", [0; 100]);
+    scratch.run("match --syzygy tables").exits(2).says("KQvK.rtbz is damaged");
+}
+
+#[test]
+#[ignore = "needs tables in SYZYGY_PATH"]
+fn a_table_under_another_name_is_refused() {
+    for (content, name) in
+        [("KBvK", "KQvK"), ("KPvK", "KQvK"), ("KRvKN", "KRvK"), ("KRvK", "KRvKN"), ("KRvKN", "KRNvK")]
+    {
+        let scratch = furnished();
+        let [from, to] = [content, name].map(|name| scratch.path(&format!("tables/{name}.rtbw")));
+        fs::copy(from, to).unwrap();
+        scratch.run("match --syzygy tables").exits(2).says(&format!("{name}.rtbw holds other pieces"));
+    }
+}
+
+/// Black's only move leaves four pieces, of which White could take one and win.
+#[test]
+#[ignore = "needs tables in SYZYGY_PATH"]
+fn more_pieces_than_any_table_has_are_not_probed() {
+    let scratch = furnished();
+    fs::rename(scratch.path("tables/KRvKN.rtbw"), scratch.path("aside")).unwrap();
+    scratch.write("b.epd", "7k/6Q1/8/8/8/8/1n6/K2R4 b - - 0 1\n");
+    scratch.json(&format!("match {MATCH} --games 2 --syzygy tables --out run"));
+    assert_eq!(verdicts(&scratch, "run"), "-");
+    // So a larger table changes nothing, and does not bar a resume.
+    fs::rename(scratch.path("aside"), scratch.path("tables/KRvKN.rtbw")).unwrap();
+    scratch.json("resume run --games 4");
 }
 
 #[test]

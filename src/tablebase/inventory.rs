@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::checksum;
+use super::{checksum, header};
 
-const MAGIC: [u8; 4] = [0x71, 0xe8, 0x23, 0x5d];
+const MOST_PIECES: usize = 7;
 /// Larger sets run to many gigabytes, so only their tables' sizes and first bytes are checked.
 const MOST_PIECES_READ_WHOLE: usize = 5;
 
@@ -27,17 +27,14 @@ impl Inventory {
             let files = fs::read_dir(folder)
                 .map_err(|cause| format!("cannot read the Syzygy folder {shown}: {cause}; check the path"))?;
             for path in files.flatten().map(|file| file.path()) {
-                let Some(name) = table_name(&path) else { continue };
-                match is_whole(&path, name.len() - 1) {
-                    Ok(true) => names.insert(name.to_owned()),
-                    Ok(false) => {
-                        return Err(format!(
-                            "the Syzygy table {} is damaged; download it again",
-                            path.display()
-                        ));
+                let Some((name, extension)) = table_name(&path) else { continue };
+                match flaw(&path, name, extension) {
+                    Ok(None) => names.extend((extension == "rtbw").then(|| name.to_owned())),
+                    Ok(Some(flaw)) => {
+                        return Err(format!("the Syzygy table {} {flaw}; download it again", path.display()));
                     }
                     Err(cause) => return Err(format!("cannot read {}: {cause}", path.display())),
-                };
+                }
             }
         }
         if names.is_empty() {
@@ -50,6 +47,10 @@ impl Inventory {
         Ok(Self(names))
     }
 
+    pub(super) fn most_pieces(&self) -> u32 {
+        self.0.iter().map(|name| name.len() as u32 - 1).max().unwrap_or(0)
+    }
+
     pub(super) fn digest(&self, pieces: u32) -> String {
         let used: Vec<&str> =
             self.0.iter().map(String::as_str).filter(|name| name.len() - 1 <= pieces as usize).collect();
@@ -57,23 +58,34 @@ impl Inventory {
     }
 }
 
-fn table_name(path: &Path) -> Option<&str> {
-    let name = path.file_name()?.to_str()?.strip_suffix(".rtbw")?;
+/// With its extension.
+fn table_name(path: &Path) -> Option<(&str, &str)> {
+    let (name, extension) = path.file_name()?.to_str()?.split_once('.')?;
     let is_side = |side: &str| {
         side.strip_prefix('K').is_some_and(|pieces| pieces.chars().all(|piece| "QRBNP".contains(piece)))
     };
-    name.split_once('v').is_some_and(|(first, second)| is_side(first) && is_side(second)).then_some(name)
+    let is_table = name.split_once('v').is_some_and(|(first, second)| is_side(first) && is_side(second));
+    (is_table && name.len() - 1 <= MOST_PIECES && ["rtbw", "rtbz", "rtbm"].contains(&extension))
+        .then_some((name, extension))
 }
 
 /// A table is whole blocks of 64 bytes, and then their checksum in 16.
-fn is_whole(path: &Path, pieces: usize) -> io::Result<bool> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    let size = file.metadata()?.len();
-    let reads_whole = pieces <= MOST_PIECES_READ_WHOLE;
-    if size % 64 != 16 || (reads_whole && size > checksum::LARGEST) {
-        return Ok(false);
+fn flaw(path: &Path, name: &str, extension: &str) -> io::Result<Option<&'static str>> {
+    const DAMAGED: &str = "is damaged";
+    let size = path.metadata()?.len();
+    // The other kinds are never probed, but the prober prints to standard output if one is cut short.
+    if extension != "rtbw" {
+        return Ok((size % 64 != 16).then_some(DAMAGED));
     }
-    file.take(if reads_whole { size } else { 4 }).read_to_end(&mut bytes)?;
+    let reads_whole = name.len() - 1 <= MOST_PIECES_READ_WHOLE;
+    if size % 64 != 16 || (reads_whole && size > checksum::LARGEST) {
+        return Ok(Some(DAMAGED));
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(if reads_whole { size } else { header::BYTES }).read_to_end(&mut bytes)?;
     let sum_fits = || bytes.split_last_chunk().is_some_and(|(body, stored)| checksum::of(body) == *stored);
-    Ok(bytes.starts_with(&MAGIC) && (!reads_whole || sum_fits()))
+    if !header::has_magic(&bytes) || (reads_whole && !sum_fits()) {
+        return Ok(Some(DAMAGED));
+    }
+    Ok((!header::is_of(&bytes, name)).then_some("holds other pieces than its name says"))
 }

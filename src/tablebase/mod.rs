@@ -1,17 +1,19 @@
 //! Syzygy win/draw/loss tables.
 
 mod checksum;
+mod header;
 mod inventory;
+#[cfg_attr(not(any(target_arch = "x86_64", target_vendor = "apple")), path = "no_prober.rs")]
+mod prober;
 
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pyrrhic_rs::{EngineAdapter, TableBases, WdlProbeResult};
-
-use crate::chess::{Bitboard, Color, PieceKind, Position, Square, attacks};
+use crate::chess::Position;
 use inventory::Inventory;
+use prober::Prober;
 
 /// The prober keeps its tables in globals of its own, so a process has one set at a time.
 static LOADED: Mutex<Option<Arc<Tables>>> = Mutex::new(None);
@@ -23,6 +25,7 @@ pub(crate) fn folders(paths: &OsStr) -> Vec<PathBuf> {
 
 /// For the side to move. The fifty-move rule saves a `Cursed` win or a `Blessed` loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(any(target_arch = "x86_64", target_vendor = "apple")), allow(dead_code))]
 pub(crate) enum Wdl {
     Loss,
     Blessed,
@@ -34,7 +37,7 @@ pub(crate) enum Wdl {
 pub(crate) struct Tables {
     folders: Vec<PathBuf>,
     inventory: Inventory,
-    prober: TableBases<Attacks>,
+    prober: Prober,
 }
 
 impl fmt::Debug for Tables {
@@ -61,14 +64,15 @@ impl Tables {
         let inventory = Inventory::take(folders)?;
         let joined = std::env::join_paths(folders).ok().and_then(|joined| joined.into_string().ok());
         let joined = joined.ok_or("a Syzygy folder's path holds a colon or is not UTF-8; rename it")?;
-        let prober = TableBases::new(&joined)
-            .map_err(|cause| format!("cannot load the Syzygy tables in {joined}: {cause:?}"))?;
+        let prober = Prober::load(&joined)
+            .map_err(|cause| format!("cannot load the Syzygy tables in {joined}: {cause}"))?;
         Ok(Arc::clone(loaded.insert(Arc::new(Self { folders: folders.to_vec(), inventory, prober }))))
     }
 
     /// The pieces of the largest table, kings included.
     pub(crate) fn most_pieces(&self) -> u32 {
-        self.prober.max_pieces()
+        // The prober's own answer is always 7.
+        self.inventory.most_pieces()
     }
 
     /// Equal wherever the same tables of up to this many pieces are at hand.
@@ -81,67 +85,7 @@ impl Tables {
         if !position.castling_rooks().is_empty() || position.occupied().count() > self.most_pieces() {
             return None;
         }
-        let [white, black] = Color::ALL.map(|side| position.by_color(side).bits());
-        let [pawns, knights, bishops, rooks, queens, kings] =
-            PieceKind::ALL.map(|kind| position.by_kind(kind).bits());
-        let en_passant = position.en_passant().map_or(0, |square| square.index() as u32);
-        let white_to_move = position.side_to_move() == Color::White;
-        let found = self.prober.probe_wdl(
-            white,
-            black,
-            kings,
-            queens,
-            rooks,
-            bishops,
-            knights,
-            pawns,
-            en_passant,
-            white_to_move,
-        );
-        Some(match found.ok()? {
-            WdlProbeResult::Loss => Wdl::Loss,
-            WdlProbeResult::BlessedLoss => Wdl::Blessed,
-            WdlProbeResult::Draw => Wdl::Draw,
-            WdlProbeResult::CursedWin => Wdl::Cursed,
-            WdlProbeResult::Win => Wdl::Win,
-        })
-    }
-}
-
-#[derive(Clone)]
-struct Attacks;
-
-fn square(index: u64) -> Square {
-    Square::from_index(index as usize).expect("the prober names only squares of the board")
-}
-
-impl EngineAdapter for Attacks {
-    fn pawn_attacks(color: pyrrhic_rs::Color, from: u64) -> u64 {
-        attacks::pawn(
-            if color == pyrrhic_rs::Color::White { Color::White } else { Color::Black },
-            square(from),
-        )
-        .bits()
-    }
-
-    fn knight_attacks(from: u64) -> u64 {
-        attacks::knight(square(from)).bits()
-    }
-
-    fn bishop_attacks(from: u64, occupied: u64) -> u64 {
-        attacks::bishop(square(from), Bitboard::from(occupied)).bits()
-    }
-
-    fn rook_attacks(from: u64, occupied: u64) -> u64 {
-        attacks::rook(square(from), Bitboard::from(occupied)).bits()
-    }
-
-    fn queen_attacks(from: u64, occupied: u64) -> u64 {
-        attacks::queen(square(from), Bitboard::from(occupied)).bits()
-    }
-
-    fn king_attacks(from: u64) -> u64 {
-        attacks::king(square(from)).bits()
+        self.prober.probe(position)
     }
 }
 
