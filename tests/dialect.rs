@@ -69,6 +69,7 @@ fn schedules_are_those_of_fastchess() {
         ("", "ab1 ba1 ab2 ba2"),
         ("-rounds 3 -games 1", "ab1 ba2 ab3"),
         ("-rounds 1 -games 1 -repeat", "ab1 ba1"),
+        ("-repeat -games 1 -rounds 3", "ab1 ba2 ab3"),
         ("-rounds 2 -games 3", "ab1 ba1 ab2 ba2 ab3 ba3"),
         ("-noswap", "ab1 ab1 ab2 ab2"),
         ("-reverse", "ba1 ab1 ba2 ab2"),
@@ -132,6 +133,32 @@ fn refuses_by_name_what_it_cannot_honour() {
     ] {
         assert_eq!(Scratch::new().run(&format!("{TWO} {flags}")).exits(2).says(name).stdout, "");
     }
+}
+
+#[test]
+fn a_flag_given_twice_keeps_its_earlier_words() {
+    let twice = "-draw movecount=3 score=200 -openings order=random -draw movenumber=30 -openings file=b.epd";
+    let ran = Scratch::new().run(&format!("translate {TWO} {twice}")).exits(0);
+    ran.prints("--draw movenumber=30 movecount=3 score=200").prints("--order random");
+}
+
+#[test]
+fn a_note_says_what_the_line_left_open() {
+    let scratch = Scratch::new();
+    let translated = |flags| scratch.run(&format!("translate {TWO} {flags}")).exits(0);
+    translated("-sprt elo0=0 elo1=5").says("model=logistic");
+    translated("-games 7").says("8 games in all");
+    translated("-ucinewgame-ms 100 -event mine").prints("-ucinewgame-ms").prints("-event");
+    assert_eq!(translated("-sprt elo0=0 elo1=5 model=normalized -games 2").stderr, "");
+    scratch.run("--compliance ./engine").exits(2).says("runner check");
+
+    let book = (1..=50).map(|place| format!("4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w - - 0 {place}\n"));
+    scratch.write("b.epd", book.collect::<String>());
+    let line = format!("{TWO} -rounds 5 -maxmoves 1 -openings file=b.epd order=random");
+    let first = scratch.run(&format!("{line} -epdout first.epd")).exits(0).stderr;
+    let seed = first.split_whitespace().skip_while(|&word| word != "-srand").nth(1).unwrap();
+    scratch.run(&format!("{line} -srand {seed} -epdout again.epd")).exits(0);
+    assert_eq!(scratch.read("again.epd"), scratch.read("first.epd"));
 }
 
 #[test]

@@ -9,6 +9,21 @@ pub(super) struct Flag<'a> {
     pub(super) words: &'a [String],
 }
 
+/// Given twice, each of these adds its words to the earlier ones, as in fastchess.
+const CUMULATIVE: [&str; 7] = ["-openings", "-sprt", "-draw", "-resign", "-pgnout", "-epdout", "-log"];
+
+/// The same line, with each cumulative flag given once.
+pub(super) fn merged(arguments: &[String]) -> Vec<String> {
+    let mut groups: Vec<Vec<String>> = Vec::new();
+    for Flag { name, words } in split(arguments) {
+        match groups.iter_mut().find(|group| group[0] == name && CUMULATIVE.contains(&name)) {
+            Some(group) => group.extend_from_slice(words),
+            None => groups.push([&[name.to_owned()], words].concat()),
+        }
+    }
+    groups.concat()
+}
+
 /// A dash and a letter begin a flag, so `-5` is a word.
 pub(super) fn split(arguments: &[String]) -> impl Iterator<Item = Flag<'_>> {
     let is_flag =

@@ -15,6 +15,7 @@ use crate::settings::Rounds;
 
 /// fastchess waits for ever for a search that has no clock; this is only the last resort.
 const LONGEST_SEARCH: &str = "3600";
+pub(super) const NEW_GAME_TIMEOUT: Seconds = Seconds::whole(60);
 
 pub(super) struct Line {
     engines: Vec<Vec<String>>,
@@ -69,7 +70,7 @@ impl Line {
                 pentanomial: true,
             },
             pause: Seconds::default(),
-            new_game_timeout: Seconds::whole(60),
+            new_game_timeout: NEW_GAME_TIMEOUT,
             checks_mates: false,
             cores: None,
             recovers: false,
@@ -87,8 +88,8 @@ impl Line {
         };
         line.set("--order", "sequential");
         line.set("--stall-timeout", LONGEST_SEARCH);
-        let mut pending = Pending::default();
-        for flag in flags::split(arguments) {
+        let (arguments, mut pending) = (flags::merged(arguments), Pending::default());
+        for flag in flags::split(&arguments) {
             line.take(&flag, &mut pending)
                 .map_err(|cause| Error::input(format!("{}: {cause}", flag.name)))?;
         }
@@ -124,7 +125,11 @@ impl Line {
             "-concurrency" => pending.concurrency = Some(flag.number()?),
             "-force-concurrency" => pending.forces_concurrency = flag.alone()?,
             "-rounds" => pending.rounds = Some(flag.number()?),
-            "-games" => pending.games = Some(flag.number()?),
+            "-games" => {
+                pending.games = Some(flag.number()?);
+                // In fastchess `-repeat` only means `-games 2`, so the later of them wins.
+                pending.repeat.take_if(|_| pending.games == Some(1));
+            }
             "-repeat" => {
                 pending.repeat = Some(flag.words.is_empty() || one_of(flag.text()?, &["1", "2"])? == "2")
             }
@@ -206,6 +211,7 @@ impl Line {
                 self.is_strict |= flag.name == "-strict";
                 self.turn_on("--check-pv");
             }
+            "--compliance" => return Err("use `runner check ENGINE`".into()),
             _ => {
                 return Err(
                     "runner does not support this flag; `runner -help` lists those that it does".into()
@@ -266,22 +272,29 @@ impl Line {
         self.new_game_timeout = self.new_game_timeout.max(pending.ping);
         self.rounds.pentanomial &= !self.is_cutechess;
         let jobs = self.rounds.rounds.saturating_mul(self.rounds.pairings(self.engines.len()).len() as u64);
-        self.set("--games", jobs.saturating_mul(self.rounds.games_a_job()));
+        let total = jobs.saturating_mul(self.rounds.games_a_job());
+        self.set("--games", total);
         if self.has("--sprt") && self.engines.len() > 2 {
             return Err("-sprt compares two engines; leave it out of a tournament".into());
         }
         let idle_refinements =
             !self.has("--syzygy") && self.native.keys().any(|flag| flag.starts_with("--syzygy"));
         self.native.retain(|flag, _| !(idle_refinements && flag.starts_with("--syzygy")));
-        let idle_flags = [
+        let many_games = format!("-games above 2 is read in several ways; this plays {total} games in all");
+        let notes = [
             (idle_refinements, "-tbpieces, -tbignore50 and -tbadjudicate do nothing without -tb"),
             (
                 pending.seeds.is_some() && !pending.is_gauntlet,
                 "-seeds does nothing without -tournament gauntlet",
             ),
             (self.crc32 && self.pgn.is_none(), "-crc32 does nothing without -pgnout"),
+            (pending.games > Some(2), &many_games),
+            (
+                self.has("--sprt") && !self.has("--model"),
+                "-sprt has bounds in normalized Elo, as in fastchess; for cutechess-cli's add model=logistic",
+            ),
         ];
-        for (_, note) in idle_flags.into_iter().filter(|(is_idle, _)| *is_idle) {
+        for (_, note) in notes.into_iter().filter(|(applies, _)| *applies) {
             output::note(format_args!("note: {note}"));
         }
         if let Some(fields) = self.pgn.as_ref().map(PgnOut::native_fields).filter(|fields| !fields.is_empty())

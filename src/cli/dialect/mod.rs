@@ -55,9 +55,11 @@ struct Native {
     sprt: SprtFlags,
 }
 
-/// Whether a first argument is in this dialect: one dash and a word.
+/// Whether a first argument is in this dialect: one dash and a word, or one of two that fastchess has besides.
 pub(super) fn is_spoken(first: &OsString) -> bool {
     matches!(first.as_encoded_bytes(), [b'-', second, _, ..] if second.is_ascii_alphabetic())
+        || first == "-v"
+        || first == "--compliance"
 }
 
 pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
@@ -68,7 +70,7 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     let words = arguments.iter().map(|word| word.to_str().map(str::to_owned));
     let words: Vec<String> =
         words.collect::<Option<_>>().ok_or_else(|| Error::input("an argument is not UTF-8"))?;
-    if words.iter().any(|word| word == "-version") {
+    if words.iter().any(|word| word == "-version" || word == "-v") {
         output::print(format_args!(
             "runner {} (reads the command lines of fastchess 1.8.2)\n",
             env!("CARGO_PKG_VERSION")
@@ -90,11 +92,15 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     }
     // Old files are emptied only once the run is sound. By then the log has the handshakes.
     let old_log_bytes = line.log.as_ref().map(files::Target::check).transpose()?;
+    let seed = settings.seed;
     let run = Run::create(settings, None)?;
     for target in line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)) {
         target.check()?;
     }
     let log = line.log.as_ref().zip(old_log_bytes).map(|(log, bytes)| log.open_past(bytes)).transpose()?;
+    if line.value("--order") == Some("random") && !line.has("--seed") {
+        output::note(format_args!("note: -srand {seed} repeats this order of the openings"));
+    }
     let mut console = Console::open(&line, log)?;
     let conclusion = run.play(&mut console)?;
     console.close(conclusion)

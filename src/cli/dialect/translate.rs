@@ -1,6 +1,6 @@
 //! `runner translate`.
 
-use super::line::Line;
+use super::line::{Line, NEW_GAME_TIMEOUT};
 use crate::cli::{Exit, output};
 use crate::error::Error;
 
@@ -60,7 +60,7 @@ fn differences(line: &Line) -> Vec<(bool, &'static str)> {
         ),
         (!line.recovers, "An engine that crashes is restarted; --max-faults 0 stops at the first fault."),
         (
-            line.pgn.is_some(),
+            line.pgn.is_some() || line.event != "runner" || line.site != "?",
             "-pgnout, -event, -site, -crc32: the games are in the folder's games.pgn, in SAN.",
         ),
         (line.epd.is_some(), "-epdout: final positions are not written."),
@@ -68,6 +68,10 @@ fn differences(line: &Line) -> Vec<(bool, &'static str)> {
         (line.is_strict, "-strict: warnings do not stop a run."),
         (line.checks_mates, "-check-mate-pvs: a mating line that is cut short is no flaw."),
         (!line.pause.get().is_zero(), "-wait: there is no pause between games."),
+        (
+            line.new_game_timeout != NEW_GAME_TIMEOUT,
+            "-ucinewgame-ms, -ping-ms: the wait for readyok before a game is the shorter of the two timeouts.",
+        ),
         (line.cores.is_some(), "-use-affinity: choose the cores with taskset."),
     ]
 }
