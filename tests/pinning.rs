@@ -1,4 +1,4 @@
-//! Which cores a run's engines may use, as the kernel reports it.
+//! Which cores a run's engines may use, and how they share them, as the kernel reports it.
 #![cfg(target_os = "linux")]
 
 mod common;
@@ -61,4 +61,41 @@ fn quick_games_get_a_core_each_unless_an_engine_has_threads_or_pinning_is_off() 
         "each run to have a core of its own",
         || matches!(runs.each_ref().map(single_core), [Some(one), Some(other)] if one != other),
     );
+}
+
+/// The scheduling policy in a line of `/proc/ID/stat`.
+fn policy_in(stat: &str) -> Option<&str> {
+    stat.rsplit_once(") ")?.1.split(' ').nth(38)
+}
+
+#[test]
+fn only_a_worker_with_no_clock_waits_its_turn_and_no_engine_does() {
+    const BATCH: &str = "3";
+    for (limit, is_patient) in [("--depth 1", true), ("--tc 60", false)] {
+        let scratch = Scratch::new();
+        scratch
+            .write("noted", format!("cat /proc/self/stat >> stat\nexec '{}'\n", scripted_engine().display()));
+        let engines = "--engine sh args=noted restart=on --engine sh 'args=noted 2'";
+        let run = scratch
+            .spawn(&format!("match {engines} {limit} --games 1000000 --concurrency 1 --no-pin --out run"));
+        scratch.await_games("run", 4);
+        let has_patient_thread = || {
+            let mut threads = fs::read_dir(format!("/proc/{}/task", run.id())).unwrap().flatten();
+            threads.any(|thread| {
+                fs::read_to_string(thread.path().join("stat"))
+                    .is_ok_and(|stat| policy_in(&stat) == Some(BATCH))
+            })
+        };
+        if is_patient {
+            eventually("a worker that waits its turn", has_patient_thread);
+        } else {
+            assert!((0..200).all(|_| !has_patient_thread()));
+        }
+        drop(run);
+        let noted = scratch.read("stat");
+        assert!(
+            noted.lines().count() > 4 && noted.lines().all(|line| policy_in(line) == Some("0")),
+            "{noted}"
+        );
+    }
 }

@@ -5,6 +5,7 @@ use super::instance::{Instance, Venue};
 use super::placement::Placement;
 use crate::chess::Color;
 use crate::error::Error;
+use crate::os::Patience;
 use crate::player::Player;
 use crate::referee::{Allowance, Seats};
 use crate::settings::{EngineSpec, Source};
@@ -15,12 +16,14 @@ pub(super) struct Roster {
     /// Until then no engine needs a restart.
     has_seated: bool,
     pub(super) placement: Placement,
+    /// Without it, each `info` line interrupts the search that printed it.
+    patience: Option<Patience>,
 }
 
 impl Roster {
     pub(super) fn new(Vetted(players): Vetted) -> Self {
         let alive = players.into_iter().map(|(place, player)| (place, Instance::Uci(Box::new(player))));
-        Self { alive: alive.collect(), has_seated: false, placement: Placement::default() }
+        Self { alive: alive.collect(), has_seated: false, placement: Placement::default(), patience: None }
     }
 
     /// Has exactly these engines alive, ready for a game.
@@ -33,6 +36,7 @@ impl Roster {
             *place = self.place_of(engine).unwrap_or(self.alive.len());
             if *place == self.alive.len() {
                 self.placement.vacate();
+                self.patience = None;
                 self.alive.push((engine, Instance::build(&engines[engine], venue)?));
             }
         }
@@ -41,6 +45,10 @@ impl Roster {
         let processes =
             self.alive.iter().filter(|_| shares_a_core).filter_map(|(_, instance)| instance.process_id());
         self.placement.arrange(processes.collect());
+        // Under a clock, a `bestmove` must be read the moment that it comes.
+        if !venue.setup.is_timed() && self.alive.iter().all(|(_, instance)| instance.process_id().is_some()) {
+            self.patience = self.patience.take().or_else(Patience::begin);
+        }
         Ok(Seated { roster: self, specs: seating.map(|engine| &engines[engine]), places })
     }
 
