@@ -65,7 +65,7 @@ impl Position {
             next.key ^= zobrist::castling(rook);
         }
 
-        next.find_checks_and_pins(!us);
+        next.find_checks_and_pins(!us, self.king(!us));
         next
     }
 
@@ -75,7 +75,7 @@ impl Position {
     pub(crate) fn after_null(&self) -> Self {
         debug_assert!(!self.in_check());
         let mut next = self.with_turn_passed(self.side_to_move);
-        next.find_checks_and_pins(next.side_to_move);
+        next.find_checks_and_pins(next.side_to_move, next.king(next.side_to_move));
         next
     }
 
@@ -115,10 +115,9 @@ impl Position {
         }
     }
 
-    /// Sets `checkers` and `pinned` for `us`, the side to move.
+    /// Sets `checkers` and `pinned` for `us`, the side to move, whose king this is.
     #[inline(always)]
-    pub(super) fn find_checks_and_pins(&mut self, us: Color) {
-        let king = self.king(us);
+    pub(super) fn find_checks_and_pins(&mut self, us: Color, king: Square) {
         let theirs = self.by_color(!us);
         let mut checkers = theirs
             & (attacks::knight(king) & self.by_kind(PieceKind::Knight)

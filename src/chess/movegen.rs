@@ -7,6 +7,9 @@ use super::attacks::ThreatZone;
 use super::cpu::{Baseline, Cpu};
 use super::{Bitboard, Color, File, Move, MoveList, PieceKind, Position, Square, attacks};
 
+/// How often [`Sink::piece`] can be called: once for the king, and twice for each of 15 queens.
+pub(super) const MOST_PIECE_SETS: usize = 31;
+
 /// Receives moves a set at a time, so that counting them needs no list.
 pub(super) trait Sink {
     /// Moves of one piece.
@@ -132,14 +135,23 @@ impl Position {
         us: Color,
         sink: &mut impl Sink,
     ) {
-        let king = self.king(us);
-        let mut wanted = Bitboard::EMPTY;
-        if NOISY {
-            wanted |= self.by_color(!us);
-        }
-        if QUIET {
-            wanted |= !self.occupied();
-        }
+        self.generate_around::<NOISY, QUIET>(cpu, us, self.king(us), sink);
+    }
+
+    /// `king` is that of `us`. A caller that knows it before a loop saves what depends on it alone.
+    #[inline(always)]
+    pub(super) fn generate_around<const NOISY: bool, const QUIET: bool>(
+        &self,
+        cpu: impl Cpu,
+        us: Color,
+        king: Square,
+        sink: &mut impl Sink,
+    ) {
+        let wanted = match (NOISY, QUIET) {
+            (true, true) => !self.by_color(us),
+            (true, false) => self.by_color(!us),
+            (false, _) => !self.occupied(),
+        };
         let answers = self.check_answers(king);
 
         self.pawn_moves::<NOISY, QUIET>(us, king, answers, sink);

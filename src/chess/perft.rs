@@ -1,7 +1,9 @@
 //! Counting the move tree, to check and to time move generation.
 
+use arrayvec::ArrayVec;
+
 use super::cpu::{Baseline, Cpu, Modern};
-use super::movegen::Sink;
+use super::movegen::{MOST_PIECE_SETS, Sink};
 use super::{Bitboard, Color, Move, MoveList, Position, Square};
 
 /// The number of legal move sequences of `depth` plies.
@@ -51,21 +53,58 @@ fn count(cpu: impl Cpu, position: &Position, depth: u32) -> u64 {
 
 #[inline(always)]
 fn last_two_plies(cpu: impl Cpu, position: &Position, us: Color) -> u64 {
-    let mut moves = MoveList::new();
+    let mut moves = ByPiece { pieces: ArrayVec::new(), others: MoveList::new() };
     position.generate::<true, true>(cpu, us, &mut moves);
     let mut leaves = Counter(0);
-    for &mv in &moves {
-        let next = position.after_move_by(us, mv);
-        if (next.checkers | next.pinned).is_empty() && next.en_passant.is_none() {
-            // Restating what is known lets the compiler drop those cases from this copy.
-            let calm =
-                Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
-            calm.generate::<true, true>(cpu, !us, &mut leaves);
-        } else {
-            next.generate::<true, true>(cpu, !us, &mut leaves);
+    for &(from, targets) in &moves.pieces {
+        for to in targets {
+            count_replies(cpu, position, us, Move::plain(from, to), &mut leaves);
         }
     }
+    for &mv in &moves.others {
+        count_replies(cpu, position, us, mv, &mut leaves);
+    }
     leaves.0.into()
+}
+
+#[inline(always)]
+fn count_replies(cpu: impl Cpu, position: &Position, us: Color, mv: Move, leaves: &mut Counter) {
+    let (next, king) = (position.after_move_by(us, mv), position.king(!us));
+    if (next.checkers | next.pinned).is_empty() && next.en_passant.is_none() {
+        // Restating what is known lets the compiler drop those cases from this copy.
+        let calm = Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
+        calm.generate_around::<true, true>(cpu, !us, king, leaves);
+    } else {
+        next.generate_around::<true, true>(cpu, !us, king, leaves);
+    }
+}
+
+/// Keeps a piece's moves as a set, so that what depends on its origin is worked out once.
+struct ByPiece {
+    pieces: ArrayVec<(Square, Bitboard), MOST_PIECE_SETS>,
+    others: MoveList,
+}
+
+impl Sink for ByPiece {
+    #[inline(always)]
+    fn piece(&mut self, from: Square, targets: Bitboard) {
+        self.pieces.push((from, targets));
+    }
+
+    #[inline(always)]
+    fn pawns(&mut self, step: i32, targets: Bitboard) {
+        self.others.pawns(step, targets);
+    }
+
+    #[inline(always)]
+    fn promotions(&mut self, step: i32, targets: Bitboard) {
+        self.others.promotions(step, targets);
+    }
+
+    #[inline(always)]
+    fn special(&mut self, mv: Move) {
+        self.others.special(mv);
+    }
 }
 
 struct Counter(u32);

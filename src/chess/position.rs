@@ -77,7 +77,7 @@ impl Position {
         if let Some(target) = en_passant {
             self.offer_en_passant(us, target);
         }
-        self.find_checks_and_pins(us);
+        self.find_checks_and_pins(us, self.king(us));
     }
 
     /// The start of standard chess.

@@ -5,7 +5,7 @@
 use arrayvec::ArrayVec;
 
 use super::cpu::{Baseline, Cpu, Modern};
-use super::movegen::Sink;
+use super::movegen::{MOST_PIECE_SETS, Sink};
 use super::{Bitboard, Move, Position, Square};
 
 impl Position {
@@ -39,8 +39,7 @@ impl Position {
 struct Census {
     /// How many plain moves reach each square, as one set for each binary digit. The most is 16.
     digits: [u64; 5],
-    /// A queen may come twice.
-    pieces: ArrayVec<(Square, Bitboard), 32>,
+    pieces: ArrayVec<(Square, Bitboard), MOST_PIECE_SETS>,
     /// Both captures, the step and the double step.
     pawns: ArrayVec<(i32, Bitboard), 4>,
     others: u32,
