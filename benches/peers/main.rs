@@ -47,10 +47,10 @@ impl Bench {
         let mut plies = None;
         let rates = medians(ROUNDS, contenders.len(), |place| {
             let played = self.stage.play(contenders[place], games);
-            // c-chess-cli plays on with bishops of one colour, and a few of Stockfish's games take
-            // another course in it.
+            // c-chess-cli resets the halfmove clock on castling, which Stockfish's search notices, and it
+            // plays on with bishops of one colour.
             let ours = *plies.get_or_insert(played.plies);
-            let leeway = if contenders[place] == Contender::CChessCli { ours / 20 } else { 0 };
+            let leeway = if contenders[place] == Contender::CChessCli { ours / 5 } else { 0 };
             assert!(played.plies.abs_diff(ours) <= leeway, "{} plies against {ours}", played.plies);
             played.rate()
         });
