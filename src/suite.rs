@@ -138,7 +138,7 @@ fn judge_all(batch: &[Position], recipe: &Recipe, engines: &mut [Builtin]) -> Re
         let mut engines = engines.iter_mut();
         engines.try_for_each(|engine| thread::Builder::new().spawn_scoped(scope, || work(engine)).map(drop))
     })
-    .map_err(|error| Error::aborted(format!("cannot start a thread: {error}; lower `--concurrency`")))?;
+    .map_err(Error::no_thread)?;
     Ok(verdicts.iter().map(|verdict| verdict.get() == Some(&true)).collect())
 }
 

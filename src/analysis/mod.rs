@@ -28,6 +28,7 @@ use crate::diagnosis::Diagnosis;
 use crate::error::Error;
 use crate::records::{Anchor, SprtOutcome, Summary, Tally, place_anchors};
 use crate::report;
+use crate::setting::FrontEnd;
 use crate::stats::{Counts, Sprt, Verdict};
 
 pub(crate) struct Request<'a> {
@@ -77,7 +78,7 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     let stored = stored.map(|run| run.settings.event.anchors()).find(|anchors| !anchors.is_empty());
     let anchors = match stored.and_then(|anchors| place_anchors(anchors, &pool.names).ok()) {
         Some(anchors) if request.anchors.is_empty() => anchors,
-        _ => place_anchors(request.anchors, &pool.names).map_err(Error::input)?,
+        _ => place_anchors(request.anchors, &pool.names)?,
     };
     let test = choose_test(request.test, &mut pool);
     let mut diagnosis =
@@ -92,7 +93,8 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     let mut summary = Summary::of_tally(&tally, test);
     summary.warnings = std::mem::take(&mut pool.warnings);
     summary.warnings.extend(doubts(&pool, &tally));
-    summary.rate(&anchors);
+    let about_ratings = summary.rate(&anchors);
+    summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(FrontEnd::CommandLine)));
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
         summary.warnings.extend(stop_early(outcome, &stop, &summary.counts));
     }

@@ -10,7 +10,7 @@ use crate::input::{InputError, Lines, excerpt};
 use crate::pgn::{PgnError, PgnGame, PgnReader};
 use crate::player::Score;
 use crate::records::MovesHash;
-use crate::referee::{GameResult, Termination};
+use crate::referee::{GameResult, IGNORED_STOP, Termination};
 
 /// Reads from the current line on.
 pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> {
@@ -118,7 +118,7 @@ fn read_game(
     game.plies = plies.and_then(|plies| plies.try_into().ok());
     if game.termination.is_some_and(Termination::is_fault) {
         game.at_fault = ending::loser(result).or(played.map(|played| played.position().side_to_move()));
-        game.unresponsive = stated == Some(Termination::Stall) || closing.ends_with("nor after stop");
+        game.unresponsive = stated == Some(Termination::Stall) || closing.ends_with(IGNORED_STOP);
     }
     Ok((game, clue))
 }

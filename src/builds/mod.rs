@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 use cache::{Claim, Slot};
 pub(crate) use git::Repository;
 
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::os::{self, Ending, ProcessGroup};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -73,8 +73,8 @@ impl Builder<'_> {
             ));
         }
         let key = self.key(revision)?;
-        let unusable = |cause| {
-            Error::aborted(format!("cannot use {}: {cause}; choose another --cache", self.cache.display()))
+        let unusable = |cause: std::io::Error| {
+            Cause::UnusableCache { path: self.cache.clone(), problem: cause.to_string() }.aborted()
         };
         let mut told_of_wait = false;
         let slot = loop {

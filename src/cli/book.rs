@@ -105,7 +105,7 @@ fn check(args: &Check) -> Result<(), Error> {
         BookOptions { variant: args.variant.rules(), plies: args.plies, skip_bad: args.skip_bad_openings };
     let book = Book::load(&args.file, &options)?;
     for warning in book.warnings() {
-        output::note(format_args!("warning: {warning}"));
+        output::note(output::notice_line(warning));
     }
     let (openings, duplicates, skipped) = (book.len(), book.duplicates(), book.skipped());
     let text = if args.json {

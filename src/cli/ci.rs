@@ -8,8 +8,8 @@ use crate::error::{Error, ErrorKind};
 use crate::gate::publish;
 use crate::records::{Destination, GateOutcome, Summary};
 
-pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, command: Option<&str>, json: bool) {
-    append_to_step_summary(&publish::markdown(summary, outcome, command));
+pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, json: bool) {
+    append_to_step_summary(&publish::markdown(summary, outcome));
     for warning in &summary.warnings {
         annotate("warning", warning, json);
     }

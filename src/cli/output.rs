@@ -4,7 +4,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use crate::error::Error;
+use crate::notice::Notice;
 use crate::records::Summary;
+use crate::setting::FrontEnd;
 
 /// Results, to standard output. A reader that has gone away is no error.
 pub(super) fn print(text: impl Display) -> Result<(), Error> {
@@ -40,4 +42,10 @@ pub(super) fn shell_line(words: &[impl AsRef<str>]) -> String {
 /// A line of progress or a warning, to standard error.
 pub(super) fn note(text: impl Display) {
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+/// A notice as the native commands show it.
+pub(super) fn notice_line(notice: &Notice) -> String {
+    let label = if notice.is_warning() { "warning: " } else { "" };
+    format!("{label}{}", notice.text(FrontEnd::CommandLine))
 }

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use super::outlook::Outlook;
 use super::progress::Progress;
 use super::{Exit, ci, output};
-use crate::coordinator::WorkerStatus;
 use crate::error::Error;
 use crate::os;
-use crate::records::{GateReason, Status, Summary};
-use crate::run::{Ledger, Observer, Run};
+use crate::records::{GateReason, Snapshot, Status, Summary};
+use crate::run::{Observer, Plan, Run, RunEvent};
+use crate::setting::FrontEnd;
 use crate::stats::Verdict;
+use crate::wording::plural;
 
 const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -43,11 +44,7 @@ impl Session {
 
     pub(super) fn play(mut self, run: Run) -> Result<Exit, Error> {
         let folder = run.folder().map(|folder| folder.display().to_string()).unwrap_or_default();
-        let gate = run.settings().gate.clone();
-        let conclusion = run.play(&mut self);
-        if let Some(progress) = self.progress.take() {
-            progress.finish();
-        }
+        let conclusion = run.play(FrontEnd::CommandLine, &mut self);
         let resume = || {
             output::note(format_args!(
                 "Continue with: {}",
@@ -56,12 +53,10 @@ impl Session {
         };
         let conclusion = conclusion.inspect_err(|_| resume())?;
         output::print_summary(&conclusion.summary, self.json)?;
-        match (&conclusion.failure, gate, &conclusion.summary.gate) {
-            (Some(failure), Some(_), _) => ci::publish_error(failure),
-            (None, Some(rules), Some(outcome)) => {
-                ci::publish_outcome(&conclusion.summary, outcome, rules.command.as_deref(), self.json);
-            }
-            _ => {}
+        match (&conclusion.summary.gate, &conclusion.failure) {
+            (Some(_), Some(failure)) => ci::publish_error(failure),
+            (Some(outcome), None) => ci::publish_outcome(&conclusion.summary, outcome, self.json),
+            (None, _) => {}
         }
         output::note(format_args!("Records are in {folder}"));
         if matches!(conclusion.summary.status, Some(Status::Interrupted | Status::OutOfTime)) {
@@ -88,54 +83,49 @@ fn exit_code(summary: &Summary) -> Exit {
     }
 }
 
+/// The line with which a run begins.
+fn opening_line(&Plan { settings, openings, concurrency, .. }: &Plan<'_>) -> String {
+    let engines = settings.setup.engines.iter().map(|engine| format!("{} ({})", engine.name, engine.limits));
+    let engines: Vec<String> = engines.collect();
+    let random_plies = settings.event.random_plies().map(|plies| format!(" + {plies} random plies"));
+    let place = match &settings.cluster {
+        Some(cluster) => format!("on {}", cluster.address),
+        None => format!("concurrency {concurrency}"),
+    };
+    format!(
+        "{}: {openings} opening{}{}, seed {}, {place}",
+        engines.join(if engines.len() == 2 { " vs " } else { ", " }),
+        plural(openings as u64),
+        random_plies.unwrap_or_default(),
+        settings.seed,
+    )
+}
+
 impl Observer for Session {
-    fn started(&mut self, run: &Run) {
-        let settings = run.settings();
-        let engines =
-            settings.setup.engines.iter().map(|engine| format!("{} ({})", engine.name, engine.limits));
-        let openings = match run.schedule().starts().len() {
-            1 => "1 opening".into(),
-            many => format!("{many} openings"),
-        };
-        let random_plies =
-            settings.event.self_play().map(|self_play| format!(" + {} random plies", self_play.random_plies));
-        output::note(format_args!(
-            "{}: {openings}{}, seed {}, {}",
-            engines.collect::<Vec<_>>().join(if settings.setup.engines.len() == 2 { " vs " } else { ", " }),
-            random_plies.unwrap_or_default(),
-            settings.seed,
-            settings.cluster.as_ref().map_or_else(
-                || format!("concurrency {}", run.concurrency()),
-                |cluster| format!("on {}", cluster.address)
-            )
-        ));
-        if let games @ 1.. = run.ledger().tally.games() {
-            output::note(format_args!("Resuming after {games} games"));
-        }
-        self.progress = Some(Progress::start(run));
-        self.outlook = Outlook::of(run);
-    }
-
-    fn progress(&mut self, ledger: &Ledger) {
-        if let Some(progress) = &mut self.progress {
-            progress.update(ledger);
-        }
-        for line in self.outlook.as_mut().map(|outlook| outlook.news(ledger)).unwrap_or_default() {
-            self.tell(line);
-        }
-    }
-
-    fn warn(&mut self, warning: &str) {
-        self.tell(format_args!("warning: {warning}"));
-    }
-
-    fn notice(&mut self, notice: &str) {
-        self.tell(notice);
-    }
-
-    fn workers(&mut self, workers: Vec<WorkerStatus>) {
-        if let Some(progress) = &mut self.progress {
-            progress.show_workers(workers);
+    fn observe(&mut self, event: RunEvent<'_>, snapshot: &dyn Fn() -> Snapshot) {
+        match event {
+            RunEvent::Started(plan) => {
+                let games = snapshot().games;
+                output::note(opening_line(plan));
+                if games > 0 {
+                    output::note(format_args!("Resuming after {games} games"));
+                }
+                self.progress = Some(Progress::start(plan, games));
+                self.outlook = plan.settings.gate.is_some().then(|| Outlook::new(plan, games));
+            }
+            RunEvent::Games(_) => {}
+            RunEvent::Notice(notice) => self.tell(output::notice_line(notice)),
+            RunEvent::Tick => {
+                self.progress.iter_mut().for_each(|progress| progress.update(snapshot));
+                for line in
+                    self.outlook.as_mut().map(|outlook| outlook.lines(&snapshot())).unwrap_or_default()
+                {
+                    self.tell(line);
+                }
+            }
+            RunEvent::Stopped => {
+                self.progress.take().into_iter().for_each(|progress| progress.finish(snapshot().games))
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::env;
 use std::time::Duration;
 
 use async_nats::connection::State;
-use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
+use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, ServerAddr};
 
 use crate::error::Error;
 
@@ -83,13 +83,19 @@ pub(super) async fn connect(address: &str) -> Result<Client, Error> {
             ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
                 failed(&cause, "check NATS_TOKEN or NATS_CREDS")
             }
-            _ if cause.kind() == ConnectErrorKind::Tls || cause.to_string().contains("certificate") => {
-                failed(&cause, "check the server's certificate, and NATS_CA")
-            }
+            _ if is_about_tls(&cause) => failed(&cause, "check the server's certificate, and NATS_CA"),
             _ => failed(&cause, IS_IT_UP),
         }),
         Err(_) => Err(failed(&"it does not answer", IS_IT_UP)),
     }
+}
+
+/// A failed TLS handshake may come wrapped in an I/O error.
+fn is_about_tls(error: &ConnectError) -> bool {
+    let wrapped = std::error::Error::source(error)
+        .and_then(|source| source.downcast_ref::<std::io::Error>()?.get_ref());
+    error.kind() == ConnectErrorKind::Tls
+        || wrapped.is_some_and(|inner| inner.is::<async_nats::rustls::Error>())
 }
 
 pub(super) fn is_connected(client: &Client) -> bool {

@@ -6,7 +6,7 @@ use crate::chess::Position;
 use crate::coordinator::{Job, LocalWorkforce, Workforce};
 use crate::error::Error;
 use crate::openings::Opening;
-use crate::referee::{Adjudication, Allowance, GameRecord, Termination};
+use crate::referee::{Adjudication, Allowance, Fault, GameRecord, Termination};
 use crate::settings::{Setup, Source};
 
 /// The base engine's nodes a second with `threads` games at once, if it reports nodes.
@@ -23,20 +23,20 @@ pub(super) fn base_speed(setup: &Setup, threads: usize) -> Result<Option<f64>, E
 
 /// An engine that is built for another processor, or lacks a file, often starts well and dies only
 /// when it searches. Says which engine did, and how.
-pub(super) fn first_crash(setup: &Setup) -> Result<Option<String>, Error> {
+pub(super) fn first_crash(setup: &Setup) -> Result<Option<(&str, Fault)>, Error> {
     for (place, engine) in
         setup.engines.iter().enumerate().filter(|(_, engine)| matches!(engine.source, Source::Uci(_)))
     {
-        if let Some(detail) = play(setup, place, (Duration::from_millis(10), 1), 1)?.iter().find_map(crash) {
-            return Ok(Some(format!("{} {detail}", engine.name)));
+        if let Some(fault) = play(setup, place, (Duration::from_millis(10), 1), 1)?.iter().find_map(crash) {
+            return Ok(Some((&engine.name, fault.clone())));
         }
     }
     Ok(None)
 }
 
 /// How an engine died in this game, if one did.
-pub(super) fn crash(game: &GameRecord) -> Option<&str> {
-    Some(&*game.outcome.fault.as_ref()?.detail).filter(|_| game.outcome.termination == Termination::Crash)
+pub(super) fn crash(game: &GameRecord) -> Option<&Fault> {
+    game.outcome.fault.as_ref().filter(|_| game.outcome.termination == Termination::Crash)
 }
 
 fn play(

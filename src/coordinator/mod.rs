@@ -21,7 +21,9 @@ pub(crate) use schedule::{Job, Schedule, Starts};
 pub(crate) use vet::{Vetted, vet};
 pub(crate) use worker::{Report, Table};
 
+use crate::cluster_notice::ClusterNotice;
 use crate::error::Error;
+use crate::records::WorkerStatus;
 use crate::referee::GameRecord;
 
 /// How many times the workforce's demand may lie finished behind one slow job. It bounds memory.
@@ -39,18 +41,9 @@ pub(crate) struct Played {
 
 /// What a workforce has to say besides games.
 pub(crate) enum News {
-    /// Of passing interest.
-    Notice(String),
-    /// Belongs in the summary.
-    Warning(String),
+    Notice(ClusterNotice),
     /// Those that are playing now.
     Workers(Vec<WorkerStatus>),
-}
-
-pub(crate) struct WorkerStatus {
-    pub(crate) name: String,
-    pub(crate) games_a_second: f64,
-    pub(crate) faults: u64,
 }
 
 /// Whoever plays the jobs. Dropping it cancels those that are outstanding.

@@ -40,7 +40,7 @@ impl Pool {
             crew.members.push(crew.hire(place, None, std::mem::take(&mut vetted))?);
         }
         let watchdog = thread::Builder::new().name("watchdog".into()).spawn(move || crew.watch(&closed));
-        Ok(Self { open: Some((queue, closer)), watchdog: Some(watchdog.map_err(no_thread)?) })
+        Ok(Self { open: Some((queue, closer)), watchdog: Some(watchdog.map_err(Error::no_thread)?) })
     }
 
     pub(crate) fn submit(&self, table: &Arc<Table>, job: Job, report: &Reporter) {
@@ -73,10 +73,6 @@ impl Drop for Pool {
             let _ = watchdog.join();
         }
     }
-}
-
-fn no_thread(cause: std::io::Error) -> Error {
-    Error::aborted(format!("cannot start a thread: {cause}; lower the concurrency"))
 }
 
 struct Member {
@@ -115,7 +111,7 @@ impl Crew {
             .name("worker".into())
             .stack_size(STACK_BYTES)
             .spawn(work)
-            .map_err(no_thread)?;
+            .map_err(Error::no_thread)?;
         Ok(Member { desk, alive })
     }
 

@@ -36,7 +36,7 @@ impl Starts {
         let (openings, variant) = (&settings.openings, settings.setup.variant);
         let options = BookOptions { variant, plies: openings.plies, skip_bad: openings.skip_bad };
         Ok(match &openings.file {
-            Some(file) => Self::Book(Book::load(file, &options).map_err(Error::input)?),
+            Some(file) => Self::Book(Book::load(file, &options)?),
             None if variant == Variant::Chess960 => Self::Chess960 { double: openings.double_chess960 },
             None if settings.event.self_play().is_some() || settings.event.rounds().is_some() => Self::Usual,
             None => Self::Book(Book::embedded(&options)),

@@ -5,6 +5,7 @@ use std::thread;
 
 use super::instance::{Instance, Venue};
 use crate::error::Error;
+use crate::notice::Notice;
 use crate::settings::{EngineSpec, Setup, Source};
 use crate::uci::{Connection, Declared, Launch, UciPlayer};
 
@@ -16,7 +17,7 @@ pub(crate) struct Vetted(pub(super) Vec<(usize, UciPlayer)>);
 /// Checks that each engine starts and takes its options, and notes what it needs of the machine.
 /// Returns warnings. If this machine `will_play` a match, its engines start together and are kept;
 /// otherwise only one is alive at a time.
-pub(crate) fn vet(setup: &mut Setup, will_play: bool) -> Result<(Vec<String>, Vetted), Error> {
+pub(crate) fn vet(setup: &mut Setup, will_play: bool) -> Result<(Vec<Notice>, Vetted), Error> {
     let venue = Venue { setup, cancelled: &AtomicBool::new(false), slot: 1 };
     let keeps = will_play && setup.engines.len() <= 2;
     let (mut warnings, mut vetted, mut declarations) = (Vec::new(), Vetted::default(), Vec::new());
@@ -59,7 +60,7 @@ fn welcome_together(
     thread::scope(|scope| {
         let greet = |(launch, opened)| {
             let thread = thread::Builder::new().spawn_scoped(scope, move || venue.welcome(&launch, opened));
-            thread.map_err(|cause| Error::aborted(format!("cannot start a thread: {cause}")))
+            thread.map_err(Error::no_thread)
         };
         let threads: Vec<_> = loading.into_iter().map(greet).collect();
         let players = threads
@@ -69,11 +70,11 @@ fn welcome_together(
     })
 }
 
-fn objections(spec: &EngineSpec, declared: &Declared) -> Vec<String> {
+fn objections(spec: &EngineSpec, declared: &Declared) -> Vec<Notice> {
     let own_book = spec.option("OwnBook").or(declared.default_of("OwnBook"));
     let own_book = own_book
         .is_some_and(|on| on.eq_ignore_ascii_case("true"))
-        .then(|| format!("{} has its own book on; turn it off with option.OwnBook=false", spec.name));
+        .then(|| Notice::OwnBook { engine: spec.name.clone() });
     let options = spec.options.iter().filter_map(|(name, value)| declared.objection(&spec.name, name, value));
     options.chain(own_book).collect()
 }

@@ -10,7 +10,7 @@ use super::instance::Venue;
 use super::roster::Roster;
 use super::suspension::Suspensions;
 use super::{Job, Vetted};
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::referee::{GameRecord, Referee, Scoresheet};
 use crate::settings::Setup;
 
@@ -165,9 +165,6 @@ impl Worker {
                 return Ok(Some(game));
             }
         }
-        Err(Error::aborted(format!(
-            "the runner was suspended {MOST_SUSPENSIONS} times in one game, which spoils its clocks; let it run \
-             undisturbed, or use --nodes"
-        )))
+        Err(Cause::SuspendedTooOften { times: MOST_SUSPENSIONS }.aborted())
     }
 }

@@ -1,8 +1,10 @@
 //! Deciding a gate from its pairs, in schedule order.
 
 use crate::chess::Color;
-use crate::records::{GateOutcome, GateReason, Row, Status, Summary};
+use crate::notice::Notice;
+use crate::records::{Explanation, GateOutcome, GateReason, Row, Status, Summary};
 use crate::referee::Termination;
+use crate::setting::FrontEnd;
 use crate::settings::GateRules;
 use crate::stats::{SpeedSample, Verdict, is_significantly_more};
 
@@ -77,78 +79,76 @@ impl Judge {
     }
 
     /// `fault` describes the fatal game, where its details are at hand.
-    pub(crate) fn outcome(&self, summary: &Summary, fault: Option<&str>) -> GateOutcome {
-        let (passed, reason, explanation) = self.by_play(summary, fault);
-        let (speed_ratio, speed_interval) = (self.speed.ratio(), self.speed.interval());
-        let outcome = GateOutcome { passed, reason, speed_ratio, speed_interval, explanation };
-        match (self.rules.max_slowdown, speed_interval) {
-            (Some(percent), Some((_, high))) if passed && high < 1.0 - percent / 100.0 => {
-                let explanation =
-                    format!("the candidate is more than {percent}% slower: {}", outcome.speed_text());
-                GateOutcome { passed: false, reason: GateReason::Slowdown, explanation, ..outcome }
+    pub(crate) fn outcome(&self, summary: &Summary, fault: Option<&str>, front_end: FrontEnd) -> GateOutcome {
+        let (ratio, interval) = (self.speed.ratio(), self.speed.interval());
+        let (passed, reason, why) = match (self.by_play(summary, fault), self.rules.max_slowdown, interval) {
+            ((true, ..), Some(percent), Some((_, high))) if high < 1.0 - percent / 100.0 => {
+                (false, GateReason::Slowdown, Explanation::TooSlow { percent, ratio, interval })
             }
-            (Some(_), None) if passed && self.speed.only_second_is_known() => {
-                let explanation =
-                    "the candidate no longer reports its nodes, so --max-slowdown cannot be checked".into();
-                GateOutcome {
-                    passed: self.rules.allow_inconclusive,
-                    reason: GateReason::Inconclusive,
-                    explanation,
-                    ..outcome
-                }
+            ((true, ..), Some(_), None) if self.speed.only_second_is_known() => {
+                (self.rules.allow_inconclusive, GateReason::Inconclusive, Explanation::SpeedUnknown)
             }
-            _ => outcome,
+            (by_play, ..) => by_play,
+        };
+        let cause = why.text(front_end);
+        let explanation = match why {
+            Explanation::Verdict { .. } => format!("{reason} accepted: {cause}"),
+            _ => cause.clone(),
+        };
+        let command = self.rules.command.clone();
+        GateOutcome {
+            passed,
+            reason,
+            speed_ratio: ratio,
+            speed_interval: interval,
+            explanation,
+            cause,
+            command,
         }
     }
 
-    fn by_play(&self, summary: &Summary, fault: Option<&str>) -> (bool, GateReason, String) {
+    /// Whether the games alone pass the candidate, and why.
+    fn by_play<'a>(
+        &self,
+        summary: &Summary,
+        details: Option<&'a str>,
+    ) -> (bool, GateReason, Explanation<'a>) {
         if let Some((game, termination)) = self.breakdown {
-            let brief = || format!("game {game}: the candidate forfeits by {termination}");
-            return (false, GateReason::Fault, fault.map_or_else(brief, str::to_owned));
+            return (false, GateReason::Fault, Explanation::Fault { game, termination, details });
         }
         if self.loses_on_time() {
             let [candidate, base] = self.time_losses;
-            return (
-                false,
-                GateReason::Fault,
-                format!("the candidate lost {candidate} games on time, and the base {base}"),
-            );
+            return (false, GateReason::Fault, Explanation::LossesOnTime { candidate, base });
         }
         if self.is_identical() {
-            let pairs = self.rules.identical_pairs;
             return (
                 true,
                 GateReason::Identical,
-                format!("the change did not alter a move in {pairs} pairs of games"),
+                Explanation::Identical { pairs: self.rules.identical_pairs },
             );
         }
-        match summary.sprt.map(|sprt| (sprt.verdict, sprt.verdict_text())) {
-            Some((Verdict::H1, text)) if self.base_forfeits > 0 => (
-                true,
-                GateReason::H1,
-                format!("{text}, but {} games were won by the base's faults", self.base_forfeits),
-            ),
-            Some((Verdict::H1, text)) => (true, GateReason::H1, text),
-            Some((Verdict::H0, text)) => (false, GateReason::H0, text),
+        match summary.sprt {
+            Some(test) if test.verdict == Verdict::H1 => {
+                (true, GateReason::H1, Explanation::Verdict { test, won_by_faults: self.base_forfeits })
+            }
+            Some(test) if test.verdict == Verdict::H0 => {
+                (false, GateReason::H0, Explanation::Verdict { test, won_by_faults: 0 })
+            }
             _ => {
-                let (ran_its_course, why) = match summary.status {
-                    Some(Status::Finished) => (true, "the games ran out; raise --games"),
-                    Some(Status::OutOfTime) if summary.games == 0 => {
-                        (false, "the time ran out before a pair was played; --max-time includes the builds")
-                    }
-                    Some(Status::OutOfTime) => (true, "the time ran out; raise --max-time"),
-                    Some(Status::OutOfOpenings) => (true, "the openings ran out; give a larger book"),
-                    _ => (false, "the run was cut short"),
+                let Summary { games, status, .. } = *summary;
+                let reached_a_limit = match status {
+                    Some(Status::Finished | Status::OutOfOpenings) => true,
+                    Some(Status::OutOfTime) => games > 0,
+                    _ => false,
                 };
-                let explanation = format!("no verdict after {} games: {why}", summary.games);
-                (ran_its_course && self.rules.allow_inconclusive, GateReason::Inconclusive, explanation)
+                let passed = reached_a_limit && self.rules.allow_inconclusive;
+                (passed, GateReason::Inconclusive, Explanation::NoVerdict { games, status })
             }
         }
     }
 
-    pub(crate) fn doubt(&self) -> Option<String> {
-        (self.rules.max_slowdown.is_some() && self.speed.interval().is_none()).then(|| {
-            "--max-slowdown was not checked: it needs two pairs of games, and both engines to report their nodes".into()
-        })
+    pub(crate) fn warning(&self) -> Option<Notice> {
+        (self.rules.max_slowdown.is_some() && self.speed.interval().is_none())
+            .then_some(Notice::SlowdownUnchecked)
     }
 }

@@ -3,23 +3,25 @@
 use std::fmt::Write;
 
 use crate::markup::{markdown_block, markdown_text, xml_text};
-use crate::records::{GateOutcome, GateReason, Summary};
+use crate::records::{ENDINGS_LABEL, GATE_LABEL, GateOutcome, GateReason, Summary};
 
 pub(crate) const MARKDOWN_FILE: &str = "gate.md";
 pub(crate) const JUNIT_FILE: &str = "junit.xml";
 
-pub(crate) fn markdown(summary: &Summary, outcome: &GateOutcome, command: Option<&str>) -> String {
+pub(crate) fn markdown(summary: &Summary, outcome: &GateOutcome) -> String {
     let state = if outcome.passed { "passed" } else { "failed" };
     let mut text =
         format!("### Gate {state}: {}\n\n{}\n\n", outcome.reason, markdown_text(&outcome.explanation));
     text += "| Figure | Value |\n|---|---|\n";
-    for (label, value) in summary.lines().iter().filter(|(label, _)| !matches!(*label, "Gate" | "Endings")) {
+    for (label, value) in
+        summary.lines().iter().filter(|(label, _)| !matches!(*label, GATE_LABEL | ENDINGS_LABEL))
+    {
         let _ = writeln!(text, "| {label} | {} |", markdown_text(value));
     }
     for warning in &summary.warnings {
         let _ = write!(text, "\n**Warning:** {}\n", markdown_text(warning));
     }
-    if let Some(command) = command {
+    if let Some(command) = &outcome.command {
         let _ = write!(text, "\nTo reproduce:\n\n{}", markdown_block(command));
     }
     text

@@ -1,61 +1,8 @@
-//! What is wrong with a file, where, and what to do about it.
+//! Faults that are found while a file is read.
 
 use std::{fmt, io};
 
-/// A fault in a user's file. It displays as `FILE, line N: cause; cure`.
-#[derive(Debug, Clone)]
-pub(crate) struct InputError(Box<Located>);
-
-#[derive(Debug, Clone)]
-struct Located {
-    file: String,
-    line: Option<u64>,
-    problem: Problem,
-}
-
-impl InputError {
-    /// A fault of the file as a whole, unless [`Self::at_line`] follows.
-    pub(crate) fn new(file: impl fmt::Display, cause: impl Into<String>, cure: impl Into<String>) -> Self {
-        Problem::new(cause, cure).in_file(file)
-    }
-
-    /// Names the line, counted from 1.
-    pub(crate) fn at_line(mut self, line: u64) -> Self {
-        self.0.line = Some(line);
-        self
-    }
-
-    /// Puts `summary` before the cause.
-    pub(crate) fn led_by(mut self, summary: &str) -> Self {
-        self.0.problem.cause = format!("{summary}: {}", self.0.problem.cause);
-        self
-    }
-
-    /// Adds a second cure.
-    pub(crate) fn or_else(mut self, cure: &str) -> Self {
-        self.0.problem.cure += ", or ";
-        self.0.problem.cure += cure;
-        self
-    }
-}
-
-impl fmt::Display for InputError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.file)?;
-        if let Some(line) = self.0.line {
-            write!(f, ", line {line}")?;
-        }
-        write!(f, ": {}", self.0.problem)
-    }
-}
-
-impl std::error::Error for InputError {}
-
-impl From<InputError> for crate::Error {
-    fn from(error: InputError) -> Self {
-        Self::input(error)
-    }
-}
+pub(crate) use crate::input_error::InputError;
 
 /// A fault found below the layer that knows the file's name. It can cross a `Read` boundary
 /// inside an [`io::Error`].
@@ -83,7 +30,7 @@ impl Problem {
     }
 
     pub(super) fn in_file(self, file: impl fmt::Display) -> InputError {
-        InputError(Box::new(Located { file: file.to_string(), line: None, problem: self }))
+        InputError::new(file, self.cause, self.cure)
     }
 }
 

@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::records::{Destination, Summary};
 use crate::referee::{Allowance, SyzygyRule};
 use crate::run::Run;
+use crate::setting::FrontEnd;
 use crate::settings::{ClusterSettings, Settings};
 use crate::stats::Sprt;
 
@@ -155,9 +156,11 @@ impl Match {
         complete: impl FnOnce(&mut Settings, Allowance) -> Result<(), Error>,
     ) -> Result<Summary, Error> {
         self.limits.tc = self.time_control.as_deref().map(str::parse).transpose().map_err(Error::input)?;
-        complete(&mut self.settings, self.limits)?;
-        let conclusion =
-            Run::create(self.settings, self.out.map(Destination::Chosen).as_ref())?.play(&mut ())?;
-        conclusion.failure.map_or(Ok(conclusion.summary), Err)
+        let conclusion = complete(&mut self.settings, self.limits)
+            .and_then(|()| Run::create(self.settings, self.out.map(Destination::Chosen).as_ref()))
+            .and_then(|run| run.play(FrontEnd::Library, &mut ()));
+        conclusion
+            .and_then(|conclusion| conclusion.failure.map_or(Ok(conclusion.summary), Err))
+            .map_err(|error| error.worded_for(FrontEnd::Library))
     }
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use super::Engine;
 use crate::cluster::{self, WorkerSettings};
 use crate::error::Error;
+use crate::setting::FrontEnd;
 use crate::settings::Source;
 use crate::tablebase::Tables;
 
@@ -69,6 +70,6 @@ impl Worker {
     /// Serves one run after another until `stop` is set, and then hands its work back. It prints
     /// nothing, and must not be called from an async task.
     pub fn run_until(self, stop: &AtomicBool) -> Result<(), Error> {
-        cluster::serve(self.0, stop, &drop)
+        cluster::serve(self.0, stop, &drop).map_err(|error| error.worded_for(FrontEnd::Library))
     }
 }

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use super::format::is_rank;
 use crate::chess::{FenError, Position, Variant};
 use crate::input::{InputError, excerpt};
-
-pub(super) const NAME_THE_VARIANT: &str = "for a Chess960 book add `--variant chess960`";
+use crate::input_error::Cure;
 
 /// Why text is not a position.
 pub(super) enum BadPosition {
@@ -17,8 +16,8 @@ pub(super) enum BadPosition {
 impl BadPosition {
     pub(super) fn at(self, file: &str, line: u64, text: &str) -> InputError {
         let cure = match &self {
-            Self::Fen(error) if error.needs_chess960() => NAME_THE_VARIANT,
-            _ => "correct it",
+            Self::Fen(error) if error.needs_chess960() => Cure::ChooseChess960,
+            _ => "correct it".into(),
         };
         let cause = match self {
             Self::Fen(error) => error.to_string(),

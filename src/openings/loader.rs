@@ -5,8 +5,9 @@ use super::store::Store;
 use super::{Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Unusable, epd_batches, pgn_line};
 use crate::chess::{Move, PackedPosition};
 use crate::input::{InputError, Lines};
+use crate::input_error::Cure;
+use crate::notice::Notice;
 use crate::pgn::{PgnError, PgnReader};
-use crate::wording::plural;
 
 /// How many skipped openings of each kind are named.
 const MAX_EXAMPLES: usize = 5;
@@ -76,7 +77,7 @@ impl Loader {
         self.count()?;
         if self.store.total_plies() + moves.len() > MAX_TOTAL_PLIES {
             let cause = format!("the book is over the limit of {MAX_TOTAL_PLIES} plies in all");
-            return Err(self.error(cause, "shorten its lines with `--plies`"));
+            return Err(self.error(cause, Cure::ShortenLines));
         }
         self.store.push(self.seen, start, moves);
         Ok(())
@@ -85,9 +86,7 @@ impl Loader {
     fn skip(&mut self, reason: Unusable) -> Result<(), InputError> {
         self.count()?;
         match reason {
-            Unusable::Bad(error) if !self.skip_bad => {
-                return Err(error.or_else("drop such openings with `--skip-bad-openings`"));
-            }
+            Unusable::Bad(error) if !self.skip_bad => return Err(error.skippable()),
             Unusable::Bad(error) => {
                 self.bad += 1;
                 note(&mut self.bad_examples, error);
@@ -109,7 +108,7 @@ impl Loader {
         Ok(())
     }
 
-    fn error(&self, cause: impl Into<String>, cure: &str) -> InputError {
+    fn error(&self, cause: impl Into<String>, cure: impl Into<Cure>) -> InputError {
         InputError::new(&self.file, cause, cure)
     }
 
@@ -131,30 +130,21 @@ impl Loader {
             Some(first) => first.clone().led_by("no opening is usable, starting with this one"),
             None if self.over > 0 => self.error(
                 "no opening is usable, because every game is already over",
-                "use another book, or shorten PGN lines with `--plies`",
+                Cure::ReplaceBookOrShortenLines,
             ),
             None => self.error("no openings found", "give a file of EPD, FEN lines or PGN"),
         }
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let file = &self.file;
+    fn warnings(&self) -> Vec<Notice> {
         let mut warnings = Vec::new();
         if self.bad > 0 {
-            let (count, s) = (self.bad, plural(self.bad));
-            warnings.push(format!("{file}: skipped {count} bad opening{s}"));
-            warnings.extend(self.bad_examples.iter().map(|e| format!("skipped {e}")));
+            warnings.push(Notice::SkippedBadOpenings { file: self.file.clone(), count: self.bad });
+            warnings.extend(self.bad_examples.iter().cloned().map(Notice::SkippedOpening));
         }
         if self.over > 0 {
-            let (count, s) = (self.over, plural(self.over));
-            let mut lines: Vec<_> = self.over_lines.iter().map(u64::to_string).collect();
-            if count > lines.len() as u64 {
-                lines.push("...".into());
-            }
-            warnings.push(format!(
-                "{file}: skipped {count} opening{s} whose game is already over (line{s} {})",
-                lines.join(", ")
-            ));
+            let (file, lines) = (self.file.clone(), self.over_lines.clone());
+            warnings.push(Notice::SkippedFinishedGames { file, count: self.over, lines });
         }
         warnings
     }

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use crate::chess::{Game, Move, Position, Variant};
 use crate::input::{InputError, Lines};
+use crate::notice::Notice;
 use store::Store;
 
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
@@ -62,7 +63,7 @@ pub(crate) struct Book {
     source: Source,
     sha256: String,
     skipped: u64,
-    warnings: Vec<String>,
+    warnings: Vec<Notice>,
 }
 
 #[derive(Debug)]
@@ -117,7 +118,7 @@ impl Book {
     }
 
     /// What the user should hear about the book: a few lines at most.
-    pub(crate) fn warnings(&self) -> &[String] {
+    pub(crate) fn warnings(&self) -> &[Notice] {
         &self.warnings
     }
 }

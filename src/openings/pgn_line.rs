@@ -1,9 +1,10 @@
 //! Turns a PGN game into an opening line.
 
-use super::epd::{self, NAME_THE_VARIANT};
+use super::epd;
 use super::{BookOptions, Unusable};
 use crate::chess::{Game, Move, Position, Variant};
 use crate::input::{InputError, excerpt};
+use crate::input_error::Cure;
 use crate::pgn::PgnGame;
 
 /// Checks every move, leaves those to be played in `moves`, and returns the start position.
@@ -70,11 +71,11 @@ fn check_variant(pgn: &PgnGame, file: &str, variant: Variant) -> Result<(), Inpu
         if variant == Variant::Chess960 {
             return Ok(());
         }
-        NAME_THE_VARIANT
+        Cure::ChooseChess960
     } else if ["", "standard", "chess", "normal", "fromposition"].contains(&name.as_str()) {
         return Ok(());
     } else {
-        "use a book of standard chess or Chess960"
+        "use a book of standard chess or Chess960".into()
     };
     let cause = format!("the game is of another variant, `{}`", excerpt(tag));
     Err(InputError::new(file, cause, cure).at_line(pgn.tag_line("Variant")))

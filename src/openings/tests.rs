@@ -96,8 +96,11 @@ fn skipped_openings_keep_their_numbers() {
     assert_refused(&text, &["line 2: "]);
     let book = load(&text, LENIENT).unwrap();
     assert_eq!((numbers(&book), book.skipped()), (vec![1, 5], 3));
-    assert_eq!(book.warnings()[0], "book: skipped 1 bad opening");
-    assert_eq!(book.warnings()[2], "book: skipped 2 openings whose game is already over (lines 4, 5)");
+    assert_eq!(book.warnings()[0].text(Default::default()), "book: skipped 1 bad opening");
+    assert_eq!(
+        book.warnings()[2].text(Default::default()),
+        "book: skipped 2 openings whose game is already over (lines 4, 5)"
+    );
     let many = load(&text.replace("8/8 w - -\n", &"x\n".repeat(500)), LENIENT).unwrap();
     assert_eq!((many.skipped(), many.warnings().len()), (502, 7));
 }

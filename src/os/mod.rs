@@ -13,8 +13,7 @@ pub(crate) use files::{cache_folder, create_private_folder, make_read_and_run_on
 pub(crate) use machine::{available_memory, cores, cpu_features, entropy, host_name, platform};
 pub(crate) use patience::Patience;
 pub(crate) use process::{
-    Ending, ILLEGAL_INSTRUCTION, PipedProcess, ProcessGroup, allow_open_files, is_executable, lock_folder,
-    output_is_closed,
+    Ending, PipedProcess, ProcessGroup, allow_open_files, is_executable, lock_folder, output_is_closed,
 };
 pub(crate) use signals::{ContinueWatch, stop_requests};
 pub(crate) use stdin::read_stdin;

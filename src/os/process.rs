@@ -15,9 +15,6 @@ use rustix::process::{
     Pid, Resource, Signal, WaitId, WaitIdOptions, getrlimit, kill_process_group, setrlimit, waitid,
 };
 
-pub(crate) const ILLEGAL_INSTRUCTION: &str =
-    "was killed by SIGILL, which often means that this processor lacks an instruction";
-
 /// A child in a process group of its own. Dropping it kills the group.
 pub(crate) struct ProcessGroup {
     child: Child,
@@ -81,21 +78,28 @@ impl Drop for ProcessGroup {
     }
 }
 
+/// How a child process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
     Code(i32),
     Signal(i32),
+    /// It can no longer be heard, though it has not exited.
+    ClosedOutput,
 }
 
 impl Ending {
     pub(crate) const KILLED: Self = Self::Signal(libc::SIGKILL);
+    pub(crate) const ILLEGAL_INSTRUCTION: Self = Self::Signal(libc::SIGILL);
 }
 
 impl std::fmt::Display for Ending {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
             Self::Code(code) => write!(out, "exited with code {code}"),
-            Self::Signal(libc::SIGILL) => out.write_str(ILLEGAL_INSTRUCTION),
+            Self::ClosedOutput => out.write_str("closed its output"),
+            Self::ILLEGAL_INSTRUCTION => out.write_str(
+                "was killed by SIGILL, which often means that this processor lacks an instruction",
+            ),
             Self::Signal(signal) => match signal_hook::low_level::signal_name(signal) {
                 Some(name) => write!(out, "was killed by {name}"),
                 None => write!(out, "was killed by signal {signal}"),

@@ -144,6 +144,8 @@ pub struct PlayerError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Failure {
     Crash,
+    /// The engine's process is gone.
+    Exit(crate::os::Ending),
     /// No answer outside a search.
     Stall,
     /// No answer by the deadline.

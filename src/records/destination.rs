@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::folder::{GAMES_CSV, GAMES_PGN, MANIFEST, SUMMARY};
 use super::utc_now;
-use crate::error::Error;
+use crate::error::{Cause, Error};
 
 const RESULTS: &str = "results";
 
@@ -24,10 +24,7 @@ impl Destination {
             Self::Chosen(path)
                 if [MANIFEST, GAMES_CSV, GAMES_PGN, SUMMARY].iter().any(|file| path.join(file).exists()) =>
             {
-                let path = path.display();
-                Err(Error::input(format!(
-                    "{path} already holds a run; choose another --out, or `runner resume {path}`"
-                )))
+                Err(Cause::FolderHoldsRun(path.clone()).input())
             }
             _ => Ok(()),
         }
@@ -39,10 +36,7 @@ impl Destination {
             Self::Fresh => (Path::new(RESULTS), make_fresh()),
         };
         made.map_err(|cause| {
-            Error::input(format!(
-                "cannot make the folder {}: {cause}; choose another with --out",
-                path.display()
-            ))
+            Cause::CannotMakeFolder { path: path.to_owned(), problem: cause.to_string() }.input()
         })
     }
 }

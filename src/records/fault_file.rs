@@ -8,6 +8,8 @@ use crate::error::Error;
 use crate::referee::Fault;
 
 const FOLDER: &str = "faults";
+/// A resumed gate reads this field back.
+const POSITION_FIELD: &str = "Position: ";
 /// An engine that forfeits every game of a long run must not fill the disk.
 const MOST_FILES: usize = 10_000;
 
@@ -43,7 +45,7 @@ impl FaultFiles {
         Some(format!(
             "{}, in {}",
             text.lines().next()?,
-            text.lines().find_map(|line| line.strip_prefix("Position: "))?
+            text.lines().find_map(|line| line.strip_prefix(POSITION_FIELD))?
         ))
     }
 
@@ -62,8 +64,8 @@ impl FaultFiles {
 fn describe(entry @ Entry { row, opening, game }: Entry<'_>, fault: &Fault, names: &[String]) -> String {
     let moves: Vec<String> = game.moves(opening).map(|played| opening.start.uci(played)).collect();
     format!(
-        "{}\n\nWhite:    {}\nBlack:    {}\nPosition: {}\nStart:    {}\nMoves:    {}\n\n{}\n",
-        entry.offence(names).unwrap_or_default(),
+        "{}\n\nWhite:    {}\nBlack:    {}\n{POSITION_FIELD}{}\nStart:    {}\nMoves:    {}\n\n{}\n",
+        entry.forfeit(names).map(|forfeit| forfeit.to_string()).unwrap_or_default(),
         names[row.engines[0]],
         names[row.engines[1]],
         game.final_position(opening).fen(),

@@ -10,6 +10,7 @@ use super::folder::{GAMES_CSV, GAMES_PGN, MANIFEST, SUMMARY, WARNINGS};
 use super::recovery::{self, Recovery};
 use super::{Destination, Manifest, Row, RunFolder, games_csv};
 use crate::error::Error;
+use crate::notice::Notice;
 use crate::os;
 use crate::settings::Settings;
 
@@ -139,9 +140,9 @@ impl Recovered {
 
     /// Cuts off what is torn, and stores the settings that the run goes on with. Also returns the
     /// warnings that still hold.
-    pub(crate) fn reopen(self, manifest: &Manifest) -> Result<(RunFolder, Vec<String>), Error> {
+    pub(crate) fn reopen(self, manifest: &Manifest) -> Result<(RunFolder, Vec<Notice>), Error> {
         let stored = fs::read_to_string(self.folder.path.join(WARNINGS)).unwrap_or_default();
-        let mut warnings: Vec<String> = stored.lines().map(str::to_owned).collect();
+        let mut warnings: Vec<Notice> = stored.lines().map(|line| Notice::Stored(line.to_owned())).collect();
         let lost = self.most_games()? - self.games;
         if lost > USUAL_LOSS && (self.was_closed() || lost > self.games / 100 + USUAL_BATCH) {
             warnings.push(self.set_aside(lost)?);
@@ -159,7 +160,7 @@ impl Recovered {
     }
 
     /// More is missing than a kill explains, so the longer file is kept.
-    fn set_aside(&self, lost: u64) -> Result<String, Error> {
+    fn set_aside(&self, lost: u64) -> Result<Notice, Error> {
         let mut names = (1..).map(|number| self.folder.path.join(format!("before-resume-{number}")));
         let kept = names.find(|path| !path.exists()).unwrap_or_default();
         let copied = fs::create_dir(&kept).and_then(|()| {
@@ -168,10 +169,6 @@ impl Recovered {
                 .try_for_each(|name| fs::copy(self.folder.path.join(name), kept.join(name)).map(drop))
         });
         copied.map_err(|cause| Error::cannot_write(&kept, cause))?;
-        Ok(format!(
-            "{lost} games were in only one of {GAMES_CSV} and {GAMES_PGN}, and are played again; both files as they \
-             were are in {}",
-            kept.display()
-        ))
+        Ok(Notice::GamesPlayedAgain { games: lost, backup: kept })
     }
 }

@@ -15,6 +15,7 @@ mod manifest;
 pub(crate) mod pgn_text;
 mod recovery;
 mod row;
+mod snapshot;
 mod standings;
 mod summary;
 mod summary_text;
@@ -24,16 +25,19 @@ pub(crate) use checkpoint::stored_harvest;
 pub(crate) use destination::Destination;
 pub(crate) use folder::{GAMES_CSV, GAMES_PGN, MANIFEST, RunFolder, SUMMARY};
 pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, write as write_csv_rows};
+pub(crate) use gate_outcome::Explanation;
 pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use hash::MovesHash;
 pub(crate) use locked_folder::{LockedFolder, Replay};
 pub(crate) use manifest::Manifest;
 pub(crate) use row::{Row, SideFigures};
+pub(crate) use snapshot::{Decision, Goal, Snapshot, WorkerStatus};
 pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};
 pub use summary::{Faults, SprtOutcome, Status, Summary};
-pub(crate) use summary_text::elo_text;
+pub(crate) use summary_text::{ENDINGS_LABEL, GATE_LABEL, elo_text};
 pub(crate) use tally::{Pairing, Tally};
 
+use crate::notice::Forfeit;
 use crate::openings::Opening;
 use crate::referee::GameRecord;
 
@@ -46,16 +50,15 @@ pub(crate) struct Entry<'a> {
 }
 
 impl Entry<'_> {
-    /// The game's fault in a line, if it had one.
-    pub(crate) fn offence(&self, names: &[String]) -> Option<String> {
-        let (fault, row) = (self.game.outcome.fault.as_ref()?, self.row);
-        let detail: String = fault.detail.chars().filter(|letter| !letter.is_control()).take(300).collect();
-        Some(format!(
-            "game {}: {} forfeits by {}: {detail}",
-            row.game,
-            names[row.engine(fault.side)],
-            self.game.outcome.termination
-        ))
+    /// The game's fault, if it had one.
+    pub(crate) fn forfeit(&self, names: &[String]) -> Option<Forfeit> {
+        let fault = self.game.outcome.fault.as_ref()?;
+        Some(Forfeit {
+            game: self.row.game,
+            engine: names[self.row.engine(fault.side)].clone(),
+            termination: self.game.outcome.termination.as_str(),
+            detail: fault.detail.chars().filter(|letter| !letter.is_control()).take(300).collect(),
+        })
     }
 }
 

@@ -5,6 +5,9 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::Pairing;
+use crate::error::{Cause, Error};
+use crate::notice::Notice;
+use crate::setting::Setting;
 use crate::stats::{MOST_RATED, Ratings, Rounds};
 
 /// Wider tables do not fit a terminal; the summary object has them whole.
@@ -30,21 +33,22 @@ impl std::str::FromStr for Anchor {
 }
 
 /// Each engine's anchor, if it has one.
-pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<Option<f64>>, String> {
+pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<Option<f64>>, Error> {
+    let refused = |problem| Cause::BadValue { setting: Setting::Anchor, problem }.input();
     let mut placed = vec![None; names.len()];
     for Anchor { name, elo } in anchors {
         if names.len() < 3 {
-            return Err("--anchor fixes ratings, which need three or more engines".into());
+            return Err(Cause::AnchorWithoutRatings.input());
         }
         let place = names.iter().position(|known| known == name);
         let place = place.ok_or_else(|| {
-            format!(
-                "--anchor: no engine is named {name}; choose from {}",
+            refused(format!(
+                "no engine is named {name}; choose from {}",
                 names[..names.len().min(20)].join(", ")
-            )
+            ))
         })?;
         if placed[place].replace(*elo).is_some() {
-            return Err(format!("--anchor: {name} is given twice"));
+            return Err(refused(format!("{name} is given twice")));
         }
     }
     Ok(placed)
@@ -82,12 +86,9 @@ impl Standings {
         pairings: &[([usize; 2], Pairing)],
         rounds: &Rounds,
         anchors: &[Option<f64>],
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Notice> {
         if names.len() > MOST_RATED {
-            return Err(format!(
-                "{} engines are over the limit of {MOST_RATED} for ratings; analyze fewer at a time",
-                names.len()
-            ));
+            return Err(Notice::TooManyToRate { engines: names.len(), limit: MOST_RATED });
         }
         let encounters: Vec<_> =
             pairings.iter().map(|(engines, pairing)| (*engines, pairing.counts())).collect();
@@ -118,28 +119,16 @@ impl Standings {
         Ok(Self(order.iter().map(standing).collect()))
     }
 
-    pub(super) fn doubts(&self) -> Vec<String> {
-        let listed = |lines: &mut dyn Iterator<Item = &Standing>| {
-            lines.take(20).map(|line| &*line.name).collect::<Vec<_>>().join(", ")
+    pub(super) fn warnings(&self) -> Vec<Notice> {
+        let names = |lines: &mut dyn Iterator<Item = &Standing>| -> Vec<String> {
+            lines.take(20).map(|line| line.name.clone()).collect()
         };
-        let mut doubts = Vec::new();
-        let groups: Vec<String> = self
-            .0
-            .chunk_by(|a, b| a.group == b.group)
-            .take(20)
-            .map(|group| listed(&mut group.iter()))
-            .collect();
-        if groups.len() > 1 {
-            let groups = groups.join("), (");
-            doubts.push(format!("these groups never met, so their ratings do not compare: ({groups}); play them against each other"));
-        }
-        let swept = listed(&mut self.0.iter().filter(|line| line.sweep));
-        if !swept.is_empty() {
-            doubts.push(format!(
-                "only sweeps link these engines to the rest, so the gaps shown are lower bounds: {swept}; add an opponent of nearer strength"
-            ));
-        }
-        doubts
+        let groups = self.0.chunk_by(|a, b| a.group == b.group).take(20);
+        let groups: Vec<_> = groups.map(|group| names(&mut group.iter())).collect();
+        let swept = names(&mut self.0.iter().filter(|line| line.sweep));
+        let mut warnings = Vec::from_iter((groups.len() > 1).then_some(Notice::GroupsNeverMet(groups)));
+        warnings.extend((!swept.is_empty()).then_some(Notice::LinkedOnlyBySweeps(swept)));
+        warnings
     }
 
     fn table(

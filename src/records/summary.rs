@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::GateOutcome;
 use super::{Pairing, Row, Standings, Tally};
+use crate::notice::Notice;
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Rounds, Sprt, Verdict};
 use crate::training::HarvestFigures;
@@ -230,12 +231,7 @@ impl Summary {
             counted_games: tally.pairings.values().flat_map(|pairing| pairing.games).sum(),
             pentanomial: figures.pentanomial.filter(|_| is_match),
             rounds: tally.rounds.clone(),
-            pairings: tally
-                .pairings
-                .iter()
-                .filter(|_| !is_match)
-                .map(|(&two, &games)| (two, games))
-                .collect(),
+            pairings: if is_match { Vec::new() } else { tally.pairings() },
             wins,
             draws,
             losses,
@@ -251,13 +247,15 @@ impl Summary {
         }
     }
 
-    /// Adds ratings, if there are three or more engines. `anchors` has an entry for each.
-    pub(crate) fn rate(&mut self, anchors: &[Option<f64>]) {
-        if self.engines.len() >= 3 {
-            let standings = Standings::new(&self.engines, &self.pairings, &self.rounds, anchors);
-            self.warnings
-                .extend(standings.as_ref().map_or_else(|warning| vec![warning.clone()], Standings::doubts));
-            self.ratings = standings.ok();
+    /// Adds ratings if there are three or more engines, and returns warnings about them. `anchors`
+    /// has an entry for each engine.
+    pub(crate) fn rate(&mut self, anchors: &[Option<f64>]) -> Vec<Notice> {
+        if self.engines.len() < 3 {
+            return Vec::new();
+        }
+        match Standings::new(&self.engines, &self.pairings, &self.rounds, anchors) {
+            Ok(standings) => self.ratings.insert(standings).warnings(),
+            Err(warning) => vec![warning],
         }
     }
 

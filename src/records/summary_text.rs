@@ -6,6 +6,9 @@ use super::{SprtOutcome, Summary};
 use crate::referee::Termination;
 use crate::stats::{Counts, Verdict};
 
+pub(crate) const ENDINGS_LABEL: &str = "Endings";
+pub(crate) const GATE_LABEL: &str = "Gate";
+
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         self.lines().iter().try_for_each(|(label, text)| writeln!(out, "{label:<16}{text}"))?;
@@ -41,7 +44,7 @@ impl Summary {
             line(label, text);
         }
         if !self.terminations.is_empty() {
-            line("Endings", listed(self.terminations.iter().map(|(&ending, &games)| (ending, games))));
+            line(ENDINGS_LABEL, listed(self.terminations.iter().map(|(&ending, &games)| (ending, games))));
         }
         for (engine, faults) in self.faults.iter().filter(|(_, faults)| faults.total() > 0) {
             line(
@@ -79,7 +82,7 @@ impl Summary {
         }
         if let Some(gate) = &self.gate {
             line("Speed", gate.speed_text());
-            line("Gate", gate.to_string());
+            line(GATE_LABEL, gate.to_string());
         }
         lines
     }
@@ -122,12 +125,17 @@ impl Display for SprtOutcome {
 
 impl SprtOutcome {
     pub(crate) fn verdict_text(&self) -> String {
-        let (elo0, elo1, model) = (self.test.elo0(), self.test.elo1(), self.test.model());
         match self.verdict {
-            Verdict::H1 => format!("H1 accepted: the games favour {elo1} over {elo0} {model} Elo"),
-            Verdict::H0 => format!("H0 accepted: the games favour {elo0} over {elo1} {model} Elo"),
-            _ => "inconclusive: neither bound was reached".into(),
+            Verdict::Inconclusive => "inconclusive: neither bound was reached".into(),
+            verdict => format!("{verdict} accepted: {}", self.favoured_text()),
         }
+    }
+
+    /// Which bound the games favour, once there is a verdict.
+    pub(crate) fn favoured_text(&self) -> String {
+        let (elo0, elo1) = (self.test.elo0(), self.test.elo1());
+        let (favoured, other) = if self.verdict == Verdict::H1 { (elo1, elo0) } else { (elo0, elo1) };
+        format!("the games favour {favoured} over {other} {} Elo", self.test.model())
     }
 }
 

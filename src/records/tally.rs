@@ -31,7 +31,7 @@ impl Hasher for AlreadyMixed {
 }
 
 /// The games between two engines, from the side of the one listed first.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub(crate) struct Pairing {
     /// Losses, draws, wins.
     pub(crate) games: [u64; 3],
@@ -48,6 +48,18 @@ impl Pairing {
     pub(crate) fn add_pair(&mut self, half_points: [usize; 2]) {
         half_points.into_iter().for_each(|points| self.add_single(points));
         self.pairs[half_points[0] + half_points[1]] += 1;
+    }
+
+    /// The same games from the other engine's side.
+    pub(crate) fn reversed(mut self) -> Self {
+        self.games.reverse();
+        self.pairs.reverse();
+        self
+    }
+
+    pub(crate) fn add_all(&mut self, other: &Self) {
+        let own = self.games.iter_mut().chain(&mut self.pairs);
+        own.zip(other.games.iter().chain(&other.pairs)).for_each(|(count, more)| *count += more);
     }
 
     pub(crate) fn add_single(&mut self, half_points: usize) {
@@ -152,6 +164,11 @@ impl Tally {
 
     pub(crate) fn ended_by(&self, termination: Termination) -> u64 {
         self.terminations[termination as usize]
+    }
+
+    /// Each two engines that have met, by their places, the lower first.
+    pub(crate) fn pairings(&self) -> Vec<([usize; 2], Pairing)> {
+        self.pairings.iter().map(|(&engines, &pairing)| (engines, pairing)).collect()
     }
 
     /// The first engine against the second.

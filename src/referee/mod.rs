@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use adjudication::{Adjudication, DrawRule, ResignRule};
 pub use record::Termination;
-pub(crate) use record::{Fault, GameRecord, GameResult, Outcome, Ply};
-pub(crate) use scoresheet::Scoresheet;
+pub(crate) use record::{Fault, FaultCause, GameRecord, GameResult, Outcome, Ply};
+pub(crate) use scoresheet::{IGNORED_STOP, Scoresheet};
 pub(crate) use syzygy::SyzygyRule;
 pub(crate) use time_control::{Allowance, TimeControl};
 pub(crate) use verify::verify;
@@ -187,11 +187,16 @@ impl Referee<'_> {
         if self.cancelled.load(Ordering::Relaxed) {
             return Err(End::Void);
         }
-        answer.map_err(|error| {
-            End::Decided(match error.failure {
+        answer.map_err(|PlayerError { failure, message }| {
+            let fault = Fault::new(wait.side, message);
+            let forfeit = |termination, fault| Outcome::forfeit(termination, fault, position);
+            End::Decided(match failure {
                 Failure::Late { ignored_stop } => wait.overrun(wait.since.elapsed(), ignored_stop, position),
-                Failure::Stall => forfeit(Termination::Stall, wait.side, error.message, position),
-                Failure::Crash => forfeit(Termination::Crash, wait.side, error.message, position),
+                Failure::Stall => forfeit(Termination::Stall, Fault { unresponsive: true, ..fault }),
+                Failure::Crash => forfeit(Termination::Crash, fault),
+                Failure::Exit(how) => {
+                    forfeit(Termination::Crash, Fault { cause: Some(FaultCause::Exit(how)), ..fault })
+                }
             })
         })
     }
@@ -209,7 +214,8 @@ fn make_move(game: &mut Game, choice: Choice) -> Result<Move, Outcome> {
     let illegal = |text: &str| {
         let shown: String = text.chars().take(40).collect();
         let detail = if text.is_empty() { "gave no move".to_owned() } else { format!("played {shown}") };
-        forfeit(Termination::IllegalMove, side, detail, &position)
+        let cause = (!text.is_empty()).then_some(FaultCause::IllegalMove(shown));
+        Outcome::forfeit(Termination::IllegalMove, Fault { cause, ..Fault::new(side, detail) }, &position)
     };
     let chosen = match choice {
         Choice::Move(chosen) => chosen,
@@ -218,17 +224,6 @@ fn make_move(game: &mut Game, choice: Choice) -> Result<Move, Outcome> {
     };
     game.play(chosen).map_err(|_| illegal(&position.uci(chosen)))?;
     Ok(chosen)
-}
-
-fn forfeit(termination: Termination, side: Color, detail: String, position: &Position) -> Outcome {
-    let fault = Fault {
-        side,
-        detail,
-        unresponsive: termination == Termination::Stall,
-        overrun: Duration::ZERO,
-        evidence: String::new(),
-    };
-    Outcome::forfeit(termination, fault, position)
 }
 
 fn legal_part(mut position: Position, mut line: Vec<Move>) -> Vec<Move> {

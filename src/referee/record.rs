@@ -173,6 +173,34 @@ pub(crate) struct Fault {
     pub(crate) overrun: Duration,
     /// The last protocol lines and standard error, where there are any.
     pub(crate) evidence: String,
+    /// Known only on the machine that played the game: a cluster does not send it.
+    #[serde(skip)]
+    pub(crate) cause: Option<FaultCause>,
+}
+
+/// The part of a fault's `detail` that code acts on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum FaultCause {
+    /// What the engine gave as its move.
+    IllegalMove(String),
+    Exit(crate::os::Ending),
+}
+
+impl Fault {
+    pub(crate) fn new(side: Color, detail: String) -> Self {
+        Self {
+            side,
+            detail,
+            unresponsive: false,
+            overrun: Duration::ZERO,
+            evidence: String::new(),
+            cause: None,
+        }
+    }
+
+    pub(crate) fn is_exit(&self, ending: crate::os::Ending) -> bool {
+        self.cause == Some(FaultCause::Exit(ending))
+    }
 }
 
 /// How a game ended.

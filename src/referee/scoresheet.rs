@@ -12,6 +12,10 @@ use crate::chess::{Color, Position};
 use crate::openings::Opening;
 use crate::player::{Flaw, STOP_GRACE};
 
+/// Ends the detail of a time forfeit whose engine ignored `stop`. It is part of the format of
+/// `games.pgn`, which records that in no other way.
+pub(crate) const IGNORED_STOP: &str = "nor after stop";
+
 /// A call into a player that has not returned yet.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wait {
@@ -28,18 +32,13 @@ impl Wait {
         let (termination, detail) = match (self.on_clock, ignored_stop) {
             (true, false) => (Termination::TimeForfeit, format!("no move within its {allowed:.3} s")),
             (true, true) => {
-                (Termination::TimeForfeit, format!("no move within its {allowed:.3} s, nor after stop"))
+                (Termination::TimeForfeit, format!("no move within its {allowed:.3} s, {IGNORED_STOP}"))
             }
             (false, _) => (Termination::Stall, format!("no answer within {allowed} s")),
         };
         let unresponsive = ignored_stop || !self.on_clock;
-        let fault = Fault {
-            side: self.side,
-            detail,
-            unresponsive,
-            overrun: taken.saturating_sub(self.allowed),
-            evidence: String::new(),
-        };
+        let overrun = taken.saturating_sub(self.allowed);
+        let fault = Fault { unresponsive, overrun, ..Fault::new(self.side, detail) };
         Outcome::forfeit(termination, fault, position)
     }
 }

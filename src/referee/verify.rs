@@ -78,16 +78,8 @@ mod tests {
             )
             .is_ok()
         };
-        let crash = |side| {
-            let fault = Fault {
-                side,
-                detail: String::new(),
-                unresponsive: false,
-                overrun: Duration::ZERO,
-                evidence: String::new(),
-            };
-            Outcome::forfeit(Termination::Crash, fault, &opening.start)
-        };
+        let crash =
+            |side| Outcome::forfeit(Termination::Crash, Fault::new(side, String::new()), &opening.start);
         let mated = |side| Outcome::loss(side, Termination::Checkmate);
         assert!(
             passes(&plies, mated(Color::White))

@@ -68,8 +68,7 @@ fn headline(summary: &Summary) -> Headline {
             (false, GateReason::Inconclusive) => (OPEN, "Gate undecided", "has not passed"),
             (false, _) => (FAILED, "Gate failed", "failed"),
         };
-        let why = gate.explanation.trim_start_matches("H1 accepted: ").trim_start_matches("H0 accepted: ");
-        let why = html::text(why.trim_end_matches('.'));
+        let why = html::text(gate.cause.trim_end_matches('.'));
         return Headline {
             tone,
             badge,

@@ -5,12 +5,14 @@ use std::time::Duration;
 use arrayvec::ArrayVec;
 
 use super::concerns::Concerns;
-use super::{Ledger, Observer};
+use super::{Ledger, Observer, RunEvent};
 use crate::coordinator::Played;
 use crate::error::Error;
 use crate::gate::publish;
+use crate::notice::Notice;
 use crate::records::{Entry, GAMES_PGN, Row, RunFolder, Status, Summary, place_anchors};
 use crate::report;
+use crate::setting::FrontEnd;
 use crate::settings::{Settings, Setup};
 use crate::training::Harvest;
 
@@ -20,7 +22,8 @@ pub(super) struct Books {
     pub(super) ledger: Ledger,
     pub(super) folder: Option<RunFolder>,
     concerns: Concerns,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Vec<Notice>,
+    pub(super) front_end: FrontEnd,
     /// The offence and the position of the game that failed a gate.
     fatal_fault: Option<String>,
     /// What self-play had written when this sitting began.
@@ -28,12 +31,13 @@ pub(super) struct Books {
 }
 
 impl Books {
-    pub(super) fn new(ledger: Ledger, warnings: Vec<String>) -> Self {
+    pub(super) fn new(ledger: Ledger, warnings: Vec<Notice>) -> Self {
         Self {
             ledger,
             folder: None,
             concerns: Concerns::default(),
             warnings,
+            front_end: FrontEnd::default(),
             fatal_fault: None,
             positions_before: None,
         }
@@ -68,11 +72,13 @@ impl Books {
             rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
         self.folder.as_mut().map(|folder| folder.append(&entries)).transpose()?;
         self.ledger.enter(&rows);
-        observer.games(&entries);
         self.note_harvest();
+        self.tell(RunEvent::Games(&entries), observer);
         // Early enough to act on, and too seldom to raise false alarms. The summary has the last look.
         if self.ledger.jobs >= FIRST_LOOK_AT_MACHINES && self.ledger.jobs.is_power_of_two() {
-            self.ledger.machines.doubts().iter().for_each(|doubt| observer.warn(doubt));
+            for warning in self.ledger.machines.warnings() {
+                self.tell(RunEvent::Notice(&Notice::Cluster(warning)), observer);
+            }
         }
         for &entry in &entries {
             for warning in self.concerns.about(entry, setup) {
@@ -81,7 +87,7 @@ impl Books {
             if self.ledger.judge.as_ref().and_then(|judge| judge.fatal_game()) == Some(entry.row.game) {
                 let position = entry.game.final_position(entry.opening).fen();
                 self.fatal_fault =
-                    entry.offence(&setup.names()).map(|offence| format!("{offence}, in {position}"));
+                    entry.forfeit(&setup.names()).map(|offence| format!("{offence}, in {position}"));
             }
         }
         Ok(())
@@ -102,21 +108,31 @@ impl Books {
     /// For a warning that the records alone could not give again after a resume.
     pub(super) fn warn_for_good(
         &mut self,
-        warning: String,
+        warning: Notice,
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
-        if !self.warnings.contains(&warning) {
-            self.folder.as_ref().map(|folder| folder.remember(&warning)).transpose()?;
+        if self.is_new(&warning) {
+            self.folder.as_ref().map(|folder| folder.remember(&warning.text(self.front_end))).transpose()?;
         }
         self.warn(warning, observer);
         Ok(())
     }
 
-    pub(super) fn warn(&mut self, warning: String, observer: &mut dyn Observer) {
-        if !self.warnings.contains(&warning) {
-            observer.warn(&warning);
+    pub(super) fn warn(&mut self, warning: Notice, observer: &mut dyn Observer) {
+        if self.is_new(&warning) {
+            self.tell(RunEvent::Notice(&warning), observer);
             self.warnings.push(warning);
         }
+    }
+
+    /// Stored warnings are only text, so that is what is compared.
+    fn is_new(&self, warning: &Notice) -> bool {
+        let text = warning.text(self.front_end);
+        self.warnings.iter().all(|known| known.text(self.front_end) != text)
+    }
+
+    pub(super) fn tell(&self, event: RunEvent<'_>, observer: &mut dyn Observer) {
+        observer.observe(event, &|| self.ledger.snapshot());
     }
 
     /// Sums the run up, and writes its last files.
@@ -128,31 +144,31 @@ impl Books {
         observer: &mut dyn Observer,
     ) -> Result<Summary, Error> {
         self.folder.as_mut().map(RunFolder::sync).transpose()?;
-        for doubt in self.ledger.doubts() {
+        for doubt in self.ledger.warnings() {
             self.warn(doubt, observer);
         }
         if let (None, Some(folder), Some(judge)) = (&self.fatal_fault, &self.folder, &self.ledger.judge) {
             self.fatal_fault = judge.fatal_game().and_then(|game| folder.offence_and_position(game));
         }
-        let mut summary = self.ledger.summary(status, self.warnings);
-        let known = summary.warnings.len();
-        summary.rate(&place_anchors(settings.event.anchors(), &summary.engines).map_err(Error::input)?);
+        let mut summary = self.ledger.summary(status, Vec::new());
+        let mut warnings = summary.rate(&place_anchors(settings.event.anchors(), &summary.engines)?);
         if let Some(harvest) = harvest_of(&mut self.folder) {
             let fresh = harvest.positions - self.positions_before.unwrap_or(0);
             summary.self_play =
                 Some(harvest.figures((fresh > 0).then(|| fresh as f64 / elapsed.as_secs_f64())));
-            summary.warnings.extend(harvest.doubts(status == Status::OutOfOpenings));
+            warnings.extend(harvest.warnings(status == Status::OutOfOpenings));
         }
-        summary.warnings[known..].iter().for_each(|warning| observer.warn(warning));
-        summary.gate =
-            self.ledger.judge.as_ref().map(|judge| judge.outcome(&summary, self.fatal_fault.as_deref()));
+        warnings.into_iter().for_each(|warning| self.warn(warning, observer));
+        summary.warnings = self.warnings.iter().map(|warning| warning.text(self.front_end)).collect();
+        summary.gate = self
+            .ledger
+            .judge
+            .as_ref()
+            .map(|judge| judge.outcome(&summary, self.fatal_fault.as_deref(), self.front_end));
         let Some(folder) = &self.folder else { return Ok(summary) };
         folder.write_summary(&summary)?;
-        if let (Some(outcome), Some(rules)) = (&summary.gate, &settings.gate) {
-            folder.replace(
-                publish::MARKDOWN_FILE,
-                &publish::markdown(&summary, outcome, rules.command.as_deref()),
-            )?;
+        if let Some(outcome) = &summary.gate {
+            folder.replace(publish::MARKDOWN_FILE, &publish::markdown(&summary, outcome))?;
             folder.replace(publish::JUNIT_FILE, &publish::junit(&summary, outcome, elapsed.as_secs_f64()))?;
         }
         let diagnosis = &self.ledger.diagnosis;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::chess::Color;
+use crate::notice::{IgnoredLimit, Notice};
 use crate::records::Entry;
 use crate::referee::{Allowance, Ply, Termination};
 use crate::settings::{Setup, Source};
@@ -25,58 +26,62 @@ pub(super) struct Concerns(HashSet<(usize, Kind)>);
 
 impl Concerns {
     /// The new warnings that this game gives cause for.
-    pub(super) fn about(&mut self, entry: Entry<'_>, setup: &Setup) -> Vec<String> {
+    pub(super) fn about(&mut self, entry: Entry<'_>, setup: &Setup) -> Vec<Notice> {
         let Entry { row, opening, game } = entry;
         let mut warnings = Vec::new();
         for side in Color::ALL {
             let (engine, spec) = (row.engine(side), &setup.engines[row.engine(side)]);
             let mut is_new = |kind| self.0.insert((engine, kind));
             if row.at_fault == Some(side) && is_new(Kind::Fault(game.outcome.termination)) {
-                let hint = match game.outcome.termination {
-                    Termination::Stall if !spec.limits.is_timed() => {
-                        "; `runner check` tells whether it obeys its limit"
-                    }
-                    _ => "",
-                };
-                warnings.extend(entry.offence(&setup.names()).map(|offence| format!("{offence}{hint}")));
+                let may_ignore_limit =
+                    game.outcome.termination == Termination::Stall && !spec.limits.is_timed();
+                warnings.extend(
+                    entry
+                        .forfeit(&setup.names())
+                        .map(|forfeit| Notice::Forfeit { forfeit, may_ignore_limit }),
+                );
             }
             if let Some(flaw) = &game.line_flaws[side.index()]
                 && (0..MOST_LINE_WARNINGS).any(|count| is_new(Kind::Line(count)))
             {
-                warnings.push(format!("game {}: {}: {}", row.game, spec.name, flaw.detail));
+                warnings.push(Notice::BadPv {
+                    game: row.game,
+                    engine: spec.name.clone(),
+                    flaw: flaw.detail.clone(),
+                });
             }
             if matches!(spec.source, Source::Uci(_))
-                && let Some(how) = disobedience(&spec.limits, game.plies_of(side, opening))
+                && let Some(how) = ignored_limit(&spec.limits, game.plies_of(side, opening))
                 && is_new(Kind::Limit)
             {
-                warnings.push(format!(
-                    "{} does not obey its limit: {how}; use a clock (--tc) instead",
-                    spec.name
-                ));
+                warnings.push(Notice::IgnoredLimit { engine: spec.name.clone(), how });
             }
         }
         warnings
     }
 }
 
-fn disobedience<'a>(limits: &Allowance, plies: impl Iterator<Item = &'a Ply> + Clone) -> Option<String> {
+fn ignored_limit<'a>(
+    limits: &Allowance,
+    plies: impl Iterator<Item = &'a Ply> + Clone,
+) -> Option<IgnoredLimit> {
     if let Some(limit) = limits.depth
         && let Some(least) =
             plies.clone().filter_map(|ply| ply.depth).min().filter(|&least| least > limit + 1)
     {
-        return Some(format!("told depth {limit}, it reached {least} or more on every move"));
+        return Some(IgnoredLimit::TooDeep { limit, least });
     }
     let limit = limits.nodes?;
     let counts = plies.filter_map(|ply| ply.nodes);
     let most = counts.clone().max()?;
     let only_limit = !limits.is_timed() && limits.depth.is_none();
     if most > limit.saturating_mul(NODE_SLACK.0).saturating_add(NODE_SLACK.1) {
-        Some(format!("told {limit} nodes, it searched {most}"))
+        Some(IgnoredLimit::TooManyNodes { limit, most })
     } else if only_limit
         && counts.filter(|&nodes| nodes < limit / NODE_SHORTFALL.0).count() >= NODE_SHORTFALL.1
         && most < limit / 2
     {
-        Some(format!("told {limit} nodes, it searched at most {most} in a whole game"))
+        Some(IgnoredLimit::TooFewNodes { limit, most })
     } else {
         None
     }

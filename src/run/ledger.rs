@@ -2,8 +2,10 @@
 
 use super::machines::Machines;
 use crate::diagnosis::Diagnosis;
+use crate::error::Cause;
 use crate::gate::Judge;
-use crate::records::{Row, Status, Summary, Tally};
+use crate::notice::Notice;
+use crate::records::{Decision, Goal, Row, Snapshot, Status, Summary, Tally};
 use crate::referee::Termination;
 use crate::settings::Settings;
 use crate::stats::{Sprt, Verdict};
@@ -15,11 +17,10 @@ const MOST_LOPSIDED_IN_A_ROW: u64 = 10_000;
 const MOST_UNSCORED_MOVES: u64 = 100_000;
 
 /// Why the games so far end the run.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Stop {
     Decided,
     OutOfOpenings,
-    Hopeless(String),
+    Hopeless(Cause),
 }
 
 pub(crate) struct Ledger {
@@ -31,6 +32,8 @@ pub(crate) struct Ledger {
     /// The positions that self-play has written.
     pub(crate) positions: Option<u64>,
     pub(super) jobs: u64,
+    pub(super) planned_games: Option<u64>,
+    pub(super) workers: Vec<crate::records::WorkerStatus>,
     pub(super) stop: Option<Stop>,
     /// Self-play ends at the first of these games and positions.
     goal: (Option<u64>, Option<u64>),
@@ -58,6 +61,8 @@ impl Ledger {
             positions: self_play.map(|_| 0),
             goal: self_play.map_or((None, None), |self_play| (settings.games, self_play.positions)),
             jobs: 0,
+            planned_games: None,
+            workers: Vec::new(),
             stop: None,
             sprt: settings.sprt,
             max_faults: settings.max_faults,
@@ -106,22 +111,19 @@ impl Ledger {
         } else if harvest.lopsided_in_a_row >= MOST_LOPSIDED_IN_A_ROW {
             self.stop.get_or_insert(Stop::OutOfOpenings);
         } else if harvest.positions == 0 && harvest.unscored_moves >= MOST_UNSCORED_MOVES && games.is_none() {
-            let why = "the engine gives no scores, so there will never be a position to write".into();
+            let why =
+                Cause::Text("the engine gives no scores, so there will never be a position to write".into());
             self.stop.get_or_insert(Stop::Hopeless(why));
         }
     }
 
-    fn too_many_faults(&self) -> Option<String> {
+    fn too_many_faults(&self) -> Option<Cause> {
         let (faults, games) = (self.breakdowns, self.tally.games());
         match self.max_faults {
-            Some(most) if faults > most => Some(format!(
-                "{faults} crashes, stalls and illegal moves are more than --max-faults {most} allows"
-            )),
+            Some(most) if faults > most => Some(Cause::TooManyFaults { faults, allowed: most }),
             // In a gate these are the base's, and must not block the change that mends them.
             None if self.judge.is_some() => None,
-            None if games == HOPELESS_START && faults == games => Some(format!(
-                "the first {games} games all ended in a crash, a stall or an illegal move; --max-faults N plays on"
-            )),
+            None if games == HOPELESS_START && faults == games => Some(Cause::OnlyFaults { games }),
             _ => None,
         }
     }
@@ -140,41 +142,46 @@ impl Ledger {
         summary
     }
 
-    pub(super) fn doubts(&self) -> Vec<String> {
-        let mut doubts = Vec::from_iter(self.judge.as_ref().and_then(Judge::doubt));
+    pub(super) fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            games: self.tally.games(),
+            planned_games: self.planned_games,
+            pairings: self.tally.pairings(),
+            head_to_head: (self.tally.names().len() == 2).then(|| self.tally.head_to_head()),
+            test: self.sprt.zip(self.llr).map(|(test, llr)| Decision {
+                test,
+                llr,
+                verdict: test.verdict(llr),
+            }),
+            goal: self.positions.map(|reached| Goal { unit: "positions", reached, target: self.goal.1 }),
+            games_if_identical: self.judge.as_ref().and_then(Judge::games_if_identical),
+            workers: self.workers.clone(),
+        }
+    }
+
+    pub(super) fn warnings(&self) -> Vec<Notice> {
+        let mut warnings = Vec::from_iter(self.judge.as_ref().and_then(Judge::warning));
         let (games, duplicates) = (self.tally.games(), self.tally.duplicate_pairs());
         if duplicates > 0 && self.tally.keeps_duplicates {
-            doubts.push(format!(
-                "{duplicates} of {} pairs are duplicates of an earlier pair, move for move, so the error is understated; \
-                 use a larger book, or `runner match`, which leaves them out",
-                games / 2
-            ));
+            warnings.push(Notice::DuplicatesCounted { duplicates, pairs: games / 2 });
         } else if duplicates > 0 {
-            doubts.push(format!(
-                "{duplicates} of {} pairs are duplicates of an earlier pair, move for move, and are left out of the \
-                 statistics; the book has {} openings: give a larger one with --openings (`runner book generate` makes one)",
-                games / 2,
-                self.openings
-            ));
+            warnings.push(Notice::DuplicatesLeftOut {
+                duplicates,
+                pairs: games / 2,
+                openings: self.openings,
+            });
         }
         for (name, faults) in self.tally.names().iter().zip(self.tally.faults()) {
             if let count @ 1.. = faults.breakdowns() {
-                let stalls = faults.count(Termination::Stall) > 0;
-                doubts.push(format!(
-                    "{name} crashed, stalled or played an illegal move in {count} of {games} games, and the figures \
-                     count those as losses (see faults/ in the run's folder){}",
-                    if stalls { "; stalls depend on --stall-timeout, so the run may not repeat" } else { "" }
-                ));
+                let has_stalls = faults.count(Termination::Stall) > 0;
+                warnings.push(Notice::EngineFailures { engine: name.clone(), count, games, has_stalls });
             }
         }
-        doubts.extend(self.machines.doubts());
+        warnings.extend(self.machines.warnings().into_iter().map(Notice::Cluster));
         let on_time = self.tally.ended_by(Termination::TimeForfeit);
         if on_time * 100 > games {
-            doubts.push(format!(
-                "{on_time} of {games} games were lost on time, so the figures may measure time handling rather than \
-                 strength; use a longer time control, timemargin= or a lower --concurrency"
-            ));
+            warnings.push(Notice::LossesOnTime { count: on_time, games });
         }
-        doubts
+        warnings
     }
 }

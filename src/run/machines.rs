@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::cluster_notice::ClusterNotice;
 use crate::records::Row;
 use crate::stats::{excess, homogeneity};
 
@@ -31,30 +32,26 @@ impl Machines {
         machine.faults += rows.iter().filter(|row| row.at_fault.is_some()).count() as u64;
     }
 
-    pub(super) fn doubts(&self) -> Vec<String> {
-        let cure = "check that machine, and compare with `runner analyze --by worker`";
+    pub(super) fn warnings(&self) -> Vec<ClusterNotice> {
         let threshold = FALSE_ALARMS / self.0.len() as f64;
-        let mut doubts = Vec::new();
+        let mut warnings = Vec::new();
         // The worst is left out of each later look, or it would make sound machines differ from the rest too.
         let mut sound: Vec<_> = self.0.iter().collect();
         while let Some(place) = most_different(&sound, threshold) {
             let (name, _) = sound.remove(place);
-            doubts.push(match sound[..] {
-                [(other, _)] => format!(
-                    "the results of workers {name} and {other} differ beyond chance (chi-squared); check both \
-                     machines, or add a third to tell which is wrong"
-                ),
-                _ => format!("worker {name}'s results differ from the others' beyond chance (chi-squared); {cure}"),
+            warnings.push(match sound[..] {
+                [(other, _)] => ClusterNotice::TwoWorkersDiffer([name.to_string(), other.to_string()]),
+                _ => ClusterNotice::WorkerDiffers { worker: name.to_string() },
             });
         }
         let (games, faults) =
             self.0.values().fold((0, 0), |sums, machine| (sums.0 + machine.games, sums.1 + machine.faults));
         for (name, machine) in &self.0 {
             if excess(machine.faults, faults, machine.games as f64 / games as f64) < threshold {
-                doubts.push(format!("worker {name} has more faults than the others, beyond chance; {cure}"));
+                warnings.push(ClusterNotice::WorkerHasMoreFaults { worker: name.to_string() });
             }
         }
-        doubts
+        warnings
     }
 }
 
@@ -74,18 +71,16 @@ mod tests {
 
     #[test]
     fn a_bad_machine_does_not_put_sound_ones_in_doubt() {
-        let doubts = |names: &[&str]| {
+        let warnings = |names: &[&str]| {
             let machine = |&name: &&str| {
                 let results =
                     if name == "bad" { [90_000, 0, 0, 0, 0] } else { [5_000, 20_000, 40_000, 20_000, 5_000] };
                 (name.into(), Machine { results, games: 180_000, faults: 0 })
             };
-            Machines(names.iter().map(machine).collect()).doubts()
+            Machines(names.iter().map(machine).collect()).warnings()
         };
-        assert_eq!(doubts(&["a", "b", "c"]), [""; 0]);
-        assert!(
-            matches!(&doubts(&["a", "bad", "c"])[..], [only] if only.starts_with("worker bad's results"))
-        );
-        assert!(matches!(&doubts(&["a", "bad"])[..], [only] if only.contains("check both")));
+        assert_eq!(warnings(&["a", "b", "c"]), []);
+        assert_eq!(warnings(&["a", "bad", "c"]), [ClusterNotice::WorkerDiffers { worker: "bad".into() }]);
+        assert!(matches!(warnings(&["a", "bad"])[..], [ClusterNotice::TwoWorkersDiffer(_)]));
     }
 }

@@ -4,53 +4,30 @@ mod books;
 mod concerns;
 mod ledger;
 mod machines;
+mod observer;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use books::Books;
-pub(crate) use ledger::Ledger;
-use ledger::Stop;
+use ledger::{Ledger, Stop};
+pub(crate) use observer::{Observer, Plan, RunEvent};
 
 use crate::cluster::{self, ClusterWorkforce};
 use crate::coordinator::{
-    self, Coordinator, LocalWorkforce, News, Schedule, Starts, Vetted, WorkerStatus, Workforce,
-    default_concurrency,
+    self, Coordinator, LocalWorkforce, News, Schedule, Starts, Vetted, Workforce, default_concurrency,
 };
-use crate::error::Error;
+use crate::error::{Cause, Error};
+use crate::notice::Notice;
 use crate::os;
-use crate::records::{Destination, Entry, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
+use crate::records::{Destination, LockedFolder, Manifest, Replay, Row, RunFolder, Status, Summary};
+use crate::setting::FrontEnd;
 use crate::settings::{EngineSpec, Settings, Setup};
 use crate::tablebase::Tables;
 use crate::uci::QUIT_GRACE;
 
 /// The longest that the run goes without a look at the clock, the disk and the user.
 const TICK: Duration = Duration::from_millis(50);
-
-/// Whoever watches a run.
-pub(crate) trait Observer {
-    fn started(&mut self, _run: &Run) {}
-
-    /// Each job's games, in schedule order.
-    fn games(&mut self, _entries: &[Entry<'_>]) {}
-
-    /// Called after each job, and several times a second in between.
-    fn progress(&mut self, _ledger: &Ledger) {}
-
-    fn warn(&mut self, _warning: &str) {}
-
-    fn notice(&mut self, _notice: &str) {}
-
-    /// The cluster's workers that are playing now.
-    fn workers(&mut self, _workers: Vec<WorkerStatus>) {}
-
-    fn wants_to_stop(&mut self) -> bool {
-        false
-    }
-}
-
-/// No one is watching.
-impl Observer for () {}
 
 /// How a run ended. Even one that failed has figures for the games that it played.
 pub(crate) struct Conclusion {
@@ -103,9 +80,7 @@ impl Run {
         let recovered = folder.recover(&manifest.settings, &mut run)?;
         let played = recovered.most_games()?;
         if run.schedule.games().is_some_and(|games| games < played) {
-            return Err(Error::input(format!(
-                "the run already has {played} games; give --games at least that"
-            )));
+            return Err(Cause::FewerGamesThanPlayed { played }.input());
         }
         run.join_cluster()?;
         manifest.settings.cluster.clone_from(&run.settings.cluster);
@@ -144,20 +119,12 @@ impl Run {
             warnings.extend(crowding(&settings.setup, concurrency));
         }
         if settings.gate.is_some() && settings.setup.is_timed() {
-            warnings.push(
-                "under a clock a rerun may give other games and another verdict; --nodes repeats".into(),
-            );
+            warnings.push(Notice::GateUnderClock);
         }
-        let books = Books::new(Ledger::new(&settings, starts.len()), warnings);
-        Ok(Self {
-            schedule: Schedule::new(&settings, starts),
-            settings,
-            concurrency,
-            cluster: None,
-            vetted,
-            began,
-            books,
-        })
+        let mut books = Books::new(Ledger::new(&settings, starts.len()), warnings);
+        let schedule = Schedule::new(&settings, starts);
+        books.ledger.planned_games = schedule.games();
+        Ok(Self { schedule, settings, concurrency, cluster: None, vetted, began, books })
     }
 
     /// Makes what was done before the run, such as a build, count towards its time limit.
@@ -165,7 +132,7 @@ impl Run {
         Self { began, ..self }
     }
 
-    pub(crate) fn deadline(&self) -> Option<Instant> {
+    fn deadline(&self) -> Option<Instant> {
         self.settings.max_time.map(|limit| self.began + playing_time(limit.get(), &self.settings.setup))
     }
 
@@ -173,30 +140,31 @@ impl Run {
         &self.settings
     }
 
-    pub(crate) fn schedule(&self) -> &Schedule {
-        &self.schedule
-    }
-
-    pub(crate) fn ledger(&self) -> &Ledger {
-        &self.books.ledger
-    }
-
-    pub(crate) fn concurrency(&self) -> usize {
-        self.concurrency
-    }
-
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.books.folder.as_ref().map(RunFolder::path)
     }
 
     /// `Err` only if the games could not all be stored, since no summary would then be true.
-    pub(crate) fn play(mut self, observer: &mut dyn Observer) -> Result<Conclusion, Error> {
+    pub(crate) fn play(
+        mut self,
+        front_end: FrontEnd,
+        observer: &mut dyn Observer,
+    ) -> Result<Conclusion, Error> {
         self.books.note_harvest();
-        observer.started(&self);
+        self.books.front_end = front_end;
+        let plan = Plan {
+            settings: &self.settings,
+            openings: self.schedule.starts().len(),
+            concurrency: self.concurrency,
+            deadline: self.deadline(),
+        };
+        self.books.tell(RunEvent::Started(&plan), observer);
         for warning in &self.books.warnings {
-            observer.warn(warning);
+            self.books.tell(RunEvent::Notice(warning), observer);
         }
-        let ended = self.play_jobs(observer)?;
+        let ended = self.play_jobs(observer);
+        self.books.tell(RunEvent::Stopped, observer);
+        let ended = ended?;
         if let Some(warning) = self.transposed_openings() {
             self.books.warn(warning, observer);
         }
@@ -205,15 +173,10 @@ impl Run {
         Ok(Conclusion { summary, failure: ended.err() })
     }
 
-    fn transposed_openings(&self) -> Option<String> {
+    fn transposed_openings(&self) -> Option<Notice> {
         let jobs = self.books.ledger.jobs;
         let repeats = self.schedule.transpositions(jobs);
-        (repeats * 100 > jobs).then(|| {
-            format!(
-                "{repeats} of the {jobs} pairs began in the position of an earlier one, reached by another line, so \
-                 their games may be alike and the error too small; use a book in which `runner book check` finds no duplicates"
-            )
-        })
+        (repeats * 100 > jobs).then_some(Notice::Transpositions { repeats, pairs: jobs })
     }
 
     /// The outer error is the disk's; the inner one leaves the records whole.
@@ -231,10 +194,10 @@ impl Run {
         };
         let mut coordinator = Coordinator::new(self.schedule.jobs_from(self.books.next_job()), workforce);
         loop {
-            match &self.books.ledger.stop {
+            match self.books.ledger.stop.take() {
                 Some(Stop::Decided) => return Ok(Ok(Status::Finished)),
                 Some(Stop::OutOfOpenings) => return Ok(Ok(Status::OutOfOpenings)),
-                Some(Stop::Hopeless(why)) => return Ok(Err(Error::aborted(why))),
+                Some(Stop::Hopeless(why)) => return Ok(Err(why.aborted())),
                 None if coordinator.is_finished() => {
                     let is_short = self.settings.event.self_play().is_some();
                     return Ok(Ok(if is_short { Status::OutOfOpenings } else { Status::Finished }));
@@ -252,13 +215,15 @@ impl Run {
             }
             while let Some(news) = coordinator.news() {
                 match news {
-                    News::Notice(notice) => observer.notice(&notice),
-                    News::Warning(warning) => self.books.warn_for_good(warning, observer)?,
-                    News::Workers(workers) => observer.workers(workers),
+                    News::Notice(notice) => match Notice::Cluster(notice) {
+                        warning if warning.is_warning() => self.books.warn_for_good(warning, observer)?,
+                        notice => self.books.tell(RunEvent::Notice(&notice), observer),
+                    },
+                    News::Workers(workers) => self.books.ledger.workers = workers,
                 }
             }
             self.books.folder.as_mut().map(RunFolder::keep_up).transpose()?;
-            observer.progress(&self.books.ledger);
+            self.books.tell(RunEvent::Tick, observer);
         }
     }
 }
@@ -281,13 +246,12 @@ fn playing_time(limit: Duration, setup: &Setup) -> Duration {
 }
 
 /// Sharing cores changes results only under a clock.
-fn crowding(setup: &Setup, concurrency: usize) -> Option<String> {
+fn crowding(setup: &Setup, concurrency: usize) -> Option<Notice> {
     let threads = setup.engines.iter().map(EngineSpec::threads).max()?;
     let cores = os::cores();
-    (setup.is_timed() && concurrency * threads > cores).then(|| {
-        format!(
-            "{concurrency} games at once with Threads={threads} need more than the {cores} cores here, so engines will \
-             lose thinking time; lower --concurrency"
-        )
+    (setup.is_timed() && concurrency * threads > cores).then_some(Notice::TooFewCores {
+        concurrency,
+        threads,
+        cores,
     })
 }

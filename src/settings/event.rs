@@ -53,6 +53,11 @@ impl Event {
         if let Self::SelfPlay(self_play) = self { Some(self_play) } else { None }
     }
 
+    /// The random plies that follow each opening, if any do.
+    pub(crate) fn random_plies(&self) -> Option<u32> {
+        self.self_play().map(|self_play| self_play.random_plies)
+    }
+
     pub(crate) fn rounds(&self) -> Option<Rounds> {
         if let Self::Rounds(rounds) = self { Some(*rounds) } else { None }
     }

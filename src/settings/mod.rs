@@ -17,7 +17,7 @@ pub(crate) use gate::GateRules;
 pub(crate) use rounds::{Habits, Rounds};
 
 use crate::chess::Variant;
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::records::place_anchors;
 use crate::referee::{Allowance, Rules};
 use crate::seconds::Seconds;
@@ -171,19 +171,11 @@ impl Settings {
             (Event::Match, 2)
             | (Event::Tournament { .. } | Event::Rounds(_), 2..)
             | (Event::SelfPlay(_), 1) => {}
-            (Event::Match, engines) => {
-                return Err(Error::input(format!(
-                    "a match is between two engines, not {engines}; give --engine twice, or use `runner tournament`"
-                )));
-            }
-            (Event::Tournament { .. } | Event::Rounds(_), _) => {
-                return Err(Error::input("a tournament needs two or more engines; give --engine for each"));
-            }
-            (Event::SelfPlay(_), _) => {
-                return Err(Error::input("self-play has one engine on both sides; give --engine once"));
-            }
+            (Event::Match, engines) => return Err(Cause::NotTwoEngines { engines }.input()),
+            (Event::Tournament { .. } | Event::Rounds(_), _) => return Err(Cause::TooFewEngines.input()),
+            (Event::SelfPlay(_), _) => return Err(Cause::NotOneEngine.input()),
         }
-        place_anchors(self.event.anchors(), &self.setup.names()).map_err(Error::input)?;
+        place_anchors(self.event.anchors(), &self.setup.names())?;
         for engine in &self.setup.engines {
             check_name(&engine.name).map_err(Error::input)?;
             let Allowance { nodes, soft_nodes, depth, .. } = engine.limits;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Sample;
 use crate::chess::Color;
+use crate::notice::Notice;
 use crate::referee::GameResult;
 
 /// Where each class of score begins, in centipawns from White's side; the first has no floor.
@@ -45,17 +46,10 @@ impl Harvest {
         self.lopsided_in_a_row = if is_lopsided { self.lopsided_in_a_row + 1 } else { 0 };
     }
 
-    pub(crate) fn doubts(&self, ran_out_of_starts: bool) -> impl Iterator<Item = String> {
-        let starts =
-            "no new start could be found; raise --random-plies or --max-start-score, or give a larger book";
-        let unscored =
-            format!("{} moves had no exact score, and so give no usable position", self.unscored_moves);
-        [
-            ran_out_of_starts.then(|| starts.into()),
-            (self.unscored_moves * 100 > self.positions).then_some(unscored),
-        ]
-        .into_iter()
-        .flatten()
+    pub(crate) fn warnings(&self, ran_out_of_starts: bool) -> impl Iterator<Item = Notice> {
+        let unscored = (self.unscored_moves * 100 > self.positions)
+            .then_some(Notice::UnscoredMoves(self.unscored_moves));
+        ran_out_of_starts.then_some(Notice::NoStartsLeft).into_iter().chain(unscored)
     }
 
     pub(crate) fn figures(&self, positions_per_second: Option<f64>) -> HarvestFigures {

@@ -184,7 +184,7 @@ fn failure(silence: Silence, if_late: &str) -> PlayerError {
     match silence {
         Silence::Deadline => PlayerError { failure: Failure::Stall, message: if_late.to_owned() },
         Silence::Cancelled => PlayerError::new("the run was stopped"),
-        Silence::Ended(how) => PlayerError::new(how),
+        Silence::Ended(how) => PlayerError { failure: Failure::Exit(how), message: how.to_string() },
     }
 }
 

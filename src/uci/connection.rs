@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::stderr::StderrTail;
 use super::transcript::{Direction, Transcript};
-use crate::os::PipedProcess;
+use crate::os::{Ending, PipedProcess};
 
 /// Longer lines from an engine are discarded.
 const LONGEST_LINE: usize = 64 << 10;
@@ -23,7 +23,7 @@ pub(crate) enum Silence {
     Deadline,
     Cancelled,
     /// The engine is gone; this says how.
-    Ended(String),
+    Ended(Ending),
 }
 
 /// When to give up waiting.
@@ -167,13 +167,10 @@ impl Connection {
         time_left.min(if self.unsent.is_empty() { CHECK_INTERVAL } else { Duration::from_millis(1) })
     }
 
-    fn cause_of_end(&mut self) -> String {
+    fn cause_of_end(&mut self) -> Ending {
         // The pipe closes a moment before the exit status can be had.
         self.await_exit(Duration::from_millis(200));
-        self.process
-            .group
-            .ending()
-            .map_or_else(|| "closed its output".to_owned(), |ending| ending.to_string())
+        self.process.group.ending().unwrap_or(Ending::ClosedOutput)
     }
 
     /// Whether it exited in time. Its output is read meanwhile, so that it cannot block.

@@ -12,7 +12,7 @@ use super::info::Words;
 use super::options::Declared;
 use super::transcript::Transcript;
 use crate::chess::Variant;
-use crate::error::Error;
+use crate::error::{Cause, Error};
 
 const CHESS960: &str = "UCI_Chess960";
 /// An engine that takes longer over `isready` is not charged for it.
@@ -67,12 +67,10 @@ impl Launch<'_> {
     }
 
     pub(super) fn shake_hands(&self, mut connection: Connection) -> Result<Greeted, Error> {
-        let name = self.name;
         let until = Until { deadline: Instant::now() + self.timeout, cancelled: self.cancelled };
         let declared = read_declarations(&mut connection, until)
             .map_err(|why| self.failed(&mut connection, "uciok", why))?;
-        let setup =
-            self.setup_commands(&declared).map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+        let setup = self.setup_commands(&declared)?;
         // Options may load files, and some engines drop commands that come meanwhile.
         let mut quickest = self.ping(&mut connection, &setup, until)?;
         quickest = quickest.min(self.ping(&mut connection, "ucinewgame\n", until)?);
@@ -93,56 +91,51 @@ impl Launch<'_> {
         Ok(sent_at.elapsed())
     }
 
-    fn setup_commands(&self, declared: &Declared) -> Result<String, String> {
-        let chess960 = self.variant == Variant::Chess960;
+    fn setup_commands(&self, declared: &Declared) -> Result<String, Error> {
+        let (engine, chess960) = (self.name.to_owned(), self.variant == Variant::Chess960);
+        let refused = |cause: String| Error::input(format!("{}: {cause}", self.name));
         let mut commands = String::new();
         for (name, value) in
             self.options.iter().filter(|(name, value)| !self.lenient || declared.command(name, value).is_ok())
         {
             if name == SOFT_NODES && declared.default_of(name).is_none() {
-                return Err(format!(
-                    "it has no option {SOFT_NODES}, and so no soft node limit; give it --nodes or --depth instead"
-                ));
+                return Err(Cause::NoSoftNodes { engine }.input());
             }
-            commands += &declared.command(name, value)?;
+            commands += &declared.command(name, value).map_err(refused)?;
             if name.eq_ignore_ascii_case(CHESS960) && value.eq_ignore_ascii_case("true") != chess960 {
-                return Err(format!(
-                    "option {CHESS960} contradicts the variant; leave it out, and use --variant"
-                ));
+                return Err(Cause::OptionContradictsVariant { engine }.input());
             }
         }
         if chess960 {
             commands += &declared
                 .command(CHESS960, "true")
-                .map_err(|_| format!("it cannot play Chess960: it has no option {CHESS960}"))?;
+                .map_err(|_| refused(format!("it cannot play Chess960: it has no option {CHESS960}")))?;
         }
         Ok(commands)
     }
 
-    fn failed(&self, connection: &mut Connection, awaited: &str, silence: Silence) -> Error {
-        let cause = match silence {
-            Silence::Ended(how) => format!("it {how} before {awaited}"),
-            Silence::Cancelled => "the run was stopped".to_owned(),
-            Silence::Deadline => {
-                format!(
-                    "no {awaited} within {} s; if it is only slow, raise --startup-timeout",
-                    self.timeout.as_secs_f64()
-                )
-            }
-        };
-        let mut message = format!("{} did not start: {cause}", self.name);
+    fn failed(&self, connection: &mut Connection, awaited: &'static str, silence: Silence) -> Error {
+        let (engine, mut evidence) = (self.name.to_owned(), String::new());
         let (lines, stderr) = connection.kill();
         for (title, text) in [("The last protocol lines", lines), ("Its standard error", stderr)] {
             let lines: Vec<&str> = text.lines().collect();
             if !lines.is_empty() {
-                message += &format!("\n{title}:");
+                evidence += &format!("\n{title}:");
             }
             for line in &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
-                message += "\n  ";
-                message.extend(line.chars().filter(|letter| !letter.is_control()).take(200));
+                evidence += "\n  ";
+                evidence.extend(line.chars().filter(|letter| !letter.is_control()).take(200));
             }
         }
-        Error::aborted(message)
+        let cause = match silence {
+            Silence::Ended(how) => format!("it {how} before {awaited}"),
+            Silence::Cancelled => "the run was stopped".to_owned(),
+            Silence::Deadline => {
+                return Cause::SlowStart { engine, awaited, seconds: self.timeout.as_secs_f64(), evidence }
+                    .aborted();
+            }
+        };
+        Error::aborted(format!("{engine} did not start: {cause}{evidence}"))
     }
 }
 

@@ -25,4 +25,3 @@ pub(crate) use thoughts::Listening;
 
 /// By this convention, an engine that has the option on finishes its iteration after `go nodes`.
 pub(crate) const SOFT_NODES: &str = "SoftNodes";
-pub(crate) use options::SKIPPED_OPTION;

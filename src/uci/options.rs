@@ -1,7 +1,7 @@
 //! The options that an engine declares, and the user's checked against them.
 
-/// Begins the warning about an option that a lenient run leaves out.
-pub(crate) const SKIPPED_OPTION: &str = "option skipped: ";
+use crate::notice::Notice;
+
 /// An engine that declares more is flooding.
 const MOST_OPTIONS: usize = 10_000;
 const LONGEST_DECLARATION: usize = 4096;
@@ -53,12 +53,13 @@ impl Declared {
         self.find(name).map(|option| option.default.as_str())
     }
 
-    /// Why this setting cannot be sent, in fastchess's words, if it cannot.
-    pub(crate) fn objection(&self, engine: &str, name: &str, value: &str) -> Option<String> {
-        let cause = self.command(name, value).err()?;
+    /// Why this option cannot be sent, if it cannot.
+    pub(crate) fn objection(&self, engine: &str, name: &str, value: &str) -> Option<Notice> {
+        let problem = self.command(name, value).err()?;
+        let (engine, option) = (engine.to_owned(), name.to_owned());
         Some(match self.find(name) {
-            Some(_) => format!("{SKIPPED_OPTION}Invalid value for option {name} of {engine}: {cause}"),
-            None => format!("{SKIPPED_OPTION}{engine} doesn't have option {name}"),
+            Some(_) => Notice::BadOptionValue { engine, option, problem },
+            None => Notice::UnknownOption { engine, option },
         })
     }
 

@@ -10,15 +10,17 @@ use super::files::{Output, Target};
 use super::line::Line;
 use super::pgn::{Occasion, clock_time, illegal_move, reason};
 use super::scores::{Scores, bounds};
-use super::vocabulary::reworded;
+
 use crate::chess::Color;
 use crate::cli::{Exit, output, session};
 use crate::error::Error;
+use crate::notice::Notice;
 use crate::os;
 use crate::player::FlawKind;
-use crate::records::{Entry, Status};
+use crate::records::{Entry, Snapshot, Status};
 use crate::referee::Termination;
-use crate::run::{Conclusion, Ledger, Observer, Run};
+use crate::run::{Conclusion, Observer, RunEvent};
+use crate::setting::FrontEnd;
 use crate::stats::Verdict;
 
 /// fishtest counts a fault for each line that has one of these, on either stream.
@@ -28,7 +30,7 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
 
 pub(super) struct Console<'a> {
     line: &'a Line,
-    scores: Option<Scores>,
+    scores: Scores,
     total_games: u64,
     jobs: u64,
     /// Standard output that waits for the games to be in their files first.
@@ -47,7 +49,7 @@ pub(super) struct Console<'a> {
 }
 
 impl<'a> Console<'a> {
-    pub(super) fn open(line: &'a Line, log: Option<Output>) -> Result<Self, Error> {
+    pub(super) fn open(line: &'a Line, scores: Scores, log: Option<Output>) -> Result<Self, Error> {
         let open = |target: Option<&Target>| target.map(Target::open).transpose();
         if line.autosaves {
             output::note(
@@ -61,7 +63,7 @@ impl<'a> Console<'a> {
         }
         Ok(Self {
             line,
-            scores: None,
+            scores,
             total_games: 0,
             jobs: 0,
             text: String::new(),
@@ -87,7 +89,7 @@ impl<'a> Console<'a> {
         }
     }
 
-    fn alarms_about(&mut self, Entry { row, opening, game }: Entry<'_>, names: [&str; 2]) {
+    fn alarms_about(&mut self, Entry { row, opening, game }: Entry<'_>, names: &[String; 2]) {
         for (side, name) in Color::ALL.into_iter().zip(names) {
             if let Some(flaw) = &game.line_flaws[side.index()] {
                 let kind = match flaw.kind {
@@ -118,9 +120,8 @@ impl<'a> Console<'a> {
         }
     }
 
-    fn record(&mut self, entry: Entry<'_>, scores: &mut Scores) {
-        let (Entry { row, opening, game }, engines) = (entry, scores.engines());
-        let names @ [white, black] = row.engines.map(|engine| engines[engine].name.as_str());
+    fn record(&mut self, entry @ Entry { row, opening, game }: Entry<'_>) {
+        let names @ [white, black] = &row.engines.map(|engine| self.scores.engines()[engine].name.clone());
         let _ = writeln!(self.text, "Started game {} of {} ({white} vs {black})", row.game, self.total_games);
         self.alarms_about(entry, names);
         let (result, reason) = (row.result.as_str(), reason(&game.outcome));
@@ -130,7 +131,12 @@ impl<'a> Console<'a> {
             let round = self.jobs + 1;
             format.write(
                 entry,
-                &Occasion { event: &self.line.event, site: &self.line.site, round, engines },
+                &Occasion {
+                    event: &self.line.event,
+                    site: &self.line.site,
+                    round,
+                    engines: self.scores.engines(),
+                },
                 &mut file.pending,
             );
         }
@@ -141,19 +147,56 @@ impl<'a> Console<'a> {
                 format!("{board} hmvc {}; fmvn {};\n", end.halfmove_clock(), end.fullmove_number()).bytes(),
             );
         }
-        scores.add_game(row);
-        if self.line.is_cutechess
-            && (row.game.is_multiple_of(self.line.score_interval) || row.game == self.total_games)
-        {
-            self.text += &scores.score_line(row);
+    }
+
+    fn show_job(&mut self, entries: &[Entry<'_>], snapshot: &dyn Fn() -> Snapshot) {
+        for (place, &entry) in entries.iter().enumerate() {
+            self.record(entry);
+            let game = entry.row.game;
+            if self.line.is_cutechess
+                && (game.is_multiple_of(self.line.score_interval) || game == self.total_games)
+            {
+                self.text += &self.scores.score_line(entry.row, &entries[place + 1..], &snapshot());
+            }
+        }
+        (self.jobs, self.is_stale) = (self.jobs + 1, true);
+        let is_due = |count: u64| count.is_multiple_of(self.line.rating_interval);
+        let shows_figures = if self.line.rounds.counts_pairs() {
+            is_due(self.jobs)
+        } else {
+            entries.iter().any(|entry| is_due(entry.row.game))
+        };
+        if shows_figures {
+            self.show_figures(&snapshot());
         }
     }
 
-    fn show_figures(&mut self) {
-        if let Some(scores) = self.scores.as_ref().filter(|_| std::mem::take(&mut self.is_stale)) {
-            self.text +=
-                &if self.line.is_cutechess { scores.cutechess_block() } else { scores.fastchess_block() };
+    fn show_figures(&mut self, snapshot: &Snapshot) {
+        if std::mem::take(&mut self.is_stale) {
+            let block =
+                if self.line.is_cutechess { Scores::cutechess_block } else { Scores::fastchess_block };
+            self.text += &block(&self.scores, snapshot);
         }
+    }
+
+    fn show_notice(&mut self, notice: &Notice) {
+        match notice {
+            // Each fault and each bad PV already has a line of its own.
+            Notice::Forfeit { .. } | Notice::BadPv { .. } | Notice::EngineFailures { .. } => {}
+            Notice::UnknownOption { engine, option } => {
+                self.alarm(&format!("{engine} doesn't have option {option}"))
+            }
+            Notice::BadOptionValue { engine, option, problem } => {
+                self.alarm(&format!("Invalid value for option {option} of {engine}: {problem}"));
+            }
+            other => self.warn(&other.text(FrontEnd::Fastchess)),
+        }
+    }
+
+    fn warn(&mut self, warning: &str) {
+        let warning = format!("warning: {}\n", without_fault_words(warning));
+        self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(warning.as_bytes()));
+        output::note(warning.trim_end());
     }
 
     fn flush(&mut self) -> Result<(), Error> {
@@ -164,7 +207,6 @@ impl<'a> Console<'a> {
     }
 
     pub(super) fn close(mut self, Conclusion { summary, failure }: Conclusion) -> Result<Exit, Error> {
-        self.show_figures();
         match summary.sprt.filter(|sprt| sprt.verdict != Verdict::Inconclusive) {
             _ if self.line.is_cutechess => self.text += "Tournament finished\n",
             Some(sprt) => {
@@ -201,50 +243,24 @@ fn without_fault_words(text: &str) -> String {
 }
 
 impl Observer for Console<'_> {
-    fn started(&mut self, run: &Run) {
-        self.total_games = run.schedule().games().unwrap_or(0);
-        self.scores = Some(Scores::new(run.settings(), self.line.rounds.counts_pairs()));
-        if !self.line.has("--openings") && !self.line.has("--variant") {
-            self.warn("there is no -openings, so every game begins from the start position");
-        }
-    }
-
-    fn games(&mut self, entries: &[Entry<'_>]) {
-        let Some(mut scores) = self.scores.take() else { return };
-        entries.iter().for_each(|&entry| self.record(entry, &mut scores));
-        if let [first, second] = entries {
-            scores.add_pair([first.row, second.row]);
-        }
-        (self.scores, self.jobs, self.is_stale) = (Some(scores), self.jobs + 1, true);
-        let is_due = |count: u64| count.is_multiple_of(self.line.rating_interval);
-        let shows_figures = if self.line.rounds.counts_pairs() {
-            is_due(self.jobs)
-        } else {
-            entries.iter().any(|entry| is_due(entry.row.game))
-        };
-        if shows_figures {
-            self.show_figures();
-        }
-    }
-
-    fn progress(&mut self, _: &Ledger) {
-        if self.flushed_at.elapsed() >= FLUSH_INTERVAL {
-            self.stop.fetch_or(os::output_is_closed(), Ordering::Relaxed);
-            if let Err(error) = self.flush() {
-                self.fatal.get_or_insert((Exit::Aborted, error.to_string()));
+    fn observe(&mut self, event: RunEvent<'_>, snapshot: &dyn Fn() -> Snapshot) {
+        match event {
+            RunEvent::Started(_) => {
+                self.total_games = snapshot().planned_games.unwrap_or(0);
+                if !self.line.has("--openings") && !self.line.has("--variant") {
+                    self.warn("there is no -openings, so every game begins from the start position");
+                }
             }
-        }
-    }
-
-    fn warn(&mut self, warning: &str) {
-        // Each fault and each bad line already has a line of its own.
-        let is_told = warning.starts_with("game ") || warning.contains(" crashed, stalled ");
-        if let Some(alarm) = warning.strip_prefix(crate::uci::SKIPPED_OPTION) {
-            self.alarm(alarm);
-        } else if !is_told {
-            let warning = format!("warning: {}\n", without_fault_words(&reworded(warning)));
-            self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(warning.as_bytes()));
-            output::note(warning.trim_end());
+            RunEvent::Games(entries) => self.show_job(entries, snapshot),
+            RunEvent::Notice(notice) => self.show_notice(notice),
+            RunEvent::Tick if self.flushed_at.elapsed() < FLUSH_INTERVAL => {}
+            RunEvent::Tick => {
+                self.stop.fetch_or(os::output_is_closed(), Ordering::Relaxed);
+                if let Err(error) = self.flush() {
+                    self.fatal.get_or_insert((Exit::Aborted, error.to_string()));
+                }
+            }
+            RunEvent::Stopped => self.show_figures(&snapshot()),
         }
     }
 

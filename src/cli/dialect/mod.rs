@@ -11,11 +11,11 @@ mod line;
 mod pgn;
 mod scores;
 pub(super) mod translate;
-mod vocabulary;
 
 use std::ffi::OsString;
 
-use clap::Parser;
+use clap::error::{ContextKind, ContextValue};
+use clap::{CommandFactory, Parser};
 
 use super::play_flags::PlayFlags;
 use super::sprt_flags::SprtFlags;
@@ -24,10 +24,11 @@ use crate::error::Error;
 use crate::os;
 use crate::player::LineCheck;
 use crate::run::Run;
+use crate::setting::{FrontEnd, Setting};
 use crate::settings::{Event, Habits, Order, Settings};
 use console::Console;
 use line::Line;
-use vocabulary::reworded;
+use scores::Scores;
 
 const HELP: &str = "\
 runner reads the command lines of fastchess 1.8.2 and cutechess-cli, such as:
@@ -46,6 +47,12 @@ docs/switching.md gives their words and the differences. `runner translate FLAGS
 command for such a line, and `runner --help` lists the native commands.
 ";
 
+/// The settings whose values this dialect passes on without checking them in full.
+const CHECKED_BY_NATIVE_FLAGS: [Setting; 10] = {
+    use Setting::*;
+    [Alpha, Beta, Concurrency, FirstOpening, Log, Openings, Sprt, StartupTimeout, Syzygy, SyzygyPieces]
+};
+
 #[derive(Parser)]
 #[command(no_binary_name = true)]
 struct Native {
@@ -63,7 +70,7 @@ pub(super) fn is_spoken(first: &OsString) -> bool {
 }
 
 pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
-    play(arguments).map_err(|error| error.reworded(reworded))
+    play(arguments).map_err(|error| error.worded_for(FrontEnd::Fastchess))
 }
 
 fn play(arguments: &[OsString]) -> Result<Exit, Error> {
@@ -101,14 +108,30 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     if line.value("--order") == Some("random") && !line.has("--seed") {
         output::note(format_args!("note: -srand {seed} repeats this order of the openings"));
     }
-    let mut console = Console::open(&line, log)?;
-    let conclusion = run.play(&mut console)?;
+    let mut console = Console::open(&line, Scores::new(run.settings(), line.rounds.counts_pairs()), log)?;
+    let conclusion = run.play(FrontEnd::Fastchess, &mut console)?;
     console.close(conclusion)
 }
 
 fn native(line: &Line) -> Result<Native, Error> {
-    Native::try_parse_from(line.native_flags())
-        .map_err(|cause| Error::input(reworded(&super::config::first_paragraph(&cause))))
+    Native::try_parse_from(line.native_flags()).map_err(|mut cause| {
+        if let Some(setting) = refused_setting(&cause) {
+            cause.insert(
+                ContextKind::InvalidArg,
+                ContextValue::String(FrontEnd::Fastchess.name(setting).into()),
+            );
+        }
+        Error::input(super::config::first_paragraph(&cause))
+    })
+}
+
+/// The setting whose value the native flags' parser has refused.
+fn refused_setting(error: &clap::Error) -> Option<Setting> {
+    let mut command = Native::command();
+    command.build();
+    let refused = error.get(ContextKind::InvalidArg)?.to_string();
+    let flag = format!("--{}", command.get_arguments().find(|flag| flag.to_string() == refused)?.get_long()?);
+    CHECKED_BY_NATIVE_FLAGS.into_iter().find(|&setting| FrontEnd::CommandLine.name(setting) == flag)
 }
 
 fn settings(line: &Line) -> Result<Settings, Error> {

@@ -11,7 +11,7 @@ use crate::records::Entry;
 use crate::records::pgn_text::{
     Movetext, harmless, push_number, push_score, push_seconds, termination_tag, time_control_tag, write_tag,
 };
-use crate::referee::{GameResult, Outcome, Ply, Termination};
+use crate::referee::{FaultCause, GameResult, Outcome, Ply, Termination};
 use crate::settings::EngineSpec;
 
 /// In the order of a comment.
@@ -251,7 +251,7 @@ pub(super) fn clock_time(time: Duration) -> String {
 /// The text that an engine gave for its illegal move.
 pub(super) fn illegal_move(outcome: &Outcome) -> Option<&str> {
     let fault = outcome.fault.as_ref().filter(|_| outcome.termination == Termination::IllegalMove)?;
-    Some(fault.detail.strip_prefix("played ").unwrap_or("none"))
+    Some(if let Some(FaultCause::IllegalMove(text)) = &fault.cause { text } else { "none" })
 }
 
 /// Why a game ended, in the words that scripts look for.

@@ -2,34 +2,21 @@
 
 use std::fmt::Write;
 
-use crate::records::{Pairing, Row};
+use crate::records::{Decision, Entry, Pairing, Row, Snapshot};
 use crate::referee::{Allowance, TimeControl};
 use crate::settings::{EngineSpec, Settings};
 use crate::stats::{Counts, Sprt, Verdict};
 
 const RULE: &str = "--------------------------------------------------\n";
 
-/// One engine's games, from its own side.
-#[derive(Clone, Copy, Default)]
-struct Record {
-    results: Pairing,
-    /// The pairs of a win and a loss, which the pentanomial does not tell from two draws.
-    splits: u64,
-}
-
 pub(super) struct Scores {
     counts_pairs: bool,
     engines: Vec<EngineSpec>,
     book: Option<String>,
-    test: Option<Sprt>,
-    records: Vec<Record>,
-    /// By first engine and second: the first's losses, draws and wins.
-    between: Vec<Vec<[u64; 3]>>,
 }
 
 impl Scores {
     pub(super) fn new(settings: &Settings, counts_pairs: bool) -> Self {
-        let engines = settings.setup.engines.clone();
         Self {
             counts_pairs,
             book: settings
@@ -37,10 +24,7 @@ impl Scores {
                 .file
                 .as_ref()
                 .and_then(|file| Some(file.file_name()?.to_string_lossy().into_owned())),
-            test: settings.sprt,
-            records: vec![Record::default(); engines.len()],
-            between: vec![vec![[0; 3]; engines.len()]; engines.len()],
-            engines,
+            engines: settings.setup.engines.clone(),
         }
     }
 
@@ -48,26 +32,13 @@ impl Scores {
         &self.engines
     }
 
-    pub(super) fn add_game(&mut self, row: &Row) {
-        let [first, second] = in_order(row);
-        self.between[first][second][row.half_points(first)] += 1;
-        for engine in row.engines.into_iter().filter(|_| !self.counts_pairs) {
-            self.records[engine].results.add_single(row.half_points(engine));
-        }
-    }
-
-    pub(super) fn add_pair(&mut self, rows: [&Row; 2]) {
-        for engine in rows[0].engines.into_iter().filter(|_| self.counts_pairs) {
-            let points = rows.map(|row| row.half_points(engine));
-            self.records[engine].results.add_pair(points);
-            self.records[engine].splits += u64::from(points[0].abs_diff(points[1]) == 2);
-        }
-    }
-
-    /// cutechess-cli's line after a game.
-    pub(super) fn score_line(&self, row: &Row) -> String {
-        let [first, second] = in_order(row);
-        let games @ [losses, draws, wins] = self.between[first][second];
+    /// cutechess-cli's line after a game. The snapshot includes the `later` games of its job.
+    pub(super) fn score_line(&self, row: &Row, later: &[Entry<'_>], snapshot: &Snapshot) -> String {
+        let [first, second] = [row.engines[0].min(row.engines[1]), row.engines[0].max(row.engines[1])];
+        let pairing = snapshot.pairings.iter().find(|(engines, _)| *engines == [first, second]);
+        let mut games = pairing.map(|(_, pairing)| pairing.games).unwrap_or_default();
+        later.iter().for_each(|entry| games[entry.row.half_points(first)] -= 1);
+        let [losses, draws, wins] = games;
         let (first, second, score) = (
             &self.engines[first].name,
             &self.engines[second].name,
@@ -79,8 +50,8 @@ impl Scores {
         )
     }
 
-    pub(super) fn cutechess_block(&self) -> String {
-        let counts = self.records[0].results.counts();
+    pub(super) fn cutechess_block(&self, snapshot: &Snapshot) -> String {
+        let counts = against_field(0, snapshot).counts();
         let mut text = match self.engines.len() {
             2 => format!(
                 "Elo difference: {}, LOS: {} %, DrawRatio: {:.2} %\n",
@@ -88,11 +59,11 @@ impl Scores {
                 los(&counts),
                 draw_ratio(&counts)
             ),
-            _ => self.ranking(),
+            _ => self.ranking(snapshot),
         };
-        if let Some(test) = self.test {
-            let (llr, lower, upper) = (test.llr(&counts), test.lower(), test.upper());
-            let accepted = match test.verdict(llr) {
+        if let Some(Decision { test, llr, verdict }) = snapshot.test {
+            let (lower, upper) = (test.lower(), test.upper());
+            let accepted = match verdict {
                 Verdict::Inconclusive => String::new(),
                 verdict => format!(" - {verdict} was accepted"),
             };
@@ -105,11 +76,14 @@ impl Scores {
         text
     }
 
-    pub(super) fn fastchess_block(&self) -> String {
-        let mut text =
-            RULE.to_owned() + &if self.engines.len() == 2 { self.head_to_head() } else { self.ranking() };
-        if let Some(test) = self.test {
-            let llr = test.llr(&self.records[0].results.counts());
+    pub(super) fn fastchess_block(&self, snapshot: &Snapshot) -> String {
+        let mut text = RULE.to_owned()
+            + &if self.engines.len() == 2 {
+                self.head_to_head(against_field(0, snapshot))
+            } else {
+                self.ranking(snapshot)
+            };
+        if let Some(Decision { test, llr, .. }) = snapshot.test {
             let _ = writeln!(
                 text,
                 "LLR: {llr:.2} ({:.1}%) ({:.2}, {:.2}) {}",
@@ -122,8 +96,7 @@ impl Scores {
         text + RULE
     }
 
-    fn head_to_head(&self) -> String {
-        let Record { results, splits } = self.records[0];
+    fn head_to_head(&self, results: Pairing) -> String {
         let (counts, [losses, draws, wins], pairs) = (results.counts(), results.games, results.pairs);
         let setting = |describe: &dyn Fn(&EngineSpec) -> String| match [0, 1]
             .map(|engine| describe(&self.engines[engine]))
@@ -163,19 +136,24 @@ impl Scores {
             "\nGames: {games}, Wins: {wins}, Losses: {losses}, Draws: {draws}, Points: {points:.1} ({percent:.2} %)"
         );
         if self.counts_pairs {
-            let _ =
-                writeln!(text, "Ptnml(0-2): {pairs:?}, WL/DD Ratio: {}", ratio(splits, pairs[2] - splits));
+            // A pair that scored 0.5 or 1.5 holds one draw, and all other draws come in twos.
+            let two_draws = (draws - pairs[1] - pairs[3]) / 2;
+            let _ = writeln!(
+                text,
+                "Ptnml(0-2): {pairs:?}, WL/DD Ratio: {}",
+                ratio(pairs[2] - two_draws, two_draws)
+            );
         }
         text
     }
 
     /// Each engine against the field.
-    fn ranking(&self) -> String {
+    fn ranking(&self, snapshot: &Snapshot) -> String {
         let mut lines: Vec<_> = self
             .engines
             .iter()
-            .zip(&self.records)
-            .map(|(engine, record)| (&engine.name, record.results))
+            .enumerate()
+            .map(|(place, engine)| (&engine.name, against_field(place, snapshot)))
             .collect();
         lines.sort_by(|a, b| {
             b.1.counts().score().unwrap_or(0.0).total_cmp(&a.1.counts().score().unwrap_or(0.0))
@@ -212,8 +190,13 @@ impl Scores {
     }
 }
 
-fn in_order(row: &Row) -> [usize; 2] {
-    [row.engines[0].min(row.engines[1]), row.engines[0].max(row.engines[1])]
+/// One engine's games against all the others, from its own side.
+fn against_field(engine: usize, snapshot: &Snapshot) -> Pairing {
+    let mut total = Pairing::default();
+    for &(engines, pairing) in snapshot.pairings.iter().filter(|(engines, _)| engines.contains(&engine)) {
+        total.add_all(&if engines[0] == engine { pairing } else { pairing.reversed() });
+    }
+    total
 }
 
 pub(super) fn bounds(test: &Sprt) -> String {

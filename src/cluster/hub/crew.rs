@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use crate::cluster::wire::{Presence, printable};
-use crate::coordinator::{News, Played, WorkerStatus};
+use crate::cluster_notice::ClusterNotice;
+use crate::coordinator::{News, Played};
+use crate::records::WorkerStatus;
 use crate::settings::MOST_CONCURRENCY;
 
 const SILENCE: Duration = Duration::from_secs(5);
@@ -41,11 +43,11 @@ impl Crew {
         self.members.values().filter(|member| member.slots > 0).nth(1).is_some()
     }
 
-    pub(super) fn hear(&mut self, presence: &Presence, now: Instant) -> Option<News> {
+    pub(super) fn hear(&mut self, presence: &Presence, now: Instant) -> Option<ClusterNotice> {
         if presence.leaving {
             let member = self.members.remove(&presence.worker)?;
             self.slots -= member.slots;
-            return Some(News::Notice(format!("Worker {} has left", member.name)));
+            return Some(ClusterNotice::WorkerLeft { worker: member.name });
         }
         let member = self.members.entry(presence.worker).or_insert_with(|| Member {
             name: printable(&presence.name),
@@ -59,11 +61,11 @@ impl Crew {
         let (name, slots) = (&member.name, presence.slots.min(MOST_CONCURRENCY));
         let news = match &presence.refusal {
             Some(why) if !member.refused => {
-                Some(News::Warning(format!("worker {name} cannot play this run: {}", printable(why))))
+                Some(ClusterNotice::WorkerRefused { worker: name.clone(), reason: printable(why) })
             }
             None if member.slots == 0 && slots > 0 => {
                 member.joined_at = now;
-                Some(News::Notice(format!("Worker {name} has joined, with concurrency {slots}")))
+                Some(ClusterNotice::WorkerJoined { worker: name.clone(), concurrency: slots })
             }
             _ => None,
         };
@@ -84,16 +86,11 @@ impl Crew {
         let mut news = Vec::new();
         for (_, member) in self.members.extract_if(.., |_, member| now - member.heard_at > SILENCE) {
             self.slots -= member.slots;
-            news.push(News::Notice(format!(
-                "Worker {} has fallen silent; its work will go to others",
-                member.name
-            )));
+            news.push(News::Notice(ClusterNotice::WorkerSilent { worker: member.name }));
         }
         let waiting = self.members.values().all(|member| member.refused) && now - self.began > FIRST_ANSWERS;
         if waiting && !self.told_of_waiting {
-            news.push(News::Notice(
-                "No worker can play this run; waiting for one (start it with `runner worker`)".into(),
-            ));
+            news.push(News::Notice(ClusterNotice::NoWorkers));
         }
         self.told_of_waiting = waiting;
         let status = |member: &Member| WorkerStatus {

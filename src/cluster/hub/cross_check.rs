@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::backlog::Backlog;
 use crate::cluster::wire::JobResult;
+use crate::cluster_notice::ClusterNotice;
 use crate::coordinator::Job;
 use crate::random::mix;
 
@@ -49,15 +50,16 @@ impl CrossChecks {
     }
 
     /// `None` if the batch was no check; otherwise a warning if the games differ.
-    pub(super) fn settle(&mut self, batch: u64, result: &JobResult, worker: &str) -> Option<Option<String>> {
+    pub(super) fn settle(
+        &mut self,
+        batch: u64,
+        result: &JobResult,
+        worker: &str,
+    ) -> Option<Option<ClusterNotice>> {
         let expected = self.open.remove(&batch)?;
-        Some((expected.digest != result.digest()).then(|| {
-            format!(
-                "job {} gave different games on {} and on {worker}: either a machine is faulty, or an engine does not \
-                 repeat itself (`runner check` tells)",
-                result.index + 1,
-                expected.worker
-            )
+        Some((expected.digest != result.digest()).then(|| ClusterNotice::GamesDiffer {
+            job: result.index + 1,
+            workers: [expected.worker.to_string(), worker.to_owned()],
         }))
     }
 }

@@ -1,6 +1,7 @@
 //! The loop that keeps one run on the server: offers and jobs out, results and presence in.
 
 use std::collections::HashMap;
+use std::mem::{Discriminant, discriminant};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -21,6 +22,7 @@ use super::second_opinion::{self, SecondOpinions};
 use crate::cluster::connection::{is_connected, mention};
 use crate::cluster::names::{OFFERS, RunId};
 use crate::cluster::wire::{self, Offer, PROTOCOL, Presence, Receipt, Results, Terms, printable};
+use crate::cluster_notice::ClusterNotice;
 use crate::coordinator::{Job, News, Played};
 use crate::error::Error;
 use crate::settings::{Setup, check_name};
@@ -72,7 +74,7 @@ pub(super) struct Dispatcher {
     was_connected: bool,
     /// How many times the client had connected when the queue was last built; `None` if it must be again.
     built_on: Option<u64>,
-    warnings: HashMap<&'static str, u32>,
+    warnings: HashMap<Discriminant<ClusterNotice>, u32>,
 }
 
 impl Dispatcher {
@@ -143,15 +145,13 @@ impl Dispatcher {
         let _ = self.outlet.news.send(news);
     }
 
-    /// A broken worker could otherwise fill the summary.
-    fn warn(&mut self, kind: &'static str, warning: String) {
-        let count = self.warnings.entry(kind).or_default();
-        *count = count.saturating_add(1);
+    /// Gives only a few warnings of each kind, or a broken worker could fill the summary.
+    fn notify(&mut self, notice: ClusterNotice) {
+        let count = self.warnings.entry(discriminant(&notice)).or_default();
+        *count = count.saturating_add(notice.is_warning().into());
         match *count {
-            ..MOST_WARNINGS_OF_A_KIND => self.tell(News::Warning(warning)),
-            MOST_WARNINGS_OF_A_KIND => {
-                self.tell(News::Warning(format!("{warning} (more of this kind are not shown)")))
-            }
+            ..MOST_WARNINGS_OF_A_KIND => self.tell(News::Notice(notice)),
+            MOST_WARNINGS_OF_A_KIND => self.tell(News::Notice(ClusterNotice::LastOfItsKind(notice.into()))),
             _ => {}
         }
     }
@@ -178,7 +178,7 @@ impl Dispatcher {
     async fn look_around(&mut self) {
         let (now, connected) = (Instant::now(), is_connected(&self.client));
         if std::mem::replace(&mut self.was_connected, connected) && !connected {
-            self.tell(News::Notice("The cluster's server is gone; waiting for it".into()));
+            self.notify(ClusterNotice::ServerGone);
         }
         if !connected {
             return;
@@ -221,14 +221,11 @@ impl Dispatcher {
                         (self.offer.generation, self.built_on) =
                             (generation, Some(connections(&self.client)));
                         self.backlog.queue_was_rebuilt(Instant::now());
-                        self.tell(News::Notice("The queue on the cluster's server has been rebuilt".into()));
+                        self.notify(ClusterNotice::QueueRebuilt);
                     }
-                    Err(cause) => {
+                    Err(problem) => {
                         self.built_on = None;
-                        self.warn(
-                            "queue",
-                            format!("cannot rebuild the queue on the cluster's server: {cause}"),
-                        );
+                        self.notify(ClusterNotice::QueueNotRebuilt { problem });
                     }
                 }
             }
@@ -241,8 +238,8 @@ impl Dispatcher {
             }
             Errand::Uploaded(sha256, sent) => {
                 let Some(path) = self.uploading.remove(&sha256) else { return };
-                if let Err(cause) = sent {
-                    self.warn("upload", format!("cannot send {} to the cluster: {cause}", path.display()));
+                if let Err(problem) = sent {
+                    self.notify(ClusterNotice::UploadFailed { path: path.clone(), problem });
                 }
                 self.files.insert(sha256, path);
             }
@@ -253,10 +250,8 @@ impl Dispatcher {
         let Ok(presence) = serde_json::from_slice::<Presence>(&message.payload) else { return };
         let now = Instant::now();
         self.backlog.note_presence(&presence, now);
-        match self.crew.hear(&presence, now) {
-            Some(News::Warning(refusal)) => self.warn("refusal", refusal),
-            Some(news) => self.tell(news),
-            None => {}
+        if let Some(notice) = self.crew.hear(&presence, now) {
+            self.notify(notice);
         }
         if let Some((sha256, path)) = presence.wants.and_then(|sha256| self.files.remove_entry(&sha256)) {
             self.uploading.insert(sha256.clone(), path.clone());
@@ -281,7 +276,7 @@ impl Dispatcher {
         let receipt: Receipt = match results {
             Some(results) => self.take(results),
             None => {
-                self.warn("malformed", "dropped a malformed result from the cluster".into());
+                self.notify(ClusterNotice::MalformedResult);
                 Err("it is malformed".into())
             }
         };
@@ -303,17 +298,11 @@ impl Dispatcher {
         let taken = match self.backlog.accept(results, &self.setup.rules) {
             Ok(taken) => taken,
             Err(Dropped::Repeated) => {
-                self.warn(
-                    "repeated",
-                    format!("dropped a repeated result from worker {worker}; each game counts once"),
-                );
+                self.notify(ClusterNotice::RepeatedResult { worker: worker.to_string() });
                 return Ok(());
             }
             Err(Dropped::Unfit(why)) => {
-                self.warn(
-                    "unfit",
-                    format!("dropped a result from worker {worker} that does not fit its job: {why}"),
-                );
+                self.notify(ClusterNotice::UnfitResult { worker: worker.to_string(), problem: why.clone() });
                 return Err(why);
             }
         };
@@ -321,7 +310,7 @@ impl Dispatcher {
         for (job, mut result) in taken {
             result.make_printable();
             if let Some(difference) = self.cross_checks.settle(batch, &result, &worker) {
-                difference.into_iter().for_each(|warning| self.warn("difference", warning));
+                difference.into_iter().for_each(|warning| self.notify(warning));
                 continue;
             }
             match self.second_opinions.settle(batch, &result.games) {
@@ -329,15 +318,10 @@ impl Dispatcher {
                     self.count(first);
                     continue;
                 }
-                Some((first, false)) => self.warn(
-                    "unrepeated",
-                    format!(
-                        "an engine failed in job {} on worker {} but not on {worker}, whose games count: either that \
-                         machine is faulty, or the engine fails at random",
-                        job.index + 1,
-                        first.worker
-                    ),
-                ),
+                Some((first, false)) => self.notify(ClusterNotice::FaultNotRepeated {
+                    job: job.index + 1,
+                    workers: [first.worker.to_string(), worker.to_string()],
+                }),
                 None => {}
             }
             let is_doubted = can_compare && second_opinion::needs_one(&result.games);

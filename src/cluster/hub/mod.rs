@@ -19,6 +19,7 @@ use super::names::RunId;
 use super::portable::PortableSetup;
 use super::wire::Terms;
 use super::{runtime, trial};
+use crate::cluster_notice::ClusterNotice;
 use crate::coordinator::{Job, News, Played, Workforce};
 use crate::error::Error;
 use crate::os;
@@ -43,15 +44,13 @@ impl ClusterWorkforce {
         if setup.is_timed() && cluster.reference_nps.is_none() {
             cluster.reference_nps = trial::base_speed(setup, 1)?;
             if cluster.reference_nps.is_none() {
-                let warning =
-                    "the base engine reports no nodes, so clocks cannot be scaled to each worker's speed";
-                let _ = news_in.send(News::Warning(warning.into()));
+                let _ = news_in.send(News::Notice(ClusterNotice::ClocksNotScaled));
             }
         }
         let logs_stderr =
             |engine: &EngineSpec| matches!(&engine.source, Source::Uci(program) if program.stderr.is_some());
         if setup.log.is_some() || setup.engines.iter().any(logs_stderr) {
-            let _ = news_in.send(News::Notice("Workers write nothing to --log or stderr= files".into()));
+            let _ = news_in.send(News::Notice(ClusterNotice::LogsNotWritten));
         }
         let (portable, files) = PortableSetup::of(setup)?;
         let terms = Terms {
@@ -79,7 +78,7 @@ impl ClusterWorkforce {
             runtime.block_on(dispatcher.run(jobs_out));
             runtime.shutdown_background();
         });
-        let thread = thread.map_err(|cause| Error::aborted(format!("cannot start a thread: {cause}")))?;
+        let thread = thread.map_err(Error::no_thread)?;
         Ok(Self { jobs: Some(jobs), played, news, demand, thread: Some(thread) })
     }
 }

@@ -142,8 +142,10 @@ fn try_out(
     setup.engines.iter_mut().try_for_each(EngineSpec::verify)?;
     let crash =
         vet(&mut setup, false).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;
-    if let Some(crash) = crash.filter(|crash| !crashes_anyway || crash.ends_with(os::ILLEGAL_INSTRUCTION)) {
-        return Err(crash);
+    if let Some((engine, fault)) = crash
+        && (!crashes_anyway || fault.is_exit(os::Ending::ILLEGAL_INSTRUCTION))
+    {
+        return Err(format!("{engine} {}", fault.detail));
     }
     let Some(reference) = reference_nps else { return Ok((setup, None)) };
     let speed = trial::base_speed(&setup, games)

@@ -23,7 +23,7 @@ use super::connection::{self, is_connected, mention};
 use super::names::{OFFERS, RunId};
 use super::wire::{self, Offer, Presence, printable};
 use crate::coordinator::{Pool, allow_pipes};
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::os;
 use crate::settings::{Factory, MOST_CONCURRENCY, check_name};
 use crate::tablebase::Tables;
@@ -77,7 +77,7 @@ pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(S
     }
     let store =
         settings.allow_engines.then(|| Store::open(&settings.cache)).transpose().map_err(|cause| {
-            Error::input(format!("cannot use {}: {cause}; choose another --cache", settings.cache.display()))
+            Cause::UnusableCache { path: settings.cache.clone(), problem: cause.to_string() }.input()
         })?;
     settings.allow_engines.then(|| allow_pipes(2 * settings.concurrency)).transpose()?;
     let runtime = super::runtime()?;

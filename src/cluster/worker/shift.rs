@@ -15,7 +15,8 @@ use crate::cluster::names;
 use crate::cluster::trial::crash;
 use crate::cluster::wire::{self, Batch, JobResult, Receipt, Results, printable};
 use crate::coordinator::{Pool, Report};
-use crate::os::{Ending, ILLEGAL_INSTRUCTION};
+use crate::os::Ending;
+use crate::referee::Fault;
 
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 const CANCEL_CHECK: Duration = Duration::from_millis(100);
@@ -146,17 +147,17 @@ impl Shift {
             );
         }
         // Nothing but the system, short of memory, or its user sends SIGKILL.
-        let is_this_machines_doing = |detail: &&str| {
-            *detail == Ending::KILLED.to_string()
-                || (admitted.lacks_instructions && *detail == ILLEGAL_INSTRUCTION)
+        let is_this_machines_doing = |fault: &&Fault| {
+            fault.is_exit(Ending::KILLED)
+                || (admitted.lacks_instructions && fault.is_exit(Ending::ILLEGAL_INSTRUCTION))
         };
         let mut jobs = Vec::new();
         while jobs.len() < batch.jobs.len() {
             match reports.recv().await.ok_or("its games were cancelled")? {
                 Report::Failed(error) => return Err(error.to_string()),
                 Report::Played(job, games) => {
-                    if let Some(detail) = games.iter().filter_map(crash).find(is_this_machines_doing) {
-                        return Err(format!("an engine {detail}"));
+                    if let Some(fault) = games.iter().filter_map(crash).find(is_this_machines_doing) {
+                        return Err(format!("an engine {}", fault.detail));
                     }
                     jobs.push(JobResult { index: job.index, opening: job.opening.end().key(), games });
                 }

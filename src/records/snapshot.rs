@@ -1,0 +1,45 @@
+//! A run's figures at one moment, for whoever shows its progress.
+
+use serde::Serialize;
+
+use super::Pairing;
+use crate::stats::{Sprt, Verdict};
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Snapshot {
+    pub(crate) games: u64,
+    pub(crate) planned_games: Option<u64>,
+    /// Each two engines that have met, by their places, the lower first.
+    pub(crate) pairings: Vec<([usize; 2], Pairing)>,
+    /// The first engine against the second, if there are exactly two.
+    pub(crate) head_to_head: Option<Pairing>,
+    pub(crate) test: Option<Decision>,
+    pub(crate) goal: Option<Goal>,
+    /// The games after which a gate will pass, for as long as both engines play the same moves.
+    pub(crate) games_if_identical: Option<u64>,
+    /// The cluster's workers that are playing now.
+    pub(crate) workers: Vec<WorkerStatus>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Decision {
+    pub(crate) test: Sprt,
+    pub(crate) llr: f64,
+    pub(crate) verdict: Verdict,
+}
+
+/// Something that a run counts besides games, and may stop at.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Goal {
+    /// A plural noun.
+    pub(crate) unit: &'static str,
+    pub(crate) reached: u64,
+    pub(crate) target: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct WorkerStatus {
+    pub(crate) name: String,
+    pub(crate) games_a_second: f64,
+    pub(crate) faults: u64,
+}

@@ -1,0 +1,41 @@
+//! How a front end watches a run.
+
+use std::time::Instant;
+
+use crate::notice::Notice;
+use crate::records::{Entry, Snapshot};
+use crate::settings::Settings;
+
+pub(crate) trait Observer {
+    /// `snapshot` copies the run's figures, so call it only when they are to be shown.
+    fn observe(&mut self, event: RunEvent<'_>, snapshot: &dyn Fn() -> Snapshot);
+
+    fn wants_to_stop(&mut self) -> bool {
+        false
+    }
+}
+
+/// No one is watching.
+impl Observer for () {
+    fn observe(&mut self, _: RunEvent<'_>, _: &dyn Fn() -> Snapshot) {}
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum RunEvent<'a> {
+    Started(&'a Plan<'a>),
+    /// One job's games, in schedule order. The snapshot includes them.
+    Games(&'a [Entry<'a>]),
+    Notice(&'a Notice),
+    /// Comes after each job, and several times a second in between.
+    Tick,
+    /// No more games will come.
+    Stopped,
+}
+
+/// What is about to be played.
+pub(crate) struct Plan<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) openings: usize,
+    pub(crate) concurrency: usize,
+    pub(crate) deadline: Option<Instant>,
+}
