@@ -29,7 +29,7 @@ use crate::error::Error;
 use crate::records::{Anchor, SprtOutcome, Summary, Tally, place_anchors};
 use crate::report;
 use crate::setting::FrontEnd;
-use crate::stats::{Counts, Sprt, Verdict};
+use crate::stats::{Counts, Sprt, StopRule};
 
 pub(crate) struct Request<'a> {
     pub(crate) paths: &'a [PathBuf],
@@ -88,7 +88,8 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     if test.is_some() && !is_ordered {
         pool.warnings.push("with no game or pair numbers the order of play is unknown, so the verdict is that of all games together".into());
     }
-    let (tally, stop) = count(&pool, test.filter(|_| is_ordered), diagnosis.as_mut(), &mut breakdowns);
+    let (tally, stop) =
+        count(&pool, test.filter(|_| is_ordered).map(StopRule::new), diagnosis.as_mut(), &mut breakdowns);
 
     let mut summary = Summary::of_tally(&tally, test);
     summary.warnings = std::mem::take(&mut pool.warnings);
@@ -152,7 +153,7 @@ fn choose_test(given: Option<Sprt>, pool: &mut Pool) -> Option<Sprt> {
 /// Counts every game. Also returns the counts at which the LLR first left its bounds.
 fn count(
     pool: &Pool,
-    test: Option<Sprt>,
+    rule: Option<StopRule>,
     mut diagnosis: Option<&mut Diagnosis>,
     breakdowns: &mut [Breakdown],
 ) -> (Tally, Option<Counts>) {
@@ -175,10 +176,10 @@ fn count(
             diagnosis.iter_mut().for_each(|diagnosis| diagnosis.add(unit, counted));
             breakdowns.iter_mut().filter(|_| counted).for_each(|breakdown| breakdown.add(unit));
         }
-        if let Some(test) = test.filter(|_| counted && stop.is_none()) {
+        if let Some(rule) = rule.filter(|_| counted && stop.is_none()) {
             let pairing = tally.head_to_head();
             let counts = if is_paired { pairing.counts() } else { Counts::games(pairing.games) };
-            stop = (test.verdict(test.llr(&counts)) != Verdict::Inconclusive).then_some(counts);
+            stop = rule.decide(&counts).is_final().then_some(counts);
         }
     });
     (tally, stop)

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::records::{Decision, Snapshot, WorkerStatus, elo_text};
+use crate::records::{Snapshot, WorkerStatus, elo_text};
 use crate::run::Plan;
 use crate::seconds::roughly;
+use crate::stats::Decision;
 use crate::wording::plural;
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);

@@ -31,7 +31,7 @@ pub(crate) use hash::MovesHash;
 pub(crate) use locked_folder::{LockedFolder, Replay};
 pub(crate) use manifest::Manifest;
 pub(crate) use row::{Row, SideFigures};
-pub(crate) use snapshot::{Decision, Goal, Snapshot, WorkerStatus};
+pub(crate) use snapshot::{Goal, Snapshot, WorkerStatus};
 pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};
 pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::{ENDINGS_LABEL, GATE_LABEL, elo_text};

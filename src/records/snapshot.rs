@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Pairing;
-use crate::stats::{Sprt, Verdict};
+use crate::stats::Decision;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Snapshot {
@@ -19,13 +19,6 @@ pub(crate) struct Snapshot {
     pub(crate) games_if_identical: Option<u64>,
     /// The cluster's workers that are playing now.
     pub(crate) workers: Vec<WorkerStatus>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Decision {
-    pub(crate) test: Sprt,
-    pub(crate) llr: f64,
-    pub(crate) verdict: Verdict,
 }
 
 /// Something that a run counts besides games, and may stop at.

@@ -8,7 +8,7 @@ use super::GateOutcome;
 use super::{Pairing, Row, Standings, Tally};
 use crate::notice::Notice;
 use crate::referee::Termination;
-use crate::stats::{Corrected, Counts, Rounds, Sprt, Verdict};
+use crate::stats::{Corrected, Counts, Decision, Rounds, Sprt, StopRule, Verdict};
 use crate::training::HarvestFigures;
 
 const FORMAT: u32 = 1;
@@ -97,17 +97,9 @@ pub(crate) struct EarlyStop {
 
 impl SprtOutcome {
     pub(crate) fn new(test: Sprt, counts: &Counts) -> Self {
-        let llr = test.llr(counts);
+        let Decision { llr, verdict, .. } = StopRule::new(test).decide(counts);
         let (lower, upper) = (test.lower(), test.upper());
-        Self {
-            test,
-            llr,
-            lower,
-            upper,
-            verdict: test.verdict(llr),
-            corrected: test.corrected(counts),
-            stopped: None,
-        }
+        Self { test, llr, lower, upper, verdict, corrected: test.corrected(counts), stopped: None }
     }
 
     /// Takes the verdict and the corrected Elo from these earlier counts, and keeps the LLR.

@@ -5,10 +5,10 @@ use crate::diagnosis::Diagnosis;
 use crate::error::Cause;
 use crate::gate::Judge;
 use crate::notice::Notice;
-use crate::records::{Decision, Goal, Row, Snapshot, Status, Summary, Tally};
+use crate::records::{Goal, Row, Snapshot, Status, Summary, Tally};
 use crate::referee::Termination;
 use crate::settings::Settings;
-use crate::stats::{Sprt, Verdict};
+use crate::stats::{Counts, Decision, StopRule};
 use crate::training::Harvest;
 
 /// With no `--max-faults`, a run stops only if this many first games all end in a breakdown.
@@ -25,7 +25,7 @@ pub(super) enum Stop {
 
 pub(crate) struct Ledger {
     pub(crate) tally: Tally,
-    pub(crate) llr: Option<f64>,
+    decision: Option<Decision>,
     pub(crate) judge: Option<Judge>,
     pub(super) diagnosis: Diagnosis,
     pub(super) machines: Machines,
@@ -38,7 +38,7 @@ pub(crate) struct Ledger {
     /// Self-play ends at the first of these games and positions.
     goal: (Option<u64>, Option<u64>),
     counts_pairs: bool,
-    sprt: Option<Sprt>,
+    rule: Option<StopRule>,
     max_faults: Option<u64>,
     seed: u64,
     openings: u64,
@@ -48,13 +48,13 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub(super) fn new(settings: &Settings, openings: usize) -> Self {
-        let self_play = settings.event.self_play();
+        let (self_play, rule) = (settings.event.self_play(), settings.sprt.map(StopRule::new));
         let mut tally = Tally::new(settings.setup.names());
         tally.keeps_duplicates = settings.event.rounds().is_some();
         Self {
             tally,
             counts_pairs: settings.event.rounds().is_none_or(|rounds| rounds.counts_pairs()),
-            llr: settings.sprt.map(|_| 0.0),
+            decision: rule.map(|rule| rule.decide(&Counts::pairs([0; 5]))),
             judge: settings.gate.clone().map(Judge::new),
             diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
             machines: Machines::default(),
@@ -64,7 +64,7 @@ impl Ledger {
             planned_games: None,
             workers: Vec::new(),
             stop: None,
-            sprt: settings.sprt,
+            rule,
             max_faults: settings.max_faults,
             seed: settings.seed,
             openings: openings as u64,
@@ -91,7 +91,7 @@ impl Ledger {
         if is_distinct {
             self.machines.add(rows);
             self.duplicates_in_a_row = 0;
-            self.llr = self.sprt.map(|test| test.llr(&self.tally.head_to_head().counts()));
+            self.decision = self.rule.map(|rule| rule.decide(&self.tally.head_to_head().counts()));
         } else {
             self.duplicates_in_a_row += 1;
         }
@@ -129,14 +129,14 @@ impl Ledger {
     }
 
     fn test_is_over(&self) -> Option<Stop> {
-        if self.sprt?.verdict(self.llr?) != Verdict::Inconclusive {
+        if self.decision?.is_final() {
             return Some(Stop::Decided);
         }
         (self.duplicates_in_a_row >= self.openings).then_some(Stop::OutOfOpenings)
     }
 
     pub(super) fn summary(&self, status: Status, warnings: Vec<String>) -> Summary {
-        let mut summary = Summary::of_tally(&self.tally, self.sprt);
+        let mut summary = Summary::of_tally(&self.tally, self.decision.map(|decision| decision.test));
         (summary.seed, summary.status, summary.warnings) = (Some(self.seed), Some(status), warnings);
         summary.findings = self.diagnosis.urgent_lines();
         summary
@@ -148,11 +148,7 @@ impl Ledger {
             planned_games: self.planned_games,
             pairings: self.tally.pairings(),
             head_to_head: (self.tally.names().len() == 2).then(|| self.tally.head_to_head()),
-            test: self.sprt.zip(self.llr).map(|(test, llr)| Decision {
-                test,
-                llr,
-                verdict: test.verdict(llr),
-            }),
+            test: self.decision,
             goal: self.positions.map(|reached| Goal { unit: "positions", reached, target: self.goal.1 }),
             games_if_identical: self.judge.as_ref().and_then(Judge::games_if_identical),
             workers: self.workers.clone(),

@@ -32,6 +32,7 @@ mod scale;
 mod simulation;
 mod speed;
 mod sprt;
+mod stop_rule;
 
 pub use corrected::Corrected;
 pub use counts::Counts;
@@ -43,3 +44,4 @@ pub(crate) use population::Population;
 pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
 pub(crate) use speed::SpeedSample;
 pub use sprt::{Sprt, SprtError, Verdict};
+pub(crate) use stop_rule::{Decision, StopRule};

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use crate::records::{Decision, Entry, Pairing, Row, Snapshot};
+use crate::records::{Entry, Pairing, Row, Snapshot};
 use crate::referee::{Allowance, TimeControl};
 use crate::settings::{EngineSpec, Settings};
-use crate::stats::{Counts, Sprt, Verdict};
+use crate::stats::{Counts, Decision, Sprt, Verdict};
 
 const RULE: &str = "--------------------------------------------------\n";
 
