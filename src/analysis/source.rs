@@ -11,7 +11,7 @@ use super::{csv_header, csv_source, pgn_source};
 use crate::chess::Color;
 use crate::error::Error;
 use crate::input::{InputError, Lines, excerpt};
-use crate::records::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, MovesHash, Row, SideFigures, stored_harvest};
+use crate::records::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, MovesHash, Row, SideFigures, stored_counts};
 use crate::referee::{GameResult, Termination};
 use crate::training::Harvest;
 use crate::wording::plural;
@@ -182,9 +182,12 @@ impl Source {
         let run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
         let mut source = Self::read_file(games, run)?;
         if source.is_self_play() {
-            let (harvest, warning) = stored_harvest(path)?;
+            let (harvest, is_behind) = stored_counts(path)?;
             source.harvest = Some(harvest);
-            source.warnings.extend(warning);
+            source.warnings.extend(is_behind.then(|| {
+        let folder = path.display();
+        format!("{folder}: the data's figures are those of the last checkpoint, before the last games; resume the run")
+    }));
         }
         source.folder_pgn = (!source.is_pgn && pgn.exists()).then_some(pgn);
         Ok(source)

@@ -8,7 +8,7 @@ use super::session::Session;
 use crate::engine::Version;
 use crate::error::Error;
 use crate::run::Run;
-use crate::settings::{DataFormat, Event, Kept, SelfPlay};
+use crate::settings::{DataFormat, Event, Kept, SelfPlayOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Self-play")]
@@ -66,7 +66,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let keep = Kept { checks, tactics, mates };
 
     let mut settings = play.settings(play.engines.specs(&[Version::NEWEST.name()])?)?;
-    settings.event = Event::SelfPlay(SelfPlay {
+    settings.event = Event::SelfPlay(SelfPlayOptions {
         format,
         random_plies: *random_plies,
         positions: *positions,

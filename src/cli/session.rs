@@ -95,7 +95,7 @@ fn opening_line(&Plan { settings, openings, concurrency, .. }: &Plan<'_>) -> Str
     format!(
         "{}: {openings} opening{}{}, seed {}, {place}",
         engines.join(if engines.len() == 2 { " vs " } else { ", " }),
-        plural(openings as u64),
+        plural(openings),
         random_plies.unwrap_or_default(),
         settings.seed,
     )

@@ -27,7 +27,8 @@ pub(super) struct Args {
 pub(super) fn run(Args { gauntlet, rounds, anchor, play }: Args) -> Result<Exit, Error> {
     let mut settings = play.settings(play.engines.specs(&["v3", "v2", "v1"])?)?;
     settings.event = Event::Tournament { gauntlet, anchors: anchor };
-    settings.games = rounds.map(|rounds| rounds.saturating_mul(settings.games_a_round())).or(settings.games);
+    let round = settings.event.games_a_round(settings.setup.engines.len());
+    settings.games = rounds.map(|rounds| rounds.saturating_mul(round)).or(settings.games);
     settings.complete(play.limits.allowance())?;
     let run = Run::create(settings, Some(&play.output.destination()))?;
     Session::new(play.output.json)?.play(run)

@@ -12,7 +12,7 @@ mod wire;
 mod worker;
 
 pub(crate) use connection::check_address;
-pub(crate) use hub::ClusterWorkforce;
+pub(crate) use hub::{ClusterWorkforce, resolve};
 pub(crate) use worker::{WorkerSettings, serve};
 
 use crate::error::Error;

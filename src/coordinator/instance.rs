@@ -9,6 +9,7 @@ use crate::engine::Builtin;
 use crate::error::Error;
 use crate::player::{Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn};
 use crate::referee::panic_message;
+use crate::seconds::Seconds;
 use crate::settings::{EngineSpec, Setup, Source};
 use crate::uci::{Connection, Launch, Listening, Program, UciPlayer};
 
@@ -33,7 +34,7 @@ impl<'a> Venue<'a> {
             name: &spec.name,
             program,
             options: &spec.options,
-            lenient: setup.habits.is_some(),
+            lenient: setup.handling.skips_bad_options,
             variant: setup.variant,
             timeout: setup.startup_timeout.get(),
             log: setup.log.as_deref(),
@@ -43,16 +44,16 @@ impl<'a> Venue<'a> {
     }
 
     pub(super) fn welcome(self, launch: &Launch<'_>, opened: Connection) -> Result<UciPlayer, Error> {
-        let (rules, habits) = (&self.setup.rules, self.setup.habits.as_ref());
-        let remarks = habits.and_then(|habits| habits.remarks.as_ref()).map(RegexSet::new);
+        let Setup { rules, handling, .. } = self.setup;
+        let remarks = handling.remarks.as_ref().map(RegexSet::new);
         let listening = Listening {
             record_line: rules.record_pv,
             check_lines: self.line_check(),
-            accept_bounds: habits.is_some(),
+            accept_bounds: handling.accepts_bounds,
             remarks: remarks.transpose().map_err(Error::input)?,
         };
-        let new_game_timeout = habits
-            .map_or(launch.timeout.min(rules.stall_timeout.get()), |habits| habits.new_game_timeout.get());
+        let new_game_timeout =
+            handling.new_game_timeout.map_or(launch.timeout.min(rules.stall_timeout.get()), Seconds::get);
         UciPlayer::start(launch, opened, listening, new_game_timeout)
     }
 

@@ -1,5 +1,6 @@
 //! Trying each engine, before the first game and before anything is written.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
@@ -14,13 +15,21 @@ use crate::uci::{Connection, Declared, Launch, UciPlayer};
 #[derive(Default)]
 pub(crate) struct Vetted(pub(super) Vec<(usize, UciPlayer)>);
 
-/// Checks that each engine starts and takes its options, and notes what it needs of the machine.
-/// Returns warnings. If this machine `will_play` a match, its engines start together and are kept;
-/// otherwise only one is alive at a time.
-pub(crate) fn vet(setup: &mut Setup, will_play: bool) -> Result<(Vec<Notice>, Vetted), Error> {
+/// What trying the engines has shown.
+#[derive(Default)]
+pub(crate) struct Vetting {
+    pub(crate) engines: Vetted,
+    /// Each UCI engine's place, and its values for [`EngineSpec::declared`].
+    pub(crate) defaults: Vec<(usize, BTreeMap<String, u64>)>,
+    pub(crate) warnings: Vec<Notice>,
+}
+
+/// Checks that each engine starts and takes its options. If this machine `will_play` a match, its
+/// engines start together and are kept; otherwise only one is alive at a time.
+pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<Vetting, Error> {
     let venue = Venue { setup, cancelled: &AtomicBool::new(false), slot: 1 };
     let keeps = will_play && setup.engines.len() <= 2;
-    let (mut warnings, mut vetted, mut declarations) = (Vec::new(), Vetted::default(), Vec::new());
+    let mut vetting = Vetting::default();
     let engines: Vec<_> = setup.engines.iter().enumerate().collect();
     for together in engines.chunks(if keeps { 2 } else { 1 }) {
         let (mut places, mut loading) = (Vec::new(), Vec::new());
@@ -41,15 +50,12 @@ pub(crate) fn vet(setup: &mut Setup, will_play: bool) -> Result<(Vec<Notice>, Ve
             }
         }
         for (place, player) in places.into_iter().zip(welcome_together(venue, loading)?) {
-            warnings.extend(objections(&setup.engines[place], player.declared()));
-            declarations.push((place, player.declared().clone()));
-            vetted.0.extend(keeps.then_some((place, player)));
+            vetting.warnings.extend(objections(&setup.engines[place], player.declared()));
+            vetting.defaults.push((place, EngineSpec::declared_needs(player.declared())));
+            vetting.engines.0.extend(keeps.then_some((place, player)));
         }
     }
-    for (place, declared) in declarations {
-        setup.engines[place].declare(|name| declared.default_of(name));
-    }
-    Ok((warnings, vetted))
+    Ok(vetting)
 }
 
 /// Each on a thread, so that one engine's wait neither lengthens nor shortens the other's timeout.

@@ -161,7 +161,7 @@ impl Worker {
                 None => (timed || first_try) && self.suspensions.awake_since() > began,
             };
             if !spoilt {
-                setup.habits.iter().for_each(|habits| std::thread::sleep(habits.pause.get()));
+                std::thread::sleep(setup.handling.pause.get());
                 return Ok(Some(game));
             }
         }

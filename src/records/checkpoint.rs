@@ -7,63 +7,65 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{GAMES_CSV, GAMES_PGN};
+use super::folder::{GAMES_CSV, GAMES_PGN, Lengths, RunFolder};
 use crate::error::Error;
-use crate::settings::DataFormat;
 use crate::training::Harvest;
 
-pub(super) const CHECKPOINT: &str = "checkpoint.json";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Lengths {
-    pub(super) csv: u64,
-    pub(super) pgn: u64,
-    pub(super) data: u64,
-}
+const CHECKPOINT: &str = "checkpoint.json";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Checkpoint {
-    pub(super) lengths: Lengths,
-    pub(super) harvest: Harvest,
-    /// The one to fall back on, when this one was read from a file.
-    #[serde(skip)]
-    pub(super) earlier: Option<Box<Checkpoint>>,
+pub(crate) struct Checkpoint {
+    pub(crate) lengths: Lengths,
+    #[serde(rename = "harvest")]
+    pub(crate) counts: Harvest,
 }
 
-impl Lengths {
-    pub(super) fn of_files(folder: &Path, format: DataFormat) -> Self {
-        let [csv, pgn, data] = [GAMES_CSV, GAMES_PGN, format.file_name()]
+/// The latest first.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Checkpoints([Checkpoint; 2]);
+
+impl Checkpoints {
+    /// Those of the stored checkpoints that the folder's files are long enough for.
+    pub(crate) fn read(folder: &Path, data_file: &str) -> Result<Self, Error> {
+        let found @ [csv, pgn, data] = [GAMES_CSV, GAMES_PGN, data_file]
             .map(|name| folder.join(name).metadata().map_or(0, |file| file.len()));
-        Self { csv, pgn, data }
-    }
-}
-
-impl Checkpoint {
-    /// The latest one that files of these lengths hold.
-    pub(super) fn read(folder: &Path, found: Lengths) -> Result<Self, Error> {
-        if found == Lengths::default() && !folder.join(CHECKPOINT).exists() {
+        if found == [0; 3] && !folder.join(CHECKPOINT).exists() {
             return Ok(Self::default());
         }
-        let is_held = |Self { lengths, .. }: &Self| {
-            lengths.csv <= found.csv && lengths.pgn <= found.pgn && lengths.data <= found.data
+        let is_held = |Checkpoint { lengths, .. }: &Checkpoint| {
+            lengths.csv <= csv && lengths.pgn <= pgn && lengths.data <= data
         };
         let mut held = stored(folder)?.into_iter().filter(is_held);
         let latest = held
             .next()
             .ok_or_else(|| unusable(folder, "the records or the data are shorter than it says"))?;
-        Ok(Self { earlier: held.next().map(Box::new), ..latest })
+        let earlier = held.next().unwrap_or_else(|| latest.clone());
+        Ok(Self([latest, earlier]))
+    }
+
+    pub(crate) fn latest(&self) -> &Checkpoint {
+        &self.0[0]
+    }
+
+    /// The folder's files must just have been synced.
+    pub(crate) fn save(&mut self, folder: &RunFolder, counts: &Harvest) -> Result<(), Error> {
+        let lengths = folder.lengths();
+        if lengths != self.latest().lengths {
+            self.0.swap(0, 1);
+        }
+        self.0[0] = Checkpoint { lengths, counts: counts.clone() };
+        folder.replace(
+            CHECKPOINT,
+            &(serde_json::to_string(self).expect("a checkpoint holds only numbers") + "\n"),
+        )
     }
 }
 
-/// What a self-play run had written at its last checkpoint, and a warning if games follow that.
-pub(crate) fn stored_harvest(folder: &Path) -> Result<(Harvest, Option<String>), Error> {
+/// What a self-play run had written at its last checkpoint, and whether games follow that.
+pub(crate) fn stored_counts(folder: &Path) -> Result<(Harvest, bool), Error> {
     let [latest, _] = stored(folder)?;
     let is_behind = folder.join(GAMES_CSV).metadata().is_ok_and(|csv| csv.len() > latest.lengths.csv);
-    let warning = is_behind.then(|| {
-        let folder = folder.display();
-        format!("{folder}: the data's figures are those of the last checkpoint, before the last games; resume the run")
-    });
-    Ok((latest.harvest, warning))
+    Ok((latest.counts, is_behind))
 }
 
 fn stored(folder: &Path) -> Result<[Checkpoint; 2], Error> {

@@ -36,29 +36,27 @@ impl FaultFiles {
         Self { folder, written }
     }
 
-    fn path(&self, game: u64) -> PathBuf {
-        self.folder.join(format!("game-{game}.txt"))
-    }
-
-    pub(super) fn offence_and_position(&self, game: u64) -> Option<String> {
-        let text = fs::read_to_string(self.path(game)).ok()?;
-        Some(format!(
-            "{}, in {}",
-            text.lines().next()?,
-            text.lines().find_map(|line| line.strip_prefix(POSITION_FIELD))?
-        ))
-    }
-
     pub(super) fn write(&mut self, entry: Entry<'_>, fault: &Fault, names: &[String]) -> Result<(), Error> {
         if self.written >= MOST_FILES {
             return Ok(());
         }
         self.written += 1;
-        let path = self.path(entry.row.game);
+        let path = path_of(&self.folder, entry.row.game);
         let written =
             fs::create_dir_all(&self.folder).and_then(|()| fs::write(&path, describe(entry, fault, names)));
         written.map_err(|cause| Error::cannot_write(&path, cause))
     }
+}
+
+fn path_of(folder: &Path, game: u64) -> PathBuf {
+    folder.join(format!("game-{game}.txt"))
+}
+
+/// The forfeit and the position that a run stored for this game.
+pub(crate) fn stored_forfeit(run: &Path, game: u64) -> Option<(String, String)> {
+    let text = fs::read_to_string(path_of(&run.join(FOLDER), game)).ok()?;
+    let position = text.lines().find_map(|line| line.strip_prefix(POSITION_FIELD))?;
+    Some((text.lines().next()?.to_owned(), position.to_owned()))
 }
 
 fn describe(entry @ Entry { row, opening, game }: Entry<'_>, fault: &Fault, names: &[String]) -> String {

@@ -1,7 +1,7 @@
 //! What a run leaves behind: its folder, and the figures that sum it up.
 
 mod checkpoint;
-mod data_file;
+
 mod destination;
 mod fault_file;
 mod folder;
@@ -21,15 +21,17 @@ mod summary;
 mod summary_text;
 mod tally;
 
-pub(crate) use checkpoint::stored_harvest;
+pub(crate) use checkpoint::{Checkpoints, stored_counts};
 pub(crate) use destination::Destination;
-pub(crate) use folder::{GAMES_CSV, GAMES_PGN, MANIFEST, RunFolder, SUMMARY};
+pub(crate) use fault_file::stored_forfeit;
+pub(crate) use folder::{DataFile, Files, GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, RunFolder, SUMMARY};
 pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, write as write_csv_rows};
 pub(crate) use gate_outcome::Explanation;
 pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use hash::MovesHash;
-pub(crate) use locked_folder::{LockedFolder, Replay};
+pub(crate) use locked_folder::LockedFolder;
 pub(crate) use manifest::Manifest;
+pub(crate) use recovery::{Recovered, Recovery, replay_rows};
 pub(crate) use row::{Row, SideFigures};
 pub(crate) use snapshot::{Goal, Snapshot, WorkerStatus};
 pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};

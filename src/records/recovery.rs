@@ -7,11 +7,21 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::folder::{GAMES_CSV, GAMES_PGN, Lengths};
 use super::{Row, games_csv};
 use crate::error::Error;
 
 /// Longer than any line that the runner writes.
 const LONGEST_LINE: u64 = 1 << 16;
+
+/// How much of a stopped run's files a resumed run keeps.
+#[derive(Default)]
+pub(crate) struct Recovered {
+    pub(crate) lengths: Lengths,
+    pub(crate) games: u64,
+    /// The games that follow those in either file, and are to be played again.
+    pub(crate) lost_games: u64,
+}
 
 /// A file's whole lines, with the offset of the next.
 struct WholeLines {
@@ -49,9 +59,9 @@ impl WholeLines {
     }
 }
 
-/// Gives each row in the first `length` bytes of a CSV, all of which must be whole. Returns their number.
-pub(super) fn replay_rows(
-    path: &Path,
+/// Gives each row in the first `length` bytes of the CSV, all of which must be whole. Returns their number.
+pub(crate) fn replay_rows(
+    folder: &Path,
     length: u64,
     names: &[String],
     mut enter: impl FnMut(Row),
@@ -59,7 +69,8 @@ pub(super) fn replay_rows(
     if length == 0 {
         return Ok(0);
     }
-    let (mut lines, mut rows, mut games) = (WholeLines::open(path)?, games_csv::RowReader::default(), 0);
+    let path = folder.join(GAMES_CSV);
+    let (mut lines, mut rows, mut games) = (WholeLines::open(&path)?, games_csv::RowReader::default(), 0);
     let mut is_whole = lines.advance()? && lines.line == games_csv::HEADER.as_bytes();
     while is_whole && lines.offset < length {
         games += 1;
@@ -77,10 +88,7 @@ pub(super) fn replay_rows(
 }
 
 /// How many whole lines of this kind a file has from `offset` on.
-pub(super) fn count_lines(path: &Path, offset: u64, counts: impl Fn(&[u8]) -> bool) -> Result<u64, Error> {
-    if !path.exists() {
-        return Ok(0);
-    }
+fn count_lines(path: &Path, offset: u64, counts: impl Fn(&[u8]) -> bool) -> Result<u64, Error> {
     let (mut lines, mut count) = (WholeLines::open(path)?, 0);
     lines.reader.seek(SeekFrom::Start(offset)).map_err(|cause| unreadable(path, &cause))?;
     loop {
@@ -96,33 +104,71 @@ fn unreadable(path: &Path, cause: &io::Error) -> Error {
     Error::input(format!("cannot read {}: {cause}; put the file back", path.display()))
 }
 
-pub(super) struct Recovery<'a> {
+/// Reads a stopped run's games, job by job, and changes nothing.
+pub(crate) struct Recovery<'a> {
     names: &'a [String],
     csv: WholeLines,
     pgn: WholeLines,
     rows: games_csv::RowReader,
     games: u64,
+    /// Up to the last whole job.
+    kept: Recovered,
 }
 
 impl<'a> Recovery<'a> {
-    pub(super) fn open(csv: &Path, pgn: &Path, names: &'a [String]) -> Result<Self, Error> {
-        let mut csv = WholeLines::open(csv)?;
+    /// `None` if the run had written no game.
+    pub(crate) fn open(folder: &Path, names: &'a [String]) -> Result<Option<Self>, Error> {
+        let (csv, pgn) = (folder.join(GAMES_CSV), folder.join(GAMES_PGN));
+        let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
+        if size(&pgn) == 0 && size(&csv) <= games_csv::HEADER.len() as u64 {
+            return Ok(None);
+        }
+        let mut csv = WholeLines::open(&csv)?;
         if csv.advance()? && csv.line != games_csv::HEADER.as_bytes() {
             csv.damaged::<()>("this is not the header that the run wrote")?;
         }
         if csv.line != games_csv::HEADER.as_bytes() {
             csv.offset = 0;
         }
-        Ok(Self { names, csv, pgn: WholeLines::open(pgn)?, rows: games_csv::RowReader::default(), games: 0 })
+        let kept =
+            Recovered { lengths: Lengths { csv: csv.offset, ..Lengths::default() }, ..Recovered::default() };
+        let (pgn, rows) = (WholeLines::open(&pgn)?, games_csv::RowReader::default());
+        Ok(Some(Self { names, csv, pgn, rows, games: 0, kept }))
     }
 
-    /// The lengths of the CSV and the PGN up to the last game given.
-    pub(super) fn offsets(&self) -> (u64, u64) {
-        (self.csv.offset, self.pgn.offset)
+    /// The next job's games, if both files hold them whole. They must have this opening and these colours.
+    pub(crate) fn next_job(
+        &mut self,
+        opening: u64,
+        seatings: &[[usize; 2]],
+    ) -> Result<Option<Vec<Row>>, Error> {
+        let mut rows = Vec::new();
+        for &seating in seatings {
+            match self.next_game(|row| row.opening == Some(opening) && row.engines == seating)? {
+                Some(row) => rows.push(row),
+                None => return Ok(None),
+            }
+        }
+        (self.kept.lengths.csv, self.kept.lengths.pgn, self.kept.games) =
+            (self.csv.offset, self.pgn.offset, self.games);
+        Ok(Some(rows))
+    }
+
+    /// Refuses edits after the end of the schedule too.
+    pub(crate) fn check_the_rest(&mut self) -> Result<(), Error> {
+        while self.next_game(|_| true)?.is_some() {}
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Result<Recovered, Error> {
+        let Lengths { csv, pgn, .. } = self.kept.lengths;
+        let rows = count_lines(&self.csv.path, csv, |line| line[0].is_ascii_digit())?;
+        let games = count_lines(&self.pgn.path, pgn, |line| line.starts_with(b"[GameNumber "))?;
+        Ok(Recovered { lost_games: rows.max(games), ..self.kept })
     }
 
     /// The next game, if both files hold it. `fits` says whether the schedule has such a game.
-    pub(super) fn next_game(&mut self, fits: impl FnOnce(&Row) -> bool) -> Result<Option<Row>, Error> {
+    fn next_game(&mut self, fits: impl FnOnce(&Row) -> bool) -> Result<Option<Row>, Error> {
         if self.csv.offset == 0 || !self.csv.advance()? {
             return Ok(None);
         }

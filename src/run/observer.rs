@@ -35,7 +35,7 @@ pub(crate) enum RunEvent<'a> {
 /// What is about to be played.
 pub(crate) struct Plan<'a> {
     pub(crate) settings: &'a Settings,
-    pub(crate) openings: usize,
+    pub(crate) openings: u64,
     pub(crate) concurrency: usize,
     pub(crate) deadline: Option<Instant>,
 }

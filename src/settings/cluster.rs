@@ -13,11 +13,12 @@ pub(crate) struct ClusterSettings {
     /// The base engine's nodes a second on the machine that the clocks are meant for.
     pub(crate) reference_nps: Option<f64>,
     /// What the run was last called on the server, so that a resume can clear that away.
-    pub(crate) sitting: Option<u64>,
+    #[serde(rename = "sitting")]
+    pub(crate) run_id: Option<u64>,
 }
 
 impl ClusterSettings {
     pub(crate) fn new(address: &str) -> Self {
-        Self { address: address.to_owned(), lease: Seconds::whole(10), reference_nps: None, sitting: None }
+        Self { address: address.to_owned(), lease: Seconds::whole(10), reference_nps: None, run_id: None }
     }
 }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Version;
 use crate::player::Player;
 use crate::referee::Allowance;
-use crate::uci::Program;
+use crate::seconds::Seconds;
+use crate::uci::{Declared, Program};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct EngineSpec {
@@ -40,6 +41,21 @@ pub(crate) enum Source {
         #[serde(skip)]
         factory: Option<Factory>,
     },
+}
+
+/// Ways of treating UCI engines that only the fastchess dialect asks for. They are never stored.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EngineHandling {
+    /// An option that an engine would not take is skipped with a warning, not refused.
+    pub(crate) skips_bad_options: bool,
+    /// A bound serves as the score of a search that gave no exact one.
+    pub(crate) accepts_bounds: bool,
+    /// After each game.
+    pub(crate) pause: Seconds,
+    /// By default, the shorter of the start-up and stall timeouts.
+    pub(crate) new_game_timeout: Option<Seconds>,
+    /// Keep each search's other figures, and the lines that match these patterns.
+    pub(crate) remarks: Option<Vec<String>>,
 }
 
 #[derive(Clone)]
@@ -82,10 +98,10 @@ impl EngineSpec {
         self.option(name).map_or_else(|| self.declared.get(name).copied(), |value| Some(amount(value)))
     }
 
-    /// Notes the defaults that decide what it needs of the machine.
-    pub(crate) fn declare<'a>(&mut self, default_of: impl Fn(&str) -> Option<&'a str>) {
-        let default = |name: &str| Some((name.to_owned(), amount(default_of(name)?)));
-        self.declared = ["Threads", "Hash"].into_iter().filter_map(default).collect();
+    /// The defaults that decide what an engine needs of the machine.
+    pub(crate) fn declared_needs(options: &Declared) -> BTreeMap<String, u64> {
+        let default = |name: &str| Some((name.to_owned(), amount(options.default_of(name)?)));
+        ["Threads", "Hash"].into_iter().filter_map(default).collect()
     }
 
     /// Refuses an engine that is no longer the one with which the run began.

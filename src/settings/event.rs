@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Rounds;
-use crate::records::Anchor;
+use crate::error::{Cause, Error};
+use crate::records::{Anchor, place_anchors};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,14 +16,14 @@ pub(crate) enum Event {
         gauntlet: bool,
         anchors: Vec<Anchor>,
     },
-    SelfPlay(SelfPlay),
+    SelfPlay(SelfPlayOptions),
     /// A fastchess command line, which leaves no folder.
     #[serde(skip)]
     Rounds(Rounds),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct SelfPlay {
+pub(crate) struct SelfPlayOptions {
     pub(crate) format: DataFormat,
     pub(crate) random_plies: u32,
     pub(crate) positions: Option<u64>,
@@ -49,55 +50,47 @@ pub(crate) struct Kept {
 }
 
 impl Event {
-    pub(crate) fn self_play(&self) -> Option<&SelfPlay> {
-        if let Self::SelfPlay(self_play) = self { Some(self_play) } else { None }
+    /// Refuses engines that this kind of run cannot be played with.
+    pub(super) fn check_engines(&self, names: &[String]) -> Result<(), Error> {
+        match (self, names.len()) {
+            (Self::Match, 2) | (Self::Rounds(_), 2..) | (Self::SelfPlay(_), 1) => Ok(()),
+            (Self::Tournament { anchors, .. }, 2..) => place_anchors(anchors, names).map(drop),
+            (Self::Match, engines) => Err(Cause::NotTwoEngines { engines }.input()),
+            (Self::Tournament { .. } | Self::Rounds(_), _) => Err(Cause::TooFewEngines.input()),
+            (Self::SelfPlay(_), _) => Err(Cause::NotOneEngine.input()),
+        }
+    }
+
+    /// The default number of games is rounded up to a multiple of this.
+    pub(crate) fn games_a_round(&self, engines: usize) -> u64 {
+        let opponents = engines.saturating_sub(1) as u64;
+        match self {
+            Self::Tournament { gauntlet: true, .. } => 2 * opponents,
+            Self::Tournament { gauntlet: false, .. } => engines as u64 * opponents,
+            _ => 2,
+        }
+    }
+
+    /// Whether it stops at something other than a number of games.
+    pub(super) fn has_own_end(&self) -> bool {
+        self.self_play().is_some_and(|options| options.positions.is_some())
+    }
+
+    /// With no book, whether games begin from the embedded suite, and not the start position.
+    pub(crate) fn has_default_book(&self) -> bool {
+        !matches!(self, Self::SelfPlay(_) | Self::Rounds(_))
     }
 
     /// The random plies that follow each opening, if any do.
     pub(crate) fn random_plies(&self) -> Option<u32> {
-        self.self_play().map(|self_play| self_play.random_plies)
+        self.self_play().map(|options| options.random_plies)
     }
 
-    pub(crate) fn rounds(&self) -> Option<Rounds> {
-        if let Self::Rounds(rounds) = self { Some(*rounds) } else { None }
+    pub(crate) fn self_play(&self) -> Option<&SelfPlayOptions> {
+        if let Self::SelfPlay(options) = self { Some(options) } else { None }
     }
 
     pub(crate) fn anchors(&self) -> &[Anchor] {
         if let Self::Tournament { anchors, .. } = self { anchors } else { &[] }
-    }
-
-    /// Who meets whom in one round. A round robin goes by the circle method, so that even within a
-    /// round no engine gets more than a pair ahead of another.
-    pub(crate) fn pairings(&self, engines: usize) -> Vec<[usize; 2]> {
-        if let Self::Rounds(rounds) = self {
-            return rounds.pairings(engines);
-        }
-        if matches!(self, Self::Tournament { gauntlet: true, .. }) {
-            return (1..engines).map(|other| [0, other]).collect();
-        }
-        let circle = engines.next_multiple_of(2) - 1;
-        let meeting = |turn: usize, table: usize| {
-            let (a, b) =
-                ((turn + table) % circle, if table == 0 { circle } else { (turn + circle - table) % circle });
-            (b < engines).then_some([a.min(b), a.max(b)])
-        };
-        (0..circle)
-            .flat_map(|turn| (0..circle.div_ceil(2)).filter_map(move |table| meeting(turn, table)))
-            .collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_round_robin_has_each_pairing_once() {
-        for engines in 2..12 {
-            let mut pairings = Event::Tournament { gauntlet: false, anchors: Vec::new() }.pairings(engines);
-            pairings.sort_unstable();
-            let all: Vec<_> = (0..engines).flat_map(|a| (a + 1..engines).map(move |b| [a, b])).collect();
-            assert_eq!(pairings, all);
-        }
     }
 }

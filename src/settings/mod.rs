@@ -11,14 +11,13 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use cluster::ClusterSettings;
-pub(crate) use engine::{EngineSpec, Factory, Source, check_name};
-pub(crate) use event::{DataFormat, Event, Kept, SelfPlay};
+pub(crate) use engine::{EngineHandling, EngineSpec, Factory, Source, check_name};
+pub(crate) use event::{DataFormat, Event, Kept, SelfPlayOptions};
 pub(crate) use gate::GateRules;
-pub(crate) use rounds::{Habits, Rounds};
+pub(crate) use rounds::Rounds;
 
 use crate::chess::Variant;
-use crate::error::{Cause, Error};
-use crate::records::place_anchors;
+use crate::error::Error;
 use crate::referee::{Allowance, Rules};
 use crate::seconds::Seconds;
 use crate::stats::Sprt;
@@ -42,7 +41,7 @@ pub(crate) struct Setup {
     #[serde(default)]
     pub(crate) pin: bool,
     #[serde(skip)]
-    pub(crate) habits: Option<Habits>,
+    pub(crate) handling: EngineHandling,
     /// Where protocol lines go.
     pub(crate) log: Option<PathBuf>,
 }
@@ -108,7 +107,7 @@ impl Settings {
                 rules: Rules::default(),
                 startup_timeout: Seconds::whole(60),
                 pin: true,
-                habits: None,
+                handling: EngineHandling::default(),
                 log: None,
             },
             // Short enough to retype, and for any JSON reader to keep exact.
@@ -153,29 +152,17 @@ impl Settings {
             *path = std::path::absolute(&path)
                 .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
         }
-        let positions = self.event.self_play().and_then(|self_play| self_play.positions);
-        if self.sprt.is_none() && self.max_time.is_none() && positions.is_none() {
-            self.games.get_or_insert(DEFAULT_GAMES.next_multiple_of(self.games_a_round().max(1)));
+        if self.sprt.is_none() && self.max_time.is_none() && !self.event.has_own_end() {
+            let round = self.event.games_a_round(self.setup.engines.len());
+            self.games.get_or_insert(DEFAULT_GAMES.next_multiple_of(round.max(1)));
         }
         self.setup.rules.record_pv = self.pgn_fields.contains(&PgnField::Pv);
         self.setup.make_names_distinct();
         self.validate()
     }
 
-    pub(crate) fn games_a_round(&self) -> u64 {
-        2 * self.event.pairings(self.setup.engines.len()).len() as u64
-    }
-
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        match (&self.event, self.setup.engines.len()) {
-            (Event::Match, 2)
-            | (Event::Tournament { .. } | Event::Rounds(_), 2..)
-            | (Event::SelfPlay(_), 1) => {}
-            (Event::Match, engines) => return Err(Cause::NotTwoEngines { engines }.input()),
-            (Event::Tournament { .. } | Event::Rounds(_), _) => return Err(Cause::TooFewEngines.input()),
-            (Event::SelfPlay(_), _) => return Err(Cause::NotOneEngine.input()),
-        }
-        place_anchors(self.event.anchors(), &self.setup.names())?;
+        self.event.check_engines(&self.setup.names())?;
         for engine in &self.setup.engines {
             check_name(&engine.name).map_err(Error::input)?;
             let Allowance { nodes, soft_nodes, depth, .. } = engine.limits;

@@ -9,7 +9,7 @@ use crate::chess::{Move, Position};
 use crate::error::Error;
 use crate::player::Score;
 use crate::records::Entry;
-use crate::settings::{DataFormat, Kept, SelfPlay};
+use crate::settings::{DataFormat, Kept, SelfPlayOptions};
 
 /// A position, the move chosen in it, and the mover's score.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ impl DataFormat {
 
 /// Appends one game's data to `out`, and counts it. A game that ended in a fault gives none.
 pub(crate) fn add_game(
-    settings: &SelfPlay,
+    settings: &SelfPlayOptions,
     entry: Entry<'_>,
     harvest: &mut Harvest,
     out: &mut Vec<u8>,

@@ -6,10 +6,10 @@ use crate::notice::Notice;
 const MOST_OPTIONS: usize = 10_000;
 const LONGEST_DECLARATION: usize = 4096;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Declared(Vec<Declaration>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 struct Declaration {
     name: String,
     kind: String,

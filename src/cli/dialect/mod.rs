@@ -25,7 +25,7 @@ use crate::os;
 use crate::player::LineCheck;
 use crate::run::Run;
 use crate::setting::{FrontEnd, Setting};
-use crate::settings::{Event, Habits, Order, Settings};
+use crate::settings::{EngineHandling, Event, Order, Settings};
 use console::Console;
 use line::Line;
 use scores::Scores;
@@ -139,8 +139,7 @@ fn settings(line: &Line) -> Result<Settings, Error> {
     let mut settings = play.settings(play.engines.specs(&[])?)?;
     settings.sprt = sprt.test()?;
     settings.event = Event::Rounds(line.rounds);
-    // The console decides which faults end the run.
-    settings.max_faults = Some(u64::MAX);
+
     if settings.openings.order == Order::Random {
         settings.openings.order = Order::MersenneTwister;
     }
@@ -148,8 +147,13 @@ fn settings(line: &Line) -> Result<Settings, Error> {
     rules.line_check = LineCheck { ends_at_draws: true, whole_mates: line.checks_mates };
     rules.adjudication.resign.iter_mut().for_each(|rule| rule.either_sign = true);
     let remarks = line.pgn.as_ref().and_then(pgn::PgnOut::remarks);
-    settings.setup.habits =
-        Some(Habits { pause: line.pause, new_game_timeout: line.new_game_timeout, remarks });
+    settings.setup.handling = EngineHandling {
+        skips_bad_options: true,
+        accepts_bounds: true,
+        pause: line.pause,
+        new_game_timeout: Some(line.new_game_timeout),
+        remarks,
+    };
     settings.complete(play.limits.allowance())?;
     Ok(settings)
 }

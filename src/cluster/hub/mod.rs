@@ -35,17 +35,27 @@ pub(crate) struct ClusterWorkforce {
     thread: Option<JoinHandle<()>>,
 }
 
+/// Gives the run a new id, and under a clock measures the reference speed if none is known.
+pub(crate) fn resolve(setup: &Setup, cluster: &mut ClusterSettings) -> Result<(), Error> {
+    cluster.run_id = Some(os::entropy());
+    if setup.is_timed() && cluster.reference_nps.is_none() {
+        cluster.reference_nps = trial::base_speed(setup, 1)?;
+    }
+    Ok(())
+}
+
 impl ClusterWorkforce {
-    /// Offers the run on the cluster, and notes in `cluster` what a resumed run will need.
-    pub(crate) fn join(setup: &Setup, cluster: &mut ClusterSettings) -> Result<Self, Error> {
+    /// Offers the run on the cluster, and withdraws the offer that it made before it was resumed.
+    pub(crate) fn join(
+        setup: &Setup,
+        cluster: &ClusterSettings,
+        previous_id: Option<u64>,
+    ) -> Result<Self, Error> {
         let (news_in, news) = crossbeam_channel::unbounded();
         let runtime = runtime()?;
         let client = runtime.block_on(super::connection::connect(&cluster.address))?;
         if setup.is_timed() && cluster.reference_nps.is_none() {
-            cluster.reference_nps = trial::base_speed(setup, 1)?;
-            if cluster.reference_nps.is_none() {
-                let _ = news_in.send(News::Notice(ClusterNotice::ClocksNotScaled));
-            }
+            let _ = news_in.send(News::Notice(ClusterNotice::ClocksNotScaled));
         }
         let logs_stderr =
             |engine: &EngineSpec| matches!(&engine.source, Source::Uci(program) if program.stderr.is_some());
@@ -61,13 +71,12 @@ impl ClusterWorkforce {
             platform: os::platform(),
             cpu_features: os::cpu_features(),
         };
-        let run = RunId(os::entropy());
-        let previous = cluster.sitting.replace(run.0).map(RunId);
+        let run = RunId(cluster.run_id.expect("resolved settings have an id"));
 
         let ((played_in, played), (jobs, jobs_out)) = (crossbeam_channel::unbounded(), unbounded_channel());
         let demand = Arc::<AtomicUsize>::default();
         let outlet = Outlet { played: played_in, news: news_in, demand: Arc::clone(&demand) };
-        let opened = Dispatcher::open(client, run, previous, terms, files, outlet);
+        let opened = Dispatcher::open(client, run, previous_id.map(RunId), terms, files, outlet);
         let dispatcher = runtime.block_on(opened).map_err(|cause| {
             Error::aborted(format!(
                 "cannot make a queue at {}: {cause}; start nats-server with --jetstream",

@@ -141,7 +141,7 @@ fn try_out(
 ) -> Result<(Setup, Option<f64>), String> {
     setup.engines.iter_mut().try_for_each(EngineSpec::verify)?;
     let crash =
-        vet(&mut setup, false).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;
+        vet(&setup, false).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;
     if let Some((engine, fault)) = crash
         && (!crashes_anyway || fault.is_exit(os::Ending::ILLEGAL_INSTRUCTION))
     {

@@ -22,9 +22,9 @@ enum Kind {
 }
 
 #[derive(Default)]
-pub(super) struct Concerns(HashSet<(usize, Kind)>);
+pub(super) struct EngineWarnings(HashSet<(usize, Kind)>);
 
-impl Concerns {
+impl EngineWarnings {
     /// The new warnings that this game gives cause for.
     pub(super) fn about(&mut self, entry: Entry<'_>, setup: &Setup) -> Vec<Notice> {
         let Entry { row, opening, game } = entry;

@@ -11,7 +11,7 @@ use crate::stats::{excess, homogeneity};
 const FALSE_ALARMS: f64 = 0.001;
 
 #[derive(Default)]
-struct Machine {
+struct WorkerCounts {
     /// By the half points that the engine listed first scored in a job.
     results: [u64; 5],
     games: u64,
@@ -19,9 +19,9 @@ struct Machine {
 }
 
 #[derive(Default)]
-pub(super) struct Machines(BTreeMap<Arc<str>, Machine>);
+pub(super) struct WorkerComparison(BTreeMap<Arc<str>, WorkerCounts>);
 
-impl Machines {
+impl WorkerComparison {
     /// Counts one job's games.
     pub(super) fn add(&mut self, rows: &[Row]) {
         let Some(first) = rows.first() else { return };
@@ -55,7 +55,7 @@ impl Machines {
     }
 }
 
-fn most_different(machines: &[(&Arc<str>, &Machine)], threshold: f64) -> Option<usize> {
+fn most_different(machines: &[(&Arc<str>, &WorkerCounts)], threshold: f64) -> Option<usize> {
     let all: [u64; 5] =
         std::array::from_fn(|cell| machines.iter().map(|(_, machine)| machine.results[cell]).sum());
     (machines.iter().enumerate())
@@ -75,9 +75,9 @@ mod tests {
             let machine = |&name: &&str| {
                 let results =
                     if name == "bad" { [90_000, 0, 0, 0, 0] } else { [5_000, 20_000, 40_000, 20_000, 5_000] };
-                (name.into(), Machine { results, games: 180_000, faults: 0 })
+                (name.into(), WorkerCounts { results, games: 180_000, faults: 0 })
             };
-            Machines(names.iter().map(machine).collect()).warnings()
+            WorkerComparison(names.iter().map(machine).collect()).warnings()
         };
         assert_eq!(warnings(&["a", "b", "c"]), []);
         assert_eq!(warnings(&["a", "bad", "c"]), [ClusterNotice::WorkerDiffers { worker: "bad".into() }]);

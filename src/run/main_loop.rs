@@ -1,0 +1,145 @@
+//! The one loop: jobs from the mode to the workers, and their games back in order to the recorder.
+
+use std::time::{Duration, Instant};
+
+use super::RunEvent;
+use super::modes::Next;
+use super::recorder::Recorder;
+use crate::coordinator::{Job, News, Window, Workforce};
+use crate::error::Error;
+use crate::notice::Notice;
+use crate::records::Status;
+use crate::settings::Setup;
+
+/// The longest that the loop goes without checking the clock, the disk and the user.
+const TICK: Duration = Duration::from_millis(50);
+
+/// Plays `first` and then the mode's jobs. The outer error is the disk's; after the inner one the
+/// records are whole.
+pub(super) fn play(
+    recorder: &mut Recorder<'_>,
+    workforce: Box<dyn Workforce>,
+    first: Option<Job>,
+    setup: &Setup,
+    deadline: Option<Instant>,
+) -> Result<Result<Status, Error>, Error> {
+    let (mut window, mut first) = (Window::new(workforce), first.map(Next::Job));
+    loop {
+        if let Some(end) = recorder.mode.early_stop() {
+            return Ok(end);
+        }
+        while window.has_room() {
+            match first.take().unwrap_or_else(|| recorder.mode.next_job()) {
+                Next::Job(job) => window.submit(job),
+                Next::Wait if window.is_empty() => {
+                    return Ok(Err(Error::aborted(
+                        "the run waits for a result, but no game is being played",
+                    )));
+                }
+                Next::Wait => break,
+                Next::Done(status) => return Ok(Ok(status)),
+            }
+        }
+        if recorder.observer.wants_to_stop() {
+            return Ok(Ok(Status::Interrupted));
+        }
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Ok(Ok(Status::OutOfTime));
+        }
+        match window.next(TICK) {
+            Ok(Some(played)) => recorder.record(&played, setup)?,
+            Ok(None) => {}
+            Err(failure) => return Ok(Err(failure)),
+        }
+        while let Some(news) = window.news() {
+            match news {
+                News::Notice(notice) if notice.is_warning() => {
+                    recorder.warn_and_store(&Notice::Cluster(notice))?
+                }
+                News::Notice(notice) => recorder.tell(RunEvent::Notice(&Notice::Cluster(notice))),
+                News::Workers(workers) => recorder.workers = workers,
+            }
+        }
+        recorder.keep_up()?;
+        recorder.tell(RunEvent::Tick);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::coordinator::LocalWorkforce;
+    use crate::engine::Version;
+    use crate::records::{Row, Summary};
+    use crate::run::modes::{Mode, Moment};
+    use crate::run::starts::Starts;
+    use crate::run::state::RunState;
+    use crate::setting::FrontEnd;
+    use crate::settings::{EngineSpec, Settings};
+
+    const JOBS: u64 = 12;
+
+    /// Chooses each opening by the length of the game before, as a tuner chooses by results.
+    struct Adaptive {
+        starts: Starts,
+        state: RunState,
+        handed_out: u64,
+        next_opening: u64,
+        /// It waits for one job more than it has handed out.
+        is_faulty: bool,
+    }
+
+    impl Mode for Adaptive {
+        fn next_job(&mut self) -> Next {
+            if self.state.jobs < self.handed_out + u64::from(self.is_faulty) {
+                return Next::Wait;
+            }
+            if self.handed_out == JOBS {
+                return Next::Done(Status::Finished);
+            }
+            self.handed_out += 1;
+            let opening = self.starts.opening(self.next_opening);
+            Next::Job(Job { index: self.handed_out - 1, opening, seatings: [[0, 1], [1, 0]].into() })
+        }
+
+        fn absorb(&mut self, rows: &[Row]) {
+            assert_eq!(rows[0].opening, Some(self.starts.opening(self.next_opening).number));
+            self.next_opening += u64::from(rows[0].plies.unwrap());
+            self.state.add_pair(rows);
+        }
+
+        fn state(&self) -> &RunState {
+            &self.state
+        }
+
+        fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
+            self.state.describe(moment.status, warnings)
+        }
+    }
+
+    fn play_adaptive(threads: usize, is_faulty: bool) -> Result<Summary, Error> {
+        let mut settings =
+            Settings { seed: 1, ..Settings::new(vec![EngineSpec::builtin(Version::Random); 2]) };
+        settings.complete(Default::default())?;
+        let starts = Starts::load(&settings)?;
+        let state = RunState::new(&settings, starts.len(), None);
+        let mode = Box::new(Adaptive { starts, state, handed_out: 0, next_opening: 0, is_faulty });
+        let workforce = LocalWorkforce::start(settings.setup.clone(), threads, Default::default())?;
+        let (front_end, observer) = (FrontEnd::Library, &mut ());
+        let mut recorder = Recorder::new(mode, None, front_end, observer);
+        let status = play(&mut recorder, Box::new(workforce), None, &settings.setup, None)??;
+        recorder.close(&Moment { status: Some(status), elapsed: Duration::ZERO, front_end })
+    }
+
+    #[test]
+    fn a_mode_that_waits_for_results_plays_the_same_games_at_any_concurrency() {
+        let [alone, together] = [1, 4].map(|threads| play_adaptive(threads, false).unwrap());
+        assert_eq!((alone.games(), alone.status()), (2 * JOBS, Some(Status::Finished)));
+        assert_eq!(alone.fingerprint(), together.fingerprint());
+    }
+
+    #[test]
+    fn waiting_for_nothing_is_an_error_and_not_a_hang() {
+        assert!(play_adaptive(1, true).unwrap_err().to_string().contains("no game is being played"));
+    }
+}

@@ -1,0 +1,75 @@
+//! The rounds of a fastchess command line, scheduled and counted as fastchess does it.
+
+use super::{Mode, Moment, Next};
+use crate::coordinator::Job;
+use crate::error::Error;
+use crate::notice::Notice;
+use crate::records::{Row, Status, Summary};
+use crate::run::schedule::Schedule;
+use crate::run::starts::Starts;
+use crate::run::state::RunState;
+use crate::settings::{Rounds, Settings};
+
+pub(super) struct Fastchess {
+    rounds: Rounds,
+    schedule: Schedule,
+    state: RunState,
+}
+
+impl Fastchess {
+    pub(super) fn new(settings: &Settings, rounds: Rounds, starts: Starts) -> Self {
+        let pairings = rounds.pairings(settings.setup.engines.len());
+        let schedule = Schedule::new(settings, starts, pairings, rounds.games_a_job());
+        let mut state = schedule.new_state(settings);
+        state.tally.keeps_duplicates = true;
+        Self { rounds, schedule, state }
+    }
+}
+
+/// One encounter: one or two games from an opening.
+fn encounter(rounds: Rounds, schedule: &Schedule, index: u64) -> Job {
+    let [first, second] = schedule.pairing(index);
+    let seating = |game: u64| {
+        if (rounds.swap && game % 2 == 1) != rounds.reverse { [second, first] } else { [first, second] }
+    };
+    let games = index * rounds.games_a_job()..(index + 1) * rounds.games_a_job();
+    Job {
+        index,
+        opening: schedule.starts.opening(index % rounds.rounds),
+        seatings: games.map(seating).collect(),
+    }
+}
+
+impl Mode for Fastchess {
+    fn next_job(&mut self) -> Next {
+        self.schedule.next(&self.state, |schedule, index| encounter(self.rounds, schedule, index))
+    }
+
+    fn absorb(&mut self, rows: &[Row]) {
+        if self.rounds.counts_pairs() {
+            self.state.add_pair(rows);
+        } else {
+            self.state.add_single_games(rows);
+        }
+    }
+
+    fn state(&self) -> &RunState {
+        &self.state
+    }
+
+    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
+        warnings.extend(self.schedule.transpositions(&self.state));
+        let mut summary = self.state.describe(moment.status, warnings);
+        warnings.extend(summary.rate(&vec![None; summary.engines.len()]));
+        summary
+    }
+
+    /// The dialect's console decides which faults end the run.
+    fn early_stop(&self) -> Option<Result<Status, Error>> {
+        self.state.test_end().map(Ok)
+    }
+
+    fn jobs_left(&self) -> u64 {
+        self.schedule.jobs_left(&self.state)
+    }
+}

@@ -1,0 +1,101 @@
+//! The regression gate: a match under a sequential test, which faults and identical play also end.
+
+use super::{Mode, Moment, Next, replay};
+use crate::coordinator::Job;
+use crate::error::Error;
+use crate::gate::{Judge, publish};
+use crate::notice::Notice;
+use crate::records::{
+    Entry, LockedFolder, Recovered, Row, RunFolder, Snapshot, Status, Summary, stored_forfeit,
+};
+use crate::run::schedule::Schedule;
+use crate::run::starts::Starts;
+use crate::run::state::RunState;
+use crate::settings::{GateRules, Settings};
+
+pub(super) struct Gate {
+    schedule: Schedule,
+    state: RunState,
+    judge: Judge,
+    /// The forfeit that failed the candidate, and the position in which it happened.
+    fatal_fault: Option<(String, String)>,
+}
+
+impl Gate {
+    pub(super) fn new(
+        settings: &Settings,
+        rules: &GateRules,
+        starts: Starts,
+        warnings: &mut Vec<Notice>,
+    ) -> Self {
+        warnings.extend(settings.setup.is_timed().then_some(Notice::GateUnderClock));
+        let schedule = Schedule::of_pairs(settings, starts, vec![[0, 1]]);
+        Self {
+            state: schedule.new_state(settings),
+            schedule,
+            judge: Judge::new(rules.clone()),
+            fatal_fault: None,
+        }
+    }
+}
+
+impl Mode for Gate {
+    fn next_job(&mut self) -> Next {
+        self.schedule.next(&self.state, Schedule::pair)
+    }
+
+    fn absorb(&mut self, rows: &[Row]) {
+        let is_distinct = self.state.add_pair(rows);
+        self.judge.add_pair([&rows[0], &rows[1]], is_distinct);
+    }
+
+    fn state(&self) -> &RunState {
+        &self.state
+    }
+
+    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
+        warnings.extend(self.schedule.transpositions(&self.state));
+        warnings.extend(self.judge.warning());
+        let mut summary = self.state.describe(moment.status, warnings);
+        let fault = self.fatal_fault.as_ref().map(|(forfeit, position)| format!("{forfeit}, in {position}"));
+        summary.gate = Some(self.judge.outcome(&summary, fault.as_deref(), moment.front_end));
+        summary
+    }
+
+    /// A base that fails in every game does not stop the run, or it would block the change that fixes it.
+    fn early_stop(&self) -> Option<Result<Status, Error>> {
+        if self.judge.is_decided() {
+            return Some(Ok(Status::Finished));
+        }
+        self.state.too_many_faults().map(Err).or_else(|| self.state.test_end().map(Ok))
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot { games_if_identical: self.judge.games_if_identical(), ..self.state.snapshot() }
+    }
+
+    fn jobs_left(&self) -> u64 {
+        self.schedule.jobs_left(&self.state)
+    }
+
+    fn inspect(&mut self, entries: &[Entry<'_>], _: &mut Vec<u8>) -> Result<(), Error> {
+        if let Some(entry) = entries.iter().find(|entry| Some(entry.row.game) == self.judge.fatal_game()) {
+            let position = entry.game.final_position(entry.opening).fen();
+            self.fatal_fault =
+                entry.forfeit(self.state.tally.names()).map(|forfeit| (forfeit.to_string(), position));
+        }
+        Ok(())
+    }
+
+    fn recover(&mut self, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
+        let recovered = replay(self, folder)?;
+        self.fatal_fault = self.judge.fatal_game().and_then(|game| stored_forfeit(folder.path(), game));
+        Ok(recovered)
+    }
+
+    fn write(&self, summary: &Summary, moment: &Moment, folder: &RunFolder) -> Result<(), Error> {
+        let Some(outcome) = &summary.gate else { return Ok(()) };
+        folder.replace(publish::MARKDOWN_FILE, &publish::markdown(summary, outcome))?;
+        folder.replace(publish::JUNIT_FILE, &publish::junit(summary, outcome, moment.elapsed.as_secs_f64()))
+    }
+}

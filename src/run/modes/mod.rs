@@ -1,0 +1,131 @@
+//! The kinds of run. Each is one file that implements [`Mode`]; nothing else asks which is playing.
+
+mod fastchess;
+mod gate;
+mod plain_match;
+mod self_play;
+mod tournament;
+
+use std::time::Duration;
+
+use super::starts::Starts;
+use super::state::RunState;
+use crate::coordinator::{Job, Played};
+use crate::error::Error;
+use crate::notice::Notice;
+use crate::records::{
+    Entry, Files, LockedFolder, Recovered, Recovery, Row, RunFolder, Snapshot, Status, Summary,
+};
+use crate::setting::FrontEnd;
+use crate::settings::{Event, Settings};
+
+/// The mode that these settings ask for. It may add `warnings` about them.
+pub(super) fn for_settings(
+    settings: &Settings,
+    starts: Starts,
+    warnings: &mut Vec<Notice>,
+) -> Result<Box<dyn Mode>, Error> {
+    Ok(match (&settings.event, &settings.gate) {
+        (Event::Match, None) => Box::new(plain_match::PlainMatch::new(settings, starts)),
+        (Event::Match, Some(rules)) => Box::new(gate::Gate::new(settings, rules, starts, warnings)),
+        (Event::Tournament { gauntlet, anchors }, _) => {
+            Box::new(tournament::Tournament::new(settings, *gauntlet, anchors, starts)?)
+        }
+        (Event::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
+        (Event::Rounds(rounds), _) => Box::new(fastchess::Fastchess::new(settings, *rounds, starts)),
+    })
+}
+
+pub(super) enum Next {
+    /// Each job's index must be above that of the job before.
+    Job(Job),
+    /// There is no job until one that is being played has been absorbed.
+    Wait,
+    Done(Status),
+}
+
+/// When a run is described, and for whom.
+pub(super) struct Moment {
+    /// `None` while it is playing.
+    pub(super) status: Option<Status>,
+    /// Since it was started or resumed.
+    pub(super) elapsed: Duration,
+    pub(super) front_end: FrontEnd,
+}
+
+/// What a run plays, when it stops, and what it reports. The first four methods are enough for a
+/// mode that writes only the usual files.
+pub(super) trait Mode {
+    /// Asked whenever the workers have room, so jobs run ahead of results by an amount that depends
+    /// on the concurrency. A job that depends on results must [`Next::Wait`] for them.
+    fn next_job(&mut self) -> Next;
+
+    /// Counts one job's games. Jobs come in schedule order, both live and on resuming.
+    fn absorb(&mut self, rows: &[Row]);
+
+    fn state(&self) -> &RunState;
+
+    /// The figures as they stand. Adds reasons to doubt them to `warnings`.
+    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary;
+
+    /// Whether the games so far end the run, whatever is still being played. Asked after each job.
+    fn early_stop(&self) -> Option<Result<Status, Error>> {
+        let state = self.state();
+        state.too_many_faults().or_else(|| state.only_faults()).map(Err).or_else(|| state.test_end().map(Ok))
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        self.state().snapshot()
+    }
+
+    /// The most jobs that are left to play, so that no more threads than that are started.
+    fn jobs_left(&self) -> u64 {
+        u64::MAX
+    }
+
+    /// Whether a finished job is recorded and absorbed, or thrown away.
+    fn keeps(&mut self, _played: &Played) -> bool {
+        true
+    }
+
+    /// Sees the moves of a job that was just absorbed, and may append to the data file. Not called
+    /// on resuming.
+    fn inspect(&mut self, _entries: &[Entry<'_>], _data: &mut Vec<u8>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// The files that grow with each job.
+    fn files(&self) -> Files {
+        Files { has_pgn: true, data: None }
+    }
+
+    /// Called when every game so far is on the disk.
+    fn checkpoint(&mut self, _folder: &RunFolder) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Takes in a stopped run's games. Also returns a job that was drawn and is yet to be played.
+    fn recover(&mut self, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
+        replay(self, folder)
+    }
+
+    /// Writes its own files at the end, beside the summary.
+    fn write(&self, _summary: &Summary, _moment: &Moment, _folder: &RunFolder) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// Draws the mode's jobs again, and lets it absorb the stored games of each, up to the first job
+/// that the records do not hold whole.
+fn replay<M: Mode + ?Sized>(mode: &mut M, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
+    let names = mode.state().tally.names().to_vec();
+    let Some(mut recovery) = Recovery::open(folder.path(), &names)? else { return Ok(Default::default()) };
+    while let Next::Job(job) = mode.next_job() {
+        match recovery.next_job(job.opening.number, &job.seatings)? {
+            Some(rows) => mode.absorb(&rows),
+            None => return Ok((recovery.finish()?, Some(job))),
+        }
+    }
+    recovery.check_the_rest()?;
+    Ok((recovery.finish()?, None))
+}

@@ -1,0 +1,133 @@
+//! Passes each finished job to the mode, the folder and the observer, and sums the run up.
+
+use arrayvec::ArrayVec;
+
+use super::engine_warnings::EngineWarnings;
+use super::modes::{Mode, Moment};
+use super::{Observer, RunEvent};
+use crate::coordinator::Played;
+use crate::error::Error;
+use crate::notice::Notice;
+use crate::records::{Entry, GAMES_PGN, REPORT, Row, RunFolder, Snapshot, Summary, WorkerStatus};
+use crate::report;
+use crate::setting::FrontEnd;
+use crate::settings::Setup;
+
+const FIRST_WORKER_COMPARISON: u64 = 512;
+
+pub(super) struct Recorder<'a> {
+    pub(super) mode: Box<dyn Mode>,
+    pub(super) observer: &'a mut dyn Observer,
+    /// The cluster's workers that are playing now.
+    pub(super) workers: Vec<WorkerStatus>,
+    folder: Option<RunFolder>,
+    front_end: FrontEnd,
+    engine_warnings: EngineWarnings,
+    /// The summary's warnings so far, as text, since that is all that a resumed run has of its own.
+    warnings: Vec<String>,
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn new(
+        mode: Box<dyn Mode>,
+        folder: Option<RunFolder>,
+        front_end: FrontEnd,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
+        let (workers, engine_warnings, warnings) = Default::default();
+        Self { mode, observer, workers, folder, front_end, engine_warnings, warnings }
+    }
+
+    pub(super) fn tell(&mut self, event: RunEvent<'_>) {
+        self.observer.observe(event, &|| Snapshot { workers: self.workers.clone(), ..self.mode.snapshot() });
+    }
+
+    pub(super) fn record(&mut self, played: &Played, setup: &Setup) -> Result<(), Error> {
+        if !self.mode.keeps(played) {
+            return Ok(());
+        }
+        let Played { job, games, worker, clock_scale } = played;
+        let (pair, clock_scale) =
+            ((games.len() == 2).then_some(job.index + 1), clock_scale.map(|scale| scale as f32));
+        let numbers = self.mode.state().tally.games() + 1..;
+        let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
+            .map(|((number, &seating), game)| Row {
+                clock_scale,
+                ..Row::new((number, pair), seating, &job.opening, game, worker)
+            })
+            .collect();
+        let entries: ArrayVec<Entry<'_>, 2> =
+            rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
+
+        let mut data = Vec::new();
+        self.mode.absorb(&rows);
+        self.mode.inspect(&entries, &mut data)?;
+        self.folder.as_mut().map(|folder| folder.append(&entries, &data)).transpose()?;
+        self.tell(RunEvent::Games(&entries));
+        self.compare_workers();
+        for &entry in &entries {
+            for warning in self.engine_warnings.about(entry, setup) {
+                self.warn_and_store(&warning)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Early enough to act on, and too seldom to raise false alarms. The summary compares them last.
+    fn compare_workers(&mut self) {
+        let state = self.mode.state();
+        if state.jobs >= FIRST_WORKER_COMPARISON && state.jobs.is_power_of_two() {
+            for warning in state.workers.warnings() {
+                self.tell(RunEvent::Notice(&Notice::Cluster(warning)));
+            }
+        }
+    }
+
+    /// Writes and syncs what is due. Call it often.
+    pub(super) fn keep_up(&mut self) -> Result<(), Error> {
+        let Some(folder) = &mut self.folder else { return Ok(()) };
+        folder.write_if_due()?;
+        if folder.is_sync_due() { self.sync() } else { Ok(()) }
+    }
+
+    fn sync(&mut self) -> Result<(), Error> {
+        let Some(folder) = &mut self.folder else { return Ok(()) };
+        folder.sync()?;
+        self.mode.checkpoint(folder)
+    }
+
+    /// Shows a warning and keeps it for the summary, unless it has been given already.
+    pub(super) fn warn(&mut self, warning: &Notice) {
+        let text = warning.text(self.front_end);
+        if !self.warnings.contains(&text) {
+            self.warnings.push(text);
+            self.tell(RunEvent::Notice(warning));
+        }
+    }
+
+    /// For a warning that the games alone could not give again after a resume.
+    pub(super) fn warn_and_store(&mut self, warning: &Notice) -> Result<(), Error> {
+        let text = warning.text(self.front_end);
+        if let Some(folder) = self.folder.as_ref().filter(|_| !self.warnings.contains(&text)) {
+            folder.store_warning(&text)?;
+        }
+        self.warn(warning);
+        Ok(())
+    }
+
+    /// Sums the run up, and writes its last files.
+    pub(super) fn close(mut self, moment: &Moment) -> Result<Summary, Error> {
+        self.sync()?;
+        let mut warnings = Vec::new();
+        let mut summary = self.mode.describe(moment, &mut warnings);
+        warnings.iter().for_each(|warning| self.warn(warning));
+        summary.warnings = self.warnings;
+        let Some(folder) = &self.folder else { return Ok(summary) };
+        folder.write_summary(&summary)?;
+        self.mode.write(&summary, moment, folder)?;
+        let diagnosis = &self.mode.state().diagnosis;
+        let replays = report::replays_from_run(&folder.path().join(GAMES_PGN), &diagnosis.notable_games());
+        folder.replace(REPORT, &report::render(&summary, diagnosis, &replays))?;
+        Ok(summary)
+    }
+}

@@ -1,0 +1,83 @@
+//! Resolving a run's settings: the one step that checks them against the files, the engines and the
+//! machine, and fills in what only those can tell.
+
+use std::ops::Deref;
+
+use super::starts::Starts;
+use crate::cluster;
+use crate::coordinator::{self, Vetted, default_concurrency};
+use crate::error::Error;
+use crate::notice::Notice;
+use crate::os;
+use crate::settings::{EngineSpec, Settings, Setup};
+use crate::tablebase::Tables;
+
+/// Settings that nothing changes any more.
+pub(super) struct Resolved {
+    settings: Settings,
+    concurrency: usize,
+    book_sha256: Option<String>,
+}
+
+impl Deref for Resolved {
+    type Target = Settings;
+
+    fn deref(&self) -> &Settings {
+        &self.settings
+    }
+}
+
+impl Resolved {
+    /// Also returns the openings that it loaded and the engines that it started, for the run to use.
+    pub(super) fn new(
+        mut settings: Settings,
+        warnings: &mut Vec<Notice>,
+    ) -> Result<(Self, Starts, Vetted), Error> {
+        let Settings { setup, cluster, .. } = &mut settings;
+        for engine in &mut setup.engines {
+            engine.verify().map_err(|cause| Error::input(format!("{}: {cause}", engine.name)))?;
+        }
+        cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
+        if let Some(rule) = &mut setup.rules.adjudication.syzygy {
+            Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)?;
+        }
+        let starts = Starts::load(&settings)?;
+        warnings.extend(starts.book().into_iter().flat_map(|book| book.warnings()).cloned());
+
+        // Before the vetted engines take their share.
+        let free_bytes = os::available_memory();
+        let Settings { setup, cluster, concurrency, .. } = &mut settings;
+        let vetting = coordinator::vet(setup, cluster.is_none())?;
+        warnings.extend(vetting.warnings);
+        for (place, defaults) in vetting.defaults {
+            setup.engines[place].declared = defaults;
+        }
+        let concurrency = concurrency.unwrap_or_else(|| default_concurrency(setup, free_bytes));
+        if let Some(cluster) = cluster {
+            cluster::resolve(setup, cluster)?;
+        } else {
+            setup.has_programs().then(|| coordinator::allow_pipes(concurrency)).transpose()?;
+            warnings.extend(too_few_cores(setup, concurrency));
+        }
+        let book_sha256 = starts.book().map(|book| book.sha256().to_owned());
+        Ok((Self { settings, concurrency, book_sha256 }, starts, vetting.engines))
+    }
+
+    pub(super) fn concurrency(&self) -> usize {
+        self.concurrency
+    }
+
+    pub(super) fn book_sha256(&self) -> Option<&str> {
+        self.book_sha256.as_deref()
+    }
+}
+
+/// Sharing cores changes results only under a clock.
+fn too_few_cores(setup: &Setup, concurrency: usize) -> Option<Notice> {
+    let (threads, cores) = (setup.engines.iter().map(EngineSpec::threads).max()?, os::cores());
+    (setup.is_timed() && concurrency * threads > cores).then_some(Notice::TooFewCores {
+        concurrency,
+        threads,
+        cores,
+    })
+}

@@ -1,0 +1,87 @@
+//! A schedule in which each job follows from its index alone, so that a long run starts at once.
+
+use super::modes::Next;
+use super::starts::Starts;
+use super::state::RunState;
+use crate::coordinator::Job;
+use crate::notice::Notice;
+use crate::records::Status;
+use crate::settings::Settings;
+
+pub(super) struct Schedule {
+    pub(super) starts: Starts,
+    /// Who meets whom in one round.
+    pairings: Vec<[usize; 2]>,
+    games_a_job: u64,
+    next: u64,
+    /// The number of jobs, if there is an end to them.
+    jobs: Option<u64>,
+}
+
+impl Schedule {
+    pub(super) fn new(
+        settings: &Settings,
+        starts: Starts,
+        pairings: Vec<[usize; 2]>,
+        games_a_job: u64,
+    ) -> Self {
+        Self {
+            starts,
+            pairings,
+            games_a_job,
+            next: 0,
+            jobs: settings.games.map(|games| games.div_ceil(games_a_job)),
+        }
+    }
+
+    pub(super) fn of_pairs(settings: &Settings, starts: Starts, pairings: Vec<[usize; 2]>) -> Self {
+        Self::new(settings, starts, pairings, 2)
+    }
+
+    /// The state before the first game.
+    pub(super) fn new_state(&self, settings: &Settings) -> RunState {
+        RunState::new(
+            settings,
+            self.starts.len(),
+            self.jobs.map(|jobs| jobs.saturating_mul(self.games_a_job)),
+        )
+    }
+
+    /// `job` makes the job with a given index.
+    pub(super) fn next(&mut self, state: &RunState, job: impl FnOnce(&Self, u64) -> Job) -> Next {
+        if self.jobs.is_none_or(|jobs| self.next < jobs) {
+            self.next += 1;
+            Next::Job(job(self, self.next - 1))
+        } else if self.jobs_left(state) > 0 {
+            Next::Wait
+        } else {
+            Next::Done(Status::Finished)
+        }
+    }
+
+    /// The jobs that `state` has yet to count.
+    pub(super) fn jobs_left(&self, state: &RunState) -> u64 {
+        self.jobs.map_or(u64::MAX, |jobs| jobs.saturating_sub(state.jobs))
+    }
+
+    pub(super) fn pairing(&self, index: u64) -> [usize; 2] {
+        self.pairings[(index % self.pairings.len() as u64) as usize]
+    }
+
+    /// Two colour-swapped games from the opening of their round.
+    pub(super) fn pair(&self, index: u64) -> Job {
+        let ([first, second], round) = (self.pairing(index), index / self.pairings.len() as u64);
+        Job {
+            index,
+            opening: self.starts.opening(round),
+            seatings: [[first, second], [second, first]].into(),
+        }
+    }
+
+    /// A warning if over 1% of the pairs so far began in a transposition of an earlier opening.
+    pub(super) fn transpositions(&self, state: &RunState) -> Option<Notice> {
+        let (pairs, pairings) = (state.jobs, self.pairings.len() as u64);
+        let repeats = self.starts.transpositions(pairs / pairings) * pairings;
+        (repeats * 100 > pairs).then_some(Notice::Transpositions { repeats, pairs })
+    }
+}

@@ -1,0 +1,144 @@
+//! What every kind of run counts, and the reasons to stop that follow from it.
+
+use super::worker_comparison::WorkerComparison;
+use crate::diagnosis::Diagnosis;
+use crate::error::{Cause, Error};
+use crate::notice::Notice;
+use crate::records::{Row, Snapshot, Status, Summary, Tally};
+use crate::referee::Termination;
+use crate::settings::Settings;
+use crate::stats::{Counts, Decision, StopRule};
+
+/// With no limit on faults, a run stops only if an engine fails in each of this many first games.
+const FIRST_GAMES: u64 = 10;
+
+pub(super) struct RunState {
+    pub(super) tally: Tally,
+    pub(super) diagnosis: Diagnosis,
+    pub(super) workers: WorkerComparison,
+    /// The jobs counted so far.
+    pub(super) jobs: u64,
+    pub(super) planned_games: Option<u64>,
+    /// The size of the book.
+    pub(super) openings: u64,
+    rule: Option<StopRule>,
+    decision: Option<Decision>,
+    max_faults: Option<u64>,
+    seed: u64,
+    duplicates_in_a_row: u64,
+    /// Crashes, stalls and illegal moves.
+    failures: u64,
+}
+
+impl RunState {
+    pub(super) fn new(settings: &Settings, openings: usize, planned_games: Option<u64>) -> Self {
+        let rule = settings.sprt.map(StopRule::new);
+        Self {
+            tally: Tally::new(settings.setup.names()),
+            diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
+            workers: WorkerComparison::default(),
+            jobs: 0,
+            planned_games,
+            openings: openings as u64,
+            rule,
+            decision: rule.map(|rule| rule.decide(&Counts::pairs([0; 5]))),
+            max_faults: settings.max_faults,
+            seed: settings.seed,
+            duplicates_in_a_row: 0,
+            failures: 0,
+        }
+    }
+
+    /// Counts a job of two colour-swapped games. False if they repeat an earlier pair.
+    pub(super) fn add_pair(&mut self, rows: &[Row]) -> bool {
+        let is_distinct = self.tally.add_pair(&rows[0], &rows[1]);
+        self.add_job(rows, is_distinct);
+        is_distinct
+    }
+
+    /// Counts a job whose games are taken as independent.
+    pub(super) fn add_single_games(&mut self, rows: &[Row]) {
+        rows.iter().for_each(|row| self.tally.add_single(row));
+        self.add_job(rows, true);
+    }
+
+    fn add_job(&mut self, rows: &[Row], is_distinct: bool) {
+        self.jobs += 1;
+        self.failures += rows.iter().filter(|row| row.is_breakdown()).count() as u64;
+        self.diagnosis.add(rows, is_distinct);
+        if is_distinct {
+            self.workers.add(rows);
+            self.duplicates_in_a_row = 0;
+            self.decision = self.rule.map(|rule| rule.decide(&self.tally.head_to_head().counts()));
+        } else {
+            self.duplicates_in_a_row += 1;
+        }
+    }
+
+    /// An error once the engines have failed more often than the user allows.
+    pub(super) fn too_many_faults(&self) -> Option<Error> {
+        let allowed = self.max_faults.filter(|&allowed| self.failures > allowed)?;
+        Some(Cause::TooManyFaults { faults: self.failures, allowed }.aborted())
+    }
+
+    /// An error if the user set no limit, and an engine failed in each of the first games.
+    pub(super) fn only_faults(&self) -> Option<Error> {
+        let games = self.tally.games();
+        (self.max_faults.is_none() && games == FIRST_GAMES && self.failures == games)
+            .then(|| Cause::OnlyFaults { games }.aborted())
+    }
+
+    /// A test ends with its verdict, or after a whole pass through the book with no new pair.
+    pub(super) fn test_end(&self) -> Option<Status> {
+        if self.decision?.is_final() {
+            return Some(Status::Finished);
+        }
+        (self.duplicates_in_a_row >= self.openings).then_some(Status::OutOfOpenings)
+    }
+
+    pub(super) fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            games: self.tally.games(),
+            planned_games: self.planned_games,
+            pairings: self.tally.pairings(),
+            head_to_head: (self.tally.names().len() == 2).then(|| self.tally.head_to_head()),
+            test: self.decision,
+            goal: None,
+            games_if_identical: None,
+            workers: Vec::new(),
+        }
+    }
+
+    /// The figures that every kind of run has. Adds reasons to doubt them to `warnings`.
+    pub(super) fn describe(&self, status: Option<Status>, warnings: &mut Vec<Notice>) -> Summary {
+        self.add_warnings(warnings);
+        let mut summary = Summary::of_tally(&self.tally, self.decision.map(|decision| decision.test));
+        (summary.seed, summary.status) = (Some(self.seed), status);
+        summary.findings = self.diagnosis.urgent_lines();
+        summary
+    }
+
+    fn add_warnings(&self, warnings: &mut Vec<Notice>) {
+        let (games, duplicates) = (self.tally.games(), self.tally.duplicate_pairs());
+        if duplicates > 0 && self.tally.keeps_duplicates {
+            warnings.push(Notice::DuplicatesCounted { duplicates, pairs: games / 2 });
+        } else if duplicates > 0 {
+            warnings.push(Notice::DuplicatesLeftOut {
+                duplicates,
+                pairs: games / 2,
+                openings: self.openings,
+            });
+        }
+        for (name, faults) in self.tally.names().iter().zip(self.tally.faults()) {
+            if let count @ 1.. = faults.breakdowns() {
+                let has_stalls = faults.count(Termination::Stall) > 0;
+                warnings.push(Notice::EngineFailures { engine: name.clone(), count, games, has_stalls });
+            }
+        }
+        warnings.extend(self.workers.warnings().into_iter().map(Notice::Cluster));
+        let on_time = self.tally.ended_by(Termination::TimeForfeit);
+        if on_time * 100 > games {
+            warnings.push(Notice::LossesOnTime { count: on_time, games });
+        }
+    }
+}
