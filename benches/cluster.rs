@@ -4,19 +4,15 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
-#[path = "../tests/common/nats.rs"]
-mod nats;
-#[path = "../tests/common/tap.rs"]
-mod tap;
 
 use std::collections::{BTreeMap, HashSet};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use async_nats::jetstream::{self, consumer::PullConsumer};
+use common::nats::Cluster;
+use common::tap::{Batch, Results, Tap};
 use futures_util::StreamExt;
-use nats::Cluster;
-use tap::{Batch, Results, Tap};
 
 const RECORDED_PAIRS: usize = 100;
 const FED_GAMES: u64 = 60_000;

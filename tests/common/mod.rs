@@ -1,13 +1,15 @@
 //! Runs the real binary in a scratch folder, and reads back what it wrote.
 
-// Each test crate uses its own part of this module.
-#![allow(dead_code)]
-
 pub mod audit;
 mod cargo;
+pub mod chromium;
+mod exclusion;
+pub mod nats;
 mod processes;
 pub mod samples;
 mod scripted;
+#[allow(dead_code, reason = "the cluster benchmark uses the rest")]
+pub mod tap;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,10 +17,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use exclusion::Permit;
 use serde_json::Value;
 use tempfile::TempDir;
 
-#[allow(unused_imports)]
 pub use scripted::{scripted, scripted_engine};
 
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
@@ -26,15 +28,23 @@ pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 
 
 pub type Row = BTreeMap<String, String>;
 
-pub struct Scratch(TempDir);
+pub struct Scratch {
+    folder: TempDir,
+    _permit: Permit,
+}
 
 impl Scratch {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { _permit: Permit::shared(), folder: TempDir::new().unwrap() }
+    }
+
+    /// Waits until no other test has a scratch folder, and keeps it so. The caller must make no second one.
+    pub fn exclusive() -> Self {
+        Self { _permit: Permit::exclusive(), folder: TempDir::new().unwrap() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -48,7 +58,7 @@ impl Scratch {
     /// `runner` with these arguments, split as a shell would.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(RUNNER);
-        command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
+        command.args(shlex::split(line).unwrap()).current_dir(self.folder.path());
         command.env_remove("GITHUB_ACTIONS").env_remove("GITHUB_STEP_SUMMARY");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

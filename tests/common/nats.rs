@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::common::{RUNNER, Running, Scratch, eventually};
+use super::{RUNNER, Running, Scratch, eventually};
 
 const LISTENING: &str = "Listening for client connections on ";
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::RUNNER;
 use super::cargo::cargo;
 
-/// The engine's binary. `cargo test --test NAME` builds no examples, so this does.
+/// The engine's binary. `cargo test --test integration` builds no examples, so this does.
 pub fn scripted_engine() -> &'static Path {
     static BUILT: OnceLock<PathBuf> = OnceLock::new();
     BUILT.get_or_init(|| {

@@ -1,0 +1,3 @@
+//! The command lines and the output of fastchess and cutechess-cli.
+
+mod flags;

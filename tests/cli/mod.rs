@@ -1,0 +1,3 @@
+//! Flags, config files and the fastchess dialect.
+
+mod dialect;

@@ -1,0 +1,16 @@
+//! Every integration test, in folders named as those of `src`.
+//!
+//! They are one binary because each further one compiles the helpers and links the library again.
+//! `cargo test --test integration run::gate` runs one folder or file.
+
+mod common;
+
+mod chess;
+mod cli;
+mod engines;
+mod output;
+mod referee;
+mod run;
+mod stats;
+mod tools;
+mod workers;

@@ -1,0 +1,5 @@
+//! What a run writes: its folder, training data and the report.
+
+mod report;
+mod report_in_browser;
+mod stored_runs;

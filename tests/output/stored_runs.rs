@@ -1,0 +1,56 @@
+//! What users stored with a release opens in every later one.
+//!
+//! The files under `tests/stored` were written by the release that introduced their format. Never remake them.
+
+use std::fs;
+use std::path::Path;
+
+use crate::common::Scratch;
+
+const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/format-1");
+
+fn with_copy_of(run: &str) -> Scratch {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("old")).unwrap();
+    for file in fs::read_dir(Path::new(STORED).join(run)).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), scratch.path("old").join(file.file_name())).unwrap();
+    }
+    scratch
+}
+
+#[test]
+fn a_stored_run_is_analysed_to_its_own_summary() {
+    for run in ["match", "tournament", "selfplay"] {
+        let scratch = with_copy_of(run);
+        let stored: serde_json::Value = serde_json::from_str(&scratch.read("old/summary.json")).unwrap();
+        // Self-play's CSV alone holds no match.
+        for path in ["old", "old/games.csv"].into_iter().take(if run == "selfplay" { 1 } else { 2 }) {
+            let analysed = scratch.run(&format!("analyze {path} --json")).json();
+            for field in ["games", "terminations", "pentanomial", "fingerprint"] {
+                assert_eq!(analysed[field], stored[field], "{field} of {run}, from {path}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stored_run_is_extended_as_if_it_had_never_stopped() {
+    for (run, flags) in [
+        ("match", format!("--config '{STORED}/match.toml'")),
+        ("tournament", "--engine v1 --engine v2 --engine v3 --variant chess960 --max-moves 8".into()),
+        ("selfplay", "--engine v3 --max-moves 8".into()),
+    ] {
+        let scratch = with_copy_of(run);
+        let extended = scratch.run("resume old --games 12 --json").says("Resuming after").json();
+        let fresh =
+            scratch.run(&format!("{run} {flags} --nodes 300 --seed 1 --games 12 --out new --json")).json();
+        assert_eq!(extended["games"], 12, "{run}");
+        for field in ["fingerprint", "sprt", "ratings", "positions"] {
+            assert_eq!(extended[field], fresh[field], "{field} of {run}");
+        }
+        if run == "selfplay" {
+            let [old, new] = ["old/data.vf", "new/data.vf"].map(|data| fs::read(scratch.path(data)).unwrap());
+            assert_eq!(old, new);
+        }
+    }
+}

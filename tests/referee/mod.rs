@@ -1,0 +1,3 @@
+//! How one game ends.
+
+mod syzygy;

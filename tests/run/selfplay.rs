@@ -1,0 +1,303 @@
+//! `runner selfplay`: the data is what was played, and one seed always gives the same bytes.
+
+use std::collections::HashSet;
+use std::fs;
+use std::process::Command;
+use std::time::Duration;
+
+use crate::common::samples::{Sample, samples};
+use crate::common::{Ran, Scratch, eventually, scripted};
+use bulletformat::{ChessBoard, DataLoader};
+use cozy_chess::util::display_uci_move;
+use cozy_chess::{Color, GameStatus};
+use rustix::process::Signal;
+use serde_json::json;
+use viriformat::dataformat::{Game, WDL};
+
+const PLAY: &str = "selfplay --engine v3 --nodes 150 --seed 1";
+const FILES: [(&str, &str); 4] =
+    [("viriformat", "data.vf"), ("bulletformat", "data.bullet"), ("text", "data.txt"), ("csv", "data.csv")];
+/// In these the best moves are en passant captures, for either side.
+const EN_PASSANT: &str = "7k/8/8/3pP3/8/8/8/K7 w - d6 0 2\nk7/8/8/8/3Pp3/8/8/7K b - d3 0 2\n";
+
+fn bytes(scratch: &Scratch, name: &str) -> Vec<u8> {
+    fs::read(scratch.path(name)).unwrap()
+}
+
+fn starts(all: &[Sample]) -> Vec<&Sample> {
+    all.chunk_by(|a, b| a.game == b.game).map(|game| &game[0]).collect()
+}
+
+/// Plays the same games into each format, checks them all against the PGN, and returns its positions.
+fn check_formats(flags: &str) -> Vec<Sample> {
+    let scratch = Scratch::new();
+    scratch.write("book.epd", EN_PASSANT);
+    let summaries = FILES.map(|(format, _)| {
+        scratch.json(&format!(
+            "{PLAY} {flags} --format {format} --keep checks,tactics,mates --pgn --out {format}"
+        ))
+    });
+    let all = samples(&scratch.path("text/games.pgn"));
+    assert!(summaries.iter().all(|summary| summary["positions"] == all.len()));
+
+    let lines: Vec<String> = all.iter().map(Sample::line).collect();
+    assert_eq!(scratch.read("text/data.txt").lines().collect::<Vec<_>>(), lines);
+
+    let rows = all.iter().map(|sample| {
+        let played = match flags.contains("dfrc") {
+            true => sample.played.to_string(),
+            false => display_uci_move(&sample.board, sample.played).to_string(),
+        };
+        format!("{},{played},{}\n", sample.line().replace(" | ", ","), sample.game)
+    });
+    assert_eq!(
+        scratch.read("csv/data.csv"),
+        format!("fen,score,result,move,game\n{}", rows.collect::<String>())
+    );
+
+    let mut boards = Vec::new();
+    let loader = DataLoader::<ChessBoard>::new(scratch.path("bulletformat/data.bullet"), 1).unwrap();
+    loader.map_positions(|board| boards.push(*board));
+    assert_eq!(boards, lines.iter().map(|line| line.parse().unwrap()).collect::<Vec<ChessBoard>>());
+    for (board, sample) in boards.iter().zip(&all) {
+        let white = (sample.score, sample.half_points as u8);
+        let mover = if sample.board.side_to_move() == Color::White { white } else { (-white.0, 2 - white.1) };
+        assert_eq!((board.score, board.result), mover);
+    }
+
+    check_viriformat(&bytes(&scratch, "viriformat/data.vf"), &all);
+    all
+}
+
+fn check_viriformat(mut data: &[u8], all: &[Sample]) {
+    for expected in all.chunk_by(|a, b| a.game == b.game) {
+        let game = Game::deserialise_from(&mut data, Vec::new()).unwrap();
+        assert_eq!(game.outcome(), [WDL::Loss, WDL::Draw, WDL::Win][expected[0].half_points]);
+        assert_eq!(game.len(), expected.len());
+        let mut board = game.initial_position();
+        for (&(played, score), sample) in game.moves.iter().zip(expected) {
+            let placement = |fen: String| fen.split(' ').take(2).collect::<String>();
+            assert_eq!(placement(board.to_string()), placement(sample.fen()));
+            assert_eq!(
+                (played.display(true).to_string(), score.get()),
+                (sample.played.to_string(), sample.score)
+            );
+            assert!(board.legal_moves().contains(&played) && board.make_move_simple(played));
+        }
+    }
+    assert!(data.is_empty());
+}
+
+#[test]
+fn every_format_holds_what_was_played() {
+    for variant in ["standard", "dfrc"] {
+        let all = check_formats(&format!("--variant {variant} --games 12"));
+        for side in Color::ALL {
+            let seen = |kind: fn(&Sample) -> bool| {
+                all.iter().any(|one| one.board.side_to_move() == side && kind(one))
+            };
+            assert!(seen(Sample::is_castling) && seen(Sample::is_mate), "{variant} {side}");
+            assert!(seen(|sample| sample.played.promotion.is_some()), "{variant} {side}");
+        }
+    }
+    let all = check_formats("--openings book.epd --random-plies 0 --max-start-score 32000");
+    assert_eq!(all.iter().filter(|sample| sample.is_en_passant()).count(), 2);
+}
+
+#[test]
+fn checks_tactics_and_mates_are_dropped_unless_kept() {
+    let mut sizes = HashSet::new();
+    for kept in ["", "checks", "tactics", "mates"] {
+        let scratch = Scratch::new();
+        let keep = if kept.is_empty() { String::new() } else { format!("--keep {kept}") };
+        let summary = scratch.json(&format!("{PLAY} --games 6 --format text {keep} --pgn --out run"));
+        let mut all = samples(&scratch.path("run/games.pgn"));
+        all.retain(|sample| {
+            let kinds = [
+                ("checks", sample.is_check()),
+                ("tactics", sample.is_tactical()),
+                ("mates", sample.is_mate()),
+            ];
+            kinds.iter().all(|&(kind, is)| !is || kind == kept)
+        });
+        assert_eq!(
+            scratch.read("run/data.txt"),
+            all.iter().map(|sample| sample.line() + "\n").collect::<String>()
+        );
+        assert!(sizes.insert(all.len()));
+
+        let level = all.iter().filter(|sample| sample.score.abs() <= 25).count();
+        assert_eq!(summary["score_distribution"][5], json!({"from": -25, "to": 25, "positions": level}));
+        let thirty = all.iter().filter(|sample| sample.board.occupied().len() == 30).count();
+        assert_eq!(summary["piece_distribution"][28], json!({"from": 30, "to": 30, "positions": thirty}));
+        let won = scratch.rows("run").iter().filter(|row| row["result"] == "1-0").count();
+        assert_eq!(summary["results"]["white_wins"], won);
+    }
+}
+
+#[test]
+fn a_game_with_a_fault_gives_no_data() {
+    let scratch = Scratch::new();
+    let engine = scripted("broken", "--fault illegal-move");
+    let summary = scratch.json(&format!("selfplay {engine} --nodes 1 --games 3 --out run"));
+    assert_eq!((&summary["terminations"], &summary["positions"]), (&json!({"illegal_move": 3}), &json!(0)));
+    assert!(bytes(&scratch, "run/data.vf").is_empty() && !scratch.path("run/games.pgn").exists());
+}
+
+#[test]
+fn a_missing_score_is_marked_or_dropped() {
+    let scratch = Scratch::new();
+    let play = format!(
+        "selfplay {} --nodes 1 --games 1 --max-moves 3 --seed 1",
+        scripted("mute", "--fault no-score")
+    );
+    scratch.run(&format!("{play} --out whole")).exits(0).says("6 moves had no exact score");
+    let game = Game::deserialise_from(&mut &bytes(&scratch, "whole/data.vf")[..], Vec::new()).unwrap();
+    assert_eq!(game.moves.iter().map(|(_, score)| score.get()).collect::<Vec<_>>(), [i16::MAX; 6]);
+    assert_eq!(scratch.json(&format!("{play} --format text"))["positions"], 0);
+}
+
+#[test]
+fn starts_are_new_and_level_until_none_is_left() {
+    let scratch = Scratch::new();
+    let summary =
+        scratch.json(&format!("{PLAY} --random-plies 2 --max-start-score 40 --max-moves 1 --pgn --out run"));
+    let all = samples(&scratch.path("run/games.pgn"));
+    let starts = starts(&all);
+    assert_eq!(starts.iter().map(|start| start.fen()).collect::<HashSet<_>>().len(), starts.len());
+    assert!(starts.iter().all(|start| start.score.abs() <= 40));
+    let lopsided = summary["lopsided_starts"].as_u64().unwrap() as usize;
+    assert!(lopsided > 0 && !starts.is_empty());
+    assert_eq!(starts.len() + lopsided, 400, "the positions after two plies");
+    assert_eq!(summary["status"], "out_of_openings");
+    assert!(summary["warnings"][0].as_str().unwrap().contains("--random-plies"));
+}
+
+#[test]
+fn a_start_that_is_over_is_drawn_again() {
+    let scratch = Scratch::new();
+    let fen = "7k/8/6K1/8/8/8/8/5Q2 w - - 0 1";
+    scratch.write("book.epd", fen);
+    let board: cozy_chess::Board = fen.parse().unwrap();
+    let mut moves = Vec::new();
+    board.generate_moves(|some| {
+        moves.extend(some);
+        false
+    });
+    let goes_on = |&&played: &&cozy_chess::Move| {
+        let mut next = board.clone();
+        next.play(played);
+        next.status() == GameStatus::Ongoing
+    };
+    let open = moves.iter().filter(goes_on).count();
+    assert!(open + 2 <= moves.len());
+    let flags = "--openings book.epd --random-plies 1 --max-start-score 32000 --max-moves 1";
+    assert_eq!(scratch.json(&format!("{PLAY} {flags}"))["games"], open);
+}
+
+#[test]
+fn it_stops_with_the_game_that_reaches_the_positions() {
+    let scratch = Scratch::new();
+    scratch.json(&format!("{PLAY} --positions 300 --format csv --out run"));
+    scratch.json("resume run --positions 600");
+    let data = scratch.read("run/data.csv");
+    let games: Vec<&str> = data.lines().skip(1).map(|line| line.rsplit_once(',').unwrap().1).collect();
+    assert_eq!(games.get(599), games.last());
+    assert_eq!(*games.last().unwrap(), scratch.rows("run").len().to_string());
+}
+
+#[test]
+fn one_seed_gives_the_same_bytes_however_it_is_played() {
+    for (format, file) in FILES {
+        let scratch = Scratch::new();
+        let play = format!("{PLAY} --format {format} --max-start-score 150 --max-moves 20 --pgn");
+        let summary = scratch.json(&format!("{play} --games 15 --concurrency 1 --out whole"));
+        assert!(summary["lopsided_starts"].as_u64() > Some(0));
+        let ends_alike = |line: &str| {
+            let resumed = scratch.json(line);
+            assert!(
+                bytes(&scratch, &format!("run/{file}")) == bytes(&scratch, &format!("whole/{file}")),
+                "{line}"
+            );
+            for field in ["fingerprint", "positions", "lopsided_starts", "score_distribution"] {
+                assert_eq!(resumed[field], summary[field], "{line}: {field}");
+            }
+        };
+        scratch.json(&format!("{play} --games 7 --concurrency 4 --out run"));
+        ends_alike("resume run --games 15");
+        ends_alike("resume run");
+        for torn in [file, "games.csv", "games.pgn"].map(|name| format!("run/{name}")) {
+            let whole = bytes(&scratch, &torn);
+            scratch.write(&torn, &whole[..whole.len() - 5]);
+            ends_alike("resume run");
+            scratch.write(&torn, [bytes(&scratch, &torn), vec![0; 50]].concat());
+            ends_alike("resume run");
+        }
+        // More is gone than a crash explains.
+        fs::remove_file(scratch.path(&format!("run/{file}"))).unwrap();
+        scratch.run("resume run").exits(2).says("shorter");
+    }
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_same_bytes() {
+    let scratch = Scratch::new();
+    scratch.json(&format!("{PLAY} --games 80 --out whole"));
+    let mut running = scratch.spawn(&format!("{PLAY} --games 80 --out run"));
+    eventually("data", || fs::metadata(scratch.path("run/data.vf")).is_ok_and(|file| file.len() > 0));
+    for (round, signal) in (0..5).zip([Signal::KILL, Signal::TERM].into_iter().cycle()) {
+        std::thread::sleep(Duration::from_millis(round * 40));
+        running.signal(signal);
+        running.wait();
+        running = scratch.spawn("resume run");
+    }
+    running.wait().exits(0);
+    assert!(bytes(&scratch, "run/data.vf") == bytes(&scratch, "whole/data.vf"));
+}
+
+#[test]
+fn the_report_and_analyze_describe_the_data() {
+    let scratch = Scratch::new();
+    let summary = scratch.json(&format!("{PLAY} --games 4 --out run"));
+    let analysis = scratch.json("analyze run --report page.html");
+    for field in ["games", "positions", "results", "piece_distribution", "fingerprint", "warnings"] {
+        assert_eq!(analysis[field], summary[field], "{field}");
+    }
+    for page in ["run/report.html", "page.html"].map(|name| scratch.read(name)) {
+        assert!(page.contains("positions in 4 games.") && !page.contains("Elo"));
+        assert!(["balance", "scores", "material"].iter().all(|id| page.contains(&format!("id=\"{id}\""))));
+    }
+    scratch.run("analyze run run").exits(2).says("by itself");
+    scratch.run("analyze run --by colour").exits(2).says("leave it out");
+}
+
+#[test]
+fn a_soft_limit_needs_an_engine_that_has_one() {
+    let scratch = Scratch::new();
+    scratch
+        .run(&format!("selfplay {} --soft-nodes 100", scripted("hard", "")))
+        .exits(2)
+        .says("give it --nodes");
+    let served = format!("'cmd={}' 'args=uci v3'", crate::common::RUNNER);
+    let [inside, outside] = ["v3", &served].map(|engine| {
+        scratch.json(&format!("selfplay --engine {engine} --soft-nodes 100 --games 2 --seed 1"))["fingerprint"].clone()
+    });
+    assert_eq!(inside, outside);
+}
+
+#[test]
+#[ignore = "needs Stockfish and python-chess"]
+fn python_chess_confirms_each_position_and_label() {
+    for (engine, variant) in
+        [("v3", "standard"), ("v3", "dfrc"), ("stockfish", "standard"), ("stockfish", "dfrc")]
+    {
+        let scratch = Scratch::new();
+        let summary = scratch.json(&format!(
+            "selfplay --engine {engine} --variant {variant} --depth 4 --positions 600 --seed 1 --format text --pgn --out run"
+        ));
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/python/check_data.py");
+        let checked = Command::new("python3").arg(script).arg(scratch.path("run")).output().unwrap();
+        assert_eq!(Ran::from(checked).exits(0).stdout, format!("{} positions\n", summary["positions"]));
+        assert!(summary["positions"].as_u64() >= Some(600));
+    }
+}

@@ -1,0 +1,3 @@
+//! Elo figures and the sequential test.
+
+mod figures;

@@ -1,0 +1,6 @@
+//! The commands that hold no run.
+
+mod analyze_csv;
+mod analyze_pgn;
+mod book;
+mod check;

@@ -1,0 +1,168 @@
+//! Programs and their files on workers.
+
+use std::collections::HashSet;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use rustix::process::Signal;
+use sha2::{Digest, Sha256};
+
+use super::play_locally;
+use crate::common::audit::read_pgn;
+use crate::common::nats::Cluster;
+use crate::common::scripted_engine;
+use crate::common::tap::Tap;
+
+pub const WRAPPED: &str = "--engine ./engine --engine random --nodes 1 --games 8 --seed 1";
+
+/// Writes `./engine`, which runs `prelude` in a shell and then plays.
+pub fn write_engine(cluster: &Cluster, prelude: &str) {
+    cluster
+        .scratch
+        .write("engine", format!("#!/bin/sh\n{prelude}\nexec '{}' \"$@\"\n", scripted_engine().display()));
+    fs::set_permissions(cluster.scratch.path("engine"), Permissions::from_mode(0o755)).unwrap();
+}
+
+#[test]
+#[ignore = "needs nats-server and Stockfish"]
+fn stockfish_plays_the_local_run_through_outages() {
+    let flags = "--engine stockfish nodes=400 --engine stockfish nodes=100 --each option.Hash=1 \
+                 --resign movecount=2 score=500 --max-moves 60 --sprt 0,40 --seed 1";
+    let (local, mut cluster) = (play_locally(flags), Cluster::start());
+    let workers = cluster.three_workers("--allow-engines");
+    let summary = cluster.ends_like("calm", cluster.play("calm", flags), &local);
+    assert_eq!(summary["sprt"]["verdict"], "H1");
+
+    let run = cluster.play("rough", &format!("{flags} --lease 1"));
+    cluster.await_words("rough", "Worker a has joined");
+    workers[0].signal(Signal::KILL);
+    cluster.kill_server();
+    fs::remove_dir_all(cluster.scratch.path("store")).unwrap();
+    cluster.start_server();
+    cluster.await_words("rough", "has been rebuilt");
+    cluster.ends_like("rough", run, &local);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn no_program_starts_without_leave() {
+    let cluster = Cluster::start();
+    write_engine(&cluster, &format!("echo $PPID >> '{}'", cluster.scratch.path("parents").display()));
+    let (wary, run) = (cluster.worker("wary", ""), cluster.play("run", WRAPPED));
+    for side in ["wary", "run"] {
+        cluster.await_words(side, "engine is a program, and this worker was started without --allow-engines");
+    }
+    cluster.await_words("run", "No worker can play this run");
+    let willing = cluster.worker("willing", "--allow-engines");
+    cluster.finish("run", run);
+    let parents: HashSet<u32> =
+        cluster.scratch.read("parents").lines().map(|id| id.parse().unwrap()).collect();
+    assert!(parents.contains(&willing.id()) && !parents.contains(&wary.id()));
+    assert!(!cluster.scratch.path("wary-cache").exists());
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_network_travels_once() {
+    let cluster = Cluster::start();
+    let network: Vec<u8> = (0..600_000_u32).map(|place| (place % 251) as u8).collect();
+    let hash = hex::encode(Sha256::digest(&network));
+    cluster.scratch.write("weights.bin", &network);
+    write_engine(&cluster, &format!("sha256sum weights.bin | grep -q {hash} || exit 1"));
+    let flags = WRAPPED.replace("./engine", "./engine option.EvalFile=weights.bin");
+    let tap = Tap::on(&cluster.url);
+    let mut chunks = tap.listen("runner.*.files.>");
+    let _workers = ["a", "b"].map(|name| cluster.worker(name, "--allow-engines"));
+    let endless = cluster.play("first", &flags.replace("--games 8", "--games 1000000"));
+    ["a", "b"].iter().for_each(|name| cluster.await_words(name, "Playing run"));
+    endless.signal(Signal::TERM);
+    endless.wait();
+    let summary = cluster.finish("second", cluster.play("second", &flags));
+    assert_eq!(summary["warnings"], serde_json::json!([]));
+    let sent = chunks.drain().into_iter().filter(|chunk| chunk.subject.contains(&hash));
+    assert_eq!(sent.map(|chunk| chunk.payload.len()).sum::<usize>(), network.len());
+    for name in ["a", "b"] {
+        assert!(fs::read(cluster.scratch.path(&format!("{name}-cache/{hash}"))).unwrap() == network);
+    }
+    assert_eq!(tap.streams(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_missing_instruction_is_a_refusal_and_not_a_loss() {
+    let cluster = Cluster::start();
+    write_engine(
+        &cluster,
+        r#"ulimit -c 0
+        [ "$DIES_AT" ] && while read -r word _; do
+            case $word in "$DIES_AT") kill -ILL $$;; uci) echo uciok;; isready) echo readyok;; quit) exit;; esac
+        done"#,
+    );
+    let _old = ["uci", "go"].map(|word| cluster.worker_with(word, "--allow-engines", &[("DIES_AT", word)]));
+    let run = cluster.play("run", WRAPPED);
+    for name in ["uci", "go"] {
+        cluster.await_words(name, "SIGILL");
+        cluster.await_words("run", &format!("worker {name} cannot play this run"));
+    }
+    assert!(cluster.words("run").matches("SIGILL").count() >= 2);
+    let _new = cluster.worker("new", "--allow-engines");
+    cluster.finish("run", run);
+    assert!(
+        cluster.scratch.rows("run").iter().all(|row| row["worker"] == "new" && row["at_fault"].is_empty())
+    );
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
+    let cluster = Cluster::start();
+    write_engine(&cluster, r#"[ "$DIES_AFTER" ] && set -- "$@" --fault crash --after "$DIES_AFTER""#);
+    let _good = cluster.worker("good", "--allow-engines");
+    let run = cluster.play("run", &WRAPPED.replace("--games 8", "--games 1000000"));
+    cluster.await_words("run", "Worker good has joined");
+    let _bad = [("at-once", "1"), ("later", "5")]
+        .map(|(name, moves)| cluster.worker_with(name, "--allow-engines", &[("DIES_AFTER", moves)]));
+    cluster.await_words("run", "worker at-once cannot play this run");
+    cluster.await_words("run", "on worker later but not on good");
+    cluster.await_words("later", "play soundly on others");
+    run.signal(Signal::INT);
+    run.wait();
+    let rows = cluster.scratch.rows("run");
+    assert!(!rows.is_empty() && rows.iter().all(|row| row["at_fault"].is_empty()));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn an_engine_that_is_rebuilt_before_it_has_travelled_ends_the_run() {
+    let cluster = Cluster::start();
+    write_engine(&cluster, "");
+    let run = cluster.play("run", WRAPPED);
+    cluster.await_words("run", "waiting for one");
+    write_engine(&cluster, "# changed");
+    let _worker = cluster.worker("a", "--allow-engines");
+    run.wait().exits(4);
+    assert!(cluster.words("run").contains("has changed since the run began"));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn clocks_are_scaled_and_the_factor_is_recorded() {
+    let cluster = Cluster::start();
+    let _worker = cluster.worker("a", "");
+    let flags = "--tc 1+0 --each timemargin=10000 --max-moves 12 --games 2 --pgn-fields timeleft";
+    cluster.finish("here", cluster.play("here", flags));
+    let manifest: serde_json::Value = serde_json::from_str(&cluster.scratch.read("here/run.json")).unwrap();
+    let faster = 2.0 * manifest["cluster"]["reference_nps"].as_f64().unwrap();
+    cluster.finish("run", cluster.play("run", &format!("{flags} --reference-nps {faster:.0}")));
+
+    let scale = &cluster.scratch.rows("run")[0]["clock_scale"];
+    let scale: f64 = scale.parse().unwrap();
+    assert!(cluster.words("a").contains(&format!("clocks scaled by {scale}\n")));
+    for game in read_pgn(&cluster.scratch.path("run/games.pgn")) {
+        // The first move's time and what was left after it make up the whole clock.
+        let comment = game.comments.iter().find(|comment| comment.contains("tl=")).unwrap();
+        let seconds = |word: &str| word.trim_start_matches("tl=").strip_suffix('s')?.parse::<f64>().ok();
+        let clock: f64 = comment.split([' ', ',']).filter_map(seconds).sum();
+        assert!((clock - scale).abs() < 0.005, "{comment} under a scale of {scale}");
+    }
+}

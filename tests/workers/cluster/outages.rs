@@ -1,0 +1,155 @@
+//! Whatever breaks, a cluster plays the games that one machine would.
+
+use std::fs;
+use std::process::Command;
+use std::time::Duration;
+
+use rustix::process::Signal;
+
+use super::{BUILT_INS, built_ins_locally};
+use crate::common::nats::Cluster;
+use crate::common::tap::{Results, Tap};
+use crate::common::{Ran, Running, Scratch};
+
+/// Calls `disturb` in the middle of a run on three workers. The first of them is at work.
+fn survives(disturb: impl FnOnce(&mut Cluster, &[Running; 3], &mut Running)) {
+    let (local, mut cluster) = (built_ins_locally(), Cluster::start());
+    let (workers, tap) = (cluster.three_workers(""), Tap::on(&cluster.url));
+    let mut results = tap.listen("runner.*.results");
+    let mut run = cluster.play("run", &format!("{BUILT_INS} --lease 1"));
+    let mut delivered = 0;
+    while delivered < 3 {
+        delivered += u32::from(Results::read(&results.within(Duration::from_secs(60)).unwrap()).name == "a");
+    }
+    drop(results);
+    drop(tap);
+    assert!(!cluster.scratch.path("run/summary.json").exists(), "the run ended too soon");
+    disturb(&mut cluster, &workers, &mut run);
+    cluster.ends_like("run", run, local);
+    assert_eq!(Tap::on(&cluster.url).streams(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn three_workers_play_the_local_run_and_leave_nothing_behind() {
+    let (local, cluster) = (built_ins_locally(), Cluster::start());
+    let _workers = cluster.three_workers("");
+    let summary = cluster.ends_like("run", cluster.play("run", BUILT_INS), local);
+    assert_eq!((&summary["sprt"]["verdict"], &summary["warnings"]), (&"H1".into(), &local["warnings"]));
+    assert_eq!(Vec::from_iter(cluster.players("run")), ["a", "b", "c"]);
+    assert!(cluster.scratch.rows("run").chunks(2).all(|pair| pair[0]["worker"] == pair[1]["worker"]));
+    assert!(cluster.scratch.read("run/report.html").contains("id=\"workers\""));
+    assert_eq!(Tap::on(&cluster.url).streams(), [""; 0]);
+    ["a", "b", "c"].iter().for_each(|name| cluster.await_words(name, "is over"));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_is_killed() {
+    survives(|_, workers, _| workers[0].signal(Signal::KILL));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_is_frozen_past_its_lease_and_thawed() {
+    survives(|cluster, workers, _| {
+        // The others wait too, so that the run is still on when the first one wakes.
+        workers.iter().for_each(|worker| worker.signal(Signal::STOP));
+        std::thread::sleep(Duration::from_millis(1500));
+        workers[1..].iter().for_each(|worker| worker.signal(Signal::CONT));
+        std::thread::sleep(Duration::from_millis(500));
+        workers[0].signal(Signal::CONT);
+        cluster.await_words("run", "dropped a repeated result");
+    });
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn the_server_is_killed_and_restarted() {
+    survives(|cluster, _, _| {
+        cluster.kill_server();
+        cluster.await_words("run", "server is gone");
+        cluster.start_server();
+        cluster.await_words("run", "has been rebuilt");
+    });
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn the_store_is_wiped() {
+    survives(|cluster, _, _| {
+        cluster.kill_server();
+        fs::remove_dir_all(cluster.scratch.path("store")).unwrap();
+        cluster.start_server();
+        cluster.await_words("run", "has been rebuilt");
+    });
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn the_coordinator_is_killed_and_resumed() {
+    survives(|cluster, _, run| {
+        cluster.scratch.await_games("run", 2);
+        *run = Running(None);
+        *run = cluster.spawn("run", &mut cluster.program("runner resume run"));
+        cluster.await_words("run", "Resuming after");
+    });
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_run_can_be_finished_without_its_cluster() {
+    survives(|cluster, _, run| {
+        run.signal(Signal::TERM);
+        assert_eq!(Running(run.0.take()).wait().code, Some(130));
+        *run = cluster.spawn("run", &mut cluster.program("runner resume run --local --concurrency 2"));
+        cluster.await_words("run", ", concurrency 2");
+    });
+}
+
+/// A network namespace that is deleted, with its links, when the test ends.
+struct Namespace(String);
+
+impl Namespace {
+    fn new(role: &str) -> Self {
+        let name = format!("runner-test-{}-{role}", std::process::id());
+        ip(&format!("netns add {name}"));
+        Self(name)
+    }
+}
+
+impl Drop for Namespace {
+    fn drop(&mut self) {
+        let _ = Command::new("ip").args(["netns", "delete", &self.0]).status();
+    }
+}
+
+fn ip(line: &str) {
+    Ran::from(Command::new("ip").args(line.split(' ')).output().unwrap()).exits(0);
+}
+
+#[test]
+#[ignore = "needs nats-server, iproute2 and root"]
+fn a_partition_between_namespaces_heals() {
+    let (local, spaces) = (built_ins_locally(), ["near", "far"].map(Namespace::new));
+    let [near, far] = [&spaces[0].0, &spaces[1].0];
+    ip(&format!("-n {near} link add wire type veth peer name wire netns {far}"));
+    for (space, host) in [(near, 1), (far, 2)] {
+        ip(&format!("-n {space} address add 192.0.2.{host}/24 dev wire"));
+        ip(&format!("-n {space} link set wire up"));
+        ip(&format!("-n {space} link set lo up"));
+    }
+    let cluster =
+        Cluster::with(Scratch::new(), &format!("ip netns exec {near} nats-server --addr 192.0.2.1"));
+    let inside = |space: &str, name: &str, line: String| {
+        cluster.spawn(name, &mut cluster.program(&format!("ip netns exec {space} {line}")))
+    };
+    let _workers = ["a", "b", "c"].map(|name| inside(far, name, cluster.worker_line(name, "")));
+    let run = inside(near, "run", cluster.match_line("run", &format!("{BUILT_INS} --lease 1")));
+    cluster.scratch.await_games("run", 2);
+    ip(&format!("-n {near} link set wire down"));
+    cluster.await_words("run", "No worker can play this run");
+    cluster.await_words("run", "has fallen silent");
+    ip(&format!("-n {near} link set wire up"));
+    cluster.ends_like("run", run, local);
+}
