@@ -5,11 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use chess_runner::chess::{Color, Ending, Game, Move, MoveError, PieceKind, Position, Square, Variant};
 use cozy_chess::{Board, GameStatus};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
-fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(960), failure_persistence: None, ..Config::default() }
-}
+use crate::common::proptest_config;
 
 /// Random play from the opening seldom reaches castling, promotion or en passant pins.
 const SHARP: [&str; 6] = [
@@ -106,7 +103,7 @@ fn their_fen(board: &Board, variant: Variant) -> String {
 }
 
 proptest! {
-    #![proptest_config(config(300))]
+    #![proptest_config(proptest_config(300, 960))]
 
     #[test]
     fn moves_and_positions_agree(game in games(200)) {
@@ -169,7 +166,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(150))]
+    #![proptest_config(proptest_config(150, 960))]
 
     #[test]
     fn move_text_agrees_and_reads_back(game in games(60)) {

@@ -5,3 +5,9 @@ mod bitboard;
 mod notation;
 mod perft;
 mod rules;
+
+use chess_runner::chess::{Position, Variant};
+
+fn standard(fen: &str) -> Position {
+    Position::from_fen(fen, Variant::Standard).unwrap()
+}

@@ -2,11 +2,9 @@
 
 use chess_runner::chess::{MoveError, Position, Square, Variant, perft};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
-fn standard(fen: &str) -> Position {
-    Position::from_fen(fen, Variant::Standard).unwrap()
-}
+use super::standard;
+use crate::common::proptest_config;
 
 #[test]
 fn fen_spellings_are_normalised() {
@@ -148,12 +146,7 @@ const FENS: &[&str] = &[BUSY, "r3k2r/p1ppqpb1/bn2pnp1/3PN3/Pp2P3/2N2Q1p/1PPBBPPP
 const MOVES: &[&str] = &["O-O-O", "exd6e.p.", "bxc8=Q+", "Nc3-e4", "b7b8q", "e1g1", "e6"];
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 20_000,
-        rng_seed: RngSeed::Fixed(64),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(proptest_config(20_000, 64))]
 
     #[test]
     fn a_damaged_fen_is_refused_or_playable(text in damaged(FENS, "pnbrqkPNBRQK01389/ \t-wadHé♞\0")) {

@@ -2,9 +2,7 @@
 
 use chess_runner::chess::{Color, Ending, Game, MoveError, Position, Variant};
 
-fn standard(fen: &str) -> Position {
-    Position::from_fen(fen, Variant::Standard).unwrap()
-}
+use super::standard;
 
 /// The first ending, with the number of plies that led to it.
 fn first_ending(fen: &str, line: &str) -> Option<(Ending, usize)> {

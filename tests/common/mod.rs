@@ -12,12 +12,14 @@ mod scripted;
 pub mod tap;
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use exclusion::Permit;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -55,6 +57,25 @@ impl Scratch {
         fs::read_to_string(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
     }
 
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    pub fn read_json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    /// Writes a program that runs `prelude` in a shell, and then the scripted engine with its arguments.
+    pub fn write_engine(&self, name: &str, prelude: &str) {
+        self.write(name, format!("#!/bin/sh\n{prelude}\nexec '{}' \"$@\"\n", scripted_engine().display()));
+        fs::set_permissions(self.path(name), Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// Runs a shell script in which `$0` is `runner`.
+    pub fn shell(&self, script: &str) -> Ran {
+        Ran::of(Command::new("sh").args(["-c", script, RUNNER]).current_dir(self.folder.path()))
+    }
+
     /// `runner` with these arguments, split as a shell would.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(RUNNER);
@@ -65,7 +86,7 @@ impl Scratch {
     }
 
     pub fn run(&self, line: &str) -> Ran {
-        self.command(line).output().unwrap().into()
+        Ran::of(&mut self.command(line))
     }
 
     pub fn spawn(&self, line: &str) -> Running {
@@ -92,6 +113,32 @@ impl Scratch {
 
 pub fn read_rows(folder: &Path) -> Vec<Row> {
     csv::Reader::from_path(folder.join("games.csv")).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// What a script of `tests/python` prints about this file or folder. It must succeed.
+pub fn python(script: &str, input: &Path) -> String {
+    Ran::of(Command::new("python3").arg(in_repository("tests/python").join(script)).arg(input))
+        .exits(0)
+        .stdout
+}
+
+/// The same cases every time, and no file of failures.
+pub fn proptest_config(cases: u32, seed: u64) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
+}
+
+/// For cases that mostly wait. Each gets a thread and a folder.
+pub fn side_by_side<T: Copy + Send>(cases: &[T], test: impl Fn(&Scratch, T) + Sync) {
+    std::thread::scope(|scope| {
+        for &case in cases {
+            let test = &test;
+            scope.spawn(move || test(&Scratch::new(), case));
+        }
+    });
 }
 
 /// The limit only keeps a failing test from hanging.
@@ -145,6 +192,10 @@ impl From<Output> for Ran {
 }
 
 impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}")).into()
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "\n{}\n{}", self.stdout, self.stderr);

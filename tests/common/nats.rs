@@ -100,7 +100,7 @@ impl Cluster {
         let child = run.0.as_mut().unwrap();
         eventually("the run to end", || child.try_wait().unwrap().is_some());
         assert_eq!(run.wait().code, Some(0));
-        serde_json::from_str(&self.scratch.read(&format!("{name}/summary.json"))).unwrap()
+        self.scratch.read_json(&format!("{name}/summary.json"))
     }
 }
 

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use crate::common::Scratch;
-use crate::common::audit::audit;
 use chess_runner::chess::{Color, Position};
 use chess_runner::{Engine, ErrorKind, Match, Player, PlayerError, Reply, Summary, Termination, Turn};
+
+use crate::common::Scratch;
+use crate::common::audit::audit;
 
 type Misdeed = fn(&Turn<'_>) -> Result<Reply, PlayerError>;
 

@@ -1,14 +1,10 @@
 //! Matches with the engines that Debian ships. `.ci/run` installs what these need.
 
-use std::process::Command;
-
 use crate::common::audit::audit;
-use crate::common::{Ran, Scratch};
+use crate::common::{Scratch, python};
 
 fn replay_with_python_chess(scratch: &Scratch, games: usize) {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/python/replay_pgn.py");
-    let replayed = Command::new("python3").arg(script).arg(scratch.path("run/games.pgn")).output().unwrap();
-    assert_eq!(Ran::from(replayed).exits(0).stdout, format!("{games} games\n"));
+    assert_eq!(python("replay_pgn.py", &scratch.path("run/games.pgn")), format!("{games} games\n"));
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::common::audit::{audit, read_pgn};
 use crate::common::{START, Scratch, scripted};
-use serde_json::json;
 
 /// One pair from `fen`. The engines log to `a.log` and `b.log`.
 fn pair(scratch: &Scratch, fen: &str, [first, second]: [&str; 2], rest: &str) -> String {

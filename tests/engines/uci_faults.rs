@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use crate::common::audit::audit;
-use crate::common::{Scratch, scripted, scripted_engine};
 use serde_json::{Value, json};
+
+use crate::common::audit::audit;
+use crate::common::{START, Scratch, scripted, scripted_engine, side_by_side};
 
 /// One pair of five moves a side against the built-in random mover.
 fn pair(flags: &str, rest: &str) -> String {
@@ -31,18 +32,9 @@ fn forfeits_twice(scratch: &Scratch, fault: &str, limits: &str, termination: &st
     summary["faults"]["bad"].clone()
 }
 
-/// These cases mostly wait, so they run side by side.
-fn each(faults: &[&str], check: impl Fn(&Scratch, &str) + Sync) {
-    std::thread::scope(|scope| {
-        for fault in faults {
-            scope.spawn(|| check(&Scratch::new(), fault));
-        }
-    });
-}
-
 #[test]
 fn an_exit_is_a_crash_even_if_a_child_holds_the_pipe() {
-    each(&["crash", "orphan"], |scratch, fault| {
+    side_by_side(&["crash", "orphan"], |scratch, fault| {
         forfeits_twice(scratch, fault, "--tc 60", "crash");
         let file = scratch.read("run/faults/game-2.txt");
         assert!(file.contains("exited with code 3") && file.contains("scripted crash in search 1"), "{file}");
@@ -59,7 +51,7 @@ fn a_bad_move_loses_and_the_pgn_names_it() {
         ("bare-bestmove", "gave no move"),
     ] {
         let scratch = Scratch::new();
-        scratch.write("book.epd", crate::common::START);
+        scratch.write("book.epd", START);
         forfeits_twice(&scratch, fault, "--depth 1 --openings book.epd", "illegal_move");
         let pgn = scratch.read("run/games.pgn").replace('\n', " ");
         assert!(pgn.contains(&format!("White forfeits by illegal move: {offence}")), "{pgn}");
@@ -68,14 +60,14 @@ fn a_bad_move_loses_and_the_pgn_names_it() {
 
 #[test]
 fn with_no_clock_an_engine_that_does_not_move_has_stalled() {
-    each(&["hang", "flood", "long-line", "wait-for-stop", "ignore-nodes"], |scratch, fault| {
+    side_by_side(&["hang", "flood", "long-line", "wait-for-stop", "ignore-nodes"], |scratch, fault| {
         forfeits_twice(scratch, fault, "--nodes 9 --stall-timeout 0.3", "stall");
     });
 }
 
 #[test]
 fn a_flag_fall_counts_as_a_stall_only_if_stop_is_ignored() {
-    each(&["hang", "late-bestmove", "wait-for-stop"], |scratch, fault| {
+    side_by_side(&["hang", "late-bestmove", "wait-for-stop"], |scratch, fault| {
         let counts = forfeits_twice(scratch, fault, "--tc 0.05", "time_forfeit");
         assert_eq!(counts["ignored_stop"], if fault == "hang" { 2 } else { 0 }, "{fault}");
         assert!(scratch.read("run/summary.json").contains("2 of 2 games were lost on time"));
@@ -84,7 +76,7 @@ fn a_flag_fall_counts_as_a_stall_only_if_stop_is_ignored() {
 
 #[test]
 fn an_engine_that_stops_reading_or_is_not_ready_for_the_next_game_has_stalled() {
-    each(&["deaf", "no-later-readyok"], |scratch, fault| {
+    side_by_side(&["deaf", "no-later-readyok"], |scratch, fault| {
         scratch.json(&pair(&format!("--fault {fault}"), "--depth 1 --stall-timeout 1"));
         let last = &scratch.rows("run")[1];
         assert_eq!((&*last["termination"], &*last["result"]), ("stall", "1-0"), "{fault}");
@@ -99,7 +91,7 @@ fn harmless_oddities_change_no_game() {
     assert_eq!(proper["terminations"], json!({"max_moves": 2}));
     let output = ["crlf", "non-utf8", "odd-info", "no-score", "stderr-flood", "bad-pv"];
     let conduct = ["double-bestmove", "echo-after-readyok", "ignore-quit"];
-    each(&[&output[..], &conduct].concat(), |scratch, fault| {
+    side_by_side(&[&output[..], &conduct].concat(), |scratch, fault| {
         assert_eq!(scratch.json(&pair(&format!("--fault {fault}"), rules)), proper, "{fault}");
         scratch.await_no_processes();
     });
@@ -110,7 +102,7 @@ fn a_repeated_move_is_told_from_a_stale_one_by_what_follows() {
     let slow = pair("--fault echo-after-readyok --sleep 1100", "--depth 1").replace("moves 5", "moves 1");
     let thinks_on = Scratch::new().json(&slow);
     assert_eq!(thinks_on["terminations"], json!({"max_moves": 2}));
-    each(&["--depth 1 --stall-timeout 1", "--tc 1"], |scratch, limits| {
+    side_by_side(&["--depth 1 --stall-timeout 1", "--tc 1"], |scratch, limits| {
         scratch.json(&pair("--fault stale-move --after 2", limits));
         assert_eq!(scratch.rows("run")[0]["termination"], "illegal_move", "{limits}");
     });
@@ -135,7 +127,7 @@ fn a_faults_file_replays_the_fault() {
 fn an_engine_that_does_not_start_is_exit_4_with_the_cause() {
     let exits = pair("--fault exit-at-start", "");
     Scratch::new().run(&exits).exits(4).says("exited with code 3").says("scripted exit at the start");
-    each(&["uciok", "readyok"], |scratch, word| {
+    side_by_side(&["uciok", "readyok"], |scratch, word| {
         let ran = scratch.run(&pair(&format!("--fault no-{word}"), "--startup-timeout 2"));
         ran.exits(4).says(&format!("no {word} within 2 s")).says("UCI_Chess960");
         assert!(!scratch.path("run").exists());
@@ -150,7 +142,7 @@ fn an_engine_that_does_not_start_is_exit_4_with_the_cause() {
 #[test]
 fn an_engine_gets_no_more_time_to_start_because_its_opponent_is_slow() {
     let scratch = Scratch::new();
-    scratch.write("slow", format!("sleep $1\nexec '{}'\n", crate::common::scripted_engine().display()));
+    scratch.write("slow", format!("sleep $1\nexec '{}'\n", scripted_engine().display()));
     let engines = "--engine sh 'args=slow 1' --engine sh name=slower 'args=slow 3.5'";
     let ran = scratch.run(&format!("match {engines} --games 2 --depth 1 --startup-timeout 3"));
     ran.exits(4).says("slower").says("no uciok within 3 s");

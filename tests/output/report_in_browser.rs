@@ -1,10 +1,11 @@
 //! The report in a real browser.
 
+use cozy_chess::util::parse_san_move;
+use cozy_chess::{Board, Square};
+
 use crate::common::Scratch;
 use crate::common::audit::{PgnGame, read_pgn};
 use crate::common::chromium::Chromium;
-use cozy_chess::util::parse_san_move;
-use cozy_chess::{Board, Square};
 
 const NAMES: [&str; 2] = ["=1+1 <b>\"x\"", "</script><!--a_long_name_with_nowhere_to_break_the_line_at_all"];
 

@@ -22,7 +22,7 @@ fn with_copy_of(run: &str) -> Scratch {
 fn a_stored_run_is_analysed_to_its_own_summary() {
     for run in ["match", "tournament", "selfplay"] {
         let scratch = with_copy_of(run);
-        let stored: serde_json::Value = serde_json::from_str(&scratch.read("old/summary.json")).unwrap();
+        let stored = scratch.read_json("old/summary.json");
         // Self-play's CSV alone holds no match.
         for path in ["old", "old/games.csv"].into_iter().take(if run == "selfplay" { 1 } else { 2 }) {
             let analysed = scratch.run(&format!("analyze {path} --json")).json();
@@ -49,7 +49,7 @@ fn a_stored_run_is_extended_as_if_it_had_never_stopped() {
             assert_eq!(extended[field], fresh[field], "{field} of {run}");
         }
         if run == "selfplay" {
-            let [old, new] = ["old/data.vf", "new/data.vf"].map(|data| fs::read(scratch.path(data)).unwrap());
+            let [old, new] = ["old/data.vf", "new/data.vf"].map(|data| scratch.bytes(data));
             assert_eq!(old, new);
         }
     }

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use crate::common::Scratch;
 use crate::common::nats::Cluster;
+use crate::common::{Row, Scratch};
 
 /// In each, the only legal move is a capture. It leaves KRvK for White, KRRvK for Black, and a
 /// KPvK in which the rook's pawn cannot win.
@@ -38,7 +38,7 @@ fn furnished() -> Scratch {
 /// Each opening's result, or `-` where the tables did not end its games at once.
 fn verdicts(scratch: &Scratch, folder: &str) -> String {
     let rows = scratch.rows(folder);
-    let is_solved = |row: &crate::common::Row| row["termination"] == "tablebase" && row["plies"] == "1";
+    let is_solved = |row: &Row| row["termination"] == "tablebase" && row["plies"] == "1";
     let verdicts =
         rows.iter().step_by(2).map(|row| if is_solved(row) { row["result"].as_str() } else { "-" });
     verdicts.collect::<Vec<_>>().join(" ")
@@ -92,7 +92,7 @@ fn a_missing_or_empty_folder_is_refused() {
 #[ignore = "needs tables in SYZYGY_PATH"]
 fn a_damaged_table_is_named() {
     let scratch = furnished();
-    let whole = fs::read(scratch.path("tables/KRvKN.rtbw")).unwrap();
+    let whole = scratch.bytes("tables/KRvKN.rtbw");
     let mut flipped = whole.clone();
     flipped[whole.len() / 2] ^= 1;
     for damaged in [&whole[..0], &whole[..16], &whole[..1000], &whole[..whole.len() - 64], &flipped] {

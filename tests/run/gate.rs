@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::common::audit::audit;
-use crate::common::{RUNNER, Ran, Scratch, eventually, scripted};
 use rustix::process::Signal;
+
+use crate::common::audit::audit;
+use crate::common::{RUNNER, Ran, Running, Scratch, eventually, in_repository, scripted};
 
 const QUICK: &str = "--nodes 60 --max-moves 60 --sprt -100,0 --identical-pairs 5 --seed 1";
 const REVISIONS: &str = "--build 'sh build.sh' --bin out/engine --cache ../cache";
@@ -43,9 +44,7 @@ fn a_candidates_fault_fails_at_once_and_a_bases_only_warns() {
         (scripted("engine", "--fault illegal-move --after 2"), scripted("engine", "--seed 1"));
     let mut command = scratch.command(&format!("gate {broken} 'name=<new>|x' {sound} {QUICK} --out run"));
     command.env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", scratch.path("step.md"));
-    let ran = Ran::from(command.output().unwrap())
-        .exits(1)
-        .prints("::error title=runner gate::Gate failed (fault)");
+    let ran = Ran::of(&mut command).exits(1).prints("::error title=runner gate::Gate failed (fault)");
     let fault = scratch.read("run/faults/game-1.txt");
     let position = fault.lines().find_map(|line| line.strip_prefix("Position: ")).unwrap();
     ran.prints(position);
@@ -121,7 +120,7 @@ impl Project {
                 .env(format!("GIT_{role}_NAME"), "test")
                 .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
         }
-        Ran::from(shell.output().unwrap()).exits(0).stdout
+        Ran::of(&mut shell).exits(0).stdout
     }
 
     fn command(&self, folder: &str, flags: &str) -> Command {
@@ -140,7 +139,7 @@ impl Project {
     /// Runs a gate, which must leave the repository as it was.
     fn gate(&self, flags: &str) -> Ran {
         let before = self.state();
-        let ran = self.command("repo", flags).output().unwrap().into();
+        let ran = Ran::of(&mut self.command("repo", flags));
         assert_eq!(self.state(), before);
         ran
     }
@@ -157,8 +156,9 @@ fn revisions_are_built_apart_and_cached() {
         .prints("identical")
         .says("Building the candidate")
         .says("cached build of the base");
-    let other_flags = project.command("repo", &gate).env("CPPFLAGS", "-DOTHER").output();
-    Ran::from(other_flags.unwrap()).says("Building the candidate").says("the same files");
+    Ran::of(project.command("repo", &gate).env("CPPFLAGS", "-DOTHER"))
+        .says("Building the candidate")
+        .says("the same files");
     project.shell("repo", "echo v3 > search/version");
     project.gate(&gate).exits(0).prints("(H1)").says("Building the candidate, the working tree");
     project
@@ -181,9 +181,7 @@ fn a_clone_without_its_submodule_or_its_base() {
     let project = Project::new();
     project.shell("repo", "git commit -q --allow-empty -m second");
     project.shell(".", "git clone -q --depth 1 \"file://$PWD/repo\" shallow");
-    let gate = |base| {
-        Ran::from(project.command("shallow", &format!("--base {base} {REVISIONS} {QUICK}")).output().unwrap())
-    };
+    let gate = |base| Ran::of(&mut project.command("shallow", &format!("--base {base} {REVISIONS} {QUICK}")));
     gate("HEAD~1").exits(2).says("--unshallow");
     gate("HEAD").exits(0).prints("identical");
     project.gate(&format!("--base nonesuch {REVISIONS}")).exits(2).says("no revision");
@@ -206,8 +204,7 @@ fn a_broken_or_interrupted_build_leaves_nothing_behind() {
         format!("echo $$ > '{0}.new'; mv '{0}.new' '{0}'; sleep 600", pid_file.display()),
     );
     let before = project.state();
-    let running =
-        crate::common::Running(project.command("repo", &format!("--base main {REVISIONS}")).spawn().ok());
+    let running = Running(project.command("repo", &format!("--base main {REVISIONS}")).spawn().ok());
     eventually("the build", || pid_file.exists());
     running.signal(Signal::INT);
     running.wait().exits(130);
@@ -223,8 +220,7 @@ fn a_broken_or_interrupted_build_leaves_nothing_behind() {
 #[test]
 #[ignore = "needs git and actionlint"]
 fn the_action_passes_actionlint() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let read = |name| std::fs::read_to_string(root.join(name)).unwrap();
+    let read = |name| std::fs::read_to_string(in_repository(name)).unwrap();
     let (action, manual) = (read("action.yml"), read("docs/gate.md"));
     let documented = manual.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
     let steps = action.split_once("  steps:\n").unwrap().1;

@@ -1,11 +1,10 @@
 //! `runner match` with built-in engines, as users run it.
 
-use std::path::Path;
-
-use crate::common::audit::{audit, read_pgn};
-use crate::common::{START, Scratch};
 use rustix::process::Signal;
 use serde_json::json;
+
+use crate::common::audit::{audit, read_pgn};
+use crate::common::{START, Scratch, in_repository};
 
 const THREE_LINES: &str = "1. e4 e5 *\n\n1. d4 d5 *\n\n1. c4 c5 *\n";
 
@@ -20,7 +19,7 @@ fn the_main_job_leaves_a_folder_that_git_ignores() {
 
 #[test]
 fn the_example_run_reads_back() {
-    let summary = audit(&Path::new(env!("CARGO_MANIFEST_DIR")).join("results/example"));
+    let summary = audit(&in_repository("results/example"));
     let again = Scratch::new().json("match --engine v2 --engine v1 --games 20 --nodes 1000 --seed 1");
     assert_eq!(summary["fingerprint"], again["fingerprint"]);
 }
@@ -212,11 +211,9 @@ fn a_book_of_moves_is_played_under_the_variant() {
 #[test]
 fn a_full_disk_leaves_whole_games() {
     let scratch = Scratch::new();
-    let limited = r#"ulimit -f 400; exec "$0" match --games 100000 --nodes 300 --out "$1""#;
-    let shell = std::process::Command::new("sh")
-        .args(["-c", limited, crate::common::RUNNER])
-        .arg(scratch.path("run"))
-        .output();
-    crate::common::Ran::from(shell.unwrap()).exits(4).says("cannot write");
+    scratch
+        .shell(r#"ulimit -f 400; exec "$0" match --games 100000 --nodes 300 --out run"#)
+        .exits(4)
+        .says("cannot write");
     assert_eq!(read_pgn(&scratch.path("run/games.pgn")).len(), scratch.rows("run").len());
 }

@@ -3,10 +3,11 @@
 use std::fs;
 use std::time::Duration;
 
-use crate::common::audit::audit;
-use crate::common::{RUNNER, Ran, START, Scratch, eventually, scripted_engine};
 use rustix::process::Signal;
 use serde_json::Value;
+
+use crate::common::audit::audit;
+use crate::common::{Ran, START, Scratch, eventually, in_repository, scripted};
 
 const MATCH: &str = "match --nodes 100 --seed 4";
 
@@ -46,7 +47,7 @@ fn a_torn_end_is_played_again() {
         for (kept, zeros) in
             [(size - 1, 0), (size - 2, 0), (size - 40, 0), (size / 2, 0), (size / 2, 4096), (20, 0), (0, 0)]
         {
-            let mut bytes = fs::read(scratch.path(file)).unwrap();
+            let mut bytes = scratch.bytes(file);
             bytes.truncate(kept);
             bytes.resize(bytes.len() + zeros, 0);
             scratch.write(file, bytes);
@@ -70,7 +71,7 @@ fn games_that_only_one_file_holds_are_not_thrown_away() {
 #[test]
 fn warnings_about_an_engine_outlast_a_resume() {
     let scratch = Scratch::new();
-    let engine = crate::common::scripted("new", "--fault exceed-limits");
+    let engine = scripted("new", "--fault exceed-limits");
     let summary =
         scratch.json(&format!("match {engine} --engine v1 --nodes 1000 --max-moves 3 --games 2 --out run"));
     assert!(summary["warnings"][0].as_str().unwrap().contains("does not obey"));
@@ -81,10 +82,10 @@ fn warnings_about_an_engine_outlast_a_resume() {
 fn a_run_that_filled_the_disk_goes_on() {
     let scratch = Scratch::new();
     let expected = scratch.json(&format!("{MATCH} --games 60"));
-    let limited = format!(r#"ulimit -f 100; exec "$0" {MATCH} --games 60 --out "$1""#);
-    let shell =
-        std::process::Command::new("sh").args(["-c", &limited, RUNNER]).arg(scratch.path("run")).output();
-    Ran::from(shell.unwrap()).exits(4).says("runner resume");
+    scratch
+        .shell(&format!(r#"ulimit -f 100; exec "$0" {MATCH} --games 60 --out run"#))
+        .exits(4)
+        .says("runner resume");
     assert_resumes_to(&scratch, "", &expected);
 }
 
@@ -151,12 +152,7 @@ fn a_folder_in_use_is_refused() {
 #[test]
 fn it_needs_only_the_folder_and_refuses_changed_files() {
     let scratch = Scratch::new();
-    scratch.write(
-        "engine.sh",
-        format!("#!/bin/sh\necho >> learnt; exec '{}' --seed 1\n", scripted_engine().display()),
-    );
-    fs::set_permissions(scratch.path("engine.sh"), std::os::unix::fs::PermissionsExt::from_mode(0o755))
-        .unwrap();
+    scratch.write_engine("engine.sh", "echo >> learnt; set -- --seed 1");
     for file in ["net.bin", "weights.bin", "learnt"] {
         scratch.write(file, "data");
     }
@@ -169,8 +165,9 @@ fn it_needs_only_the_folder_and_refuses_changed_files() {
         scratch.write(file, original);
     }
     fs::create_dir(scratch.path("elsewhere")).unwrap();
-    let output = scratch.command("resume ../run --games 4").current_dir(scratch.path("elsewhere")).output();
-    Ran::from(output.unwrap()).exits(0).says("Resuming after 2 games");
+    Ran::of(scratch.command("resume ../run --games 4").current_dir(scratch.path("elsewhere")))
+        .exits(0)
+        .says("Resuming after 2 games");
     assert_eq!(audit(&scratch.path("run"))["games"], 4);
 }
 
@@ -179,11 +176,7 @@ fn the_example_run_can_be_extended() {
     let scratch = Scratch::new();
     fs::create_dir(scratch.path("run")).unwrap();
     for file in ["run.json", "games.csv", "games.pgn"] {
-        fs::copy(
-            format!("{}/results/example/{file}", env!("CARGO_MANIFEST_DIR")),
-            scratch.path("run").join(file),
-        )
-        .unwrap();
+        fs::copy(in_repository("results/example").join(file), scratch.path("run").join(file)).unwrap();
     }
     assert_resumes_to(
         &scratch,

@@ -2,11 +2,8 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::process::Command;
 use std::time::Duration;
 
-use crate::common::samples::{Sample, samples};
-use crate::common::{Ran, Scratch, eventually, scripted};
 use bulletformat::{ChessBoard, DataLoader};
 use cozy_chess::util::display_uci_move;
 use cozy_chess::{Color, GameStatus};
@@ -14,15 +11,14 @@ use rustix::process::Signal;
 use serde_json::json;
 use viriformat::dataformat::{Game, WDL};
 
+use crate::common::samples::{Sample, samples};
+use crate::common::{RUNNER, Scratch, eventually, python, scripted};
+
 const PLAY: &str = "selfplay --engine v3 --nodes 150 --seed 1";
 const FILES: [(&str, &str); 4] =
     [("viriformat", "data.vf"), ("bulletformat", "data.bullet"), ("text", "data.txt"), ("csv", "data.csv")];
 /// In these the best moves are en passant captures, for either side.
 const EN_PASSANT: &str = "7k/8/8/3pP3/8/8/8/K7 w - d6 0 2\nk7/8/8/8/3Pp3/8/8/7K b - d3 0 2\n";
-
-fn bytes(scratch: &Scratch, name: &str) -> Vec<u8> {
-    fs::read(scratch.path(name)).unwrap()
-}
 
 fn starts(all: &[Sample]) -> Vec<&Sample> {
     all.chunk_by(|a, b| a.game == b.game).map(|game| &game[0]).collect()
@@ -65,7 +61,7 @@ fn check_formats(flags: &str) -> Vec<Sample> {
         assert_eq!((board.score, board.result), mover);
     }
 
-    check_viriformat(&bytes(&scratch, "viriformat/data.vf"), &all);
+    check_viriformat(&scratch.bytes("viriformat/data.vf"), &all);
     all
 }
 
@@ -141,7 +137,7 @@ fn a_game_with_a_fault_gives_no_data() {
     let engine = scripted("broken", "--fault illegal-move");
     let summary = scratch.json(&format!("selfplay {engine} --nodes 1 --games 3 --out run"));
     assert_eq!((&summary["terminations"], &summary["positions"]), (&json!({"illegal_move": 3}), &json!(0)));
-    assert!(bytes(&scratch, "run/data.vf").is_empty() && !scratch.path("run/games.pgn").exists());
+    assert!(scratch.bytes("run/data.vf").is_empty() && !scratch.path("run/games.pgn").exists());
 }
 
 #[test]
@@ -152,7 +148,7 @@ fn a_missing_score_is_marked_or_dropped() {
         scripted("mute", "--fault no-score")
     );
     scratch.run(&format!("{play} --out whole")).exits(0).says("6 moves had no exact score");
-    let game = Game::deserialise_from(&mut &bytes(&scratch, "whole/data.vf")[..], Vec::new()).unwrap();
+    let game = Game::deserialise_from(&mut &scratch.bytes("whole/data.vf")[..], Vec::new()).unwrap();
     assert_eq!(game.moves.iter().map(|(_, score)| score.get()).collect::<Vec<_>>(), [i16::MAX; 6]);
     assert_eq!(scratch.json(&format!("{play} --format text"))["positions"], 0);
 }
@@ -216,7 +212,7 @@ fn one_seed_gives_the_same_bytes_however_it_is_played() {
         let ends_alike = |line: &str| {
             let resumed = scratch.json(line);
             assert!(
-                bytes(&scratch, &format!("run/{file}")) == bytes(&scratch, &format!("whole/{file}")),
+                scratch.bytes(&format!("run/{file}")) == scratch.bytes(&format!("whole/{file}")),
                 "{line}"
             );
             for field in ["fingerprint", "positions", "lopsided_starts", "score_distribution"] {
@@ -227,10 +223,10 @@ fn one_seed_gives_the_same_bytes_however_it_is_played() {
         ends_alike("resume run --games 15");
         ends_alike("resume run");
         for torn in [file, "games.csv", "games.pgn"].map(|name| format!("run/{name}")) {
-            let whole = bytes(&scratch, &torn);
+            let whole = scratch.bytes(&torn);
             scratch.write(&torn, &whole[..whole.len() - 5]);
             ends_alike("resume run");
-            scratch.write(&torn, [bytes(&scratch, &torn), vec![0; 50]].concat());
+            scratch.write(&torn, [scratch.bytes(&torn), vec![0; 50]].concat());
             ends_alike("resume run");
         }
         // More is gone than a crash explains.
@@ -252,7 +248,7 @@ fn a_killed_run_resumes_to_the_same_bytes() {
         running = scratch.spawn("resume run");
     }
     running.wait().exits(0);
-    assert!(bytes(&scratch, "run/data.vf") == bytes(&scratch, "whole/data.vf"));
+    assert!(scratch.bytes("run/data.vf") == scratch.bytes("whole/data.vf"));
 }
 
 #[test]
@@ -278,7 +274,7 @@ fn a_soft_limit_needs_an_engine_that_has_one() {
         .run(&format!("selfplay {} --soft-nodes 100", scripted("hard", "")))
         .exits(2)
         .says("give it --nodes");
-    let served = format!("'cmd={}' 'args=uci v3'", crate::common::RUNNER);
+    let served = format!("'cmd={}' 'args=uci v3'", RUNNER);
     let [inside, outside] = ["v3", &served].map(|engine| {
         scratch.json(&format!("selfplay --engine {engine} --soft-nodes 100 --games 2 --seed 1"))["fingerprint"].clone()
     });
@@ -295,9 +291,10 @@ fn python_chess_confirms_each_position_and_label() {
         let summary = scratch.json(&format!(
             "selfplay --engine {engine} --variant {variant} --depth 4 --positions 600 --seed 1 --format text --pgn --out run"
         ));
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/python/check_data.py");
-        let checked = Command::new("python3").arg(script).arg(scratch.path("run")).output().unwrap();
-        assert_eq!(Ran::from(checked).exits(0).stdout, format!("{} positions\n", summary["positions"]));
+        assert_eq!(
+            python("check_data.py", &scratch.path("run")),
+            format!("{} positions\n", summary["positions"])
+        );
         assert!(summary["positions"].as_u64() >= Some(600));
     }
 }

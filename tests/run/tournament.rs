@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::common::{Row, Scratch, scripted};
 use serde_json::Value;
+
+use crate::common::{Row, Scratch, scripted};
 
 const FOUR: &str =
     "tournament --engine v3 --engine v2 --engine v1 --engine v1 name=weak nodes=30 --nodes 100 --seed 1";

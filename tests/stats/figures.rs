@@ -3,8 +3,9 @@
 use chess_runner::stats::Model::{Logistic, Normalized};
 use chess_runner::stats::{Counts, Model, Sprt, Verdict};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
+
+use crate::common::proptest_config;
 
 fn counts(cells: &[u64]) -> Counts {
     match cells.try_into() {
@@ -220,12 +221,7 @@ fn any_sprt() -> impl Strategy<Value = Sprt> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 20_000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(proptest_config(20_000, 1))]
 
     #[test]
     fn swapping_the_engines_negates_the_llr(cells in any_cells(24), test in any_sprt()) {

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use crate::common::Scratch;
 use serde_json::{Value, json};
+
+use crate::common::{Row, Scratch};
 
 const AWKWARD: &str = r#"=1+1 <b>"x""#;
 const FIGURES: [&str; 8] =
@@ -50,8 +51,7 @@ fn a_runs_folder_csv_and_pgn_give_its_summary() {
     assert_eq!(scratch.read("copy.csv"), scratch.read("run/games.csv"));
     scratch.run("analyze run/games.pgn --csv moves.csv --report page.html").exits(0);
     assert!(!scratch.read("page.html").contains(AWKWARD));
-    let from_pgn =
-        csv::Reader::from_path(scratch.path("moves.csv")).unwrap().into_deserialize::<crate::common::Row>();
+    let from_pgn = csv::Reader::from_path(scratch.path("moves.csv")).unwrap().into_deserialize::<Row>();
     for (found, due) in from_pgn.map(Result::unwrap).zip(scratch.rows("run")) {
         let is_exact = |column: &&String| !column.ends_with("_ms") && !column.ends_with("_nodes");
         due.keys().filter(is_exact).for_each(|column| assert_eq!(found[column], due[column], "{column}"));

@@ -1,7 +1,8 @@
 //! `runner analyze` on PGN as other tools write it.
 
-use crate::common::Scratch;
 use serde_json::{Value, json};
+
+use crate::common::Scratch;
 
 const FIRST_MOVES: [&str; 6] = ["a3", "b3", "c3", "d3", "h3", "g3"];
 /// The first engine's results as White and as Black, by pair; their pentanomial is `DUE`.

@@ -1,9 +1,9 @@
 //! `runner check`, on the built-in engines and on the scripted engine's faults.
 
-use crate::common::{Ran, Scratch, scripted_engine};
+use crate::common::{Ran, Scratch, scripted_engine, side_by_side};
 
-fn check_scripted(flags: &str) -> Ran {
-    Scratch::new().run(&format!("check 'cmd={}' 'args={flags}'", scripted_engine().display()))
+fn check_scripted(scratch: &Scratch, flags: &str) -> Ran {
+    scratch.run(&format!("check 'cmd={}' 'args={flags}'", scripted_engine().display()))
 }
 
 /// The rest of that check's line, which must have this grade.
@@ -13,19 +13,10 @@ fn finding<'a>(ran: &'a Ran, grade: &str, check: &str) -> &'a str {
     line.unwrap_or_else(|| panic!("no `{grade}  {check}` in:\n{}", ran.stdout))
 }
 
-/// Most of a check is waiting, so the cases run side by side.
-fn each<T: Sync>(cases: &[T], test: impl Fn(&T) + Sync) {
-    std::thread::scope(|scope| {
-        for case in cases {
-            scope.spawn(|| test(case));
-        }
-    });
-}
-
 #[test]
 fn only_v1_is_blind_to_draws() {
-    each(&[("v1", "warn"), ("v2", "pass"), ("v3", "pass")], |&(version, grade)| {
-        let ran = Scratch::new().run(&format!("check {version}")).exits(0);
+    side_by_side(&[("v1", "warn"), ("v2", "pass"), ("v3", "pass")], |scratch, (version, grade)| {
+        let ran = scratch.run(&format!("check {version}")).exits(0);
         for check in ["repetition", "fifty moves"] {
             finding(&ran, grade, check);
         }
@@ -61,9 +52,10 @@ fn what_would_forfeit_a_game_fails() {
         ("no-later-readyok", "handshake", "no readyok"),
         ("castle-through-check", "castling", "castling out of check"),
     ];
-    each(&cases, |&(fault, check, cause)| {
-        let ran =
-            check_scripted(&format!("--fault {fault} --after 3")).exits(1).prints("would forfeit games");
+    side_by_side(&cases, |scratch, (fault, check, cause)| {
+        let ran = check_scripted(scratch, &format!("--fault {fault} --after 3"))
+            .exits(1)
+            .prints("would forfeit games");
         assert!(finding(&ran, "FAIL", check).contains(cause), "{}", ran.stdout);
     });
 }
@@ -81,16 +73,16 @@ fn what_a_clocked_match_survives_only_warns() {
         ("bad-pv", "pv", "move 2 of a line"),
         ("ignore-quit", "quit", "exit on quit"),
     ];
-    each(&cases, |&(fault, check, cure)| {
-        let ran = check_scripted(&format!("--fault {fault} --after 3")).exits(0);
+    side_by_side(&cases, |scratch, (fault, check, cure)| {
+        let ran = check_scripted(scratch, &format!("--fault {fault} --after 3")).exits(0);
         assert!(finding(&ran, "warn", check).contains(cure), "{}", ran.stdout);
     });
 }
 
 #[test]
 fn odd_output_is_no_fault() {
-    each(&["none", "crlf", "non-utf8", "odd-info", "stderr-flood"], |fault| {
-        let ran = check_scripted(&format!("--fault {fault}")).exits(0);
+    side_by_side(&["none", "crlf", "non-utf8", "odd-info", "stderr-flood"], |scratch, fault| {
+        let ran = check_scripted(scratch, &format!("--fault {fault}")).exits(0);
         for check in ["own book", "stop", "bestmove", "scores", "pv"] {
             finding(&ran, "pass", check);
         }
@@ -99,12 +91,12 @@ fn odd_output_is_no_fault() {
 
 #[test]
 fn an_engine_that_keeps_crashing_is_given_up() {
-    finding(&check_scripted("--fault crash --after 1").exits(1), "skip", "castling");
+    finding(&check_scripted(&Scratch::new(), "--fault crash --after 1").exits(1), "skip", "castling");
 }
 
 #[test]
 fn an_engine_that_does_not_start_is_not_judged() {
-    check_scripted("--fault exit-at-start").exits(4).says("scripted exit at the start");
+    check_scripted(&Scratch::new(), "--fault exit-at-start").exits(4).says("scripted exit at the start");
     let scratch = Scratch::new();
     let silent = format!("'cmd={}' 'args=--fault no-uciok'", scripted_engine().display());
     scratch.run(&format!("check {silent} --startup-timeout 0.2")).exits(4).says("no uciok");

@@ -1,13 +1,13 @@
 //! What can happen around a match of UCI engines: signals, closed pipes, limits and rebuilds.
 
 use std::fs;
-use std::process::Command;
 use std::time::Duration;
 
-use crate::common::audit::audit;
-use crate::common::{RUNNER, Ran, Scratch, scripted, scripted_engine};
 use rustix::process::Signal;
 use serde_json::json;
+
+use crate::common::audit::audit;
+use crate::common::{Scratch, scripted, scripted_engine};
 
 fn short_games(flags: &str, rest: &str) -> String {
     format!("match {} --engine random --max-moves 3 --seed 1 --out run {rest}", scripted("a", flags))
@@ -51,11 +51,8 @@ fn a_hang_up_or_a_closed_output_stops_the_run_cleanly() {
 #[test]
 fn the_limit_on_open_files_is_raised_or_named() {
     let under = |limit: &str| {
-        let scratch = Scratch::new();
         let line = short_games("--sleep 20", "--games 24 --concurrency 12 --depth 1");
-        let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("ulimit {limit} && exec \"$0\" {line}"), RUNNER]);
-        Ran::from(shell.current_dir(scratch.path("")).output().unwrap())
+        Scratch::new().shell(&format!(r#"ulimit {limit} && exec "$0" {line}"#))
     };
     under("-Sn 32").exits(0);
     under("-n 32").exits(2).says("ulimit");

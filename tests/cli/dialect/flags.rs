@@ -25,11 +25,16 @@ fn lines_with<'a>(ran: &'a Ran, words: &[&str]) -> Vec<&'a str> {
     lines.filter(|line| words.iter().any(|word| line.contains(word))).collect()
 }
 
+/// Writes `b.epd`, in which each opening's move number is its place.
+fn write_book(scratch: &Scratch, openings: u32) {
+    let book = (1..=openings).map(|place| format!("4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w - - 0 {place}\n"));
+    scratch.write("b.epd", book.collect::<String>());
+}
+
 /// Each game as White, Black and the opening's place in a book of seven.
 fn schedule(flags: &str, book_words: &str) -> String {
     let scratch = Scratch::new();
-    let book = (1..=7).map(|place| format!("4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w - - 0 {place}\n"));
-    scratch.write("b.epd", book.collect::<String>());
+    write_book(&scratch, 7);
     let files = format!("-openings file=b.epd format=epd {book_words} -pgnout out.pgn");
     scratch.run(&format!("{TWO} {flags} -maxmoves 1 {files}")).exits(0);
     let last_letter = |line: &str| line.chars().rev().nth(2).unwrap();
@@ -150,8 +155,7 @@ fn a_note_says_what_the_line_left_open() {
     assert_eq!(translated("-sprt elo0=0 elo1=5 model=normalized -games 2").stderr, "");
     scratch.run("--compliance ./engine").exits(2).says("runner check");
 
-    let book = (1..=50).map(|place| format!("4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w - - 0 {place}\n"));
-    scratch.write("b.epd", book.collect::<String>());
+    write_book(&scratch, 50);
     let line = format!("{TWO} -rounds 5 -maxmoves 1 -openings file=b.epd order=random");
     let first = scratch.run(&format!("{line} -epdout first.epd")).exits(0).stderr;
     let seed = first.split_whitespace().skip_while(|&word| word != "-srand").nth(1).unwrap();
@@ -342,15 +346,7 @@ fn a_translation_runs_in_a_shell() {
         let flags = format!("{TWO} {third} -srand 1 -maxmoves 5 -resign score=900 -epdout file=end.epd");
         let ran = scratch.run(&format!("translate fastchess {flags}")).exits(0).prints("\n# - -epdout");
         let script = format!("runner() {{ \"$0\" \"$@\" --out run; }}\n{}", ran.stdout);
-        let mut shell = std::process::Command::new("sh");
-        Ran::from(
-            shell
-                .args(["-c", &script, crate::common::RUNNER])
-                .current_dir(scratch.path(""))
-                .output()
-                .unwrap(),
-        )
-        .exits(0);
+        scratch.shell(&script).exits(0);
         assert_eq!(scratch.rows("run").len(), games);
     }
 }

@@ -5,8 +5,7 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::SHORT;
-use super::engines::{WRAPPED, write_engine};
+use super::{SHORT, WRAPPED};
 use crate::common::nats::Cluster;
 use crate::common::{Ran, Scratch};
 
@@ -16,7 +15,7 @@ const SECRET: &str = "s3cret-of-this-test";
 fn refused(cluster: &Cluster, variables: &[(&str, &str)], code: i32, cause: &str) {
     for line in [cluster.match_line("refused", SHORT), cluster.worker_line("refused", "")] {
         let began = Instant::now();
-        let ran = Ran::from(cluster.program(&line).envs(variables.iter().copied()).output().unwrap());
+        let ran = Ran::of(cluster.program(&line).envs(variables.iter().copied()));
         let ran = ran.exits(code).says(cause);
         assert!(began.elapsed() < Duration::from_secs(15));
         assert!(!format!("{ran:?}").contains(SECRET) && !cluster.scratch.path("refused").exists());
@@ -44,7 +43,9 @@ fn a_token_is_needed_and_is_never_shown() {
     refused(&cluster, &[], 4, "authorization violation");
     refused(&cluster, &[("NATS_TOKEN", &format!("{SECRET}-wrong"))], 4, "check NATS_TOKEN");
 
-    write_engine(&cluster, &format!("env >> '{}'", cluster.scratch.path("environment").display()));
+    cluster
+        .scratch
+        .write_engine("engine", &format!("env >> '{}'", cluster.scratch.path("environment").display()));
     plays(&cluster, "by-value", WRAPPED, &[("NATS_TOKEN", SECRET)]);
     let vault = Scratch::new();
     vault.write("token", format!("{SECRET}\n"));
@@ -67,7 +68,7 @@ fn a_server_that_is_down_or_mute_is_exit_4() {
     refused(&cluster, &[], 4, "Connection refused");
     let mute = TcpListener::bind("127.0.0.1:0").unwrap();
     let line = format!("runner match --cluster nats://{} {SHORT}", mute.local_addr().unwrap());
-    Ran::from(cluster.program(&line).output().unwrap()).exits(4).says("that nats-server is running");
+    Ran::of(&mut cluster.program(&line)).exits(4).says("that nats-server is running");
 }
 
 #[test]
@@ -80,8 +81,7 @@ fn tls_works_with_a_password_and_certificates_on_both_sides() {
              -keyout {name}.key -out {name}.pem {more}"
         );
         let mut openssl = std::process::Command::new("openssl");
-        Ran::from(openssl.args(line.split_whitespace()).current_dir(scratch.path("")).output().unwrap())
-            .exits(0);
+        Ran::of(openssl.args(line.split_whitespace()).current_dir(scratch.path(""))).exits(0);
     };
     let signed =
         "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";

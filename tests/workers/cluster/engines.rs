@@ -1,27 +1,15 @@
 //! Programs and their files on workers.
 
 use std::collections::HashSet;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 
 use rustix::process::Signal;
 use sha2::{Digest, Sha256};
 
-use super::play_locally;
+use super::{WRAPPED, play_locally};
 use crate::common::audit::read_pgn;
 use crate::common::nats::Cluster;
-use crate::common::scripted_engine;
 use crate::common::tap::Tap;
-
-pub const WRAPPED: &str = "--engine ./engine --engine random --nodes 1 --games 8 --seed 1";
-
-/// Writes `./engine`, which runs `prelude` in a shell and then plays.
-pub fn write_engine(cluster: &Cluster, prelude: &str) {
-    cluster
-        .scratch
-        .write("engine", format!("#!/bin/sh\n{prelude}\nexec '{}' \"$@\"\n", scripted_engine().display()));
-    fs::set_permissions(cluster.scratch.path("engine"), Permissions::from_mode(0o755)).unwrap();
-}
 
 #[test]
 #[ignore = "needs nats-server and Stockfish"]
@@ -47,7 +35,9 @@ fn stockfish_plays_the_local_run_through_outages() {
 #[ignore = "needs nats-server"]
 fn no_program_starts_without_leave() {
     let cluster = Cluster::start();
-    write_engine(&cluster, &format!("echo $PPID >> '{}'", cluster.scratch.path("parents").display()));
+    cluster
+        .scratch
+        .write_engine("engine", &format!("echo $PPID >> '{}'", cluster.scratch.path("parents").display()));
     let (wary, run) = (cluster.worker("wary", ""), cluster.play("run", WRAPPED));
     for side in ["wary", "run"] {
         cluster.await_words(side, "engine is a program, and this worker was started without --allow-engines");
@@ -68,7 +58,7 @@ fn a_network_travels_once() {
     let network: Vec<u8> = (0..600_000_u32).map(|place| (place % 251) as u8).collect();
     let hash = hex::encode(Sha256::digest(&network));
     cluster.scratch.write("weights.bin", &network);
-    write_engine(&cluster, &format!("sha256sum weights.bin | grep -q {hash} || exit 1"));
+    cluster.scratch.write_engine("engine", &format!("sha256sum weights.bin | grep -q {hash} || exit 1"));
     let flags = WRAPPED.replace("./engine", "./engine option.EvalFile=weights.bin");
     let tap = Tap::on(&cluster.url);
     let mut chunks = tap.listen("runner.*.files.>");
@@ -82,7 +72,7 @@ fn a_network_travels_once() {
     let sent = chunks.drain().into_iter().filter(|chunk| chunk.subject.contains(&hash));
     assert_eq!(sent.map(|chunk| chunk.payload.len()).sum::<usize>(), network.len());
     for name in ["a", "b"] {
-        assert!(fs::read(cluster.scratch.path(&format!("{name}-cache/{hash}"))).unwrap() == network);
+        assert!(cluster.scratch.bytes(&format!("{name}-cache/{hash}")) == network);
     }
     assert_eq!(tap.streams(), [""; 0]);
 }
@@ -91,8 +81,7 @@ fn a_network_travels_once() {
 #[ignore = "needs nats-server"]
 fn a_missing_instruction_is_a_refusal_and_not_a_loss() {
     let cluster = Cluster::start();
-    write_engine(
-        &cluster,
+    cluster.scratch.write_engine("engine",
         r#"ulimit -c 0
         [ "$DIES_AT" ] && while read -r word _; do
             case $word in "$DIES_AT") kill -ILL $$;; uci) echo uciok;; isready) echo readyok;; quit) exit;; esac
@@ -116,7 +105,9 @@ fn a_missing_instruction_is_a_refusal_and_not_a_loss() {
 #[ignore = "needs nats-server"]
 fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
     let cluster = Cluster::start();
-    write_engine(&cluster, r#"[ "$DIES_AFTER" ] && set -- "$@" --fault crash --after "$DIES_AFTER""#);
+    cluster
+        .scratch
+        .write_engine("engine", r#"[ "$DIES_AFTER" ] && set -- "$@" --fault crash --after "$DIES_AFTER""#);
     let _good = cluster.worker("good", "--allow-engines");
     let run = cluster.play("run", &WRAPPED.replace("--games 8", "--games 1000000"));
     cluster.await_words("run", "Worker good has joined");
@@ -135,10 +126,10 @@ fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
 #[ignore = "needs nats-server"]
 fn an_engine_that_is_rebuilt_before_it_has_travelled_ends_the_run() {
     let cluster = Cluster::start();
-    write_engine(&cluster, "");
+    cluster.scratch.write_engine("engine", "");
     let run = cluster.play("run", WRAPPED);
     cluster.await_words("run", "waiting for one");
-    write_engine(&cluster, "# changed");
+    cluster.scratch.write_engine("engine", "# changed");
     let _worker = cluster.worker("a", "--allow-engines");
     run.wait().exits(4);
     assert!(cluster.words("run").contains("has changed since the run began"));
@@ -151,7 +142,7 @@ fn clocks_are_scaled_and_the_factor_is_recorded() {
     let _worker = cluster.worker("a", "");
     let flags = "--tc 1+0 --each timemargin=10000 --max-moves 12 --games 2 --pgn-fields timeleft";
     cluster.finish("here", cluster.play("here", flags));
-    let manifest: serde_json::Value = serde_json::from_str(&cluster.scratch.read("here/run.json")).unwrap();
+    let manifest = cluster.scratch.read_json("here/run.json");
     let faster = 2.0 * manifest["cluster"]["reference_nps"].as_f64().unwrap();
     cluster.finish("run", cluster.play("run", &format!("{flags} --reference-nps {faster:.0}")));
 

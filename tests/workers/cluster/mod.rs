@@ -10,14 +10,17 @@ mod selfplay_and_tournament;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use serde_json::Value;
+
 use crate::common::audit::audit;
 use crate::common::nats::Cluster;
 use crate::common::{Running, Scratch};
-use serde_json::Value;
 
 /// A sequential test that lasts long enough to be disturbed.
 const BUILT_INS: &str = "--engine v2 --engine v1 --nodes 500 --sprt 0,12 --seed 1";
 const SHORT: &str = "--engine v2 --engine v1 --nodes 200 --games 20 --seed 1";
+/// With the `./engine` that a test has written.
+const WRAPPED: &str = "--engine ./engine --engine random --nodes 1 --games 8 --seed 1";
 
 fn play_locally(flags: &str) -> Value {
     Scratch::new().json(&format!("match {flags} --out run"))

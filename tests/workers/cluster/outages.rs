@@ -125,7 +125,7 @@ impl Drop for Namespace {
 }
 
 fn ip(line: &str) {
-    Ran::from(Command::new("ip").args(line.split(' ')).output().unwrap()).exits(0);
+    Ran::of(Command::new("ip").args(line.split(' '))).exits(0);
 }
 
 #[test]

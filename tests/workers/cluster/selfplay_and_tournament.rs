@@ -1,7 +1,5 @@
 //! Self-play and tournaments.
 
-use std::fs;
-
 use crate::common::nats::Cluster;
 
 #[test]
@@ -20,7 +18,7 @@ fn self_play_and_a_tournament_are_the_same_as_on_one_machine() {
             assert_eq!(summary[field], local[field], "{name}: {field}");
         }
     }
-    let [shared, alone] = ["selfplay", "local-selfplay"]
-        .map(|name| fs::read(cluster.scratch.path(name).join("data.vf")).unwrap());
+    let [shared, alone] =
+        ["selfplay", "local-selfplay"].map(|name| cluster.scratch.bytes(&format!("{name}/data.vf")));
     assert!(shared == alone);
 }
