@@ -8,6 +8,7 @@ mod common;
 mod chess;
 mod cli;
 mod engines;
+mod formats;
 mod output;
 mod referee;
 mod run;

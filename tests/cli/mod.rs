@@ -1,3 +1,6 @@
 //! Flags, config files and the fastchess dialect.
 
+mod config_files;
 mod dialect;
+mod github_action;
+mod usage;

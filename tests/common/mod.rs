@@ -6,8 +6,10 @@ pub mod chromium;
 mod exclusion;
 pub mod nats;
 mod processes;
+pub mod project;
 pub mod samples;
 mod scripted;
+pub mod tables;
 #[allow(dead_code, reason = "the cluster benchmark uses the rest")]
 pub mod tap;
 
@@ -23,10 +25,12 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use scripted::{scripted, scripted_engine};
+pub use scripted::{first_game, scripted, scripted_engine, scripted_pair};
 
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+/// The flags of a gate that is soon decided.
+pub const QUICK_GATE: &str = "--nodes 60 --max-moves 60 --sprt -100,0 --identical-pairs 5 --seed 1";
 
 pub type Row = BTreeMap<String, String>;
 

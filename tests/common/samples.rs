@@ -8,6 +8,11 @@ use cozy_chess::{Board, Color, Move, Piece};
 use super::START;
 use super::audit::read_pgn;
 
+pub const PLAY: &str = "selfplay --engine v3 --nodes 150 --seed 1";
+/// Each format, and the file that it writes.
+pub const FILES: [(&str, &str); 4] =
+    [("viriformat", "data.vf"), ("bulletformat", "data.bullet"), ("text", "data.txt"), ("csv", "data.csv")];
+
 /// A position in which the engine moved.
 pub struct Sample {
     pub game: usize,

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::RUNNER;
 use super::cargo::cargo;
+use super::{RUNNER, Scratch};
 
 /// The engine's binary. `cargo test --test integration` builds no examples, so this does.
 pub fn scripted_engine() -> &'static Path {
@@ -29,4 +29,20 @@ pub fn scripted(name: &str, flags: &str) -> String {
     let words =
         [format!("cmd={}", scripted_engine().display()), format!("name={name}"), format!("args={flags}")];
     format!("--engine {}", shlex::try_join(words.iter().map(String::as_str)).unwrap())
+}
+
+/// One pair from `fen`. The engines log to `a.log` and `b.log`.
+pub fn scripted_pair(scratch: &Scratch, fen: &str, [first, second]: [&str; 2], rest: &str) -> String {
+    scratch.write("book.epd", fen);
+    let engine = |name, flags| scripted(name, &format!("--log {name}.log {flags}"));
+    let (first, second) = (engine("a", first), engine("b", second));
+    format!("match {first} {second} --openings book.epd --games 2 --seed 1 --out run {rest}")
+}
+
+/// The first game's result, termination and length.
+pub fn first_game(fen: &str, flags: [&str; 2], rest: &str) -> String {
+    let scratch = Scratch::new();
+    scratch.json(&scripted_pair(&scratch, fen, flags, rest));
+    let row = &scratch.rows("run")[0];
+    format!("{} {} {}", row["result"], row["termination"], row["plies"])
 }

@@ -1,56 +1,17 @@
-//! Matches of well-behaved UCI engines: what they are told, and how their games end.
+//! Matches of well-behaved UCI engines: what they are told, and what is kept of their answers.
 
 use std::fs;
 
 use serde_json::json;
 
 use crate::common::audit::{audit, read_pgn};
-use crate::common::{START, Scratch, scripted};
-
-/// One pair from `fen`. The engines log to `a.log` and `b.log`.
-fn pair(scratch: &Scratch, fen: &str, [first, second]: [&str; 2], rest: &str) -> String {
-    scratch.write("book.epd", fen);
-    let engine = |name, flags| scripted(name, &format!("--log {name}.log {flags}"));
-    let (first, second) = (engine("a", first), engine("b", second));
-    format!("match {first} {second} --openings book.epd --games 2 --seed 1 --out run {rest}")
-}
-
-/// The first game's result, termination and length.
-fn first_game(fen: &str, flags: [&str; 2], rest: &str) -> String {
-    let scratch = Scratch::new();
-    scratch.json(&pair(&scratch, fen, flags, rest));
-    let row = &scratch.rows("run")[0];
-    format!("{} {} {}", row["result"], row["termination"], row["plies"])
-}
+use crate::common::{START, Scratch, first_game, scripted, scripted_pair};
 
 /// The lines with this beginning that the first engine received in three moves a game.
 fn heard(beginning: &str, fen: &str, rest: &str) -> Vec<String> {
     let scratch = Scratch::new();
-    scratch.json(&pair(&scratch, fen, ["", ""], &format!("--max-moves 3 {rest}")));
+    scratch.json(&scripted_pair(&scratch, fen, ["", ""], &format!("--max-moves 3 {rest}")));
     scratch.read("a.log").lines().filter(|line| line.starts_with(beginning)).map(str::to_owned).collect()
-}
-
-#[test]
-fn games_end_by_the_rules_on_the_right_ply() {
-    let shuffle = "h1g1 h8g8 g1h1 g8h8 ".repeat(3);
-    for (fen, moves, ending) in [
-        ("k7/2K5/8/8/8/8/8/7R w - - 99 90", "h1a1", "1-0 checkmate 1"),
-        ("k7/2K5/8/8/8/8/8/7R w - - 98 90", "h1h2 a8a7", "1/2-1/2 fifty_move 2"),
-        ("k7/2K5/8/8/8/8/7p/7R w - - 99 90", "h1h2 a8a7 h2a2", "1-0 checkmate 3"),
-        (
-            "7k/8/8/8/1p6/8/P7/7K w - - 0 1",
-            &format!("a2a4 h8g8 h1g1 g8h8 g1h1 {}", "h8g8 h1g1 g8h8 g1h1 ".repeat(2)),
-            "1/2-1/2 threefold 10",
-        ),
-        ("7k/8/8/p7/8/8/8/7K w - a6 0 2", &shuffle, "1/2-1/2 threefold 8"),
-        ("r3k3/8/8/8/8/8/8/7K w q - 0 1", &"h1g1 a8b8 g1h1 b8a8 ".repeat(3), "1/2-1/2 threefold 10"),
-        ("7k/8/8/8/8/8/r7/KN6 w - - 0 1", "a1a2", "1/2-1/2 insufficient_material 1"),
-        ("7k/8/5K2/8/8/8/8/6Q1 w - - 0 1", "g1g6", "1/2-1/2 stalemate 1"),
-        ("3r3k/8/8/8/8/8/8/R3K3 w Q - 0 1", "e1c1", "0-1 illegal_move 0"),
-    ] {
-        let script = format!("--script '{moves}'");
-        assert_eq!(first_game(fen, [&script; 2], "--depth 1"), ending, "{fen}");
-    }
 }
 
 #[test]
@@ -60,32 +21,7 @@ fn chess960_castling_is_king_takes_rook() {
     assert_eq!(first_game(fen, ["--script 'e1a1 h8g8 d1d2'"; 2], &short), "1/2-1/2 max_moves 4");
     assert_eq!(heard("setoption", fen, rest).last().unwrap(), "setoption name UCI_Chess960 value true");
     let scratch = Scratch::new();
-    scratch.run(&pair(&scratch, fen, ["--fault no-chess960", ""], rest)).exits(2).says("Chess960");
-}
-
-#[test]
-fn a_flag_fall_is_a_draw_if_the_opponent_could_never_mate() {
-    let late = |fen| first_game(fen, ["--fault wait-for-stop --after 1", ""], "--tc 0.05");
-    assert_eq!(late("6nk/8/8/8/8/8/8/KQ6 w - - 0 1"), "1/2-1/2 time_forfeit 0");
-    assert_eq!(late("6nk/8/8/8/8/8/8/KR6 w - - 0 1"), "0-1 time_forfeit 0");
-}
-
-#[test]
-fn adjudication_follows_the_engines_scores() {
-    let quiet = "--script 'g1f3 g8f6 b1c3 b8c6 a1b1 a8b8 h1g1 h8g8'";
-    let (draw, resign) = ("--draw movenumber=1 movecount=2 score=10", "--resign movecount=2 score=300");
-    let both = format!("{resign} twosided=true");
-    for (white, black, rule, ending) in [
-        ("--score 10", "--fault odd-info", draw, "1/2-1/2 adjudicated_draw 4"),
-        ("--score 11", "", draw, "1/2-1/2 max_moves 8"),
-        ("", "--fault no-score", draw, "1/2-1/2 max_moves 8"),
-        ("--score -300", "", resign, "0-1 adjudicated_win 3"),
-        ("--score -300", "", &both, "1/2-1/2 max_moves 8"),
-        ("--score -300", "--score 300", &both, "0-1 adjudicated_win 5"),
-    ] {
-        let flags = [&*format!("{quiet} {white}"), &format!("{quiet} {black}")];
-        assert_eq!(first_game(START, flags, &format!("--depth 1 --max-moves 4 {rule}")), ending, "{rule}");
-    }
+    scratch.run(&scripted_pair(&scratch, fen, ["--fault no-chess960", ""], rest)).exits(2).says("Chess960");
 }
 
 #[test]
@@ -133,7 +69,7 @@ fn options_keep_their_order_and_take_the_engines_spelling() {
         ("dir=absent", "absent"),
     ] {
         let scratch = Scratch::new();
-        scratch.run(&pair(&scratch, START, ["", ""], &format!("--each {word}"))).exits(2).says(cure);
+        scratch.run(&scripted_pair(&scratch, START, ["", ""], &format!("--each {word}"))).exits(2).says(cure);
         assert!(!scratch.path("run").exists());
     }
 }
@@ -172,7 +108,7 @@ fn restart_gives_each_game_a_new_process() {
 fn the_log_and_the_comments_hold_what_was_said() {
     let scratch = Scratch::new();
     let rest = "--tc 60 --nodes 7 --max-moves 1 --log all.log --pgn-fields nodes,seldepth,timeleft,pv";
-    scratch.json(&pair(&scratch, START, ["--script e2e4 --score -31", ""], rest));
+    scratch.json(&scripted_pair(&scratch, START, ["--script e2e4 --score -31", ""], rest));
     let comment = &read_pgn(&scratch.path("run/games.pgn"))[0].comments[0];
     assert!(comment.starts_with("-0.31/1 ") && comment.contains(", n=7, sd=2, tl="), "{comment}");
     assert!(comment.ends_with("pv=\"e2e4\""), "{comment}");
@@ -197,7 +133,8 @@ fn doubtful_engines_draw_a_warning_and_others_none() {
         ("", "--tc 60 --each option.Threads=1024.0", Some("lower --concurrency")),
     ] {
         let scratch = Scratch::new();
-        let summary = scratch.json(&pair(&scratch, START, [flags; 2], &format!("--max-moves 3 {rest}")));
+        let summary =
+            scratch.json(&scripted_pair(&scratch, START, [flags; 2], &format!("--max-moves 3 {rest}")));
         match warning {
             Some(text) => assert!(summary["warnings"].to_string().contains(text), "{summary}"),
             None => assert_eq!(summary["warnings"], json!([]), "{rest}"),
@@ -216,17 +153,4 @@ fn a_match_against_a_built_in_engine_repeats_at_any_concurrency() {
     });
     assert_eq!(alone, together);
     assert!(alone["losses"].as_u64() > alone["wins"].as_u64());
-}
-
-#[test]
-fn a_slow_readyok_is_not_on_the_clock() {
-    let scratch = Scratch::new();
-    scratch.write("book.epd", "7k/8/6K1/8/8/8/8/R7 w - - 0 1\n");
-    let script = "while read line; do case $line in
-        uci) echo uciok;; isready) (sleep 0.3; echo readyok) & ;; go*) echo bestmove a1a8;; quit) exit;; esac; done";
-    scratch.write("engine.sh", script);
-    scratch.json(
-        "match --engine sh args=engine.sh --engine v1 --st 0.1 --openings book.epd --games 2 --out run",
-    );
-    assert_eq!(scratch.rows("run")[0]["termination"], "checkmate");
 }

@@ -2,4 +2,6 @@
 
 mod report;
 mod report_in_browser;
+mod run_folder;
 mod stored_runs;
+mod training_data;

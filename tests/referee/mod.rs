@@ -1,3 +1,4 @@
 //! How one game ends.
 
+mod endings;
 mod syzygy;

@@ -1,98 +1,9 @@
-//! `runner analyze` on our own runs, and on CSV as spreadsheets save it.
-
-use std::io::Write;
+//! `runner analyze` on CSV, as people write it and spreadsheets save it.
 
 use serde_json::{Value, json};
 
-use crate::common::{Row, Scratch};
-
-const AWKWARD: &str = r#"=1+1 <b>"x""#;
-const FIGURES: [&str; 8] =
-    ["engines", "counted_games", "wins", "draws", "losses", "pentanomial", "elo", "elo_error"];
-
-fn played(flags: &str) -> (Scratch, Value) {
-    let scratch = Scratch::new();
-    let line = format!(
-        "match --engine v2 'name={AWKWARD}' --engine v1 --nodes 100 --seed 5 --out run --json {flags}"
-    );
-    let summary = scratch.run(&line).json();
-    (scratch, summary)
-}
-
-#[track_caller]
-fn assert_same_figures(found: &Value, due: &Value, what: &str) {
-    assert!(due["elo"].is_number());
-    for field in FIGURES {
-        assert_eq!(found[field], due[field], "{field} of {what}");
-    }
-}
-
-#[test]
-fn a_runs_folder_csv_and_pgn_give_its_summary() {
-    let (scratch, live) = played("--games 40 --sprt 0,5");
-    let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-    packed.write_all(scratch.read("run/games.pgn").as_bytes()).unwrap();
-    scratch.write("packed", packed.finish().unwrap());
-    for input in ["run", "run/games.csv --sprt 0,5", "run/games.pgn --sprt 0,5", "packed --sprt 0,5"] {
-        let found = scratch.json(&format!("analyze {input}"));
-        assert_same_figures(&found, &live, input);
-        for field in ["games", "fingerprint", "sprt", "terminations", "faults"] {
-            assert_eq!(found[field], live[field], "{field} of {input}");
-        }
-        assert_eq!((&found["engines"][0], &found["warnings"]), (&json!(AWKWARD), &json!([])));
-    }
-
-    let pooled = scratch.json("analyze run run/games.pgn run/games.csv --csv all.csv");
-    assert_same_figures(&pooled, &live, "the pool");
-    assert_eq!((&pooled["games"], &pooled["duplicate_pairs"]), (&json!(120), &json!(40)));
-    assert_same_figures(&scratch.json("analyze all.csv"), &live, "the pool's CSV");
-
-    scratch.run("analyze run/games.csv --csv copy.csv").exits(0);
-    assert_eq!(scratch.read("copy.csv"), scratch.read("run/games.csv"));
-    scratch.run("analyze run/games.pgn --csv moves.csv --report page.html").exits(0);
-    assert!(!scratch.read("page.html").contains(AWKWARD));
-    let from_pgn = csv::Reader::from_path(scratch.path("moves.csv")).unwrap().into_deserialize::<Row>();
-    for (found, due) in from_pgn.map(Result::unwrap).zip(scratch.rows("run")) {
-        let is_exact = |column: &&String| !column.ends_with("_ms") && !column.ends_with("_nodes");
-        due.keys().filter(is_exact).for_each(|column| assert_eq!(found[column], due[column], "{column}"));
-    }
-}
-
-#[test]
-fn inputs_are_never_overwritten() {
-    let (scratch, _) = played("--games 2");
-    let before = scratch.read("run/games.csv");
-    scratch.write("copy.csv", &before);
-    scratch.run("analyze copy.csv --csv ./run/../copy.csv").exits(2).says("is an input");
-    scratch.run("analyze run --report run/games.pgn").exits(2).says("is an input");
-    scratch.run("analyze run/games.pgn --csv run/games.csv").exits(2).says("a run's record");
-    std::fs::hard_link(scratch.path("copy.csv"), scratch.path("link")).unwrap();
-    scratch.run("analyze copy.csv --report link").exits(0);
-    assert_eq!([scratch.read("copy.csv"), scratch.read("run/games.csv")], [before.clone(), before]);
-}
-
-#[test]
-fn a_file_cut_anywhere_gives_the_whole_pairs_before_the_cut() {
-    let (scratch, _) = played("--games 4");
-    let (csv, pgn) = (scratch.read("run/games.csv"), scratch.read("run/games.pgn"));
-    let last_row = csv.trim_end().rfind('\n').unwrap();
-    for cut in (last_row + 2..csv.len() - 3).step_by(5) {
-        scratch.write("run/games.csv", &csv[..cut]);
-        let found =
-            scratch.run("analyze run --json").exits(0).says("line 5: the last line is cut short").json();
-        assert_eq!([&found["games"], &found["counted_games"], &found["half_pairs"]], [3, 2, 1]);
-    }
-    let last_game = pgn.rfind("[Event").unwrap();
-    for cut in (last_game + 1..last_game + 500).step_by(13) {
-        scratch.write("cut.pgn", &pgn[..cut]);
-        let found = scratch.json("analyze cut.pgn");
-        assert_eq!(
-            [&found["counted_games"], &found["half_pairs"], &found["unfinished_games"]],
-            [2, 1, 1],
-            "{cut}"
-        );
-    }
-}
+use super::{assert_same_figures, played};
+use crate::common::Scratch;
 
 #[test]
 fn what_a_spreadsheet_saves_gives_the_same_figures() {
@@ -205,66 +116,6 @@ fn three_engines_have_no_two_engine_figures_until_two_are_chosen() {
     assert_eq!((&two["engines"], &two["pentanomial"]), (&json!(["c", "b"]), &json!([1, 0, 0, 0, 0])));
     scratch.run("analyze three.csv --opponent c").exits(2).says("never met");
     scratch.run("analyze three.csv --candidate d").exits(2).says("choose from a, b, c");
-}
-
-#[test]
-fn a_replayed_test_keeps_the_verdict_of_its_first_crossing() {
-    let scratch = Scratch::new();
-    let pair = |number: u64| {
-        let second = if number.is_multiple_of(2) {
-            "1/2-1/2"
-        } else if number <= 100 {
-            "0-1"
-        } else {
-            "1-0"
-        };
-        format!("{number},a,b,1/2-1/2\n{number},b,a,{second}\n")
-    };
-    scratch
-        .write("turn.csv", format!("pair,white,black,result\n{}", (1..=300).map(pair).collect::<String>()));
-    let found =
-        scratch.run("analyze turn.csv --sprt 0,20 --json").exits(0).says("no longer past that bound").json();
-    let stats =
-        |counts: String| scratch.json(&format!("stats --sprt 0,20 --counts {counts}"))["sprt"].clone();
-    let after = |pairs: u64| stats(format!("0,0,{},{},0", pairs / 2, pairs.div_ceil(2)));
-    let (sprt, all) = (&found["sprt"], stats("0,100,150,50,0".into()));
-    let stop = sprt["stopped"]["games"].as_u64().unwrap() / 2;
-    assert_eq!(
-        [&sprt["verdict"], &all["verdict"], &after(stop - 1)["verdict"]],
-        ["H1", "H0", "inconclusive"]
-    );
-    assert_eq!((&sprt["llr"], &sprt["stopped"]["llr"]), (&all["llr"], &after(stop)["llr"]));
-    assert_eq!(sprt["corrected"], after(stop)["corrected"]);
-    scratch.run("analyze turn.csv --sprt 0,20").prints(&format!("upper bound at counted pair {stop};"));
-}
-
-#[test]
-fn a_pasted_no_break_space_in_a_config_file_is_named() {
-    let scratch = Scratch::new();
-    scratch.write("pasted.toml", "seed = 1\ngames =\u{a0}2\n");
-    scratch.run("match --config pasted.toml").exits(2).says("line 2").says("no-break spaces");
-}
-
-#[test]
-fn a_sorted_sheet_never_fakes_an_early_stop() {
-    let scratch = Scratch::new();
-    scratch.write(
-        "bare.csv",
-        format!("white,black,result\n{}{}", "A,B,0-1\n".repeat(200), "A,B,1-0\n".repeat(200)),
-    );
-    let found =
-        scratch.run("analyze bare.csv --sprt 0,20 --json").exits(0).says("order of play is unknown").json();
-    assert_eq!(found["sprt"]["verdict"], "inconclusive");
-
-    let pair = |number: u32| {
-        format!("{number},A,B,{0}\n{number},B,A,1/2-1/2\n", if number % 2 == 1 { "0-1" } else { "1-0" })
-    };
-    let sorted: String = (1..=200).step_by(2).chain((2..=200).step_by(2)).map(pair).collect();
-    scratch.write("pairs.csv", format!("pair,white,black,result\n{sorted}"));
-    assert_eq!(scratch.json("analyze pairs.csv --sprt 0,20")["sprt"]["verdict"], "inconclusive");
-
-    scratch.write("gap.csv", "game,white,black,result\n2,A,B,1-0\n,B,A,1-0\n1,A,B,0-1\n");
-    scratch.run("analyze gap.csv").exits(2).says("gap.csv, line 3");
 }
 
 #[test]

@@ -3,9 +3,11 @@
 mod connection;
 mod engines;
 mod joining_and_leaving;
+mod library_workers;
 mod outages;
 mod results;
 mod selfplay_and_tournament;
+mod syzygy;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;

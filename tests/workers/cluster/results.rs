@@ -1,12 +1,5 @@
 //! What the coordinator makes of results that it should not believe.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
-use std::time::Duration;
-
-use chess_runner::chess::Position;
-use chess_runner::{Engine, Match, Player, PlayerError, Reply, Summary, Turn, Worker};
-
 use super::{SHORT, play_locally};
 use crate::common::nats::Cluster;
 use crate::common::tap::{Results, Tap};
@@ -54,78 +47,5 @@ fn malformed_unfit_and_repeated_results_are_dropped_and_reported() {
     let warnings = cluster.ends_like("run", run, &local)["warnings"].to_string();
     for report in ["a malformed result", "does not fit its job", "a repeated result"] {
         assert!(warnings.contains(report), "{warnings}");
-    }
-}
-
-/// Its games take a few milliseconds on any machine, so that every worker gets its share.
-struct Mine {
-    broken: bool,
-    moves: u32,
-}
-
-impl Player for Mine {
-    fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
-        if self.moves.is_multiple_of(20) {
-            thread::sleep(Duration::from_millis(3));
-        }
-        self.moves += 1;
-        if self.broken {
-            // Illegal by its second turn. A crash would be played again elsewhere, and never count.
-            return Ok(Reply::new(Position::startpos().legal_moves()[0]));
-        }
-        let moves = turn.position().legal_moves();
-        Ok(Reply::new(moves[turn.position().key() as usize % moves.len()]))
-    }
-}
-
-fn mine(broken: bool) -> Engine {
-    Engine::custom("mine", move || Mine { broken, moves: 0 })
-}
-
-fn my_match(games: u64) -> Match {
-    let random = Engine::builtin("random").unwrap();
-    let limit = Duration::from_secs(60);
-    Match::new(mine(false), random)
-        .nodes(1)
-        .max_moves(25)
-        .games(games)
-        .max_faults(games)
-        .max_time(limit)
-        .seed(1)
-}
-
-/// Plays on one library worker for each name, of which the one called `bad` has a broken player.
-fn on_library_workers(names: &[&str], games: u64) -> Summary {
-    let (cluster, stop) = (Cluster::start(), AtomicBool::new(false));
-    thread::scope(|scope| {
-        for &name in names {
-            let worker = Worker::new(&cluster.url).name(name).concurrency(1).player(mine(name == "bad"));
-            scope.spawn(|| worker.run_until(&stop).unwrap());
-        }
-        let summary = my_match(games).cluster(&cluster.url).run();
-        stop.store(true, Ordering::Relaxed);
-        summary.unwrap()
-    })
-}
-
-#[test]
-#[ignore = "needs nats-server"]
-fn a_library_worker_serves_its_own_player() {
-    let (local, remote) = (my_match(40).run().unwrap(), on_library_workers(&["a", "b"], 40));
-    assert_eq!((remote.games(), remote.fingerprint()), (40, local.fingerprint()));
-    assert_eq!(remote.warnings(), local.warnings());
-}
-
-#[test]
-#[ignore = "needs nats-server"]
-fn a_worker_that_plays_differently_is_named() {
-    let warnings = on_library_workers(&["a", "b", "bad"], 2400).warnings().join("\n");
-    for report in ["worker bad's results differ", "worker bad has more faults"] {
-        assert!(warnings.contains(report), "{warnings}");
-    }
-    let differences: Vec<_> = warnings.lines().filter(|line| line.contains("gave different games")).collect();
-    assert!(!differences.is_empty() && differences.iter().all(|line| line.contains("on bad")), "{warnings}");
-    for sound in ["worker a", "worker b'", "worker b "] {
-        assert!(!warnings.contains(sound), "{warnings}");
     }
 }

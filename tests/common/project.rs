@@ -1,0 +1,58 @@
+//! A scratch git repository with an engine in it.
+
+use std::process::Command;
+
+use super::{RUNNER, Ran, Scratch};
+
+/// A repository whose build makes a script that serves the built-in version named in a submodule.
+pub struct Project(pub Scratch);
+
+impl Project {
+    pub fn new() -> Self {
+        let project = Self(Scratch::new());
+        let build = format!(
+            "git rev-parse HEAD; mkdir out; printf '#!/bin/sh\\nexec \"{RUNNER}\" uci %s\\n' $(cat search/version) > out/engine\n\
+             chmod +x out/engine\n"
+        );
+        project.0.write("build.sh", build);
+        project.shell(
+            ".",
+            "git init -qb main search; git init -qb main repo; mv build.sh repo
+             cd search; echo random > version; git add .; git commit -qm first; cd ../repo
+             git -c protocol.file.allow=always submodule -q add ../search; git add .; git commit -qm first",
+        );
+        project
+    }
+
+    pub fn shell(&self, folder: &str, script: &str) -> String {
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", script]).current_dir(self.0.path(folder)).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        for role in ["AUTHOR", "COMMITTER"] {
+            shell
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+        }
+        Ran::of(&mut shell).exits(0).stdout
+    }
+
+    pub fn command(&self, folder: &str, flags: &str) -> Command {
+        let mut command = self.0.command(&format!("gate {flags}"));
+        command.current_dir(self.0.path(folder));
+        command
+    }
+
+    pub fn state(&self) -> String {
+        self.shell(
+            "repo",
+            "git status -s; git branch -a; git worktree list; git stash list; git diff; git ls-files -s",
+        )
+    }
+
+    /// Runs a gate, which must leave the repository as it was.
+    pub fn gate(&self, flags: &str) -> Ran {
+        let before = self.state();
+        let ran = Ran::of(&mut self.command("repo", flags));
+        assert_eq!(self.state(), before);
+        ran
+    }
+}

@@ -1,0 +1,4 @@
+//! Reading users' files: opening books and tablebases.
+
+mod openings;
+mod syzygy;
