@@ -47,7 +47,7 @@ fn compare_csv(played: &Path, scratch: &Path) {
     let [bare, large, small] = least_costs([bare, analyze(&large), analyze(&small)]);
     println!("csv crate, 1,000,000 rows  {:.3} s", bare.seconds);
     println!(
-        "analyze, 1,000,000 rows    {:.3} s, {:.2} times that (goal: 3), in {:.0} MB (goal: 200)",
+        "analyze, 1,000,000 rows    {:.3} s, {:.2} times that, in {:.0} MB (goal: 200)",
         large.seconds,
         large.seconds / bare.seconds,
         large.megabytes

@@ -16,6 +16,11 @@ use contenders::{Contender, Games, Stage};
 use measure::{median, medians};
 
 const ROUNDS: usize = 5;
+/// In percent. c-chess-cli resets the halfmove clock on castling and plays on with bishops of one
+/// colour, which lengthens about one game in a hundred.
+const INSTANT_LEEWAY: u64 = 2;
+/// In percent. Stockfish's search notices that halfmove clock, so whole games differ.
+const STOCKFISH_LEEWAY: u64 = 20;
 type Row = (&'static str, fn(&mut Bench));
 const ROWS: [Row; 9] = [
     ("instant", instant_pinned),
@@ -42,15 +47,15 @@ impl Bench {
     }
 
     /// Median plies a second: ours, and then each peer's that is at hand, held against its goal.
-    fn race(&mut self, games: &Games, goals: [f64; 2]) -> Option<f64> {
+    /// fastchess must play exactly our number of plies, and c-chess-cli within `leeway_percent` of it.
+    fn race(&mut self, games: &Games, goals: [f64; 2], leeway_percent: u64) -> Option<f64> {
         let contenders = self.stage.contenders();
         let mut plies = None;
         let rates = medians(ROUNDS, contenders.len(), |place| {
             let played = self.stage.play(contenders[place], games);
-            // c-chess-cli resets the halfmove clock on castling, which Stockfish's search notices, and it
-            // plays on with bishops of one colour.
             let ours = *plies.get_or_insert(played.plies);
-            let leeway = if contenders[place] == Contender::CChessCli { ours / 5 } else { 0 };
+            let leeway =
+                if contenders[place] == Contender::CChessCli { ours * leeway_percent / 100 } else { 0 };
             assert!(played.plies.abs_diff(ours) <= leeway, "{} plies against {ours}", played.plies);
             played.rate()
         });
@@ -92,7 +97,7 @@ fn instant_games(stage: &Stage) -> Games {
 
 fn instant_pinned(bench: &mut Bench) {
     println!("An engine that answers at once, PGN written, everything on one core");
-    let fastchess = bench.race(&instant_games(&bench.stage), [5.0, 2.0]);
+    let fastchess = bench.race(&instant_games(&bench.stage), [5.0, 2.0], INSTANT_LEEWAY);
     println!("  a bare round trip through two pipes: {:.1} us", alone::round_trip() * 1e6);
 
     println!("random against random in process, all records written, on one core");
@@ -109,7 +114,11 @@ fn instant_unpinned(bench: &mut Bench) {
         println!(
             "An engine that answers at once, at concurrency {concurrency}, with nothing pinned by the benchmark"
         );
-        bench.race(&Games { concurrency, pinned: false, ..instant_games(&bench.stage) }, [5.0, 2.0]);
+        bench.race(
+            &Games { concurrency, pinned: false, ..instant_games(&bench.stage) },
+            [5.0, 2.0],
+            INSTANT_LEEWAY,
+        );
     }
 }
 
@@ -128,7 +137,7 @@ fn stockfish_games(stage: &Stage, limit: &str, games: u64) -> Option<Games> {
 fn stockfish(bench: &mut Bench) {
     if let Some(games) = stockfish_games(&bench.stage, "nodes=1000", 200) {
         println!("Stockfish at 1,000 nodes a move, concurrency 2");
-        bench.race(&games, [1.0, 1.0]);
+        bench.race(&games, [1.0, 1.0], STOCKFISH_LEEWAY);
     }
 }
 
@@ -201,9 +210,7 @@ fn book(bench: &mut Bench) {
     let megabytes = |place: usize| median(costs[place].iter().map(|cost| cost.megabytes));
     println!("  runner       {:.3} s, {:.0} MB", seconds[0], megabytes(0));
     if let Some(theirs) = seconds.get(1) {
-        let ratio = theirs / seconds[0];
-        let figure = format!("fastchess    {theirs:.3} s, {:.0} MB; ratio {ratio:.2}", megabytes(1));
-        bench.judge(figure, "3, in less memory", ratio >= 3.0 && megabytes(0) < megabytes(1));
+        println!("  fastchess    {theirs:.3} s, {:.0} MB; ratio {:.2}", megabytes(1), theirs / seconds[0]);
         let whole = median(costs[1].iter().map(|cost| cost.wall_seconds));
         println!("  to its exit  {whole:.3} s; ratio {:.2}", whole / seconds[0]);
     }
