@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use cozy_chess::GameStatus;
 use rustix::process::Signal;
+use serde_json::json;
 
 use crate::common::samples::{FILES, PLAY, Sample, samples};
 use crate::common::{RUNNER, Scratch, eventually, scripted};
@@ -28,6 +29,32 @@ fn starts_are_new_and_level_until_none_is_left() {
     assert_eq!(starts.len() + lopsided, 400, "the positions after two plies");
     assert_eq!(summary["status"], "out_of_openings");
     assert!(summary["warnings"][0].as_str().unwrap().contains("--random-plies"));
+}
+
+#[test]
+fn it_stops_short_with_a_warning_when_the_starts_run_out() {
+    const WARNING: &str =
+        "no new start could be found; raise --random-plies or --max-start-score, or give a larger book";
+    for (flags, games, lopsided) in [
+        ("--random-plies 0 --max-start-score 32000", 1, 0),
+        // There are far more starts than these, but none of them is level.
+        ("--random-plies 8 --max-start-score 1", 0, 10_000),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("book.epd", "7k/8/8/8/8/8/8/KQ6 w - - 0 1");
+        let play = format!(
+            "selfplay --engine v3 --depth 1 --seed 1 --openings book.epd {flags} --games 5 --out run"
+        );
+        for line in [&play, "resume run"] {
+            let summary = scratch.run(&format!("{line} --json")).exits(0).says(WARNING).json();
+            assert_eq!(
+                (&summary["status"], &summary["warnings"]),
+                (&json!("out_of_openings"), &json!([WARNING])),
+                "{line}"
+            );
+            assert_eq!([&summary["games"], &summary["lopsided_starts"]], [games, lopsided], "{line}");
+        }
+    }
 }
 
 #[test]
