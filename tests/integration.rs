@@ -10,6 +10,7 @@ mod cli;
 mod engines;
 mod formats;
 mod output;
+mod public_api;
 mod referee;
 mod run;
 mod stats;
