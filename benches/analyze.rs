@@ -2,16 +2,16 @@
 //!
 //! Every contender is a process, and its figure is the least CPU time of several interleaved runs.
 
-mod cost;
+mod common;
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use cost::{Cost, cost};
+use common::cost::{Cost, cost};
+use common::{RUNNER, find_program};
 
-const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
 const ROUNDS: usize = 5;
 const PLAYED_GAMES: usize = 2000;
 const PGN_COPIES: usize = 5;
@@ -60,9 +60,7 @@ fn compare_csv(played: &Path, scratch: &Path) {
 }
 
 fn compare_pgn(played: &Path, scratch: &Path) {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = std::env::split_paths(&path).chain(["/usr/games".into()]);
-    let Some(peer) = folders.map(|folder| folder.join("pgn-extract")).find(|peer| peer.is_file()) else {
+    let Some(peer) = find_program("pgn-extract") else {
         return println!("pgn-extract is missing from PATH and /usr/games, so PGN is not compared");
     };
     let (pgn, text) = (scratch.join("large.pgn"), fs::read(played).unwrap().repeat(PGN_COPIES));

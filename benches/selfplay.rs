@@ -3,13 +3,12 @@
 //! A run at one node a move does all that a real run does but search. Its whole CPU time is taken
 //! for overhead, so the share is a lower bound, and other work on the machine does not raise it.
 
-mod cost;
+mod common;
 
 use std::process::Command;
 
-use cost::{Cost, cost};
-
-const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
+use common::RUNNER;
+use common::cost::{Cost, cost};
 
 struct Measured {
     cost: Cost,

@@ -10,9 +10,8 @@ use chess_runner::chess::{Game, Position};
 use tempfile::TempDir;
 
 use crate::cargo::cargo;
-use crate::cost::{Cost, cost};
-
-pub const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
+use crate::common::cost::{Cost, cost};
+use crate::common::{RUNNER, find_program};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Contender {
@@ -59,9 +58,7 @@ pub struct Stage {
 }
 
 fn find(program: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = std::env::split_paths(&path).chain(["/usr/games".into()]);
-    let found = folders.map(|folder| folder.join(program)).find(|file| file.is_file());
+    let found = find_program(program);
     if found.is_none() {
         println!("{program} is not on PATH, so its rows are left out");
     }

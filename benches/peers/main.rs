@@ -5,9 +5,9 @@
 mod alone;
 #[path = "../../tests/common/cargo.rs"]
 mod cargo;
+#[path = "../common/mod.rs"]
+mod common;
 mod contenders;
-#[path = "../cost/mod.rs"]
-mod cost;
 mod measure;
 
 use std::process::{Command, ExitCode};
@@ -165,7 +165,7 @@ fn plugged_in(bench: &mut Bench) {
     }
     println!("v3 in process against v3 through fastchess, concurrency 1");
     for (nodes, games) in [(100, 100), (1000, 30), (10_000, 6)] {
-        let engines = [(); 2].map(|()| (contenders::RUNNER.into(), "uci v3".to_owned()));
+        let engines = [(); 2].map(|()| (common::RUNNER.into(), "uci v3".to_owned()));
         let piped = Games {
             engines,
             limit: format!("nodes={nodes}"),

@@ -1,5 +1,4 @@
 //! The time and the peak memory of a process.
-#![allow(dead_code, reason = "no benchmark reads every figure")]
 
 use std::process::{Command, Stdio};
 use std::time::Instant;
