@@ -13,8 +13,11 @@ const MOST_PIECES: usize = 7;
 /// Larger sets run to many gigabytes, so only their tables' sizes and first bytes are checked.
 const MOST_PIECES_READ_WHOLE: usize = 5;
 
-/// The tables' names, such as `KRvKP`.
-pub(super) struct Inventory(BTreeSet<String>);
+pub(super) struct Inventory {
+    /// The tables' names, such as `KRvKP`.
+    names: BTreeSet<String>,
+    pub(super) most_pieces: u32,
+}
 
 impl Inventory {
     pub(super) fn take(folders: &[PathBuf]) -> Result<Self, String> {
@@ -37,23 +40,19 @@ impl Inventory {
                 }
             }
         }
-        if names.is_empty() {
+        let Some(most_pieces) = names.iter().map(|name| name.len() as u32 - 1).max() else {
             let shown: Vec<String> = folders.iter().map(|folder| folder.display().to_string()).collect();
             return Err(format!(
                 "there is no Syzygy table (.rtbw) in {}; name the folder that holds them",
                 shown.join(" or ")
             ));
-        }
-        Ok(Self(names))
-    }
-
-    pub(super) fn most_pieces(&self) -> u32 {
-        self.0.iter().map(|name| name.len() as u32 - 1).max().unwrap_or(0)
+        };
+        Ok(Self { names, most_pieces })
     }
 
     pub(super) fn digest(&self, pieces: u32) -> String {
         let used: Vec<&str> =
-            self.0.iter().map(String::as_str).filter(|name| name.len() - 1 <= pieces as usize).collect();
+            self.names.iter().map(String::as_str).filter(|name| name.len() - 1 <= pieces as usize).collect();
         hex::encode(&Sha256::digest(used.join(" "))[..8])
     }
 }
@@ -73,13 +72,14 @@ fn table_name(path: &Path) -> Option<(&str, &str)> {
 fn flaw(path: &Path, name: &str, extension: &str) -> io::Result<Option<&'static str>> {
     const DAMAGED: &str = "is damaged";
     let size = path.metadata()?.len();
-    // The other kinds are never probed, but the prober prints to standard output if one is cut short.
-    if extension != "rtbw" {
-        return Ok((size % 64 != 16).then_some(DAMAGED));
-    }
-    let reads_whole = name.len() - 1 <= MOST_PIECES_READ_WHOLE;
+    let is_probed = extension == "rtbw";
+    let reads_whole = is_probed && name.len() - 1 <= MOST_PIECES_READ_WHOLE;
     if size % 64 != 16 || (reads_whole && size > checksum::LARGEST) {
         return Ok(Some(DAMAGED));
+    }
+    // For the other kinds only the size matters: the prober prints to standard output if it is wrong.
+    if !is_probed {
+        return Ok(None);
     }
     let mut bytes = Vec::new();
     File::open(path)?.take(if reads_whole { size } else { header::BYTES }).read_to_end(&mut bytes)?;

@@ -72,7 +72,7 @@ impl Tables {
     /// The pieces of the largest table, kings included.
     pub(crate) fn most_pieces(&self) -> u32 {
         // The prober's own answer is always 7.
-        self.inventory.most_pieces()
+        self.inventory.most_pieces
     }
 
     /// Equal wherever the same tables of up to this many pieces are at hand.
