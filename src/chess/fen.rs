@@ -1,6 +1,6 @@
 //! Positions in Forsyth-Edwards notation.
 
-use super::cpu::{Cpu, Modern};
+use super::cpu::{Baseline, Cpu, Modern};
 use super::planes::{self, Planes};
 use super::{Bitboard, Color, File, PackedPosition, Piece, PieceKind, Position, Rank, Square, Variant};
 
@@ -164,18 +164,20 @@ impl Position {
 impl PackedPosition {
     /// The position of a valid FEN whose game is not over. It saves making the key, which packing drops.
     pub(crate) fn playable_from_fen(text: &str, variant: Variant) -> Option<Self> {
-        #[inline(always)]
-        fn read(text: &str, variant: Variant) -> Option<PackedPosition> {
-            let position = parse(text, variant).ok()?;
-            (!position.is_over()).then(|| position.pack())
-        }
         match Modern::detect() {
-            Some(cpu) => cpu.run(
-                #[inline(always)]
-                || read(text, variant),
-            ),
-            None => read(text, variant),
+            Some(cpu) => Self::playable_from_fen_on(cpu, text, variant),
+            None => Self::playable_from_fen_on(Baseline, text, variant),
         }
+    }
+
+    fn playable_from_fen_on(cpu: impl Cpu, text: &str, variant: Variant) -> Option<Self> {
+        cpu.run(
+            #[inline(always)]
+            || {
+                let position = parse(text, variant).ok()?;
+                (!position.is_over()).then(|| position.pack())
+            },
+        )
     }
 }
 
