@@ -1,9 +1,11 @@
 //! The files that an analysis writes, which are never its inputs.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
 
 use super::pool::{Member, Pool};
 use super::source;
@@ -48,9 +50,10 @@ impl Target {
             write_to(&self.0)
         } else {
             let draft = self.0.with_added_extension(format!("{}.part", std::process::id()));
-            write_to(&draft)
-                .and_then(|()| fs::rename(&draft, &self.0))
-                .inspect_err(|_| drop(fs::remove_file(&draft)))
+            TempPath::try_from_path(draft).and_then(|draft| {
+                write_to(&draft)?;
+                Ok(draft.persist(&self.0)?)
+            })
         };
         written.map_err(|cause| Error::cannot_write(&self.0, cause))
     }

@@ -93,15 +93,14 @@ impl LockedFolder {
 
     /// Writes a whole file, so that a reader or a crash finds the old one or the new one.
     pub(super) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
+        // The draft's name is fixed, so one that a kill leaves behind is overwritten next time.
         let (path, draft) = (self.path.join(name), self.path.join(format!("{name}.part")));
-        let written = File::create(&draft).and_then(|mut file| {
+        let written = tempfile::TempPath::try_from_path(draft).and_then(|draft| {
+            let mut file = File::create(&draft)?;
             file.write_all(text.as_bytes())?;
             file.sync_data()?;
-            fs::rename(&draft, &path)
+            Ok(draft.persist(&path)?)
         });
-        written.map_err(|cause| {
-            let _ = fs::remove_file(&draft);
-            Error::cannot_write(&path, cause)
-        })
+        written.map_err(|cause| Error::cannot_write(&path, cause))
     }
 }
