@@ -3,12 +3,11 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use hex::FromHex;
 use sha2::{Digest, Sha256};
 
 use crate::chess::{Move, Position};
 use crate::referee::GameResult;
-
-const HEX_DIGITS: [u8; 16] = *b"0123456789abcdef";
 
 /// `h` and the first 16 hex digits of the SHA-256 of `FEN MOVE MOVE ...`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,11 +25,9 @@ impl MovesHash {
         Self(leading_bits(Sha256::new_with_prefix(text)))
     }
 
-    pub(super) fn text(self) -> [u8; 17] {
+    fn text(self) -> [u8; 17] {
         let mut text = [b'h'; 17];
-        for (place, digit) in text[1..].iter_mut().enumerate() {
-            *digit = HEX_DIGITS[(self.0 >> (60 - 4 * place)) as usize & 15];
-        }
+        hex::encode_to_slice(self.0.to_be_bytes(), &mut text[1..]).expect("8 bytes make 16 digits");
         text
     }
 }
@@ -45,21 +42,9 @@ impl FromStr for MovesHash {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
-        let digits = text.strip_prefix(['h', 'H']).filter(|digits| digits.len() == 16).ok_or(())?;
-        // Digits and letters come at random, so a table is quicker than a branch on each.
-        const VALUES: [u8; 256] = {
-            let (mut values, mut value) = ([u8::MAX; 256], 0);
-            while value < 16 {
-                values[HEX_DIGITS[value] as usize] = value as u8;
-                values[HEX_DIGITS[value].to_ascii_uppercase() as usize] = value as u8;
-                value += 1;
-            }
-            values
-        };
-        let values = digits.bytes().map(|digit| VALUES[usize::from(digit)]);
-        let (bits, all) =
-            values.fold((0, 0), |(bits, all), value| (bits << 4 | u64::from(value), all | value));
-        if all < 16 { Ok(Self(bits)) } else { Err(()) }
+        let digits = text.strip_prefix(['h', 'H']).ok_or(())?;
+        let bytes = <[u8; 8]>::from_hex(digits).map_err(drop)?;
+        Ok(Self(u64::from_be_bytes(bytes)))
     }
 }
 
@@ -69,12 +54,10 @@ pub(super) struct Fingerprint(Sha256);
 
 impl Fingerprint {
     pub(super) fn add(&mut self, moves: MovesHash, result: GameResult) {
-        let (mut line, result) = ([b' '; 26], result.as_str().as_bytes());
-        let end = 18 + result.len();
-        line[..17].copy_from_slice(&moves.text());
-        line[18..end].copy_from_slice(result);
-        line[end] = b'\n';
-        self.0.update(&line[..=end]);
+        self.0.update(moves.text());
+        self.0.update(" ");
+        self.0.update(result.as_str());
+        self.0.update("\n");
     }
 }
 
