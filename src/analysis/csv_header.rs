@@ -69,12 +69,6 @@ impl Header {
         self.places[column as usize] < self.width
     }
 
-    #[inline(always)]
-    pub(super) fn plain_number(&self, cells: Cells<'_>, column: Column) -> Option<i64> {
-        cells.plain_number(self.places[column as usize])
-    }
-
-    #[inline(always)]
     pub(super) fn cell<'a>(&self, cells: Cells<'a>, column: Column) -> &'a str {
         cells.get(self.places[column as usize])
     }

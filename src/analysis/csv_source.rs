@@ -139,7 +139,6 @@ impl Reader<'_> {
     }
 
     /// `None` for an unfinished game.
-    #[inline]
     fn result(&self, cells: Cells<'_>) -> Result<Option<GameResult>, Flaw> {
         let (text, points) =
             (self.header.cell(cells, Column::Result), self.header.cell(cells, Column::WhiteScore));
@@ -161,7 +160,6 @@ impl Reader<'_> {
     }
 
     /// A cell that the figures can do without. One that is unreadable is noted, and taken as empty.
-    #[inline]
     fn optional<T>(
         &mut self,
         cells: Cells<'_>,
@@ -176,10 +174,8 @@ impl Reader<'_> {
         value
     }
 
-    #[inline(always)]
     fn number<T: TryFrom<i64>>(&mut self, cells: Cells<'_>, column: Column) -> Option<T> {
-        let plain = self.header.plain_number(cells, column).and_then(|number| number.try_into().ok());
-        plain.or_else(|| self.optional(cells, column, |cell| whole_number(cell)?.try_into().ok()))
+        self.optional(cells, column, |cell| whole_number(cell)?.try_into().ok())
     }
 
     fn game_number(&mut self, cells: Cells<'_>) -> u64 {
@@ -191,12 +187,11 @@ impl Reader<'_> {
 
     /// A pair that is not numbered from 1 gets a number past all such, until the file is read.
     fn pair(&mut self, cells: Cells<'_>) -> Option<NonZeroU64> {
-        let cell = || self.header.cell(cells, Column::Pair);
-        let number = self.header.plain_number(cells, Column::Pair).or_else(|| whole_number(cell()));
-        NonZeroU64::new(match number.and_then(|number| number.try_into().ok()) {
+        let cell = self.header.cell(cells, Column::Pair);
+        NonZeroU64::new(match whole_number(cell).and_then(|number| number.try_into().ok()) {
             Some(number @ 1..LARGEST_NUMBER) => number,
-            _ if is_missing(cell()) => return None,
-            _ => LARGEST_NUMBER + u64::from(self.pair_labels.place(cell())),
+            _ if is_missing(cell) => return None,
+            _ => LARGEST_NUMBER + u64::from(self.pair_labels.place(cell)),
         })
     }
 
@@ -328,9 +323,7 @@ fn put_in_order(games: &mut [Stored], file: &str) -> Result<(), InputError> {
 
 /// `Some(None)` for PGN's `normal`, which is readable but names no ending.
 fn ending_of(cell: &str, result: Option<GameResult>) -> Option<Option<Termination>> {
-    let ending = (Termination::ALL.into_iter().find(|ending| ending.as_str() == cell))
-        .or_else(|| Termination::named(cell))
-        .or_else(|| ending::described(cell, result?));
+    let ending = Termination::named(cell).or_else(|| ending::described(cell, result?));
     (ending.is_some() || cell.eq_ignore_ascii_case("normal")).then_some(ending)
 }
 
