@@ -1,4 +1,4 @@
-//! Splits CSV lines into cells, and reads cells as spreadsheets leave them.
+//! Splits CSV lines into cells, and reads values as spreadsheets format them.
 
 use std::io::{Cursor, SeekFrom};
 
@@ -85,8 +85,8 @@ pub(super) fn is_missing(cell: &str) -> bool {
         .any(|word| word.eq_ignore_ascii_case(cell))
 }
 
-/// The text of a cell that was guarded against conversion, as `'1-0` or `="1-0"`.
-pub(super) fn unguarded(cell: &str) -> &str {
+/// Strips what tells a spreadsheet to keep a cell as text, as in `'1-0` or `="1-0"`.
+pub(super) fn without_text_marker(cell: &str) -> &str {
     let formula = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
     formula.or(cell.strip_prefix('\'')).unwrap_or(cell)
 }
@@ -97,13 +97,13 @@ pub(super) fn whole_number(cell: &str) -> Option<i64> {
 }
 
 fn formatted_number(cell: &str) -> Option<i64> {
-    let spaceless = unguarded(cell).replace(|c: char| c.is_whitespace() || "'’_".contains(c), "");
+    let spaceless = without_text_marker(cell).replace(|c: char| c.is_whitespace() || "'’_".contains(c), "");
     let mut text = spaceless.replace('−', "-");
     if let Some(negative) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
         text = format!("-{negative}");
     }
     let (whole, fraction) = match text.rsplit_once(['.', ',']) {
-        // The column holds whole numbers, so three digits after a mark are thousands.
+        // The column holds whole numbers, so a point or comma before three digits separates thousands.
         Some((whole, last)) if last.len() != 3 || last.contains(['e', 'E']) || whole == "0" => (whole, last),
         _ => (&text[..], ""),
     };
@@ -114,7 +114,7 @@ fn formatted_number(cell: &str) -> Option<i64> {
 
 /// A result that names both sides' points, or the winner.
 pub(super) fn result(cell: &str) -> Option<GameResult> {
-    let cell = unguarded(cell).to_lowercase();
+    let cell = without_text_marker(cell).to_lowercase();
     match &cell[..] {
         "1-0" | "white" | "white wins" => Some(GameResult::WhiteWins),
         "0-1" | "black" | "black wins" => Some(GameResult::BlackWins),
@@ -135,7 +135,7 @@ pub(super) fn white_score(cell: &str) -> Option<GameResult> {
         "0" => 0.0,
         "0.5" | "½" | "1/2" => 0.5,
         _ => {
-            let number = unguarded(cell).replace(',', ".");
+            let number = without_text_marker(cell).replace(',', ".");
             match number.strip_suffix('%') {
                 Some(percent) => percent.trim().parse::<f64>().ok()? / 100.0,
                 None => number.parse().ok()?,
@@ -145,7 +145,7 @@ pub(super) fn white_score(cell: &str) -> Option<GameResult> {
     GameResult::ALL
         .into_iter()
         .zip([1.0, 0.5, 0.0])
-        .find_map(|(result, due)| (points == due).then_some(result))
+        .find_map(|(result, expected)| (points == expected).then_some(result))
 }
 
 #[cfg(test)]

@@ -60,21 +60,21 @@ pub(super) const COLUMN_NAMES: [&str; 22] = [
 pub(super) struct Header {
     pub(super) delimiter: u8,
     pub(super) width: usize,
-    /// By column; past any cell if the file lacks it.
-    places: [usize; COLUMN_NAMES.len()],
+    /// Each [`Column`]'s index in a row, or `usize::MAX` if the file lacks it.
+    indices: [usize; COLUMN_NAMES.len()],
 }
 
 impl Header {
     pub(super) fn has(&self, column: Column) -> bool {
-        self.places[column as usize] < self.width
+        self.indices[column as usize] < self.width
     }
 
     pub(super) fn cell<'a>(&self, cells: Cells<'a>, column: Column) -> &'a str {
-        cells.get(self.places[column as usize])
+        cells.get(self.indices[column as usize])
     }
 
     /// Whether these cells are the header once more, as in joined files.
-    pub(super) fn is_repeated_by(&self, cells: Cells<'_>) -> bool {
+    pub(super) fn is_repeated_in(&self, cells: Cells<'_>) -> bool {
         [Column::White, Column::Black]
             .iter()
             .all(|&side| column_of(self.cell(cells, side)) == Some(side as usize))
@@ -90,7 +90,7 @@ fn column_of(heading: &str) -> Option<usize> {
 /// Looks for the header below any titles, and remembers the line that came closest.
 #[derive(Default)]
 pub(super) struct Search {
-    /// How many columns it named, its number, and what it lacked.
+    /// That line's count of known columns, its line number, and a required column that it lacked.
     closest: Option<(usize, u64, &'static str)>,
     saw_text: bool,
 }
@@ -101,19 +101,19 @@ impl Search {
         for delimiter in DELIMITERS {
             let mut splitter = Splitter::new(delimiter);
             let Some(cells) = splitter.split(lines.line()) else { continue };
-            let mut header = Header { delimiter, width: cells.len(), places: [usize::MAX; _] };
-            let (mut known, mut twice) = (0, None);
-            for (place, heading) in cells.iter().enumerate() {
+            let mut header = Header { delimiter, width: cells.len(), indices: [usize::MAX; _] };
+            let (mut known, mut duplicate) = (0, None);
+            for (index, heading) in cells.iter().enumerate() {
                 let Some(column) = column_of(heading) else { continue };
                 known += 1;
-                if std::mem::replace(&mut header.places[column], place) != usize::MAX {
-                    twice = Some(heading);
+                if std::mem::replace(&mut header.indices[column], index) != usize::MAX {
+                    duplicate = Some(heading);
                 }
             }
             let is_lacking = |&column: &Column| {
                 !(header.has(column) || column == Column::Result && header.has(Column::WhiteScore))
             };
-            match ([Column::White, Column::Black, Column::Result].into_iter().find(is_lacking), twice) {
+            match ([Column::White, Column::Black, Column::Result].into_iter().find(is_lacking), duplicate) {
                 (None, None) => return Ok(Some(header)),
                 (None, Some(heading)) => {
                     let cause = format!("two columns are headed `{}`", excerpt(heading));

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::csv_cells::{self, Cells, Splitter, is_missing, unguarded, whole_number};
+use super::csv_cells::{self, Cells, Splitter, is_missing, whole_number, without_text_marker};
 use super::csv_header::{COLUMN_NAMES, Column, Header};
 use super::ending;
 use super::source::{Names, PackedScore, Places, Source, Stored, are_partners, line_number};
@@ -15,8 +15,8 @@ const LONGEST_QUOTED_CELL: usize = 1 << 20;
 /// Keeps sums of game numbers over many files far from overflow.
 const LARGEST_NUMBER: u64 = 1 << 48;
 
-/// A cause and its cure.
-type Flaw = (String, &'static str);
+/// What is wrong with a row, and how to fix it.
+type RowError = (String, &'static str);
 
 /// Reads the lines after the header.
 pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Result<(), InputError> {
@@ -26,14 +26,14 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
         source,
         line: 0,
         unreadable: Default::default(),
-        remarks: Places::default(),
+        non_game_lines: Places::default(),
         pair_labels: Names::default(),
-        numbers_games: false,
+        has_game_numbers: false,
         unnumbered_line: None,
         is_in_order: true,
-        numbers_openings: None,
+        has_opening_numbers: None,
     };
-    let (mut usual_width, mut is_torn) = (header.width, false);
+    let (mut usual_width, mut is_truncated) = (header.width, false);
     while lines.next_line()?.is_some() {
         match splitter.open_bytes() {
             None => reader.line = lines.number(),
@@ -44,10 +44,11 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
             }
             Some(_) => {}
         }
-        let may_be_torn = lines.lacks_line_end() && reader.line == lines.number();
+        let may_be_truncated = lines.lacks_line_end() && reader.line == lines.number();
         let cells = splitter.split(lines.line());
-        is_torn = may_be_torn && cells.is_none_or(|cells| cells.len() < usual_width && !is_blank(cells));
-        let Some(cells) = cells.filter(|_| !is_torn) else { continue };
+        is_truncated =
+            may_be_truncated && cells.is_none_or(|cells| cells.len() < usual_width && !is_blank(cells));
+        let Some(cells) = cells.filter(|_| !is_truncated) else { continue };
         match reader.game(cells) {
             Ok(Some(game)) => {
                 usual_width = cells.len().min(header.width);
@@ -58,7 +59,7 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
             Err((cause, cure)) => return Err(lines.error(cause, cure).at_line(reader.line)),
         }
     }
-    if is_torn {
+    if is_truncated {
         let (file, line) = (lines.name(), reader.line);
         reader
             .source
@@ -88,32 +89,32 @@ struct Reader<'a> {
     /// By column.
     unreadable: [Places; COLUMN_NAMES.len()],
     /// Lines that are no game, such as a total.
-    remarks: Places,
+    non_game_lines: Places,
     pair_labels: Names,
-    /// Whether any game has a number, and the first that has none.
-    numbers_games: bool,
+    has_game_numbers: bool,
+    /// The line of the first game that has no number.
     unnumbered_line: Option<u64>,
     is_in_order: bool,
     /// Whether openings are numbers or names, once the first is seen.
-    numbers_openings: Option<bool>,
+    has_opening_numbers: Option<bool>,
 }
 
 impl Reader<'_> {
-    fn game(&mut self, cells: Cells<'_>) -> Result<Option<Stored>, Flaw> {
+    fn game(&mut self, cells: Cells<'_>) -> Result<Option<Stored>, RowError> {
         let header = self.header;
         let names = [header.cell(cells, Column::White), header.cell(cells, Column::Black)];
         let result = self.result(cells);
         if !matches!(result, Ok(Some(_))) {
-            if is_blank(cells) || header.is_repeated_by(cells) {
+            if is_blank(cells) || header.is_repeated_in(cells) {
                 return Ok(None);
             }
             if names.contains(&"") {
-                self.remarks.add(self.line);
+                self.non_game_lines.add(self.line);
                 return Ok(None);
             }
         } else if names.contains(&"") {
             if csv_cells::result(header.cell(cells, Column::Result)).is_none() && names == ["", ""] {
-                self.remarks.add(self.line);
+                self.non_game_lines.add(self.line);
                 return Ok(None);
             }
             return Err(("an engine's name is missing".into(), "fill in both white and black"));
@@ -139,7 +140,7 @@ impl Reader<'_> {
     }
 
     /// `None` for an unfinished game.
-    fn result(&self, cells: Cells<'_>) -> Result<Option<GameResult>, Flaw> {
+    fn result(&self, cells: Cells<'_>) -> Result<Option<GameResult>, RowError> {
         let (text, points) =
             (self.header.cell(cells, Column::Result), self.header.cell(cells, Column::WhiteScore));
         match (csv_cells::result(text), csv_cells::white_score(points)) {
@@ -159,7 +160,7 @@ impl Reader<'_> {
         }
     }
 
-    /// A cell that the figures can do without. One that is unreadable is noted, and taken as empty.
+    /// Reads an optional column. An unreadable cell counts as empty, and is listed in a warning.
     fn optional<T>(
         &mut self,
         cells: Cells<'_>,
@@ -180,12 +181,12 @@ impl Reader<'_> {
 
     fn game_number(&mut self, cells: Cells<'_>) -> u64 {
         let number = self.number(cells, Column::Game).filter(|&number| number < LARGEST_NUMBER);
-        self.numbers_games |= number.is_some();
+        self.has_game_numbers |= number.is_some();
         self.unnumbered_line = self.unnumbered_line.or(number.is_none().then_some(self.line));
         number.unwrap_or(0)
     }
 
-    /// A pair that is not numbered from 1 gets a number past all such, until the file is read.
+    /// A label such as `A` or `0` gets a temporary number from [`LARGEST_NUMBER`] up; `finish` renumbers it.
     fn pair(&mut self, cells: Cells<'_>) -> Option<NonZeroU64> {
         let cell = self.header.cell(cells, Column::Pair);
         NonZeroU64::new(match whole_number(cell).and_then(|number| number.try_into().ok()) {
@@ -196,9 +197,9 @@ impl Reader<'_> {
     }
 
     fn opening(&mut self, cells: Cells<'_>) -> Option<u32> {
-        if self.numbers_openings != Some(true) {
+        if self.has_opening_numbers != Some(true) {
             let cell = Some(self.header.cell(cells, Column::Opening)).filter(|cell| !is_missing(cell))?;
-            if !*self.numbers_openings.get_or_insert_with(|| whole_number(cell).is_some()) {
+            if !*self.has_opening_numbers.get_or_insert_with(|| whole_number(cell).is_some()) {
                 return Some(self.source.openings.place(cell) + 1);
             }
         }
@@ -209,7 +210,7 @@ impl Reader<'_> {
         use Column::*;
         let result = game.result;
         game.termination = self.optional(cells, Termination, |cell| ending_of(cell, result)).flatten();
-        game.moves_hash = self.optional(cells, MovesHash, |cell| unguarded(cell).parse().ok());
+        game.moves_hash = self.optional(cells, MovesHash, |cell| without_text_marker(cell).parse().ok());
         game.plies = self.number(cells, Plies);
         game.book_plies = self.number(cells, BookPlies).unwrap_or(0);
         for (side, [nodes, millis, peak, last]) in
@@ -224,7 +225,7 @@ impl Reader<'_> {
         }
         if game.termination.is_some_and(|ending| ending.is_fault()) {
             game.at_fault = self.optional(cells, AtFault, colour_named).or(result.and_then(ending::loser));
-            game.unresponsive = self.optional(cells, Unresponsive, truth).unwrap_or(false);
+            game.unresponsive = self.optional(cells, Unresponsive, boolean).unwrap_or(false);
         }
     }
 
@@ -237,15 +238,15 @@ impl Reader<'_> {
                 &format!("in column {column} taken as empty"),
             ));
         }
-        warnings.extend(self.remarks.warning(file, "line", "with no game passed over"));
-        if let Some(line) = self.unnumbered_line.filter(|_| self.numbers_games) {
+        warnings.extend(self.non_game_lines.warning(file, "line", "with no game passed over"));
+        if let Some(line) = self.unnumbered_line.filter(|_| self.has_game_numbers) {
             let cause = "this game has no number, so its place in the order of play is unknown";
             return Err(InputError::new(file, cause, "fill it in, or delete the game column").at_line(line));
         }
-        let by_pair = !self.numbers_games
+        let by_pair = !self.has_game_numbers
             && games.iter().all(|game| game.pair.is_some_and(|pair| pair.get() < LARGEST_NUMBER));
-        *is_unordered = !self.numbers_games && !by_pair;
-        if !self.numbers_games {
+        *is_unordered = !self.has_game_numbers && !by_pair;
+        if !self.has_game_numbers {
             for (game, row) in games.iter_mut().zip(1..) {
                 game.game = game.pair.filter(|_| by_pair).map_or(row, NonZeroU64::get);
             }
@@ -283,7 +284,7 @@ impl Reader<'_> {
     }
 }
 
-/// Whether `game` goes on from `earlier` as in a file that a run wrote.
+/// Whether `game` comes after `earlier` in the order in which a run writes its games.
 fn follows(earlier: &[Stored], game: &Stored) -> bool {
     let Some((last, before)) = earlier.split_last() else { return true };
     let completes_pair = || {
@@ -331,6 +332,6 @@ fn colour_named(cell: &str) -> Option<Color> {
     Color::ALL.into_iter().find(|side| cell.eq_ignore_ascii_case(["white", "black"][side.index()]))
 }
 
-fn truth(cell: &str) -> Option<bool> {
+fn boolean(cell: &str) -> Option<bool> {
     cell.to_lowercase().parse().ok().or_else(|| Some(whole_number(cell)? != 0))
 }

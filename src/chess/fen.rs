@@ -56,7 +56,7 @@ enum Cause {
     TooManyCheckers(Color),
 }
 
-/// What a byte of a board does: the code that it leaves in its cell, and how far it moves the cursor.
+/// For one byte of a FEN's board: the code to write at the cursor, and how far the cursor then moves.
 #[derive(Clone, Copy)]
 struct Step {
     code: u8,
@@ -64,9 +64,9 @@ struct Step {
 }
 
 /// A rank's squares and the slash after them.
-const CELLS_A_RANK: usize = 9;
+const CELLS_PER_RANK: usize = 9;
 const SLASH: u8 = 16;
-/// Slashes are counted too, in high bits of the cursor that do not shift its cell.
+/// The cursor's high bits count the slashes; only its low bits select a cell.
 const SLASH_ADVANCE: u16 = 256;
 
 static STEPS: [Step; 256] = {
@@ -162,7 +162,7 @@ impl Position {
 }
 
 impl PackedPosition {
-    /// The position of a valid FEN whose game is not over. It saves making the key, which packing drops.
+    /// The position of a valid FEN whose game is not over. Skips the Zobrist key, which packing drops.
     pub(crate) fn playable_from_fen(text: &str, variant: Variant) -> Option<Self> {
         match Modern::detect() {
             Some(cpu) => Self::playable_from_fen_on(cpu, text, variant),
@@ -181,7 +181,7 @@ impl PackedPosition {
     }
 }
 
-/// The key still lacks the pieces.
+/// The position's key does not include the pieces yet.
 #[inline(always)]
 fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
     let mut position = Position::blank(variant);
@@ -220,7 +220,7 @@ fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
     Ok(position)
 }
 
-/// Empty once the text runs out.
+/// Takes the next field off `text`. It is empty if there is none left.
 #[inline(always)]
 fn next_field<'a>(text: &mut &'a [u8]) -> &'a [u8] {
     let start = text.trim_ascii_start();
@@ -242,12 +242,12 @@ fn read_board<'a>(position: &mut Position, text: &'a str) -> Result<&'a str, Cau
     }
     let rest = &text[length..];
     let is_whole = cursor == 64 + 7 * usize::from(SLASH_ADVANCE + 1)
-        && (1..8).all(|ranks| cells[ranks * CELLS_A_RANK - 1] == SLASH);
+        && (1..8).all(|ranks| cells[ranks * CELLS_PER_RANK - 1] == SLASH);
     if !is_whole || rest.bytes().next().is_some_and(|byte| !byte.is_ascii_whitespace()) {
         return Err(board_fault(text));
     }
     let mut ranks = [[0; 8]; 8];
-    for (rank, cells) in ranks.iter_mut().rev().zip(cells.as_chunks::<CELLS_A_RANK>().0) {
+    for (rank, cells) in ranks.iter_mut().rev().zip(cells.as_chunks::<CELLS_PER_RANK>().0) {
         rank.copy_from_slice(&cells[..8]);
     }
     position.place(Planes::from_ranks(ranks));

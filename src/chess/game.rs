@@ -106,7 +106,7 @@ impl Game {
 }
 
 impl Position {
-    /// Whether a game that starts here has an ending at once, without the cost of building one.
+    /// Whether a game that starts here is already over. Cheaper than building a [`Game`].
     #[inline(always)]
     pub(crate) fn is_over(&self) -> bool {
         !self.has_legal_move() || self.is_insufficient_material() || self.halfmove_clock() >= 100

@@ -49,13 +49,13 @@ impl Position {
             }
             _ => attacks::piece(Piece::new(us, kind), from, occupied),
         };
-        (reach & self.check_answers(king)).contains(to)
+        (reach & self.check_mask(king)).contains(to)
             && (!self.pinned.contains(from) || attacks::line(king, from).contains(to))
     }
 
-    /// The squares on which a piece other than the king leaves no present check standing.
+    /// The squares that capture or block the checker: all if there is no check, none in double check.
     #[inline(always)]
-    pub(super) fn check_answers(&self, king: Square) -> Bitboard {
+    pub(super) fn check_mask(&self, king: Square) -> Bitboard {
         match self.checkers.lowest() {
             None => Bitboard::ALL,
             Some(_) if self.checkers.has_several() => Bitboard::EMPTY,

@@ -16,7 +16,7 @@ impl Position {
         self.after_move_by(self.side_to_move, mv)
     }
 
-    /// `us` is the side to move, passed apart so that a caller can make it a constant.
+    /// `us` is the side to move, passed separately so that a caller can make it a constant.
     #[inline(always)]
     pub(super) fn after_move_by(&self, us: Color, mv: Move) -> Self {
         let (from, to) = (mv.from(), mv.to());
@@ -47,7 +47,7 @@ impl Position {
 
             if mv.is_plain() {
                 if is_pawn & (from.index() ^ to.index() == 16) {
-                    next.offer_en_passant(!us, from.offset(us.pawn_step()));
+                    next.set_en_passant_if_legal(!us, from.offset(us.pawn_step()));
                 }
             } else if let Some(promoted) = mv.promotion() {
                 next.toggle(us, PieceKind::Pawn, to);
@@ -105,7 +105,7 @@ impl Position {
 
     /// Records the square that a pawn has just skipped, if `us` can legally capture there.
     #[inline(always)]
-    pub(super) fn offer_en_passant(&mut self, us: Color, target: Square) {
+    pub(super) fn set_en_passant_if_legal(&mut self, us: Color, target: Square) {
         for from in attacks::pawn(!us, target) & self.pieces(us, PieceKind::Pawn) {
             if self.en_passant_is_safe(us, from, target) {
                 self.en_passant = Some(target);

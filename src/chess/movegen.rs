@@ -127,7 +127,7 @@ impl Position {
         moves
     }
 
-    /// `us` is the side to move, passed apart so that a caller can make it a constant.
+    /// `us` is the side to move, passed separately so that a caller can make it a constant.
     #[inline(always)]
     pub(super) fn generate<const NOISY: bool, const QUIET: bool>(
         &self,
@@ -138,7 +138,7 @@ impl Position {
         self.generate_around::<NOISY, QUIET>(cpu, us, self.king(us), sink);
     }
 
-    /// `king` is that of `us`. A caller that knows it before a loop saves what depends on it alone.
+    /// `king` is the king square of `us`, passed in so that work on it can move out of a caller's loop.
     #[inline(always)]
     pub(super) fn generate_around<const NOISY: bool, const QUIET: bool>(
         &self,
@@ -152,13 +152,13 @@ impl Position {
             (true, false) => self.by_color(!us),
             (false, _) => !self.occupied(),
         };
-        let answers = self.check_answers(king);
+        let check_mask = self.check_mask(king);
 
-        self.pawn_moves::<NOISY, QUIET>(us, king, answers, sink);
+        self.pawn_moves::<NOISY, QUIET>(us, king, check_mask, sink);
         if sink.is_satisfied() {
             return;
         }
-        self.piece_moves(cpu, us, king, wanted & answers, sink);
+        self.piece_moves(cpu, us, king, wanted & check_mask, sink);
         if sink.is_satisfied() {
             return;
         }
@@ -170,7 +170,7 @@ impl Position {
         &self,
         us: Color,
         king: Square,
-        answers: Bitboard,
+        check_mask: Bitboard,
         sink: &mut impl Sink,
     ) {
         let pawns = self.pieces(us, PieceKind::Pawn);
@@ -186,9 +186,9 @@ impl Position {
         }
 
         let empty = !self.occupied();
-        let victims = self.by_color(!us) & answers;
+        let victims = self.by_color(!us) & check_mask;
         let stepped = pushers.offset(up) & empty;
-        let pushes = stepped & answers;
+        let pushes = stepped & check_mask;
         let west = (west_takers & !Bitboard::file(File::A)).offset(up - 1) & victims;
         let east = (east_takers & !Bitboard::file(File::H)).offset(up + 1) & victims;
         let last_rank = Bitboard::promotion_rank(us);
@@ -211,7 +211,7 @@ impl Position {
         }
         if QUIET {
             sink.pawns(up, pushes & !last_rank);
-            sink.pawns(2 * up, (stepped & Bitboard::third_rank(us)).offset(up) & empty & answers);
+            sink.pawns(2 * up, (stepped & Bitboard::third_rank(us)).offset(up) & empty & check_mask);
         }
     }
 
@@ -273,7 +273,7 @@ impl Position {
     }
 
     /// The squares that `by` attacks, leaving out knights and sliders outside `zone`. Sliders see
-    /// through `king`, which cannot hide behind itself.
+    /// through `king`, so that it cannot step back along the line of a check.
     #[inline(always)]
     fn attacked_from(&self, cpu: impl Cpu, zone: ThreatZone, by: Color, king: Square) -> Bitboard {
         let theirs = self.by_color(by);

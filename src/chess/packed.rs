@@ -9,7 +9,7 @@ const MARKED: u8 = 7;
 const WHITE_KING_IN_CHESS960: u8 = 8;
 const BLACK_KING_TO_MOVE: u8 = 15;
 
-/// A [`Position`] with nothing lost. Equal positions pack equally.
+/// A [`Position`], packed without loss. Equal positions have equal packed forms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PackedPosition {
     planes: Planes,

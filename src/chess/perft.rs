@@ -71,9 +71,9 @@ fn last_two_plies(cpu: impl Cpu, position: &Position, us: Color) -> u64 {
 fn count_replies(cpu: impl Cpu, position: &Position, us: Color, mv: Move, leaves: &mut Counter) {
     let (next, king) = (position.after_move_by(us, mv), position.king(!us));
     if (next.checkers | next.pinned).is_empty() && next.en_passant.is_none() {
-        // Restating what is known lets the compiler drop those cases from this copy.
-        let calm = Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
-        calm.generate_around::<true, true>(cpu, !us, king, leaves);
+        // With these fields constant, the compiler drops checks, pins and en passant from this call.
+        let plain = Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
+        plain.generate_around::<true, true>(cpu, !us, king, leaves);
     } else {
         next.generate_around::<true, true>(cpu, !us, king, leaves);
     }
@@ -136,7 +136,7 @@ mod tests {
     use super::*;
     use crate::chess::Variant;
 
-    /// `perft` itself shows only the path that this processor prefers.
+    /// `perft` itself runs only the fastest path that this processor has.
     #[test]
     fn the_paths_for_older_processors_count_alike() {
         let kiwipete = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";

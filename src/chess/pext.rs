@@ -1,4 +1,4 @@
-//! Slider look-up by x86-64's PEXT instruction, on the processors where that beats a magic.
+//! Slider look-up by x86-64's PEXT instruction, on the processors where it beats magic bitboards.
 
 use std::arch::x86_64::{__cpuid, _pext_u64};
 use std::sync::LazyLock;

@@ -72,7 +72,7 @@ impl Position {
         ];
     }
 
-    /// Completes the key, which `place` leaves alone.
+    /// Adds the pieces to the key, which `place` does not do.
     pub(super) fn with_pieces_in_key(mut self) -> Self {
         for color in Color::ALL {
             for kind in PieceKind::ALL {

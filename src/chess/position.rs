@@ -75,7 +75,7 @@ impl Position {
             self.key ^= zobrist::castling(rook);
         }
         if let Some(target) = en_passant {
-            self.offer_en_passant(us, target);
+            self.set_en_passant_if_legal(us, target);
         }
         self.find_checks_and_pins(us, self.king(us));
     }
@@ -217,7 +217,7 @@ impl Position {
         self.fullmove_number
     }
 
-    /// The standard array, under either variant's way of writing castling.
+    /// The start position of standard chess, in the given variant.
     pub(crate) fn usual_start(variant: Variant) -> Self {
         match variant {
             Variant::Standard => Self::startpos(),

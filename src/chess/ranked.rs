@@ -1,4 +1,4 @@
-//! The legal move of a given rank, in the order of the moves' bits, without a list or a sort.
+//! Finds the Nth legal move in the order of [`Move::to_bits`], usually without listing or sorting.
 //!
 //! That order is the plain moves by target and then by origin, followed by all the others.
 
@@ -9,7 +9,7 @@ use super::movegen::{MOST_PIECE_SETS, Sink};
 use super::{Bitboard, Move, Position, Square};
 
 impl Position {
-    /// `choose` is given the number of legal moves, if there are any, and returns a rank below it.
+    /// `choose` is given the number of legal moves, if there are any, and returns an index below it.
     pub(crate) fn ranked_move(&self, choose: impl FnOnce(u32) -> u32) -> Option<Move> {
         match Modern::detect() {
             Some(cpu) => self.ranked_move_on(cpu, choose),
@@ -21,13 +21,13 @@ impl Position {
         cpu.run(
             #[inline(always)]
             || {
-                let mut census = Census::default();
-                self.generate::<true, true>(cpu, self.side_to_move, &mut census);
-                let plain = census.plain_moves_to(u64::MAX);
-                let count = plain + census.others;
+                let mut counts = MoveCounts::default();
+                self.generate::<true, true>(cpu, self.side_to_move, &mut counts);
+                let plain = counts.plain_moves_to(u64::MAX);
+                let count = plain + counts.others;
                 let rank = (count > 0).then(|| choose(count))?;
                 if rank < plain {
-                    return census.plain_move(rank);
+                    return counts.plain_move(rank);
                 }
                 Some(*self.legal_moves().select_nth_unstable_by_key(rank as usize, |mv| mv.to_bits()).1)
             },
@@ -36,8 +36,8 @@ impl Position {
 }
 
 #[derive(Default)]
-struct Census {
-    /// How many plain moves reach each square, as one set for each binary digit. The most is 16.
+struct MoveCounts {
+    /// How many plain moves reach each square, at most 16: `digits[i]` holds bit `i` of every count.
     digits: [u64; 5],
     pieces: ArrayVec<(Square, Bitboard), MOST_PIECE_SETS>,
     /// Both captures, the step and the double step.
@@ -45,7 +45,7 @@ struct Census {
     others: u32,
 }
 
-impl Census {
+impl MoveCounts {
     #[inline(always)]
     fn count(&mut self, targets: Bitboard) {
         let mut carry = targets.bits();
@@ -82,7 +82,7 @@ impl Census {
     }
 }
 
-impl Sink for Census {
+impl Sink for MoveCounts {
     #[inline(always)]
     fn piece(&mut self, from: Square, targets: Bitboard) {
         self.count(targets);

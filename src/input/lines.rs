@@ -9,11 +9,11 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::error::{InputError, Problem, byte_size};
-use super::unpack::{self, Stream, Tally};
+use super::unpack::{self, ReadCounter, Stream};
 use super::{MAX_LINE_BYTES, sniff};
 
 pub(super) const BLOCK_BYTES: usize = 64 << 10;
-/// Lines cost more time than bytes, so a limit on size alone would be slow to refuse them.
+/// A file of empty lines would take a long time to reach the size limit, so lines are limited too.
 const MOST_EMPTY_LINES: u64 = 30_000_000;
 
 /// A file's lines, without their line ends. It checks and decodes a block at a time, so a line
@@ -21,7 +21,7 @@ const MOST_EMPTY_LINES: u64 = 30_000_000;
 pub(crate) struct Lines {
     name: String,
     stream: Stream,
-    tally: Tally,
+    counter: ReadCounter,
     /// Bytes not yet decoded: the start of a line whose end is still to come.
     pending: Vec<u8>,
     /// The last byte read was a CR, so an LF that comes next belongs to it.
@@ -38,12 +38,12 @@ pub(crate) struct Lines {
 impl Lines {
     /// Opens a file or a pipe. `max_bytes` limits its unpacked size.
     pub(crate) fn open(path: &Path, max_bytes: u64) -> Result<Self, InputError> {
-        Self::from_path(path, max_bytes, Tally::new(false))
+        Self::from_path(path, max_bytes, ReadCounter::new(false))
     }
 
     /// As [`Self::open`], and hashes the file for [`Self::sha256`].
     pub(crate) fn open_hashed(path: &Path, max_bytes: u64) -> Result<Self, InputError> {
-        Self::from_path(path, max_bytes, Tally::new(true))
+        Self::from_path(path, max_bytes, ReadCounter::new(true))
     }
 
     /// Reads and hashes plain or gzip data that is not in a file. Messages call it `name`.
@@ -51,23 +51,23 @@ impl Lines {
         name: &str,
         mut reader: impl Read + Send + 'static,
     ) -> Result<Self, InputError> {
-        let tally = Tally::new(true);
+        let counter = ReadCounter::new(true);
         sniff::head(&mut reader)
             .map_err(Problem::from)
-            .and_then(|head| unpack::unpack(head, reader, u64::MAX, &tally))
-            .and_then(|stream| Self::new(name.to_owned(), stream, tally))
+            .and_then(|head| unpack::unpack(head, reader, u64::MAX, &counter))
+            .and_then(|stream| Self::new(name.to_owned(), stream, counter))
             .map_err(|problem| problem.in_file(name))
     }
 
-    fn from_path(path: &Path, max_bytes: u64, tally: Tally) -> Result<Self, InputError> {
-        unpack::open(path, max_bytes, &tally)
-            .and_then(|stream| Self::new(path.display().to_string(), stream, tally))
+    fn from_path(path: &Path, max_bytes: u64, counter: ReadCounter) -> Result<Self, InputError> {
+        unpack::open(path, max_bytes, &counter)
+            .and_then(|stream| Self::new(path.display().to_string(), stream, counter))
             .map_err(|problem| problem.in_file(path.display()))
     }
 
-    fn new(name: String, mut stream: Stream, tally: Tally) -> Result<Self, Problem> {
+    fn new(name: String, mut stream: Stream, counter: ReadCounter) -> Result<Self, Problem> {
         let head = sniff::head(&mut stream)?;
-        sniff::refuse_foreign(&head)?;
+        sniff::refuse_unsupported(&head)?;
         let utf16 = sniff::utf16(&head);
         let mut stream: Stream = Box::new(Cursor::new(head).chain(stream));
         if utf16.is_some() {
@@ -77,7 +77,7 @@ impl Lines {
         Ok(Self {
             name,
             stream,
-            tally,
+            counter,
             pending: Vec::new(),
             after_cr: false,
             lacks_line_end: false,
@@ -98,7 +98,7 @@ impl Lines {
         let rest = &self.text.as_bytes()[self.next..];
         let (skip, length) = match rest {
             [b'\n', ..] => (0, 0),
-            // On any line, because files that each have a byte-order mark get joined.
+            // A byte-order mark may start any line, since users concatenate files.
             [0xef, 0xbb, 0xbf, ..] => (3, line_length(rest)),
             _ => (0, line_length(rest)),
         };
@@ -139,7 +139,7 @@ impl Lines {
 
     /// The hex SHA-256 of the file as stored, once all lines are read; `None` if not hashed.
     pub(crate) fn sha256(&self) -> Option<String> {
-        self.tally.sha256()
+        self.counter.sha256()
     }
 
     /// Replaces `text` with the next whole lines. False at the end of the file.

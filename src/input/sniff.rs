@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::error::Problem;
 
-/// The first bytes of a stream: enough to judge it, even from a pipe that delivers them singly.
+/// Reads enough of a stream to tell its format, even from a pipe that delivers one byte at a time.
 pub(super) fn head(stream: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
     stream.take(1024).read_to_end(&mut head)?;
@@ -21,8 +21,8 @@ pub(super) fn is_zip(head: &[u8]) -> bool {
     head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
 }
 
-/// Names unpacked content that is known not to be text.
-pub(super) fn refuse_foreign(head: &[u8]) -> Result<(), Problem> {
+/// Refuses a known format that cannot be read, and names it. `head` is already unpacked.
+pub(super) fn refuse_unsupported(head: &[u8]) -> Result<(), Problem> {
     let at = |offset: usize, magic: &[u8]| head.get(offset..offset + magic.len()) == Some(magic);
     let packed = |packer: &str, command: &str| {
         Err(Problem::new(

@@ -25,7 +25,7 @@ fn assert_refused(bytes: &[u8], part: &str) {
     assert!(message.contains(part), "{message}");
 }
 
-fn drain(reader: impl Read + Send + 'static) -> Result<u64, String> {
+fn count_lines(reader: impl Read + Send + 'static) -> Result<u64, String> {
     let mut lines = Lines::from_reader("pipe", reader).map_err(|e| e.to_string())?;
     while lines.next_line().map_err(|e| e.to_string())?.is_some() {}
     Ok(lines.number())
@@ -110,28 +110,28 @@ fn joined_files_read_as_one() {
 
 #[test]
 fn a_pipe_may_deliver_one_byte_at_a_time() {
-    struct Trickle(Cursor<Vec<u8>>);
-    impl Read for Trickle {
+    struct OneByteReader(Cursor<Vec<u8>>);
+    impl Read for OneByteReader {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
             (&mut self.0).take(1).read(buffer)
         }
     }
     let bytes = gzip(&utf16("one\r\ntwo\r\n", u16::to_le_bytes));
-    assert_eq!(drain(Trickle(Cursor::new(bytes))), Ok(2));
+    assert_eq!(count_lines(OneByteReader(Cursor::new(bytes))), Ok(2));
     let zipped = Cursor::new(zip(&[("a", b"one")]));
-    assert!(drain(zipped).unwrap_err().contains("unzip -p"));
+    assert!(count_lines(zipped).unwrap_err().contains("unzip -p"));
 }
 
 #[test]
 fn a_zip_must_hold_one_real_file() {
-    let littered = zip(&[
+    let with_extras = zip(&[
         ("books/", b""),
         ("__MACOSX/books/._a.epd", b"\0"),
         ("books/.DS_Store", b"\0"),
         ("README.txt", b"about"),
         ("books/a.epd", b"one"),
     ]);
-    assert_eq!(read(&littered).unwrap(), "one\n");
+    assert_eq!(read(&with_extras).unwrap(), "one\n");
     assert_refused(&zip(&[("a", b"1"), ("b", b"2")]), "2 files (a, b); unzip");
     assert_refused(&zip(&[]), "holds no file");
 }
@@ -176,19 +176,19 @@ fn a_bomb_is_refused_without_a_size_limit() {
     let fen = "rnbqkbnr/pp1ppppp/8/2p5/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2\n";
     for (line, limit) in [("\n", "limit of 8 MiB"), (fen, "limit of 256 MiB")] {
         let megabyte = gzip(line.repeat((1 << 20) / line.len()).as_bytes());
-        let message = drain(Cursor::new(megabyte.repeat(300))).unwrap_err();
+        let message = count_lines(Cursor::new(megabyte.repeat(300))).unwrap_err();
         assert!(message.contains(limit), "{message}");
     }
 }
 
 #[test]
 fn endless_input_is_refused() {
-    let message = drain(b"one\n".chain(io::repeat(b'x'))).unwrap_err();
+    let message = count_lines(b"one\n".chain(io::repeat(b'x'))).unwrap_err();
     assert!(message.starts_with("pipe, line 2: the line length is over the limit of 4 MiB; "));
-    assert!(drain(io::repeat(0)).unwrap_err().contains("binary data"));
+    assert!(count_lines(io::repeat(0)).unwrap_err().contains("binary data"));
     let line = |length| io::repeat(b'x').take(length as u64).chain(&b"\n"[..]);
-    assert_eq!(drain(line(MAX_LINE_BYTES)), Ok(1));
-    assert!(drain(line(MAX_LINE_BYTES + 1)).is_err());
+    assert_eq!(count_lines(line(MAX_LINE_BYTES)), Ok(1));
+    assert!(count_lines(line(MAX_LINE_BYTES + 1)).is_err());
 }
 
 #[test]

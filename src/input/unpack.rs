@@ -12,22 +12,22 @@ use super::error::{Problem, byte_size};
 use super::sniff;
 use super::zip_member::ZipMember;
 
-/// Real text packs to no less than a twentieth or so. An archive that has swollen past one of these
-/// sizes at more than its ratio is refused without waiting for the size limit.
-const BOMBS: [(u64, u64); 2] = [(8 << 20, 400), (256 << 20, 100)];
+/// Pairs of an unpacked size and a compression ratio. An archive that exceeds both is refused early, as
+/// a decompression bomb: real text compresses about 20-fold at most.
+const EXPANSION_LIMITS: [(u64, u64); 2] = [(8 << 20, 400), (256 << 20, 100)];
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
-/// What has been read of the file as stored, shared with the layers that wrap its reader.
+/// The size and hash of the bytes read so far, before unpacking. Clones share them.
 #[derive(Clone)]
-pub(super) struct Tally(Arc<Mutex<Counts>>);
+pub(super) struct ReadCounter(Arc<Mutex<Counts>>);
 
 struct Counts {
     bytes: u64,
     hasher: Option<Sha256>,
 }
 
-impl Tally {
+impl ReadCounter {
     pub(super) fn new(hashed: bool) -> Self {
         Self(Arc::new(Mutex::new(Counts { bytes: 0, hasher: hashed.then(Sha256::new) })))
     }
@@ -42,27 +42,27 @@ impl Tally {
     }
 }
 
-pub(super) fn open(path: &Path, max_bytes: u64, tally: &Tally) -> Result<Stream, Problem> {
+pub(super) fn open(path: &Path, max_bytes: u64, counter: &ReadCounter) -> Result<Stream, Problem> {
     let mut file = File::open(path)?;
     let head = sniff::head(&mut file)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
-        return unpack(head, file, max_bytes, tally);
+        return unpack(head, file, max_bytes, counter);
     }
     if metadata.len() > max_bytes {
         return Err(Problem::too_large(max_bytes));
     }
     if !sniff::is_zip(&head) {
-        return unpack(head, file, max_bytes, tally);
+        return unpack(head, file, max_bytes, counter);
     }
     // A zip archive is read out of order, so its hash needs a pass of its own.
-    if tally.counts().hasher.is_some() {
+    if counter.counts().hasher.is_some() {
         file.rewind()?;
-        io::copy(&mut Stored::new(&file, max_bytes, tally), &mut io::sink())?;
+        io::copy(&mut StoredReader::new(&file, max_bytes, counter), &mut io::sink())?;
     }
     let member = ZipMember::open(file, max_bytes)?;
-    tally.counts().bytes = member.packed_size();
-    Ok(Unpacked::boxed(member, max_bytes, tally))
+    counter.counts().bytes = member.packed_size();
+    Ok(UnpackedReader::boxed(member, max_bytes, counter))
 }
 
 /// Unpacks a stream that cannot seek, whose first bytes were already read into `head`.
@@ -70,7 +70,7 @@ pub(super) fn unpack(
     head: Vec<u8>,
     rest: impl Read + Send + 'static,
     max_bytes: u64,
-    tally: &Tally,
+    counter: &ReadCounter,
 ) -> Result<Stream, Problem> {
     if sniff::is_zip(&head) {
         return Err(Problem::new(
@@ -79,31 +79,31 @@ pub(super) fn unpack(
         ));
     }
     let is_gzip = sniff::is_gzip(&head);
-    let stored = Stored::new(Cursor::new(head).chain(rest), max_bytes, tally);
+    let stored = StoredReader::new(Cursor::new(head).chain(rest), max_bytes, counter);
     Ok(if is_gzip {
-        Unpacked::boxed(MultiGzDecoder::new(stored), max_bytes, tally)
+        UnpackedReader::boxed(MultiGzDecoder::new(stored), max_bytes, counter)
     } else {
         Box::new(stored)
     })
 }
 
 /// Counts, limits and hashes the bytes of the file as stored.
-struct Stored<R> {
+struct StoredReader<R> {
     file: R,
     max_bytes: u64,
-    tally: Tally,
+    counter: ReadCounter,
 }
 
-impl<R> Stored<R> {
-    fn new(file: R, max_bytes: u64, tally: &Tally) -> Self {
-        Self { file, max_bytes, tally: tally.clone() }
+impl<R> StoredReader<R> {
+    fn new(file: R, max_bytes: u64, counter: &ReadCounter) -> Self {
+        Self { file, max_bytes, counter: counter.clone() }
     }
 }
 
-impl<R: Read> Read for Stored<R> {
+impl<R: Read> Read for StoredReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
-        let mut counts = self.tally.counts();
+        let mut counts = self.counter.counts();
         counts.bytes += count as u64;
         if counts.bytes > self.max_bytes {
             return Err(Problem::too_large(self.max_bytes).into());
@@ -115,21 +115,21 @@ impl<R: Read> Read for Stored<R> {
     }
 }
 
-/// Limits what comes out of a decompressor, and words its errors.
-struct Unpacked<R> {
+/// Limits what comes out of a decompressor, and reports its errors as a damaged archive.
+struct UnpackedReader<R> {
     decoder: R,
     bytes: u64,
     max_bytes: u64,
-    tally: Tally,
+    counter: ReadCounter,
 }
 
-impl<R: Read + Send + 'static> Unpacked<R> {
-    fn boxed(decoder: R, max_bytes: u64, tally: &Tally) -> Stream {
-        Box::new(Self { decoder, bytes: 0, max_bytes, tally: tally.clone() })
+impl<R: Read + Send + 'static> UnpackedReader<R> {
+    fn boxed(decoder: R, max_bytes: u64, counter: &ReadCounter) -> Stream {
+        Box::new(Self { decoder, bytes: 0, max_bytes, counter: counter.clone() })
     }
 }
 
-impl<R: Read> Read for Unpacked<R> {
+impl<R: Read> Read for UnpackedReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
         let count = self.decoder.read(buffer).map_err(|e| match e.kind() {
@@ -140,9 +140,9 @@ impl<R: Read> Read for Unpacked<R> {
         if self.bytes > self.max_bytes {
             return Err(Problem::too_large(self.max_bytes).into());
         }
-        let packed = self.tally.counts().bytes;
-        let is_bomb = |&(size, ratio): &(u64, u64)| self.bytes > size && self.bytes / ratio > packed;
-        if let Some((size, ratio)) = BOMBS.into_iter().find(is_bomb) {
+        let packed = self.counter.counts().bytes;
+        let is_exceeded = |&(size, ratio): &(u64, u64)| self.bytes > size && self.bytes / ratio > packed;
+        if let Some((size, ratio)) = EXPANSION_LIMITS.into_iter().find(is_exceeded) {
             let cause = format!(
                 "the unpacked size is over the limit of {} for an archive that grows more than \
                  {ratio}-fold",

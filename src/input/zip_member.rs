@@ -71,10 +71,10 @@ fn only_member(archive: &ZipArchive<BufReader<File>>) -> Result<usize, Problem> 
         .file_names_raw()
         .map(|name| String::from_utf8_lossy(name).replace('\\', "/"))
         .enumerate()
-        .filter(|(_, name)| !is_litter(name))
+        .filter(|(_, name)| !is_folder_or_metadata(name))
         .collect();
-    if files.iter().any(|(_, name)| !is_notice(name)) {
-        files.retain(|(_, name)| !is_notice(name));
+    if files.iter().any(|(_, name)| !is_readme_or_licence(name)) {
+        files.retain(|(_, name)| !is_readme_or_licence(name));
     }
     match files.as_slice() {
         [] => Err(Problem::new("the zip archive holds no file", "check that it is the right archive")),
@@ -97,15 +97,15 @@ fn base_name(name: &str) -> String {
     base.to_ascii_lowercase()
 }
 
-/// Folders, and what file managers leave in them.
-fn is_litter(name: &str) -> bool {
+/// Metadata is what file managers leave in folders.
+fn is_folder_or_metadata(name: &str) -> bool {
     let base = base_name(name);
     name.split('/').any(|part| part == "__MACOSX")
         || base.starts_with("._")
         || ["", ".ds_store", "thumbs.db", "desktop.ini"].contains(&base.as_str())
 }
 
-fn is_notice(name: &str) -> bool {
+fn is_readme_or_licence(name: &str) -> bool {
     let base = base_name(name);
     let stem = base.trim_end_matches(".txt").trim_end_matches(".md");
     ["readme", "license", "licence", "copying"].contains(&stem)

@@ -20,13 +20,13 @@ fn word(bytes: &[u8], at: usize) -> W<u64> {
     W(u64::from_le_bytes(std::array::from_fn(|place| bytes[at + place])))
 }
 
-fn fold(value: W<u64>) -> W<u64> {
+fn shift_mix(value: W<u64>) -> W<u64> {
     value ^ (value >> 47)
 }
 
 fn combine(low: W<u64>, high: W<u64>) -> W<u64> {
     const MULTIPLIER: W<u64> = W(0x9ddf_ea08_eb38_2d69);
-    fold((high ^ fold((low ^ high) * MULTIPLIER)) * MULTIPLIER) * MULTIPLIER
+    shift_mix((high ^ shift_mix((low ^ high) * MULTIPLIER)) * MULTIPLIER) * MULTIPLIER
 }
 
 fn hash_part(part: &[u8]) -> [W<u64>; 4] {
@@ -46,11 +46,11 @@ fn hash_part(part: &[u8]) -> [W<u64>; 4] {
     // Each of five lanes has a CRC of all the values that it takes.
     let mut lanes: [Vec<u8>; 5] = std::array::from_fn(|_| Vec::with_capacity(bytes.len() / 5 + 8));
     for start in (0..bytes.len()).step_by(STRIDE) {
-        let is_light = start < bytes.len() / ROUND * ROUND && start.is_multiple_of(2 * STRIDE);
-        let (factor, start) = (if is_light { W(1) } else { PRIME }, start.min(bytes.len() - STRIDE));
+        let skips_multiply = start < bytes.len() / ROUND * ROUND && start.is_multiple_of(2 * STRIDE);
+        let (factor, start) = (if skips_multiply { W(1) } else { PRIME }, start.min(bytes.len() - STRIDE));
         state.rotate_left(1);
-        for (lane, turn) in [41, 27, 41, 33, 25].into_iter().enumerate() {
-            state[lane] = W(state[lane].0.rotate_right(turn ^ u32::from(is_light))) * factor
+        for (lane, rotation) in [41, 27, 41, 33, 25].into_iter().enumerate() {
+            state[lane] = W(state[lane].0.rotate_right(rotation ^ u32::from(skips_multiply))) * factor
                 + word(bytes, start + 8 * lane);
             lanes[lane].extend_from_slice(&state[lane].0.to_le_bytes());
         }
@@ -72,10 +72,10 @@ fn hash_part(part: &[u8]) -> [W<u64>; 4] {
         combine(mixed[1], mixed[2]) + mixed[0],
         combine(upper, crcs[3] + combine(lower, state[5])) + mixed[2],
     ];
-    let stir = |value: W<u64>| fold(value * PRIME) * PRIME;
+    let mix = |value: W<u64>| shift_mix(value * PRIME) * PRIME;
     let first = sums[0] + sums[1] + sums[2] + lower;
-    let once = stir(mixed[0] + sums[2]) + mixed[1];
-    let twice = stir(once) + mixed[2];
+    let once = mix(mixed[0] + sums[2]) + mixed[1];
+    let twice = mix(once) + mixed[2];
     let second = late + once + first;
-    [first, second, twice + second, stir(twice + sums[0]) + twice + second]
+    [first, second, twice + second, mix(twice + sums[0]) + twice + second]
 }

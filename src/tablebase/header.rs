@@ -3,7 +3,7 @@
 const MAGIC: [u8; 4] = [0x71, 0xe8, 0x23, 0x5d];
 /// Enough for seven pieces.
 pub(super) const BYTES: u64 = 14;
-/// In the order of their codes, from 1.
+/// A piece's code is its place in this text, counted from 1.
 const LETTERS: &str = "PNBRQK";
 const SECOND_SIDE: u8 = 8;
 
@@ -12,7 +12,7 @@ pub(super) fn has_magic(bytes: &[u8]) -> bool {
 }
 
 /// Whether these bytes begin the table of this name, such as `KRvKP`.
-pub(super) fn is_of(bytes: &[u8], name: &str) -> bool {
+pub(super) fn matches_name(bytes: &[u8], name: &str) -> bool {
     let Some((first, second)) = name.split_once('v') else { return false };
     let count = first.len() + second.len();
     // After the magic come the count, then a byte of ordering, and another if both sides have pawns.

@@ -20,7 +20,7 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
-    pub(super) fn take(folders: &[PathBuf]) -> Result<Self, String> {
+    pub(super) fn scan(folders: &[PathBuf]) -> Result<Self, String> {
         if folders.is_empty() {
             return Err("the Syzygy path is empty; name the folder that holds the tables".into());
         }
@@ -57,7 +57,7 @@ impl Inventory {
     }
 }
 
-/// With its extension.
+/// The name and the extension, if the file is named like a table.
 fn table_name(path: &Path) -> Option<(&str, &str)> {
     let (name, extension) = path.file_name()?.to_str()?.split_once('.')?;
     let is_side = |side: &str| {
@@ -68,7 +68,7 @@ fn table_name(path: &Path) -> Option<(&str, &str)> {
         .then_some((name, extension))
 }
 
-/// A table is whole blocks of 64 bytes, and then their checksum in 16.
+/// What is wrong with a table, if anything. A valid one is blocks of 64 bytes and a checksum of 16.
 fn flaw(path: &Path, name: &str, extension: &str) -> io::Result<Option<&'static str>> {
     const DAMAGED: &str = "is damaged";
     let size = path.metadata()?.len();
@@ -83,9 +83,9 @@ fn flaw(path: &Path, name: &str, extension: &str) -> io::Result<Option<&'static 
     }
     let mut bytes = Vec::new();
     File::open(path)?.take(if reads_whole { size } else { header::BYTES }).read_to_end(&mut bytes)?;
-    let sum_fits = || bytes.split_last_chunk().is_some_and(|(body, stored)| checksum::of(body) == *stored);
-    if !header::has_magic(&bytes) || (reads_whole && !sum_fits()) {
+    let is_intact = || bytes.split_last_chunk().is_some_and(|(body, stored)| checksum::of(body) == *stored);
+    if !header::has_magic(&bytes) || (reads_whole && !is_intact()) {
         return Ok(Some(DAMAGED));
     }
-    Ok((!header::is_of(&bytes, name)).then_some("holds other pieces than its name says"))
+    Ok((!header::matches_name(&bytes, name)).then_some("holds other pieces than its name says"))
 }

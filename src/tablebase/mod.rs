@@ -18,12 +18,12 @@ use prober::Prober;
 /// The prober keeps its tables in globals of its own, so a process has one set at a time.
 static LOADED: Mutex<Option<Arc<Tables>>> = Mutex::new(None);
 
-/// The folders in a list with colons between. A stray colon names none.
+/// Splits a colon-separated list of folders, skipping empty entries.
 pub(crate) fn folders(paths: &OsStr) -> Vec<PathBuf> {
     std::env::split_paths(paths).filter(|folder| !folder.as_os_str().is_empty()).collect()
 }
 
-/// For the side to move. The fifty-move rule saves a `Cursed` win or a `Blessed` loss.
+/// The result for the side to move. A `Cursed` win or a `Blessed` loss is drawn by the fifty-move rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(not(any(target_arch = "x86_64", target_vendor = "apple")), allow(dead_code))]
 pub(crate) enum Wdl {
@@ -61,7 +61,7 @@ impl Tables {
             }
             None => {}
         }
-        let inventory = Inventory::take(folders)?;
+        let inventory = Inventory::scan(folders)?;
         let joined = std::env::join_paths(folders).ok().and_then(|joined| joined.into_string().ok());
         let joined = joined.ok_or("a Syzygy folder's path holds a colon or is not UTF-8; rename it")?;
         let prober = Prober::load(&joined)
@@ -69,18 +69,18 @@ impl Tables {
         Ok(Arc::clone(loaded.insert(Arc::new(Self { folders: folders.to_vec(), inventory, prober }))))
     }
 
-    /// The pieces of the largest table, kings included.
+    /// The number of pieces in the largest table, kings included.
     pub(crate) fn most_pieces(&self) -> u32 {
         // The prober's own answer is always 7.
         self.inventory.most_pieces
     }
 
-    /// Equal wherever the same tables of up to this many pieces are at hand.
+    /// A hash of the names of the tables with up to this many pieces, to compare two machines' sets.
     pub(crate) fn digest(&self, pieces: u32) -> String {
         self.inventory.digest(pieces)
     }
 
-    /// With the halfmove clock taken as 0. `None` with castling rights, or if a table is missing.
+    /// Ignores the halfmove clock. `None` if the position has castling rights or its table is missing.
     pub(crate) fn probe(&self, position: &Position) -> Option<Wdl> {
         if !position.castling_rooks().is_empty() || position.occupied().count() > self.most_pieces() {
             return None;
