@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use infer::archive;
 
 use super::error::Problem;
 
@@ -13,42 +14,35 @@ pub(super) fn head(stream: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
-pub(super) fn is_gzip(head: &[u8]) -> bool {
-    head.starts_with(b"\x1f\x8b")
-}
-
-pub(super) fn is_zip(head: &[u8]) -> bool {
-    head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
-}
-
 /// Refuses a known format that cannot be read, and names it. `head` is already unpacked.
 pub(super) fn refuse_unsupported(head: &[u8]) -> Result<(), Problem> {
-    let at = |offset: usize, magic: &[u8]| head.get(offset..offset + magic.len()) == Some(magic);
+    // Text can match the magic numbers of bzip2 and tar, which are letters, so each has a second test.
+    let has_bzip2_block = matches!(head.get(4..10), Some(b"1AY&SY" | b"\x17rE8P\x90"));
     let packed = |packer: &str, command: &str| {
         Err(Problem::new(
             format!("packed with {packer}, and only gzip and zip are read"),
             format!("unpack it first with `{command}`"),
         ))
     };
-    if at(0, b"\xfd7zXZ\0") {
+    if archive::is_xz(head) {
         packed("xz", "xz -dk")
-    } else if at(0, b"\x28\xb5\x2f\xfd") || at(1, b"\x2a\x4d\x18") {
+    } else if archive::is_zst(head) {
         packed("zstd", "zstd -d")
-    } else if at(0, b"BZh") && (at(4, b"1AY&SY") || at(4, b"\x17rE8P\x90")) {
+    } else if archive::is_bz2(head) && has_bzip2_block {
         packed("bzip2", "bzip2 -dk")
-    } else if at(0, b"7z\xbc\xaf\x27\x1c") {
+    } else if archive::is_7z(head) {
         packed("7z", "7z x")
-    } else if at(0, b"Rar!\x1a\x07") {
+    } else if archive::is_rar(head) {
         packed("rar", "unrar x")
-    } else if at(0, b"\x04\x22\x4d\x18") {
+    } else if archive::is_lz4(head) {
         packed("lz4", "lz4 -d")
-    } else if at(257, b"ustar") && head.contains(&0) {
+    } else if archive::is_tar(head) && head.contains(&0) {
         packed("tar", "tar xf")
-    } else if is_gzip(head) || is_zip(head) {
+    } else if archive::is_gz(head) || archive::is_zip(head) {
         Err(Problem::new("an archive inside an archive", "unpack the outer one first"))
-    } else if at(0, b"\xff\xfe\0\0") || at(0, b"\0\0\xfe\xff") {
+    } else if head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff") {
         Err(Problem::new("saved as UTF-32", "save it as UTF-8"))
-    } else if at(0, b"version https://git-lfs") {
+    } else if head.starts_with(b"version https://git-lfs") {
         Err(Problem::new("this is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
     } else {
         Ok(())

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flate2::read::MultiGzDecoder;
+use infer::archive;
 use sha2::{Digest, Sha256};
 
 use super::error::{Problem, byte_size};
@@ -52,7 +53,7 @@ pub(super) fn open(path: &Path, max_bytes: u64, counter: &ReadCounter) -> Result
     if metadata.len() > max_bytes {
         return Err(Problem::too_large(max_bytes));
     }
-    if !sniff::is_zip(&head) {
+    if !archive::is_zip(&head) {
         return unpack(head, file, max_bytes, counter);
     }
     // A zip archive is read out of order, so its hash needs a pass of its own.
@@ -72,13 +73,13 @@ pub(super) fn unpack(
     max_bytes: u64,
     counter: &ReadCounter,
 ) -> Result<Stream, Problem> {
-    if sniff::is_zip(&head) {
+    if archive::is_zip(&head) {
         return Err(Problem::new(
             "a zip archive cannot be read from a pipe",
             "name the file itself, or pipe it through `unzip -p`",
         ));
     }
-    let is_gzip = sniff::is_gzip(&head);
+    let is_gzip = archive::is_gz(&head);
     let stored = StoredReader::new(Cursor::new(head).chain(rest), max_bytes, counter);
     Ok(if is_gzip {
         UnpackedReader::boxed(MultiGzDecoder::new(stored), max_bytes, counter)
