@@ -229,8 +229,8 @@ fn unify_line_ends(block: &mut [u8], after_cr: &mut bool) -> usize {
     kept
 }
 
-/// A line that is not UTF-8 is taken as Windows-1252. Deciding line by line needs no look-ahead,
-/// and suits files joined from several sources.
+/// A line that is not UTF-8 is taken as Windows-1252. The choice is made for each line, not once as
+/// a decoding library would, because a file may be joined from sources in both encodings.
 fn decode(lines: &[u8], text: &mut String) {
     if let Ok(valid) = str::from_utf8(lines) {
         return text.push_str(valid);

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use infer::archive;
 
 use super::error::Problem;
@@ -49,23 +49,18 @@ pub(super) fn refuse_unsupported(head: &[u8]) -> Result<(), Problem> {
     }
 }
 
-/// The byte order of UTF-16 text. Without a byte-order mark, mostly-ASCII text shows it by a zero
-/// in every other byte.
+/// The byte order, if the text is UTF-16. encoding_rs knows it only by a byte-order mark. Without
+/// one, text that is mostly ASCII has a zero in every other byte.
 pub(super) fn utf16(head: &[u8]) -> Option<&'static Encoding> {
     let units = head.as_chunks::<2>().0;
     let mostly_ascii = |high: usize| {
         let is_ascii = |unit: &&[u8; 2]| unit[high] == 0 && unit[1 - high] != 0;
         units.iter().filter(is_ascii).count() * 2 > units.len()
     };
-    if head.starts_with(b"\xff\xfe") {
-        Some(UTF_16LE)
-    } else if head.starts_with(b"\xfe\xff") {
-        Some(UTF_16BE)
-    } else if mostly_ascii(1) {
-        Some(UTF_16LE)
-    } else if mostly_ascii(0) {
-        Some(UTF_16BE)
-    } else {
-        None
+    match Encoding::for_bom(head) {
+        Some((encoding, _)) if encoding != UTF_8 => Some(encoding),
+        _ if mostly_ascii(1) => Some(UTF_16LE),
+        _ if mostly_ascii(0) => Some(UTF_16BE),
+        _ => None,
     }
 }
