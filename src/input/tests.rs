@@ -162,6 +162,13 @@ fn other_formats_are_named() {
 }
 
 #[test]
+fn text_that_resembles_a_magic_number_is_read() {
+    for text in ["BZh1 against base\n".to_owned(), " ".repeat(257) + "ustar\n"] {
+        assert_eq!(read(text.as_bytes()), Ok(text));
+    }
+}
+
+#[test]
 fn the_size_limit_counts_unpacked_bytes() {
     let mut text = vec![b'\n'; 1 << 20];
     assert_eq!(read(&gzip(&text)).unwrap().len(), 1 << 20);
