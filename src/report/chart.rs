@@ -1,4 +1,6 @@
-//! Charts as SVG. Places are percentages, so a chart fits any width and its text keeps its size.
+//! A chart's geometry. Positions are percentages, so a chart fits any width and its text keeps its size.
+
+use minijinja::{Value, context};
 
 use crate::wording::grouped;
 
@@ -6,38 +8,39 @@ pub(super) struct Chart {
     right: f64,
     bottom: f64,
     top: f64,
-    shapes: String,
-    labels: String,
+    lines: Vec<Value>,
+    dot: Option<Value>,
 }
 
 impl Chart {
     /// The x axis runs from 0 to `right`.
     pub(super) fn new(right: f64, bottom: f64, top: f64) -> Self {
-        Self { right, bottom, top, shapes: String::new(), labels: String::new() }
+        Self { right, bottom, top, lines: Vec::new(), dot: None }
     }
 
-    fn place(&self, (x, y): (f64, f64)) -> (f64, f64) {
+    fn x_percent(&self, x: f64) -> f64 {
+        100.0 * x / self.right
+    }
+
+    pub(super) fn y_percent(&self, y: f64) -> f64 {
         // What lies far outside is clipped anyway.
-        (100.0 * x / self.right, (100.0 * (self.top - y) / (self.top - self.bottom)).clamp(-999.0, 999.0))
+        (100.0 * (self.top - y) / (self.top - self.bottom)).clamp(-999.0, 999.0)
     }
 
     /// A line, or an area if its class has a fill.
     pub(super) fn line(&mut self, class: &str, points: impl IntoIterator<Item = (f64, f64)>) {
-        let places = points.into_iter().map(|point| self.place(point));
-        let places: Vec<String> = places.map(|(x, y)| format!("{x:.2},{y:.1}")).collect();
-        self.shapes += &format!("<polyline class=\"{class}\" points=\"{}\"/>\n", places.join(" "));
+        // Formatted here because a template loop over a thousand points is slow.
+        let position = |(x, y)| format!("{:.2},{:.1}", self.x_percent(x), self.y_percent(y));
+        let points: Vec<String> = points.into_iter().map(position).collect();
+        self.lines.push(context! { class, points => points.join(" ") });
     }
 
-    /// A level across the chart, with its label above or below.
-    pub(super) fn level(&mut self, y: f64, label: &str, above: bool) {
+    pub(super) fn horizontal_line(&mut self, y: f64) {
         self.line("level", [(0.0, y), (self.right, y)]);
-        let (y, shift) = (self.place((0.0, y)).1, if above { -6 } else { 15 });
-        self.labels += &format!("<text class=\"strong\" x=\"6\" y=\"{y:.1}%\" dy=\"{shift}\">{label}</text>");
     }
 
-    pub(super) fn dot(&mut self, point: (f64, f64)) {
-        let (x, y) = self.place(point);
-        self.labels += &format!("<circle cx=\"{x:.2}%\" cy=\"{y:.1}%\" r=\"4\"/>");
+    pub(super) fn dot(&mut self, (x, y): (f64, f64)) {
+        self.dot = Some(context! { x => self.x_percent(x), y => self.y_percent(y) });
     }
 
     pub(super) fn column(&mut self, class: &str, (left, right): (f64, f64), (low, high): (f64, f64)) {
@@ -46,29 +49,16 @@ impl Chart {
         }
     }
 
-    /// `description` is for those who cannot see the chart.
-    pub(super) fn finish(self, x_title: &str, description: &str) -> String {
-        let mut axes = String::new();
-        for tick in ticks(self.bottom, self.top, 6.0, 0.01) {
-            let y = self.place((0.0, tick)).1;
-            let class = if tick == 0.0 { "zero" } else { "grid" };
-            axes += &format!(
-                "<line class=\"{class}\" x2=\"100%\" y1=\"{y:.1}%\" y2=\"{y:.1}%\"/>\
-                 <text x=\"-6\" y=\"{y:.1}%\" dy=\"4\" text-anchor=\"end\">{}</text>",
-                tick_text(tick)
-            );
+    /// What the `chart` macro takes.
+    pub(super) fn data(&self) -> Value {
+        let x_tick = |x| context! { x => self.x_percent(x), label => tick_text(x) };
+        let y_tick = |y| context! { y => self.y_percent(y), label => tick_text(y), is_zero => y == 0.0 };
+        context! {
+            x_ticks => Value::from_iter(ticks(0.0, self.right, 6.0, 1.0).map(x_tick)),
+            y_ticks => Value::from_iter(ticks(self.bottom, self.top, 6.0, 0.01).map(y_tick)),
+            lines => self.lines.clone(),
+            dot => self.dot.clone(),
         }
-        for tick in ticks(0.0, self.right, 6.0, 1.0) {
-            let (x, label) = (self.place((tick, 0.0)).0, tick_text(tick));
-            axes +=
-                &format!("<text x=\"{x:.1}%\" y=\"100%\" dy=\"17\" text-anchor=\"middle\">{label}</text>");
-        }
-        format!(
-            "<div class=\"chart\"><svg role=\"img\" aria-label=\"{description}\">{axes}\n\
-             <text x=\"50%\" y=\"100%\" dy=\"34\" text-anchor=\"middle\">{x_title}</text>\n\
-             <svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\">{}</svg>{}</svg></div>",
-            self.shapes, self.labels
-        )
     }
 }
 

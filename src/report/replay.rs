@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::html::shortened;
+use super::shortened;
 use crate::chess::{Position, Variant};
 use crate::pgn::PgnGame;
 

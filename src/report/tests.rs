@@ -77,6 +77,39 @@ fn the_size_does_not_grow_with_the_games() {
 }
 
 #[test]
+fn every_status_is_worded() {
+    let mut summary = Summary::of_counts(Counts::pairs([0; 5]), None);
+    for (status, words) in [
+        (Status::OutOfTime, "reached its time limit"),
+        (Status::OutOfOpenings, "ran out of openings"),
+        (Status::Failed, "failed before its end"),
+    ] {
+        summary.status = Some(status);
+        assert!(render(&summary, &Diagnosis::new(Vec::new(), None), &[]).contains(words), "{words}");
+    }
+}
+
+#[test]
+fn a_long_table_is_cut() {
+    let rows = (0..300).map(|engine| Row {
+        engines: [engine, (engine + 1) % 300],
+        ..scored(engine as u64, Termination::Threefold, 0, 0)
+    });
+    assert!(page(300, [0, 300, 0], None, rows).contains("<th colspan=\"5\">and 44 more</th>"));
+}
+
+#[test]
+fn a_name_cannot_end_the_viewers_script() {
+    let pgn = "[White \"</script><!--\"]\n\n1. e4 *";
+    let lines = Lines::from_reader("test", std::io::Cursor::new(pgn)).unwrap();
+    let replay = Replay::from_pgn(1, PgnReader::new(lines).next_game().unwrap().unwrap()).unwrap();
+    let mut diagnosis = Diagnosis::new(vec!["a".into(), "b".into()], None);
+    diagnosis.add(&[scored(1, Termination::Threefold, 900, 900)], true);
+    let page = render(&Summary::of_counts(Counts::games([0, 1, 0]), None), &diagnosis, &[replay]);
+    assert!(page.contains(r#""white":"\u003c/script>\u003c!--""#), "{page}");
+}
+
+#[test]
 fn a_replay_names_the_squares_that_change() {
     let castled = replay("[FEN \"4k3/8/8/8/8/8/8/1R2K3 w B - 0 7\"]\n\n7. O-O-O {why} *").unwrap();
     let changes = serde_json::json!([["O-O-O", "why", [[57, "."], [58, "K"], [59, "R"], [60, "."]], 1]]);
