@@ -1,22 +1,4 @@
-//! Keeping text from users and engines as text inside markup.
-
-/// For XML and HTML, between tags or in a quoted attribute.
-pub(crate) fn xml_text(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '"' => escaped += "&quot;",
-            '\'' => escaped += "&#39;",
-            // XML has no way to write these.
-            '\0'..='\x08' | '\x0b'..='\x1f' | '\u{fffe}' | '\u{ffff}' => escaped.push('\u{fffd}'),
-            plain => escaped.push(plain),
-        }
-    }
-    escaped
-}
+//! Escaping text from users and engines for Markdown.
 
 /// For the middle of a Markdown line or a table cell.
 pub(crate) fn markdown_text(text: &str) -> String {
@@ -45,8 +27,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nothing_escapes_its_place() {
-        assert_eq!(xml_text("<b>\"x\" & 'y'\x1b"), "&lt;b&gt;&quot;x&quot; &amp; &#39;y&#39;\u{fffd}");
+    fn markdown_syntax_is_escaped() {
         assert_eq!(markdown_text("a|b\n[c](d) <i>"), r"a\|b \[c\](d) &lt;i>");
         assert_eq!(markdown_block("```x"), "````\n```x\n````\n");
     }

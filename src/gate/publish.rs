@@ -2,8 +2,11 @@
 
 use std::fmt::Write;
 
-use crate::markup::{markdown_block, markdown_text, xml_text};
+use minijinja::context;
+
+use crate::markup::{markdown_block, markdown_text};
 use crate::records::{ENDINGS_LABEL, GATE_LABEL, GateOutcome, GateReason, Summary};
+use crate::report::templates;
 
 pub(crate) const MARKDOWN_FILE: &str = "gate.md";
 pub(crate) const JUNIT_FILE: &str = "junit.xml";
@@ -33,36 +36,26 @@ pub(crate) fn markdown_error(message: &str) -> String {
 }
 
 pub(crate) fn junit(summary: &Summary, outcome: &GateOutcome, seconds: f64) -> String {
-    let (message, details) = (xml_text(&outcome.explanation), xml_text(&summary.to_string()));
     let result = match (outcome.passed, outcome.reason) {
-        (false, reason) => format!("<failure type=\"{reason}\" message=\"{message}\">{details}</failure>"),
-        (true, GateReason::Inconclusive) => format!("<skipped message=\"{message}\"/>"),
-        (true, _) => format!("<system-out>{details}</system-out>"),
+        (false, _) => "failure",
+        (true, GateReason::Inconclusive) => "skipped",
+        (true, _) => "passed",
     };
-    one_test_case(&summary.engines.join(" vs "), &result, seconds)
+    let data = context! {
+        name => summary.engines.join(" vs "),
+        result,
+        reason => outcome.reason.to_string(),
+        message => &outcome.explanation,
+        details => summary.to_string(),
+        seconds,
+    };
+    templates::render("junit.xml", data)
 }
 
-pub(crate) fn junit_error(message: &str) -> String {
-    let (first_line, details) = (xml_text(message.lines().next().unwrap_or_default()), xml_text(message));
-    one_test_case("gate", &format!("<error message=\"{first_line}\">{details}</error>"), 0.0)
-}
-
-fn one_test_case(name: &str, result: &str, seconds: f64) -> String {
-    let [failures, errors, skipped] =
-        ["<failure", "<error", "<skipped"].map(|kind| u8::from(result.starts_with(kind)));
-    let counts = format!("tests=\"1\" failures=\"{failures}\" errors=\"{errors}\" time=\"{seconds:.3}\"");
-    format!(
-        r#"<?xml version="1.0" encoding="UTF-8"?>
-<testsuites {counts}>
-  <testsuite name="runner gate" {counts} skipped="{skipped}">
-    <testcase classname="runner.gate" name="{}" time="{seconds:.3}">
-      {result}
-    </testcase>
-  </testsuite>
-</testsuites>
-"#,
-        xml_text(name)
-    )
+pub(crate) fn junit_error(details: &str) -> String {
+    let message = details.lines().next().unwrap_or_default();
+    let data = context! { name => "gate", result => "error", message, details, seconds => 0.0 };
+    templates::render("junit.xml", data)
 }
 
 /// A GitHub Actions workflow command; `level` is `error` or `warning`.

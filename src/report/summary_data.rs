@@ -21,7 +21,7 @@ const FAULTS: [Termination; 4] =
     [Termination::Crash, Termination::Stall, Termination::IllegalMove, Termination::TimeForfeit];
 
 pub(super) fn all(summary: &Summary) -> Value {
-    let warnings = summary.warnings.iter().map(ToString::to_string);
+    
     context! {
         engines => Value::from_iter(summary.engines.iter().map(|name| short_name(name))),
         games => summary.games,
@@ -35,7 +35,7 @@ pub(super) fn all(summary: &Summary) -> Value {
         self_play => summary.self_play.as_ref().map(self_play),
         endings => endings(summary),
         faults => faults(summary),
-        warnings => Value::from_iter(warnings.map(|warning| short_text(&warning))),
+        warnings => Value::from_iter(summary.warnings.iter().map(|warning| short_text(warning))),
         status => Serde(summary.status),
         seed => summary.seed,
         fingerprint => summary.fingerprint.as_deref().map(short_text),
@@ -77,11 +77,10 @@ fn sprt(sprt: &SprtOutcome) -> Value {
 }
 
 fn gate(gate: &GateOutcome) -> Value {
-    let why = gate.explanation.trim_start_matches("H1 accepted: ").trim_start_matches("H0 accepted: ");
     context! {
         passed => gate.passed,
         reason => Serde(gate.reason),
-        explanation => short_text(why.trim_end_matches('.')),
+        explanation => short_text(gate.cause.trim_end_matches('.')),
         speed_ratio => gate.speed_ratio,
     }
 }

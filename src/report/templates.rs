@@ -14,6 +14,7 @@ const SOURCES: &[(&str, &str)] = &[
     ("board.html", include_str!("templates/board.html")),
     ("diagnosis.html", include_str!("templates/diagnosis.html")),
     ("header.html", include_str!("templates/header.html")),
+    ("junit.xml", include_str!("templates/junit.xml")),
     ("macros.html", include_str!("templates/macros.html")),
     ("page.css", include_str!("templates/page.css")),
     ("pieces.svg", include_str!("templates/pieces.svg")),

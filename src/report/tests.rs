@@ -99,6 +99,15 @@ fn a_long_table_is_cut() {
 }
 
 #[test]
+fn printed_values_are_escaped() {
+    let text = "<b>\"x\" & 'y'\x1b a/b &#x2f;";
+    let data = context! { name => "", result => "error", message => text, details => text, seconds => 0.0 };
+    let xml = templates::render("junit.xml", data);
+    let escaped = "&lt;b&gt;&quot;x&quot; &amp; &#39;y&#39;\u{fffd} a/b &amp;#x2f;";
+    assert!(xml.contains(&format!("<error message=\"{escaped}\">{escaped}</error>")), "{xml}");
+}
+
+#[test]
 fn a_name_cannot_end_the_viewers_script() {
     let pgn = "[White \"</script><!--\"]\n\n1. e4 *";
     let lines = Lines::from_reader("test", std::io::Cursor::new(pgn)).unwrap();
