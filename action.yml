@@ -3,10 +3,10 @@ description: Fails a change that makes a UCI chess engine weaker, slower or brok
 
 inputs:
   build:
-    description: The build command; it runs in a shell at the root of a copy of each tree
+    description: The command that builds the engine. It runs in a shell, at the root of a copy of each revision
     required: true
   bin:
-    description: The engine that it makes, relative to that root
+    description: The path of the built engine, relative to the repository's root
     required: true
   base:
     description: The revision to compare with; by default the pull request's base, or the commit before the push
@@ -14,24 +14,24 @@ inputs:
   candidate:
     description: The revision to test; by default the working tree
   sprt:
-    description: The test's bounds, as ELO0,ELO1
+    description: The SPRT bounds, as ELO0,ELO1
   nodes:
-    description: Nodes a move
+    description: The node limit per move
   tc:
-    description: A clock, such as 2+0.02, in place of the node limit
+    description: A time control, such as 2+0.02, to use instead of the node limit
   max-time:
-    description: Stop by then, such as 45m
+    description: A time limit, such as 45m. Build time counts towards it
   max-slowdown:
-    description: Fail if the candidate is surely more than this many percent slower
+    description: Fail if the candidate is more than this many percent slower than the base, with 95% confidence
   allow-inconclusive:
-    description: Pass when the games, the time or the openings run out
+    description: Pass if the games, the time or the openings run out before the SPRT has a verdict
     default: "false"
   config:
     description: A TOML file with any other settings
 
 outputs:
   folder:
-    description: The run's folder
+    description: The folder that holds the run's games, summary and report
     value: ${{ steps.gate.outputs.folder }}
 
 runs:
