@@ -26,45 +26,22 @@
 pub mod chess;
 pub mod stats;
 
-mod analysis;
-mod builds;
-mod check;
+mod base;
 mod cli;
-mod cluster;
-mod cluster_notice;
-mod coordinator;
-mod diagnosis;
-mod engine;
-mod error;
-mod gate;
-mod input;
-mod input_error;
-mod library;
-mod markup;
-mod notice;
-mod openings;
-mod os;
-mod pgn;
-mod player;
-mod random;
-mod records;
+mod engines;
+mod formats;
+mod model;
+mod output;
 mod referee;
-mod report;
 mod run;
-mod seconds;
-mod setting;
-mod settings;
-mod suite;
-mod tablebase;
-mod training;
-mod uci;
-mod wording;
+mod tools;
+mod workers;
 
-pub use error::{Error, ErrorKind};
-pub use library::{Engine, Gate, Match, Worker};
-pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
-pub use records::{Faults, GateOutcome, GateReason, SprtOutcome, Status, Summary};
+pub use base::{Error, ErrorKind};
+pub use engines::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
+pub use model::{Faults, GateOutcome, GateReason, SprtOutcome, Status, Summary};
 pub use referee::Termination;
+pub use run::{Engine, Gate, Match, Worker};
 
 /// The `runner` binary's entry point; not part of the library's interface.
 #[doc(hidden)]

@@ -1,8 +1,10 @@
 //! Positions in Forsyth-Edwards notation.
 
 use super::cpu::{Baseline, Cpu, Modern};
-use super::planes::{self, Planes};
-use super::{Bitboard, Color, File, PackedPosition, Piece, PieceKind, Position, Rank, Square, Variant};
+use super::planes::Planes;
+use super::{
+    Bitboard, Color, File, PackedPosition, Piece, PieceKind, Position, Rank, Square, Variant, planes,
+};
 
 /// Why a FEN was refused. It displays the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

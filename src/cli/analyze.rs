@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
-use crate::analysis::{self, By, Request};
-use crate::error::Error;
-use crate::records::Anchor;
+use crate::base::Error;
+use crate::model::Anchor;
+use crate::tools::analysis::{self, By, Request};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

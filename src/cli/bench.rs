@@ -1,8 +1,8 @@
 //! `runner bench`.
 
 use super::{Exit, output};
-use crate::engine::{self, Version};
-use crate::error::Error;
+use crate::base::Error;
+use crate::engines::builtin::{self, Version};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -12,7 +12,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let bench = engine::bench(args.version);
+    let bench = builtin::bench(args.version);
     let speed = bench.nodes as f64 / bench.elapsed.as_secs_f64().max(1e-9);
     output::print(format_args!("{} nodes {speed:.0} nps\n", bench.nodes))?;
     Ok(Exit::Success)

@@ -12,12 +12,13 @@ use tempfile::NamedTempFile;
 
 use super::play_flags::VariantFlag;
 use super::{Exit, output};
+use crate::Error;
+use crate::base::os;
 use crate::chess::PackedPosition;
-use crate::engine::Version;
-use crate::openings::{Book, BookOptions, MAX_OPENINGS};
-use crate::player::Limits;
-use crate::suite::{self, Recipe};
-use crate::{Error, os};
+use crate::engines::Limits;
+use crate::engines::builtin::Version;
+use crate::formats::{Book, BookOptions, MAX_OPENINGS};
+use crate::tools::book_generation::{self, Recipe};
 
 const DEFAULT_NODES: u64 = 2000;
 
@@ -142,7 +143,7 @@ fn generate(args: Generate) -> Result<(), Error> {
     let mut positions = Vec::new();
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
     let bar = ProgressBar::new(args.count.into()).with_style(style);
-    suite::generate(&recipe, concurrency, |position| {
+    book_generation::generate(&recipe, concurrency, |position| {
         positions.push(position.pack());
         bar.inc(1);
     })?;

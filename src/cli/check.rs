@@ -3,14 +3,12 @@
 use std::sync::atomic::Ordering;
 
 use super::{Exit, engine_words, output};
-use crate::check::{self, Grade};
+use crate::base::{Error, Seconds, os};
 use crate::chess::Variant;
-use crate::engine::Version;
-use crate::error::Error;
-use crate::os;
-use crate::seconds::Seconds;
-use crate::settings::Source;
-use crate::uci::{Launch, Program};
+use crate::engines::builtin::Version;
+use crate::engines::uci::{Launch, Program};
+use crate::model::Source;
+use crate::tools::check::{self, Grade};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

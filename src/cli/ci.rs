@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::Write;
 
 use super::output;
-use crate::error::{Error, ErrorKind};
-use crate::gate::publish;
-use crate::records::{Destination, GateOutcome, Summary};
+use crate::base::{Error, ErrorKind};
+use crate::model::{GateOutcome, Summary};
+use crate::output::{Destination, gate_files};
 
 pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, json: bool) {
-    append_to_step_summary(&publish::markdown(summary, outcome));
+    append_to_step_summary(&gate_files::markdown(summary, outcome));
     for warning in &summary.warnings {
         annotate("warning", warning, json);
     }
@@ -19,7 +19,7 @@ pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, json: bo
 }
 
 pub(super) fn publish_error(error: &Error) {
-    append_to_step_summary(&publish::markdown_error(&error.to_string()));
+    append_to_step_summary(&gate_files::markdown_error(&error.to_string()));
     annotate("error", &error.to_string(), true);
 }
 
@@ -31,15 +31,17 @@ pub(super) fn leave_error_files(error: &Error, destination: &Destination) {
         let message = error.to_string();
         // The error itself is about to be shown, so a failure here loses nothing.
         let _ = fs::create_dir_all(folder)
-            .and_then(|()| fs::write(folder.join(publish::MARKDOWN_FILE), publish::markdown_error(&message)))
-            .and_then(|()| fs::write(folder.join(publish::JUNIT_FILE), publish::junit_error(&message)));
+            .and_then(|()| {
+                fs::write(folder.join(gate_files::MARKDOWN_FILE), gate_files::markdown_error(&message))
+            })
+            .and_then(|()| fs::write(folder.join(gate_files::JUNIT_FILE), gate_files::junit_error(&message)));
     }
 }
 
 /// GitHub reads both streams, so a reserved standard output costs nothing.
 fn annotate(level: &str, message: &str, spare_stdout: bool) {
     if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-        let line = publish::annotation(level, message);
+        let line = gate_files::annotation(level, message);
         if spare_stdout || output::print(&line).is_err() {
             output::note(line.trim_end());
         }

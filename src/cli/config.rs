@@ -9,8 +9,8 @@ use clap::{Arg, ArgMatches, Command};
 use toml::de::{DeTable, DeValue};
 
 use super::{engine_words, rule_words};
-use crate::error::Error;
-use crate::input;
+use crate::base::Error;
+use crate::formats::input;
 
 const LARGEST_FILE: u64 = 1 << 20;
 

@@ -6,12 +6,11 @@ use std::time::Duration;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::rule_words::{switch, whole_number};
-use crate::engine::Version;
-use crate::error::Error;
+use crate::base::{Error, Seconds};
+use crate::engines::builtin::Version;
+use crate::engines::uci::Program;
+use crate::model::EngineSpec;
 use crate::referee::Allowance;
-use crate::seconds::Seconds;
-use crate::settings::EngineSpec;
-use crate::uci::Program;
 
 const WORDS: &str = "builtin=, cmd=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
 

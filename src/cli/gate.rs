@@ -7,12 +7,10 @@ use super::play_flags::PlayFlags;
 use super::session::Session;
 use super::sprt_flags::SprtFlags;
 use super::{Exit, ci, output};
-use crate::builds::{Build, Builder, Repository, Revision};
-use crate::error::Error;
-use crate::gate;
-use crate::os;
+use crate::base::{Error, os};
+use crate::engines::builds::{Build, Builder, Repository, Revision};
+use crate::model::{EngineSpec, GateRules, gate};
 use crate::run::Run;
-use crate::settings::{EngineSpec, GateRules};
 
 const ROLES: [&str; 2] = ["candidate", "base"];
 

@@ -4,8 +4,8 @@ use super::Exit;
 use super::play_flags::PlayFlags;
 use super::session::Session;
 use super::sprt_flags::SprtFlags;
-use crate::engine::Version;
-use crate::error::Error;
+use crate::base::Error;
+use crate::engines::builtin::Version;
 use crate::run::Run;
 
 #[derive(clap::Args)]

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use crate::records::Snapshot;
+use crate::base::roughly;
+use crate::model::Snapshot;
 use crate::run::Plan;
-use crate::seconds::roughly;
 use crate::stats::{Forecast, Population, Sprt};
 
 const LEAST_GAMES: u64 = 20;

@@ -3,10 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::records::Summary;
-use crate::setting::FrontEnd;
+use crate::base::{Error, FrontEnd, Notice};
+use crate::model::Summary;
 
 /// Results, to standard output. A reader that has gone away is no error.
 pub(super) fn print(text: impl Display) -> Result<(), Error> {

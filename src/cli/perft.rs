@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use super::play_flags::VariantFlag;
 use super::{Exit, output};
+use crate::base::Error;
 use crate::chess::{Position, perft};
-use crate::error::Error;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -5,9 +5,8 @@ use serde::Serialize;
 use super::sprt_flags::SprtFlags;
 use super::stats::parse_counts;
 use super::{Exit, output};
-use crate::error::Error;
-use crate::gate::DEFAULT_BOUNDS;
-use crate::seconds::roughly;
+use crate::base::{Error, roughly};
+use crate::model::gate::DEFAULT_BOUNDS;
 use crate::stats::{Counts, Forecast, Population, Sprt};
 
 #[derive(clap::Args)]

@@ -8,16 +8,15 @@ use clap::{ValueEnum, value_parser};
 
 use super::engine_words::EngineFlags;
 use super::rule_words;
+use crate::base::{Error, Seconds};
 use crate::chess::Variant;
-use crate::cluster;
-use crate::error::Error;
-use crate::records::Destination;
-use crate::referee::{Adjudication, Allowance, SyzygyRule, TimeControl};
-use crate::seconds::Seconds;
-use crate::settings::{
+use crate::formats::tablebase;
+use crate::model::{
     ClusterSettings, EngineSpec, MOST_CONCURRENCY, OpeningSettings, Order, PgnField, Settings,
 };
-use crate::tablebase;
+use crate::output::Destination;
+use crate::referee::{Adjudication, Allowance, SyzygyRule, TimeControl};
+use crate::workers::cluster;
 
 #[derive(clap::Args)]
 pub(super) struct PlayFlags {

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::records::{Snapshot, WorkerStatus, elo_text};
+use crate::base::roughly;
+use crate::base::wording::plural;
+use crate::model::{Snapshot, WorkerStatus, elo_text};
 use crate::run::Plan;
-use crate::seconds::roughly;
 use crate::stats::Decision;
-use crate::wording::plural;
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const SHOWN_WORKERS: usize = 8;

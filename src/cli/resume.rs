@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::Exit;
 use super::play_flags::ExtentFlags;
 use super::session::Session;
-use crate::error::Error;
+use crate::base::Error;
+use crate::model::Event;
 use crate::run::Run;
-use crate::settings::Event;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -5,10 +5,10 @@ use clap::{ValueEnum, value_parser};
 use super::Exit;
 use super::play_flags::PlayFlags;
 use super::session::Session;
-use crate::engine::Version;
-use crate::error::Error;
+use crate::base::Error;
+use crate::engines::builtin::Version;
+use crate::model::{DataFormat, Event, Kept, SelfPlayOptions};
 use crate::run::Run;
-use crate::settings::{DataFormat, Event, Kept, SelfPlayOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Self-play")]

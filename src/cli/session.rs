@@ -7,13 +7,11 @@ use std::time::{Duration, Instant};
 use super::outlook::Outlook;
 use super::progress::Progress;
 use super::{Exit, ci, output};
-use crate::error::Error;
-use crate::os;
-use crate::records::{GateReason, Snapshot, Status, Summary};
+use crate::base::wording::plural;
+use crate::base::{Error, FrontEnd, os};
+use crate::model::{GateReason, Snapshot, Status, Summary};
 use crate::run::{Observer, Plan, Run, RunEvent};
-use crate::setting::FrontEnd;
 use crate::stats::Verdict;
-use crate::wording::plural;
 
 const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 

@@ -1,6 +1,6 @@
 //! The flags that describe a sequential test.
 
-use crate::error::Error;
+use crate::base::Error;
 use crate::stats::{Model, Sprt};
 
 const DEFAULT_ERROR_RATE: f64 = 0.05;

@@ -2,8 +2,8 @@
 
 use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
-use crate::error::Error;
-use crate::records::Summary;
+use crate::base::Error;
+use crate::model::Summary;
 use crate::stats::Counts;
 
 /// Every count up to here is exact as a float, and no sum of them overflows.

@@ -3,10 +3,9 @@
 use super::Exit;
 use super::play_flags::PlayFlags;
 use super::session::Session;
-use crate::error::Error;
-use crate::records::Anchor;
+use crate::base::Error;
+use crate::model::{Anchor, Event};
 use crate::run::Run;
-use crate::settings::Event;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tournament")]

@@ -1,7 +1,7 @@
 //! `runner uci`.
 
 use super::Exit;
-use crate::engine::Version;
+use crate::engines::builtin::Version;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -11,6 +11,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Exit {
-    crate::uci::serve(args.version);
+    crate::engines::uci::serve(args.version);
     Exit::Success
 }

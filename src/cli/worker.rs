@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::{Exit, output, session};
-use crate::cluster::{self, WorkerSettings};
-use crate::error::Error;
-use crate::tablebase::{self, Tables};
+use crate::base::Error;
+use crate::formats::{Tables, tablebase};
+use crate::workers::cluster::{self, WorkerSettings};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

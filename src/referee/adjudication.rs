@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, SyzygyRule, Termination};
 use crate::chess::Position;
-use crate::player::Score;
+use crate::engines::Score;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct DrawRule {

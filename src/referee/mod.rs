@@ -24,12 +24,12 @@ pub(crate) use syzygy::SyzygyRule;
 pub(crate) use time_control::{Allowance, TimeControl};
 pub(crate) use verify::verify;
 
+use crate::base::Seconds;
 use crate::chess::{Color, Game, Move, Position};
-use crate::openings::Opening;
-use crate::player::{
+use crate::engines::{
     Choice, Failure, Flaw, GameStart, Limits, LineCheck, Player, PlayerError, Reply, Score, Turn,
 };
-use crate::seconds::Seconds;
+use crate::formats::Opening;
 use adjudication::Adjudicator;
 use scoresheet::Wait;
 use timekeeper::Timekeeper;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::encoding;
 use crate::chess::{Color, Ending, Move, Position};
-use crate::openings::Opening;
-use crate::player::{Flaw, Remarks, Score};
+use crate::engines::{Flaw, Remarks, Score};
+use crate::formats::Opening;
 
 /// Who won.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -183,7 +183,7 @@ pub(crate) struct Fault {
 pub(crate) enum FaultCause {
     /// What the engine gave as its move.
     IllegalMove(String),
-    Exit(crate::os::Ending),
+    Exit(crate::base::os::Ending),
 }
 
 impl Fault {
@@ -198,7 +198,7 @@ impl Fault {
         }
     }
 
-    pub(crate) fn is_exit(&self, ending: crate::os::Ending) -> bool {
+    pub(crate) fn is_exit(&self, ending: crate::base::os::Ending) -> bool {
         self.cause == Some(FaultCause::Exit(ending))
     }
 }

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use super::{Fault, GameRecord, Outcome, Ply, Termination};
 use crate::chess::{Color, Position};
-use crate::openings::Opening;
-use crate::player::{Flaw, STOP_GRACE};
+use crate::engines::{Flaw, STOP_GRACE};
+use crate::formats::Opening;
 
 /// Ends the detail of a time forfeit whose engine ignored `stop`. It is part of the format of
 /// `games.pgn`, which records that in no other way.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Termination};
 use crate::chess::{Color, Position};
-use crate::tablebase::{Tables, Wdl};
+use crate::formats::{Tables, Wdl};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SyzygyRule {

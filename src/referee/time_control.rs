@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::seconds::Seconds;
+use crate::base::Seconds;
 
 const MOVE_TIME_MARGIN: Duration = Duration::from_millis(100);
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Allowance, TimeControl};
-use crate::player::Clock;
+use crate::engines::Clock;
 
 pub(super) struct Timekeeper {
     allowance: Allowance,

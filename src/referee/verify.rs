@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::adjudication::Adjudicator;
 use super::{GameRecord, Outcome, Rules, Termination, ending_after};
 use crate::chess::Position;
-use crate::openings::Opening;
+use crate::formats::Opening;
 
 /// No sum of such times overflows.
 const LONGEST_TIME: Duration = Duration::from_secs(1 << 40);

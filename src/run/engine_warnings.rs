@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
+use crate::base::{IgnoredLimit, Notice};
 use crate::chess::Color;
-use crate::notice::{IgnoredLimit, Notice};
-use crate::records::Entry;
+use crate::model::{Entry, Setup, Source};
 use crate::referee::{Allowance, Ply, Termination};
-use crate::settings::{Setup, Source};
 
 /// Engines look at their node count only now and then, and some finish the iteration.
 const NODE_SLACK: (u64, u64) = (4, 20_000);

@@ -5,11 +5,9 @@ use std::time::{Duration, Instant};
 use super::RunEvent;
 use super::modes::Next;
 use super::recorder::Recorder;
-use crate::coordinator::{Job, News, Window, Workforce};
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::records::Status;
-use crate::settings::Setup;
+use crate::base::{Error, Notice};
+use crate::model::{Job, Setup, Status};
+use crate::workers::{News, Window, Workforce};
 
 /// The longest that the loop goes without checking the clock, the disk and the user.
 const TICK: Duration = Duration::from_millis(50);
@@ -68,14 +66,13 @@ pub(super) fn play(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::coordinator::LocalWorkforce;
-    use crate::engine::Version;
-    use crate::records::{Row, Summary};
+    use crate::base::FrontEnd;
+    use crate::engines::builtin::Version;
+    use crate::model::{EngineSpec, Row, Settings, Summary};
     use crate::run::modes::{Mode, Moment};
     use crate::run::starts::Starts;
     use crate::run::state::RunState;
-    use crate::setting::FrontEnd;
-    use crate::settings::{EngineSpec, Settings};
+    use crate::workers::LocalWorkforce;
 
     const JOBS: u64 = 12;
 

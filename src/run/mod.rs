@@ -1,5 +1,6 @@
 //! A run from start to end: its settings resolved, its mode played by the loop, its files written.
 
+mod builders;
 mod engine_warnings;
 mod main_loop;
 mod modes;
@@ -14,19 +15,18 @@ mod worker_comparison;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+pub use builders::{Engine, Gate, Match, Worker};
 use modes::{Mode, Moment};
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;
 use resolve::Resolved;
 
-use crate::cluster::ClusterWorkforce;
-use crate::coordinator::{Job, LocalWorkforce, Vetted, Workforce};
-use crate::error::{Cause, Error};
-use crate::notice::Notice;
-use crate::records::{Destination, LockedFolder, Manifest, Recovered, RunFolder, Status, Summary};
-use crate::setting::FrontEnd;
-use crate::settings::{Settings, Setup};
-use crate::uci::QUIT_GRACE;
+use crate::base::{Cause, Error, FrontEnd, Notice};
+use crate::engines::uci::QUIT_GRACE;
+use crate::model::{Job, Settings, Setup, Status, Summary};
+use crate::output::{Destination, LockedFolder, Manifest, Recovered, RunFolder};
+use crate::workers::cluster::ClusterWorkforce;
+use crate::workers::{LocalWorkforce, Vetted, Workforce};
 
 /// How a run ended. Even one that failed has figures for the games that it played.
 pub(crate) struct Conclusion {

@@ -2,9 +2,8 @@
 
 use std::time::Instant;
 
-use crate::notice::Notice;
-use crate::records::{Entry, Snapshot};
-use crate::settings::Settings;
+use crate::base::Notice;
+use crate::model::{Entry, Settings, Snapshot};
 
 pub(crate) trait Observer {
     /// `snapshot` copies the run's figures, so call it only when they are to be shown.

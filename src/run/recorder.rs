@@ -5,13 +5,9 @@ use arrayvec::ArrayVec;
 use super::engine_warnings::EngineWarnings;
 use super::modes::{Mode, Moment};
 use super::{Observer, RunEvent};
-use crate::coordinator::Played;
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::records::{Entry, GAMES_PGN, REPORT, Row, RunFolder, Snapshot, Summary, WorkerStatus};
-use crate::report;
-use crate::setting::FrontEnd;
-use crate::settings::Setup;
+use crate::base::{Error, FrontEnd, Notice};
+use crate::model::{Entry, Played, Row, Setup, Snapshot, Summary, WorkerStatus};
+use crate::output::{GAMES_PGN, REPORT, RunFolder, report};
 
 const FIRST_WORKER_COMPARISON: u64 = 512;
 

@@ -4,13 +4,11 @@
 use std::ops::Deref;
 
 use super::starts::Starts;
-use crate::cluster;
-use crate::coordinator::{self, Vetted, default_concurrency};
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::os;
-use crate::settings::{EngineSpec, Settings, Setup};
-use crate::tablebase::Tables;
+use crate::base::{Error, Notice, os};
+use crate::formats::Tables;
+use crate::model::{EngineSpec, Settings, Setup};
+use crate::workers;
+use crate::workers::{Vetted, cluster, default_concurrency};
 
 /// Settings that nothing changes any more.
 pub(super) struct Resolved {
@@ -47,7 +45,7 @@ impl Resolved {
         // Before the vetted engines take their share.
         let free_bytes = os::available_memory();
         let Settings { setup, cluster, concurrency, .. } = &mut settings;
-        let vetting = coordinator::vet(setup, cluster.is_none())?;
+        let vetting = workers::vet(setup, cluster.is_none())?;
         warnings.extend(vetting.warnings);
         for (place, defaults) in vetting.defaults {
             setup.engines[place].declared = defaults;
@@ -56,7 +54,7 @@ impl Resolved {
         if let Some(cluster) = cluster {
             cluster::resolve(setup, cluster)?;
         } else {
-            setup.has_programs().then(|| coordinator::allow_pipes(concurrency)).transpose()?;
+            setup.has_programs().then(|| workers::allow_pipes(concurrency)).transpose()?;
             warnings.extend(too_few_cores(setup, concurrency));
         }
         let book_sha256 = starts.book().map(|book| book.sha256().to_owned());

@@ -3,10 +3,8 @@
 use super::modes::Next;
 use super::starts::Starts;
 use super::state::RunState;
-use crate::coordinator::Job;
-use crate::notice::Notice;
-use crate::records::Status;
-use crate::settings::Settings;
+use crate::base::Notice;
+use crate::model::{Job, Settings, Status};
 
 pub(super) struct Schedule {
     pub(super) starts: Starts,

@@ -1,10 +1,10 @@
 //! A run's openings, in the order in which it plays them.
 
+use crate::base::Error;
+use crate::base::random::{Rng, mix};
 use crate::chess::{Position, Variant};
-use crate::error::Error;
-use crate::openings::{Book, BookOptions, Opening};
-use crate::random::{Rng, mix};
-use crate::settings::{Order, Settings};
+use crate::formats::{Book, BookOptions, Opening};
+use crate::model::{Order, Settings};
 
 const BACK_RANKS: usize = 960;
 

@@ -1,12 +1,10 @@
 //! What every kind of run counts, and the reasons to stop that follow from it.
 
 use super::worker_comparison::WorkerComparison;
-use crate::diagnosis::Diagnosis;
-use crate::error::{Cause, Error};
-use crate::notice::Notice;
-use crate::records::{Row, Snapshot, Status, Summary, Tally};
+use crate::base::{Cause, Error, Notice};
+use crate::model::diagnosis::Diagnosis;
+use crate::model::{Row, Settings, Snapshot, Status, Summary, Tally};
 use crate::referee::Termination;
-use crate::settings::Settings;
 use crate::stats::{Counts, Decision, StopRule};
 
 /// With no limit on faults, a run stops only if an engine fails in each of this many first games.

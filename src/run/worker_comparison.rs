@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::cluster_notice::ClusterNotice;
-use crate::records::Row;
+use crate::base::ClusterNotice;
+use crate::model::Row;
 use crate::stats::{excess, homogeneity};
 
 /// The chance that a run of sound machines gets a warning, at one look, for each of the two tests.

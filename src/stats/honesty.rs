@@ -2,7 +2,7 @@
 
 use super::simulation::run_to_verdict;
 use super::{Model, Population, Sprt, Verdict};
-use crate::random::Rng;
+use crate::base::random::Rng;
 
 const TESTS: u32 = 10_000;
 const BOOKS: [(&str, Population); 2] = [

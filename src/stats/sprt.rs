@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::likelihood::{self, Hypothesis};
-use super::{Corrected, Counts, Model};
+use super::likelihood::Hypothesis;
+use super::{Corrected, Counts, Model, likelihood};
 
 /// Closer bounds drown in rounding, and would take some 10^12 games to tell apart.
 const SMALLEST_GAP: f64 = 1e-3;

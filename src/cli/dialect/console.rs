@@ -11,16 +11,13 @@ use super::line::Line;
 use super::pgn::{Occasion, clock_time, illegal_move, reason};
 use super::scores::{Scores, bounds};
 
+use crate::base::{Error, FrontEnd, Notice, os};
 use crate::chess::Color;
 use crate::cli::{Exit, output, session};
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::os;
-use crate::player::FlawKind;
-use crate::records::{Entry, Snapshot, Status};
+use crate::engines::FlawKind;
+use crate::model::{Entry, Snapshot, Status};
 use crate::referee::Termination;
 use crate::run::{Conclusion, Observer, RunEvent};
-use crate::setting::FrontEnd;
 use crate::stats::Verdict;
 
 /// fishtest counts a fault for each line that has one of these, on either stream.

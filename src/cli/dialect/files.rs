@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use super::flags::Keyed;
-use crate::error::Error;
+use crate::base::Error;
 
 #[derive(Clone)]
 pub(super) struct Target {

@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::engines;
 use super::files::Target;
-use super::flags::{self, Flag, one_of};
+use super::flags::{Flag, one_of};
 use super::pgn::PgnOut;
+use super::{engines, flags};
+use crate::base::{Error, Seconds, os};
 use crate::cli::{output, rule_words};
-use crate::error::Error;
-use crate::os;
-use crate::seconds::Seconds;
-use crate::settings::Rounds;
+use crate::model::Rounds;
 
 /// fastchess waits for ever for a search that has no clock; this is only the last resort.
 const LONGEST_SEARCH: &str = "3600";

@@ -6,13 +6,12 @@ use std::time::Duration;
 use super::files::Target;
 use super::flags::Flag;
 use crate::chess::{Color, Move, PieceKind, Position, Variant};
-use crate::player::Score;
-use crate::records::Entry;
-use crate::records::pgn_text::{
+use crate::engines::Score;
+use crate::model::{EngineSpec, Entry};
+use crate::output::pgn_text::{
     Movetext, harmless, push_number, push_score, push_seconds, termination_tag, time_control_tag, write_tag,
 };
 use crate::referee::{FaultCause, GameResult, Outcome, Ply, Termination};
-use crate::settings::EngineSpec;
 
 /// In the order of a comment.
 const FIELDS: [&str; 8] = ["timeleft", "latency", "nodes", "seldepth", "nps", "hashfull", "tbhits", "pv"];

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::records::{Entry, Pairing, Row, Snapshot};
+use crate::model::{EngineSpec, Entry, Pairing, Row, Settings, Snapshot};
 use crate::referee::{Allowance, TimeControl};
-use crate::settings::{EngineSpec, Settings};
 use crate::stats::{Counts, Decision, Sprt, Verdict};
 
 const RULE: &str = "--------------------------------------------------\n";

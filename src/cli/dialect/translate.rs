@@ -1,8 +1,8 @@
 //! `runner translate`.
 
 use super::line::{Line, NEW_GAME_TIMEOUT};
+use crate::base::Error;
 use crate::cli::{Exit, output};
-use crate::error::Error;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

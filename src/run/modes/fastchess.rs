@@ -1,14 +1,11 @@
 //! The rounds of a fastchess command line, scheduled and counted as fastchess does it.
 
 use super::{Mode, Moment, Next};
-use crate::coordinator::Job;
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::records::{Row, Status, Summary};
+use crate::base::{Error, Notice};
+use crate::model::{Job, Rounds, Row, Settings, Status, Summary};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
-use crate::settings::{Rounds, Settings};
 
 pub(super) struct Fastchess {
     rounds: Rounds,

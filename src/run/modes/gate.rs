@@ -1,17 +1,13 @@
 //! The regression gate: a match under a sequential test, which faults and identical play also end.
 
 use super::{Mode, Moment, Next, replay};
-use crate::coordinator::Job;
-use crate::error::Error;
-use crate::gate::{Judge, publish};
-use crate::notice::Notice;
-use crate::records::{
-    Entry, LockedFolder, Recovered, Row, RunFolder, Snapshot, Status, Summary, stored_forfeit,
-};
+use crate::base::{Error, Notice};
+use crate::model::gate::Judge;
+use crate::model::{Entry, GateRules, Job, Row, Settings, Snapshot, Status, Summary};
+use crate::output::{LockedFolder, Recovered, RunFolder, gate_files, stored_forfeit};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
-use crate::settings::{GateRules, Settings};
 
 pub(super) struct Gate {
     schedule: Schedule,
@@ -95,7 +91,10 @@ impl Mode for Gate {
 
     fn write(&self, summary: &Summary, moment: &Moment, folder: &RunFolder) -> Result<(), Error> {
         let Some(outcome) = &summary.gate else { return Ok(()) };
-        folder.replace(publish::MARKDOWN_FILE, &publish::markdown(summary, outcome))?;
-        folder.replace(publish::JUNIT_FILE, &publish::junit(summary, outcome, moment.elapsed.as_secs_f64()))
+        folder.replace(gate_files::MARKDOWN_FILE, &gate_files::markdown(summary, outcome))?;
+        folder.replace(
+            gate_files::JUNIT_FILE,
+            &gate_files::junit(summary, outcome, moment.elapsed.as_secs_f64()),
+        )
     }
 }

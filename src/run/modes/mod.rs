@@ -10,14 +10,9 @@ use std::time::Duration;
 
 use super::starts::Starts;
 use super::state::RunState;
-use crate::coordinator::{Job, Played};
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::records::{
-    Entry, Files, LockedFolder, Recovered, Recovery, Row, RunFolder, Snapshot, Status, Summary,
-};
-use crate::setting::FrontEnd;
-use crate::settings::{Event, Settings};
+use crate::base::{Error, FrontEnd, Notice};
+use crate::model::{Entry, Event, Job, Played, Row, Settings, Snapshot, Status, Summary};
+use crate::output::{Files, LockedFolder, Recovered, Recovery, RunFolder};
 
 /// The mode that these settings ask for. It may add `warnings` about them.
 pub(super) fn for_settings(

@@ -1,12 +1,11 @@
 //! A match: two engines in colour-swapped pairs, for a number of games or until a test's verdict.
 
 use super::{Mode, Moment, Next};
-use crate::notice::Notice;
-use crate::records::{Row, Summary};
+use crate::base::Notice;
+use crate::model::{Row, Settings, Summary};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
-use crate::settings::Settings;
 
 pub(super) struct PlainMatch {
     schedule: Schedule,

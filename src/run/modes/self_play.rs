@@ -3,19 +3,17 @@
 use std::collections::HashSet;
 
 use super::{Mode, Moment, Next};
-use crate::coordinator::{Job, Played};
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::random::{Rng, mix};
-use crate::records::{
-    Checkpoints, DataFile, Entry, Files, Goal, LockedFolder, Recovered, Row, RunFolder, Snapshot, Status,
-    Summary, replay_rows,
+use crate::base::random::{Rng, mix};
+use crate::base::{Error, Notice};
+use crate::model::{
+    Entry, Goal, Harvest, Job, Played, Row, SelfPlayOptions, Settings, Snapshot, Status, Summary,
+};
+use crate::output::{
+    Checkpoints, DataFile, Files, LockedFolder, Recovered, RunFolder, replay_rows, training,
 };
 use crate::referee::Adjudication;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
-use crate::settings::{SelfPlayOptions, Settings};
-use crate::training::{self, Harvest};
 
 /// After this many useless draws in a row, and a whole pass through the book, no start is left.
 const MOST_USELESS_DRAWS: usize = 100_000;

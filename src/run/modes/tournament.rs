@@ -1,13 +1,11 @@
 //! A round robin or a gauntlet. In each round, every pairing plays a pair from the same opening.
 
 use super::{Mode, Moment, Next};
-use crate::error::Error;
-use crate::notice::Notice;
-use crate::records::{Anchor, Row, Summary, place_anchors};
+use crate::base::{Error, Notice};
+use crate::model::{Anchor, Row, Settings, Summary, place_anchors};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
-use crate::settings::Settings;
 
 pub(super) struct Tournament {
     schedule: Schedule,

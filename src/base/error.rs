@@ -1,0 +1,208 @@
+//! Why a run could not start or go on.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::base::{FrontEnd, InputError, Setting};
+
+/// Why a run could not start or go on. The message names the cause and the cure.
+#[derive(Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    cause: Box<Cause>,
+    front_end: FrontEnd,
+}
+
+/// The two ways in which a run fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Bad settings or input; nothing was played.
+    Input,
+    /// The run could not go on: an engine did not start, or the disk is full, for example.
+    Aborted,
+}
+
+/// A failure whose message names a setting has a variant, so that each front end can word it.
+#[derive(Debug)]
+pub(crate) enum Cause {
+    /// A message that is the same for every front end.
+    Text(String),
+    File(InputError),
+    /// `problem` says what is wrong with the setting's value.
+    BadValue {
+        setting: Setting,
+        problem: String,
+    },
+    NotTwoEngines {
+        engines: usize,
+    },
+    TooFewEngines,
+    NotOneEngine,
+    AnchorWithoutRatings,
+    FolderHoldsRun(PathBuf),
+    CannotMakeFolder {
+        path: PathBuf,
+        problem: String,
+    },
+    UnusableCache {
+        path: PathBuf,
+        problem: String,
+    },
+    FewerGamesThanPlayed {
+        played: u64,
+    },
+    NoSoftNodes {
+        engine: String,
+    },
+    OptionContradictsVariant {
+        engine: String,
+    },
+    /// `evidence` is the engine's last output, on lines of its own.
+    SlowStart {
+        engine: String,
+        awaited: &'static str,
+        seconds: f64,
+        evidence: String,
+    },
+    NoThread {
+        problem: String,
+    },
+    SuspendedTooOften {
+        times: u32,
+    },
+    TooManyFaults {
+        faults: u64,
+        allowed: u64,
+    },
+    OnlyFaults {
+        games: u64,
+    },
+}
+
+impl Cause {
+    pub(crate) fn input(self) -> Error {
+        Error { kind: ErrorKind::Input, cause: Box::new(self), front_end: FrontEnd::default() }
+    }
+
+    pub(crate) fn aborted(self) -> Error {
+        Error { kind: ErrorKind::Aborted, ..self.input() }
+    }
+
+    fn text(&self, front_end: FrontEnd) -> String {
+        use Setting::*;
+        let name = |setting| front_end.name(setting);
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::File(error) => error.text(front_end),
+            Self::BadValue { setting, problem } => format!("{}: {problem}", name(*setting)),
+            Self::NotTwoEngines { engines } => format!(
+                "a match is between two engines, not {engines}; give {} twice, or use `runner tournament`",
+                name(Engine)
+            ),
+            Self::TooFewEngines => {
+                format!("a tournament needs two or more engines; give {} for each", name(Engine))
+            }
+            Self::NotOneEngine => {
+                format!("self-play has one engine on both sides; give {} once", name(Engine))
+            }
+            Self::AnchorWithoutRatings => {
+                format!("{} fixes ratings, which need three or more engines", name(Anchor))
+            }
+            Self::FolderHoldsRun(path) => format!(
+                "{0} already holds a run; choose another {1}, or `runner resume {0}`",
+                path.display(),
+                name(Out)
+            ),
+            Self::CannotMakeFolder { path, problem } => {
+                format!(
+                    "cannot make the folder {}: {problem}; choose another with {}",
+                    path.display(),
+                    name(Out)
+                )
+            }
+            Self::UnusableCache { path, problem } => {
+                let cure = front_end.advice(Cache, |cache| format!("; choose another {cache}"));
+                format!("cannot use {}: {problem}{cure}", path.display())
+            }
+            Self::FewerGamesThanPlayed { played } => {
+                format!("the run already has {played} games; give {} at least that", name(Games))
+            }
+            Self::NoSoftNodes { engine } => format!(
+                "{engine}: it has no option SoftNodes, and so no soft node limit; give it {} or {} instead",
+                name(Nodes),
+                name(Depth)
+            ),
+            Self::OptionContradictsVariant { engine } => format!(
+                "{engine}: option UCI_Chess960 contradicts the variant; leave it out, and use {}",
+                name(Variant)
+            ),
+            Self::SlowStart { engine, awaited, seconds, evidence } => {
+                let cure = front_end
+                    .advice(StartupTimeout, |timeout| format!("; if it is only slow, raise {timeout}"));
+                format!("{engine} did not start: no {awaited} within {seconds} s{cure}{evidence}")
+            }
+            Self::NoThread { problem } => {
+                format!("cannot start a thread: {problem}; lower {}", name(Concurrency))
+            }
+            Self::SuspendedTooOften { times } => format!(
+                "the runner was suspended {times} times in one game, which spoils its clocks; let it run \
+                 undisturbed, or use {}",
+                name(Nodes)
+            ),
+            Self::TooManyFaults { faults, allowed } => {
+                format!(
+                    "{faults} crashes, stalls and illegal moves are more than {} {allowed} allows",
+                    name(MaxFaults)
+                )
+            }
+            Self::OnlyFaults { games } => format!(
+                "the first {games} games all ended in a crash, a stall or an illegal move; {} N plays on",
+                name(MaxFaults)
+            ),
+        }
+    }
+}
+
+impl Error {
+    /// Which kind of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn input(message: impl Display) -> Self {
+        Cause::Text(message.to_string()).input()
+    }
+
+    pub(crate) fn aborted(message: impl Display) -> Self {
+        Cause::Text(message.to_string()).aborted()
+    }
+
+    pub(crate) fn cannot_write(path: &Path, cause: impl Display) -> Self {
+        Self::aborted(format!("cannot write {}: {cause}", path.display()))
+    }
+
+    pub(crate) fn no_thread(cause: io::Error) -> Self {
+        Cause::NoThread { problem: cause.to_string() }.aborted()
+    }
+
+    /// Makes it display in this front end's words, and not the command line's.
+    pub(crate) fn worded_for(self, front_end: FrontEnd) -> Self {
+        Self { front_end, ..self }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.cause.text(self.front_end))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<InputError> for Error {
+    fn from(error: InputError) -> Self {
+        Cause::File(error).input()
+    }
+}

@@ -1,0 +1,20 @@
+//! What every other folder uses: errors, notices, durations, randomness and the operating system.
+
+mod cluster_notice;
+mod error;
+mod input_error;
+pub(crate) mod markup;
+mod notice;
+pub(crate) mod os;
+pub(crate) mod random;
+mod seconds;
+mod setting;
+pub(crate) mod wording;
+
+pub(crate) use cluster_notice::ClusterNotice;
+pub(crate) use error::Cause;
+pub use error::{Error, ErrorKind};
+pub(crate) use input_error::{Cure, InputError};
+pub(crate) use notice::{Forfeit, IgnoredLimit, Notice};
+pub(crate) use seconds::{Seconds, roughly};
+pub(crate) use setting::{FrontEnd, Setting};

@@ -1,0 +1,256 @@
+//! What a run has to tell its user besides the figures, as data, and its wording.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+
+use crate::base::wording::plural;
+use crate::base::{ClusterNotice, FrontEnd, InputError, Setting};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Notice {
+    // The opening book.
+    SkippedBadOpenings {
+        file: String,
+        count: u64,
+    },
+    SkippedOpening(InputError),
+    /// `lines` are those of the first few.
+    SkippedFinishedGames {
+        file: String,
+        count: u64,
+        lines: Vec<u64>,
+    },
+    Transpositions {
+        repeats: u64,
+        pairs: u64,
+    },
+    DuplicatesCounted {
+        duplicates: u64,
+        pairs: u64,
+    },
+    DuplicatesLeftOut {
+        duplicates: u64,
+        pairs: u64,
+        openings: u64,
+    },
+
+    // The settings.
+    TooFewCores {
+        concurrency: usize,
+        threads: usize,
+        cores: usize,
+    },
+    GateUnderClock,
+    SlowdownUnchecked,
+
+    // The engines.
+    UnknownOption {
+        engine: String,
+        option: String,
+    },
+    BadOptionValue {
+        engine: String,
+        option: String,
+        problem: String,
+    },
+    OwnBook {
+        engine: String,
+    },
+    Forfeit {
+        forfeit: Forfeit,
+        may_ignore_limit: bool,
+    },
+    BadPv {
+        game: u64,
+        engine: String,
+        flaw: String,
+    },
+    IgnoredLimit {
+        engine: String,
+        how: IgnoredLimit,
+    },
+    EngineFailures {
+        engine: String,
+        count: u64,
+        games: u64,
+        has_stalls: bool,
+    },
+    LossesOnTime {
+        count: u64,
+        games: u64,
+    },
+
+    // Ratings.
+    TooManyToRate {
+        engines: usize,
+        limit: usize,
+    },
+    GroupsNeverMet(Vec<Vec<String>>),
+    LinkedOnlyBySweeps(Vec<String>),
+
+    // Self-play.
+    NoStartsLeft,
+    UnscoredMoves(u64),
+
+    // Resuming.
+    GamesPlayedAgain {
+        games: u64,
+        backup: PathBuf,
+    },
+    /// A warning that the run stored before it was resumed.
+    Stored(String),
+
+    Cluster(ClusterNotice),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Forfeit {
+    pub(crate) game: u64,
+    pub(crate) engine: String,
+    pub(crate) termination: &'static str,
+    pub(crate) detail: String,
+}
+
+impl Display for Forfeit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { game, engine, termination, detail } = self;
+        write!(out, "game {game}: {engine} forfeits by {termination}: {detail}")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum IgnoredLimit {
+    TooDeep { limit: u32, least: u32 },
+    TooManyNodes { limit: u64, most: u64 },
+    TooFewNodes { limit: u64, most: u64 },
+}
+
+impl Display for IgnoredLimit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooDeep { limit, least } => {
+                write!(out, "told depth {limit}, it reached {least} or more on every move")
+            }
+            Self::TooManyNodes { limit, most } => write!(out, "told {limit} nodes, it searched {most}"),
+            Self::TooFewNodes { limit, most } => {
+                write!(out, "told {limit} nodes, it searched at most {most} in a whole game")
+            }
+        }
+    }
+}
+
+impl Notice {
+    /// A warning goes into the summary. Any other notice is only shown as it happens.
+    pub(crate) fn is_warning(&self) -> bool {
+        if let Self::Cluster(notice) = self { notice.is_warning() } else { true }
+    }
+
+    pub(crate) fn text(&self, front_end: FrontEnd) -> String {
+        use Setting::*;
+        let name = |setting| front_end.name(setting);
+        match self {
+            Self::SkippedBadOpenings { file, count } => {
+                format!("{file}: skipped {count} bad opening{}", plural(*count))
+            }
+            Self::SkippedOpening(error) => format!("skipped {}", error.text(front_end)),
+            Self::SkippedFinishedGames { file, count, lines } => {
+                let (s, more) = (plural(*count), if *count > lines.len() as u64 { ", ..." } else { "" });
+                let lines = lines.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
+                format!(
+                    "{file}: skipped {count} opening{s} whose game is already over (line{s} {lines}{more})"
+                )
+            }
+            Self::Transpositions { repeats, pairs } => format!(
+                "{repeats} of the {pairs} pairs began in the position of an earlier one, reached by another line, so \
+                 their games may be alike and the error too small; use a book in which `runner book check` finds no duplicates"
+            ),
+            Self::DuplicatesCounted { duplicates, pairs } => format!(
+                "{duplicates} of {pairs} pairs are duplicates of an earlier pair, move for move, so the error is \
+                 understated; use a larger book, or `runner match`, which leaves them out"
+            ),
+            Self::DuplicatesLeftOut { duplicates, pairs, openings } => format!(
+                "{duplicates} of {pairs} pairs are duplicates of an earlier pair, move for move, and are left out of the \
+                 statistics; the book has {openings} openings: give a larger one with {} (`runner book generate` makes one)",
+                name(Openings)
+            ),
+            Self::TooFewCores { concurrency, threads, cores } => format!(
+                "{concurrency} games at once with Threads={threads} need more than the {cores} cores here, so engines \
+                 will lose thinking time; lower {}",
+                name(Concurrency)
+            ),
+            Self::GateUnderClock => {
+                format!(
+                    "under a clock a rerun may give other games and another verdict; {} repeats",
+                    name(Nodes)
+                )
+            }
+            Self::SlowdownUnchecked => format!(
+                "{} was not checked: it needs two pairs of games, and both engines to report their nodes",
+                name(MaxSlowdown)
+            ),
+            Self::UnknownOption { engine, option } => {
+                format!("{engine} has no option {option}, so it is not set")
+            }
+            Self::BadOptionValue { engine, option, problem } => {
+                format!("{engine}: {problem}, so {option} is not set")
+            }
+            Self::OwnBook { engine } => {
+                format!("{engine} has its own book on; turn it off with {}", name(OwnBookOff))
+            }
+            Self::Forfeit { forfeit, may_ignore_limit: false } => forfeit.to_string(),
+            Self::Forfeit { forfeit, may_ignore_limit: true } => {
+                format!("{forfeit}; `runner check` tells whether it obeys its limit")
+            }
+            Self::BadPv { game, engine, flaw } => format!("game {game}: {engine}: {flaw}"),
+            Self::IgnoredLimit { engine, how } => {
+                format!(
+                    "{engine} does not obey its limit: {how}; use a clock ({}) instead",
+                    name(TimeControl)
+                )
+            }
+            Self::EngineFailures { engine, count, games, has_stalls } => {
+                let stalls = format!("; stalls depend on {}, so the run may not repeat", name(StallTimeout));
+                format!(
+                    "{engine} crashed, stalled or played an illegal move in {count} of {games} games, and the figures \
+                     count those as losses (see faults/ in the run's folder){}",
+                    if *has_stalls { &stalls } else { "" }
+                )
+            }
+            Self::LossesOnTime { count, games } => format!(
+                "{count} of {games} games were lost on time, so the figures may measure time handling rather than \
+                 strength; use a longer time control{} or a lower {}",
+                front_end.advice(TimeMargin, |margin| format!(", {margin}")),
+                name(Concurrency)
+            ),
+            Self::TooManyToRate { engines, limit } => {
+                format!(
+                    "{engines} engines are over the limit of {limit} for ratings; analyze fewer at a time"
+                )
+            }
+            Self::GroupsNeverMet(groups) => format!(
+                "these groups never met, so their ratings do not compare: ({}); play them against each other",
+                groups.iter().map(|group| group.join(", ")).collect::<Vec<_>>().join("), (")
+            ),
+            Self::LinkedOnlyBySweeps(engines) => format!(
+                "only sweeps link these engines to the rest, so the gaps shown are lower bounds: {}; add an opponent \
+                 of nearer strength",
+                engines.join(", ")
+            ),
+            Self::NoStartsLeft => format!(
+                "no new start could be found; raise {} or {}, or give a larger book",
+                name(RandomPlies),
+                name(MaxStartScore)
+            ),
+            Self::UnscoredMoves(moves) => {
+                format!("{moves} moves had no exact score, and so give no usable position")
+            }
+            Self::GamesPlayedAgain { games, backup } => format!(
+                "{games} games were in only one of games.csv and games.pgn, and are played again; both files as they \
+                 were are in {}",
+                backup.display()
+            ),
+            Self::Stored(text) => text.clone(),
+            Self::Cluster(notice) => notice.text(front_end),
+        }
+    }
+}

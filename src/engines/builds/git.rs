@@ -1,0 +1,100 @@
+//! Asking git about a repository. Nothing here writes to the user's.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::base::Error;
+
+/// A hook sets these, and they would point every git command at the user's repository.
+pub(super) const REPOSITORY_VARIABLES: [&str; 6] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Repository {
+    pub(super) root: PathBuf,
+}
+
+impl Repository {
+    /// The one that holds the current folder.
+    pub(crate) fn current() -> Result<Self, Error> {
+        let root = Self { root: ".".into() }.ask(["rev-parse", "--show-toplevel"]).map_err(|cause| {
+            Error::input(format!("{cause}; run --base inside a git repository, or give two --engine"))
+        })?;
+        Ok(Self { root: root.into() })
+    }
+
+    pub(super) fn git(&self) -> Command {
+        let mut git = Command::new("git");
+        git.current_dir(&self.root).arg("--no-optional-locks").stdin(Stdio::null());
+        for variable in REPOSITORY_VARIABLES {
+            git.env_remove(variable);
+        }
+        git
+    }
+
+    /// What git prints, without the last line end.
+    pub(super) fn ask(
+        &self,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Result<String, Error> {
+        output_of(self.git().args(arguments))
+    }
+
+    /// The commit that a revision names. `origin/NAME` serves for a branch that CI did not check out.
+    pub(crate) fn commit(&self, revision: &str) -> Result<String, Error> {
+        let find = |name: &str| {
+            self.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
+        };
+        find(revision).or_else(|_| find(&format!("origin/{revision}"))).map_err(|_| {
+            Error::input(if self.ask(["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true") {
+                format!(
+                    "this shallow clone lacks `{revision}`; fetch it with `git fetch --unshallow origin \
+                     '+refs/heads/*:refs/remotes/origin/*'`, or set `fetch-depth: 0` on GitHub's checkout or `GIT_DEPTH: 0` on GitLab"
+                )
+            } else {
+                format!("there is no revision `{revision}` here; check its spelling, or `git fetch` it")
+            })
+        })
+    }
+
+    /// What a commit holds, whatever its message and its date.
+    pub(crate) fn tree(&self, commit: &str) -> Result<String, Error> {
+        self.ask(["rev-parse", &format!("{commit}^{{tree}}")])
+    }
+
+    /// Also true if `git status` has been told to overlook some file.
+    pub(crate) fn may_have_changes(&self) -> Result<bool, Error> {
+        let is_overlooked = |line: &str| {
+            line.split_once(' ')
+                .is_some_and(|(mark, path)| matches!(mark, "h" | "s" | "S") && self.root.join(path).exists())
+        };
+        let status =
+            self.ask(["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"])?;
+        Ok(!status.is_empty() || self.ask(["ls-files", "-z", "-v"])?.split('\0').any(is_overlooked))
+    }
+
+    pub(super) fn has_commit(&self, commit: &str) -> bool {
+        self.ask(["cat-file", "-e", &format!("{commit}^{{commit}}")]).is_ok()
+    }
+
+    /// Where something of git's own lies, such as `objects`.
+    pub(super) fn git_path(&self, name: &str) -> Result<PathBuf, Error> {
+        Ok(self.root.join(self.ask(["rev-parse", "--git-path", name])?))
+    }
+
+    /// The submodule or nested repository that is checked out at `path`, if one is.
+    pub(super) fn nested(&self, path: &Path) -> Option<Self> {
+        Some(Self { root: self.root.join(path) }).filter(|nested| nested.root.join(".git").exists())
+    }
+}
+
+pub(super) fn output_of(git: &mut Command) -> Result<String, Error> {
+    let output = git.output().map_err(|cause| Error::aborted(format!("cannot run git: {cause}")))?;
+    if !output.status.success() {
+        return Err(Error::aborted(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())));
+    }
+    let text = String::from_utf8(output.stdout)
+        .map_err(|_| Error::input("a path in the repository is not UTF-8; rename it"))?;
+    Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+}

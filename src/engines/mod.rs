@@ -1,0 +1,9 @@
+//! The [`Player`] trait, and each way to get one: built in, over UCI, or built from git.
+
+pub(crate) mod builds;
+pub(crate) mod builtin;
+mod player;
+pub(crate) mod uci;
+
+pub(crate) use player::{Choice, Failure, Flaw, FlawKind, LineCheck, Remarks, STOP_GRACE};
+pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};

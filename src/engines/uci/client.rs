@@ -1,0 +1,197 @@
+//! A UCI engine as a [`Player`].
+
+use std::time::{Duration, Instant};
+
+use super::connection::{Connection, Silence, Until};
+use super::handshake::{Greeted, Launch, await_word};
+use super::info::{Info, Words};
+use super::options::Declared;
+use super::request::Request;
+use super::thoughts::{Listening, Thoughts};
+use crate::base::Error;
+use crate::engines::{Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
+
+/// The least wait for a `readyok` that is off the clock.
+const READY_PATIENCE: Duration = Duration::from_secs(1);
+
+pub(crate) struct UciPlayer {
+    connection: Connection,
+    declared: Declared,
+    listening: Listening,
+    new_game_timeout: Duration,
+    request: Request,
+    last_answer: String,
+    /// Since the last request, it has said its last answer again.
+    echoed: bool,
+    /// The handshake has announced its first game, which has yet to begin.
+    fresh: bool,
+    /// It owes an answer, so there is no use in asking it to quit.
+    busy: bool,
+    /// Its `readyok` comes too late to share a write with `go`, on its clock.
+    slow_to_ready: bool,
+    shell_line: String,
+    setup: String,
+}
+
+impl UciPlayer {
+    pub(crate) fn start(
+        launch: &Launch<'_>,
+        opened: Connection,
+        listening: Listening,
+        new_game_timeout: Duration,
+    ) -> Result<Self, Error> {
+        let Greeted { connection, declared, setup, slow_to_ready } = launch.shake_hands(opened)?;
+        Ok(Self {
+            connection,
+            declared,
+            listening,
+            new_game_timeout,
+            request: Request::default(),
+            last_answer: String::new(),
+            echoed: false,
+            fresh: true,
+            busy: false,
+            slow_to_ready,
+            shell_line: launch.program.shell_line(),
+            setup,
+        })
+    }
+
+    pub(crate) fn process_id(&self) -> u32 {
+        self.connection.process_id()
+    }
+
+    pub(crate) fn declared(&self) -> &Declared {
+        &self.declared
+    }
+
+    /// Ends the engine, and returns what its author needs to replay the last search.
+    pub(crate) fn autopsy(mut self) -> String {
+        let (lines, stderr) = self.connection.kill();
+        self.busy = true;
+        format!(
+            "Start the engine with:\n{}\n\nSend it:\nuci\n{}ucinewgame\n{}\n\
+             The last protocol lines (> sent, < received):\n{lines}\n\nThe end of its standard error:\n{stderr}",
+            self.shell_line,
+            self.setup,
+            String::from_utf8_lossy(self.request.text()),
+        )
+    }
+
+    /// Sends the request, and returns when the engine's time began. Whatever precedes the answer to
+    /// the request's `isready` belongs to an earlier search.
+    fn ask(&mut self, turn: &Turn<'_>) -> Result<Instant, Silence> {
+        self.request.update(turn.game(), turn.limits());
+        let (preamble, go) = self.request.split_at_go();
+        let (sent_at, patience) = if self.slow_to_ready {
+            (self.connection.send(preamble), turn.allowed.max(READY_PATIENCE))
+        } else {
+            (self.connection.send(self.request.text()), turn.allowed)
+        };
+        await_word(
+            &mut self.connection,
+            b"readyok",
+            Until { deadline: sent_at + patience, cancelled: turn.cancelled },
+        )?;
+        Ok(if self.slow_to_ready { self.connection.send(go) } else { sent_at })
+    }
+
+    /// Tells the engine to exit, without waiting, so that two can take their time at once.
+    pub(crate) fn give_notice(&mut self) {
+        if !self.busy {
+            self.connection.ask_to_quit();
+        }
+    }
+
+    /// Reads up to the `bestmove` that answers the request.
+    fn await_answer(&mut self, turn: &Turn<'_>, asked_at: Instant) -> Result<Reply, Silence> {
+        let until = Until { deadline: asked_at + turn.allowed, cancelled: turn.cancelled };
+        let (position, mut thoughts) = (turn.position(), Thoughts::default());
+        loop {
+            let mut words = Words(self.connection.next_line(until)?);
+            thoughts.overhear(words.0, &self.listening);
+            match words.next() {
+                Some(b"info") => thoughts.hear(&Info::parse(words), turn.game(), &self.listening),
+                Some(b"bestmove") => {
+                    let answer = String::from_utf8_lossy(words.next().unwrap_or_default());
+                    // An engine with a search thread can repeat itself even after `readyok`.
+                    if !answer.is_empty()
+                        && answer == self.last_answer
+                        && position.parse_uci(&answer).is_err()
+                    {
+                        self.echoed = true;
+                        continue;
+                    }
+                    self.last_answer.clear();
+                    self.last_answer.push_str(&answer);
+                    break;
+                }
+                _ => {}
+            }
+        }
+        let elapsed = Some(self.connection.received_at().saturating_duration_since(asked_at));
+        Ok(Reply { elapsed, ..thoughts.into_reply(&self.last_answer, turn.game(), &self.listening) })
+    }
+
+    /// Whether an engine that is past its deadline ignores `stop` too.
+    fn ignores_stop(&mut self, turn: &Turn<'_>) -> bool {
+        let deadline = self.connection.send(b"stop\n") + STOP_GRACE;
+        let answer =
+            await_word(&mut self.connection, b"bestmove", Until { deadline, cancelled: turn.cancelled });
+        answer.is_err()
+    }
+}
+
+impl Player for UciPlayer {
+    fn new_game(&mut self, start: &GameStart<'_>) -> Result<(), PlayerError> {
+        if !std::mem::take(&mut self.fresh) {
+            self.busy = true;
+            let deadline = self.connection.send(b"ucinewgame\nisready\n") + self.new_game_timeout;
+            await_word(&mut self.connection, b"readyok", Until { deadline, cancelled: start.cancelled })
+                .map_err(|silence| failure(silence, "no readyok after ucinewgame"))?;
+            self.busy = false;
+        }
+        // Only now, since the last game's search is the evidence if the engine has died of it.
+        self.request.begin(start.game().start());
+        Ok(())
+    }
+
+    fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+        (self.echoed, self.busy) = (false, true);
+        match self.ask(turn).and_then(|asked_at| self.await_answer(turn, asked_at)) {
+            Ok(reply) => {
+                self.busy = false;
+                self.connection.transcript.flush();
+                Ok(reply)
+            }
+            Err(Silence::Deadline) => {
+                let limits = turn.limits();
+                let on_clock =
+                    limits.move_time().is_some() || limits.clock(turn.position().side_to_move()).is_some();
+                let ignored_stop = !(on_clock || self.echoed) || self.ignores_stop(turn);
+                if self.echoed && ignored_stop {
+                    // Nothing followed, so that was no echo but its answer.
+                    return Ok(Reply { elapsed: Some(Duration::ZERO), ..Reply::uci(&self.last_answer) });
+                }
+                Err(PlayerError { failure: Failure::Late { ignored_stop }, message: String::new() })
+            }
+            Err(silence) => Err(failure(silence, "")),
+        }
+    }
+}
+
+fn failure(silence: Silence, if_late: &str) -> PlayerError {
+    match silence {
+        Silence::Deadline => PlayerError { failure: Failure::Stall, message: if_late.to_owned() },
+        Silence::Cancelled => PlayerError::new("the run was stopped"),
+        Silence::Ended(how) => PlayerError { failure: Failure::Exit(how), message: how.to_string() },
+    }
+}
+
+impl Drop for UciPlayer {
+    fn drop(&mut self) {
+        if !self.busy {
+            self.connection.quit();
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Starting an engine: from the command line to its first `readyok`.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use super::connection::{Connection, Silence, Until};
+use super::info::Words;
+use super::options::Declared;
+use super::transcript::Transcript;
+use super::{Program, SOFT_NODES};
+use crate::base::{Cause, Error};
+use crate::chess::Variant;
+
+const CHESS960: &str = "UCI_Chess960";
+/// An engine that takes longer over `isready` is not charged for it.
+const PROMPT_READYOK: Duration = Duration::from_micros(500);
+const SHOWN_LINES: usize = 10;
+
+/// How to start one instance of an engine.
+#[derive(Clone, Copy)]
+pub(crate) struct Launch<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) program: &'a Program,
+    pub(crate) options: &'a [(String, String)],
+    /// An option that the engine would not take is left out, not refused.
+    pub(crate) lenient: bool,
+    pub(crate) variant: Variant,
+    pub(crate) timeout: Duration,
+    pub(crate) log: Option<&'a Path>,
+    /// Tells this instance's lines apart in the log.
+    pub(crate) slot: usize,
+    pub(crate) cancelled: &'a AtomicBool,
+}
+
+/// An engine that is ready for its first game.
+pub(crate) struct Greeted {
+    pub(crate) connection: Connection,
+    pub(crate) declared: Declared,
+    /// The `setoption` lines that it was sent.
+    pub(super) setup: String,
+    pub(super) slow_to_ready: bool,
+}
+
+impl Launch<'_> {
+    pub(crate) fn greet(&self) -> Result<Greeted, Error> {
+        self.shake_hands(self.open()?)
+    }
+
+    /// Starts the program, and leaves it to load while the caller does something else.
+    pub(crate) fn open(&self) -> Result<Connection, Error> {
+        let name = self.name;
+        self.program.clone().verify().map_err(|cause| Error::aborted(format!("{name}: {cause}")))?;
+        let transcript = Transcript::new(append_to(self.log)?, format!("{name}#{}", self.slot));
+        let mut connection =
+            Connection::open(self.program.command(), transcript, append_to(self.program.stderr.as_deref())?)
+                .map_err(|cause| {
+                    Error::aborted(format!(
+                        "{name} did not start: {}: {cause}",
+                        self.program.binary.path.display()
+                    ))
+                })?;
+        connection.send(b"uci\n");
+        Ok(connection)
+    }
+
+    pub(super) fn shake_hands(&self, mut connection: Connection) -> Result<Greeted, Error> {
+        let until = Until { deadline: Instant::now() + self.timeout, cancelled: self.cancelled };
+        let declared = read_declarations(&mut connection, until)
+            .map_err(|why| self.failed(&mut connection, "uciok", why))?;
+        let setup = self.setup_commands(&declared)?;
+        // Options may load files, and some engines drop commands that come meanwhile.
+        let mut quickest = self.ping(&mut connection, &setup, until)?;
+        quickest = quickest.min(self.ping(&mut connection, "ucinewgame\n", until)?);
+        // Both had work to do, so they may not show how soon it can answer.
+        for _ in 0..2 {
+            if quickest > PROMPT_READYOK {
+                quickest = quickest.min(self.ping(&mut connection, "", until)?);
+            }
+        }
+        connection.transcript.flush();
+        Ok(Greeted { connection, declared, setup, slow_to_ready: quickest > PROMPT_READYOK })
+    }
+
+    /// Sends the commands and `isready`, and says how long `readyok` took.
+    fn ping(&self, connection: &mut Connection, commands: &str, until: Until<'_>) -> Result<Duration, Error> {
+        let sent_at = connection.send(format!("{commands}isready\n").as_bytes());
+        await_word(connection, b"readyok", until).map_err(|why| self.failed(connection, "readyok", why))?;
+        Ok(sent_at.elapsed())
+    }
+
+    fn setup_commands(&self, declared: &Declared) -> Result<String, Error> {
+        let (engine, chess960) = (self.name.to_owned(), self.variant == Variant::Chess960);
+        let refused = |cause: String| Error::input(format!("{}: {cause}", self.name));
+        let mut commands = String::new();
+        for (name, value) in
+            self.options.iter().filter(|(name, value)| !self.lenient || declared.command(name, value).is_ok())
+        {
+            if name == SOFT_NODES && declared.default_of(name).is_none() {
+                return Err(Cause::NoSoftNodes { engine }.input());
+            }
+            commands += &declared.command(name, value).map_err(refused)?;
+            if name.eq_ignore_ascii_case(CHESS960) && value.eq_ignore_ascii_case("true") != chess960 {
+                return Err(Cause::OptionContradictsVariant { engine }.input());
+            }
+        }
+        if chess960 {
+            commands += &declared
+                .command(CHESS960, "true")
+                .map_err(|_| refused(format!("it cannot play Chess960: it has no option {CHESS960}")))?;
+        }
+        Ok(commands)
+    }
+
+    fn failed(&self, connection: &mut Connection, awaited: &'static str, silence: Silence) -> Error {
+        let (engine, mut evidence) = (self.name.to_owned(), String::new());
+        let (lines, stderr) = connection.kill();
+        for (title, text) in [("The last protocol lines", lines), ("Its standard error", stderr)] {
+            let lines: Vec<&str> = text.lines().collect();
+            if !lines.is_empty() {
+                evidence += &format!("\n{title}:");
+            }
+            for line in &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
+                evidence += "\n  ";
+                evidence.extend(line.chars().filter(|letter| !letter.is_control()).take(200));
+            }
+        }
+        let cause = match silence {
+            Silence::Ended(how) => format!("it {how} before {awaited}"),
+            Silence::Cancelled => "the run was stopped".to_owned(),
+            Silence::Deadline => {
+                return Cause::SlowStart { engine, awaited, seconds: self.timeout.as_secs_f64(), evidence }
+                    .aborted();
+            }
+        };
+        Error::aborted(format!("{engine} did not start: {cause}{evidence}"))
+    }
+}
+
+fn append_to(path: Option<&Path>) -> Result<Option<File>, Error> {
+    let open = |path: &Path| {
+        let file = File::options().append(true).create(true).open(path);
+        file.map_err(|cause| {
+            Error::input(format!("cannot write {}: {cause}; choose another file", path.display()))
+        })
+    };
+    path.map(open).transpose()
+}
+
+fn read_declarations(connection: &mut Connection, until: Until<'_>) -> Result<Declared, Silence> {
+    let mut declared = Declared::default();
+    loop {
+        let mut words = Words(connection.next_line(until)?);
+        match words.next() {
+            Some(b"uciok") => return Ok(declared),
+            Some(b"option") => declared.add(&String::from_utf8_lossy(words.0)),
+            _ => {}
+        }
+    }
+}
+
+/// Discards lines up to and including one that begins with `word`.
+pub(crate) fn await_word(connection: &mut Connection, word: &[u8], until: Until<'_>) -> Result<(), Silence> {
+    while Words(connection.next_line(until)?).next() != Some(word) {}
+    Ok(())
+}

@@ -1,0 +1,177 @@
+//! An engine's command and files, pinned by their hashes.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf, absolute};
+use std::process::Command;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::base::{Error, os};
+
+/// Where Debian puts engines; it is often missing from `PATH`.
+const GAMES_FOLDER: &str = "/usr/games";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Program {
+    pub(crate) binary: HashedFile,
+    pub(crate) args: Vec<String>,
+    pub(crate) dir: PathBuf,
+    /// Networks, scripts and whatever else is part of the engine.
+    pub(crate) files: Vec<HashedFile>,
+    /// Files that it changes as it plays, and that are therefore not part of it.
+    pub(crate) writes: Vec<PathBuf>,
+    pub(crate) stderr: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct HashedFile {
+    pub(crate) path: PathBuf,
+    pub(crate) sha256: String,
+    /// Its size and time when it last had that hash, which saves reading it at every restart.
+    #[serde(skip)]
+    stamp: Option<(u64, SystemTime)>,
+}
+
+impl HashedFile {
+    pub(crate) fn read(path: &Path) -> io::Result<Self> {
+        let stamp = stamp(path)?;
+        let (mut file, mut hasher, mut block) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+        while let size @ 1.. = file.read(&mut block)? {
+            hasher.update(&block[..size]);
+        }
+        let sha256 = hex::encode(hasher.finalize());
+        Ok(Self { path: absolute(path)?, sha256, stamp: Some(stamp) })
+    }
+
+    fn verify(&mut self) -> Result<(), String> {
+        if self.stamp.is_some() && self.stamp == stamp(&self.path).ok() {
+            return Ok(());
+        }
+        let shown = self.path.display();
+        let now =
+            Self::read(&self.path).map_err(|cause| format!("cannot read {shown}: {cause}; put it back"))?;
+        if now.sha256 != self.sha256 {
+            return Err(format!(
+                "{shown} has changed since the run began; put the old file back, or start a new run \
+                 (with writes=FILE if the engine writes it)"
+            ));
+        }
+        self.stamp = now.stamp;
+        Ok(())
+    }
+}
+
+fn stamp(path: &Path) -> io::Result<(u64, SystemTime)> {
+    let file = path.metadata()?;
+    if file.is_file() {
+        Ok((file.len(), file.modified()?))
+    } else {
+        Err(io::Error::other("it is not a file"))
+    }
+}
+
+impl Program {
+    /// Finds and hashes an engine. `files` are those that the user says are part of it.
+    pub(crate) fn locate(
+        command: &Path,
+        args: Vec<String>,
+        dir: Option<&Path>,
+        files: &[PathBuf],
+    ) -> Result<Self, Error> {
+        let named = dir.unwrap_or(Path::new("."));
+        let dir = absolute(named).ok().filter(|dir| dir.is_dir());
+        let dir =
+            dir.ok_or_else(|| Error::input(format!("dir={}: there is no such folder", named.display())))?;
+        let cannot_start =
+            |cause: &str| Error::aborted(format!("cannot start {}: {cause}", command.display()));
+        let path =
+            find(command, &dir).ok_or_else(|| cannot_start("there is no such file; check the path"))?;
+        if !os::is_executable(&path) {
+            return Err(cannot_start("it is not executable; run chmod +x on it"));
+        }
+        let binary = HashedFile::read(&path).map_err(|cause| cannot_start(&cause.to_string()))?;
+        let mut program = Self { binary, args, dir, files: Vec::new(), writes: Vec::new(), stderr: None };
+        for file in files {
+            let path =
+                Some(program.dir.join(file)).filter(|path| path.exists()).unwrap_or_else(|| file.clone());
+            program.include(&path)?;
+        }
+        Ok(program)
+    }
+
+    /// Makes the files that its arguments and options name part of the engine, but for those that
+    /// it writes.
+    pub(crate) fn include_named_files(&mut self, options: &[(String, String)]) -> Result<(), Error> {
+        let mut named = options.to_vec();
+        let flags =
+            [""].into_iter().chain(self.args.iter().map(|arg| if arg.starts_with('-') { arg } else { "" }));
+        for (flag, arg) in flags.zip(&self.args) {
+            let (name, value) = arg.split_once('=').unwrap_or((flag, arg));
+            named.push((name.to_owned(), value.to_owned()));
+        }
+        for (_, value) in named.iter().filter(|(name, _)| !name.to_lowercase().contains("log")) {
+            let path = self.dir.join(value);
+            if path.is_file() && !self.writes.iter().any(|written| self.dir.join(written) == path) {
+                self.include(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, path: &Path) -> Result<(), Error> {
+        let file = HashedFile::read(path)
+            .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?;
+        if !self.files.iter().any(|known| known.path == file.path) {
+            self.files.push(file);
+        }
+        Ok(())
+    }
+
+    /// Refuses an engine whose files are no longer those that were hashed.
+    pub(crate) fn verify(&mut self) -> Result<(), String> {
+        self.all_files_mut().try_for_each(HashedFile::verify)
+    }
+
+    /// The binary first.
+    pub(crate) fn all_files(&self) -> impl Iterator<Item = &HashedFile> {
+        [&self.binary].into_iter().chain(&self.files)
+    }
+
+    pub(crate) fn all_files_mut(&mut self) -> impl Iterator<Item = &mut HashedFile> {
+        [&mut self.binary].into_iter().chain(&mut self.files)
+    }
+
+    pub(super) fn command(&self) -> Command {
+        let mut command = Command::new(&self.binary.path);
+        command.args(&self.args).current_dir(&self.dir);
+        command
+    }
+
+    /// What to type in a shell to start it as we do.
+    pub(super) fn shell_line(&self) -> String {
+        let quoted = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from);
+        let words =
+            [self.binary.path.to_string_lossy().into_owned()].into_iter().chain(self.args.iter().cloned());
+        let words: Vec<String> = words.map(|word| quoted(&word)).collect();
+        format!("cd {} && {}", quoted(&self.dir.to_string_lossy()), words.join(" "))
+    }
+}
+
+/// Looks in the engine's folder, then here, and for a bare name along `PATH`.
+fn find(command: &Path, dir: &Path) -> Option<PathBuf> {
+    let mut places = vec![dir.join(command), command.to_owned()];
+    if command.parent() == Some(Path::new("")) {
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        places.extend(
+            std::env::split_paths(&folders).chain([GAMES_FOLDER.into()]).map(|folder| folder.join(command)),
+        );
+    }
+    places
+        .iter()
+        .find(|path| os::is_executable(path))
+        .or_else(|| places.iter().find(|path| path.is_file()))
+        .cloned()
+}

@@ -1,0 +1,76 @@
+//! Faults that are found while a file is read.
+
+use std::{fmt, io};
+
+use crate::base::InputError;
+
+/// A fault found below the layer that knows the file's name. It can cross a `Read` boundary
+/// inside an [`io::Error`].
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{cause}; {cure}")]
+pub(super) struct Problem {
+    cause: String,
+    cure: String,
+}
+
+impl Problem {
+    pub(super) fn new(cause: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self { cause: cause.into(), cure: cure.into() }
+    }
+
+    pub(super) fn damaged_archive(detail: impl fmt::Display) -> Self {
+        Self::new(format!("the archive is cut short or damaged ({detail})"), "download or pack it again")
+    }
+
+    pub(super) fn too_large(max_bytes: u64) -> Self {
+        Self::new(
+            format!("the unpacked size is over the limit of {}", byte_size(max_bytes)),
+            "check that it is the right file, or use a part of it",
+        )
+    }
+
+    pub(super) fn in_file(self, file: impl fmt::Display) -> InputError {
+        InputError::new(file, self.cause, self.cure)
+    }
+}
+
+impl From<Problem> for io::Error {
+    fn from(problem: Problem) -> Self {
+        io::Error::other(problem)
+    }
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        error.downcast::<Problem>().unwrap_or_else(|error| match error.kind() {
+            io::ErrorKind::NotFound => Self::new("no such file", "check the path"),
+            io::ErrorKind::IsADirectory => Self::new("this is a folder", "name a file in it"),
+            _ => Self::new(format!("cannot be read: {error}"), "check the path and its permissions"),
+        })
+    }
+}
+
+pub(super) fn byte_size(bytes: u64) -> String {
+    [(30, "GiB"), (20, "MiB"), (10, "KiB")]
+        .into_iter()
+        .find(|&(bits, _)| bytes > 0 && bytes.trailing_zeros() >= bits)
+        .map_or_else(|| format!("{bytes} bytes"), |(bits, unit)| format!("{} {unit}", bytes >> bits))
+}
+
+/// A user's text made fit for a message: short, and with no control characters.
+pub(crate) fn excerpt(text: &str) -> String {
+    const MAX_CHARS: usize = 100;
+    let mut chars = text.chars();
+    let mut shown = String::new();
+    for c in chars.by_ref().take(MAX_CHARS) {
+        if c.is_control() {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    if chars.next().is_some() {
+        shown.push_str("...");
+    }
+    shown
+}

@@ -1,0 +1,33 @@
+//! The one place that opens users' text files.
+//!
+//! A file may be plain, gzip or zip, in UTF-8, UTF-16 or Windows-1252, with any line ends. It is
+//! read as a stream of UTF-8 lines in bounded memory.
+
+mod error;
+mod lines;
+mod sniff;
+#[cfg(test)]
+mod tests;
+mod unpack;
+mod zip_member;
+
+use std::path::Path;
+
+pub(crate) use error::excerpt;
+pub(crate) use lines::Lines;
+
+use crate::base::InputError;
+
+/// The longest line of any file, in bytes. A long annotated game on one line is far shorter.
+const MAX_LINE_BYTES: usize = 4 << 20;
+
+/// Reads a whole small file, with `\n` after each line. `max_bytes` limits its unpacked size.
+pub(crate) fn read_to_string(path: &Path, max_bytes: u64) -> Result<String, InputError> {
+    let mut lines = Lines::open(path, max_bytes)?;
+    let mut text = String::new();
+    while let Some(line) = lines.next_line()? {
+        text.push_str(line);
+        text.push('\n');
+    }
+    Ok(text)
+}

@@ -1,0 +1,157 @@
+//! Reads a whole book, and decides what becomes of each opening.
+
+use super::format::Format;
+use super::store::Store;
+use super::{
+    Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Unusable, epd_batches, format, pgn_line,
+};
+use crate::base::{Cure, InputError, Notice};
+use crate::chess::{Move, PackedPosition};
+use crate::formats::{Lines, PgnError, PgnReader};
+
+/// How many skipped openings of each kind are named.
+const MAX_EXAMPLES: usize = 5;
+
+pub(super) fn load(mut lines: Lines, options: &BookOptions) -> Result<Book, InputError> {
+    let mut loader =
+        Loader { file: lines.name().to_owned(), skip_bad: options.skip_bad, ..Loader::default() };
+    let sha256 = match format::detect(&mut lines)? {
+        Some(Format::Epd) => {
+            epd_batches::read(&mut lines, options.variant, |checked| match checked {
+                Ok(start) => loader.keep(start, &[]),
+                Err(reason) => loader.skip(reason),
+            })?;
+            lines.sha256()
+        }
+        Some(Format::Pgn { numbered }) => {
+            let mut reader = PgnReader::new(lines);
+            loader.read_pgn(&mut reader, numbered, options)?;
+            reader.lines().sha256()
+        }
+        None => lines.sha256(),
+    };
+    loader.finish(sha256.expect("books are opened with a hash"))
+}
+
+#[derive(Default)]
+struct Loader {
+    file: String,
+    skip_bad: bool,
+    store: Store,
+    /// Openings met so far, usable or not.
+    seen: u32,
+    bad: u64,
+    bad_examples: Vec<InputError>,
+    over: u64,
+    over_lines: Vec<u64>,
+}
+
+impl Loader {
+    fn read_pgn(
+        &mut self,
+        pgn: &mut PgnReader,
+        numbered: bool,
+        options: &BookOptions,
+    ) -> Result<(), InputError> {
+        let mut moves = Vec::new();
+        loop {
+            let start = match pgn.next_game() {
+                Ok(Some(game)) => {
+                    if !numbered {
+                        pgn_line::check_one_line(game, &self.file)?;
+                    }
+                    pgn_line::read(game, &self.file, options, &mut moves)
+                }
+                Ok(None) => return Ok(()),
+                Err(PgnError::BadGame(error)) => Err(error.into()),
+                Err(PgnError::Fatal(error)) => return Err(error),
+            };
+            match start {
+                Ok(start) => self.keep(start.pack(), &moves)?,
+                Err(reason) => self.skip(reason)?,
+            }
+        }
+    }
+
+    fn keep(&mut self, start: PackedPosition, moves: &[Move]) -> Result<(), InputError> {
+        self.count()?;
+        if self.store.total_plies() + moves.len() > MAX_TOTAL_PLIES {
+            let cause = format!("the book is over the limit of {MAX_TOTAL_PLIES} plies in all");
+            return Err(self.error(cause, Cure::ShortenLines));
+        }
+        self.store.push(self.seen, start, moves);
+        Ok(())
+    }
+
+    fn skip(&mut self, reason: Unusable) -> Result<(), InputError> {
+        self.count()?;
+        match reason {
+            Unusable::Bad(error) if !self.skip_bad => return Err(error.skippable()),
+            Unusable::Bad(error) => {
+                self.bad += 1;
+                note(&mut self.bad_examples, error);
+            }
+            Unusable::Over { line } => {
+                self.over += 1;
+                note(&mut self.over_lines, line);
+            }
+        }
+        Ok(())
+    }
+
+    fn count(&mut self) -> Result<(), InputError> {
+        if self.seen == MAX_OPENINGS {
+            let cause = format!("the book is over the limit of {MAX_OPENINGS} openings");
+            return Err(self.error(cause, "use a part of it"));
+        }
+        self.seen += 1;
+        Ok(())
+    }
+
+    fn error(&self, cause: impl Into<String>, cure: impl Into<Cure>) -> InputError {
+        InputError::new(&self.file, cause, cure)
+    }
+
+    fn finish(mut self, sha256: String) -> Result<Book, InputError> {
+        if self.store.len() == 0 {
+            return Err(self.nothing_usable());
+        }
+        self.store.shrink_to_fit();
+        Ok(Book {
+            warnings: self.warnings(),
+            skipped: self.bad + self.over,
+            source: Source::File(self.store),
+            sha256,
+        })
+    }
+
+    fn nothing_usable(&self) -> InputError {
+        match self.bad_examples.first() {
+            Some(first) => first.clone().led_by("no opening is usable, starting with this one"),
+            None if self.over > 0 => self.error(
+                "no opening is usable, because every game is already over",
+                Cure::ReplaceBookOrShortenLines,
+            ),
+            None => self.error("no openings found", "give a file of EPD, FEN lines or PGN"),
+        }
+    }
+
+    fn warnings(&self) -> Vec<Notice> {
+        let mut warnings = Vec::new();
+        if self.bad > 0 {
+            warnings.push(Notice::SkippedBadOpenings { file: self.file.clone(), count: self.bad });
+            warnings.extend(self.bad_examples.iter().cloned().map(Notice::SkippedOpening));
+        }
+        if self.over > 0 {
+            let (file, lines) = (self.file.clone(), self.over_lines.clone());
+            warnings.push(Notice::SkippedFinishedGames { file, count: self.over, lines });
+        }
+        warnings
+    }
+}
+
+fn note<T>(examples: &mut Vec<T>, example: T) {
+    if examples.len() < MAX_EXAMPLES {
+        examples.push(example);
+    }
+}

@@ -1,0 +1,80 @@
+//! Turns a PGN game into an opening line.
+
+use super::{BookOptions, Unusable, epd};
+use crate::base::{Cure, InputError};
+use crate::chess::{Game, Move, Position, Variant};
+use crate::formats::{PgnGame, excerpt};
+
+/// Checks every move, leaves those to be played in `moves`, and returns the start position.
+pub(super) fn read(
+    pgn: &PgnGame,
+    file: &str,
+    options: &BookOptions,
+    moves: &mut Vec<Move>,
+) -> Result<Position, Unusable> {
+    let start = start_position(pgn, file, options.variant)?;
+    let wanted = options.plies.map_or(usize::MAX, |plies| plies as usize);
+    let mut game = Game::new(start);
+    let mut is_over = game.ending().is_some();
+    moves.clear();
+    for written in pgn.moves() {
+        let position = game.position();
+        let mv = position.parse_san(written.word).map_err(|error| {
+            let cause = format!("`{}` is {error} ({})", excerpt(written.word), position.fen());
+            InputError::new(file, cause, "correct the move").at_line(written.line)
+        })?;
+        game.play(mv).expect("SAN names only legal moves");
+        if moves.len() < wanted {
+            moves.push(mv);
+            is_over = is_over || game.ending().is_some();
+        }
+    }
+    if is_over {
+        let line = pgn.first_line();
+        return Err(Unusable::Over { line });
+    }
+    Ok(start)
+}
+
+/// With no tags, numbers or results, nothing says whether the next line goes on or starts anew.
+pub(super) fn check_one_line(pgn: &PgnGame, file: &str) -> Result<(), InputError> {
+    let unmarked = pgn.tags().next().is_none() && pgn.result().is_none();
+    match pgn.moves().find(|written| unmarked && written.line != pgn.first_line()) {
+        Some(written) => {
+            let cause = "it is not clear whether this line begins a new opening";
+            Err(InputError::new(file, cause, "end each opening with ` *`").at_line(written.line))
+        }
+        None => Ok(()),
+    }
+}
+
+fn start_position(pgn: &PgnGame, file: &str, variant: Variant) -> Result<Position, InputError> {
+    check_variant(pgn, file, variant)?;
+    match pgn.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty()) {
+        Some(fen) => epd::parse(fen, variant).map_err(|bad| bad.at(file, pgn.tag_line("FEN"), fen)),
+        None if pgn.tag("SetUp") == Some("1") => {
+            let error = InputError::new(file, "the SetUp tag has no FEN tag", "add the position");
+            Err(error.at_line(pgn.tag_line("SetUp")))
+        }
+        None => Ok(Position::usual_start(variant)),
+    }
+}
+
+fn check_variant(pgn: &PgnGame, file: &str, variant: Variant) -> Result<(), InputError> {
+    let Some(tag) = pgn.tag("Variant") else {
+        return Ok(());
+    };
+    let name: String = tag.to_lowercase().matches(char::is_alphanumeric).collect();
+    let cure = if ["960", "fischer", "frc"].iter().any(|s| name.contains(s)) {
+        if variant == Variant::Chess960 {
+            return Ok(());
+        }
+        Cure::ChooseChess960
+    } else if ["", "standard", "chess", "normal", "fromposition"].contains(&name.as_str()) {
+        return Ok(());
+    } else {
+        "use a book of standard chess or Chess960".into()
+    };
+    let cause = format!("the game is of another variant, `{}`", excerpt(tag));
+    Err(InputError::new(file, cause, cure).at_line(pgn.tag_line("Variant")))
+}

@@ -1,0 +1,127 @@
+//! One engine's thrown wins, effort and notable games.
+
+use super::Effort;
+use crate::chess::Color;
+use crate::model::Row;
+use crate::referee::Termination;
+
+/// From this score, in centipawns, an engine holds that it is winning.
+pub(crate) const WINNING_SCORE: i32 = 300;
+
+/// The draws that a winning side should steer clear of.
+pub(crate) const THROWN_ENDINGS: [Termination; 3] =
+    [Termination::Threefold, Termination::FiftyMove, Termination::InsufficientMaterial];
+
+const FAULTS_KEPT: usize = 3;
+const THROWN_KEPT_PER_ENDING: usize = 4;
+
+/// A game worth a look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Notable {
+    pub(crate) game: u64,
+    /// The colour of the engine that it is about.
+    pub(crate) side: Color,
+    pub(crate) why: Why,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Why {
+    Fault(Termination),
+    Thrown { ending: Termination, peak: i32, last: i32 },
+    QuickestWin { plies: u32 },
+}
+
+impl Why {
+    /// The graver, the lower.
+    pub(super) fn kind(self) -> u8 {
+        match self {
+            Self::Fault(_) => 0,
+            Self::Thrown { .. } => 1,
+            Self::QuickestWin { .. } => 2,
+        }
+    }
+}
+
+/// The few games of highest merit; the earlier wins a tie.
+#[derive(Clone, Debug, Default)]
+struct Best<const KEPT: usize>(Vec<(i64, Notable)>);
+
+impl<const KEPT: usize> Best<KEPT> {
+    fn offer(&mut self, merit: i64, notable: Notable) {
+        if self.0.get(KEPT - 1).is_none_or(|&(least, _)| merit > least) {
+            self.0.truncate(KEPT - 1);
+            self.0.insert(self.0.partition_point(|&(kept, _)| kept >= merit), (merit, notable));
+        }
+    }
+
+    fn ranked(&self) -> impl Iterator<Item = (usize, Notable)> {
+        self.0.iter().map(|&(_, notable)| notable).enumerate()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EngineFigures {
+    /// Losses, draws and wins.
+    pub(crate) results: [u64; 3],
+    /// The games in which it gave a score and whose ending is known.
+    pub(crate) scored: u64,
+    /// Those in which that score said that it was winning.
+    pub(crate) winning: u64,
+    /// By [`THROWN_ENDINGS`].
+    pub(crate) thrown_by: [u64; 3],
+    /// The thrown wins in which its last score still said so.
+    pub(crate) unaware: u64,
+    pub(crate) effort: Effort,
+    faults: Best<FAULTS_KEPT>,
+    thrown_games: [Best<THROWN_KEPT_PER_ENDING>; 3],
+    quickest_win: Best<1>,
+}
+
+impl EngineFigures {
+    pub(super) fn add(&mut self, row: &Row, side: Color, counted: bool) {
+        let notable = |why| Notable { game: row.game, side, why };
+        self.effort.add(row, side);
+        if !counted {
+            return;
+        }
+        let half_points = row.result.half_points(side);
+        self.results[half_points] += 1;
+        if let Some(fault) = row.termination.filter(|ending| ending.is_fault()) {
+            if row.at_fault == Some(side) {
+                self.faults.offer(row.is_breakdown().into(), notable(Why::Fault(fault)));
+            }
+        } else if let (2, Some(plies @ 1..)) = (half_points, row.plies) {
+            self.quickest_win.offer(-i64::from(plies), notable(Why::QuickestWin { plies }));
+        }
+        let figures = &row.sides[side.index()];
+        let (Some(peak), Some(ending)) = (figures.peak_score, row.termination) else { return };
+        self.scored += 1;
+        if peak < WINNING_SCORE {
+            return;
+        }
+        self.winning += 1;
+        if let (1, Some(index)) = (half_points, THROWN_ENDINGS.iter().position(|&thrown| thrown == ending)) {
+            let last = figures.last_score.unwrap_or(0);
+            self.thrown_by[index] += 1;
+            self.unaware += u64::from(last >= WINNING_SCORE);
+            let merit = i64::from(last) + i64::from(peak);
+            self.thrown_games[index].offer(merit, notable(Why::Thrown { ending, peak, last }));
+        }
+    }
+
+    pub(crate) fn thrown(&self) -> u64 {
+        self.thrown_by.iter().sum()
+    }
+
+    /// Sound engines let some wins go too, to perpetual check or a fortress, but they see it coming.
+    pub(crate) fn throws_habitually(&self) -> bool {
+        let often = |games, one_in| games >= 3 && games * one_in >= self.winning;
+        often(self.thrown(), 4) || often(self.unaware, 10)
+    }
+
+    /// Its notable games, each with its rank among those of its kind.
+    pub(super) fn notable(&self) -> impl Iterator<Item = (usize, Notable)> {
+        let thrown = self.thrown_games.iter().flat_map(Best::ranked);
+        self.faults.ranked().chain(thrown).chain(self.quickest_win.ranked())
+    }
+}

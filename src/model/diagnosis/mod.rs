@@ -1,0 +1,156 @@
+//! Why a match went as it did, gathered row by row in bounded memory.
+
+mod book;
+mod effort;
+mod engine;
+mod lengths;
+mod path;
+#[cfg(test)]
+pub(crate) mod tests;
+mod text;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use book::BookQuality;
+pub(crate) use effort::Effort;
+pub(crate) use engine::{EngineFigures, Notable, THROWN_ENDINGS, WINNING_SCORE, Why};
+pub(crate) use lengths::Lengths;
+use path::Path;
+pub(crate) use text::{ending_text, pawns_text, percent, seconds_text, speed_text};
+
+use crate::chess::Color;
+use crate::model::Row;
+use crate::referee::Termination;
+use crate::stats::{Counts, Sprt};
+
+const MOST_NOTABLE: usize = 24;
+/// Workers past this many share one row.
+const MOST_WORKERS: usize = 200;
+const OTHER_WORKERS: &str = "(others)";
+
+/// What one worker played, duplicates included.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct WorkerFigures {
+    pub(crate) games: u64,
+    pub(crate) faults: u64,
+    pub(crate) effort: Effort,
+}
+
+impl WorkerFigures {
+    fn add(&mut self, row: &Row) {
+        self.games += 1;
+        self.faults += u64::from(row.termination.is_some_and(Termination::is_fault));
+        for side in Color::ALL {
+            self.effort.add(row, side);
+        }
+    }
+}
+
+pub(crate) struct Diagnosis {
+    names: Vec<String>,
+    test: Option<Sprt>,
+    engines: Vec<EngineFigures>,
+    workers: BTreeMap<Arc<str>, WorkerFigures>,
+    book: BookQuality,
+    lengths: Lengths,
+    path: Path,
+}
+
+impl Diagnosis {
+    pub(crate) fn new(names: Vec<String>, test: Option<Sprt>) -> Self {
+        Self {
+            engines: vec![EngineFigures::default(); names.len()],
+            names,
+            test,
+            workers: BTreeMap::new(),
+            book: BookQuality::default(),
+            lengths: Lengths::default(),
+            path: Path::default(),
+        }
+    }
+
+    /// Takes the next pair or single game. One that is not `counted` adds only to faults, time
+    /// and workers.
+    pub(crate) fn add(&mut self, rows: &[Row], counted: bool) {
+        for row in rows {
+            self.add_to_worker(row);
+            for side in Color::ALL {
+                self.engines[row.engine(side)].add(row, side, counted);
+            }
+            if counted {
+                self.book.add(row);
+                self.lengths.add(row);
+            }
+        }
+        if counted && self.names.len() == 2 {
+            self.path.add(rows);
+        }
+    }
+
+    fn add_to_worker(&mut self, row: &Row) {
+        if let Some(worker) = self.workers.get_mut(&*row.worker) {
+            return worker.add(row);
+        }
+        let has_room = self.workers.len() < MOST_WORKERS;
+        let name = if has_room { Arc::clone(&row.worker) } else { OTHER_WORKERS.into() };
+        self.workers.entry(name).or_default().add(row);
+    }
+
+    pub(crate) fn test(&self) -> Option<Sprt> {
+        self.test
+    }
+
+    pub(crate) fn engines(&self) -> impl Iterator<Item = (&str, &EngineFigures)> + Clone {
+        self.names.iter().map(String::as_str).zip(&self.engines)
+    }
+
+    /// The engines that threw a win away, the worst first.
+    pub(crate) fn throwers(&self) -> Vec<(&str, &EngineFigures)> {
+        let mut throwers: Vec<_> = self.engines().filter(|(_, engine)| engine.thrown() > 0).collect();
+        throwers.sort_by_key(|(_, engine)| std::cmp::Reverse(engine.thrown()));
+        throwers
+    }
+
+    /// Empty unless there is more than one to compare.
+    pub(crate) fn workers(&self) -> impl Iterator<Item = (&str, &WorkerFigures)> {
+        self.workers.iter().filter(|_| self.workers.len() > 1).map(|(name, worker)| (&**name, worker))
+    }
+
+    pub(crate) fn book(&self) -> &BookQuality {
+        &self.book
+    }
+
+    pub(crate) fn lengths(&self) -> &Lengths {
+        &self.lengths
+    }
+
+    /// The first engine's counts at even steps through the games, the last included. Empty unless
+    /// there are two engines.
+    pub(crate) fn path(&self, paired: bool) -> Vec<Counts> {
+        self.path.counts(paired)
+    }
+
+    /// The games worth a look, each with its engine's name: faults, thrown wins, then quick wins.
+    pub(crate) fn notable(&self) -> Vec<(&str, Notable)> {
+        let mut all = Vec::new();
+        for (name, engine) in self.engines() {
+            all.extend(engine.notable().map(|(rank, notable)| (rank, engine.thrown(), name, notable)));
+        }
+        // Each engine's best example of each kind comes before any second best.
+        all.sort_by_key(|&(rank, .., notable)| (rank, notable.why.kind()));
+        all.truncate(MOST_NOTABLE);
+        all.sort_by_key(|&(rank, thrown, name, notable)| {
+            (notable.why.kind(), std::cmp::Reverse(thrown), name, rank)
+        });
+        all.into_iter().map(|(.., name, notable)| (name, notable)).collect()
+    }
+
+    /// The numbers of those games, in order.
+    pub(crate) fn notable_games(&self) -> Vec<u64> {
+        let mut games: Vec<u64> = self.notable().iter().map(|(_, notable)| notable.game).collect();
+        games.sort_unstable();
+        games.dedup();
+        games
+    }
+}

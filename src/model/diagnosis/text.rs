@@ -1,0 +1,87 @@
+//! A diagnosis in words, and the ways of writing figures that the report shares.
+
+use super::{Diagnosis, EngineFigures, THROWN_ENDINGS, Why};
+use crate::base::wording::{count, grouped};
+use crate::referee::Termination;
+
+/// Scores from here on are mates, as `games.csv` writes them.
+const MATING_SCORE: u32 = 30_000;
+
+impl Diagnosis {
+    /// Each finding's label and text, for a terminal.
+    pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
+        let mut lines = self.thrown_lines(|_| true);
+        for (name, engine) in self.engines() {
+            let time = engine.effort.seconds_a_move().map(|time| format!("{} a move", seconds_text(time)));
+            let speed =
+                engine.effort.nodes_a_second().map(|speed| format!("{} nodes a second", speed_text(speed)));
+            let known: Vec<String> = time.into_iter().chain(speed).collect();
+            lines.extend((!known.is_empty()).then(|| ("Time", format!("{name}: {}", known.join(", ")))));
+        }
+        if let Some(score) = self.book.white_score() {
+            let drawn = percent(self.book.results[1], self.book.games());
+            let mut text = format!("{drawn} drawn, White scores {:.1}%", 100.0 * score);
+            if let (one_sided @ 1.., _) = self.book.one_sided() {
+                let openings = count(self.book.openings(), "opening");
+                text += &format!("; one colour won every game in {} of {openings}", grouped(one_sided));
+            }
+            lines.push(("Book", text));
+        }
+        lines
+    }
+
+    /// Only what deserves a place beside a run's verdict.
+    pub(crate) fn urgent_lines(&self) -> Vec<(&'static str, String)> {
+        self.thrown_lines(EngineFigures::throws_habitually)
+    }
+
+    fn thrown_lines(&self, wanted: fn(&EngineFigures) -> bool) -> Vec<(&'static str, String)> {
+        let line = |(name, engine): (&str, &EngineFigures)| {
+            let endings = THROWN_ENDINGS.iter().zip(engine.thrown_by).filter(|&(_, games)| games > 0);
+            let endings: Vec<String> = endings.map(|(ending, games)| format!("{ending} {games}")).collect();
+            let mut games = engine.notable().map(|(_, notable)| notable);
+            let example = games.find(|notable| matches!(notable.why, Why::Thrown { .. }));
+            let example = example.map(|notable| format!("; see game {}", notable.game)).unwrap_or_default();
+            let (thrown, winning, endings) = (engine.thrown(), engine.winning, endings.join(", "));
+            ("Wins thrown", format!("{name}: {thrown} of {winning} that it was winning ({endings}){example}"))
+        };
+        self.throwers().into_iter().filter(|(_, engine)| wanted(engine)).map(line).collect()
+    }
+}
+
+pub(crate) fn ending_text(ending: Termination) -> String {
+    match ending {
+        Termination::Threefold => "repetition".into(),
+        Termination::FiftyMove => "fifty-move rule".into(),
+        Termination::MaxMoves => "move limit".into(),
+        other => other.as_str().replace('_', " "),
+    }
+}
+
+pub(crate) fn percent(part: u64, whole: u64) -> String {
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+pub(crate) fn pawns_text(centipawns: i32) -> String {
+    match (centipawns.unsigned_abs() >= MATING_SCORE, centipawns > 0) {
+        (true, true) => "mate".into(),
+        (true, false) => "mated".into(),
+        (false, _) => format!("{:+.2}", f64::from(centipawns) / 100.0),
+    }
+}
+
+pub(crate) fn seconds_text(seconds: f64) -> String {
+    match seconds {
+        ..0.01 => format!("{:.2} ms", seconds * 1e3),
+        ..1.0 => format!("{:.0} ms", seconds * 1e3),
+        _ => format!("{seconds:.2} s"),
+    }
+}
+
+pub(crate) fn speed_text(nodes: f64) -> String {
+    match nodes {
+        ..1e4 => grouped(nodes.round() as u64),
+        ..1e6 => format!("{:.0}k", nodes / 1e3),
+        _ => format!("{:.2}M", nodes / 1e6),
+    }
+}

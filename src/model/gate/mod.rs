@@ -1,0 +1,41 @@
+//! The regression gate: a sequential test, and the checks for what an Elo test misses.
+
+mod judge;
+
+use sha2::{Digest, Sha256};
+
+pub(crate) use judge::Judge;
+
+use crate::base::Error;
+use crate::model::{EngineSpec, GateRules, Settings, Source};
+use crate::referee::Allowance;
+
+/// A non-regression test, in normalized Elo.
+pub(crate) const DEFAULT_BOUNDS: (f64, f64) = (-10.0, 0.0);
+const DEFAULT_NODES: u64 = 5000;
+
+/// Completes the settings as a gate's, whose default limit is one under which games repeat.
+pub(crate) fn complete(settings: &mut Settings, shared: Allowance, rules: GateRules) -> Result<(), Error> {
+    for engine in &mut settings.setup.engines {
+        if !engine.limits.or(shared).limits_search() {
+            engine.limits.nodes = Some(DEFAULT_NODES);
+        }
+    }
+    settings.gate = Some(rules);
+    settings.complete(shared)
+}
+
+/// A seed that is the same whenever the same two things are compared.
+pub(crate) fn seed_from(identities: impl IntoIterator<Item = String>) -> u64 {
+    let hash = Sha256::digest(identities.into_iter().collect::<Vec<_>>().join("\n"));
+    hash.iter().take(4).fold(0, |seed, &byte| seed << 8 | u64::from(byte))
+}
+
+/// What an engine is, wherever its files lie.
+pub(crate) fn identity(engine: &EngineSpec) -> String {
+    match &engine.source {
+        Source::Builtin { version, .. } => version.to_string(),
+        Source::Custom { id, .. } => id.clone(),
+        Source::Uci(program) => program.all_files().map(|file| &*file.sha256).collect(),
+    }
+}

@@ -1,0 +1,186 @@
+//! The gate's answer.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use super::{SprtOutcome, Status};
+use crate::base::{FrontEnd, Setting};
+use crate::referee::Termination;
+
+/// Why a gate passed or failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "String")]
+#[non_exhaustive]
+pub enum GateReason {
+    /// The test accepted H1.
+    H1,
+    /// The test accepted H0.
+    H0,
+    /// Both engines play the same moves.
+    Identical,
+    /// The candidate crashed, stalled, played an illegal move, or lost on time too often.
+    Fault,
+    /// It would have passed, but the candidate is too slow.
+    Slowdown,
+    /// The games, the time or the openings ran out.
+    Inconclusive,
+}
+
+impl Display for GateReason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::H1 => "H1",
+            Self::H0 => "H0",
+            Self::Identical => "identical",
+            Self::Fault => "fault",
+            Self::Slowdown => "slowdown",
+            Self::Inconclusive => "inconclusive",
+        })
+    }
+}
+
+impl From<GateReason> for String {
+    fn from(reason: GateReason) -> Self {
+        reason.to_string()
+    }
+}
+
+/// What decided a gate, in more detail than [`GateReason`].
+pub(crate) enum Explanation<'a> {
+    /// `details` describe the game, where they are at hand.
+    Fault {
+        game: u64,
+        termination: Termination,
+        details: Option<&'a str>,
+    },
+    LossesOnTime {
+        candidate: u64,
+        base: u64,
+    },
+    Identical {
+        pairs: u64,
+    },
+    Verdict {
+        test: SprtOutcome,
+        won_by_faults: u64,
+    },
+    NoVerdict {
+        games: u64,
+        status: Option<Status>,
+    },
+    TooSlow {
+        percent: f64,
+        ratio: Option<f64>,
+        interval: Option<(f64, f64)>,
+    },
+    SpeedUnknown,
+}
+
+impl Explanation<'_> {
+    pub(crate) fn text(&self, front_end: FrontEnd) -> String {
+        let name = |setting| front_end.name(setting);
+        match self {
+            Self::Fault { details: Some(details), .. } => (*details).to_owned(),
+            Self::Fault { game, termination, .. } => {
+                format!("game {game}: the candidate forfeits by {termination}")
+            }
+            Self::LossesOnTime { candidate, base } => {
+                format!("the candidate lost {candidate} games on time, and the base {base}")
+            }
+            Self::Identical { pairs } => format!("the change did not alter a move in {pairs} pairs of games"),
+            Self::Verdict { test, won_by_faults: 0 } => test.favoured_text(),
+            Self::Verdict { test, won_by_faults } => {
+                format!("{}, but {won_by_faults} games were won by the base's faults", test.favoured_text())
+            }
+            Self::NoVerdict { games, status } => {
+                let why = match status {
+                    Some(Status::Finished) => format!("the games ran out; raise {}", name(Setting::Games)),
+                    Some(Status::OutOfTime) if *games == 0 => {
+                        format!(
+                            "the time ran out before a pair was played; {} includes the builds",
+                            name(Setting::MaxTime)
+                        )
+                    }
+                    Some(Status::OutOfTime) => format!("the time ran out; raise {}", name(Setting::MaxTime)),
+                    Some(Status::OutOfOpenings) => "the openings ran out; give a larger book".into(),
+                    _ => "the run was cut short".into(),
+                };
+                format!("no verdict after {games} games: {why}")
+            }
+            Self::TooSlow { percent, ratio, interval } => {
+                format!("the candidate is more than {percent}% slower: {}", speed_text(*ratio, *interval))
+            }
+            Self::SpeedUnknown => {
+                format!(
+                    "the candidate no longer reports its nodes, so {} cannot be checked",
+                    name(Setting::MaxSlowdown)
+                )
+            }
+        }
+    }
+}
+
+/// Whether the candidate may replace the base, and why. It displays as one sentence.
+#[derive(Clone, Debug, Serialize)]
+pub struct GateOutcome {
+    pub(crate) passed: bool,
+    pub(crate) reason: GateReason,
+    pub(crate) speed_ratio: Option<f64>,
+    pub(crate) speed_interval: Option<(f64, f64)>,
+    pub(crate) explanation: String,
+    /// The explanation without the name of the accepted hypothesis, for where that is shown already.
+    #[serde(skip)]
+    pub(crate) cause: String,
+    /// The command line that plays the same gate again.
+    #[serde(skip)]
+    pub(crate) command: Option<String>,
+}
+
+impl GateOutcome {
+    /// Whether the gate passed.
+    pub fn passed(&self) -> bool {
+        self.passed
+    }
+
+    /// What decided it.
+    pub fn reason(&self) -> GateReason {
+        self.reason
+    }
+
+    /// The candidate's nodes a second over the base's, if both report nodes.
+    pub fn speed_ratio(&self) -> Option<f64> {
+        self.speed_ratio
+    }
+
+    /// The 95% interval of that ratio.
+    pub fn speed_interval(&self) -> Option<(f64, f64)> {
+        self.speed_interval
+    }
+
+    pub(crate) fn speed_text(&self) -> String {
+        speed_text(self.speed_ratio, self.speed_interval)
+    }
+}
+
+impl Display for GateOutcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "{} ({}): {}",
+            if self.passed { "passed" } else { "failed" },
+            self.reason,
+            self.explanation
+        )
+    }
+}
+
+fn speed_text(ratio: Option<f64>, interval: Option<(f64, f64)>) -> String {
+    match (ratio, interval) {
+        (Some(ratio), Some((low, high))) => {
+            format!("{ratio:.3} [{low:.3}, {high:.3}] of the base's nodes a second")
+        }
+        (Some(ratio), None) => format!("{ratio:.3} of the base's nodes a second"),
+        (None, _) => "unknown".into(),
+    }
+}

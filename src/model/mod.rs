@@ -1,0 +1,28 @@
+//! Plain data and pure functions: settings, jobs, rows, tallies, verdicts and the diagnosis.
+
+mod data_counts;
+pub(crate) mod diagnosis;
+pub(crate) mod gate;
+mod gate_outcome;
+mod hash;
+mod job;
+mod row;
+mod settings;
+mod snapshot;
+mod standings;
+mod summary;
+mod summary_text;
+mod tally;
+
+pub(crate) use data_counts::{Class, Harvest, HarvestFigures};
+pub(crate) use gate_outcome::Explanation;
+pub use gate_outcome::{GateOutcome, GateReason};
+pub(crate) use hash::MovesHash;
+pub(crate) use job::{Entry, Job, Played};
+pub(crate) use row::{Row, SideFigures};
+pub(crate) use settings::*;
+pub(crate) use snapshot::{Goal, Snapshot, WorkerStatus};
+pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};
+pub use summary::{Faults, SprtOutcome, Status, Summary};
+pub(crate) use summary_text::{ENDINGS_LABEL, GATE_LABEL, elo_text};
+pub(crate) use tally::{Pairing, Tally};

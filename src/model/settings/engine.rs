@@ -1,0 +1,143 @@
+//! One participant of a run.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::Seconds;
+use crate::engines::Player;
+use crate::engines::builtin::Version;
+use crate::engines::uci::{Declared, Program};
+use crate::referee::Allowance;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct EngineSpec {
+    pub(crate) name: String,
+    pub(crate) source: Source,
+    /// In the order in which they are set.
+    pub(crate) options: Vec<(String, String)>,
+    pub(crate) limits: Allowance,
+    /// Build it afresh for every game.
+    pub(crate) restart: bool,
+    /// The defaults that the engine declares for `Threads` and `Hash`, once it has been asked.
+    #[serde(default)]
+    pub(crate) declared: BTreeMap<String, u64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Source {
+    Builtin {
+        version: Version,
+        /// The version's bench node count, which tells whether two builds play alike.
+        signature: u64,
+    },
+    Uci(Program),
+    /// A library user's player. Only the program that holds the factory can build it.
+    Custom {
+        id: String,
+        #[serde(skip)]
+        factory: Option<Factory>,
+    },
+}
+
+/// Ways of treating UCI engines that only the fastchess dialect asks for. They are never stored.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EngineHandling {
+    /// An option that an engine would not take is skipped with a warning, not refused.
+    pub(crate) skips_bad_options: bool,
+    /// A bound serves as the score of a search that gave no exact one.
+    pub(crate) accepts_bounds: bool,
+    /// After each game.
+    pub(crate) pause: Seconds,
+    /// By default, the shorter of the start-up and stall timeouts.
+    pub(crate) new_game_timeout: Option<Seconds>,
+    /// Keep each search's other figures, and the lines that match these patterns.
+    pub(crate) remarks: Option<Vec<String>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Factory(pub(crate) Arc<dyn Fn() -> Box<dyn Player> + Send + Sync>);
+
+impl fmt::Debug for Factory {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Factory")
+    }
+}
+
+impl EngineSpec {
+    pub(crate) fn new(name: impl Into<String>, source: Source) -> Self {
+        Self {
+            name: name.into(),
+            source,
+            options: Vec::new(),
+            limits: Allowance::default(),
+            restart: false,
+            declared: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn builtin(version: Version) -> Self {
+        Self::new(version.name(), Source::Builtin { version, signature: version.signature() })
+    }
+
+    /// Named after its file.
+    pub(crate) fn uci(program: Program) -> Self {
+        let name = program.binary.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self::new(name, Source::Uci(program))
+    }
+
+    /// The value that the run gives to an option, if it sets one.
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
+        Some(&self.options.iter().rfind(|(option, _)| option.eq_ignore_ascii_case(name))?.1)
+    }
+
+    pub(crate) fn numeric_option(&self, name: &str) -> Option<u64> {
+        self.option(name).map_or_else(|| self.declared.get(name).copied(), |value| Some(amount(value)))
+    }
+
+    /// The defaults that decide what an engine needs of the machine.
+    pub(crate) fn declared_needs(options: &Declared) -> BTreeMap<String, u64> {
+        let default = |name: &str| Some((name.to_owned(), amount(options.default_of(name)?)));
+        ["Threads", "Hash"].into_iter().filter_map(default).collect()
+    }
+
+    /// Refuses an engine that is no longer the one with which the run began.
+    pub(crate) fn verify(&mut self) -> Result<(), String> {
+        match &mut self.source {
+            Source::Builtin { version, signature } if version.signature() != *signature => {
+                Err(format!("this build's {version} plays differently; use the runner that began the run"))
+            }
+            Source::Uci(program) => program.verify(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Some engines take `Threads=0` for all the cores, and a library user's player may do anything.
+    pub(crate) fn is_single_threaded(&self) -> bool {
+        !matches!(self.source, Source::Custom { .. })
+            && self.numeric_option("Threads").is_none_or(|threads| threads == 1)
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.numeric_option("Threads").map_or(1, |threads| threads.clamp(1, 65_536) as usize)
+    }
+}
+
+/// Tuners send fractions. A word such as `auto`, or a negative number, leaves it to the engine, as 0 does.
+fn amount(value: &str) -> u64 {
+    value.parse::<f64>().map_or(0, |number| number.ceil() as u64)
+}
+
+/// Refuses a name that could not be written to the records and read back unchanged.
+pub(crate) fn check_name(name: &str) -> Result<(), String> {
+    const LONGEST: usize = 200;
+    if name.is_empty() || name.trim() != name || name.chars().any(char::is_control) || name.len() > LONGEST {
+        return Err(format!(
+            "{name:?} cannot be a name; use 1 to {LONGEST} bytes, with no control characters and no space at either end"
+        ));
+    }
+    Ok(())
+}

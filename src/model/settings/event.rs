@@ -1,0 +1,96 @@
+//! What kind of run it is.
+
+use serde::{Deserialize, Serialize};
+
+use super::Rounds;
+use crate::base::{Cause, Error};
+use crate::model::{Anchor, place_anchors};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Event {
+    #[default]
+    Match,
+    Tournament {
+        /// Only the first engine meets the others.
+        gauntlet: bool,
+        anchors: Vec<Anchor>,
+    },
+    SelfPlay(SelfPlayOptions),
+    /// A fastchess command line, which leaves no folder.
+    #[serde(skip)]
+    Rounds(Rounds),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct SelfPlayOptions {
+    pub(crate) format: DataFormat,
+    pub(crate) random_plies: u32,
+    pub(crate) positions: Option<u64>,
+    pub(crate) keep: Kept,
+    pub(crate) pgn: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum DataFormat {
+    Viriformat,
+    Bulletformat,
+    Text,
+    Csv,
+}
+
+/// The positions that a per-position format keeps, though it would drop them by default.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Kept {
+    pub(crate) checks: bool,
+    /// Those whose best move is a capture or a promotion.
+    pub(crate) tactics: bool,
+    pub(crate) mates: bool,
+}
+
+impl Event {
+    /// Refuses engines that this kind of run cannot be played with.
+    pub(super) fn check_engines(&self, names: &[String]) -> Result<(), Error> {
+        match (self, names.len()) {
+            (Self::Match, 2) | (Self::Rounds(_), 2..) | (Self::SelfPlay(_), 1) => Ok(()),
+            (Self::Tournament { anchors, .. }, 2..) => place_anchors(anchors, names).map(drop),
+            (Self::Match, engines) => Err(Cause::NotTwoEngines { engines }.input()),
+            (Self::Tournament { .. } | Self::Rounds(_), _) => Err(Cause::TooFewEngines.input()),
+            (Self::SelfPlay(_), _) => Err(Cause::NotOneEngine.input()),
+        }
+    }
+
+    /// The default number of games is rounded up to a multiple of this.
+    pub(crate) fn games_a_round(&self, engines: usize) -> u64 {
+        let opponents = engines.saturating_sub(1) as u64;
+        match self {
+            Self::Tournament { gauntlet: true, .. } => 2 * opponents,
+            Self::Tournament { gauntlet: false, .. } => engines as u64 * opponents,
+            _ => 2,
+        }
+    }
+
+    /// Whether it stops at something other than a number of games.
+    pub(super) fn has_own_end(&self) -> bool {
+        self.self_play().is_some_and(|options| options.positions.is_some())
+    }
+
+    /// With no book, whether games begin from the embedded suite, and not the start position.
+    pub(crate) fn has_default_book(&self) -> bool {
+        !matches!(self, Self::SelfPlay(_) | Self::Rounds(_))
+    }
+
+    /// The random plies that follow each opening, if any do.
+    pub(crate) fn random_plies(&self) -> Option<u32> {
+        self.self_play().map(|options| options.random_plies)
+    }
+
+    pub(crate) fn self_play(&self) -> Option<&SelfPlayOptions> {
+        if let Self::SelfPlay(options) = self { Some(options) } else { None }
+    }
+
+    pub(crate) fn anchors(&self) -> &[Anchor] {
+        if let Self::Tournament { anchors, .. } = self { anchors } else { &[] }
+    }
+}

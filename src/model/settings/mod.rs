@@ -1,0 +1,218 @@
+//! Everything that decides a run's games, as plain data that `run.json` stores.
+
+mod cluster;
+mod engine;
+mod event;
+mod gate;
+mod rounds;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use cluster::ClusterSettings;
+pub(crate) use engine::{EngineHandling, EngineSpec, Factory, Source, check_name};
+pub(crate) use event::{DataFormat, Event, Kept, SelfPlayOptions};
+pub(crate) use gate::GateRules;
+pub(crate) use rounds::Rounds;
+
+use crate::base::{Error, Seconds};
+use crate::chess::Variant;
+use crate::engines::uci::SOFT_NODES;
+use crate::referee::{Allowance, Rules};
+use crate::stats::Sprt;
+
+/// The limit of in-process engines that were given none.
+pub(crate) const DEFAULT_NODES: u64 = 1200;
+/// The limit of engines that were given none, once a UCI engine plays: not all obey a node limit.
+const DEFAULT_CLOCK: &str = "8+0.08";
+const DEFAULT_GAMES: u64 = 1000;
+pub(crate) const MOST_CONCURRENCY: usize = 4096;
+
+/// What a worker needs to play any of a run's games.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub(crate) engines: Vec<EngineSpec>,
+    pub(crate) variant: Variant,
+    pub(crate) rules: Rules,
+    pub(crate) startup_timeout: Seconds,
+    /// Whether quick games may be kept on one core.
+    #[serde(default)]
+    pub(crate) pin: bool,
+    #[serde(skip)]
+    pub(crate) handling: EngineHandling,
+    /// Where protocol lines go.
+    pub(crate) log: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    #[serde(flatten)]
+    pub(crate) setup: Setup,
+    #[serde(default)]
+    pub(crate) event: Event,
+    pub(crate) seed: u64,
+    pub(crate) games: Option<u64>,
+    pub(crate) max_time: Option<Seconds>,
+    pub(crate) concurrency: Option<usize>,
+    pub(crate) cluster: Option<ClusterSettings>,
+    pub(crate) openings: OpeningSettings,
+    pub(crate) sprt: Option<Sprt>,
+    pub(crate) gate: Option<GateRules>,
+    pub(crate) max_faults: Option<u64>,
+    pub(crate) pgn_fields: Vec<PgnField>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct OpeningSettings {
+    /// With none: the embedded suite, or Chess960 starts.
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) order: Order,
+    /// How many openings of that order to pass over.
+    pub(crate) offset: u64,
+    pub(crate) plies: Option<u32>,
+    pub(crate) skip_bad: bool,
+    /// Chess960 starts have a back rank of their own for each side.
+    pub(crate) double_chess960: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Order {
+    #[default]
+    Random,
+    Sequential,
+    /// fastchess's shuffle, by which frameworks share a book out.
+    MersenneTwister,
+}
+
+/// An optional part of a PGN move comment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum PgnField {
+    Nodes,
+    Seldepth,
+    Timeleft,
+    Pv,
+}
+
+impl Settings {
+    /// The defaults, with a seed drawn at random.
+    pub(crate) fn new(engines: Vec<EngineSpec>) -> Self {
+        Self {
+            setup: Setup {
+                engines,
+                variant: Variant::Standard,
+                rules: Rules::default(),
+                startup_timeout: Seconds::whole(60),
+                pin: true,
+                handling: EngineHandling::default(),
+                log: None,
+            },
+            // Short enough to retype, and for any JSON reader to keep exact.
+            seed: crate::base::os::entropy() >> 32,
+            event: Event::Match,
+            games: None,
+            max_time: None,
+            concurrency: None,
+            cluster: None,
+            openings: OpeningSettings::default(),
+            sprt: None,
+            gate: None,
+            max_faults: None,
+            pgn_fields: Vec::new(),
+        }
+    }
+
+    /// Gives every engine the `shared` limits that it lacks, fills in the defaults, and makes the
+    /// names distinct.
+    pub(crate) fn complete(&mut self, shared: Allowance) -> Result<(), Error> {
+        let any_program = self.setup.has_programs();
+        for EngineSpec { limits, source, options, .. } in &mut self.setup.engines {
+            *limits = limits.or(shared);
+            if any_program && !limits.limits_search() && limits.tc.is_none() {
+                limits.tc = DEFAULT_CLOCK.parse().ok();
+            }
+            match source {
+                Source::Uci(_) if limits.soft_nodes.is_some() && limits.nodes.is_some() => {
+                    return Err(Error::input("UCI has one node limit; give either nodes or softnodes"));
+                }
+                Source::Uci(program) => {
+                    options.extend(limits.soft_nodes.map(|_| (SOFT_NODES.to_owned(), "true".to_owned())));
+                    program.include_named_files(options)?;
+                }
+                _ if limits.limits_search() => {}
+                _ => limits.nodes = Some(DEFAULT_NODES),
+            }
+        }
+        // The run must be resumable from anywhere.
+        let tables = self.setup.rules.adjudication.syzygy.iter_mut().flat_map(|rule| &mut rule.folders);
+        for path in [&mut self.openings.file, &mut self.setup.log].into_iter().flatten().chain(tables) {
+            *path = std::path::absolute(&path)
+                .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
+        }
+        if self.sprt.is_none() && self.max_time.is_none() && !self.event.has_own_end() {
+            let round = self.event.games_a_round(self.setup.engines.len());
+            self.games.get_or_insert(DEFAULT_GAMES.next_multiple_of(round.max(1)));
+        }
+        self.setup.rules.record_pv = self.pgn_fields.contains(&PgnField::Pv);
+        self.setup.make_names_distinct();
+        self.validate()
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        self.event.check_engines(&self.setup.names())?;
+        for engine in &self.setup.engines {
+            check_name(&engine.name).map_err(Error::input)?;
+            let Allowance { nodes, soft_nodes, depth, .. } = engine.limits;
+            if [nodes, soft_nodes, depth.map(u64::from)].contains(&Some(0)) {
+                return Err(Error::input(format!(
+                    "{}: a node or depth limit must be at least 1",
+                    engine.name
+                )));
+            }
+        }
+        let times = [self.max_time, Some(self.setup.rules.stall_timeout), Some(self.setup.startup_timeout)];
+        let move_times = self.setup.engines.iter().map(|engine| engine.limits.st);
+        if times.into_iter().chain(move_times).flatten().any(|time| time.get().is_zero()) {
+            return Err(Error::input("a time limit must be more than 0"));
+        }
+        if self.setup.rules.adjudication.max_moves == Some(0) {
+            return Err(Error::input("the move limit must be at least 1"));
+        }
+        let slowdown = self.gate.as_ref().and_then(|gate| gate.max_slowdown);
+        slowdown.map(GateRules::check_percent).transpose().map_err(Error::input)?;
+        if self.games == Some(0) {
+            return Err(Error::input("the number of games must be at least 1"));
+        }
+        if self.concurrency.is_some_and(|games| !(1..=MOST_CONCURRENCY).contains(&games)) {
+            return Err(Error::input(format!("the concurrency must be from 1 to {MOST_CONCURRENCY}")));
+        }
+        Ok(())
+    }
+}
+
+impl Setup {
+    pub(crate) fn is_timed(&self) -> bool {
+        self.engines.iter().any(|engine| engine.limits.is_timed())
+    }
+
+    pub(crate) fn has_programs(&self) -> bool {
+        self.engines.iter().any(|engine| matches!(engine.source, Source::Uci(_)))
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.engines.iter().map(|engine| engine.name.clone()).collect()
+    }
+
+    fn make_names_distinct(&mut self) {
+        for index in 1..self.engines.len() {
+            let (name, names) = (self.engines[index].name.clone(), self.names());
+            if names[..index].contains(&name) {
+                let unused =
+                    (2..).map(|suffix| format!("{name}-{suffix}")).find(|name| !names.contains(name));
+                self.engines[index].name = unused.unwrap_or(name);
+            }
+        }
+    }
+}

@@ -1,0 +1,341 @@
+//! The figures of a run, which are also `summary.json`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{GateOutcome, HarvestFigures, Pairing, Row, Standings, Tally};
+use crate::base::Notice;
+use crate::referee::Termination;
+use crate::stats::{Corrected, Counts, Decision, Rounds, Sprt, StopRule, Verdict};
+
+const FORMAT: u32 = 1;
+
+/// The figures of a run, from the first engine's side. A figure that is undefined is `None`.
+///
+/// [`games`](Self::games) and [`terminations`](Self::terminations) count every game; the other
+/// figures leave out pairs that repeat an earlier one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    format: u32,
+    pub(crate) engines: Vec<String>,
+    pub(crate) games: u64,
+    pub(crate) counted_games: u64,
+    pub(crate) wins: Option<u64>,
+    pub(crate) draws: Option<u64>,
+    pub(crate) losses: Option<u64>,
+    pub(crate) pentanomial: Option<[u64; 5]>,
+    pub(crate) duplicate_pairs: u64,
+    elo: Option<f64>,
+    elo_error: Option<f64>,
+    nelo: Option<f64>,
+    los: Option<f64>,
+    pub(crate) terminations: BTreeMap<Termination, u64>,
+    pub(crate) faults: BTreeMap<String, Faults>,
+    pub(crate) sprt: Option<SprtOutcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) gate: Option<GateOutcome>,
+    pub(crate) ratings: Option<Standings>,
+    #[serde(flatten)]
+    pub(crate) self_play: Option<HarvestFigures>,
+    pub(crate) fingerprint: Option<String>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) status: Option<Status>,
+    pub(crate) warnings: Vec<String>,
+    #[serde(skip)]
+    pub(crate) counts: Counts,
+    /// With three or more engines, each two that met, as places in `engines`.
+    #[serde(skip)]
+    pub(crate) pairings: Vec<([usize; 2], Pairing)>,
+    #[serde(skip)]
+    rounds: Rounds,
+    /// Labelled lines of the diagnosis, to be shown with the figures.
+    #[serde(skip)]
+    pub(crate) findings: Vec<(&'static str, String)>,
+}
+
+/// Why a run is no longer playing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It played its games, or its test ended.
+    Finished,
+    /// It reached its time limit.
+    OutOfTime,
+    /// Its test went once through the book without a new pair.
+    OutOfOpenings,
+    /// It was told to stop.
+    Interrupted,
+    /// It could not go on.
+    Failed,
+}
+
+/// Where a sequential test stands.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct SprtOutcome {
+    #[serde(flatten)]
+    pub(crate) test: Sprt,
+    pub(crate) llr: f64,
+    lower: f64,
+    upper: f64,
+    pub(crate) verdict: Verdict,
+    pub(crate) corrected: Option<Corrected>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stopped: Option<EarlyStop>,
+}
+
+/// Where a replayed test left its bounds, if more games follow.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct EarlyStop {
+    /// Counted games up to there.
+    pub(crate) games: u64,
+    pub(crate) llr: f64,
+}
+
+impl SprtOutcome {
+    pub(crate) fn new(test: Sprt, counts: &Counts) -> Self {
+        let Decision { llr, verdict, .. } = StopRule::new(test).decide(counts);
+        let (lower, upper) = (test.lower(), test.upper());
+        Self { test, llr, lower, upper, verdict, corrected: test.corrected(counts), stopped: None }
+    }
+
+    /// Takes the verdict and the corrected Elo from these earlier counts, and keeps the LLR.
+    pub(crate) fn stop_at(&mut self, counts: &Counts) {
+        let then = Self::new(self.test, counts);
+        *self = Self {
+            llr: self.llr,
+            stopped: Some(EarlyStop { games: counts.game_count(), llr: then.llr }),
+            ..then
+        };
+    }
+
+    /// The log-likelihood ratio.
+    pub fn llr(&self) -> f64 {
+        self.llr
+    }
+
+    /// The hypothesis accepted, if any.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// The logistic Elo, corrected for the bias of stopping at a bound.
+    pub fn corrected(&self) -> Option<Corrected> {
+        self.corrected
+    }
+}
+
+/// One engine's forfeits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Faults {
+    crash: u64,
+    stall: u64,
+    illegal_move: u64,
+    time_forfeit: u64,
+    /// Those time forfeits after which it ignored `stop`.
+    ignored_stop: u64,
+}
+
+impl Faults {
+    pub(super) fn add(&mut self, row: &Row) {
+        match row.termination {
+            Some(Termination::Crash) => self.crash += 1,
+            Some(Termination::Stall) => self.stall += 1,
+            Some(Termination::IllegalMove) => self.illegal_move += 1,
+            Some(Termination::TimeForfeit) => {
+                self.time_forfeit += 1;
+                self.ignored_stop += u64::from(row.unresponsive);
+            }
+            _ => {}
+        }
+    }
+
+    /// Crashes, stalls and illegal moves.
+    pub(crate) fn breakdowns(&self) -> u64 {
+        self.crash + self.stall + self.illegal_move + self.ignored_stop
+    }
+
+    /// The games that it forfeited in this way.
+    pub fn count(&self, termination: Termination) -> u64 {
+        match termination {
+            Termination::Crash => self.crash,
+            Termination::Stall => self.stall,
+            Termination::IllegalMove => self.illegal_move,
+            Termination::TimeForfeit => self.time_forfeit,
+            _ => 0,
+        }
+    }
+
+    /// All the games that it forfeited.
+    pub fn total(&self) -> u64 {
+        self.crash + self.stall + self.illegal_move + self.time_forfeit
+    }
+}
+
+impl Summary {
+    /// The figures that follow from counts alone. Pair counts do not tell two draws from a win
+    /// and a loss, so they leave wins, draws and losses unknown.
+    pub(crate) fn of_counts(counts: Counts, test: Option<Sprt>) -> Self {
+        let [losses, draws, wins] =
+            <[u64; 3]>::try_from(counts.cells()).map_or([None; 3], |games| games.map(Some));
+        Self {
+            format: FORMAT,
+            engines: Vec::new(),
+            games: counts.game_count(),
+            counted_games: counts.game_count(),
+            wins,
+            draws,
+            losses,
+            pentanomial: counts.cells().try_into().ok(),
+            duplicate_pairs: 0,
+            elo: counts.elo(),
+            elo_error: counts.elo_error(),
+            nelo: counts.normalized_elo(),
+            los: counts.los(),
+            terminations: BTreeMap::new(),
+            faults: BTreeMap::new(),
+            sprt: test.map(|test| SprtOutcome::new(test, &counts)),
+            gate: None,
+            ratings: None,
+            self_play: None,
+            fingerprint: None,
+            seed: None,
+            status: None,
+            warnings: Vec::new(),
+            counts,
+            pairings: Vec::new(),
+            rounds: Rounds::default(),
+            findings: Vec::new(),
+        }
+    }
+
+    pub(crate) fn of_tally(tally: &Tally, test: Option<Sprt>) -> Self {
+        let is_match = matches!(tally.names.len(), 0 | 2);
+        let pairing = if is_match { tally.head_to_head() } else { Pairing::default() };
+        let [losses, draws, wins] = pairing.games.map(|games| is_match.then_some(games));
+        let figures = Self::of_counts(pairing.counts(), test.filter(|_| is_match));
+        Self {
+            engines: tally.names.clone(),
+            games: tally.games,
+            counted_games: tally.pairings.values().flat_map(|pairing| pairing.games).sum(),
+            pentanomial: figures.pentanomial.filter(|_| is_match),
+            rounds: tally.rounds.clone(),
+            pairings: if is_match { Vec::new() } else { tally.pairings() },
+            wins,
+            draws,
+            losses,
+            duplicate_pairs: tally.duplicate_pairs,
+            terminations: Termination::ALL
+                .into_iter()
+                .zip(tally.terminations)
+                .filter(|&(_, games)| games > 0)
+                .collect(),
+            faults: tally.names.iter().cloned().zip(tally.faults.iter().copied()).collect(),
+            fingerprint: tally.fingerprint.as_ref().map(ToString::to_string),
+            ..figures
+        }
+    }
+
+    /// Adds ratings if there are three or more engines, and returns warnings about them. `anchors`
+    /// has an entry for each engine.
+    pub(crate) fn rate(&mut self, anchors: &[Option<f64>]) -> Vec<Notice> {
+        if self.engines.len() < 3 {
+            return Vec::new();
+        }
+        match Standings::new(&self.engines, &self.pairings, &self.rounds, anchors) {
+            Ok(standings) => self.ratings.insert(standings).warnings(),
+            Err(warning) => vec![warning],
+        }
+    }
+
+    /// The engines' names.
+    pub fn engines(&self) -> &[String] {
+        &self.engines
+    }
+
+    /// The games played.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// The first engine's wins.
+    pub fn wins(&self) -> u64 {
+        self.wins.unwrap_or(0)
+    }
+
+    /// The draws.
+    pub fn draws(&self) -> u64 {
+        self.draws.unwrap_or(0)
+    }
+
+    /// The first engine's losses.
+    pub fn losses(&self) -> u64 {
+        self.losses.unwrap_or(0)
+    }
+
+    /// The pentanomial, from which every statistic follows.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// The pairs that repeated an earlier one move for move.
+    pub fn duplicate_pairs(&self) -> u64 {
+        self.duplicate_pairs
+    }
+
+    /// The difference in logistic Elo.
+    pub fn elo(&self) -> Option<f64> {
+        self.elo
+    }
+
+    /// Half the width of the 95% interval of [`elo`](Self::elo).
+    pub fn elo_error(&self) -> Option<f64> {
+        self.elo_error
+    }
+
+    /// The games that ended in this way.
+    pub fn terminations(&self, termination: Termination) -> u64 {
+        self.terminations.get(&termination).copied().unwrap_or(0)
+    }
+
+    /// The forfeits of the engine with this name.
+    pub fn faults(&self, engine: &str) -> Option<Faults> {
+        self.faults.get(engine).copied()
+    }
+
+    /// The sequential test, if there was one.
+    pub fn sprt(&self) -> Option<&SprtOutcome> {
+        self.sprt.as_ref()
+    }
+
+    /// The gate's answer, if the run was a gate.
+    pub fn gate(&self) -> Option<&GateOutcome> {
+        self.gate.as_ref()
+    }
+
+    /// A hash of all moves and results, in order: equal for runs that played the same games.
+    pub fn fingerprint(&self) -> Option<&str> {
+        self.fingerprint.as_deref()
+    }
+
+    /// Why the run stopped.
+    pub fn status(&self) -> Option<Status> {
+        self.status
+    }
+
+    /// The seed that repeats the run.
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// Reasons to doubt the figures, each with its cure.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The text of `summary.json`.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every map in a summary has text for keys")
+    }
+}

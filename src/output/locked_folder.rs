@@ -1,0 +1,104 @@
+//! Locking a run's folder, whether new or that of a stopped run.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::run_folder::{GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, SUMMARY, WARNINGS};
+use super::{Destination, Manifest, Recovered};
+use crate::base::{Error, Notice, os};
+
+/// The games that a torn last record costs, and the most that a kill between two writes usually does.
+const USUAL_LOSS: u64 = 2;
+const USUAL_BATCH: u64 = 100;
+
+/// A killed run's lock may outlast it for a moment, in a child that it was starting.
+const LOCK_PATIENCE: Duration = Duration::from_millis(500);
+
+/// A folder that no other process is writing.
+pub(crate) struct LockedFolder {
+    pub(super) path: PathBuf,
+    pub(super) lock: File,
+}
+
+impl LockedFolder {
+    fn lock(path: &Path) -> Result<Self, Error> {
+        let (shown, began) = (path.display(), Instant::now());
+        loop {
+            match os::lock_folder(path) {
+                Ok(Some(lock)) => return Ok(Self { path: path.to_owned(), lock }),
+                Ok(None) if began.elapsed() < LOCK_PATIENCE => std::thread::sleep(LOCK_PATIENCE / 10),
+                Ok(None) => {
+                    return Err(Error::input(format!("another process is writing {shown}; stop it first")));
+                }
+                Err(cause) => return Err(Error::input(format!("cannot open {shown}: {cause}"))),
+            }
+        }
+    }
+
+    pub(crate) fn create(destination: &Destination, manifest: &Manifest) -> Result<Self, Error> {
+        let text = manifest.to_json()?;
+        let folder = Self::lock(&destination.make()?)?;
+        destination.check()?;
+        // First, since from here on the run can be resumed.
+        folder.replace(MANIFEST, &text)?;
+        Ok(folder)
+    }
+
+    pub(crate) fn open(path: &Path) -> Result<(Self, Manifest), Error> {
+        if !path.join(MANIFEST).exists() {
+            return Err(Error::input(format!(
+                "{} holds no {MANIFEST}; give the folder of a run",
+                path.display()
+            )));
+        }
+        let folder = Self::lock(path)?;
+        Ok((folder, Manifest::read(&path.join(MANIFEST))?))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Stores the settings that a resumed run goes on with, and returns the warnings that still hold.
+    pub(crate) fn reopen(&self, manifest: &Manifest, recovered: &Recovered) -> Result<Vec<Notice>, Error> {
+        let stored = fs::read_to_string(self.path.join(WARNINGS)).unwrap_or_default();
+        let mut warnings: Vec<Notice> = stored.lines().map(|line| Notice::Stored(line.to_owned())).collect();
+        let (lost, was_closed) = (recovered.lost_games, self.path.join(SUMMARY).exists());
+        // More is missing than a kill explains, so the longer file is kept.
+        if lost > USUAL_LOSS && (was_closed || lost > recovered.games / 100 + USUAL_BATCH) {
+            warnings.push(Notice::GamesPlayedAgain { games: lost, backup: self.back_up()? });
+        }
+        self.replace(MANIFEST, &manifest.to_json()?)?;
+        // They would be out of date if the run were killed now.
+        for name in [SUMMARY, REPORT] {
+            let _ = fs::remove_file(self.path.join(name));
+        }
+        Ok(warnings)
+    }
+
+    /// Copies the games into a new folder, and returns that.
+    fn back_up(&self) -> Result<PathBuf, Error> {
+        let mut names = (1..).map(|number| self.path.join(format!("before-resume-{number}")));
+        let backup = names.find(|path| !path.exists()).unwrap_or_default();
+        let copy = |name| fs::copy(self.path.join(name), backup.join(name)).map(drop);
+        let copied =
+            fs::create_dir(&backup).and_then(|()| [GAMES_CSV, GAMES_PGN].into_iter().try_for_each(copy));
+        copied.map_err(|cause| Error::cannot_write(&backup, cause))?;
+        Ok(backup)
+    }
+
+    /// Writes a whole file, so that a reader or a crash finds the old one or the new one.
+    pub(super) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
+        // The draft's name is fixed, so one that a kill leaves behind is overwritten next time.
+        let (path, draft) = (self.path.join(name), self.path.join(format!("{name}.part")));
+        let written = tempfile::TempPath::try_from_path(draft).and_then(|draft| {
+            let mut file = File::create(&draft)?;
+            file.write_all(text.as_bytes())?;
+            file.sync_data()?;
+            Ok(draft.persist(&path)?)
+        });
+        written.map_err(|cause| Error::cannot_write(&path, cause))
+    }
+}

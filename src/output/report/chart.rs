@@ -1,0 +1,81 @@
+//! A chart's geometry. Positions are percentages, so a chart fits any width and its text keeps its size.
+
+use minijinja::{Value, context};
+
+use crate::base::wording::grouped;
+
+pub(super) struct Chart {
+    right: f64,
+    bottom: f64,
+    top: f64,
+    lines: Vec<Value>,
+    dot: Option<Value>,
+}
+
+impl Chart {
+    /// The x axis runs from 0 to `right`.
+    pub(super) fn new(right: f64, bottom: f64, top: f64) -> Self {
+        Self { right, bottom, top, lines: Vec::new(), dot: None }
+    }
+
+    fn x_percent(&self, x: f64) -> f64 {
+        100.0 * x / self.right
+    }
+
+    pub(super) fn y_percent(&self, y: f64) -> f64 {
+        // What lies far outside is clipped anyway.
+        (100.0 * (self.top - y) / (self.top - self.bottom)).clamp(-999.0, 999.0)
+    }
+
+    /// A line, or an area if its class has a fill.
+    pub(super) fn line(&mut self, class: &str, points: impl IntoIterator<Item = (f64, f64)>) {
+        // Formatted here because a template loop over a thousand points is slow.
+        let position = |(x, y)| format!("{:.2},{:.1}", self.x_percent(x), self.y_percent(y));
+        let points: Vec<String> = points.into_iter().map(position).collect();
+        self.lines.push(context! { class, points => points.join(" ") });
+    }
+
+    pub(super) fn horizontal_line(&mut self, y: f64) {
+        self.line("level", [(0.0, y), (self.right, y)]);
+    }
+
+    pub(super) fn dot(&mut self, (x, y): (f64, f64)) {
+        self.dot = Some(context! { x => self.x_percent(x), y => self.y_percent(y) });
+    }
+
+    pub(super) fn column(&mut self, class: &str, (left, right): (f64, f64), (low, high): (f64, f64)) {
+        if high > low {
+            self.line(class, [(left, low), (left, high), (right, high), (right, low)]);
+        }
+    }
+
+    /// What the `chart` macro takes.
+    pub(super) fn data(&self) -> Value {
+        let x_tick = |x| context! { x => self.x_percent(x), label => tick_text(x) };
+        let y_tick = |y| context! { y => self.y_percent(y), label => tick_text(y), is_zero => y == 0.0 };
+        context! {
+            x_ticks => Value::from_iter(ticks(0.0, self.right, 6.0, 1.0).map(x_tick)),
+            y_ticks => Value::from_iter(ticks(self.bottom, self.top, 6.0, 0.01).map(y_tick)),
+            lines => self.lines.clone(),
+            dot => self.dot.clone(),
+        }
+    }
+}
+
+/// Round values from `low` to `high`, in at most `most` steps of at least `finest`.
+fn ticks(low: f64, high: f64, most: f64, finest: f64) -> impl Iterator<Item = f64> {
+    let least = ((high - low) / most).max(finest);
+    let power = 10_f64.powf(least.log10().floor());
+    let step = [1.0, 2.0, 5.0].into_iter().find(|times| times * power >= least).unwrap_or(10.0) * power;
+    ((low / step).ceil() as i64..=(high / step).floor() as i64).map(move |index| index as f64 * step)
+}
+
+fn tick_text(tick: f64) -> String {
+    let (sign, size) = (if tick < 0.0 { "−" } else { "" }, (tick.abs() * 100.0).round() / 100.0);
+    match size {
+        1e6.. => format!("{sign}{}M", size / 1e6),
+        1e4.. => format!("{sign}{}k", size / 1e3),
+        1e3.. => format!("{sign}{}", grouped(size as u64)),
+        _ => format!("{sign}{size}"),
+    }
+}

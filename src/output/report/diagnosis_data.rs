@@ -1,0 +1,146 @@
+//! What the templates take from a [`Diagnosis`], apart from the charts.
+//!
+//! A "drawn win" is a game that was drawn after the engine's own score said that it was winning.
+
+use std::cmp::Reverse;
+
+use minijinja::{Value, context};
+
+use super::{Replay, short_name};
+use crate::chess::Color;
+use crate::model::diagnosis::{
+    BookQuality, Diagnosis, EngineFigures, THROWN_ENDINGS, WINNING_SCORE, Why, ending_text, seconds_text,
+    speed_text,
+};
+
+const ENGINES_COMPARED: usize = 6;
+
+pub(super) fn all(diagnosis: &Diagnosis, replays: &[Replay]) -> Value {
+    context! {
+        drawn_wins => drawn_wins(diagnosis),
+        drawn_wins_alert => drawn_wins_alert(diagnosis, replays),
+        speeds => speeds(diagnosis),
+        book => book(diagnosis.book()),
+        workers => workers(diagnosis),
+        viewer => viewer(diagnosis, replays),
+    }
+}
+
+fn drawn_wins(diagnosis: &Diagnosis) -> Value {
+    let mut engines: Vec<_> = diagnosis.engines().filter(|(_, engine)| engine.scored > 0).collect();
+    let all_engines = Value::from_iter(engines.iter().copied().map(drawn_wins_of));
+    engines.sort_by_key(|(_, engine)| Reverse(engine.thrown()));
+    engines.truncate(ENGINES_COMPARED);
+    let endings = THROWN_ENDINGS.into_iter().enumerate().map(|(index, ending)| {
+        engines.iter().any(|(_, engine)| engine.thrown_by[index] > 0).then(|| ending_text(ending))
+    });
+    context! {
+        engines => all_engines,
+        worst_engines => Value::from_iter(engines.iter().copied().map(drawn_wins_of)),
+        endings_seen => Value::from_iter(endings),
+        winning_score => WINNING_SCORE,
+    }
+}
+
+fn drawn_wins_of((name, engine): (&str, &EngineFigures)) -> Value {
+    context! {
+        name => short_name(name),
+        winning => engine.winning,
+        drawn => engine.thrown(),
+        drawn_by_ending => engine.thrown_by,
+        winning_at_last_move => engine.unaware,
+    }
+}
+
+/// The worst engine among those that often draw their wins, if there is one.
+fn drawn_wins_alert(diagnosis: &Diagnosis, replays: &[Replay]) -> Option<Value> {
+    let (name, engine) = diagnosis.throwers().into_iter().find(|(_, engine)| engine.throws_habitually())?;
+    let (ending, games) =
+        THROWN_ENDINGS.into_iter().zip(engine.thrown_by).rev().max_by_key(|&(_, games)| games)?;
+    let example = diagnosis.notable().into_iter().find(|&(other, notable)| {
+        other == name
+            && matches!(notable.why, Why::Thrown { ending: seen, .. } if seen == ending)
+            && replays.iter().any(|replay| replay.game == notable.game)
+    });
+    Some(context! {
+        engine => drawn_wins_of((name, engine)),
+        majority_ending => (games * 2 > engine.thrown()).then(|| ending_text(ending)),
+        example_game => example.map(|(_, notable)| notable.game),
+    })
+}
+
+/// The engines of which any time or node count is known.
+fn speeds(diagnosis: &Diagnosis) -> Value {
+    Value::from_iter(diagnosis.engines().filter_map(|(name, engine)| {
+        let figures = [
+            engine.effort.seconds_a_game().map(seconds_text),
+            engine.effort.seconds_a_move().map(seconds_text),
+            engine.effort.nodes_a_move().map(speed_text),
+            engine.effort.nodes_a_second().map(speed_text),
+        ];
+        figures.iter().any(Option::is_some).then(|| context! { name => short_name(name), figures })
+    }))
+}
+
+fn book(book: &BookQuality) -> Value {
+    let (one_sided, listed) = book.one_sided();
+    let listed = listed.iter().map(|opening| {
+        context! { number => opening.opening, winner => color_name(opening.winner), games => opening.games }
+    });
+    context! {
+        games => book.games(),
+        draws => book.results[1],
+        white_score => book.white_score(),
+        openings => book.openings(),
+        one_sided,
+        listed => Value::from_iter(listed),
+    }
+}
+
+fn workers(diagnosis: &Diagnosis) -> Value {
+    Value::from_iter(diagnosis.workers().map(|(name, worker)| {
+        context! {
+            name => short_name(name),
+            games => worker.games,
+            nodes_a_second => worker.effort.nodes_a_second().map(speed_text),
+            faults => worker.faults,
+        }
+    }))
+}
+
+fn viewer(diagnosis: &Diagnosis, replays: &[Replay]) -> Value {
+    let (mut with_moves, mut without_moves, mut shown) = (Vec::new(), Vec::new(), Vec::<&Replay>::new());
+    for (name, notable) in diagnosis.notable() {
+        let game = context! {
+            number => notable.game,
+            engine => short_name(name),
+            side => color_name(notable.side),
+            reason => reason(notable.why),
+        };
+        let Some(replay) = replays.iter().find(|replay| replay.game == notable.game) else {
+            without_moves.push(game);
+            continue;
+        };
+        with_moves.push(game);
+        if shown.iter().all(|other| other.game != replay.game) {
+            shown.push(replay);
+        }
+    }
+    // Serialised here, because turning every ply into template values would triple the report's time.
+    let replays_json = serde_json::to_string(&shown).expect("a replay has no maps");
+    context! { with_moves, without_moves, replays_json }
+}
+
+fn reason(why: Why) -> Value {
+    match why {
+        Why::Fault(fault) => context! { kind => "fault", ending => ending_text(fault) },
+        Why::Thrown { ending, peak, last } => {
+            context! { kind => "drawn_win", ending => ending_text(ending), peak, last }
+        }
+        Why::QuickestWin { plies } => context! { kind => "quickest_win", moves => plies.div_ceil(2) },
+    }
+}
+
+fn color_name(color: Color) -> &'static str {
+    if color == Color::White { "white" } else { "black" }
+}

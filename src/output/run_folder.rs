@@ -1,0 +1,173 @@
+//! A run's folder, open for writing.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::fault_file::FaultFiles;
+use super::games_pgn::PgnWriter;
+use super::journal::Journal;
+use super::{LockedFolder, Recovered, games_csv, utc_now};
+use crate::base::Error;
+use crate::model::{Entry, Settings, Summary};
+
+pub(crate) const MANIFEST: &str = "run.json";
+pub(crate) const GAMES_CSV: &str = "games.csv";
+pub(crate) const GAMES_PGN: &str = "games.pgn";
+pub(crate) const SUMMARY: &str = "summary.json";
+pub(crate) const REPORT: &str = "report.html";
+pub(super) const WARNINGS: &str = "warnings.txt";
+
+/// Quick games are written in batches, at least this often and this large.
+const WRITE_INTERVAL: Duration = Duration::from_millis(50);
+const WRITE_BYTES: usize = 256 << 10;
+const SYNC_INTERVAL: Duration = Duration::from_secs(2);
+
+/// Which files grow with each job, besides `games.csv`. They are always written together.
+#[derive(Clone, Copy)]
+pub(crate) struct Files {
+    pub(crate) has_pgn: bool,
+    pub(crate) data: Option<DataFile>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DataFile {
+    pub(crate) name: &'static str,
+    pub(crate) header: &'static str,
+}
+
+/// The lengths of those files, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Lengths {
+    pub(crate) csv: u64,
+    pub(crate) pgn: u64,
+    pub(crate) data: u64,
+}
+
+pub(crate) struct RunFolder {
+    folder: LockedFolder,
+    names: Vec<String>,
+    pgn_writer: PgnWriter,
+    date: String,
+    csv: Journal,
+    pgn: Option<Journal>,
+    data: Option<Journal>,
+    faults: FaultFiles,
+    written_at: Instant,
+    unsynced_since: Option<Instant>,
+}
+
+impl RunFolder {
+    /// Cuts the files back to what is `kept`. Nothing is added to them before [`Self::write_headers`].
+    pub(crate) fn open(
+        folder: LockedFolder,
+        settings: &Settings,
+        files: Files,
+        kept: &Recovered,
+    ) -> Result<Self, Error> {
+        let journal = |name: &str, length: u64, header: &str| {
+            let mut journal = Journal::open(&folder.path.join(name), length)?;
+            if length == 0 {
+                journal.pending.extend_from_slice(header.as_bytes());
+            }
+            Ok::<_, Error>(journal)
+        };
+        let Lengths { csv, pgn, data } = kept.lengths;
+        Ok(Self {
+            names: settings.setup.names(),
+            pgn_writer: PgnWriter::new(settings),
+            date: utc_now("%Y.%m.%d"),
+            csv: journal(GAMES_CSV, csv, games_csv::HEADER)?,
+            pgn: files.has_pgn.then(|| journal(GAMES_PGN, pgn, "")).transpose()?,
+            data: files.data.map(|file| journal(file.name, data, file.header)).transpose()?,
+            faults: FaultFiles::open(&folder.path, kept.games),
+            folder,
+            written_at: Instant::now(),
+            unsynced_since: None,
+        })
+    }
+
+    pub(crate) fn write_headers(&mut self) -> Result<(), Error> {
+        self.write()?;
+        // Makes the files' names last too. Not every file system can.
+        let _ = self.folder.lock.sync_all();
+        Ok(())
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.folder.path
+    }
+
+    /// Adds one job's games, and its part of the data file.
+    pub(crate) fn append(&mut self, entries: &[Entry<'_>], data: &[u8]) -> Result<(), Error> {
+        for &entry in entries {
+            if let Some(fault) = &entry.game.outcome.fault {
+                self.faults.write(entry, fault, &self.names)?;
+            }
+            if let Some(pgn) = &mut self.pgn {
+                self.pgn_writer.write(entry, &self.date, &mut pgn.pending);
+            }
+        }
+        self.data.iter_mut().for_each(|journal| journal.pending.extend_from_slice(data));
+        games_csv::write(entries.iter().map(|entry| entry.row), &self.names, &mut self.csv.pending);
+        Ok(())
+    }
+
+    pub(crate) fn write_if_due(&mut self) -> Result<(), Error> {
+        let is_full = self.journals().any(|journal| journal.pending.len() >= WRITE_BYTES);
+        if is_full || self.written_at.elapsed() >= WRITE_INTERVAL { self.write() } else { Ok(()) }
+    }
+
+    pub(crate) fn is_sync_due(&self) -> bool {
+        self.unsynced_since.is_some_and(|since| since.elapsed() >= SYNC_INTERVAL)
+    }
+
+    /// The CSV comes last, so that a row is never ahead of its game.
+    fn journals(&mut self) -> impl Iterator<Item = &mut Journal> {
+        self.data.iter_mut().chain(&mut self.pgn).chain([&mut self.csv])
+    }
+
+    /// Of what has been written.
+    pub(super) fn lengths(&self) -> Lengths {
+        let [pgn, data] = [&self.pgn, &self.data].map(|journal| journal.as_ref().map_or(0, Journal::length));
+        Lengths { csv: self.csv.length(), pgn, data }
+    }
+
+    fn write(&mut self) -> Result<(), Error> {
+        if !self.csv.pending.is_empty() {
+            Journal::commit(&mut self.journals().collect::<Vec<_>>())?;
+            self.written_at = Instant::now();
+            self.unsynced_since.get_or_insert(self.written_at);
+        }
+        Ok(())
+    }
+
+    /// Puts every game so far on the disk.
+    pub(crate) fn sync(&mut self) -> Result<(), Error> {
+        self.write()?;
+        self.journals().try_for_each(|journal| journal.sync())?;
+
+        self.unsynced_since = None;
+        self.date = utc_now("%Y.%m.%d");
+        Ok(())
+    }
+
+    /// Keeps a warning for a resumed run.
+    pub(crate) fn store_warning(&self, warning: &str) -> Result<(), Error> {
+        let path = self.path().join(WARNINGS);
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(format!("{warning}\n").as_bytes()))
+            .map_err(|cause| Error::cannot_write(&path, cause))
+    }
+
+    pub(crate) fn write_summary(&self, summary: &Summary) -> Result<(), Error> {
+        self.replace(SUMMARY, &(summary.to_json() + "\n"))
+    }
+
+    pub(crate) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
+        self.folder.replace(name, text)
+    }
+}

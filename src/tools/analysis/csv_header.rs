@@ -1,0 +1,143 @@
+//! Finds a CSV's header line, its delimiter and its columns.
+
+use super::csv_cells::{Cells, Splitter};
+use crate::base::InputError;
+use crate::formats::{Lines, excerpt};
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Column {
+    White,
+    Black,
+    Result,
+    WhiteScore,
+    Game,
+    Pair,
+    Opening,
+    Termination,
+    Plies,
+    BookPlies,
+    WhiteNodes,
+    BlackNodes,
+    WhiteMs,
+    BlackMs,
+    WhitePeak,
+    BlackPeak,
+    WhiteLast,
+    BlackLast,
+    Worker,
+    MovesHash,
+    AtFault,
+    Unresponsive,
+}
+
+/// In the order of [`Column`].
+pub(super) const COLUMN_NAMES: [&str; 22] = [
+    "white",
+    "black",
+    "result",
+    "white_score",
+    "game",
+    "pair",
+    "opening",
+    "termination",
+    "plies",
+    "book_plies",
+    "white_nodes",
+    "black_nodes",
+    "white_ms",
+    "black_ms",
+    "white_peak",
+    "black_peak",
+    "white_last",
+    "black_last",
+    "worker",
+    "moves_hash",
+    "at_fault",
+    "unresponsive",
+];
+
+pub(super) struct Header {
+    pub(super) delimiter: u8,
+    pub(super) width: usize,
+    /// Each [`Column`]'s index in a row, or `usize::MAX` if the file lacks it.
+    indices: [usize; COLUMN_NAMES.len()],
+}
+
+impl Header {
+    pub(super) fn has(&self, column: Column) -> bool {
+        self.indices[column as usize] < self.width
+    }
+
+    pub(super) fn cell<'a>(&self, cells: Cells<'a>, column: Column) -> &'a str {
+        cells.get(self.indices[column as usize])
+    }
+
+    /// Whether these cells are the header once more, as in joined files.
+    pub(super) fn is_repeated_in(&self, cells: Cells<'_>) -> bool {
+        [Column::White, Column::Black]
+            .iter()
+            .all(|&side| column_of(self.cell(cells, side)) == Some(side as usize))
+    }
+}
+
+/// Letter case, spaces and punctuation do not matter in a heading.
+fn column_of(heading: &str) -> Option<usize> {
+    let letters = || heading.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase());
+    COLUMN_NAMES.iter().position(|name| name.chars().filter(|&c| c != '_').eq(letters()))
+}
+
+/// Looks for the header below any titles, and remembers the line that came closest.
+#[derive(Default)]
+pub(super) struct Search {
+    /// That line's count of known columns, its line number, and a required column that it lacked.
+    closest: Option<(usize, u64, &'static str)>,
+    saw_text: bool,
+}
+
+impl Search {
+    pub(super) fn consider(&mut self, lines: &Lines) -> Result<Option<Header>, InputError> {
+        self.saw_text |= !lines.line().trim().is_empty();
+        for delimiter in DELIMITERS {
+            let mut splitter = Splitter::new(delimiter);
+            let Some(cells) = splitter.split(lines.line()) else { continue };
+            let mut header = Header { delimiter, width: cells.len(), indices: [usize::MAX; _] };
+            let (mut known, mut duplicate) = (0, None);
+            for (index, heading) in cells.iter().enumerate() {
+                let Some(column) = column_of(heading) else { continue };
+                known += 1;
+                if std::mem::replace(&mut header.indices[column], index) != usize::MAX {
+                    duplicate = Some(heading);
+                }
+            }
+            let is_lacking = |&column: &Column| {
+                !(header.has(column) || column == Column::Result && header.has(Column::WhiteScore))
+            };
+            match ([Column::White, Column::Black, Column::Result].into_iter().find(is_lacking), duplicate) {
+                (None, None) => return Ok(Some(header)),
+                (None, Some(heading)) => {
+                    let cause = format!("two columns are headed `{}`", excerpt(heading));
+                    return Err(lines.error(cause, "rename or remove one"));
+                }
+                (Some(column), _) if known > self.closest.map_or(0, |(most, ..)| most) => {
+                    self.closest = Some((known, lines.number(), COLUMN_NAMES[column as usize]));
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn failure(&self, file: &str) -> InputError {
+        let cure = "give PGN, or CSV whose header has the columns white, black and result, with commas, \
+                    semicolons or tabs between";
+        match self.closest {
+            Some((_, line, column)) => {
+                InputError::new(file, format!("no column is headed `{column}`"), cure).at_line(line)
+            }
+            None if self.saw_text => InputError::new(file, "no PGN tag and no CSV header was found", cure),
+            None => InputError::new(file, "the file is empty", cure),
+        }
+    }
+}

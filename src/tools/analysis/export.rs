@@ -1,0 +1,130 @@
+//! The files that an analysis writes, which are never its inputs.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::pool::{Member, Pool};
+use super::source;
+use crate::base::{Error, InputError};
+use crate::formats::{PgnError, PgnReader};
+use crate::output::report::Replay;
+use crate::output::{CSV_HEADER, GAMES_CSV, GAMES_PGN, MANIFEST, SUMMARY, write_csv_rows};
+
+/// Rows that are written at once.
+const BATCH: usize = 1024;
+
+/// Where an output goes, with links followed.
+pub(super) struct Target(PathBuf);
+
+impl Target {
+    /// Refuses a path that is one of `taken`, or a record of any run.
+    pub(super) fn new(flag: &str, path: &Path, taken: &[&Path]) -> Result<Self, Error> {
+        let refuse = |cause: &str| Error::input(format!("{flag} {}: {cause}", path.display()));
+        let file = resolved(path).ok_or_else(|| refuse("no such folder; create it first"))?;
+        let is_in_run = file.with_file_name(MANIFEST).exists() && file.exists();
+        if file.is_dir() {
+            Err(refuse("this is a folder; name a file"))
+        } else if taken.iter().any(|other| resolved(other).as_ref() == Some(&file)) {
+            Err(refuse("this file is an input or another output; choose another name"))
+        } else if is_in_run
+            && [MANIFEST, GAMES_CSV, GAMES_PGN, SUMMARY].iter().any(|name| file.ends_with(name))
+        {
+            Err(refuse("this file is a run's record; choose another name"))
+        } else {
+            Ok(Self(file))
+        }
+    }
+
+    /// Replaces the file whole, so that neither a failure nor a hard link can harm an input.
+    pub(super) fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+        let write_to = |path: &Path| {
+            let mut out = BufWriter::new(File::create(path)?);
+            fill(&mut out).and_then(|()| out.flush())
+        };
+        let written = if self.0.exists() && !self.0.is_file() {
+            write_to(&self.0)
+        } else {
+            let draft = self.0.with_added_extension(format!("{}.part", std::process::id()));
+            TempPath::try_from_path(draft).and_then(|draft| {
+                write_to(&draft)?;
+                Ok(draft.persist(&self.0)?)
+            })
+        };
+        written.map_err(|cause| Error::cannot_write(&self.0, cause))
+    }
+}
+
+fn resolved(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    })
+}
+
+pub(super) fn write_csv(pool: &Pool, out: &mut dyn Write) -> io::Result<()> {
+    let mut written = out.write_all(CSV_HEADER.as_bytes());
+    let (mut batch, mut text) = (Vec::new(), Vec::new());
+    let mut flush = |batch: &mut Vec<_>| {
+        text.clear();
+        write_csv_rows(batch.iter(), &pool.names, &mut text);
+        batch.clear();
+        if written.is_ok() {
+            written = out.write_all(&text);
+        }
+    };
+    pool.for_each(|rows| {
+        batch.extend_from_slice(rows);
+        if batch.len() >= BATCH {
+            flush(&mut batch);
+        }
+    });
+    flush(&mut batch);
+    written
+}
+
+/// The moves of these games, in their order, as far as a PGN file holds them.
+pub(super) fn replays(pool: &Pool, games: &[u64], warnings: &mut Vec<String>) -> Vec<Replay> {
+    let mut found = HashMap::new();
+    for member in &pool.members {
+        if let Err(error) = fetch(member, games, &mut found) {
+            warnings.push(format!("the report lacks some games' moves: {error}"));
+        }
+    }
+    games.iter().filter_map(|game| found.remove(game)).collect()
+}
+
+fn fetch(member: &Member, games: &[u64], found: &mut HashMap<u64, Replay>) -> Result<(), InputError> {
+    let Member { source, games_before, .. } = member;
+    let file = if source.is_pgn { Some(&source.path) } else { source.folder_pgn.as_ref() };
+    // A pipe cannot be read a second time.
+    let Some(file) = file.filter(|file| file.is_file()) else { return Ok(()) };
+    // A PGN file's games are known by their lines, and a folder's by their numbers.
+    let mut wanted: HashMap<u64, u64> = (source.games.iter())
+        .map(|game| (if source.is_pgn { game.line.into() } else { game.game }, game.game + games_before))
+        .filter(|(_, number)| games.contains(number))
+        .collect();
+    let mut lines = source::open(file)?;
+    while lines.next_line()?.is_some_and(|line| !source::starts_pgn(line)) {}
+    let mut reader = PgnReader::new(lines);
+    while !wanted.is_empty() {
+        let pgn = match reader.next_game() {
+            Ok(Some(pgn)) => pgn,
+            Ok(None) => break,
+            Err(PgnError::BadGame(_)) => continue,
+            Err(PgnError::Fatal(error)) => return Err(error),
+        };
+        let key = if source.is_pgn {
+            Some(pgn.first_line())
+        } else {
+            pgn.tag("GameNumber").and_then(|tag| tag.parse().ok())
+        };
+        if let Some(number) = key.and_then(|key| wanted.remove(&key)) {
+            found.extend(Replay::from_pgn(number, pgn).map(|replay| (number, replay)));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,235 @@
+//! Figures from games already played, here or by other tools.
+//!
+//! Each input becomes a [`source::Source`]. A [`Pool`] joins them, and its games are counted by
+//! the [`Tally`] that counts a live run.
+
+mod breakdown;
+mod csv_cells;
+mod csv_header;
+mod csv_source;
+mod ending;
+mod export;
+mod pairing;
+mod pgn_source;
+mod pool;
+mod source;
+
+use std::fmt::{self, Display, Formatter};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+pub(crate) use breakdown::By;
+use breakdown::{Breakdown, Table};
+use export::Target;
+use pool::Pool;
+
+use crate::base::{Error, FrontEnd};
+use crate::model::diagnosis::Diagnosis;
+use crate::model::{Anchor, SprtOutcome, Summary, Tally, place_anchors};
+use crate::output::report;
+use crate::stats::{Counts, Sprt, StopRule};
+
+pub(crate) struct Request<'a> {
+    pub(crate) paths: &'a [PathBuf],
+    pub(crate) candidate: Option<&'a str>,
+    pub(crate) opponent: Option<&'a str>,
+    /// Without one, a run's folder supplies its own.
+    pub(crate) test: Option<Sprt>,
+    pub(crate) anchors: &'a [Anchor],
+    pub(crate) tables: &'a [By],
+    pub(crate) csv: Option<&'a Path>,
+    pub(crate) report: Option<&'a Path>,
+    /// Whether the analysis will be displayed, which takes a diagnosis.
+    pub(crate) in_words: bool,
+}
+
+/// The summary, and what only an analysis adds to it.
+#[derive(Serialize)]
+pub(crate) struct Analysis {
+    #[serde(flatten)]
+    pub(crate) summary: Summary,
+    unfinished_games: u64,
+    half_pairs: u64,
+    unpaired_games: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tables: Vec<Table>,
+}
+
+impl Display for Analysis {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.summary)?;
+        self.tables.iter().try_for_each(|table| write!(out, "\n{table}"))
+    }
+}
+
+/// Reads the inputs, writes the files asked for, and returns the figures.
+pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
+    let mut pool = Pool::read(request.paths, request.candidate, request.opponent)?;
+    if pool.names.len() == 1 && !request.tables.is_empty() {
+        return Err(Error::input(
+            "--by compares a candidate with its opponents, and self-play has none; leave it out",
+        ));
+    }
+    let (csv, page) = targets(request, &pool)?;
+    // Runs that were anchored stay so, where their anchors still apply.
+    let stored = pool.members.iter().filter_map(|member| member.source.run.as_ref());
+    let stored = stored.map(|run| run.settings.event.anchors()).find(|anchors| !anchors.is_empty());
+    let anchors = match stored.and_then(|anchors| place_anchors(anchors, &pool.names).ok()) {
+        Some(anchors) if request.anchors.is_empty() => anchors,
+        _ => place_anchors(request.anchors, &pool.names)?,
+    };
+    let test = choose_test(request.test, &mut pool);
+    let mut diagnosis =
+        (request.in_words || page.is_some()).then(|| Diagnosis::new(pool.names.clone(), test));
+    let mut breakdowns: Vec<_> = request.tables.iter().map(|&by| Breakdown::new(by)).collect();
+    let is_ordered = pool.members.iter().all(|member| !member.source.is_unordered);
+    if test.is_some() && !is_ordered {
+        pool.warnings.push("with no game or pair numbers the order of play is unknown, so the verdict is that of all games together".into());
+    }
+    let (tally, stop) =
+        count(&pool, test.filter(|_| is_ordered).map(StopRule::new), diagnosis.as_mut(), &mut breakdowns);
+
+    let mut summary = Summary::of_tally(&tally, test);
+    summary.warnings = std::mem::take(&mut pool.warnings);
+    summary.warnings.extend(doubts(&pool, &tally));
+    let about_ratings = summary.rate(&anchors);
+    summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(FrontEnd::CommandLine)));
+    if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
+        summary.warnings.extend(stop_early(outcome, &stop, &summary.counts));
+    }
+    if let [only] = &pool.members[..] {
+        summary.seed = only.source.run.as_ref().map(|run| run.settings.seed);
+        summary.self_play = only.source.harvest.as_ref().map(|harvest| harvest.figures(None));
+    }
+    if let Some(target) = csv {
+        target.write(|out| export::write_csv(&pool, out))?;
+    }
+    if let (Some(target), Some(diagnosis)) = (page, &diagnosis) {
+        let replays = export::replays(&pool, &diagnosis.notable_games(), &mut summary.warnings);
+        target.write(|out| out.write_all(report::render(&summary, diagnosis, &replays).as_bytes()))?;
+    }
+    summary.findings = diagnosis.map(|diagnosis| diagnosis.lines()).unwrap_or_default();
+    for member in pool.members.iter().filter(|member| member.games_before > 0) {
+        let text = format!("game 1 of {} is game {} here", member.source.name(), member.games_before + 1);
+        summary.findings.push(("Numbering", text));
+    }
+    Ok(Analysis {
+        summary,
+        unfinished_games: pool.members.iter().map(|member| member.source.unfinished.count).sum(),
+        half_pairs: pool.half_pairs,
+        unpaired_games: pool.unpaired_games,
+        tables: breakdowns.into_iter().map(|breakdown| breakdown.into_table(&pool)).collect(),
+    })
+}
+
+/// Where the CSV and the report go.
+fn targets(request: &Request<'_>, pool: &Pool) -> Result<(Option<Target>, Option<Target>), Error> {
+    let sources = pool.members.iter().map(|member| &member.source);
+    let mut taken: Vec<&Path> =
+        sources.flat_map(|source| [Some(&*source.path), source.folder_pgn.as_deref()]).flatten().collect();
+    let csv = request.csv.map(|path| Target::new("--csv", path, &taken)).transpose()?;
+    taken.extend(request.csv);
+    Ok((csv, request.report.map(|path| Target::new("--report", path, &taken)).transpose()?))
+}
+
+fn choose_test(given: Option<Sprt>, pool: &mut Pool) -> Option<Sprt> {
+    let mut stored = pool.members.iter().filter_map(|member| member.source.run.as_ref()?.settings.sprt);
+    let test = given.or_else(|| stored.next())?;
+    let obstacle = if pool.names.len() == 1 {
+        "an SPRT needs two engines, and self-play has one"
+    } else if pool.names.len() > 2 {
+        "an SPRT needs two engines; choose them with --candidate and --opponent"
+    } else if given.is_none() && stored.any(|other| other != test) {
+        "the runs had different tests, so none is replayed; choose one with --sprt"
+    } else {
+        return Some(test);
+    };
+    pool.warnings.push(obstacle.into());
+    None
+}
+
+/// Counts every game. Also returns the counts at which the LLR first left its bounds.
+fn count(
+    pool: &Pool,
+    rule: Option<StopRule>,
+    mut diagnosis: Option<&mut Diagnosis>,
+    breakdowns: &mut [Breakdown],
+) -> (Tally, Option<Counts>) {
+    let mut tally = Tally::new(pool.names.clone());
+    let is_paired = pool.unpaired_games == 0;
+    let mut stop = None;
+    pool.for_each(|rows| {
+        let counted = match rows {
+            [first, second] => tally.add_pair(first, second),
+            [half] if half.pair.is_some() => {
+                tally.add_uncounted(half);
+                false
+            }
+            _ => {
+                tally.add_single(&rows[0]);
+                true
+            }
+        };
+        for unit in rows.chunks(if is_paired { 2 } else { 1 }) {
+            diagnosis.iter_mut().for_each(|diagnosis| diagnosis.add(unit, counted));
+            breakdowns.iter_mut().filter(|_| counted).for_each(|breakdown| breakdown.add(unit));
+        }
+        if let Some(rule) = rule.filter(|_| counted && stop.is_none()) {
+            let pairing = tally.head_to_head();
+            let counts = if is_paired { pairing.counts() } else { Counts::games(pairing.games) };
+            stop = rule.decide(&counts).is_final().then_some(counts);
+        }
+    });
+    (tally, stop)
+}
+
+/// A test ends where it first leaves its bounds, so later games cannot change its verdict.
+/// Returns a warning if they point another way.
+fn stop_early(outcome: &mut SprtOutcome, stop: &Counts, all: &Counts) -> Option<String> {
+    if stop == all {
+        return None;
+    }
+    let verdict_of_all = outcome.verdict;
+    outcome.stop_at(stop);
+    (verdict_of_all != outcome.verdict).then(|| {
+        format!(
+            "the test would have stopped after {} games, but the LLR of all {} is no longer past that bound",
+            stop.game_count(),
+            all.game_count()
+        )
+    })
+}
+
+fn doubts(pool: &Pool, tally: &Tally) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if let duplicates @ 1.. = tally.duplicate_pairs() {
+        doubts.push(format!(
+            "{duplicates} pairs are duplicates of an earlier pair, move for move, and are left out of the statistics; \
+             give each run once, and play with a larger book (`runner book generate` makes one)"
+        ));
+    }
+    let (unpaired, paired) = (pool.unpaired_games, tally.games() - pool.unpaired_games - pool.half_pairs);
+    if unpaired > 0 && paired > 0 {
+        doubts.push(format!(
+            "{paired} games are paired and {unpaired} unpaired, so the figures treat each game as independent; \
+             analyze the paired ones alone for a pentanomial"
+        ));
+    }
+    doubts
+}
+
+/// Moves the item at `origins[place]` to `place`, with no second copy of the items.
+fn permute<T>(items: &mut [T], mut origins: Vec<usize>) {
+    for start in 0..items.len() {
+        let mut place = start;
+        loop {
+            let origin = std::mem::replace(&mut origins[place], place);
+            if origin == start {
+                break;
+            }
+            items.swap(place, origin);
+            place = origin;
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Several inputs as one series of games, with one list of engines and numbers that never collide.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::source::{Places, Source};
+use crate::base::Error;
+use crate::formats::excerpt;
+use crate::model::Row;
+
+/// A source, and what is added to its numbers.
+pub(super) struct Member {
+    pub(super) source: Source,
+    pub(super) games_before: u64,
+    pairs_before: u64,
+    openings_before: u64,
+    /// Its engines' places in the pool's list.
+    engines: Vec<usize>,
+}
+
+pub(super) struct Pool {
+    pub(super) members: Vec<Member>,
+    /// The candidate comes first.
+    pub(super) names: Vec<String>,
+    pub(super) warnings: Vec<String>,
+    pub(super) half_pairs: u64,
+    pub(super) unpaired_games: u64,
+}
+
+impl Pool {
+    /// With an `opponent`, keeps only the candidate's games against it.
+    pub(super) fn read(
+        paths: &[PathBuf],
+        candidate: Option<&str>,
+        opponent: Option<&str>,
+    ) -> Result<Self, Error> {
+        let mut warnings = Vec::new();
+        let mut sources = read_each(paths, &mut warnings)?;
+        let names = choose_engines(&sources, candidate, opponent)?;
+        if candidate.is_none() {
+            warnings.extend(sources[0].doubt_about_order.take());
+        }
+        let book = |source: &Source| source.run.as_ref().and_then(|run| run.book_sha256.clone());
+        let is_one_book =
+            sources.iter().all(|source| book(source).is_some() && book(source) == book(&sources[0]));
+
+        let mut pool = Self { members: Vec::new(), names, warnings, half_pairs: 0, unpaired_games: 0 };
+        let (mut games_before, mut pairs_before, mut openings_before) = (0, 0, 0);
+        let (mut earlier_singles, is_alone) = (pool.paired_games(&sources), sources.len() == 1);
+        if let Some(source) = sources
+            .iter()
+            .find(|source| !is_alone && source.games.iter().any(|game| game.moves_hash.is_none()))
+        {
+            pool.warnings.push(format!(
+                "{} has no moves_hash, so games that another input repeats would count twice",
+                source.name()
+            ));
+        }
+        for source in sources {
+            let place =
+                |name: &Arc<str>| pool.names.iter().position(|known| **known == **name).unwrap_or(usize::MAX);
+            let engines = source.engines.list.iter().map(place).collect();
+            let mut member = Member { source, games_before, pairs_before, openings_before, engines };
+            if opponent.is_some() {
+                member
+                    .source
+                    .games
+                    .retain(|game| game.engines.iter().all(|&engine| member.engines[engine as usize] < 2));
+            }
+            pool.check(&mut member, &mut earlier_singles, is_alone);
+            for game in member.source.games.iter().take_while(|_| !is_alone) {
+                games_before = games_before.max(member.games_before + game.game.next_multiple_of(2));
+                pairs_before = pairs_before.max(member.pairs_before + game.pair.map_or(0, |pair| pair.get()));
+                if !is_one_book {
+                    openings_before =
+                        openings_before.max(member.openings_before + game.opening.map_or(0, u64::from));
+                }
+            }
+            pool.members.push(member);
+        }
+        if opponent.is_some() && pool.members.iter().all(|member| member.source.games.is_empty()) {
+            let [one, other] = [0, 1].map(|engine| excerpt(&pool.names[engine]));
+            return Err(Error::input(format!("{one} and {other} never met; choose another --opponent")));
+        }
+        Ok(pool)
+    }
+
+    /// The games in pairs, if unpaired ones of another input could repeat them.
+    fn paired_games(&self, sources: &[Source]) -> HashSet<SingleKey> {
+        let mut keys = HashSet::new();
+        if sources.len() > 1
+            && sources.iter().any(|source| source.games.iter().any(|game| game.pair.is_none()))
+        {
+            for source in sources {
+                let place = |engine: u32| {
+                    self.names.iter().position(|name| **name == *source.engines.list[engine as usize])
+                };
+                let paired = source.games.iter().filter(|game| game.pair.is_some());
+                keys.extend(paired.filter_map(|game| {
+                    Some((
+                        game.engines.map(|engine| place(engine).unwrap_or(usize::MAX) as u32),
+                        game.moves_hash?,
+                    ))
+                }));
+            }
+        }
+        keys
+    }
+
+    /// Names what is odd among a member's games, and drops unpaired ones that an earlier file had.
+    fn check(&mut self, member: &mut Member, earlier_singles: &mut HashSet<SingleKey>, is_alone: bool) {
+        let Member { source, engines, .. } = member;
+        let (mut copies, mut repeats, mut halves) = (Places::default(), Places::default(), Places::default());
+        let mut singles = HashSet::new();
+        let mut unpaired = 0;
+        for unit in source.units().filter(|unit| unit.len() == 1) {
+            match &source.games[unit.start] {
+                game if game.pair.is_some() => halves.add(game.line),
+                _ => unpaired += 1,
+            }
+        }
+        if unpaired > 0 {
+            source.games.retain(|game| {
+                let (None, Some(moves)) = (game.pair, game.moves_hash) else { return true };
+                let key = (game.engines.map(|engine| engines[engine as usize] as u32), moves);
+                if earlier_singles.contains(&key) {
+                    copies.add(game.line);
+                    return false;
+                }
+                if !singles.insert(key) {
+                    repeats.add(game.line);
+                }
+                true
+            });
+        }
+        if !is_alone {
+            earlier_singles.extend(singles);
+        }
+        self.unpaired_games += unpaired - copies.count;
+        self.half_pairs += halves.count;
+        let file = source.name();
+        self.warnings.append(&mut source.warnings);
+        self.warnings.extend(halves.warning(
+            &file,
+            "half pair",
+            "left out of the statistics, for want of the other game",
+        ));
+        self.warnings.extend(copies.warning(
+            &file,
+            "unpaired game",
+            "left out as already seen in another file",
+        ));
+        let rest = "repeating another move for move, so the error bars are too narrow; use a larger book";
+        self.warnings.extend(repeats.warning(&file, "unpaired game", rest));
+    }
+
+    /// Visits each pair, half pair and single game in order.
+    pub(super) fn for_each(&self, mut visit: impl FnMut(&[Row])) {
+        let mut rows = [Row::blank(), Row::blank()];
+        for member in &self.members {
+            for unit in member.source.units() {
+                for (game, row) in member.source.games[unit.clone()].iter().zip(&mut rows) {
+                    game.unpack(row);
+                    row.game += member.games_before;
+                    row.pair = row.pair.map(|pair| pair + member.pairs_before);
+                    row.opening = row.opening.map(|opening| opening + member.openings_before);
+                    row.engines = game.engines.map(|engine| member.engines[engine as usize]);
+                    let worker = &member.source.workers.list[game.worker as usize];
+                    if !Arc::ptr_eq(worker, &row.worker) {
+                        row.worker = Arc::clone(worker);
+                    }
+                }
+                visit(&rows[..unit.len()]);
+            }
+        }
+    }
+
+    /// What its file calls this opening, if more than a number.
+    pub(super) fn opening_name(&self, opening: u64) -> Option<&str> {
+        let member = self.members.iter().rfind(|member| member.openings_before < opening)?;
+        member.source.openings.list.get((opening - member.openings_before - 1) as usize).map(|name| &**name)
+    }
+}
+
+type SingleKey = ([u32; 2], crate::model::MovesHash);
+
+fn read_each(paths: &[PathBuf], warnings: &mut Vec<String>) -> Result<Vec<Source>, Error> {
+    let (mut sources, mut files) = (Vec::new(), HashSet::new());
+    for path in paths {
+        let source = Source::read(path)?;
+        source.check_names()?;
+        if source.harvest.is_some() && paths.len() > 1 {
+            return Err(Error::input(format!(
+                "{} is self-play, whose games compare no engines; analyze it by itself",
+                path.display()
+            )));
+        }
+        if source.path.canonicalize().is_ok_and(|file| !files.insert(file)) {
+            warnings.push(format!("{} is given twice, and counts once", source.name()));
+            // With moves, its games are found to be duplicates like any others.
+            if source.games.iter().any(|game| game.moves_hash.is_none()) {
+                continue;
+            }
+        }
+        sources.push(source);
+    }
+    if sources.iter().all(|source| source.games.is_empty() && source.run.is_none()) {
+        let files: Vec<String> = sources.iter().map(Source::name).collect();
+        let why: String =
+            sources.iter().flat_map(|source| &source.warnings).map(|why| format!("\n{why}")).collect();
+        return Err(Error::input(format!("{}: no finished game between two engines{why}", files.join(", "))));
+    }
+    Ok(sources)
+}
+
+/// The engines in a run's own order, or as they first play, with the chosen ones in front.
+fn choose_engines(
+    sources: &[Source],
+    candidate: Option<&str>,
+    opponent: Option<&str>,
+) -> Result<Vec<String>, Error> {
+    let mut names: Vec<String> = Vec::new();
+    let mut known = HashSet::new();
+    for source in sources {
+        let mut is_new = vec![true; source.engines.list.len()];
+        // A half pair may be the second game of its pair, so it does not choose the candidate.
+        let leader = source.units().find(|unit| unit.len() == 2 || source.games[unit.start].pair.is_none());
+        let games = leader.map(|unit| &source.games[unit.start]).into_iter().chain(&source.games);
+        let playing = games
+            .flat_map(|game| game.engines)
+            .filter(|&engine| std::mem::take(&mut is_new[engine as usize]))
+            .take(source.engines.list.len())
+            .map(|engine| source.engines.list[engine as usize].to_string());
+        let mut playing: Vec<String> = playing.collect();
+        let listed = source.run.as_ref().map(|run| run.settings.setup.names()).unwrap_or_default();
+        playing
+            .sort_by_key(|name| listed.iter().position(|other| other.trim() == name).unwrap_or(usize::MAX));
+        let found = if playing.is_empty() { listed } else { playing };
+        names.extend(found.into_iter().filter(|name| known.insert(name.clone())));
+    }
+    let place = |names: &[String], flag: &str, name: &str| {
+        names.iter().position(|known| known == name.trim()).ok_or_else(|| {
+            let all: Vec<String> = names.iter().take(20).map(|name| excerpt(name)).collect();
+            Error::input(format!(
+                "{flag}: no engine is called `{}`; choose from {}",
+                excerpt(name),
+                all.join(", ")
+            ))
+        })
+    };
+    if let Some(name) = candidate {
+        let place = place(&names, "--candidate", name)?;
+        names[..=place].rotate_right(1);
+    }
+    if let Some(name) = opponent {
+        match place(&names, "--opponent", name)? {
+            0 => {
+                return Err(Error::input(
+                    "--opponent names the candidate; choose another, or give --candidate",
+                ));
+            }
+            place => names.swap(1, place),
+        }
+        names.truncate(2);
+    }
+    Ok(names)
+}

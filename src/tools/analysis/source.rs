@@ -1,0 +1,290 @@
+//! One input, read whole: its games in compact form, and how they pair.
+
+use std::collections::HashMap;
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{csv_header, csv_source, pgn_source};
+use crate::base::wording::plural;
+use crate::base::{Error, InputError};
+use crate::chess::Color;
+use crate::formats::{Lines, excerpt};
+use crate::model::{Harvest, MovesHash, Row, SideFigures};
+use crate::output::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, stored_counts};
+use crate::referee::{GameResult, Termination};
+
+const LARGEST_FILE: u64 = 1 << 40;
+/// How far down a file its header or its first tag may be.
+const LONGEST_PREAMBLE: u64 = 1000;
+/// Stands for a missing score, which saves the space of an `Option`.
+const NO_SCORE: i16 = i16::MIN;
+
+/// A [`Row`] in half the memory. Engines and the worker are places in their source's lists.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stored {
+    pub(super) game: u64,
+    pub(super) pair: Option<NonZeroU64>,
+    pub(super) opening: Option<u32>,
+    pub(super) moves_hash: Option<MovesHash>,
+    pub(super) engines: [u32; 2],
+    pub(super) worker: u32,
+    /// Where it begins in its file.
+    pub(super) line: u32,
+    pub(super) plies: Option<u16>,
+    pub(super) book_plies: u16,
+    pub(super) nodes: [u64; 2],
+    pub(super) millis: [u32; 2],
+    pub(super) peak_scores: [PackedScore; 2],
+    pub(super) last_scores: [PackedScore; 2],
+    /// `None` for an unfinished game.
+    pub(super) result: Option<GameResult>,
+    pub(super) termination: Option<Termination>,
+    pub(super) at_fault: Option<Color>,
+    pub(super) unresponsive: bool,
+}
+
+/// Centipawns, or no score, which sorts lowest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PackedScore(i16);
+
+impl Default for PackedScore {
+    fn default() -> Self {
+        Self(NO_SCORE)
+    }
+}
+
+impl PackedScore {
+    pub(super) fn new(centipawns: i64) -> Self {
+        Self(centipawns.clamp(-32_000, 32_000) as i16)
+    }
+
+    fn get(self) -> Option<i32> {
+        (self.0 != NO_SCORE).then_some(self.0.into())
+    }
+}
+
+impl Stored {
+    /// The engines, whichever is White.
+    pub(super) fn opponents(&self) -> [u32; 2] {
+        let [white, black] = self.engines;
+        [white.min(black), white.max(black)]
+    }
+
+    /// Fills all of `row` but its engines and worker.
+    pub(super) fn unpack(&self, row: &mut Row) {
+        let result = self.result.expect("unfinished games are dropped on reading");
+        (row.game, row.pair) = (self.game, self.pair.map(NonZeroU64::get));
+        (row.opening, row.moves_hash) = (self.opening.map(u64::from), self.moves_hash);
+        (row.result, row.termination) = (result, self.termination);
+        (row.plies, row.book_plies) = (self.plies.map(u32::from), self.book_plies.into());
+        (row.at_fault, row.unresponsive) = (self.at_fault, self.unresponsive);
+        row.sides = [0, 1].map(|side| SideFigures {
+            nodes: self.nodes[side],
+            time: Duration::from_millis(self.millis[side].into()),
+            peak_score: self.peak_scores[side].get(),
+            last_score: self.last_scores[side].get(),
+        });
+    }
+}
+
+/// Texts, numbered from 0 as they first appear.
+#[derive(Default)]
+pub(super) struct Names {
+    pub(super) list: Vec<Arc<str>>,
+    places: HashMap<Arc<str>, u32>,
+}
+
+impl Names {
+    pub(super) fn place(&mut self, name: &str) -> u32 {
+        // Most files have a few names, which are quicker to compare than to hash.
+        if let Some(place) = self.list.iter().take(4).position(|known| **known == *name) {
+            return place as u32;
+        }
+        self.places.get(name).copied().unwrap_or_else(|| {
+            self.list.push(name.into());
+            let place = self.list.len() as u32 - 1;
+            self.places.insert(Arc::clone(&self.list[place as usize]), place);
+            place
+        })
+    }
+}
+
+/// Places in a file that share one cause for a warning.
+#[derive(Default)]
+pub(super) struct Places {
+    pub(super) count: u64,
+    first: Vec<u64>,
+}
+
+impl Places {
+    const NAMED: usize = 10;
+
+    pub(super) fn add(&mut self, line: impl Into<u64>) {
+        self.count += 1;
+        if self.first.len() < Self::NAMED {
+            self.first.push(line.into());
+        }
+    }
+
+    /// Such as `games.csv, lines 4, 9: 2 unfinished games left out`.
+    pub(super) fn warning(&self, file: &str, noun: &str, rest: &str) -> Option<String> {
+        let lines: Vec<String> = self.first.iter().map(u64::to_string).collect();
+        let more = if self.count > lines.len() as u64 { " and more" } else { "" };
+        let (count, s) = (self.count, plural(self.count));
+        (count > 0).then(|| format!("{file}, line{s} {}{more}: {count} {noun}{s} {rest}", lines.join(", ")))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Source {
+    /// The file that the games came from.
+    pub(super) path: PathBuf,
+    pub(super) is_pgn: bool,
+    /// The run whose folder this is.
+    pub(super) run: Option<Manifest>,
+    /// What that run wrote, if it was self-play.
+    pub(super) harvest: Option<Harvest>,
+    /// Where a folder keeps the moves of the games in its CSV.
+    pub(super) folder_pgn: Option<PathBuf>,
+    /// In playing order, with the games of a pair side by side.
+    pub(super) games: Vec<Stored>,
+    /// Nothing in the file tells the order of play, so its rows may have been sorted.
+    pub(super) is_unordered: bool,
+    pub(super) engines: Names,
+    pub(super) workers: Names,
+    /// What the openings are called, from number 1, if the file does not number them itself.
+    pub(super) openings: Names,
+    pub(super) unfinished: Places,
+    pub(super) warnings: Vec<String>,
+    /// A warning that matters only if this file chooses the candidate.
+    pub(super) doubt_about_order: Option<String>,
+}
+
+impl Source {
+    /// Reads a run's folder, or a file of either format whatever its name.
+    pub(super) fn read(path: &Path) -> Result<Self, Error> {
+        if !path.is_dir() {
+            return Self::read_file(path, None);
+        }
+        let [manifest, csv, pgn] = [MANIFEST, GAMES_CSV, GAMES_PGN].map(|name| path.join(name));
+        let Some(games) = [&csv, &pgn].into_iter().find(|file| file.exists()) else {
+            let cause = format!("this folder has no {GAMES_CSV}");
+            return Err(InputError::new(
+                path.display(),
+                cause,
+                "name a run's folder, or the files themselves",
+            )
+            .into());
+        };
+        let run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
+        let mut source = Self::read_file(games, run)?;
+        if source.is_self_play() {
+            let (harvest, is_behind) = stored_counts(path)?;
+            source.harvest = Some(harvest);
+            source.warnings.extend(is_behind.then(|| {
+        let folder = path.display();
+        format!("{folder}: the data's figures are those of the last checkpoint, before the last games; resume the run")
+    }));
+        }
+        source.folder_pgn = (!source.is_pgn && pgn.exists()).then_some(pgn);
+        Ok(source)
+    }
+
+    fn read_file(path: &Path, run: Option<Manifest>) -> Result<Self, Error> {
+        let mut source = Self { path: path.to_owned(), run, ..Self::default() };
+        let mut lines = open(path)?;
+        let mut search = csv_header::Search::default();
+        loop {
+            if lines.number() == LONGEST_PREAMBLE || lines.next_line()?.is_none() {
+                return Err(search.failure(lines.name()).into());
+            }
+            if starts_pgn(lines.line()) {
+                source.is_pgn = true;
+                pgn_source::read(lines, &mut source)?;
+                break;
+            }
+            if let Some(header) = search.consider(&lines)? {
+                csv_source::read(lines, &header, &mut source)?;
+                break;
+            }
+        }
+        source.drop_unusable_games();
+        Ok(source)
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    /// Refuses what cannot be an engine's name.
+    pub(super) fn check_names(&self) -> Result<(), InputError> {
+        for (name, place) in self.engines.list.iter().zip(0..) {
+            let (cause, cure) = if name.contains(char::is_control) {
+                ("has a line break or another control character", "remove it, or close a quotation mark")
+            } else if ["#NAME?", "#VALUE!", "#REF!", "#ERROR!"].contains(&&**name) {
+                ("is a spreadsheet's error code", "import the column as text")
+            } else {
+                continue;
+            };
+            let games = self.games.iter().filter(|game| game.engines.contains(&place));
+            if let Some(line) = games.map(|game| game.line).min() {
+                let cause = format!("the name `{}` {cause}", excerpt(name));
+                return Err(InputError::new(self.name(), cause, cure).at_line(line.into()));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_self_play(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.settings.event.self_play().is_some())
+    }
+
+    fn drop_unusable_games(&mut self) {
+        let is_self_play = self.is_self_play();
+        let mut against_itself = Places::default();
+        self.games.retain(|game| {
+            match game.result {
+                None => self.unfinished.add(game.line),
+                Some(_) if game.engines[0] == game.engines[1] && !is_self_play => {
+                    against_itself.add(game.line)
+                }
+                Some(_) => return true,
+            }
+            false
+        });
+        let name = self.name();
+        self.warnings.extend(self.unfinished.warning(&name, "unfinished game", "left out"));
+        let rest = "left out for having one name on both sides; give each engine its own name, or for self-play give the run's folder";
+        self.warnings.extend(against_itself.warning(&name, "game", rest));
+    }
+
+    /// Each pair, half pair or single game, as a range of [`Self::games`].
+    pub(super) fn units(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut next = 0;
+        self.games.chunk_by(are_partners).map(move |unit| {
+            next += unit.len();
+            next - unit.len()..next
+        })
+    }
+}
+
+pub(super) fn are_partners(one: &Stored, other: &Stored) -> bool {
+    one.pair.is_some() && one.pair == other.pair && one.opponents() == other.opponents()
+}
+
+pub(super) fn open(path: &Path) -> Result<Lines, InputError> {
+    Lines::open(path, LARGEST_FILE)
+}
+
+/// Whether this line begins with a tag, such as `[Event "`.
+pub(super) fn starts_pgn(line: &str) -> bool {
+    let name = line.trim_start().strip_prefix('[').and_then(|tag| Some(tag.split_once('"')?.0.trim()));
+    name.is_some_and(|name| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+}
+
+pub(super) fn line_number(line: u64) -> u32 {
+    line.try_into().unwrap_or(u32::MAX)
+}

@@ -1,0 +1,237 @@
+//! Makes opening suites: random lines that a built-in engine scores within a window.
+//!
+//! Each candidate depends only on the seed and its own number, and is scored by an engine with no
+//! memory of another. Candidates are accepted in order, so threads cannot change the suite.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use crate::Error;
+use crate::base::random::{Rng, mix};
+use crate::chess::{Color, Game, Position, Variant};
+use crate::engines::builtin::{Builtin, Version};
+use crate::engines::{Limits, Score};
+
+/// Most random lines hang a piece. A one-ply search drops those that are this many centipawns
+/// outside the window, at a small part of the cost of the real one.
+const SCREEN_MARGIN: i32 = 50;
+/// How many positions in a row may be rejected before the window counts as impossible to fill.
+const MAX_MISSES: u32 = 10_000;
+/// How many lines in a row may bring no new position before there count as being none left.
+const MAX_REPEATS: u32 = 200_000;
+
+/// Everything that decides a suite's content.
+#[derive(Clone, Debug)]
+pub(crate) struct Recipe {
+    pub(crate) count: usize,
+    pub(crate) random_plies: u32,
+    /// In centipawns, from White's side.
+    pub(crate) window: RangeInclusive<i32>,
+    pub(crate) engine: Version,
+    pub(crate) limits: Limits,
+    pub(crate) seed: u64,
+    pub(crate) variant: Variant,
+    /// Under Chess960, each side draws a back rank of its own.
+    pub(crate) double_chess960: bool,
+}
+
+/// Hands the suite's positions to `emit`, in order. A smaller count gives a prefix of the suite.
+pub(crate) fn generate(
+    recipe: &Recipe,
+    concurrency: usize,
+    mut emit: impl FnMut(&Position),
+) -> Result<(), Error> {
+    if recipe.engine == Version::Random {
+        let newest = Version::NEWEST;
+        return Err(Error::input(format!("`random` gives no scores; use `--engine {newest}`")));
+    }
+    let mut engines: Vec<_> =
+        (0..concurrency.min(recipe.count)).map(|_| Builtin::new(recipe.engine)).collect();
+    let mut candidates = Candidates { recipe, next_number: 0, seen: HashSet::new() };
+    let (mut found, mut misses) = (0, 0);
+    let give_up = |found, cause: &str, cure: &str| {
+        Error::input(format!("found only {found} of {} positions: {cause}; {cure}", recipe.count))
+    };
+    while found < recipe.count {
+        // Large enough to keep the threads busy, and small enough to waste little at the end.
+        let size = (recipe.count - found).clamp(8 * engines.len(), 256 * engines.len());
+        let batch: Vec<_> = candidates.by_ref().take(size).collect();
+        for (position, fits) in batch.iter().zip(judge_all(&batch, recipe, &mut engines)?) {
+            misses = if fits { 0 } else { misses + 1 };
+            if fits {
+                emit(position);
+                found += 1;
+            }
+            if found == recipe.count {
+                return Ok(());
+            }
+            if misses == MAX_MISSES {
+                let cause = format!("{MAX_MISSES} in a row scored outside the window");
+                return Err(give_up(found, &cause, "widen `--window`"));
+            }
+        }
+        if batch.len() < size {
+            let cause = "the random lines lead to no new ones";
+            return Err(give_up(found, cause, "raise `--random-plies`, widen `--window` or lower `--count`"));
+        }
+    }
+    Ok(())
+}
+
+/// The distinct end positions of random lines.
+struct Candidates<'a> {
+    recipe: &'a Recipe,
+    next_number: u64,
+    seen: HashSet<u64>,
+}
+
+impl Iterator for Candidates<'_> {
+    type Item = Position;
+
+    fn next(&mut self) -> Option<Position> {
+        (0..MAX_REPEATS).find_map(|_| {
+            self.next_number += 1;
+            random_line(self.recipe, self.next_number).filter(|end| self.seen.insert(end.key()))
+        })
+    }
+}
+
+/// `None` if the game ends on the way.
+fn random_line(recipe: &Recipe, number: u64) -> Option<Position> {
+    let mut rng = Rng::new(mix(recipe.seed, number));
+    let mut game = Game::new(match recipe.variant {
+        Variant::Standard => Position::startpos(),
+        Variant::Chess960 => {
+            let white = rng.below(960) as u16;
+            let black = if recipe.double_chess960 { rng.below(960) as u16 } else { white };
+            Position::chess960(white, black).expect("arrangements are numbered 0 to 959")
+        }
+    });
+    for _ in 0..recipe.random_plies {
+        let mut moves = game.position().legal_moves();
+        let place = rng.below(moves.len() as u64) as usize;
+        // By encoding, so that the order of move generation is free to change.
+        let chosen = *moves.select_nth_unstable_by_key(place, |mv| mv.to_bits()).1;
+        game.play(chosen).expect("generated moves are legal");
+        if game.ending().is_some() {
+            return None;
+        }
+    }
+    Some(*game.position())
+}
+
+/// Whether each position fits the window, with one thread for each engine.
+fn judge_all(batch: &[Position], recipe: &Recipe, engines: &mut [Builtin]) -> Result<Vec<bool>, Error> {
+    let verdicts = vec![OnceLock::new(); batch.len()];
+    let next = AtomicUsize::new(0);
+    let work = |engine: &mut Builtin| {
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(position) = batch.get(index) else { break };
+            verdicts[index].get_or_init(|| fits(position, recipe, engine));
+        }
+    };
+    thread::scope(|scope| {
+        let mut engines = engines.iter_mut();
+        engines.try_for_each(|engine| thread::Builder::new().spawn_scoped(scope, || work(engine)).map(drop))
+    })
+    .map_err(Error::no_thread)?;
+    Ok(verdicts.iter().map(|verdict| verdict.get() == Some(&true)).collect())
+}
+
+fn fits(position: &Position, recipe: &Recipe, engine: &mut Builtin) -> bool {
+    let (low, high) = (*recipe.window.start(), *recipe.window.end());
+    let screen = low.saturating_sub(SCREEN_MARGIN)..=high.saturating_add(SCREEN_MARGIN);
+    let one_ply = Limits { depth: Some(1), ..Limits::default() };
+    white_score(position, &one_ply, engine).is_some_and(|score| screen.contains(&score))
+        && white_score(position, &recipe.limits, engine).is_some_and(|score| recipe.window.contains(&score))
+}
+
+/// `None` for a mate score.
+fn white_score(position: &Position, limits: &Limits, engine: &mut Builtin) -> Option<i32> {
+    engine.forget();
+    match engine.search(&Game::new(*position), limits, &|| false, &mut |_| {})?.score? {
+        Score::Centipawns(score) if position.side_to_move() == Color::White => Some(score),
+        Score::Centipawns(score) => Some(-score),
+        Score::Mate(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn recipe() -> Recipe {
+        Recipe {
+            count: 40,
+            random_plies: 4,
+            window: -60..=60,
+            engine: Version::V3,
+            limits: Limits { nodes: Some(300), ..Limits::default() },
+            seed: 7,
+            variant: Variant::Standard,
+            double_chess960: false,
+        }
+    }
+
+    fn suite(recipe: &Recipe, concurrency: usize) -> Result<Vec<Position>, String> {
+        let mut positions = Vec::new();
+        generate(recipe, concurrency, |position| positions.push(*position))
+            .map_err(|error| error.to_string())?;
+        Ok(positions)
+    }
+
+    #[test]
+    fn the_seed_decides_the_suite_and_the_threads_do_not() {
+        for variant in [Variant::Standard, Variant::Chess960] {
+            let recipe = Recipe { variant, ..recipe() };
+            let one = suite(&recipe, 1).unwrap();
+            assert_eq!(one.len(), 40);
+            assert_eq!(one, suite(&recipe, 7).unwrap());
+            assert_eq!(one[..5], suite(&Recipe { count: 5, ..recipe.clone() }, 2).unwrap());
+            assert_ne!(one, suite(&Recipe { seed: 8, ..recipe }, 1).unwrap());
+        }
+    }
+
+    #[test]
+    fn the_window_is_from_whites_side_whoever_moves() {
+        let pieces = |position: &Position, is_side: fn(&char) -> bool| {
+            position.fen().chars().take_while(|&c| c != ' ').filter(is_side).count() as i32
+        };
+        for random_plies in [13, 14] {
+            let ahead = suite(&Recipe { random_plies, window: 250..=2000, ..recipe() }, 2).unwrap();
+            let lead = |p| pieces(p, char::is_ascii_uppercase) - pieces(p, char::is_ascii_lowercase);
+            assert!(ahead.iter().map(lead).sum::<i32>() > 0);
+        }
+    }
+
+    #[test]
+    fn positions_never_repeat_so_they_can_run_out() {
+        let first_moves = Recipe { count: 20, random_plies: 1, window: -999..=999, ..recipe() };
+        let fens: HashSet<_> = suite(&first_moves, 2).unwrap().iter().map(Position::fen).collect();
+        assert_eq!(fens.len(), 20);
+        let message = suite(&Recipe { count: 21, ..first_moves }, 2).unwrap_err();
+        assert!(message.contains("only 20 of 21") && message.contains("--random-plies"), "{message}");
+    }
+
+    #[test]
+    fn only_double_chess960_has_unlike_back_ranks() {
+        let is_mirrored = |start: &Position| {
+            let fen = start.fen().to_lowercase();
+            fen[..8] == fen[35..43]
+        };
+        for double_chess960 in [false, true] {
+            let recipe = Recipe { variant: Variant::Chess960, double_chess960, random_plies: 0, ..recipe() };
+            assert_eq!(suite(&recipe, 1).unwrap().iter().all(is_mirrored), !double_chess960);
+        }
+    }
+
+    #[test]
+    fn an_impossible_window_is_an_error() {
+        let message = suite(&Recipe { window: 5000..=6000, ..recipe() }, 2).unwrap_err();
+        assert!(message.contains("only 0 of 40") && message.contains("outside the window"), "{message}");
+    }
+}

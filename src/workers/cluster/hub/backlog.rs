@@ -1,0 +1,262 @@
+//! The jobs that are out on the cluster. Delivery is at least once; this makes each count once.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::{Duration, Instant};
+
+use crate::model::Job;
+use crate::referee::{Rules, verify};
+use crate::workers::cluster::wire::{Batch, JobResult, Presence, Results, WireJob};
+
+/// A batch is about this much play, and more on a cluster so large that batches would otherwise
+/// come faster than `MOST_BATCHES_A_SECOND`.
+const BATCH_SECONDS: f64 = 0.25;
+const MOST_BATCHES_A_SECOND: f64 = 500.0;
+const MOST_JOBS_A_BATCH: usize = 64;
+/// A worker names its batches once a second.
+const PRESENCE_LAG: Duration = Duration::from_secs(3);
+
+struct Outstanding {
+    jobs: Vec<Job>,
+    not_for: Option<u64>,
+    /// `None` while it is still to be sent.
+    sent_at: Option<Instant>,
+    held_at: Option<Instant>,
+    /// Since when it should have been with a worker, and was not.
+    missed_since: Option<Instant>,
+}
+
+impl Outstanding {
+    fn is_held(&self, now: Instant) -> bool {
+        self.held_at.is_some_and(|held| now - held < PRESENCE_LAG)
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Dropped {
+    Repeated,
+    Unfit(String),
+}
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    waiting: VecDeque<Job>,
+    batches: BTreeMap<u64, Outstanding>,
+    unsent: Vec<u64>,
+    next_id: u64,
+    /// The queue is first in, first out, so whatever was sent up to this time has left it.
+    drained_to: Option<Instant>,
+    seconds_per_job: Option<f64>,
+}
+
+impl Backlog {
+    pub(super) fn add(&mut self, job: Job) {
+        self.waiting.push_back(job);
+    }
+
+    /// Adds a job that is already played, for another worker to play again. Returns its batch.
+    pub(super) fn add_cross_check(&mut self, job: Job, played_by: u64) -> u64 {
+        self.open_batch(vec![job], Some(played_by))
+    }
+
+    pub(super) fn has(&self, batch: u64) -> bool {
+        self.batches.contains_key(&batch)
+    }
+
+    pub(super) fn withdraw(&mut self, batch: u64) {
+        self.batches.remove(&batch);
+    }
+
+    fn open_batch(&mut self, jobs: Vec<Job>, not_for: Option<u64>) -> u64 {
+        self.next_id += 1;
+        self.batches.insert(
+            self.next_id,
+            Outstanding { jobs, not_for, sent_at: None, held_at: None, missed_since: None },
+        );
+        self.unsent.push(self.next_id);
+        self.next_id
+    }
+
+    pub(super) fn batch_size(&self, slots: usize) -> usize {
+        let seconds = BATCH_SECONDS.max(slots as f64 / MOST_BATCHES_A_SECOND);
+        self.seconds_per_job.map_or(1, |each| ((seconds / each) as usize).clamp(1, MOST_JOBS_A_BATCH))
+    }
+
+    /// The batches to send now: full ones, and with `flush` a short one too.
+    pub(super) fn due(&mut self, size: usize, flush: bool, now: Instant) -> Vec<Batch> {
+        while self.waiting.len() >= size || (flush && !self.waiting.is_empty()) {
+            let jobs = self.waiting.drain(..size.min(self.waiting.len())).collect();
+            self.open_batch(jobs, None);
+        }
+        let send = |id| {
+            let batch = self.batches.get_mut(&id)?;
+            (batch.sent_at, batch.missed_since) = (Some(now), None);
+            Some(Batch { id, not_for: batch.not_for, jobs: batch.jobs.iter().map(WireJob::of).collect() })
+        };
+        self.unsent.drain(..).filter_map(send).collect()
+    }
+
+    pub(super) fn send_again(&mut self, id: u64) {
+        if self.batches.get_mut(&id).and_then(|batch| batch.sent_at.take()).is_some() {
+            self.unsent.push(id);
+        }
+    }
+
+    /// The queue is empty again, so whatever no worker holds goes back in.
+    pub(super) fn queue_was_rebuilt(&mut self, now: Instant) {
+        let unheld: Vec<u64> =
+            self.batches.iter().filter(|(_, batch)| !batch.is_held(now)).map(|(&id, _)| id).collect();
+        unheld.into_iter().for_each(|id| self.send_again(id));
+    }
+
+    pub(super) fn note_presence(&mut self, presence: &Presence, now: Instant) {
+        for id in &presence.holding {
+            if let Some(batch) = self.batches.get_mut(id) {
+                (batch.held_at, batch.missed_since) = (Some(now), None);
+                self.drained_to = self.drained_to.max(batch.sent_at);
+            }
+        }
+        if presence.starving {
+            self.drained_to = self.drained_to.max(now.checked_sub(PRESENCE_LAG));
+        }
+    }
+
+    /// Sends again what the server should have redelivered by now, and so has lost.
+    pub(super) fn recover_lost(&mut self, lease: Duration, now: Instant) {
+        let mut lost = Vec::new();
+        for (&id, batch) in &mut self.batches {
+            let passed_over = batch.sent_at.is_some() && batch.sent_at <= self.drained_to;
+            // Batches sent in one moment are taken one by one, so only a later moment proves it.
+            let proven = passed_over && (batch.sent_at < self.drained_to || batch.held_at.is_some());
+            if proven && !batch.is_held(now) && now - *batch.missed_since.get_or_insert(now) > 2 * lease {
+                lost.push(id);
+            }
+        }
+        for id in lost {
+            match self.batches[&id].not_for {
+                Some(_) => drop(self.batches.remove(&id)),
+                None => self.send_again(id),
+            }
+        }
+    }
+
+    /// Takes all of these results, each with its job, or none of them.
+    pub(super) fn accept(
+        &mut self,
+        results: Results,
+        rules: &Rules,
+    ) -> Result<Vec<(Job, JobResult)>, Dropped> {
+        let unfit = |why: &str| Dropped::Unfit(why.to_owned());
+        let Some(batch) = self.batches.get_mut(&results.batch) else {
+            let was_sent = (1..=self.next_id).contains(&results.batch);
+            return Err(if was_sent { Dropped::Repeated } else { unfit("no such job was sent") });
+        };
+        if results.clock_scale.is_some_and(|scale| !(scale.is_finite() && scale > 0.0)) {
+            return Err(unfit("its clock scale is no number"));
+        }
+        let mut fresh: Vec<JobResult> = Vec::new();
+        for result in results.jobs {
+            let job = batch.jobs.iter().find(|job| job.index == result.index);
+            if let Some(job) = job.filter(|_| fresh.iter().all(|other| other.index != result.index)) {
+                check(job, &result, rules).map_err(|why| unfit(&format!("job {}: {why}", job.index + 1)))?;
+                fresh.push(result);
+            }
+        }
+        if fresh.is_empty() {
+            return Err(Dropped::Repeated);
+        }
+        self.drained_to = self.drained_to.max(batch.sent_at);
+        let with_job = |result: JobResult| {
+            let place = batch.jobs.iter().position(|job| job.index == result.index)?;
+            Some((batch.jobs.remove(place), result))
+        };
+        let taken = fresh.into_iter().filter_map(with_job).collect();
+        if batch.jobs.is_empty() {
+            self.batches.remove(&results.batch);
+        }
+        if results.seconds_per_job.is_finite() && results.seconds_per_job > 0.0 {
+            let mean = self.seconds_per_job.get_or_insert(results.seconds_per_job);
+            *mean += (results.seconds_per_job - *mean) / 8.0;
+        }
+        Ok(taken)
+    }
+}
+
+fn check(job: &Job, result: &JobResult, rules: &Rules) -> Result<(), &'static str> {
+    if result.opening != job.opening.end().key() {
+        return Err("it is from another opening");
+    }
+    if result.games.len() != job.seatings.len() {
+        return Err("it has the wrong number of games");
+    }
+    result.games.iter().try_for_each(|game| verify(&job.opening, game, rules))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chess::{Color, Position};
+    use crate::formats::Opening;
+    use crate::referee::{GameRecord, Outcome, Termination};
+
+    const LEASE: Duration = Duration::from_secs(10);
+
+    fn backlog_of(jobs: u64, now: Instant) -> Backlog {
+        let mut backlog = Backlog::default();
+        for index in 0..jobs {
+            let opening = Opening { number: 1, start: Position::startpos(), moves: Vec::new() };
+            backlog.add(Job { index, opening, seatings: [[0, 1], [1, 0]].into() });
+            assert_eq!(backlog.due(1, false, now + Duration::from_millis(index)).len(), 1);
+        }
+        backlog
+    }
+
+    fn resignations(index: u64) -> Results {
+        let outcome = Outcome::loss(Color::White, Termination::Resignation);
+        let games = vec![GameRecord { plies: Vec::new(), line_flaws: [None, None], outcome }; 2];
+        let jobs = vec![JobResult { index, opening: Position::startpos().key(), games }];
+        Results {
+            worker: 1,
+            name: "w".into(),
+            batch: index + 1,
+            clock_scale: None,
+            seconds_per_job: 0.01,
+            jobs,
+        }
+    }
+
+    #[test]
+    fn a_job_counts_once_and_only_if_its_result_fits() {
+        let (mut backlog, rules) = (backlog_of(1, Instant::now()), Rules::default());
+        let spoilers: [fn(&mut Results); 5] = [
+            |results| results.batch = 7,
+            |results| results.clock_scale = Some(f64::NAN),
+            |results| results.jobs[0].opening = 0,
+            |results| drop(results.jobs[0].games.pop()),
+            |results| results.jobs[0].games[1].outcome = Outcome::draw(Termination::Threefold),
+        ];
+        for spoil in spoilers {
+            let mut results = resignations(0);
+            spoil(&mut results);
+            assert!(matches!(backlog.accept(results, &rules), Err(Dropped::Unfit(_))));
+        }
+        let mut twice = resignations(0);
+        twice.jobs.push(twice.jobs[0].clone());
+        assert_eq!(backlog.accept(twice, &rules).unwrap().len(), 1);
+        assert_eq!(backlog.accept(resignations(0), &rules).unwrap_err(), Dropped::Repeated);
+        assert_eq!(backlog.batch_size(1), 25);
+    }
+
+    #[test]
+    fn only_a_job_that_was_passed_over_is_sent_again() {
+        let start = Instant::now();
+        let mut backlog = backlog_of(4, start);
+        backlog.accept(resignations(2), &Rules::default()).unwrap();
+        for seconds in 1..30 {
+            let now = start + Duration::from_secs(seconds);
+            backlog.note_presence(&Presence { holding: vec![2], ..Presence::default() }, now);
+            backlog.recover_lost(LEASE, now);
+        }
+        let resent: Vec<u64> = backlog.due(1, true, start).iter().map(|batch| batch.id).collect();
+        assert_eq!(resent, [1]);
+    }
+}

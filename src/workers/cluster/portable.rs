@@ -1,0 +1,71 @@
+//! A setup with no path of the coordinator's machine in it.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::Error;
+use crate::engines::uci::Program;
+use crate::model::{Setup, Source};
+
+/// Every program's folder is `.`, and its files lie below that.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct PortableSetup {
+    pub(super) setup: Setup,
+    /// By hash.
+    pub(super) sizes: HashMap<String, u64>,
+}
+
+impl PortableSetup {
+    /// Also returns where the file with each hash is to be found here.
+    pub(super) fn of(setup: &Setup) -> Result<(Self, HashMap<String, PathBuf>), Error> {
+        let mut setup = Setup { log: None, ..setup.clone() };
+        setup.rules.adjudication.syzygy.iter_mut().for_each(|rule| rule.folders.clear());
+        let mut sources = HashMap::new();
+        for engine in &mut setup.engines {
+            if let Source::Uci(program) = &mut engine.source {
+                sources.extend(program.all_files().map(|file| (file.sha256.clone(), file.path.clone())));
+                relocate(program, &mut engine.options);
+            }
+        }
+        let size = |(sha256, path): (&String, &PathBuf)| match path.metadata() {
+            Ok(file) => Ok((sha256.clone(), file.len())),
+            Err(cause) => Err(Error::aborted(format!("cannot read {}: {cause}", path.display()))),
+        };
+        Ok((Self { setup, sizes: sources.iter().map(size).collect::<Result<_, _>>()? }, sources))
+    }
+}
+
+/// A file keeps its place below the engine's folder; any other moves into that folder. Arguments
+/// and options that name one follow it.
+fn relocate(program: &mut Program, options: &mut [(String, String)]) {
+    let dir = std::mem::replace(&mut program.dir, ".".into());
+    let mut moved: Vec<(PathBuf, PathBuf)> = Vec::new();
+    for file in program.all_files_mut() {
+        let name = Path::new(file.path.file_name().unwrap_or_default());
+        let mut place =
+            file.path.strip_prefix(&dir).ok().filter(|below| is_below(below)).unwrap_or(name).to_owned();
+        if moved.iter().any(|(_, taken)| *taken == place) {
+            place = Path::new(&format!("file-{}", moved.len())).join(name);
+        }
+        moved.push((std::mem::replace(&mut file.path, place.clone()), place));
+    }
+    let renamed = |value: &str| {
+        moved.iter().find(|(old, _)| *old == dir.join(value)).map(|(_, new)| new.display().to_string())
+    };
+    for (_, value) in options {
+        *value = renamed(value).unwrap_or_else(|| value.clone());
+    }
+    for arg in &mut program.args {
+        let assigned =
+            || arg.split_once('=').and_then(|(key, value)| Some(format!("{key}={}", renamed(value)?)));
+        *arg = renamed(arg).or_else(assigned).unwrap_or_else(|| arg.clone());
+    }
+    (program.stderr, program.writes) = (None, Vec::new());
+}
+
+/// Whether a path stays inside whichever folder it is joined to.
+pub(super) fn is_below(path: &Path) -> bool {
+    path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_)))
+}

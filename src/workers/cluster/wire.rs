@@ -1,0 +1,154 @@
+//! The messages. Offers and presence are JSON, so that any version can say why it cannot take
+//! part; jobs and results are postcard, for size.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+use super::names::RunId;
+use super::portable::PortableSetup;
+use crate::base::Seconds;
+use crate::chess::{Game, Move, Position};
+use crate::formats::Opening;
+use crate::model::{Job, Setup};
+use crate::referee::GameRecord;
+
+/// Raise it whenever a message or a rule changes.
+pub(super) const PROTOCOL: u32 = 1;
+pub(super) const CHUNK_BYTES: u64 = 256 << 10;
+
+/// The part of an offer that every version can read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Offer {
+    pub(super) protocol: u32,
+    pub(super) run: RunId,
+    /// Counts the times that the queue was built.
+    pub(super) generation: u64,
+    /// [`Terms`], or `null` once the run is over.
+    pub(super) terms: serde_json::Value,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Terms {
+    pub(super) setup: PortableSetup,
+    pub(super) lease: Seconds,
+    /// The base engine's nodes a second on the machine that the clocks are meant for.
+    pub(super) reference_nps: Option<f64>,
+    /// An engine crashes in its first search on the coordinator's machine too.
+    pub(super) crashes_in_trial: bool,
+    /// The coordinator's, on which the engines are known to run.
+    pub(super) platform: String,
+    pub(super) cpu_features: Vec<String>,
+}
+
+/// What each worker tells each run, once a second.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Presence {
+    pub(super) worker: u64,
+    pub(super) name: String,
+    /// The games that it can play at once; 0 until it is ready.
+    pub(super) slots: usize,
+    pub(super) holding: Vec<u64>,
+    /// It has just found the queue empty.
+    pub(super) starving: bool,
+    /// The hash of a file that it could not find on the server.
+    pub(super) wants: Option<String>,
+    pub(super) refusal: Option<String>,
+    pub(super) leaving: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Batch {
+    pub(super) id: u64,
+    /// Set on a cross-check: the worker that must leave it to another.
+    pub(super) not_for: Option<u64>,
+    pub(super) jobs: Vec<WireJob>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct WireJob {
+    index: u64,
+    fen: String,
+    moves: Vec<u16>,
+    seatings: Vec<[usize; 2]>,
+}
+
+impl WireJob {
+    pub(super) fn of(Job { index, opening, seatings }: &Job) -> Self {
+        let moves = opening.moves.iter().map(|played| played.to_bits()).collect();
+        Self { index: *index, fen: opening.start.fen(), moves, seatings: seatings.to_vec() }
+    }
+
+    /// `None` unless it is a job that can be played under `setup`.
+    pub(super) fn to_job(&self, setup: &Setup) -> Option<Job> {
+        let mut game = Game::new(Position::from_fen(&self.fen, setup.variant).ok()?);
+        for &bits in &self.moves {
+            game.play(Move::from_bits(bits)?).ok()?;
+        }
+        let seated = self.seatings.iter().flatten().all(|&engine| engine < setup.engines.len());
+        let opening = Opening { number: 0, start: *game.start(), moves: game.moves().to_vec() };
+        let seatings = self.seatings[..].try_into().ok()?;
+        (seated && game.ending().is_none()).then_some(Job { index: self.index, opening, seatings })
+    }
+}
+
+/// Some or all of a batch's games. The answer is a [`Receipt`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Results {
+    pub(super) worker: u64,
+    pub(super) name: String,
+    pub(super) batch: u64,
+    pub(super) clock_scale: Option<f64>,
+    pub(super) seconds_per_job: f64,
+    pub(super) jobs: Vec<JobResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct JobResult {
+    pub(super) index: u64,
+    /// The key of the position that the games began in.
+    pub(super) opening: u64,
+    pub(super) games: Vec<GameRecord>,
+}
+
+impl JobResult {
+    /// Its texts go into the records and onto terminals.
+    pub(super) fn make_printable(&mut self) {
+        for GameRecord { line_flaws, outcome, .. } in &mut self.games {
+            let detail = outcome.fault.as_mut().map(|fault| &mut fault.detail);
+            line_flaws
+                .iter_mut()
+                .flatten()
+                .map(|flaw| &mut flaw.detail)
+                .chain(detail)
+                .for_each(|text| *text = printable(text));
+        }
+    }
+
+    /// Equal for the same moves and endings. Never stored or sent.
+    pub(super) fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for game in &self.games {
+            game.plies.iter().for_each(|ply| ply.played.to_bits().hash(&mut hasher));
+            game.outcome.termination.hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}
+
+/// `Err` says why the results were dropped as unfit.
+pub(super) type Receipt = Result<(), String>;
+
+pub(super) fn to_json(message: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(message).expect("messages hold only text and numbers")
+}
+
+pub(super) fn to_bytes(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("messages hold only sequences of known length")
+}
+
+/// Text from another machine, made fit for a terminal.
+pub(super) fn printable(text: &str) -> String {
+    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(500).collect()
+}

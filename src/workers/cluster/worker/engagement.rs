@@ -1,0 +1,78 @@
+//! One run that a worker knows of.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use async_nats::jetstream::consumer::PullConsumer;
+use tokio::task::AbortHandle;
+
+use super::admission::Admitted;
+use crate::workers::cluster::names::RunId;
+use crate::workers::local::Table;
+
+/// What a run's tasks share with the worker's main loop.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub(super) generation: u64,
+    /// With the generation that it is for.
+    pub(super) consumer: Option<(u64, PullConsumer)>,
+    pub(super) holding: HashSet<u64>,
+    pub(super) wants: Option<String>,
+}
+
+/// A run that is being played here.
+pub(super) struct Stage {
+    pub(super) run: RunId,
+    pub(super) admitted: Admitted,
+    pub(super) table: Arc<Table>,
+    pub(super) shared: SharedHandle,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct SharedHandle(Arc<Mutex<Shared>>);
+
+impl SharedHandle {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) enum Standing {
+    Admitting(AbortHandle),
+    Playing(Arc<Stage>),
+    Refused(String),
+}
+
+impl Standing {
+    pub(super) fn playing(run: RunId, admitted: Admitted, shared: SharedHandle) -> Self {
+        let table = Arc::new(Table { setup: admitted.setup.clone(), cancelled: AtomicBool::new(false) });
+        Self::Playing(Arc::new(Stage { run, admitted, table, shared }))
+    }
+}
+
+/// Whatever replaces a standing cancels its work.
+impl Drop for Standing {
+    fn drop(&mut self) {
+        match self {
+            Self::Admitting(task) => task.abort(),
+            Self::Playing(stage) => stage.table.cancelled.store(true, Ordering::Relaxed),
+            Self::Refused(_) => {}
+        }
+    }
+}
+
+pub(super) struct Engagement {
+    pub(super) standing: Standing,
+    pub(super) shared: SharedHandle,
+    /// Counted in the worker's own beats, so that being frozen does not look like the run's silence.
+    pub(super) silent_beats: u32,
+    pub(super) cores_in_use: usize,
+    /// The core time that it has had, by which runs take turns.
+    pub(super) served: Duration,
+    /// When its queue was last found empty.
+    pub(super) starved_at: Option<Instant>,
+    /// Set while its queue is empty: one core looks then, and not every free one.
+    pub(super) next_look: Option<Instant>,
+}

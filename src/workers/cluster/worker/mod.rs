@@ -1,0 +1,362 @@
+//! The worker's side: lending this machine's cores to whichever runs are on offer.
+
+mod admission;
+mod engagement;
+mod shift;
+mod store;
+mod sweeper;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use async_nats::Client;
+use async_nats::jetstream::{self, Context};
+use futures_util::StreamExt;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::JoinSet;
+use tokio::time::{MissedTickBehavior, interval, timeout};
+
+use super::connection::{is_connected, mention};
+use super::names::{OFFERS, RunId};
+use super::wire::{Offer, Presence, printable};
+use super::{connection, wire};
+use crate::base::{Cause, Error, os};
+use crate::formats::Tables;
+use crate::model::{Factory, MOST_CONCURRENCY, check_name};
+use crate::workers::allow_pipes;
+use crate::workers::local::Pool;
+use admission::{Admitted, admit};
+use engagement::{Engagement, SharedHandle, Standing};
+use shift::{Shift, Stint};
+use store::Store;
+
+const BEAT: Duration = Duration::from_millis(100);
+const PRESENCE_BEATS: u64 = 10;
+const SWEEP_BEATS: u64 = 100;
+/// A run that has made no offer for this long has lost its coordinator.
+const ABANDONED_BEATS: u32 = 300;
+const EMPTY_QUEUE_PAUSE: Duration = Duration::from_millis(150);
+const CLOSING_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug)]
+pub(crate) struct WorkerSettings {
+    pub(crate) address: String,
+    pub(crate) name: String,
+    /// The cores to lend.
+    pub(crate) concurrency: usize,
+    pub(crate) allow_engines: bool,
+    pub(crate) cache: PathBuf,
+    pub(crate) trials: Arc<tokio::sync::Mutex<()>>,
+    pub(crate) tables: Option<Arc<Tables>>,
+    /// A library user's players, by id.
+    pub(crate) players: HashMap<String, Factory>,
+}
+
+impl WorkerSettings {
+    pub(crate) fn new(address: &str) -> Self {
+        Self {
+            address: address.to_owned(),
+            name: format!("{}-{}", os::host_name(), std::process::id()),
+            concurrency: os::cores(),
+            allow_engines: false,
+            cache: os::cache_folder().join("engines"),
+            trials: Arc::default(),
+            tables: None,
+            players: HashMap::new(),
+        }
+    }
+}
+
+/// Plays for the cluster until `stop` is set, and then hands back what it holds.
+pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(String)) -> Result<(), Error> {
+    check_name(&settings.name).map_err(Error::input)?;
+    if !(1..=MOST_CONCURRENCY).contains(&settings.concurrency) {
+        return Err(Error::input(format!("the concurrency must be from 1 to {MOST_CONCURRENCY}")));
+    }
+    let store =
+        settings.allow_engines.then(|| Store::open(&settings.cache)).transpose().map_err(|cause| {
+            Cause::UnusableCache { path: settings.cache.clone(), problem: cause.to_string() }.input()
+        })?;
+    settings.allow_engines.then(|| allow_pipes(2 * settings.concurrency)).transpose()?;
+    let runtime = super::runtime()?;
+    let served = runtime.block_on(async {
+        let client = connection::connect(&settings.address).await?;
+        tell(format!(
+            "Worker {} is waiting for runs at {}, with concurrency {}",
+            settings.name, settings.address, settings.concurrency
+        ));
+        Worker::run(client, settings, store, stop, tell).await
+    });
+    runtime.shutdown_timeout(CLOSING_TIME);
+    served
+}
+
+/// What the main loop hears from its tasks.
+enum Event {
+    Admitted(RunId, Result<Box<Admitted>, String>),
+    FoundWork(RunId),
+    Released { run: RunId, pool: Pool, cores: usize, took: Duration, stint: Stint },
+    Failed(RunId, String),
+    Swept(HashSet<String>),
+}
+
+struct Worker<'a> {
+    id: u64,
+    settings: Arc<WorkerSettings>,
+    client: Client,
+    jetstream: Context,
+    store: Option<Store>,
+    tell: &'a dyn Fn(String),
+    runs: BTreeMap<RunId, Engagement>,
+    free_cores: usize,
+    /// One-thread pools, each with the run whose engines it has alive.
+    idle_pools: Vec<(RunId, Pool)>,
+    tasks: JoinSet<()>,
+    events: UnboundedSender<Event>,
+    suspect_streams: HashSet<String>,
+    was_connected: bool,
+}
+
+impl<'a> Worker<'a> {
+    async fn run(
+        client: Client,
+        settings: WorkerSettings,
+        store: Option<Store>,
+        stop: &AtomicBool,
+        tell: &'a dyn Fn(String),
+    ) -> Result<(), Error> {
+        let mut offers = client.subscribe(OFFERS).await.map_err(Error::aborted)?;
+        let (events, mut inbox) = unbounded_channel();
+        let mut worker = Self {
+            id: os::entropy(),
+            free_cores: settings.concurrency,
+            settings: Arc::new(settings),
+            jetstream: jetstream::new(client.clone()),
+            client,
+            store,
+            tell,
+            runs: BTreeMap::new(),
+            idle_pools: Vec::new(),
+            tasks: JoinSet::new(),
+            events,
+            suspect_streams: HashSet::new(),
+            was_connected: true,
+        };
+        let (mut beats, mut beat) = (interval(BEAT), 0);
+        beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        while !stop.load(Ordering::Relaxed) {
+            tokio::select! {
+                message = offers.next() => {
+                    let message = message.ok_or_else(|| Error::aborted("the connection to the cluster has closed"))?;
+                    serde_json::from_slice(&message.payload).into_iter().for_each(|offer| worker.consider(offer));
+                }
+                Some(event) = inbox.recv() => worker.handle(event).await,
+                Some(_) = worker.tasks.join_next() => {}
+                _ = beats.tick() => {
+                    beat += 1;
+                    worker.beat(beat).await;
+                }
+            }
+            worker.start_shifts()?;
+        }
+        worker.leave().await;
+        Ok(())
+    }
+
+    fn consider(&mut self, offer: Offer) {
+        let run = offer.run;
+        if offer.terms.is_null() {
+            return self.forget(run, "is over");
+        }
+        if let Some(known) = self.runs.get_mut(&run) {
+            (known.silent_beats, known.shared.lock().generation) = (0, offer.generation);
+            return;
+        }
+        let shared = SharedHandle::default();
+        shared.lock().generation = offer.generation;
+        let (settings, jetstream, store) =
+            (Arc::clone(&self.settings), self.jetstream.clone(), self.store.clone());
+        let (events, asker, free_cores) = (self.events.clone(), shared.clone(), self.free_cores);
+        let task = self.tasks.spawn(async move {
+            let ask = move |file: Option<&str>| asker.lock().wants = file.map(str::to_owned);
+            let admitted = admit(offer, &settings, (&jetstream, store.as_ref()), free_cores, ask).await;
+            let _ = events.send(Event::Admitted(run, admitted.map(Box::new)));
+        });
+        let standing = Standing::Admitting(task);
+        self.runs.insert(
+            run,
+            Engagement {
+                standing,
+                shared,
+                silent_beats: 0,
+                cores_in_use: 0,
+                served: Duration::ZERO,
+                starved_at: None,
+                next_look: None,
+            },
+        );
+    }
+
+    fn forget(&mut self, run: RunId, why: &str) {
+        if self.runs.remove(&run).is_some() {
+            (self.tell)(format!("Run {run} {why}"));
+        }
+    }
+
+    async fn handle(&mut self, event: Event) {
+        match event {
+            Event::Admitted(run, Ok(admitted)) => {
+                // A newcomer takes turns from now on; it is not owed the others' past.
+                let served = self.runs.values().map(|run| run.served).max().unwrap_or_default();
+                let Some(engagement) = self.runs.get_mut(&run) else { return };
+                let scale = admitted
+                    .clock_scale
+                    .map(|scale| format!(", with clocks scaled by {scale}"))
+                    .unwrap_or_default();
+                (self.tell)(format!(
+                    "Playing run {run}: {}{scale}",
+                    printable(&admitted.setup.names().join(" vs "))
+                ));
+                (engagement.standing, engagement.served) =
+                    (Standing::playing(run, *admitted, engagement.shared.clone()), served);
+                self.announce(run, false).await;
+            }
+            Event::Admitted(run, Err(why)) | Event::Failed(run, why) => {
+                let Some(engagement) =
+                    self.runs.get_mut(&run).filter(|run| !matches!(run.standing, Standing::Refused(_)))
+                else {
+                    return;
+                };
+                (self.tell)(format!("warning: cannot play run {run}: {}", printable(&why)));
+                engagement.standing = Standing::Refused(why);
+                self.announce(run, false).await;
+            }
+            Event::FoundWork(run) => {
+                if let Some(engagement) = self.runs.get_mut(&run) {
+                    engagement.next_look = None;
+                }
+            }
+            Event::Released { run, pool, cores, took, stint } => {
+                self.free_cores += cores;
+                self.idle_pools.push((run, pool));
+                let Some(engagement) = self.runs.get_mut(&run) else { return };
+                engagement.cores_in_use = engagement.cores_in_use.saturating_sub(cores);
+                match stint {
+                    Stint::NoWork => {
+                        let now = Instant::now();
+                        (engagement.starved_at, engagement.next_look) =
+                            (Some(now), Some(now + EMPTY_QUEUE_PAUSE));
+                    }
+                    Stint::Worked => engagement.served += took * cores as u32,
+                }
+            }
+            Event::Swept(suspects) => self.suspect_streams = suspects,
+        }
+    }
+
+    async fn beat(&mut self, beat: u64) {
+        let connected = is_connected(&self.client);
+        if std::mem::replace(&mut self.was_connected, connected) != connected {
+            (self.tell)(
+                if connected { "The server is back" } else { "The server is gone; waiting for it" }.into(),
+            );
+        }
+        for run in self.runs.keys().copied().collect::<Vec<_>>() {
+            let Some(engagement) = self.runs.get_mut(&run) else { continue };
+            engagement.silent_beats += u32::from(connected);
+            let is_asking = engagement.shared.lock().wants.is_some();
+            if engagement.silent_beats > ABANDONED_BEATS {
+                self.forget(run, "has been abandoned");
+            } else if beat.is_multiple_of(PRESENCE_BEATS) || (is_asking && beat.is_multiple_of(2)) {
+                self.announce(run, false).await;
+            }
+        }
+        if connected && beat.is_multiple_of(SWEEP_BEATS) {
+            let swept = sweeper::sweep(
+                self.jetstream.clone(),
+                self.runs.keys().copied().collect(),
+                std::mem::take(&mut self.suspect_streams),
+            );
+            let events = self.events.clone();
+            self.tasks.spawn(async move { drop(events.send(Event::Swept(swept.await))) });
+        }
+    }
+
+    async fn announce(&self, run: RunId, leaving: bool) {
+        let Some(Engagement { standing, shared, starved_at, .. }) = self.runs.get(&run) else { return };
+        let mut presence =
+            Presence { worker: self.id, name: self.settings.name.clone(), leaving, ..Presence::default() };
+        match standing {
+            Standing::Admitting(_) => presence.wants = shared.lock().wants.clone(),
+            Standing::Refused(why) => presence.refusal = Some(why.clone()),
+            Standing::Playing(stage) => {
+                presence.slots = self.settings.concurrency / stage.admitted.threads;
+                presence.holding = shared.lock().holding.iter().copied().collect();
+                presence.starving =
+                    starved_at.is_some_and(|time| time.elapsed() < BEAT * PRESENCE_BEATS as u32);
+            }
+        }
+        mention(&self.client, run.presence(), wire::to_json(&presence)).await;
+    }
+
+    /// Gives the free cores to the runs that have the fewest now, and among those, have had the least.
+    fn start_shifts(&mut self) -> Result<(), Error> {
+        while is_connected(&self.client) {
+            let has_work = |run: &&mut Engagement| {
+                matches!(run.standing, Standing::Playing(_))
+                    && run.next_look.is_none_or(|time| time <= Instant::now())
+            };
+            let next =
+                self.runs.values_mut().filter(has_work).min_by_key(|run| (run.cores_in_use, run.served));
+            let Some(Engagement { standing: Standing::Playing(stage), cores_in_use, next_look, .. }) = next
+            else {
+                break;
+            };
+            let (run, cores) = (stage.run, stage.admitted.threads);
+            if cores > self.free_cores {
+                break;
+            }
+            self.free_cores -= cores;
+            *cores_in_use += cores;
+            *next_look = next_look.map(|_| Instant::now() + EMPTY_QUEUE_PAUSE);
+            let warm = self
+                .idle_pools
+                .iter()
+                .position(|(last, _)| *last == run)
+                .or(self.idle_pools.len().checked_sub(1));
+            let pool = warm.map_or_else(
+                || Pool::start(1, Default::default()),
+                |place| Ok(self.idle_pools.swap_remove(place).1),
+            )?;
+            let (client, jetstream, stage) = (self.client.clone(), self.jetstream.clone(), Arc::clone(stage));
+            let shift = Shift { client, jetstream, stage, worker: self.id, name: self.settings.name.clone() };
+            let (events, began) = (self.events.clone(), Instant::now());
+            self.tasks.spawn(async move {
+                let release = |pool, stint| {
+                    drop(events.send(Event::Released { run, pool, cores, took: began.elapsed(), stint }))
+                };
+                let found = || drop(events.send(Event::FoundWork(run)));
+                if let Err(why) = shift.work(pool, found, release).await {
+                    let _ = events.send(Event::Failed(run, why));
+                }
+            });
+        }
+        Ok(())
+    }
+
+    async fn leave(mut self) {
+        for &run in self.runs.keys() {
+            self.announce(run, true).await;
+        }
+        // This cancels the shifts, and each hands its batch back.
+        self.runs.clear();
+        let handed_back = async {
+            while self.tasks.join_next().await.is_some() {}
+            let _ = self.client.flush().await;
+        };
+        let _ = timeout(CLOSING_TIME, handed_back).await;
+    }
+}

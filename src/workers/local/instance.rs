@@ -1,0 +1,138 @@
+//! One live engine of any kind.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicBool;
+
+use regex::bytes::RegexSet;
+
+use crate::base::{Error, Seconds};
+use crate::engines::builtin::Builtin;
+use crate::engines::uci::{Connection, Launch, Listening, Program, UciPlayer};
+use crate::engines::{Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn};
+use crate::model::{EngineSpec, Setup, Source};
+use crate::referee::panic_message;
+
+pub(super) enum Instance {
+    Uci(Box<UciPlayer>),
+    InProcess { player: Box<dyn Player>, check_lines: Option<LineCheck> },
+}
+
+/// Who an instance is built for.
+#[derive(Clone, Copy)]
+pub(super) struct Venue<'a> {
+    pub(super) setup: &'a Setup,
+    pub(super) cancelled: &'a AtomicBool,
+    /// The worker's number.
+    pub(super) slot: usize,
+}
+
+impl<'a> Venue<'a> {
+    pub(super) fn launch(self, spec: &'a EngineSpec, program: &'a Program) -> Launch<'a> {
+        let Self { setup, cancelled, slot } = self;
+        Launch {
+            name: &spec.name,
+            program,
+            options: &spec.options,
+            lenient: setup.handling.skips_bad_options,
+            variant: setup.variant,
+            timeout: setup.startup_timeout.get(),
+            log: setup.log.as_deref(),
+            slot,
+            cancelled,
+        }
+    }
+
+    pub(super) fn welcome(self, launch: &Launch<'_>, opened: Connection) -> Result<UciPlayer, Error> {
+        let Setup { rules, handling, .. } = self.setup;
+        let remarks = handling.remarks.as_ref().map(RegexSet::new);
+        let listening = Listening {
+            record_line: rules.record_pv,
+            check_lines: self.line_check(),
+            accept_bounds: handling.accepts_bounds,
+            remarks: remarks.transpose().map_err(Error::input)?,
+        };
+        let new_game_timeout =
+            handling.new_game_timeout.map_or(launch.timeout.min(rules.stall_timeout.get()), Seconds::get);
+        UciPlayer::start(launch, opened, listening, new_game_timeout)
+    }
+
+    fn line_check(self) -> Option<LineCheck> {
+        self.setup.rules.check_pv.then_some(self.setup.rules.line_check)
+    }
+}
+
+impl Instance {
+    pub(super) fn build(spec: &EngineSpec, venue: Venue<'_>) -> Result<Self, Error> {
+        let (name, options, check_lines) = (&spec.name, &spec.options, venue.line_check());
+        let player: Box<dyn Player> = match &spec.source {
+            Source::Uci(program) => {
+                let launch = venue.launch(spec, program);
+                return Ok(Self::Uci(Box::new(venue.welcome(&launch, launch.open()?)?)));
+            }
+            Source::Builtin { version, .. } => {
+                let mut engine = Builtin::new(*version);
+                for (option, value) in options {
+                    engine
+                        .set_option(option, value)
+                        .map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+                }
+                Box::new(engine)
+            }
+            Source::Custom { factory: Some(factory), .. } => catch_unwind(AssertUnwindSafe(|| (factory.0)()))
+                .map_err(|panic| {
+                    Error::aborted(format!("{name} did not start: panicked: {}", panic_message(&*panic)))
+                })?,
+            Source::Custom { factory: None, .. } => {
+                return Err(Error::input(format!(
+                    "{name} is a player inside another program; run it from there"
+                )));
+            }
+        };
+        Ok(Self::InProcess { player, check_lines })
+    }
+
+    pub(super) fn process_id(&self) -> Option<u32> {
+        if let Self::Uci(player) = self { Some(player.process_id()) } else { None }
+    }
+
+    pub(super) fn give_notice(&mut self) {
+        if let Self::Uci(player) = self {
+            player.give_notice();
+        }
+    }
+
+    pub(super) fn dismiss(self) {
+        // A player that panicked may well panic again as it is dropped.
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(self)));
+    }
+
+    /// Dismisses an engine that has forfeited, and returns what there is to know about it.
+    pub(super) fn autopsy(self) -> String {
+        if let Self::Uci(player) = self {
+            return player.autopsy();
+        }
+        self.dismiss();
+        String::new()
+    }
+}
+
+impl Player for Instance {
+    fn new_game(&mut self, start: &GameStart<'_>) -> Result<(), PlayerError> {
+        match self {
+            Self::Uci(player) => player.new_game(start),
+            Self::InProcess { player, .. } => player.new_game(start),
+        }
+    }
+
+    fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+        match self {
+            Self::Uci(player) => player.play(turn),
+            Self::InProcess { player, check_lines: None } => player.play(turn),
+            Self::InProcess { player, check_lines: Some(check) } => {
+                let reply = player.play(turn)?;
+                let played = if let Choice::Move(played) = reply.choice { Some(played) } else { None };
+                Ok(Reply { flaw: check.flaw(turn.game(), &reply.pv, reply.score, played), ..reply })
+            }
+        }
+    }
+}

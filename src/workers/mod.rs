@@ -1,0 +1,35 @@
+//! Jobs in, games out in schedule order: on this machine's threads, or on a cluster.
+
+pub(crate) mod cluster;
+mod local;
+mod window;
+
+use std::time::Duration;
+
+pub(crate) use local::{LocalWorkforce, Vetted, allow_pipes, default_concurrency, vet};
+pub(crate) use window::Window;
+
+use crate::base::{ClusterNotice, Error};
+use crate::model::{Job, Played, WorkerStatus};
+
+/// What a workforce has to say besides games.
+pub(crate) enum News {
+    Notice(ClusterNotice),
+    /// Those that are playing now.
+    Workers(Vec<WorkerStatus>),
+}
+
+/// Whoever plays the jobs. Dropping it cancels those that are outstanding.
+pub(crate) trait Workforce {
+    /// How many unfinished jobs keep it busy.
+    fn demand(&self) -> usize;
+
+    fn submit(&mut self, job: Job);
+
+    /// A finished job, if one comes in time.
+    fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error>;
+
+    fn news(&mut self) -> Option<News> {
+        None
+    }
+}

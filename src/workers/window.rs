@@ -1,0 +1,62 @@
+//! Puts finished jobs back in schedule order.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::{News, Workforce};
+use crate::base::Error;
+use crate::model::{Job, Played};
+
+/// How many times the workforce's demand may lie finished behind one slow job. It bounds memory.
+const LOOKAHEAD: usize = 32;
+
+/// The jobs that were handed out and have not been passed on.
+pub(crate) struct Window {
+    workforce: Box<dyn Workforce>,
+    /// In order, each with its index.
+    jobs: VecDeque<(u64, Option<Played>)>,
+    unfinished: usize,
+}
+
+impl Window {
+    pub(crate) fn new(workforce: Box<dyn Workforce>) -> Self {
+        Self { workforce, jobs: VecDeque::new(), unfinished: 0 }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.jobs.is_empty()
+    }
+
+    pub(crate) fn has_room(&self) -> bool {
+        let demand = self.workforce.demand().max(1);
+        self.unfinished < demand && self.jobs.len() < demand * LOOKAHEAD
+    }
+
+    /// The jobs' indexes must rise.
+    pub(crate) fn submit(&mut self, job: Job) {
+        self.jobs.push_back((job.index, None));
+        self.unfinished += 1;
+        self.workforce.submit(job);
+    }
+
+    /// The next job in schedule order, if it is finished in time.
+    pub(crate) fn next(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
+        if let Some(played) = self.next_in_order() {
+            return Ok(Some(played));
+        }
+        if let Some(played) = self.workforce.collect(timeout)?
+            && let Ok(place) = self.jobs.binary_search_by_key(&played.job.index, |(index, _)| *index)
+        {
+            self.unfinished -= usize::from(self.jobs[place].1.replace(played).is_none());
+        }
+        Ok(self.next_in_order())
+    }
+
+    pub(crate) fn news(&mut self) -> Option<News> {
+        self.workforce.news()
+    }
+
+    fn next_in_order(&mut self) -> Option<Played> {
+        self.jobs.pop_front_if(|(_, played)| played.is_some())?.1
+    }
+}
