@@ -1,10 +1,6 @@
 //! Positions in Forsyth-Edwards notation.
 
-use super::cpu::{Baseline, Cpu, Modern};
-use super::planes::Planes;
-use super::{
-    Bitboard, Color, File, PackedPosition, Piece, PieceKind, Position, Rank, Square, Variant, planes,
-};
+use super::{Bitboard, Color, File, Piece, PieceKind, Position, Rank, Square, Variant};
 
 /// Why a FEN was refused. It displays the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,32 +54,6 @@ enum Cause {
     TooManyCheckers(Color),
 }
 
-/// For one byte of a FEN's board: the code to write at the cursor, and how far the cursor then moves.
-#[derive(Clone, Copy)]
-struct Step {
-    code: u8,
-    advance: u16,
-}
-
-/// A rank's squares and the slash after them.
-const CELLS_PER_RANK: usize = 9;
-const SLASH: u8 = 16;
-/// The cursor's high bits count the slashes; only its low bits select a cell.
-const SLASH_ADVANCE: u16 = 256;
-
-static STEPS: [Step; 256] = {
-    let mut table = [Step { code: 0, advance: 8 * SLASH_ADVANCE }; 256];
-    let mut index = 0;
-    while index < 12 {
-        let piece = Piece::new(Color::ALL[index / 6], PieceKind::ALL[index % 6]);
-        table[piece.letter() as usize] = Step { code: planes::code(piece), advance: 1 };
-        table[b'1' as usize + index % 8].advance = 1 + index as u16 % 8;
-        index += 1;
-    }
-    table[b'/' as usize] = Step { code: SLASH, advance: SLASH_ADVANCE + 1 };
-    table
-};
-
 impl Position {
     /// Reads a FEN of four to six fields, with any spaces or tabs between them.
     ///
@@ -104,7 +74,7 @@ impl Position {
     ///
     /// If the text is malformed or the position breaks the rules.
     pub fn from_fen(text: &str, variant: Variant) -> Result<Self, FenError> {
-        parse(text, variant).map(Self::with_pieces_in_key).map_err(FenError)
+        parse(text, variant).map_err(FenError)
     }
 
     /// The FEN, in six fields. Chess960 castling rights are written as file letters.
@@ -163,43 +133,23 @@ impl Position {
     }
 }
 
-impl PackedPosition {
-    /// The position of a valid FEN whose game is not over. Skips the Zobrist key, which packing drops.
-    pub(crate) fn playable_from_fen(text: &str, variant: Variant) -> Option<Self> {
-        match Modern::detect() {
-            Some(cpu) => Self::playable_from_fen_on(cpu, text, variant),
-            None => Self::playable_from_fen_on(Baseline, text, variant),
-        }
-    }
-
-    fn playable_from_fen_on(cpu: impl Cpu, text: &str, variant: Variant) -> Option<Self> {
-        cpu.run(
-            #[inline(always)]
-            || {
-                let position = parse(text, variant).ok()?;
-                (!position.is_over()).then(|| position.pack())
-            },
-        )
-    }
-}
-
-/// The position's key does not include the pieces yet.
-#[inline(always)]
 fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
-    let mut position = Position::blank(variant);
+    let mut fields = text.split_ascii_whitespace();
+    let [board, turn, castling, en_passant, halfmove, fullmove, extra] =
+        std::array::from_fn(|_| fields.next().unwrap_or_default());
     let field_count = || Cause::FieldCount(text.split_ascii_whitespace().count());
-    let rest = read_board(&mut position, text.trim_ascii_start())
-        .map_err(|cause| if text.split_ascii_whitespace().count() < 4 { field_count() } else { cause })?;
-    let mut rest = rest.as_bytes();
-    let (turn, castling, en_passant) = (next_field(&mut rest), next_field(&mut rest), next_field(&mut rest));
-    let (halfmove, fullmove) = (next_field(&mut rest), next_field(&mut rest));
-    if en_passant.is_empty() || !next_field(&mut rest).is_empty() {
+    if en_passant.is_empty() {
+        return Err(field_count());
+    }
+    let mut position = Position::blank(variant);
+    read_board(&mut position, board)?;
+    if !extra.is_empty() {
         return Err(field_count());
     }
 
     let us = match turn {
-        b"w" => Color::White,
-        b"b" => Color::Black,
+        "w" => Color::White,
+        "b" => Color::Black,
         _ => return Err(Cause::Turn),
     };
     position.side_to_move = us;
@@ -222,59 +172,31 @@ fn parse(text: &str, variant: Variant) -> Result<Position, Cause> {
     Ok(position)
 }
 
-/// Takes the next field off `text`. It is empty if there is none left.
-#[inline(always)]
-fn next_field<'a>(text: &mut &'a [u8]) -> &'a [u8] {
-    let start = text.trim_ascii_start();
-    let field;
-    (field, *text) = start.split_at(start.iter().position(u8::is_ascii_whitespace).unwrap_or(start.len()));
-    field
-}
-
-/// Places the pieces, and returns the text after them. It does not branch on what a byte is, since
-/// in a book no processor can predict that.
-#[inline(always)]
-fn read_board<'a>(position: &mut Position, text: &'a str) -> Result<&'a str, Cause> {
-    let (mut cells, mut cursor, mut length) = ([0; 128], 0, 0);
-    for byte in text.bytes().take_while(|&byte| byte > b' ') {
-        let Step { code, advance } = STEPS[usize::from(byte)];
-        cells[cursor % 128] = code;
-        cursor += usize::from(advance);
-        length += 1;
-    }
-    let rest = &text[length..];
-    let is_whole = cursor == 64 + 7 * usize::from(SLASH_ADVANCE + 1)
-        && (1..8).all(|ranks| cells[ranks * CELLS_PER_RANK - 1] == SLASH);
-    if !is_whole || rest.bytes().next().is_some_and(|byte| !byte.is_ascii_whitespace()) {
-        return Err(board_fault(text));
-    }
-    let mut ranks = [[0; 8]; 8];
-    for (rank, cells) in ranks.iter_mut().rev().zip(cells.as_chunks::<CELLS_PER_RANK>().0) {
-        rank.copy_from_slice(&cells[..8]);
-    }
-    position.place(Planes::from_ranks(ranks));
-    Ok(rest)
-}
-
-/// The first thing wrong with a board that `read_board` refused.
-#[cold]
-fn board_fault(text: &str) -> Cause {
-    let board = text.split_ascii_whitespace().next().unwrap_or_default();
+fn read_board(position: &mut Position, board: &str) -> Result<(), Cause> {
     let ranks = board.split('/').count();
     for (nth, (rank, letters)) in Rank::ALL.into_iter().rev().zip(board.split('/')).enumerate() {
-        let width = |letter| STEPS[usize::from(u8::try_from(letter).unwrap_or(0))].advance;
-        if let Some(letter) = letters.chars().find(|&letter| width(letter) > 8) {
-            return Cause::BoardCharacter(letter);
+        let mut width = 0;
+        for letter in letters.chars() {
+            if let '1'..='8' = letter {
+                width += usize::from(letter as u8 - b'0');
+                continue;
+            }
+            let kind = u8::try_from(letter.to_ascii_uppercase()).ok().and_then(PieceKind::from_letter);
+            let kind = kind.ok_or(Cause::BoardCharacter(letter))?;
+            let color = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
+            if let Some(file) = File::from_index(width) {
+                position.toggle(color, kind, Square::new(file, rank));
+            }
+            width += 1;
         }
         let is_cut_short = ranks < 8 && nth + 1 == ranks;
-        if !is_cut_short && letters.chars().map(|letter| usize::from(width(letter))).sum::<usize>() != 8 {
-            return Cause::RankLength(rank);
+        if width != 8 && !is_cut_short {
+            return Err(Cause::RankLength(rank));
         }
     }
-    Cause::RankCount(ranks)
+    if ranks == 8 { Ok(()) } else { Err(Cause::RankCount(ranks)) }
 }
 
-#[inline(always)]
 fn check_material(position: &Position) -> Result<(), Cause> {
     for color in Color::ALL {
         let kings = position.pieces(color, PieceKind::King);
@@ -294,12 +216,11 @@ fn check_material(position: &Position) -> Result<(), Cause> {
     }
 }
 
-#[inline(always)]
-fn read_castling(position: &mut Position, field: &[u8]) -> Result<(), Cause> {
-    if field == b"-" {
+fn read_castling(position: &mut Position, field: &str) -> Result<(), Cause> {
+    if field == "-" {
         return Ok(());
     }
-    for &letter in field {
+    for letter in field.bytes() {
         let color = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
         let king = position.king(color);
         let home = Bitboard::first_rank(color);
@@ -323,7 +244,6 @@ fn read_castling(position: &mut Position, field: &[u8]) -> Result<(), Cause> {
     Ok(())
 }
 
-#[inline(always)]
 fn castles_as_in_standard_chess(position: &Position) -> bool {
     !position.castling_rooks.intersects(!Bitboard::CORNERS)
         && Color::ALL.into_iter().all(|color| {
@@ -331,12 +251,11 @@ fn castles_as_in_standard_chess(position: &Position) -> bool {
         })
 }
 
-#[inline(always)]
-fn read_en_passant(position: &Position, field: &[u8]) -> Result<Option<Square>, Cause> {
-    if field == b"-" {
+fn read_en_passant(position: &Position, field: &str) -> Result<Option<Square>, Cause> {
+    if field == "-" {
         return Ok(None);
     }
-    let target = Square::from_name(field).ok_or(Cause::EnPassantSyntax)?;
+    let target = Square::from_name(field.as_bytes()).ok_or(Cause::EnPassantSyntax)?;
     let them = !position.side_to_move;
     let step = them.pawn_step();
     let just_passed = Bitboard::third_rank(them).contains(target)
@@ -346,9 +265,8 @@ fn read_en_passant(position: &Position, field: &[u8]) -> Result<Option<Square>, 
 }
 
 /// A missing clock reads as 0.
-#[inline(always)]
-fn read_clock(field: &[u8], name: &'static str) -> Result<u32, Cause> {
-    field.iter().try_fold(0u32, |value, digit| match digit {
+fn read_clock(field: &str, name: &'static str) -> Result<u32, Cause> {
+    field.bytes().try_fold(0u32, |value, digit| match digit {
         b'0'..=b'9' => Ok(value.saturating_mul(10).saturating_add(u32::from(digit - b'0'))),
         _ => Err(Cause::Clock(name)),
     })

@@ -107,7 +107,6 @@ impl Game {
 
 impl Position {
     /// Whether a game that starts here is already over. Cheaper than building a [`Game`].
-    #[inline(always)]
     pub(crate) fn is_over(&self) -> bool {
         !self.has_legal_move() || self.is_insufficient_material() || self.halfmove_clock() >= 100
     }

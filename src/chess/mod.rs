@@ -30,7 +30,7 @@ mod perft;
 #[cfg(target_arch = "x86_64")]
 mod pext;
 mod piece;
-mod planes;
+
 mod position;
 mod ranked;
 #[cfg(all(test, target_arch = "x86_64"))]

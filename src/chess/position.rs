@@ -65,7 +65,6 @@ impl Position {
     }
 
     /// Derives checks, pins and the rest of the key once the pieces and rights are in place.
-    #[inline(always)]
     pub(super) fn finish_setup(&mut self, en_passant: Option<Square>) {
         let us = self.side_to_move;
         if us == Color::Black {

@@ -1,6 +1,6 @@
 //! The parts that only the crate sees, over seeded random games.
 
-use super::{Color, Game, PackedPosition, Position, Variant};
+use super::{Color, Game, Position, Variant};
 use crate::base::random::Rng;
 
 fn random_positions() -> Vec<Position> {
@@ -64,12 +64,10 @@ fn packing_loses_nothing() {
 }
 
 #[test]
-fn a_fen_packs_directly_unless_its_game_is_over() {
+fn a_position_is_over_when_a_game_from_it_is() {
     let positions = random_positions().into_iter().flat_map(|p| [p, p.with_clocks(100, 80)]);
     for position in positions {
-        let packed = PackedPosition::playable_from_fen(&position.fen(), position.variant());
-        let playable = Game::new(position).ending().is_none().then_some(position);
-        assert_eq!(packed.map(|packed| packed.unpack()), playable);
+        assert_eq!(position.is_over(), Game::new(position).ending().is_some());
     }
 }
 

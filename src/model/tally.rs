@@ -1,7 +1,6 @@
 //! Counting games. A live run, a resumed one and an analysis all count here, so they agree.
 
 use std::collections::{BTreeMap, HashSet};
-use std::hash::{BuildHasherDefault, Hasher};
 
 use super::hash::Fingerprint;
 use super::{Faults, Row};
@@ -11,24 +10,6 @@ use crate::stats::{Counts, Rounds};
 
 /// Small sets grow one at a time, so growth never doubles the memory of all.
 const SHARDS: usize = 256;
-
-/// Takes a key that is a hash already as it is.
-#[derive(Default)]
-struct AlreadyMixed(u64);
-
-impl Hasher for AlreadyMixed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |bits, &byte| bits.rotate_left(8) ^ u64::from(byte));
-    }
-
-    fn write_u64(&mut self, key: u64) {
-        self.0 ^= key;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
 
 /// The games between two engines, from the side of the one listed first.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
@@ -80,7 +61,7 @@ pub(crate) struct Tally {
     pub(super) rounds: Rounds,
     /// Duplicate pairs are counted as such, but stay in the statistics.
     pub(crate) keeps_duplicates: bool,
-    seen: Vec<HashSet<u64, BuildHasherDefault<AlreadyMixed>>>,
+    seen: Vec<HashSet<u64>>,
 }
 
 impl Tally {

@@ -2,16 +2,16 @@
 //! A port to another system changes this module alone.
 
 pub(crate) mod affinity;
+mod batch_scheduling;
 mod files;
 mod machine;
-mod patience;
 mod process;
 mod signals;
 mod stdin;
 
+pub(crate) use batch_scheduling::BatchScheduling;
 pub(crate) use files::{cache_folder, create_private_folder, make_read_and_run_only, shell, symlink};
 pub(crate) use machine::{available_memory, cores, cpu_features, entropy, host_name, platform};
-pub(crate) use patience::Patience;
 pub(crate) use process::{
     Ending, PipedProcess, ProcessGroup, allow_open_files, is_executable, lock_folder, output_is_closed,
 };

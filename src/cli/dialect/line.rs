@@ -14,6 +14,8 @@ use crate::model::Rounds;
 /// fastchess waits for ever for a search that has no clock; this is only the last resort.
 const LONGEST_SEARCH: &str = "3600";
 pub(super) const NEW_GAME_TIMEOUT: Seconds = Seconds::whole(60);
+pub(super) const EVENT: &str = "runner";
+pub(super) const SITE: &str = "?";
 
 pub(super) struct Line {
     engines: Vec<Vec<String>>,
@@ -78,8 +80,8 @@ impl Line {
             rating_interval: 10,
             score_interval: 1,
             pgn: None,
-            event: "runner".into(),
-            site: "?".into(),
+            event: EVENT.into(),
+            site: SITE.into(),
             crc32: false,
             epd: None,
             log: None,

@@ -1,6 +1,6 @@
 //! `runner translate`.
 
-use super::line::{Line, NEW_GAME_TIMEOUT};
+use super::line::{EVENT, Line, NEW_GAME_TIMEOUT, SITE};
 use crate::base::Error;
 use crate::cli::{Exit, output};
 
@@ -60,7 +60,7 @@ fn differences(line: &Line) -> Vec<(bool, &'static str)> {
         ),
         (!line.recovers, "An engine that crashes is restarted; --max-faults 0 stops at the first fault."),
         (
-            line.pgn.is_some() || line.event != "runner" || line.site != "?",
+            line.pgn.is_some() || line.event != EVENT || line.site != SITE,
             "-pgnout, -event, -site, -crc32: the games are in the folder's games.pgn, in SAN.",
         ),
         (line.epd.is_some(), "-epdout: final positions are not written."),

@@ -29,6 +29,10 @@ impl BadPosition {
 
 /// Reads a FEN of four to six fields, and any EPD operations after it.
 pub(super) fn parse(line: &str, variant: Variant) -> Result<Position, BadPosition> {
+    // Most books are bare FENs, which need no splitting.
+    if let Ok(position) = Position::from_fen(line, variant) {
+        return Ok(position);
+    }
     let line = unquoted_cell(line);
     let (fen, operations) = split_fen(&line);
     let position = Position::from_fen(&fen, variant).map_err(BadPosition::Fen)?;

@@ -2,11 +2,9 @@
 
 use super::format::Format;
 use super::store::Store;
-use super::{
-    Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Unusable, epd_batches, format, pgn_line,
-};
+use super::{Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Unusable, epd, format, pgn_line};
 use crate::base::{Cure, InputError, Notice};
-use crate::chess::{Move, PackedPosition};
+use crate::chess::{Move, Position, Variant};
 use crate::formats::{Lines, PgnError, PgnReader};
 
 /// How many skipped openings of each kind are named.
@@ -17,10 +15,7 @@ pub(super) fn load(mut lines: Lines, options: &BookOptions) -> Result<Book, Inpu
         Loader { file: lines.name().to_owned(), skip_bad: options.skip_bad, ..Loader::default() };
     let sha256 = match format::detect(&mut lines)? {
         Some(Format::Epd) => {
-            epd_batches::read(&mut lines, options.variant, |checked| match checked {
-                Ok(start) => loader.keep(start, &[]),
-                Err(reason) => loader.skip(reason),
-            })?;
+            loader.read_epd(&mut lines, options.variant)?;
             lines.sha256()
         }
         Some(Format::Pgn { numbered }) => {
@@ -47,6 +42,23 @@ struct Loader {
 }
 
 impl Loader {
+    /// Reads from the current line on.
+    fn read_epd(&mut self, lines: &mut Lines, variant: Variant) -> Result<(), InputError> {
+        loop {
+            let (text, line) = (lines.line().trim(), lines.number());
+            if !format::is_blank_or_comment(text) {
+                match epd::parse(text, variant) {
+                    Ok(start) if start.is_over() => self.skip(Unusable::Over { line })?,
+                    Ok(start) => self.keep(&start, &[])?,
+                    Err(bad) => self.skip(bad.at(&self.file, line, text).into())?,
+                }
+            }
+            if lines.next_line()?.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
     fn read_pgn(
         &mut self,
         pgn: &mut PgnReader,
@@ -67,19 +79,19 @@ impl Loader {
                 Err(PgnError::Fatal(error)) => return Err(error),
             };
             match start {
-                Ok(start) => self.keep(start.pack(), &moves)?,
+                Ok(start) => self.keep(&start, &moves)?,
                 Err(reason) => self.skip(reason)?,
             }
         }
     }
 
-    fn keep(&mut self, start: PackedPosition, moves: &[Move]) -> Result<(), InputError> {
+    fn keep(&mut self, start: &Position, moves: &[Move]) -> Result<(), InputError> {
         self.count()?;
         if self.store.total_plies() + moves.len() > MAX_TOTAL_PLIES {
             let cause = format!("the book is over the limit of {MAX_TOTAL_PLIES} plies in all");
             return Err(self.error(cause, Cure::ShortenLines));
         }
-        self.store.push(self.seen, start, moves);
+        self.store.push(self.seen, start.pack(), moves);
         Ok(())
     }
 
@@ -112,11 +124,11 @@ impl Loader {
         InputError::new(&self.file, cause, cure)
     }
 
-    fn finish(mut self, sha256: String) -> Result<Book, InputError> {
+    fn finish(self, sha256: String) -> Result<Book, InputError> {
         if self.store.len() == 0 {
             return Err(self.nothing_usable());
         }
-        self.store.shrink_to_fit();
+
         Ok(Book {
             warnings: self.warnings(),
             skipped: self.bad + self.over,

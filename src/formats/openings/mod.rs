@@ -2,7 +2,7 @@
 
 mod embedded;
 mod epd;
-mod epd_batches;
+
 mod format;
 mod loader;
 mod pgn_line;

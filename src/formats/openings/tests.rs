@@ -106,7 +106,7 @@ fn skipped_openings_keep_their_numbers() {
 }
 
 #[test]
-fn a_book_of_many_batches_keeps_its_order_and_names_its_first_fault() {
+fn a_large_book_keeps_its_order_and_names_its_first_fault() {
     let is_bad = |number: &u64| [9000, 9001, 30_000].contains(number);
     let line = |number| if is_bad(&number) { "x\n".to_owned() } else { format!("{RETI} 0 {number}\n") };
     let text: String = (1..=70_000).map(line).collect();

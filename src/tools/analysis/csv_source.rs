@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use super::csv_cells::{Cells, Splitter, is_missing, whole_number, without_text_marker};
 use super::csv_header::{COLUMN_NAMES, Column, Header};
-use super::source::{Names, PackedScore, Places, Source, Stored, are_partners, line_number};
+use super::source::{Names, Places, Source, Stored, are_partners, line_number, stored_score};
 use super::{csv_cells, ending};
 use crate::base::InputError;
 use crate::chess::Color;
@@ -221,8 +221,8 @@ impl Reader<'_> {
         {
             game.nodes[side] = self.number(cells, nodes).unwrap_or(0);
             game.millis[side] = self.number(cells, millis).unwrap_or(0);
-            game.peak_scores[side] = self.number(cells, peak).map(PackedScore::new).unwrap_or_default();
-            game.last_scores[side] = self.number(cells, last).map(PackedScore::new).unwrap_or_default();
+            game.peak_scores[side] = self.number(cells, peak).map(stored_score);
+            game.last_scores[side] = self.number(cells, last).map(stored_score);
         }
         if game.termination.is_some_and(|ending| ending.is_fault()) {
             game.at_fault = self.optional(cells, AtFault, colour_named).or(result.and_then(ending::loser));

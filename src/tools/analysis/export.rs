@@ -14,9 +14,6 @@ use crate::formats::{PgnError, PgnReader};
 use crate::output::report::Replay;
 use crate::output::{CSV_HEADER, GAMES_CSV, GAMES_PGN, MANIFEST, SUMMARY, write_csv_rows};
 
-/// Rows that are written at once.
-const BATCH: usize = 1024;
-
 /// Where an output goes, with links followed.
 pub(super) struct Target(PathBuf);
 
@@ -66,24 +63,12 @@ fn resolved(path: &Path) -> Option<PathBuf> {
 }
 
 pub(super) fn write_csv(pool: &Pool, out: &mut dyn Write) -> io::Result<()> {
-    let mut written = out.write_all(CSV_HEADER.as_bytes());
-    let (mut batch, mut text) = (Vec::new(), Vec::new());
-    let mut flush = |batch: &mut Vec<_>| {
-        text.clear();
-        write_csv_rows(batch.iter(), &pool.names, &mut text);
-        batch.clear();
-        if written.is_ok() {
-            written = out.write_all(&text);
-        }
-    };
-    pool.for_each(|rows| {
-        batch.extend_from_slice(rows);
-        if batch.len() >= BATCH {
-            flush(&mut batch);
-        }
-    });
-    flush(&mut batch);
-    written
+    out.write_all(CSV_HEADER.as_bytes())?;
+    pool.units().try_for_each(|rows| {
+        let mut text = Vec::new();
+        write_csv_rows(rows.iter(), &pool.names, &mut text);
+        out.write_all(&text)
+    })
 }
 
 /// The moves of these games, in their order, as far as a PGN file holds them.

@@ -159,8 +159,8 @@ fn count(
     let mut tally = Tally::new(pool.names.clone());
     let is_paired = pool.unpaired_games == 0;
     let mut stop = None;
-    pool.for_each(|rows| {
-        let counted = match rows {
+    for rows in pool.units() {
+        let counted = match &rows[..] {
             [first, second] => tally.add_pair(first, second),
             [half] if half.pair.is_some() => {
                 tally.add_uncounted(half);
@@ -180,7 +180,7 @@ fn count(
             let counts = if is_paired { pairing.counts() } else { Counts::games(pairing.games) };
             stop = rule.decide(&counts).is_final().then_some(counts);
         }
-    });
+    }
     (tally, stop)
 }
 

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use super::pairing::{Clue, Round};
-use super::source::{PackedScore, Places, Source, Stored, line_number};
+use super::source::{Places, Source, Stored, line_number, stored_score};
 use super::{csv_cells, ending, pairing};
 use crate::base::InputError;
 use crate::chess::{Game, Position, Variant};
@@ -200,7 +200,7 @@ fn read_comments(pgn: &PgnGame, first_side: usize, mates_in_moves: bool, game: &
             } else if place == 0
                 && let Some(score) = score_of(word, mates_in_moves)
             {
-                game.last_scores[side] = PackedScore::new(score.as_centipawns().into());
+                game.last_scores[side] = Some(stored_score(score.as_centipawns().into()));
                 game.peak_scores[side] = game.peak_scores[side].max(game.last_scores[side]);
             }
         }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::source::{Places, Source};
+use arrayvec::ArrayVec;
+
+use super::source::{Places, Source, Stored};
 use crate::base::Error;
 use crate::formats::excerpt;
 use crate::model::Row;
@@ -17,6 +19,27 @@ pub(super) struct Member {
     openings_before: u64,
     /// Its engines' places in the pool's list.
     engines: Vec<usize>,
+}
+
+impl Member {
+    fn row(&self, game: &Stored) -> Row {
+        Row {
+            game: game.game + self.games_before,
+            pair: game.pair.map(|pair| pair.get() + self.pairs_before),
+            opening: game.opening.map(|opening| u64::from(opening) + self.openings_before),
+            engines: game.engines.map(|engine| self.engines[engine as usize]),
+            result: game.result.expect("unfinished games are dropped on reading"),
+            termination: game.termination,
+            plies: game.plies.map(u32::from),
+            book_plies: game.book_plies.into(),
+            sides: [game.side(0), game.side(1)],
+            worker: Arc::clone(&self.source.workers.list[game.worker as usize]),
+            moves_hash: game.moves_hash,
+            at_fault: game.at_fault,
+            unresponsive: game.unresponsive,
+            clock_scale: None,
+        }
+    }
 }
 
 pub(super) struct Pool {
@@ -115,7 +138,7 @@ impl Pool {
         let mut singles = HashSet::new();
         let mut unpaired = 0;
         for unit in source.units().filter(|unit| unit.len() == 1) {
-            match &source.games[unit.start] {
+            match unit[0] {
                 game if game.pair.is_some() => halves.add(game.line),
                 _ => unpaired += 1,
             }
@@ -155,25 +178,11 @@ impl Pool {
         self.warnings.extend(repeats.warning(&file, "unpaired game", rest));
     }
 
-    /// Visits each pair, half pair and single game in order.
-    pub(super) fn for_each(&self, mut visit: impl FnMut(&[Row])) {
-        let mut rows = [Row::blank(), Row::blank()];
-        for member in &self.members {
-            for unit in member.source.units() {
-                for (game, row) in member.source.games[unit.clone()].iter().zip(&mut rows) {
-                    game.unpack(row);
-                    row.game += member.games_before;
-                    row.pair = row.pair.map(|pair| pair + member.pairs_before);
-                    row.opening = row.opening.map(|opening| opening + member.openings_before);
-                    row.engines = game.engines.map(|engine| member.engines[engine as usize]);
-                    let worker = &member.source.workers.list[game.worker as usize];
-                    if !Arc::ptr_eq(worker, &row.worker) {
-                        row.worker = Arc::clone(worker);
-                    }
-                }
-                visit(&rows[..unit.len()]);
-            }
-        }
+    /// Each pair, half pair and single game, in order.
+    pub(super) fn units(&self) -> impl Iterator<Item = ArrayVec<Row, 2>> {
+        self.members.iter().flat_map(|member| {
+            member.source.units().map(|unit| unit.iter().map(|game| member.row(game)).collect())
+        })
     }
 
     /// What its file calls this opening, if more than a number.
@@ -225,8 +234,8 @@ fn choose_engines(
     for source in sources {
         let mut is_new = vec![true; source.engines.list.len()];
         // A half pair may be the second game of its pair, so it does not choose the candidate.
-        let leader = source.units().find(|unit| unit.len() == 2 || source.games[unit.start].pair.is_none());
-        let games = leader.map(|unit| &source.games[unit.start]).into_iter().chain(&source.games);
+        let leader = source.units().find(|unit| unit.len() == 2 || unit[0].pair.is_none());
+        let games = leader.map(|unit| &unit[0]).into_iter().chain(&source.games);
         let playing = games
             .flat_map(|game| game.engines)
             .filter(|&engine| std::mem::take(&mut is_new[engine as usize]))

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU64;
-use std::ops::Range;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,17 +12,14 @@ use crate::base::wording::plural;
 use crate::base::{Error, InputError};
 use crate::chess::Color;
 use crate::formats::{Lines, excerpt};
-use crate::model::{Harvest, MovesHash, Row, SideFigures};
+use crate::model::{Harvest, MovesHash, SideFigures};
 use crate::output::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, stored_counts};
 use crate::referee::{GameResult, Termination};
 
 const LARGEST_FILE: u64 = 1 << 40;
 /// How far down a file its header or its first tag may be.
 const LONGEST_PREAMBLE: u64 = 1000;
-/// Stands for a missing score, which saves the space of an `Option`.
-const NO_SCORE: i16 = i16::MIN;
-
-/// A [`Row`] in half the memory. Engines and the worker are places in their source's lists.
+/// A row of `games.csv` in half the memory. Engines and the worker are places in their source's lists.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Stored {
     pub(super) game: u64,
@@ -37,8 +34,8 @@ pub(super) struct Stored {
     pub(super) book_plies: u16,
     pub(super) nodes: [u64; 2],
     pub(super) millis: [u32; 2],
-    pub(super) peak_scores: [PackedScore; 2],
-    pub(super) last_scores: [PackedScore; 2],
+    pub(super) peak_scores: [Option<i16>; 2],
+    pub(super) last_scores: [Option<i16>; 2],
     /// `None` for an unfinished game.
     pub(super) result: Option<GameResult>,
     pub(super) termination: Option<Termination>,
@@ -46,24 +43,8 @@ pub(super) struct Stored {
     pub(super) unresponsive: bool,
 }
 
-/// Centipawns, or no score, which sorts lowest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct PackedScore(i16);
-
-impl Default for PackedScore {
-    fn default() -> Self {
-        Self(NO_SCORE)
-    }
-}
-
-impl PackedScore {
-    pub(super) fn new(centipawns: i64) -> Self {
-        Self(centipawns.clamp(-32_000, 32_000) as i16)
-    }
-
-    fn get(self) -> Option<i32> {
-        (self.0 != NO_SCORE).then_some(self.0.into())
-    }
+pub(super) fn stored_score(centipawns: i64) -> i16 {
+    centipawns.clamp(-32_000, 32_000) as i16
 }
 
 impl Stored {
@@ -73,20 +54,13 @@ impl Stored {
         [white.min(black), white.max(black)]
     }
 
-    /// Fills all of `row` but its engines and worker.
-    pub(super) fn unpack(&self, row: &mut Row) {
-        let result = self.result.expect("unfinished games are dropped on reading");
-        (row.game, row.pair) = (self.game, self.pair.map(NonZeroU64::get));
-        (row.opening, row.moves_hash) = (self.opening.map(u64::from), self.moves_hash);
-        (row.result, row.termination) = (result, self.termination);
-        (row.plies, row.book_plies) = (self.plies.map(u32::from), self.book_plies.into());
-        (row.at_fault, row.unresponsive) = (self.at_fault, self.unresponsive);
-        row.sides = [0, 1].map(|side| SideFigures {
+    pub(super) fn side(&self, side: usize) -> SideFigures {
+        SideFigures {
             nodes: self.nodes[side],
             time: Duration::from_millis(self.millis[side].into()),
-            peak_score: self.peak_scores[side].get(),
-            last_score: self.last_scores[side].get(),
-        });
+            peak_score: self.peak_scores[side].map(i32::from),
+            last_score: self.last_scores[side].map(i32::from),
+        }
     }
 }
 
@@ -99,10 +73,6 @@ pub(super) struct Names {
 
 impl Names {
     pub(super) fn place(&mut self, name: &str) -> u32 {
-        // Most files have a few names, which are quicker to compare than to hash.
-        if let Some(place) = self.list.iter().take(4).position(|known| **known == *name) {
-            return place as u32;
-        }
         self.places.get(name).copied().unwrap_or_else(|| {
             self.list.push(name.into());
             let place = self.list.len() as u32 - 1;
@@ -261,13 +231,9 @@ impl Source {
         self.warnings.extend(against_itself.warning(&name, "game", rest));
     }
 
-    /// Each pair, half pair or single game, as a range of [`Self::games`].
-    pub(super) fn units(&self) -> impl Iterator<Item = Range<usize>> {
-        let mut next = 0;
-        self.games.chunk_by(are_partners).map(move |unit| {
-            next += unit.len();
-            next - unit.len()..next
-        })
+    /// Each pair, half pair or single game.
+    pub(super) fn units(&self) -> impl Iterator<Item = &[Stored]> {
+        self.games.chunk_by(are_partners)
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::base::os::BatchScheduling;
 use crate::base::os::affinity::{self, CoreClaim};
 use crate::base::random::Rng;
 
@@ -23,6 +24,8 @@ pub(super) struct Placement {
     is_quick: bool,
     reviewed: Option<(Instant, Vec<(usize, u64)>)>,
     rng: Rng,
+    /// Without it, each `info` line interrupts the search that printed it.
+    batch_scheduling: Option<BatchScheduling>,
 }
 
 impl Default for Placement {
@@ -34,6 +37,7 @@ impl Default for Placement {
             pinned: None,
             is_quick: false,
             reviewed: None,
+            batch_scheduling: None,
             rng: Rng::new(crate::base::os::entropy()),
         }
     }
@@ -52,7 +56,7 @@ impl Placement {
             || !self.is_quick
             || (self.pinned.is_none() && affinity::have_other_cores(&engines))
         {
-            return self.vacate();
+            return self.release_core();
         }
         if self.reviewed.as_ref().is_none_or(|(time, _)| time.elapsed() >= REVIEW_INTERVAL)
             && let Some(better) = self.review()
@@ -103,8 +107,19 @@ impl Placement {
         }
     }
 
-    /// Nothing is pinned again until a game has proved quick.
+    /// Keeps this thread from preempting an engine, until [`Self::vacate`].
+    pub(super) fn yield_to_engines(&mut self) {
+        self.batch_scheduling = self.batch_scheduling.take().or_else(BatchScheduling::begin);
+    }
+
+    /// Undoes everything, so that an engine that starts now inherits none of it.
     pub(super) fn vacate(&mut self) {
+        self.release_core();
+        self.batch_scheduling = None;
+    }
+
+    /// Nothing is pinned again until a game has proved quick.
+    fn release_core(&mut self) {
         self.unpin();
         self.is_quick = false;
         (self.held, self.reviewed) = (None, None);

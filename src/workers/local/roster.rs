@@ -4,7 +4,7 @@ use super::Vetted;
 use super::instance::{Instance, Venue};
 use super::placement::Placement;
 use crate::base::Error;
-use crate::base::os::Patience;
+
 use crate::chess::Color;
 use crate::engines::Player;
 use crate::model::{EngineSpec, Source};
@@ -16,14 +16,12 @@ pub(super) struct Roster {
     /// Until then no engine needs a restart.
     has_seated: bool,
     pub(super) placement: Placement,
-    /// Without it, each `info` line interrupts the search that printed it.
-    patience: Option<Patience>,
 }
 
 impl Roster {
     pub(super) fn new(Vetted(players): Vetted) -> Self {
         let alive = players.into_iter().map(|(place, player)| (place, Instance::Uci(Box::new(player))));
-        Self { alive: alive.collect(), has_seated: false, placement: Placement::default(), patience: None }
+        Self { alive: alive.collect(), has_seated: false, placement: Placement::default() }
     }
 
     /// Has exactly these engines alive, ready for a game.
@@ -36,7 +34,7 @@ impl Roster {
             *place = self.place_of(engine).unwrap_or(self.alive.len());
             if *place == self.alive.len() {
                 self.placement.vacate();
-                self.patience = None;
+
                 self.alive.push((engine, Instance::build(&engines[engine], venue)?));
             }
         }
@@ -47,7 +45,7 @@ impl Roster {
         self.placement.arrange(processes.collect());
         // Under a clock, a `bestmove` must be read the moment that it comes.
         if !venue.setup.is_timed() && self.alive.iter().all(|(_, instance)| instance.process_id().is_some()) {
-            self.patience = self.patience.take().or_else(Patience::begin);
+            self.placement.yield_to_engines();
         }
         Ok(Seated { roster: self, specs: seating.map(|engine| &engines[engine]), places })
     }

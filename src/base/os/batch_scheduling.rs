@@ -1,10 +1,10 @@
-//! A thread that, once woken, waits for its turn and does not take the core from whoever has it.
+//! Runs a thread under `SCHED_BATCH`, so that waking it does not preempt an engine.
 
 /// Lasts until it is dropped, on the same thread. Children and threads started meanwhile inherit it.
-pub(crate) struct Patience(());
+pub(crate) struct BatchScheduling(());
 
 #[cfg(target_os = "linux")]
-impl Patience {
+impl BatchScheduling {
     /// `None` if the user has chosen a scheduling policy, or the system refuses.
     pub(crate) fn begin() -> Option<Self> {
         // SAFETY: it takes no pointer, and 0 is this thread.
@@ -14,7 +14,7 @@ impl Patience {
 }
 
 #[cfg(target_os = "linux")]
-impl Drop for Patience {
+impl Drop for BatchScheduling {
     fn drop(&mut self) {
         set_policy(libc::SCHED_OTHER);
     }
@@ -27,7 +27,7 @@ fn set_policy(policy: libc::c_int) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-impl Patience {
+impl BatchScheduling {
     pub(crate) fn begin() -> Option<Self> {
         None
     }
