@@ -18,7 +18,7 @@ use crate::chess::PackedPosition;
 use crate::engines::Limits;
 use crate::engines::builtin::Version;
 use crate::formats::{Book, BookOptions, MAX_OPENINGS};
-use crate::tools::book_generation::{self, Recipe};
+use crate::tools::book_generation::{self, BookSettings};
 
 const DEFAULT_NODES: u64 = 2000;
 
@@ -40,7 +40,7 @@ enum Action {
 struct Check {
     /// EPD, FEN lines or PGN; plain, gzip or zip
     file: PathBuf,
-    /// The rules
+    /// Standard chess or Chess960
     #[arg(long, value_enum, default_value_t)]
     variant: VariantFlag,
     /// Use only the first N plies of each PGN line
@@ -79,7 +79,7 @@ struct Generate {
     /// The same seed and settings give the same suite [default: drawn at random, and printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The rules; under Chess960 each line has a random start
+    /// Standard chess, or Chess960, in which each line has a random start
     #[arg(long, value_enum, default_value_t)]
     variant: VariantFlag,
     /// Threads; they do not change the suite [default: the available cores]
@@ -126,7 +126,7 @@ fn generate(args: Generate) -> Result<(), Error> {
     }
     let seed = args.seed.unwrap_or_else(os::entropy);
     let nodes = args.nodes.or(args.depth.is_none().then_some(DEFAULT_NODES));
-    let recipe = Recipe {
+    let settings = BookSettings {
         count: args.count as usize,
         random_plies: args.random_plies,
         window: args.window,
@@ -137,13 +137,13 @@ fn generate(args: Generate) -> Result<(), Error> {
         double_chess960: args.variant == VariantFlag::Dfrc,
     };
     let concurrency = args.concurrency.map_or_else(os::cores, usize::from);
-    output::note(format_args!("Generating {} positions with seed {seed}", recipe.count));
+    output::note(format_args!("Generating {} positions with seed {seed}", settings.count));
 
     // Nothing is written until the suite is whole, so a failed or interrupted run leaves no file.
     let mut positions = Vec::new();
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
     let bar = ProgressBar::new(args.count.into()).with_style(style);
-    book_generation::generate(&recipe, concurrency, |position| {
+    book_generation::generate(&settings, concurrency, |position| {
         positions.push(position.pack());
         bar.inc(1);
     })?;

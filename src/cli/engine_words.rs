@@ -10,7 +10,7 @@ use crate::base::{Error, Seconds};
 use crate::engines::builtin::Version;
 use crate::engines::uci::Program;
 use crate::model::EngineSpec;
-use crate::referee::Allowance;
+use crate::referee::EngineLimits;
 
 const WORDS: &str = "builtin=, cmd=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
 
@@ -35,7 +35,7 @@ impl clap::Args for EngineFlags {
             format!("An engine, the candidate first: a command, v1, v2, v3 or random, then any of {WORDS}");
         command
             .arg(words("engine").help(about))
-            .arg(words("each").help("Words for every engine; an engine's own word wins"))
+            .arg(words("each").help("Settings for every engine; an engine's own setting overrides them"))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -129,7 +129,7 @@ struct Draft {
     stderr: Option<PathBuf>,
     name: Option<String>,
     options: Vec<(String, String)>,
-    limits: Allowance,
+    limits: EngineLimits,
     restart: bool,
 }
 

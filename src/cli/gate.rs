@@ -18,10 +18,10 @@ const ROLES: [&str; 2] = ["candidate", "base"];
 pub(super) struct Args {
     #[command(flatten)]
     revisions: RevisionFlags,
-    /// Pass once both games are the same in each of the first N pairs; 0 is off
+    /// Pass if the engines play the same moves in each of the first N pairs; 0 turns this off
     #[arg(long, value_name = "N", default_value_t = GateRules::default().identical_pairs, help_heading = "Gate")]
     identical_pairs: u64,
-    /// Fail if the candidate's nodes a second are surely more than this much lower
+    /// Fail if the candidate is surely more than this much slower, in nodes a second
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent, help_heading = "Gate")]
     max_slowdown: Option<f64>,
     /// Exit 0 when the games, the time or the openings run out
@@ -45,7 +45,7 @@ struct RevisionFlags {
     /// The build command; it runs in a shell at the root of a copy of each tree
     #[arg(long, value_name = "CMD")]
     build: Option<String>,
-    /// The engine that it makes, relative to that root
+    /// The engine binary that the build makes, relative to that root
     #[arg(long, value_name = "PATH")]
     bin: Option<PathBuf>,
     /// Where builds are kept [default: chess-runner/builds in the user's cache folder]
@@ -54,7 +54,7 @@ struct RevisionFlags {
 }
 
 /// The two sides, ready to play.
-struct Contestants {
+struct Sides {
     engines: Vec<EngineSpec>,
     seed: u64,
     /// The flags that name exactly these revisions again.
@@ -66,7 +66,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let began = Instant::now();
     let session = Session::new(args.play.output.json)?;
     match prepare(args, &session) {
-        Ok(Some((run, _contestants))) => session.play(run.counting_time_from(began)),
+        Ok(Some((run, _sides))) => session.play(run.counting_time_from(began)),
         Ok(None) => Ok(Exit::Interrupted),
         Err(error) => {
             ci::publish_error(&error);
@@ -76,7 +76,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     }
 }
 
-fn prepare(args: &Args, session: &Session) -> Result<Option<(Run, Contestants)>, Error> {
+fn prepare(args: &Args, session: &Session) -> Result<Option<(Run, Sides)>, Error> {
     let Args { play, .. } = args;
     // What can be refused is refused before the builds.
     let mut settings = play.settings(Vec::new())?;
@@ -85,30 +85,30 @@ fn prepare(args: &Args, session: &Session) -> Result<Option<(Run, Contestants)>,
     destination.check()?;
     play.engines.check()?;
 
-    let Some(mut contestants) = contestants(args, session)? else { return Ok(None) };
-    settings.setup.engines = std::mem::take(&mut contestants.engines);
-    settings.seed = play.seed.unwrap_or(contestants.seed);
-    contestants.pinned.push(("--seed", settings.seed.to_string()));
+    let Some(mut sides) = sides(args, session)? else { return Ok(None) };
+    settings.setup.engines = std::mem::take(&mut sides.engines);
+    settings.seed = play.seed.unwrap_or(sides.seed);
+    sides.pinned.push(("--seed", settings.seed.to_string()));
     let rules = GateRules {
         identical_pairs: args.identical_pairs,
         max_slowdown: args.max_slowdown,
         allow_inconclusive: args.allow_inconclusive,
         command: Some(reproducing_command(
             std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()),
-            &contestants.pinned,
+            &sides.pinned,
         )),
     };
-    gate::complete(&mut settings, play.limits.allowance(), rules)?;
-    Ok(Some((Run::create(settings, Some(&destination))?, contestants)))
+    gate::complete(&mut settings, play.limits.engine_limits(), rules)?;
+    Ok(Some((Run::create(settings, Some(&destination))?, sides)))
 }
 
-fn contestants(args: &Args, session: &Session) -> Result<Option<Contestants>, Error> {
+fn sides(args: &Args, session: &Session) -> Result<Option<Sides>, Error> {
     let flags = &args.play.engines;
     match (&args.revisions, flags.count()) {
         (RevisionFlags { base: None, candidate: None, build: None, bin: None, .. }, 2) => {
             let engines = flags.specs(&[])?;
             let seed = gate::seed_from(engines.iter().map(gate::identity));
-            Ok(Some(Contestants { engines, seed, pinned: Vec::new(), _builds: Vec::new() }))
+            Ok(Some(Sides { engines, seed, pinned: Vec::new(), _builds: Vec::new() }))
         }
         (
             RevisionFlags { base: Some(base), candidate, build: Some(command), bin: Some(binary), cache },
@@ -130,7 +130,7 @@ fn build_both(
     candidate: Option<&str>,
     base: &str,
     args: &Args,
-) -> Result<Option<Contestants>, Error> {
+) -> Result<Option<Sides>, Error> {
     let repository = builder.repository;
     let commits = [repository.commit(candidate.unwrap_or("HEAD"))?, repository.commit(base)?];
     // From what they hold, so that neither a retry nor an empty commit draws new openings.
@@ -153,7 +153,7 @@ fn build_both(
             pinned.push((flag, commit));
         }
     }
-    Ok(Some(Contestants { engines, seed, pinned, _builds: builds }))
+    Ok(Some(Sides { engines, seed, pinned, _builds: builds }))
 }
 
 /// The command line with the revisions and the seed made explicit, and without what is local to this job.

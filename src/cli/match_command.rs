@@ -20,7 +20,7 @@ pub(super) fn run(Args { play, sprt }: Args) -> Result<Exit, Error> {
     let engines = play.engines.specs(&[Version::NEWEST.name(), Version::PREVIOUS.name()])?;
     let mut settings = play.settings(engines)?;
     settings.sprt = sprt.test()?;
-    settings.complete(play.limits.allowance())?;
+    settings.complete(play.limits.engine_limits())?;
     let run = Run::create(settings, Some(&play.output.destination()))?;
     Session::new(play.output.json)?.play(run)
 }

@@ -10,7 +10,6 @@ mod dialect;
 mod engine_words;
 mod gate;
 mod match_command;
-mod outlook;
 mod output;
 mod perft;
 mod plan;
@@ -22,6 +21,7 @@ mod selfplay;
 mod session;
 mod sprt_flags;
 mod stats;
+mod time_estimate;
 mod tournament;
 mod uci;
 mod worker;
@@ -51,7 +51,7 @@ enum Command {
     Match(Box<match_command::Args>),
     /// Fail a change that makes an engine weaker, slower or broken
     Gate(Box<gate::Args>),
-    /// What a test will cost, before it is run
+    /// Estimate the games and the time that a test will take
     Plan(plan::Args),
     /// Play a round robin or a gauntlet, and rate the engines
     Tournament(Box<tournament::Args>),
@@ -61,7 +61,7 @@ enum Command {
     Resume(resume::Args),
     /// Figures, a diagnosis and a report from run folders, CSV or PGN
     Analyze(analyze::Args),
-    /// Lend this machine to a cluster
+    /// Run as a cluster worker
     Worker(worker::Args),
     /// Elo and SPRT figures from counts
     Stats(stats::Args),
@@ -108,7 +108,7 @@ fn report(error: &Error) -> Exit {
 }
 
 fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
-    if arguments.get(1).is_some_and(dialect::is_spoken) {
+    if arguments.get(1).is_some_and(dialect::is_dialect) {
         return dialect::run(&arguments[1..]);
     }
     let matches = config::parse(&Cli::command(), arguments)?;

@@ -15,7 +15,8 @@ pub(super) struct Args {
     /// The position [default: the start position]
     #[arg(long)]
     fen: Option<String>,
-    /// The rules
+    /// Standard chess or Chess960
+
     #[arg(long, value_enum, default_value_t)]
     variant: VariantFlag,
     /// Also print the count after each first move

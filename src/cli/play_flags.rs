@@ -15,7 +15,7 @@ use crate::model::{
     ClusterSettings, EngineSpec, MOST_CONCURRENCY, OpeningSettings, Order, PgnField, Settings,
 };
 use crate::output::Destination;
-use crate::referee::{Adjudication, Allowance, SyzygyRule, TimeControl};
+use crate::referee::{Adjudication, EngineLimits, SyzygyRule, TimeControl};
 use crate::workers::cluster;
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub(super) struct PlayFlags {
     /// Seed for everything random [default: drawn at random, printed and stored]
     #[arg(long, value_name = "N", help_heading = "Run")]
     pub(super) seed: Option<u64>,
-    /// Under a clock, scale each worker's time to a machine on which the base engine has this speed [default: this one]
+    /// Scale each worker's clocks to a machine on which the base engine searches N nodes a second [default: this machine]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "Cluster")]
     reference_nps: Option<u64>,
     /// Never keep a game on one core; for engines that use several threads without the option Threads
@@ -50,22 +50,22 @@ pub(super) struct PlayFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Run")]
 pub(super) struct ExtentFlags {
-    /// Total games, rounded up where they come in pairs; under --sprt or --max-time a cap
+    /// The number of games, rounded up to whole pairs; with --sprt or --max-time, the most to play
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub(super) games: Option<u64>,
-    /// Stop by then with the results so far, such as 90s, 45m or 2h
+    /// Stop after this long and report the results so far, such as 90s, 45m or 2h
     #[arg(long, value_name = "TIME", value_parser = Seconds::positive)]
     max_time: Option<Seconds>,
     /// Games at once [default: what the cores and memory allow]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_CONCURRENCY as u64))]
     concurrency: Option<usize>,
-    /// Stop after more than N crashes, stalls and illegal moves [default: only if the first ten games all end so]
+    /// Stop after more than N crashes, stalls and illegal moves [default: stop only if each of the first ten games has one]
     #[arg(long, value_name = "N")]
     max_faults: Option<u64>,
     /// Play on the workers of this NATS server; credentials come from NATS_TOKEN or NATS_CREDS
     #[arg(long, value_name = "URL", help_heading = "Cluster")]
     cluster: Option<String>,
-    /// How long a silent worker keeps its work [default: 10]
+    /// Give a silent worker's games to another after this long [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, help_heading = "Cluster")]
     lease: Option<Seconds>,
 }
@@ -113,14 +113,14 @@ pub(super) struct LimitFlags {
 }
 
 impl LimitFlags {
-    pub(super) fn allowance(&self) -> Allowance {
-        Allowance {
+    pub(super) fn engine_limits(&self) -> EngineLimits {
+        EngineLimits {
             tc: self.tc,
             st: self.st,
             nodes: self.nodes,
             soft_nodes: self.soft_nodes,
             depth: self.depth,
-            ..Allowance::default()
+            ..EngineLimits::default()
         }
     }
 }
@@ -143,7 +143,8 @@ struct OpeningFlags {
     /// Drop malformed openings instead of refusing the book
     #[arg(long)]
     skip_bad_openings: bool,
-    /// The rules
+    /// Standard chess or Chess960
+
     #[arg(long, value_enum, default_value_t)]
     variant: VariantFlag,
 }
@@ -158,10 +159,10 @@ enum OrderFlag {
 pub(super) enum VariantFlag {
     #[default]
     Standard,
-    /// Double Chess960 books too; with no book, the 960 starts
+    /// Chess960, with any book; without one, the 960 start positions
     #[value(alias = "fischerandom", alias = "frc")]
     Chess960,
-    /// The same rules; with no book, each side has a back rank of its own
+    /// Double Chess960: without a book, each side has its own back rank
     Dfrc,
 }
 
@@ -240,7 +241,7 @@ pub(super) struct OutputFlags {
     /// Append every protocol line to this file, with its time
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
-    /// Warn of expected lines that are illegal, or contradict the move or a mate score
+    /// Warn of a PV that is illegal, or contradicts the best move or a mate score
     #[arg(long)]
     check_pv: bool,
     /// Print the summary object and nothing else

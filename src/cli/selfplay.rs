@@ -7,7 +7,7 @@ use super::play_flags::PlayFlags;
 use super::session::Session;
 use crate::base::Error;
 use crate::engines::builtin::Version;
-use crate::model::{DataFormat, Event, Kept, SelfPlayOptions};
+use crate::model::{DataFormat, Event, KeptPositions, SelfPlayOptions};
 use crate::run::Run;
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub(super) struct Args {
     /// Stop with the game that brings the data to N positions
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     positions: Option<u64>,
-    /// Draw another start if the first move's score is further from 0 than this
+    /// Skip a start position if the first move's score is further from 0 than this
     #[arg(long, value_name = "CP", default_value_t = 500)]
     max_start_score: u32,
     /// Keep positions that the per-position formats would drop
@@ -63,7 +63,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     };
     let [checks, tactics, mates] =
         [KeepFlag::Checks, KeepFlag::Tactics, KeepFlag::Mates].map(|kind| args.keep.contains(&kind));
-    let keep = Kept { checks, tactics, mates };
+    let keep = KeptPositions { checks, tactics, mates };
 
     let mut settings = play.settings(play.engines.specs(&[Version::NEWEST.name()])?)?;
     settings.event = Event::SelfPlay(SelfPlayOptions {
@@ -74,7 +74,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         pgn: *pgn,
     });
     settings.setup.rules.adjudication.max_start_score = Some(args.max_start_score);
-    settings.complete(play.limits.allowance())?;
+    settings.complete(play.limits.engine_limits())?;
     let run = Run::create(settings, Some(&play.output.destination()))?;
     Session::new(play.output.json)?.play(run)
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::outlook::Outlook;
 use super::progress::Progress;
+use super::time_estimate::TimeEstimate;
 use super::{Exit, ci, output};
 use crate::base::wording::plural;
 use crate::base::{Error, FrontEnd, os};
@@ -19,14 +19,14 @@ pub(super) struct Session {
     json: bool,
     stop: Arc<AtomicBool>,
     progress: Option<Progress>,
-    outlook: Option<Outlook>,
+    time_estimate: Option<TimeEstimate>,
     output_checked_at: Instant,
 }
 
 impl Session {
     pub(super) fn new(json: bool) -> Result<Self, Error> {
         let stop = stop_requests()?;
-        Ok(Self { json, stop, progress: None, outlook: None, output_checked_at: Instant::now() })
+        Ok(Self { json, stop, progress: None, time_estimate: None, output_checked_at: Instant::now() })
     }
 
     pub(super) fn stop_flag(&self) -> &AtomicBool {
@@ -109,14 +109,17 @@ impl Observer for Session {
                     output::note(format_args!("Resuming after {games} games"));
                 }
                 self.progress = Some(Progress::start(plan, games));
-                self.outlook = plan.settings.gate.is_some().then(|| Outlook::new(plan, games));
+                self.time_estimate = plan.settings.gate.is_some().then(|| TimeEstimate::new(plan, games));
             }
             RunEvent::Games(_) => {}
             RunEvent::Notice(notice) => self.tell(output::notice_line(notice)),
             RunEvent::Tick => {
                 self.progress.iter_mut().for_each(|progress| progress.update(snapshot));
-                for line in
-                    self.outlook.as_mut().map(|outlook| outlook.lines(&snapshot())).unwrap_or_default()
+                for line in self
+                    .time_estimate
+                    .as_mut()
+                    .map(|time_estimate| time_estimate.lines(&snapshot()))
+                    .unwrap_or_default()
                 {
                     self.tell(line);
                 }

@@ -28,7 +28,7 @@ pub(super) fn run(Args { gauntlet, rounds, anchor, play }: Args) -> Result<Exit,
     settings.event = Event::Tournament { gauntlet, anchors: anchor };
     let round = settings.event.games_a_round(settings.setup.engines.len());
     settings.games = rounds.map(|rounds| rounds.saturating_mul(round)).or(settings.games);
-    settings.complete(play.limits.allowance())?;
+    settings.complete(play.limits.engine_limits())?;
     let run = Run::create(settings, Some(&play.output.destination()))?;
     Session::new(play.output.json)?.play(run)
 }

@@ -13,7 +13,7 @@ pub(super) struct Args {
     /// The NATS server, such as nats://HOST:4222; credentials come from NATS_TOKEN or NATS_CREDS
     #[arg(long, value_name = "URL")]
     cluster: String,
-    /// The cores to lend [default: all]
+    /// The cores to use [default: all]
     #[arg(long, value_name = "N")]
     concurrency: Option<usize>,
     /// Its name in the records [default: the host's name and the process id]

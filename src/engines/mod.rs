@@ -5,5 +5,5 @@ pub(crate) mod builtin;
 mod player;
 pub(crate) mod uci;
 
-pub(crate) use player::{Choice, Failure, Flaw, FlawKind, LineCheck, Remarks, STOP_GRACE};
+pub(crate) use player::{Choice, ExtraInfo, Failure, Flaw, FlawKind, LineCheck, STOP_GRACE};
 pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};

@@ -12,7 +12,7 @@ use crate::referee::GameResult;
 const SCORE_FLOORS: [i16; 10] = [-1000, -500, -250, -100, -25, 26, 101, 251, 501, 1001];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Harvest {
+pub(crate) struct DataCounts {
     pub(crate) positions: u64,
     /// The index of the first job that is not in the records.
     pub(crate) next_job: u64,
@@ -26,7 +26,7 @@ pub(crate) struct Harvest {
     pieces: [u64; 32],
 }
 
-impl Harvest {
+impl DataCounts {
     pub(crate) fn add_game(&mut self, result: GameResult, unscored_moves: usize) {
         self.unscored_moves += unscored_moves as u64;
         self.results[result.half_points(Color::White)] += 1;
@@ -52,7 +52,7 @@ impl Harvest {
         ran_out_of_starts.then_some(Notice::NoStartsLeft).into_iter().chain(unscored)
     }
 
-    pub(crate) fn figures(&self, positions_per_second: Option<f64>) -> HarvestFigures {
+    pub(crate) fn figures(&self, positions_per_second: Option<f64>) -> DataFigures {
         let score_class = |(class, &positions): (usize, &u64)| Class {
             from: class.checked_sub(1).map(|below| SCORE_FLOORS[below]),
             to: SCORE_FLOORS.get(class).map(|next| next - 1),
@@ -61,7 +61,7 @@ impl Harvest {
         let piece_class =
             |(&positions, pieces): (&u64, i16)| Class { from: Some(pieces), to: Some(pieces), positions };
         let [black_wins, drawn, white_wins] = self.results;
-        HarvestFigures {
+        DataFigures {
             positions: self.positions,
             positions_per_second,
             results: Balance { white_wins, draws: drawn, black_wins },
@@ -74,9 +74,9 @@ impl Harvest {
 
 /// Self-play's part of the summary.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct HarvestFigures {
+pub(crate) struct DataFigures {
     pub(crate) positions: u64,
-    /// In the last sitting.
+    /// Since the run was last started or resumed.
     pub(crate) positions_per_second: Option<f64>,
     pub(crate) results: Balance,
     pub(crate) lopsided_starts: u64,
@@ -110,7 +110,7 @@ impl Class {
     }
 }
 
-impl HarvestFigures {
+impl DataFigures {
     /// Each figure's label and text.
     pub(crate) fn lines(&self) -> [(&'static str, String); 3] {
         let rate = self.positions_per_second.map(|rate| format!(" ({rate:.0} a second)")).unwrap_or_default();
@@ -134,7 +134,7 @@ impl HarvestFigures {
 }
 
 /// The two distributions, side by side.
-impl Display for HarvestFigures {
+impl Display for DataFigures {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let share =
             |class: &Class| format!("{:.1}%", 100.0 * class.positions as f64 / self.positions.max(1) as f64);

@@ -14,7 +14,7 @@ mod summary;
 mod summary_text;
 mod tally;
 
-pub(crate) use data_counts::{Class, Harvest, HarvestFigures};
+pub(crate) use data_counts::{Class, DataCounts, DataFigures};
 pub(crate) use gate_outcome::Explanation;
 pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use hash::MovesHash;

@@ -116,7 +116,7 @@ impl Row {
     }
 
     /// A crash, a stall or an illegal move, as opposed to a plain loss on time.
-    pub(crate) fn is_breakdown(&self) -> bool {
+    pub(crate) fn is_failure(&self) -> bool {
         self.termination.is_some_and(Termination::is_fault)
             && (self.termination != Some(Termination::TimeForfeit) || self.unresponsive)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{GateOutcome, HarvestFigures, Pairing, Row, Standings, Tally};
+use super::{DataFigures, GateOutcome, Pairing, Row, Standings, Tally};
 use crate::base::Notice;
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Decision, Rounds, Sprt, StopRule, Verdict};
@@ -37,7 +37,7 @@ pub struct Summary {
     pub(crate) gate: Option<GateOutcome>,
     pub(crate) ratings: Option<Standings>,
     #[serde(flatten)]
-    pub(crate) self_play: Option<HarvestFigures>,
+    pub(crate) self_play: Option<DataFigures>,
     pub(crate) fingerprint: Option<String>,
     pub(crate) seed: Option<u64>,
     pub(crate) status: Option<Status>,
@@ -152,7 +152,7 @@ impl Faults {
     }
 
     /// Crashes, stalls and illegal moves.
-    pub(crate) fn breakdowns(&self) -> u64 {
+    pub(crate) fn failures(&self) -> u64 {
         self.crash + self.stall + self.illegal_move + self.ignored_stop
     }
 

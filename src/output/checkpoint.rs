@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::run_folder::{GAMES_CSV, GAMES_PGN, Lengths, RunFolder};
 use crate::base::Error;
-use crate::model::Harvest;
+use crate::model::DataCounts;
 
 const CHECKPOINT: &str = "checkpoint.json";
 
@@ -17,7 +17,7 @@ const CHECKPOINT: &str = "checkpoint.json";
 pub(crate) struct Checkpoint {
     pub(crate) lengths: Lengths,
     #[serde(rename = "harvest")]
-    pub(crate) counts: Harvest,
+    pub(crate) counts: DataCounts,
 }
 
 /// The latest first.
@@ -48,7 +48,7 @@ impl Checkpoints {
     }
 
     /// The folder's files must just have been synced.
-    pub(crate) fn save(&mut self, folder: &RunFolder, counts: &Harvest) -> Result<(), Error> {
+    pub(crate) fn save(&mut self, folder: &RunFolder, counts: &DataCounts) -> Result<(), Error> {
         let lengths = folder.lengths();
         if lengths != self.latest().lengths {
             self.0.swap(0, 1);
@@ -62,7 +62,7 @@ impl Checkpoints {
 }
 
 /// What a self-play run had written at its last checkpoint, and whether games follow that.
-pub(crate) fn stored_counts(folder: &Path) -> Result<(Harvest, bool), Error> {
+pub(crate) fn stored_counts(folder: &Path) -> Result<(DataCounts, bool), Error> {
     let [latest, _] = stored(folder)?;
     let is_behind = folder.join(GAMES_CSV).metadata().is_ok_and(|csv| csv.len() > latest.lengths.csv);
     Ok((latest.counts, is_behind))

@@ -14,7 +14,7 @@ const USUAL_LOSS: u64 = 2;
 const USUAL_BATCH: u64 = 100;
 
 /// A killed run's lock may outlast it for a moment, in a child that it was starting.
-const LOCK_PATIENCE: Duration = Duration::from_millis(500);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A folder that no other process is writing.
 pub(crate) struct LockedFolder {
@@ -28,7 +28,7 @@ impl LockedFolder {
         loop {
             match os::lock_folder(path) {
                 Ok(Some(lock)) => return Ok(Self { path: path.to_owned(), lock }),
-                Ok(None) if began.elapsed() < LOCK_PATIENCE => std::thread::sleep(LOCK_PATIENCE / 10),
+                Ok(None) if began.elapsed() < LOCK_TIMEOUT => std::thread::sleep(LOCK_TIMEOUT / 10),
                 Ok(None) => {
                     return Err(Error::input(format!("another process is writing {shown}; stop it first")));
                 }

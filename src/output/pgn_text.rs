@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::engines::Score;
-use crate::referee::{Allowance, Termination, TimeControl};
+use crate::referee::{EngineLimits, Termination, TimeControl};
 
 const LINE_WIDTH: usize = 79;
 
@@ -98,7 +98,7 @@ pub(crate) fn termination_tag(termination: Termination) -> &'static str {
     }
 }
 
-pub(crate) fn time_control_tag(limits: &Allowance) -> String {
+pub(crate) fn time_control_tag(limits: &EngineLimits) -> String {
     match (limits.tc, limits.st) {
         (Some(clock @ TimeControl::Clock { .. }), _) => clock.to_string(),
         (_, Some(seconds)) => format!("{seconds}/move"),

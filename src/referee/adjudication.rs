@@ -85,11 +85,11 @@ impl<'a> Adjudicator<'a> {
         extend(&mut self.won_moves[mover.index()], won);
         let needed = u64::from(rule.move_count);
         extend(&mut self.extreme_plies, lost || won);
-        let despairs = self.lost_moves[mover.index()] >= needed;
+        let is_lost = self.lost_moves[mover.index()] >= needed;
         let is_over = match rule {
-            ResignRule { two_sided: false, .. } => despairs,
+            ResignRule { two_sided: false, .. } => is_lost,
             ResignRule { either_sign: true, .. } => self.extreme_plies >= 2 * needed,
-            _ => despairs && self.won_moves[(!mover).index()] >= needed,
+            _ => is_lost && self.won_moves[(!mover).index()] >= needed,
         };
         // With a threshold of 0, a level score counts towards the streak but does not end it.
         let behind = lost && score != Some(Score::Centipawns(0));

@@ -21,7 +21,7 @@ pub use record::Termination;
 pub(crate) use record::{Fault, FaultCause, GameRecord, GameResult, Outcome, Ply};
 pub(crate) use scoresheet::{IGNORED_STOP, Scoresheet};
 pub(crate) use syzygy::SyzygyRule;
-pub(crate) use time_control::{Allowance, TimeControl};
+pub(crate) use time_control::{EngineLimits, TimeControl};
 pub(crate) use verify::verify;
 
 use crate::base::Seconds;
@@ -61,7 +61,7 @@ impl Default for Rules {
 pub(crate) trait Seats {
     fn player(&mut self, side: Color) -> &mut dyn Player;
 
-    fn allowance(&self, side: Color) -> Allowance;
+    fn engine_limits(&self, side: Color) -> EngineLimits;
 
     /// Whether a call into this side's player might never return.
     fn may_hang(&self, side: Color) -> bool;
@@ -86,7 +86,7 @@ impl Referee<'_> {
         let Err(end) = self.play_moves(opening.game(), seats);
         let mut sheet = self.scoresheet.open()?;
         match end {
-            End::Decided(outcome) => Some(sheet.sign(outcome)),
+            End::Decided(outcome) => Some(sheet.take_record(outcome)),
             End::Void => {
                 (sheet.plies, sheet.line_flaws) = Default::default();
                 None
@@ -100,7 +100,7 @@ impl Referee<'_> {
             let start = GameStart { game: &game, color: side, cancelled: self.cancelled };
             self.call(seats, wait, game.position(), |player| player.new_game(&start))?;
         }
-        let mut keepers = Color::ALL.map(|side| Timekeeper::new(seats.allowance(side)));
+        let mut keepers = Color::ALL.map(|side| Timekeeper::new(seats.engine_limits(side)));
         let mut adjudicator = Adjudicator::new(&self.rules.adjudication);
         loop {
             let ply = self.take_turn(&mut game, seats, &mut keepers)?;
@@ -120,12 +120,12 @@ impl Referee<'_> {
     ) -> Result<Ply, End> {
         let position = *game.position();
         let side = position.side_to_move();
-        let allowance = seats.allowance(side);
+        let engine_limits = seats.engine_limits(side);
         let limits = Limits {
-            nodes: allowance.nodes,
-            soft_nodes: allowance.soft_nodes,
-            depth: allowance.depth,
-            move_time: allowance.st.map(Seconds::get),
+            nodes: engine_limits.nodes,
+            soft_nodes: engine_limits.soft_nodes,
+            depth: engine_limits.depth,
+            move_time: engine_limits.st.map(Seconds::get),
             clocks: [keepers[0].clock(), keepers[1].clock()],
         };
         let keeper = &mut keepers[side.index()];
@@ -138,7 +138,7 @@ impl Referee<'_> {
         }
         keeper.spend(time);
 
-        let Reply { choice, score, depth, seldepth, nodes, pv, flaw, remarks, .. } = reply;
+        let Reply { choice, score, depth, seldepth, nodes, pv, flaw, extra_info, .. } = reply;
         if let Some(flaw) = flaw {
             let mut sheet = self.scoresheet.open().ok_or(End::Void)?;
             sheet.line_flaws[side.index()].get_or_insert_with(|| Flaw {
@@ -157,7 +157,7 @@ impl Referee<'_> {
             time,
             time_left: keeper.clock().map(|clock| clock.remaining),
             pv,
-            remarks,
+            extra_info,
         })
     }
 
@@ -166,7 +166,7 @@ impl Referee<'_> {
         Wait { side, since: Instant::now(), allowed, on_clock: budget.is_some() }
     }
 
-    /// Calls into a player under the watchdog's eye, and turns its failure into a forfeit.
+    /// Calls into a player while the watchdog watches, and turns its failure into a forfeit.
     fn call<T>(
         &self,
         seats: &mut impl Seats,

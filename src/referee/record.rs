@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::encoding;
 use crate::chess::{Color, Ending, Move, Position};
-use crate::engines::{Flaw, Remarks, Score};
+use crate::engines::{ExtraInfo, Flaw, Score};
 use crate::formats::Opening;
 
 /// Who won.
@@ -157,7 +157,7 @@ pub(crate) struct Ply {
     /// The legal part of the expected line; empty unless the run records lines.
     #[serde(with = "encoding::line")]
     pub(crate) pv: Vec<Move>,
-    pub(crate) remarks: Option<Box<Remarks>>,
+    pub(crate) extra_info: Option<Box<ExtraInfo>>,
 }
 
 /// What a player did to forfeit a game.

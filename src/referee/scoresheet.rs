@@ -48,12 +48,12 @@ pub(super) struct Sheet {
     pub(super) plies: Vec<Ply>,
     pub(super) line_flaws: [Option<Flaw>; 2],
     pub(super) wait: Option<Wait>,
-    seized: bool,
+    taken: bool,
 }
 
 impl Sheet {
     /// Hands over the game, and leaves the sheet blank.
-    pub(super) fn sign(&mut self, outcome: Outcome) -> GameRecord {
+    pub(super) fn take_record(&mut self, outcome: Outcome) -> GameRecord {
         let next = Vec::with_capacity(self.plies.len());
         GameRecord {
             plies: mem::replace(&mut self.plies, next),
@@ -71,18 +71,18 @@ impl Scoresheet {
     /// The sheet, unless the watchdog has taken the game away.
     pub(super) fn open(&self) -> Option<MutexGuard<'_, Sheet>> {
         let sheet = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        (!sheet.seized).then_some(sheet)
+        (!sheet.taken).then_some(sheet)
     }
 
     /// Ends the game if its player is stuck well past the deadline. Time before `awake_since`,
     /// when the runner itself was suspended, is not held against it.
-    pub(crate) fn seize_if_stuck(&self, opening: &Opening, awake_since: Instant) -> Option<GameRecord> {
+    pub(crate) fn take_if_stuck(&self, opening: &Opening, awake_since: Instant) -> Option<GameRecord> {
         let mut sheet = self.open()?;
         let wait =
             sheet.wait.filter(|wait| wait.since.max(awake_since).elapsed() > wait.allowed + STOP_GRACE)?;
-        sheet.seized = true;
+        sheet.taken = true;
         let position =
             sheet.plies.iter().fold(opening.end(), |position, ply| position.after_legal(ply.played));
-        Some(sheet.sign(wait.overrun(wait.allowed, true, &position)))
+        Some(sheet.take_record(wait.overrun(wait.allowed, true, &position)))
     }
 }

@@ -73,7 +73,7 @@ impl From<TimeControl> for String {
 
 /// All of one engine's limits. They combine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Allowance {
+pub(crate) struct EngineLimits {
     pub(crate) tc: Option<TimeControl>,
     pub(crate) st: Option<Seconds>,
     pub(crate) nodes: Option<u64>,
@@ -82,7 +82,7 @@ pub(crate) struct Allowance {
     pub(crate) time_margin: Option<Seconds>,
 }
 
-impl Allowance {
+impl EngineLimits {
     /// These limits, with those that are absent taken from `fallback`.
     pub(crate) fn or(self, fallback: Self) -> Self {
         Self {
@@ -124,7 +124,7 @@ impl Allowance {
     }
 }
 
-impl Display for Allowance {
+impl Display for EngineLimits {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
             self.tc.filter(|tc| *tc != TimeControl::Unlimited).map(|tc| tc.to_string()),

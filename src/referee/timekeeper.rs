@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use super::{Allowance, TimeControl};
+use super::{EngineLimits, TimeControl};
 use crate::engines::Clock;
 
 pub(super) struct Timekeeper {
-    allowance: Allowance,
+    engine_limits: EngineLimits,
     clock: Option<Clock>,
 }
 
 impl Timekeeper {
-    pub(super) fn new(allowance: Allowance) -> Self {
-        let clock = match allowance.tc {
+    pub(super) fn new(engine_limits: EngineLimits) -> Self {
+        let clock = match engine_limits.tc {
             Some(TimeControl::Clock { moves, base, increment }) => Some(Clock {
                 remaining: base.get() + increment.get(),
                 increment: increment.get(),
@@ -20,7 +20,7 @@ impl Timekeeper {
             }),
             _ => None,
         };
-        Self { allowance, clock }
+        Self { engine_limits, clock }
     }
 
     pub(super) fn clock(&self) -> Option<Clock> {
@@ -29,15 +29,15 @@ impl Timekeeper {
 
     /// The longest that the next move may take before the flag falls, margin included.
     pub(super) fn budget(&self) -> Option<Duration> {
-        let on_clock = self.clock.map(|clock| clock.remaining + self.allowance.clock_margin());
-        let per_move = self.allowance.st.map(|time| time.get() + self.allowance.move_time_margin());
+        let on_clock = self.clock.map(|clock| clock.remaining + self.engine_limits.clock_margin());
+        let per_move = self.engine_limits.st.map(|time| time.get() + self.engine_limits.move_time_margin());
         on_clock.into_iter().chain(per_move).min()
     }
 
     /// Accounts for a move that was made in time.
     pub(super) fn spend(&mut self, elapsed: Duration) {
         let (Some(clock), Some(TimeControl::Clock { moves, base, .. })) =
-            (&mut self.clock, self.allowance.tc)
+            (&mut self.clock, self.engine_limits.tc)
         else {
             return;
         };
@@ -56,7 +56,7 @@ mod tests {
     use super::*;
 
     fn keeper(tc: &str) -> Timekeeper {
-        Timekeeper::new(Allowance { tc: tc.parse().ok(), ..Allowance::default() })
+        Timekeeper::new(EngineLimits { tc: tc.parse().ok(), ..EngineLimits::default() })
     }
 
     #[test]
@@ -81,9 +81,9 @@ mod tests {
 
     #[test]
     fn a_fixed_move_time_has_a_margin_by_default() {
-        let allowance = Allowance { st: "0.5".parse().ok(), ..Allowance::default() };
-        assert_eq!(Timekeeper::new(allowance).budget(), Some(Duration::from_millis(600)));
-        let strict = Allowance { time_margin: "0".parse().ok(), ..allowance };
+        let engine_limits = EngineLimits { st: "0.5".parse().ok(), ..EngineLimits::default() };
+        assert_eq!(Timekeeper::new(engine_limits).budget(), Some(Duration::from_millis(600)));
+        let strict = EngineLimits { time_margin: "0".parse().ok(), ..engine_limits };
         assert_eq!(Timekeeper::new(strict).budget(), Some(Duration::from_millis(500)));
         assert_eq!(keeper("inf").budget(), None);
     }

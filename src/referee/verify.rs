@@ -67,7 +67,7 @@ mod tests {
                 time: Duration::ZERO,
                 time_left: None,
                 pv: Vec::new(),
-                remarks: None,
+                extra_info: None,
             }
         });
         let passes = |plies: &[Ply], outcome| {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::base::{IgnoredLimit, Notice};
 use crate::chess::Color;
 use crate::model::{Entry, Setup, Source};
-use crate::referee::{Allowance, Ply, Termination};
+use crate::referee::{EngineLimits, Ply, Termination};
 
 /// Engines look at their node count only now and then, and some finish the iteration.
 const NODE_SLACK: (u64, u64) = (4, 20_000);
@@ -61,7 +61,7 @@ impl EngineWarnings {
 }
 
 fn ignored_limit<'a>(
-    limits: &Allowance,
+    limits: &EngineLimits,
     plies: impl Iterator<Item = &'a Ply> + Clone,
 ) -> Option<IgnoredLimit> {
     if let Some(limit) = limits.depth

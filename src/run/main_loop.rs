@@ -7,7 +7,7 @@ use super::modes::Next;
 use super::recorder::Recorder;
 use crate::base::{Error, Notice};
 use crate::model::{Job, Setup, Status};
-use crate::workers::{News, Window, Workforce};
+use crate::workers::{ClusterUpdate, Window, Workforce};
 
 /// The longest that the loop goes without checking the clock, the disk and the user.
 const TICK: Duration = Duration::from_millis(50);
@@ -49,13 +49,13 @@ pub(super) fn play(
             Ok(None) => {}
             Err(failure) => return Ok(Err(failure)),
         }
-        while let Some(news) = window.news() {
-            match news {
-                News::Notice(notice) if notice.is_warning() => {
+        while let Some(update) = window.update() {
+            match update {
+                ClusterUpdate::Notice(notice) if notice.is_warning() => {
                     recorder.warn_and_store(&Notice::Cluster(notice))?
                 }
-                News::Notice(notice) => recorder.tell(RunEvent::Notice(&Notice::Cluster(notice))),
-                News::Workers(workers) => recorder.workers = workers,
+                ClusterUpdate::Notice(notice) => recorder.tell(RunEvent::Notice(&Notice::Cluster(notice))),
+                ClusterUpdate::Workers(workers) => recorder.workers = workers,
             }
         }
         recorder.keep_up()?;

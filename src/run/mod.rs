@@ -26,7 +26,7 @@ use crate::engines::uci::QUIT_GRACE;
 use crate::model::{Job, Settings, Setup, Status, Summary};
 use crate::output::{Destination, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
-use crate::workers::{LocalWorkforce, Vetted, Workforce};
+use crate::workers::{LocalWorkforce, StartedEngines, Workforce};
 
 /// How a run ended. Even one that failed has figures for the games that it played.
 pub(crate) struct Conclusion {
@@ -41,7 +41,7 @@ pub(crate) struct Run {
     /// The job at which a resumed run had stopped.
     first_job: Option<Job>,
     cluster: Option<ClusterWorkforce>,
-    vetted: Vetted,
+    started: StartedEngines,
     folder: Option<RunFolder>,
     warnings: Vec<Notice>,
     began: Instant,
@@ -91,9 +91,9 @@ impl Run {
 
     fn prepare(settings: Settings) -> Result<Self, Error> {
         let (began, mut warnings) = (Instant::now(), Vec::new());
-        let (settings, starts, vetted) = Resolved::new(settings, &mut warnings)?;
+        let (settings, starts, started) = Resolved::new(settings, &mut warnings)?;
         let mode = modes::for_settings(&settings, starts, &mut warnings)?;
-        Ok(Self { settings, mode, first_job: None, cluster: None, vetted, folder: None, warnings, began })
+        Ok(Self { settings, mode, first_job: None, cluster: None, started, folder: None, warnings, began })
     }
 
     fn join_cluster(&mut self, previous_id: Option<u64>) -> Result<(), Error> {
@@ -124,15 +124,15 @@ impl Run {
 
     /// `Err` only if the games could not all be stored, since no summary would then be true.
     pub(crate) fn play(self, front_end: FrontEnd, observer: &mut dyn Observer) -> Result<Conclusion, Error> {
-        let Self { settings, mode, first_job, cluster, vetted, folder, warnings, began } = self;
+        let Self { settings, mode, first_job, cluster, started, folder, warnings, began } = self;
         let (setup, concurrency) = (&settings.setup, settings.concurrency());
         let deadline = settings.max_time.map(|limit| began + playing_time(limit.get(), setup));
         let plan = Plan { settings: &settings, openings: mode.state().openings, concurrency, deadline };
-        // A spare thread could take the only job, and start engines while the vetted ones idle.
+        // A spare thread could take the only job, and start engines while the started ones idle.
         let threads = mode.jobs_left().clamp(1, concurrency as u64) as usize;
         let workforce: Box<dyn Workforce> = match cluster {
             Some(cluster) => Box::new(cluster),
-            None => Box::new(LocalWorkforce::start(setup.clone(), threads, vetted)?),
+            None => Box::new(LocalWorkforce::start(setup.clone(), threads, started)?),
         };
 
         let mut recorder = Recorder::new(mode, folder, front_end, observer);

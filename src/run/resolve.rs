@@ -8,7 +8,7 @@ use crate::base::{Error, Notice, os};
 use crate::formats::Tables;
 use crate::model::{EngineSpec, Settings, Setup};
 use crate::workers;
-use crate::workers::{Vetted, cluster, default_concurrency};
+use crate::workers::{StartedEngines, cluster, default_concurrency};
 
 /// Settings that nothing changes any more.
 pub(super) struct Resolved {
@@ -30,7 +30,7 @@ impl Resolved {
     pub(super) fn new(
         mut settings: Settings,
         warnings: &mut Vec<Notice>,
-    ) -> Result<(Self, Starts, Vetted), Error> {
+    ) -> Result<(Self, Starts, StartedEngines), Error> {
         let Settings { setup, cluster, .. } = &mut settings;
         for engine in &mut setup.engines {
             engine.verify().map_err(|cause| Error::input(format!("{}: {cause}", engine.name)))?;
@@ -42,12 +42,12 @@ impl Resolved {
         let starts = Starts::load(&settings)?;
         warnings.extend(starts.book().into_iter().flat_map(|book| book.warnings()).cloned());
 
-        // Before the vetted engines take their share.
+        // Before the started engines take their share.
         let free_bytes = os::available_memory();
         let Settings { setup, cluster, concurrency, .. } = &mut settings;
-        let vetting = workers::vet(setup, cluster.is_none())?;
-        warnings.extend(vetting.warnings);
-        for (place, defaults) in vetting.defaults {
+        let check = workers::vet(setup, cluster.is_none())?;
+        warnings.extend(check.warnings);
+        for (place, defaults) in check.defaults {
             setup.engines[place].declared = defaults;
         }
         let concurrency = concurrency.unwrap_or_else(|| default_concurrency(setup, free_bytes));
@@ -58,7 +58,7 @@ impl Resolved {
             warnings.extend(too_few_cores(setup, concurrency));
         }
         let book_sha256 = starts.book().map(|book| book.sha256().to_owned());
-        Ok((Self { settings, concurrency, book_sha256 }, starts, vetting.engines))
+        Ok((Self { settings, concurrency, book_sha256 }, starts, check.engines))
     }
 
     pub(super) fn concurrency(&self) -> usize {

@@ -62,7 +62,7 @@ impl RunState {
 
     fn add_job(&mut self, rows: &[Row], is_distinct: bool) {
         self.jobs += 1;
-        self.failures += rows.iter().filter(|row| row.is_breakdown()).count() as u64;
+        self.failures += rows.iter().filter(|row| row.is_failure()).count() as u64;
         self.diagnosis.add(rows, is_distinct);
         if is_distinct {
             self.workers.add(rows);
@@ -128,7 +128,7 @@ impl RunState {
             });
         }
         for (name, faults) in self.tally.names().iter().zip(self.tally.faults()) {
-            if let count @ 1.. = faults.breakdowns() {
+            if let count @ 1.. = faults.failures() {
                 let has_stalls = faults.count(Termination::Stall) > 0;
                 warnings.push(Notice::EngineFailures { engine: name.clone(), count, games, has_stalls });
             }

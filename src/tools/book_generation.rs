@@ -25,7 +25,7 @@ const MAX_REPEATS: u32 = 200_000;
 
 /// Everything that decides a suite's content.
 #[derive(Clone, Debug)]
-pub(crate) struct Recipe {
+pub(crate) struct BookSettings {
     pub(crate) count: usize,
     pub(crate) random_plies: u32,
     /// In centipawns, from White's side.
@@ -40,32 +40,32 @@ pub(crate) struct Recipe {
 
 /// Hands the suite's positions to `emit`, in order. A smaller count gives a prefix of the suite.
 pub(crate) fn generate(
-    recipe: &Recipe,
+    settings: &BookSettings,
     concurrency: usize,
     mut emit: impl FnMut(&Position),
 ) -> Result<(), Error> {
-    if recipe.engine == Version::Random {
+    if settings.engine == Version::Random {
         let newest = Version::NEWEST;
         return Err(Error::input(format!("`random` gives no scores; use `--engine {newest}`")));
     }
     let mut engines: Vec<_> =
-        (0..concurrency.min(recipe.count)).map(|_| Builtin::new(recipe.engine)).collect();
-    let mut candidates = Candidates { recipe, next_number: 0, seen: HashSet::new() };
+        (0..concurrency.min(settings.count)).map(|_| Builtin::new(settings.engine)).collect();
+    let mut candidates = Candidates { settings, next_number: 0, seen: HashSet::new() };
     let (mut found, mut misses) = (0, 0);
     let give_up = |found, cause: &str, cure: &str| {
-        Error::input(format!("found only {found} of {} positions: {cause}; {cure}", recipe.count))
+        Error::input(format!("found only {found} of {} positions: {cause}; {cure}", settings.count))
     };
-    while found < recipe.count {
+    while found < settings.count {
         // Large enough to keep the threads busy, and small enough to waste little at the end.
-        let size = (recipe.count - found).clamp(8 * engines.len(), 256 * engines.len());
+        let size = (settings.count - found).clamp(8 * engines.len(), 256 * engines.len());
         let batch: Vec<_> = candidates.by_ref().take(size).collect();
-        for (position, fits) in batch.iter().zip(judge_all(&batch, recipe, &mut engines)?) {
+        for (position, fits) in batch.iter().zip(judge_all(&batch, settings, &mut engines)?) {
             misses = if fits { 0 } else { misses + 1 };
             if fits {
                 emit(position);
                 found += 1;
             }
-            if found == recipe.count {
+            if found == settings.count {
                 return Ok(());
             }
             if misses == MAX_MISSES {
@@ -83,7 +83,7 @@ pub(crate) fn generate(
 
 /// The distinct end positions of random lines.
 struct Candidates<'a> {
-    recipe: &'a Recipe,
+    settings: &'a BookSettings,
     next_number: u64,
     seen: HashSet<u64>,
 }
@@ -94,23 +94,23 @@ impl Iterator for Candidates<'_> {
     fn next(&mut self) -> Option<Position> {
         (0..MAX_REPEATS).find_map(|_| {
             self.next_number += 1;
-            random_line(self.recipe, self.next_number).filter(|end| self.seen.insert(end.key()))
+            random_line(self.settings, self.next_number).filter(|end| self.seen.insert(end.key()))
         })
     }
 }
 
 /// `None` if the game ends on the way.
-fn random_line(recipe: &Recipe, number: u64) -> Option<Position> {
-    let mut rng = Rng::new(mix(recipe.seed, number));
-    let mut game = Game::new(match recipe.variant {
+fn random_line(settings: &BookSettings, number: u64) -> Option<Position> {
+    let mut rng = Rng::new(mix(settings.seed, number));
+    let mut game = Game::new(match settings.variant {
         Variant::Standard => Position::startpos(),
         Variant::Chess960 => {
             let white = rng.below(960) as u16;
-            let black = if recipe.double_chess960 { rng.below(960) as u16 } else { white };
+            let black = if settings.double_chess960 { rng.below(960) as u16 } else { white };
             Position::chess960(white, black).expect("arrangements are numbered 0 to 959")
         }
     });
-    for _ in 0..recipe.random_plies {
+    for _ in 0..settings.random_plies {
         let mut moves = game.position().legal_moves();
         let place = rng.below(moves.len() as u64) as usize;
         // By encoding, so that the order of move generation is free to change.
@@ -124,14 +124,18 @@ fn random_line(recipe: &Recipe, number: u64) -> Option<Position> {
 }
 
 /// Whether each position fits the window, with one thread for each engine.
-fn judge_all(batch: &[Position], recipe: &Recipe, engines: &mut [Builtin]) -> Result<Vec<bool>, Error> {
+fn judge_all(
+    batch: &[Position],
+    settings: &BookSettings,
+    engines: &mut [Builtin],
+) -> Result<Vec<bool>, Error> {
     let verdicts = vec![OnceLock::new(); batch.len()];
     let next = AtomicUsize::new(0);
     let work = |engine: &mut Builtin| {
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(position) = batch.get(index) else { break };
-            verdicts[index].get_or_init(|| fits(position, recipe, engine));
+            verdicts[index].get_or_init(|| fits(position, settings, engine));
         }
     };
     thread::scope(|scope| {
@@ -142,12 +146,13 @@ fn judge_all(batch: &[Position], recipe: &Recipe, engines: &mut [Builtin]) -> Re
     Ok(verdicts.iter().map(|verdict| verdict.get() == Some(&true)).collect())
 }
 
-fn fits(position: &Position, recipe: &Recipe, engine: &mut Builtin) -> bool {
-    let (low, high) = (*recipe.window.start(), *recipe.window.end());
+fn fits(position: &Position, settings: &BookSettings, engine: &mut Builtin) -> bool {
+    let (low, high) = (*settings.window.start(), *settings.window.end());
     let screen = low.saturating_sub(SCREEN_MARGIN)..=high.saturating_add(SCREEN_MARGIN);
     let one_ply = Limits { depth: Some(1), ..Limits::default() };
     white_score(position, &one_ply, engine).is_some_and(|score| screen.contains(&score))
-        && white_score(position, &recipe.limits, engine).is_some_and(|score| recipe.window.contains(&score))
+        && white_score(position, &settings.limits, engine)
+            .is_some_and(|score| settings.window.contains(&score))
 }
 
 /// `None` for a mate score.
@@ -164,8 +169,8 @@ fn white_score(position: &Position, limits: &Limits, engine: &mut Builtin) -> Op
 mod tests {
     use super::*;
 
-    fn recipe() -> Recipe {
-        Recipe {
+    fn settings() -> BookSettings {
+        BookSettings {
             count: 40,
             random_plies: 4,
             window: -60..=60,
@@ -177,9 +182,9 @@ mod tests {
         }
     }
 
-    fn suite(recipe: &Recipe, concurrency: usize) -> Result<Vec<Position>, String> {
+    fn suite(settings: &BookSettings, concurrency: usize) -> Result<Vec<Position>, String> {
         let mut positions = Vec::new();
-        generate(recipe, concurrency, |position| positions.push(*position))
+        generate(settings, concurrency, |position| positions.push(*position))
             .map_err(|error| error.to_string())?;
         Ok(positions)
     }
@@ -187,12 +192,12 @@ mod tests {
     #[test]
     fn the_seed_decides_the_suite_and_the_threads_do_not() {
         for variant in [Variant::Standard, Variant::Chess960] {
-            let recipe = Recipe { variant, ..recipe() };
-            let one = suite(&recipe, 1).unwrap();
+            let settings = BookSettings { variant, ..settings() };
+            let one = suite(&settings, 1).unwrap();
             assert_eq!(one.len(), 40);
-            assert_eq!(one, suite(&recipe, 7).unwrap());
-            assert_eq!(one[..5], suite(&Recipe { count: 5, ..recipe.clone() }, 2).unwrap());
-            assert_ne!(one, suite(&Recipe { seed: 8, ..recipe }, 1).unwrap());
+            assert_eq!(one, suite(&settings, 7).unwrap());
+            assert_eq!(one[..5], suite(&BookSettings { count: 5, ..settings.clone() }, 2).unwrap());
+            assert_ne!(one, suite(&BookSettings { seed: 8, ..settings }, 1).unwrap());
         }
     }
 
@@ -202,7 +207,7 @@ mod tests {
             position.fen().chars().take_while(|&c| c != ' ').filter(is_side).count() as i32
         };
         for random_plies in [13, 14] {
-            let ahead = suite(&Recipe { random_plies, window: 250..=2000, ..recipe() }, 2).unwrap();
+            let ahead = suite(&BookSettings { random_plies, window: 250..=2000, ..settings() }, 2).unwrap();
             let lead = |p| pieces(p, char::is_ascii_uppercase) - pieces(p, char::is_ascii_lowercase);
             assert!(ahead.iter().map(lead).sum::<i32>() > 0);
         }
@@ -210,10 +215,10 @@ mod tests {
 
     #[test]
     fn positions_never_repeat_so_they_can_run_out() {
-        let first_moves = Recipe { count: 20, random_plies: 1, window: -999..=999, ..recipe() };
+        let first_moves = BookSettings { count: 20, random_plies: 1, window: -999..=999, ..settings() };
         let fens: HashSet<_> = suite(&first_moves, 2).unwrap().iter().map(Position::fen).collect();
         assert_eq!(fens.len(), 20);
-        let message = suite(&Recipe { count: 21, ..first_moves }, 2).unwrap_err();
+        let message = suite(&BookSettings { count: 21, ..first_moves }, 2).unwrap_err();
         assert!(message.contains("only 20 of 21") && message.contains("--random-plies"), "{message}");
     }
 
@@ -224,14 +229,15 @@ mod tests {
             fen[..8] == fen[35..43]
         };
         for double_chess960 in [false, true] {
-            let recipe = Recipe { variant: Variant::Chess960, double_chess960, random_plies: 0, ..recipe() };
-            assert_eq!(suite(&recipe, 1).unwrap().iter().all(is_mirrored), !double_chess960);
+            let settings =
+                BookSettings { variant: Variant::Chess960, double_chess960, random_plies: 0, ..settings() };
+            assert_eq!(suite(&settings, 1).unwrap().iter().all(is_mirrored), !double_chess960);
         }
     }
 
     #[test]
     fn an_impossible_window_is_an_error() {
-        let message = suite(&Recipe { window: 5000..=6000, ..recipe() }, 2).unwrap_err();
+        let message = suite(&BookSettings { window: 5000..=6000, ..settings() }, 2).unwrap_err();
         assert!(message.contains("only 0 of 40") && message.contains("outside the window"), "{message}");
     }
 }

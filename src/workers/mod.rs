@@ -6,14 +6,14 @@ mod window;
 
 use std::time::Duration;
 
-pub(crate) use local::{LocalWorkforce, Vetted, allow_pipes, default_concurrency, vet};
+pub(crate) use local::{LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, vet};
 pub(crate) use window::Window;
 
 use crate::base::{ClusterNotice, Error};
 use crate::model::{Job, Played, WorkerStatus};
 
 /// What a workforce has to say besides games.
-pub(crate) enum News {
+pub(crate) enum ClusterUpdate {
     Notice(ClusterNotice),
     /// Those that are playing now.
     Workers(Vec<WorkerStatus>),
@@ -27,9 +27,9 @@ pub(crate) trait Workforce {
     fn submit(&mut self, job: Job);
 
     /// A finished job, if one comes in time.
-    fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error>;
+    fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error>;
 
-    fn news(&mut self) -> Option<News> {
+    fn update(&mut self) -> Option<ClusterUpdate> {
         None
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{News, Workforce};
+use super::{ClusterUpdate, Workforce};
 use crate::base::Error;
 use crate::model::{Job, Played};
 
@@ -52,8 +52,8 @@ impl Window {
         Ok(self.next_in_order())
     }
 
-    pub(crate) fn news(&mut self) -> Option<News> {
-        self.workforce.news()
+    pub(crate) fn update(&mut self) -> Option<ClusterUpdate> {
+        self.workforce.update()
     }
 
     fn next_in_order(&mut self) -> Option<Played> {

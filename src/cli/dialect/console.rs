@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::files::{Output, Target};
 use super::line::Line;
-use super::pgn::{Occasion, clock_time, illegal_move, reason};
+use super::pgn::{GameTags, clock_time, illegal_move, reason};
 use super::scores::{Scores, bounds};
 
 use crate::base::{Error, FrontEnd, Notice, os};
@@ -77,16 +77,16 @@ impl<'a> Console<'a> {
     }
 
     /// A line that fishtest and `-strict` take for a broken engine.
-    fn alarm(&mut self, what: &str) {
-        let alarm = format!("Warning; {}\n", without_fault_words(what));
-        self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(alarm.as_bytes()));
-        self.text += &alarm;
+    fn engine_warning(&mut self, what: &str) {
+        let engine_warning = format!("Warning; {}\n", without_fault_words(what));
+        self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(engine_warning.as_bytes()));
+        self.text += &engine_warning;
         if self.line.is_strict {
             self.fatal.get_or_insert((Exit::Rejected, "-strict: stopped by a warning".into()));
         }
     }
 
-    fn alarms_about(&mut self, Entry { row, opening, game }: Entry<'_>, names: &[String; 2]) {
+    fn engine_warnings_about(&mut self, Entry { row, opening, game }: Entry<'_>, names: &[String; 2]) {
         for (side, name) in Color::ALL.into_iter().zip(names) {
             if let Some(flaw) = &game.line_flaws[side.index()] {
                 let kind = match flaw.kind {
@@ -97,15 +97,15 @@ impl<'a> Console<'a> {
                     FlawKind::ShortOfMate => "Incomplete mating PV",
                     FlawKind::WrongMate => "Mating PV does not end with checkmate",
                 };
-                self.alarm(&format!("{kind} - from {name}: {}", flaw.detail));
+                self.engine_warning(&format!("{kind} - from {name}: {}", flaw.detail));
             }
             if game.plies_of(side, opening).any(|ply| ply.score.is_none())
                 && self.scoreless.insert(row.engine(side))
             {
-                self.alarm(&format!("Could not extract score from engine {name}"));
+                self.engine_warning(&format!("Could not extract score from engine {name}"));
             }
             if let Some(played) = illegal_move(&game.outcome).filter(|_| row.at_fault == Some(side)) {
-                self.alarm(&format!("Illegal move {} played by {name}", played.escape_debug()));
+                self.engine_warning(&format!("Illegal move {} played by {name}", played.escape_debug()));
             }
         }
         if !self.line.recovers && matches!(game.outcome.termination, Termination::Crash | Termination::Stall)
@@ -120,7 +120,7 @@ impl<'a> Console<'a> {
     fn record(&mut self, entry @ Entry { row, opening, game }: Entry<'_>) {
         let names @ [white, black] = &row.engines.map(|engine| self.scores.engines()[engine].name.clone());
         let _ = writeln!(self.text, "Started game {} of {} ({white} vs {black})", row.game, self.total_games);
-        self.alarms_about(entry, names);
+        self.engine_warnings_about(entry, names);
         let (result, reason) = (row.result.as_str(), reason(&game.outcome));
         let _ = writeln!(self.text, "Finished game {} ({white} vs {black}): {result} {{{reason}}}", row.game);
         if let Some((format, file)) = self.line.pgn.as_ref().zip(self.pgn.as_mut()) {
@@ -128,7 +128,7 @@ impl<'a> Console<'a> {
             let round = self.jobs + 1;
             format.write(
                 entry,
-                &Occasion {
+                &GameTags {
                     event: &self.line.event,
                     site: &self.line.site,
                     round,
@@ -181,10 +181,10 @@ impl<'a> Console<'a> {
             // Each fault and each bad PV already has a line of its own.
             Notice::Forfeit { .. } | Notice::BadPv { .. } | Notice::EngineFailures { .. } => {}
             Notice::UnknownOption { engine, option } => {
-                self.alarm(&format!("{engine} doesn't have option {option}"))
+                self.engine_warning(&format!("{engine} doesn't have option {option}"))
             }
             Notice::BadOptionValue { engine, option, problem } => {
-                self.alarm(&format!("Invalid value for option {option} of {engine}: {problem}"));
+                self.engine_warning(&format!("Invalid value for option {option} of {engine}: {problem}"));
             }
             other => self.warn(&other.text(FrontEnd::Fastchess)),
         }

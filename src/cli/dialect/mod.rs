@@ -61,7 +61,7 @@ struct Native {
 }
 
 /// Whether a first argument is in this dialect: one dash and a word, or one of two that fastchess has besides.
-pub(super) fn is_spoken(first: &OsString) -> bool {
+pub(super) fn is_dialect(first: &OsString) -> bool {
     matches!(first.as_encoded_bytes(), [b'-', second, _, ..] if second.is_ascii_alphabetic())
         || first == "-v"
         || first == "--compliance"
@@ -144,14 +144,14 @@ fn settings(line: &Line) -> Result<Settings, Error> {
     let rules = &mut settings.setup.rules;
     rules.line_check = LineCheck { ends_at_draws: true, whole_mates: line.checks_mates };
     rules.adjudication.resign.iter_mut().for_each(|rule| rule.either_sign = true);
-    let remarks = line.pgn.as_ref().and_then(pgn::PgnOut::remarks);
+    let extra_info = line.pgn.as_ref().and_then(pgn::PgnOut::extra_info);
     settings.setup.handling = EngineHandling {
         skips_bad_options: true,
         accepts_bounds: true,
         pause: line.pause,
         new_game_timeout: Some(line.new_game_timeout),
-        remarks,
+        extra_info,
     };
-    settings.complete(play.limits.allowance())?;
+    settings.complete(play.limits.engine_limits())?;
     Ok(settings)
 }

@@ -34,7 +34,7 @@ pub(super) struct PgnOut {
 }
 
 /// What the tags say that a game's record does not.
-pub(super) struct Occasion<'a> {
+pub(super) struct GameTags<'a> {
     pub(super) event: &'a str,
     pub(super) site: &'a str,
     pub(super) round: u64,
@@ -87,14 +87,14 @@ impl PgnOut {
     }
 
     /// The patterns of lines to keep, if the comments need more than a native run records.
-    pub(super) fn remarks(&self) -> Option<Vec<String>> {
+    pub(super) fn extra_info(&self) -> Option<Vec<String>> {
         let needs_more =
             !self.patterns.is_empty() || self.fields.iter().any(|field| !NATIVE_FIELDS.contains(field));
         needs_more.then(|| self.patterns.clone())
     }
 
-    pub(super) fn write(&self, entry: Entry<'_>, occasion: &Occasion<'_>, out: &mut Vec<u8>) {
-        self.write_tags(entry, occasion, out);
+    pub(super) fn write(&self, entry: Entry<'_>, tags: &GameTags<'_>, out: &mut Vec<u8>) {
+        self.write_tags(entry, tags, out);
         out.push(b'\n');
         let Entry { row, opening, game } = entry;
         let (mut text, mut position) = (Movetext::new(out), opening.start);
@@ -130,19 +130,14 @@ impl PgnOut {
         out.extend_from_slice(b"\n\n");
     }
 
-    fn write_tags(
-        &self,
-        Entry { row, opening, game }: Entry<'_>,
-        occasion: &Occasion<'_>,
-        out: &mut Vec<u8>,
-    ) {
+    fn write_tags(&self, Entry { row, opening, game }: Entry<'_>, tags: &GameTags<'_>, out: &mut Vec<u8>) {
         let mut tag = |name: &str, value: &str| write_tag(name, value, out);
-        let [white, black] = row.engines.map(|engine| &occasion.engines[engine]);
+        let [white, black] = row.engines.map(|engine| &tags.engines[engine]);
         let (ended, took) = (jiff::Timestamp::now(), row.sides[0].time + row.sides[1].time);
-        tag("Event", occasion.event);
-        tag("Site", occasion.site);
+        tag("Event", tags.event);
+        tag("Site", tags.site);
         tag("Date", &ended.strftime("%Y.%m.%d").to_string());
-        tag("Round", &occasion.round.to_string());
+        tag("Round", &tags.round.to_string());
         tag("White", &white.name);
         tag("Black", &black.name);
         tag("Result", row.result.as_str());
@@ -212,18 +207,22 @@ impl PgnOut {
         out.push(b' ');
         push_seconds(ply.time, out);
         let none = Default::default();
-        let remarks = ply.remarks.as_deref().unwrap_or(&none);
+        let extra_info = ply.extra_info.as_deref().unwrap_or(&none);
         for &field in &self.fields {
             let _ = match field {
                 "timeleft" => write!(out, ", tl={:.3}s", ply.time_left.unwrap_or_default().as_secs_f64()),
                 "latency" => {
-                    write!(out, ", latency={:.3}s", ply.time.as_secs_f64() - remarks.millis as f64 / 1000.0)
+                    write!(
+                        out,
+                        ", latency={:.3}s",
+                        ply.time.as_secs_f64() - extra_info.millis as f64 / 1000.0
+                    )
                 }
                 "nodes" => write!(out, ", n={}", ply.nodes.unwrap_or(0)),
                 "seldepth" => write!(out, ", sd={}", ply.seldepth.unwrap_or(0)),
-                "nps" => write!(out, ", nps={}", remarks.nps),
-                "hashfull" => write!(out, ", hashfull={}", remarks.hashfull),
-                "tbhits" => write!(out, ", tbhits={}", remarks.tbhits),
+                "nps" => write!(out, ", nps={}", extra_info.nps),
+                "hashfull" => write!(out, ", hashfull={}", extra_info.hashfull),
+                "tbhits" => write!(out, ", tbhits={}", extra_info.tbhits),
                 _ => write!(
                     out,
                     ", pv=\"{}\"",
@@ -231,7 +230,7 @@ impl PgnOut {
                 ),
             };
         }
-        for line in remarks.lines.iter().filter(|line| !line.is_empty()) {
+        for line in extra_info.lines.iter().filter(|line| !line.is_empty()) {
             let _ = write!(out, ", line=\"{}\"", line.replace(['{', '}'], "?"));
         }
         if let Some(ending) = ending {

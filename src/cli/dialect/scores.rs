@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::model::{EngineSpec, Entry, Pairing, Row, Settings, Snapshot};
-use crate::referee::{Allowance, TimeControl};
+use crate::referee::{EngineLimits, TimeControl};
 use crate::stats::{Counts, Decision, Sprt, Verdict};
 
 const RULE: &str = "--------------------------------------------------\n";
@@ -234,11 +234,11 @@ fn draw_ratio(counts: &Counts) -> f64 {
     100.0 * cells[cells.len() / 2] as f64 / cells.iter().sum::<u64>().max(1) as f64
 }
 
-fn limit(limits: &Allowance) -> String {
+fn limit(limits: &EngineLimits) -> String {
     match *limits {
-        Allowance { tc: Some(clock @ TimeControl::Clock { .. }), .. } => clock.to_string(),
-        Allowance { st: Some(seconds), .. } => format!("{seconds}/move"),
-        Allowance { depth: Some(depth), .. } => format!("{depth} plies"),
+        EngineLimits { tc: Some(clock @ TimeControl::Clock { .. }), .. } => clock.to_string(),
+        EngineLimits { st: Some(seconds), .. } => format!("{seconds}/move"),
+        EngineLimits { depth: Some(depth), .. } => format!("{depth} plies"),
         _ => limits.to_string(),
     }
 }

@@ -7,7 +7,7 @@ mod turn;
 
 pub use limits::{Clock, Limits};
 pub(crate) use line::{Flaw, FlawKind, LineCheck};
-pub(crate) use reply::{Choice, Failure, Remarks};
+pub(crate) use reply::{Choice, ExtraInfo, Failure};
 pub use reply::{PlayerError, Reply, Score};
 pub use turn::{GameStart, Turn};
 

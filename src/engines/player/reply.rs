@@ -43,14 +43,14 @@ pub struct Reply {
     pub(crate) pv: Vec<Move>,
     /// What is wrong with its expected line, if the run checks that.
     pub(crate) flaw: Option<Flaw>,
-    pub(crate) remarks: Option<Box<Remarks>>,
+    pub(crate) extra_info: Option<Box<ExtraInfo>>,
     /// The thinking time, where the player can take it closer to the engine than the referee can.
     pub(crate) elapsed: Option<Duration>,
 }
 
 /// What else a UCI engine said about a search, for the few runs that record it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Remarks {
+pub(crate) struct ExtraInfo {
     pub(crate) nps: u64,
     pub(crate) hashfull: u64,
     pub(crate) tbhits: u64,
@@ -93,7 +93,7 @@ impl Reply {
             nodes: None,
             pv: Vec::new(),
             flaw: None,
-            remarks: None,
+            extra_info: None,
             elapsed: None,
         }
     }

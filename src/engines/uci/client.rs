@@ -2,22 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use super::connection::{Connection, Silence, Until};
-use super::handshake::{Greeted, Launch, await_word};
+use super::connection::{Connection, NoAnswer, Until};
+use super::handshake::{Handshake, Launch, await_word};
 use super::info::{Info, Words};
 use super::options::Declared;
 use super::request::Request;
-use super::thoughts::{Listening, Thoughts};
+use super::search_info::{InfoOptions, SearchInfo};
 use crate::base::Error;
 use crate::engines::{Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
 
 /// The least wait for a `readyok` that is off the clock.
-const READY_PATIENCE: Duration = Duration::from_secs(1);
+const READY_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(crate) struct UciPlayer {
     connection: Connection,
     declared: Declared,
-    listening: Listening,
+    info_options: InfoOptions,
     new_game_timeout: Duration,
     request: Request,
     last_answer: String,
@@ -37,14 +37,14 @@ impl UciPlayer {
     pub(crate) fn start(
         launch: &Launch<'_>,
         opened: Connection,
-        listening: Listening,
+        info_options: InfoOptions,
         new_game_timeout: Duration,
     ) -> Result<Self, Error> {
-        let Greeted { connection, declared, setup, slow_to_ready } = launch.shake_hands(opened)?;
+        let Handshake { connection, declared, setup, slow_to_ready } = launch.handshake_on(opened)?;
         Ok(Self {
             connection,
             declared,
-            listening,
+            info_options,
             new_game_timeout,
             request: Request::default(),
             last_answer: String::new(),
@@ -66,7 +66,7 @@ impl UciPlayer {
     }
 
     /// Ends the engine, and returns what its author needs to replay the last search.
-    pub(crate) fn autopsy(mut self) -> String {
+    pub(crate) fn kill_for_evidence(mut self) -> String {
         let (lines, stderr) = self.connection.kill();
         self.busy = true;
         format!(
@@ -80,38 +80,38 @@ impl UciPlayer {
 
     /// Sends the request, and returns when the engine's time began. Whatever precedes the answer to
     /// the request's `isready` belongs to an earlier search.
-    fn ask(&mut self, turn: &Turn<'_>) -> Result<Instant, Silence> {
+    fn ask(&mut self, turn: &Turn<'_>) -> Result<Instant, NoAnswer> {
         self.request.update(turn.game(), turn.limits());
         let (preamble, go) = self.request.split_at_go();
-        let (sent_at, patience) = if self.slow_to_ready {
-            (self.connection.send(preamble), turn.allowed.max(READY_PATIENCE))
+        let (sent_at, timeout) = if self.slow_to_ready {
+            (self.connection.send(preamble), turn.allowed.max(READY_TIMEOUT))
         } else {
             (self.connection.send(self.request.text()), turn.allowed)
         };
         await_word(
             &mut self.connection,
             b"readyok",
-            Until { deadline: sent_at + patience, cancelled: turn.cancelled },
+            Until { deadline: sent_at + timeout, cancelled: turn.cancelled },
         )?;
         Ok(if self.slow_to_ready { self.connection.send(go) } else { sent_at })
     }
 
     /// Tells the engine to exit, without waiting, so that two can take their time at once.
-    pub(crate) fn give_notice(&mut self) {
+    pub(crate) fn ask_to_quit(&mut self) {
         if !self.busy {
             self.connection.ask_to_quit();
         }
     }
 
     /// Reads up to the `bestmove` that answers the request.
-    fn await_answer(&mut self, turn: &Turn<'_>, asked_at: Instant) -> Result<Reply, Silence> {
+    fn await_answer(&mut self, turn: &Turn<'_>, asked_at: Instant) -> Result<Reply, NoAnswer> {
         let until = Until { deadline: asked_at + turn.allowed, cancelled: turn.cancelled };
-        let (position, mut thoughts) = (turn.position(), Thoughts::default());
+        let (position, mut search_info) = (turn.position(), SearchInfo::default());
         loop {
             let mut words = Words(self.connection.next_line(until)?);
-            thoughts.overhear(words.0, &self.listening);
+            search_info.keep_matching_line(words.0, &self.info_options);
             match words.next() {
-                Some(b"info") => thoughts.hear(&Info::parse(words), turn.game(), &self.listening),
+                Some(b"info") => search_info.add_info(&Info::parse(words), turn.game(), &self.info_options),
                 Some(b"bestmove") => {
                     let answer = String::from_utf8_lossy(words.next().unwrap_or_default());
                     // An engine with a search thread can repeat itself even after `readyok`.
@@ -130,7 +130,7 @@ impl UciPlayer {
             }
         }
         let elapsed = Some(self.connection.received_at().saturating_duration_since(asked_at));
-        Ok(Reply { elapsed, ..thoughts.into_reply(&self.last_answer, turn.game(), &self.listening) })
+        Ok(Reply { elapsed, ..search_info.into_reply(&self.last_answer, turn.game(), &self.info_options) })
     }
 
     /// Whether an engine that is past its deadline ignores `stop` too.
@@ -148,7 +148,7 @@ impl Player for UciPlayer {
             self.busy = true;
             let deadline = self.connection.send(b"ucinewgame\nisready\n") + self.new_game_timeout;
             await_word(&mut self.connection, b"readyok", Until { deadline, cancelled: start.cancelled })
-                .map_err(|silence| failure(silence, "no readyok after ucinewgame"))?;
+                .map_err(|no_answer| failure(no_answer, "no readyok after ucinewgame"))?;
             self.busy = false;
         }
         // Only now, since the last game's search is the evidence if the engine has died of it.
@@ -164,7 +164,7 @@ impl Player for UciPlayer {
                 self.connection.transcript.flush();
                 Ok(reply)
             }
-            Err(Silence::Deadline) => {
+            Err(NoAnswer::Deadline) => {
                 let limits = turn.limits();
                 let on_clock =
                     limits.move_time().is_some() || limits.clock(turn.position().side_to_move()).is_some();
@@ -175,16 +175,16 @@ impl Player for UciPlayer {
                 }
                 Err(PlayerError { failure: Failure::Late { ignored_stop }, message: String::new() })
             }
-            Err(silence) => Err(failure(silence, "")),
+            Err(no_answer) => Err(failure(no_answer, "")),
         }
     }
 }
 
-fn failure(silence: Silence, if_late: &str) -> PlayerError {
-    match silence {
-        Silence::Deadline => PlayerError { failure: Failure::Stall, message: if_late.to_owned() },
-        Silence::Cancelled => PlayerError::new("the run was stopped"),
-        Silence::Ended(how) => PlayerError { failure: Failure::Exit(how), message: how.to_string() },
+fn failure(no_answer: NoAnswer, if_late: &str) -> PlayerError {
+    match no_answer {
+        NoAnswer::Deadline => PlayerError { failure: Failure::Stall, message: if_late.to_owned() },
+        NoAnswer::Cancelled => PlayerError::new("the run was stopped"),
+        NoAnswer::Ended(how) => PlayerError { failure: Failure::Exit(how), message: how.to_string() },
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) const QUIT_GRACE: Duration = Duration::from_secs(1);
 
 /// Why no line came.
 #[derive(Debug)]
-pub(crate) enum Silence {
+pub(crate) enum NoAnswer {
     Deadline,
     Cancelled,
     /// The engine is gone; this says how.
@@ -100,7 +100,7 @@ impl Connection {
     }
 
     /// The next line that is not blank, trimmed.
-    pub(crate) fn next_line(&mut self, until: Until<'_>) -> Result<&[u8], Silence> {
+    pub(crate) fn next_line(&mut self, until: Until<'_>) -> Result<&[u8], NoAnswer> {
         let line = loop {
             match self.buffered_line() {
                 Some(line) if self.buffer[line.clone()].trim_ascii().is_empty() => {}
@@ -120,7 +120,7 @@ impl Connection {
         Some(if std::mem::take(&mut self.discarding) { end..end } else { start..end })
     }
 
-    fn fill(&mut self, until: Until<'_>) -> Result<(), Silence> {
+    fn fill(&mut self, until: Until<'_>) -> Result<(), NoAnswer> {
         self.buffer.copy_within(self.unread.clone(), 0);
         self.unread = 0..self.unread.len();
         if self.unread.end == LONGEST_LINE {
@@ -129,19 +129,18 @@ impl Connection {
         let mut now = self.last_event;
         loop {
             if now >= until.deadline {
-                return Err(Silence::Deadline);
+                return Err(NoAnswer::Deadline);
             }
             // A child may keep the pipe open, so the end of the output cannot be relied on.
             let mut ending = None;
             if now >= self.checked_at + CHECK_INTERVAL {
                 if until.cancelled.load(Ordering::Relaxed) {
-                    return Err(Silence::Cancelled);
+                    return Err(NoAnswer::Cancelled);
                 }
                 (ending, self.checked_at) = (self.process.group.ending(), now);
             }
-            let patience =
-                if ending.is_some() { Duration::ZERO } else { self.patience(until.deadline - now) };
-            let read = self.process.read(&mut self.buffer[self.unread.end..], patience);
+            let timeout = if ending.is_some() { Duration::ZERO } else { self.timeout(until.deadline - now) };
+            let read = self.process.read(&mut self.buffer[self.unread.end..], timeout);
             now = Instant::now();
             match read {
                 Ok(Some(size @ 1..)) => {
@@ -154,13 +153,13 @@ impl Connection {
                     return Ok(());
                 }
                 Ok(None) if ending.is_none() => self.transcript.flush(),
-                _ => return Err(Silence::Ended(self.cause_of_end())),
+                _ => return Err(NoAnswer::Ended(self.cause_of_end())),
             }
         }
     }
 
     /// How long to wait for output, given that there may be input left to send.
-    fn patience(&mut self, time_left: Duration) -> Duration {
+    fn timeout(&mut self, time_left: Duration) -> Duration {
         if !self.unsent.is_empty() {
             self.write_unsent();
         }
@@ -205,6 +204,6 @@ impl Connection {
     /// Kills the engine, and returns the last protocol lines and the end of its standard error.
     pub(crate) fn kill(&mut self) -> (String, String) {
         self.process.group.kill();
-        (self.transcript.last_lines(), self.stderr.last_words())
+        (self.transcript.last_lines(), self.stderr.tail_text())
     }
 }

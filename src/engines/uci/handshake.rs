@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::connection::{Connection, Silence, Until};
+use super::connection::{Connection, NoAnswer, Until};
 use super::info::Words;
 use super::options::Declared;
 use super::transcript::Transcript;
@@ -35,7 +35,7 @@ pub(crate) struct Launch<'a> {
 }
 
 /// An engine that is ready for its first game.
-pub(crate) struct Greeted {
+pub(crate) struct Handshake {
     pub(crate) connection: Connection,
     pub(crate) declared: Declared,
     /// The `setoption` lines that it was sent.
@@ -44,8 +44,8 @@ pub(crate) struct Greeted {
 }
 
 impl Launch<'_> {
-    pub(crate) fn greet(&self) -> Result<Greeted, Error> {
-        self.shake_hands(self.open()?)
+    pub(crate) fn start(&self) -> Result<Handshake, Error> {
+        self.handshake_on(self.open()?)
     }
 
     /// Starts the program, and leaves it to load while the caller does something else.
@@ -65,7 +65,7 @@ impl Launch<'_> {
         Ok(connection)
     }
 
-    pub(super) fn shake_hands(&self, mut connection: Connection) -> Result<Greeted, Error> {
+    pub(super) fn handshake_on(&self, mut connection: Connection) -> Result<Handshake, Error> {
         let until = Until { deadline: Instant::now() + self.timeout, cancelled: self.cancelled };
         let declared = read_declarations(&mut connection, until)
             .map_err(|why| self.failed(&mut connection, "uciok", why))?;
@@ -80,7 +80,7 @@ impl Launch<'_> {
             }
         }
         connection.transcript.flush();
-        Ok(Greeted { connection, declared, setup, slow_to_ready: quickest > PROMPT_READYOK })
+        Ok(Handshake { connection, declared, setup, slow_to_ready: quickest > PROMPT_READYOK })
     }
 
     /// Sends the commands and `isready`, and says how long `readyok` took.
@@ -113,7 +113,7 @@ impl Launch<'_> {
         Ok(commands)
     }
 
-    fn failed(&self, connection: &mut Connection, awaited: &'static str, silence: Silence) -> Error {
+    fn failed(&self, connection: &mut Connection, awaited: &'static str, no_answer: NoAnswer) -> Error {
         let (engine, mut evidence) = (self.name.to_owned(), String::new());
         let (lines, stderr) = connection.kill();
         for (title, text) in [("The last protocol lines", lines), ("Its standard error", stderr)] {
@@ -126,10 +126,10 @@ impl Launch<'_> {
                 evidence.extend(line.chars().filter(|letter| !letter.is_control()).take(200));
             }
         }
-        let cause = match silence {
-            Silence::Ended(how) => format!("it {how} before {awaited}"),
-            Silence::Cancelled => "the run was stopped".to_owned(),
-            Silence::Deadline => {
+        let cause = match no_answer {
+            NoAnswer::Ended(how) => format!("it {how} before {awaited}"),
+            NoAnswer::Cancelled => "the run was stopped".to_owned(),
+            NoAnswer::Deadline => {
                 return Cause::SlowStart { engine, awaited, seconds: self.timeout.as_secs_f64(), evidence }
                     .aborted();
             }
@@ -148,7 +148,7 @@ fn append_to(path: Option<&Path>) -> Result<Option<File>, Error> {
     path.map(open).transpose()
 }
 
-fn read_declarations(connection: &mut Connection, until: Until<'_>) -> Result<Declared, Silence> {
+fn read_declarations(connection: &mut Connection, until: Until<'_>) -> Result<Declared, NoAnswer> {
     let mut declared = Declared::default();
     loop {
         let mut words = Words(connection.next_line(until)?);
@@ -161,7 +161,7 @@ fn read_declarations(connection: &mut Connection, until: Until<'_>) -> Result<De
 }
 
 /// Discards lines up to and including one that begins with `word`.
-pub(crate) fn await_word(connection: &mut Connection, word: &[u8], until: Until<'_>) -> Result<(), Silence> {
+pub(crate) fn await_word(connection: &mut Connection, word: &[u8], until: Until<'_>) -> Result<(), NoAnswer> {
     while Words(connection.next_line(until)?).next() != Some(word) {}
     Ok(())
 }

@@ -7,21 +7,21 @@ mod info;
 mod options;
 mod program;
 mod request;
+mod search_info;
 mod server;
 mod stderr;
-mod thoughts;
 mod transcript;
 
 pub(crate) use client::UciPlayer;
 pub(crate) use connection::QUIT_GRACE;
-pub(crate) use connection::{Connection, Silence, Until};
-pub(crate) use handshake::{Greeted, Launch};
+pub(crate) use connection::{Connection, NoAnswer, Until};
+pub(crate) use handshake::{Handshake, Launch};
 pub(crate) use info::{Info, Words};
 pub(crate) use options::Declared;
 pub(crate) use program::{HashedFile, Program};
 pub(crate) use request::Request;
+pub(crate) use search_info::InfoOptions;
 pub(crate) use server::serve;
-pub(crate) use thoughts::Listening;
 
 /// By this convention, an engine that has the option on finishes its iteration after `go nodes`.
 pub(crate) const SOFT_NODES: &str = "SoftNodes";

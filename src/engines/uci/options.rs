@@ -54,7 +54,7 @@ impl Declared {
     }
 
     /// Why this option cannot be sent, if it cannot.
-    pub(crate) fn objection(&self, engine: &str, name: &str, value: &str) -> Option<Notice> {
+    pub(crate) fn option_warning(&self, engine: &str, name: &str, value: &str) -> Option<Notice> {
         let problem = self.command(name, value).err()?;
         let (engine, option) = (engine.to_owned(), name.to_owned());
         Some(match self.find(name) {

@@ -43,7 +43,7 @@ impl StderrTail {
     }
 
     /// The end of what a dead engine wrote.
-    pub(super) fn last_words(&self) -> String {
+    pub(super) fn tail_text(&self) -> String {
         let _ = self.draining.recv_timeout(DRAIN_TIME);
         let mut tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
         String::from_utf8_lossy(tail.make_contiguous()).into_owned()

@@ -32,7 +32,7 @@ struct Log {
     file: File,
     label: String,
     pending: Vec<u8>,
-    allowance: usize,
+    engine_limits: usize,
     /// The one `bestmove` that is logged whatever precedes it has come.
     answered: bool,
 }
@@ -43,7 +43,7 @@ impl Transcript {
             file,
             label,
             pending: Vec::new(),
-            allowance: LOGGED_BYTES_PER_ANSWER,
+            engine_limits: LOGGED_BYTES_PER_ANSWER,
             answered: false,
         });
         Self { recent: Vec::new(), log }
@@ -80,13 +80,14 @@ impl Transcript {
 impl Log {
     fn record(&mut self, direction: Direction, mut line: &[u8], at: Instant) {
         if direction == Direction::Sent {
-            (self.allowance, self.answered) = (LOGGED_BYTES_PER_ANSWER, false);
+            (self.engine_limits, self.answered) = (LOGGED_BYTES_PER_ANSWER, false);
         } else if !line.starts_with(b"bestmove") || std::mem::replace(&mut self.answered, true) {
-            if self.allowance == 0 {
+            if self.engine_limits == 0 {
                 return;
             }
-            self.allowance = self.allowance.saturating_sub(line.len() + self.label.len() + STAMP_BYTES);
-            if self.allowance == 0 {
+            self.engine_limits =
+                self.engine_limits.saturating_sub(line.len() + self.label.len() + STAMP_BYTES);
+            if self.engine_limits == 0 {
                 line = b"(too much output: the rest of this answer is not logged)";
             }
         }

@@ -88,7 +88,7 @@ impl EngineFigures {
         self.results[half_points] += 1;
         if let Some(fault) = row.termination.filter(|ending| ending.is_fault()) {
             if row.at_fault == Some(side) {
-                self.faults.offer(row.is_breakdown().into(), notable(Why::Fault(fault)));
+                self.faults.offer(row.is_failure().into(), notable(Why::Fault(fault)));
             }
         } else if let (2, Some(plies @ 1..)) = (half_points, row.plies) {
             self.quickest_win.offer(-i64::from(plies), notable(Why::QuickestWin { plies }));

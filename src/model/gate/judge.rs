@@ -14,7 +14,7 @@ pub(crate) struct Judge {
     identical_pairs: Option<u64>,
     /// By engine.
     time_losses: [u64; 2],
-    breakdown: Option<(u64, Termination)>,
+    failure: Option<(u64, Termination)>,
     base_forfeits: u64,
     speed: SpeedSample,
 }
@@ -26,7 +26,7 @@ impl Judge {
             rules,
             identical_pairs,
             time_losses: [0; 2],
-            breakdown: None,
+            failure: None,
             base_forfeits: 0,
             speed: SpeedSample::default(),
         }
@@ -43,8 +43,8 @@ impl Judge {
             let Some(engine) = row.at_fault.map(|side| row.engine(side)) else { continue };
             self.time_losses[engine] += u64::from(row.termination == Some(Termination::TimeForfeit));
             self.base_forfeits += u64::from(engine != CANDIDATE);
-            if engine == CANDIDATE && row.is_breakdown() {
-                self.breakdown = self.breakdown.or(row.termination.map(|ending| (row.game, ending)));
+            if engine == CANDIDATE && row.is_failure() {
+                self.failure = self.failure.or(row.termination.map(|ending| (row.game, ending)));
             }
         }
         self.speed.add(work);
@@ -58,9 +58,9 @@ impl Judge {
         self.identical_pairs.map(|_| self.rules.identical_pairs.saturating_mul(2))
     }
 
-    /// The game in which the candidate broke down.
+    /// The first game in which the candidate crashed, stalled or played an illegal move.
     pub(crate) fn fatal_game(&self) -> Option<u64> {
-        self.breakdown.map(|(game, _)| game)
+        self.failure.map(|(game, _)| game)
     }
 
     /// Whether the gate has its answer without the test's.
@@ -111,7 +111,7 @@ impl Judge {
         summary: &Summary,
         details: Option<&'a str>,
     ) -> (bool, GateReason, Explanation<'a>) {
-        if let Some((game, termination)) = self.breakdown {
+        if let Some((game, termination)) = self.failure {
             return (false, GateReason::Fault, Explanation::Fault { game, termination, details });
         }
         if self.loses_on_time() {

@@ -8,14 +8,14 @@ pub(crate) use judge::Judge;
 
 use crate::base::Error;
 use crate::model::{EngineSpec, GateRules, Settings, Source};
-use crate::referee::Allowance;
+use crate::referee::EngineLimits;
 
 /// A non-regression test, in normalized Elo.
 pub(crate) const DEFAULT_BOUNDS: (f64, f64) = (-10.0, 0.0);
 const DEFAULT_NODES: u64 = 5000;
 
 /// Completes the settings as a gate's, whose default limit is one under which games repeat.
-pub(crate) fn complete(settings: &mut Settings, shared: Allowance, rules: GateRules) -> Result<(), Error> {
+pub(crate) fn complete(settings: &mut Settings, shared: EngineLimits, rules: GateRules) -> Result<(), Error> {
     for engine in &mut settings.setup.engines {
         if !engine.limits.or(shared).limits_search() {
             engine.limits.nodes = Some(DEFAULT_NODES);

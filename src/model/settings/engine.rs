@@ -10,7 +10,7 @@ use crate::base::Seconds;
 use crate::engines::Player;
 use crate::engines::builtin::Version;
 use crate::engines::uci::{Declared, Program};
-use crate::referee::Allowance;
+use crate::referee::EngineLimits;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct EngineSpec {
@@ -18,7 +18,7 @@ pub(crate) struct EngineSpec {
     pub(crate) source: Source,
     /// In the order in which they are set.
     pub(crate) options: Vec<(String, String)>,
-    pub(crate) limits: Allowance,
+    pub(crate) limits: EngineLimits,
     /// Build it afresh for every game.
     pub(crate) restart: bool,
     /// The defaults that the engine declares for `Threads` and `Hash`, once it has been asked.
@@ -55,7 +55,7 @@ pub(crate) struct EngineHandling {
     /// By default, the shorter of the start-up and stall timeouts.
     pub(crate) new_game_timeout: Option<Seconds>,
     /// Keep each search's other figures, and the lines that match these patterns.
-    pub(crate) remarks: Option<Vec<String>>,
+    pub(crate) extra_info: Option<Vec<String>>,
 }
 
 #[derive(Clone)]
@@ -73,7 +73,7 @@ impl EngineSpec {
             name: name.into(),
             source,
             options: Vec::new(),
-            limits: Allowance::default(),
+            limits: EngineLimits::default(),
             restart: false,
             declared: BTreeMap::new(),
         }

@@ -27,7 +27,7 @@ pub(crate) struct SelfPlayOptions {
     pub(crate) format: DataFormat,
     pub(crate) random_plies: u32,
     pub(crate) positions: Option<u64>,
-    pub(crate) keep: Kept,
+    pub(crate) keep: KeptPositions,
     pub(crate) pgn: bool,
 }
 
@@ -42,7 +42,7 @@ pub(crate) enum DataFormat {
 
 /// The positions that a per-position format keeps, though it would drop them by default.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Kept {
+pub(crate) struct KeptPositions {
     pub(crate) checks: bool,
     /// Those whose best move is a capture or a promotion.
     pub(crate) tactics: bool,

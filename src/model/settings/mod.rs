@@ -12,14 +12,14 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use cluster::ClusterSettings;
 pub(crate) use engine::{EngineHandling, EngineSpec, Factory, Source, check_name};
-pub(crate) use event::{DataFormat, Event, Kept, SelfPlayOptions};
+pub(crate) use event::{DataFormat, Event, KeptPositions, SelfPlayOptions};
 pub(crate) use gate::GateRules;
 pub(crate) use rounds::Rounds;
 
 use crate::base::{Error, Seconds};
 use crate::chess::Variant;
 use crate::engines::uci::SOFT_NODES;
-use crate::referee::{Allowance, Rules};
+use crate::referee::{EngineLimits, Rules};
 use crate::stats::Sprt;
 
 /// The limit of in-process engines that were given none.
@@ -126,7 +126,7 @@ impl Settings {
 
     /// Gives every engine the `shared` limits that it lacks, fills in the defaults, and makes the
     /// names distinct.
-    pub(crate) fn complete(&mut self, shared: Allowance) -> Result<(), Error> {
+    pub(crate) fn complete(&mut self, shared: EngineLimits) -> Result<(), Error> {
         let any_program = self.setup.has_programs();
         for EngineSpec { limits, source, options, .. } in &mut self.setup.engines {
             *limits = limits.or(shared);
@@ -164,7 +164,7 @@ impl Settings {
         self.event.check_engines(&self.setup.names())?;
         for engine in &self.setup.engines {
             check_name(&engine.name).map_err(Error::input)?;
-            let Allowance { nodes, soft_nodes, depth, .. } = engine.limits;
+            let EngineLimits { nodes, soft_nodes, depth, .. } = engine.limits;
             if [nodes, soft_nodes, depth.map(u64::from)].contains(&Some(0)) {
                 return Err(Error::input(format!(
                     "{}: a node or depth limit must be at least 1",

@@ -7,7 +7,7 @@ use minijinja::{Value, context};
 
 use super::{short_name, short_text};
 use crate::model::diagnosis::ending_text;
-use crate::model::{Class, GateOutcome, HarvestFigures, SprtOutcome, Standing, Summary, points};
+use crate::model::{Class, DataFigures, GateOutcome, SprtOutcome, Standing, Summary, points};
 use crate::referee::Termination;
 use crate::stats::{Counts, Sprt};
 
@@ -116,7 +116,7 @@ fn lead(standings: &[Standing]) -> Option<Value> {
     Some(context! { elo => first.elo? - second.elo?, is_clear, has_sweep => first.sweep || second.sweep })
 }
 
-fn self_play(figures: &HarvestFigures) -> Value {
+fn self_play(figures: &DataFigures) -> Value {
     let row = |class: &Class| (class.label(), class.positions);
     context! {
         positions => figures.positions,

@@ -5,7 +5,7 @@ mod encode;
 use crate::base::Error;
 use crate::chess::{Move, Position};
 use crate::engines::Score;
-use crate::model::{DataFormat, Entry, Harvest, Kept, SelfPlayOptions};
+use crate::model::{DataCounts, DataFormat, Entry, KeptPositions, SelfPlayOptions};
 
 /// A position, the move chosen in it, and the mover's score.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ impl Sample {
         Some([score, -score][self.position.side_to_move().index()])
     }
 
-    fn is_kept(&self, keep: Kept) -> bool {
+    fn is_kept(&self, keep: KeptPositions) -> bool {
         let is_tactical = self.position.is_capture(self.played) || self.played.promotion().is_some();
         self.score.is_some_and(|score| keep.mates || matches!(score, Score::Centipawns(_)))
             && (keep.checks || !self.position.in_check())
@@ -49,7 +49,7 @@ impl DataFormat {
 pub(crate) fn add_game(
     settings: &SelfPlayOptions,
     entry: Entry<'_>,
-    harvest: &mut Harvest,
+    data_counts: &mut DataCounts,
     out: &mut Vec<u8>,
 ) -> Result<(), Error> {
     let Entry { row, opening, game } = entry;
@@ -78,7 +78,7 @@ pub(crate) fn add_game(
         }
     }
     .map_err(|cause| Error::aborted(format!("cannot encode game {}: {cause}", row.game)))?;
-    harvest.add_game(row.result, game.plies.iter().filter(|ply| ply.score.is_none()).count());
-    samples.iter().for_each(|sample| harvest.add_position(&sample.position, sample.white_score()));
+    data_counts.add_game(row.result, game.plies.iter().filter(|ply| ply.score.is_none()).count());
+    samples.iter().for_each(|sample| data_counts.add_position(&sample.position, sample.white_score()));
     Ok(())
 }

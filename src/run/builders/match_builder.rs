@@ -8,7 +8,7 @@ use crate::base::{Error, FrontEnd};
 use crate::chess::Variant;
 use crate::model::{ClusterSettings, Settings, Summary};
 use crate::output::Destination;
-use crate::referee::{Allowance, SyzygyRule};
+use crate::referee::{EngineLimits, SyzygyRule};
 use crate::run::Run;
 use crate::stats::Sprt;
 
@@ -26,7 +26,7 @@ use crate::stats::Sprt;
 pub struct Match {
     settings: Settings,
     pub(super) seeded: bool,
-    limits: Allowance,
+    limits: EngineLimits,
     time_control: Option<String>,
     out: Option<PathBuf>,
 }
@@ -35,7 +35,7 @@ impl Match {
     /// All figures will be from the `candidate`'s side.
     pub fn new(candidate: Engine, base: Engine) -> Self {
         let settings = Settings::new(vec![candidate.0, base.0]);
-        Self { settings, seeded: false, limits: Allowance::default(), time_control: None, out: None }
+        Self { settings, seeded: false, limits: EngineLimits::default(), time_control: None, out: None }
     }
 
     /// The number of games, rounded up to whole pairs: 1,000 by default, and under a test a cap.
@@ -152,7 +152,7 @@ impl Match {
 
     pub(super) fn run_completed_by(
         mut self,
-        complete: impl FnOnce(&mut Settings, Allowance) -> Result<(), Error>,
+        complete: impl FnOnce(&mut Settings, EngineLimits) -> Result<(), Error>,
     ) -> Result<Summary, Error> {
         self.limits.tc = self.time_control.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         let conclusion = complete(&mut self.settings, self.limits)

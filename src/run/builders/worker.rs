@@ -9,7 +9,7 @@ use crate::formats::Tables;
 use crate::model::Source;
 use crate::workers::cluster::{self, WorkerSettings};
 
-/// Lends this machine to a cluster, as `runner worker` does, and can play your own players too.
+/// A cluster worker, like `runner worker`, that can play your own players too.
 ///
 /// ```no_run
 /// # use chess_runner::{Engine, Player, PlayerError, Reply, Turn, Worker};
@@ -47,7 +47,7 @@ impl Worker {
         self
     }
 
-    /// The cores to lend; all by default.
+    /// The cores to use; all by default.
     pub fn concurrency(mut self, cores: usize) -> Self {
         self.0.concurrency = cores;
         self

@@ -6,7 +6,7 @@ use super::{Mode, Moment, Next};
 use crate::base::random::{Rng, mix};
 use crate::base::{Error, Notice};
 use crate::model::{
-    Entry, Goal, Harvest, Job, Played, Row, SelfPlayOptions, Settings, Snapshot, Status, Summary,
+    DataCounts, Entry, Goal, Job, Played, Row, SelfPlayOptions, Settings, Snapshot, Status, Summary,
 };
 use crate::output::{
     Checkpoints, DataFile, Files, LockedFolder, Recovered, RunFolder, replay_rows, training,
@@ -27,7 +27,7 @@ pub(super) struct SelfPlay {
     /// Jobs that were handed out and have not come back.
     outstanding: u64,
     state: RunState,
-    counts: Harvest,
+    counts: DataCounts,
     checkpoints: Checkpoints,
     /// The positions that were written before the run was resumed.
     positions_before: u64,
@@ -41,7 +41,7 @@ impl SelfPlay {
             state: RunState::new(settings, starts.len(), settings.games),
             starts: RandomStarts::new(starts, settings.seed, options.random_plies),
             outstanding: 0,
-            counts: Harvest::default(),
+            counts: DataCounts::default(),
             checkpoints: Checkpoints::default(),
             positions_before: 0,
         }

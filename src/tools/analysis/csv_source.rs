@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use super::csv_cells::{Cells, Splitter, is_missing, whole_number, without_text_marker};
 use super::csv_header::{COLUMN_NAMES, Column, Header};
-use super::source::{Names, Places, Source, Stored, are_partners, line_number, stored_score};
+use super::source::{LineList, Names, Source, StoredGame, are_partners, line_number, stored_score};
 use super::{csv_cells, ending};
 use crate::base::InputError;
 use crate::chess::Color;
@@ -27,7 +27,7 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
         source,
         line: 0,
         unreadable: Default::default(),
-        non_game_lines: Places::default(),
+        non_game_lines: LineList::default(),
         pair_labels: Names::default(),
         has_game_numbers: false,
         unnumbered_line: None,
@@ -88,9 +88,9 @@ struct Reader<'a> {
     source: &'a mut Source,
     line: u64,
     /// By column.
-    unreadable: [Places; COLUMN_NAMES.len()],
+    unreadable: [LineList; COLUMN_NAMES.len()],
     /// Lines that are no game, such as a total.
-    non_game_lines: Places,
+    non_game_lines: LineList,
     pair_labels: Names,
     has_game_numbers: bool,
     /// The line of the first game that has no number.
@@ -101,7 +101,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn game(&mut self, cells: Cells<'_>) -> Result<Option<Stored>, RowError> {
+    fn game(&mut self, cells: Cells<'_>) -> Result<Option<StoredGame>, RowError> {
         let header = self.header;
         let names = [header.cell(cells, Column::White), header.cell(cells, Column::Black)];
         let result = self.result(cells);
@@ -126,7 +126,7 @@ impl Reader<'_> {
         }
         let engines = names.map(|name| self.source.engines.place(from_text(name)));
         let result = result?;
-        let mut game = Stored {
+        let mut game = StoredGame {
             game: self.game_number(cells),
             pair: self.pair(cells),
             opening: self.opening(cells),
@@ -134,7 +134,7 @@ impl Reader<'_> {
             result,
             line: line_number(self.line),
             worker: self.source.workers.place(from_text(header.cell(cells, Column::Worker))),
-            ..Stored::default()
+            ..StoredGame::default()
         };
         self.add_details(cells, &mut game);
         Ok(Some(game))
@@ -207,7 +207,7 @@ impl Reader<'_> {
         self.number(cells, Column::Opening)
     }
 
-    fn add_details(&mut self, cells: Cells<'_>, game: &mut Stored) {
+    fn add_details(&mut self, cells: Cells<'_>, game: &mut StoredGame) {
         use Column::*;
         let result = game.result;
         game.termination = self.optional(cells, Termination, |cell| ending_of(cell, result)).flatten();
@@ -231,7 +231,7 @@ impl Reader<'_> {
     }
 
     fn finish(self, file: &str) -> Result<(), InputError> {
-        let Source { games, warnings, engines, doubt_about_order, is_unordered, .. } = self.source;
+        let Source { games, warnings, engines, order_warning, is_unordered, .. } = self.source;
         for (places, column) in self.unreadable.iter().zip(COLUMN_NAMES) {
             warnings.extend(places.warning(
                 file,
@@ -257,13 +257,13 @@ impl Reader<'_> {
         }
         if by_pair {
             games.iter_mut().zip(1..).for_each(|(game, number)| game.game = number);
-            *doubt_about_order = games.first().filter(|_| !self.is_in_order).map(|first| {
+            *order_warning = games.first().filter(|_| !self.is_in_order).map(|first| {
                 let name = &engines.list[first.engines[0] as usize];
                 format!("{file} is sorted and has no game numbers, so taking {name} as the candidate is a guess; choose with --candidate")
             });
         }
-        let mut repeats = Places::default();
-        let is_repeat = |two: &&[Stored]| {
+        let mut repeats = LineList::default();
+        let is_repeat = |two: &&[StoredGame]| {
             (two[0].game, two[0].engines, two[0].moves_hash)
                 == (two[1].game, two[1].engines, two[1].moves_hash)
         };
@@ -286,7 +286,7 @@ impl Reader<'_> {
 }
 
 /// Whether `game` comes after `earlier` in the order in which a run writes its games.
-fn follows(earlier: &[Stored], game: &Stored) -> bool {
+fn follows(earlier: &[StoredGame], game: &StoredGame) -> bool {
     let Some((last, before)) = earlier.split_last() else { return true };
     let completes_pair = || {
         game.engines == [last.engines[1], last.engines[0]]
@@ -297,7 +297,7 @@ fn follows(earlier: &[Stored], game: &Stored) -> bool {
 }
 
 /// Sorts by game number, but with each pair's second game right after its first.
-fn put_in_order(games: &mut [Stored], file: &str) -> Result<(), InputError> {
+fn put_in_order(games: &mut [StoredGame], file: &str) -> Result<(), InputError> {
     games.sort_unstable_by_key(|game| (game.pair, game.opponents(), game.game, game.line));
     for unit in games.chunk_by(are_partners) {
         let (cause, cure) = match unit {

@@ -92,7 +92,7 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
 
     let mut summary = Summary::of_tally(&tally, test);
     summary.warnings = std::mem::take(&mut pool.warnings);
-    summary.warnings.extend(doubts(&pool, &tally));
+    summary.warnings.extend(figure_warnings(&pool, &tally));
     let about_ratings = summary.rate(&anchors);
     summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(FrontEnd::CommandLine)));
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
@@ -100,7 +100,7 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     }
     if let [only] = &pool.members[..] {
         summary.seed = only.source.run.as_ref().map(|run| run.settings.seed);
-        summary.self_play = only.source.harvest.as_ref().map(|harvest| harvest.figures(None));
+        summary.self_play = only.source.data_counts.as_ref().map(|data_counts| data_counts.figures(None));
     }
     if let Some(target) = csv {
         target.write(|out| export::write_csv(&pool, out))?;
@@ -201,22 +201,22 @@ fn stop_early(outcome: &mut SprtOutcome, stop: &Counts, all: &Counts) -> Option<
     })
 }
 
-fn doubts(pool: &Pool, tally: &Tally) -> Vec<String> {
-    let mut doubts = Vec::new();
+fn figure_warnings(pool: &Pool, tally: &Tally) -> Vec<String> {
+    let mut figure_warnings = Vec::new();
     if let duplicates @ 1.. = tally.duplicate_pairs() {
-        doubts.push(format!(
+        figure_warnings.push(format!(
             "{duplicates} pairs are duplicates of an earlier pair, move for move, and are left out of the statistics; \
              give each run once, and play with a larger book (`runner book generate` makes one)"
         ));
     }
     let (unpaired, paired) = (pool.unpaired_games, tally.games() - pool.unpaired_games - pool.half_pairs);
     if unpaired > 0 && paired > 0 {
-        doubts.push(format!(
+        figure_warnings.push(format!(
             "{paired} games are paired and {unpaired} unpaired, so the figures treat each game as independent; \
              analyze the paired ones alone for a pentanomial"
         ));
     }
-    doubts
+    figure_warnings
 }
 
 /// Moves the item at `origins[place]` to `place`, with no second copy of the items.

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, VecDeque};
 use std::num::NonZeroU64;
 
-use super::source::{Source, Stored};
+use super::source::{Source, StoredGame};
 
 /// A `Round` tag: `7`, or c-chess-cli's `1.7` for a round's seventh game. Anything else is 0.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,7 +21,7 @@ impl Round {
 }
 
 /// What a game's tags tell of its place in the schedule.
-pub(super) struct Clue {
+pub(super) struct ScheduleTags {
     pub(super) round: Round,
     /// Grows with the time at which it began; 0 if unknown.
     pub(super) started: u64,
@@ -31,11 +31,11 @@ pub(super) struct Clue {
 type Unit = (usize, Option<usize>);
 
 /// Numbers the games and pairs of `source`, and puts them in playing order.
-pub(super) fn arrange(source: &mut Source, clues: &[Clue]) {
+pub(super) fn arrange(source: &mut Source, tags: &[ScheduleTags]) {
     let games = &source.games;
     let is_own = games.iter().any(|game| game.pair.is_some())
         && games.iter().all(|game| game.pair.is_some() || game.result.is_none());
-    let mut units = find_units(games, clues, is_own);
+    let mut units = find_units(games, tags, is_own);
     let is_paired = is_own || pairs_most(&units, games);
     if is_paired && !is_own && games.iter().all(|game| game.opening.is_none()) {
         source.warnings.push(format!(
@@ -50,14 +50,14 @@ pub(super) fn arrange(source: &mut Source, clues: &[Clue]) {
     // Tools append to a file, so rounds that come again belong to a later run.
     let mut laps: HashMap<_, u32> = HashMap::new();
     units.sort_by_cached_key(|&(first, _)| {
-        let lap = laps.entry((clues[first].round, games[first].opponents())).or_default();
+        let lap = laps.entry((tags[first].round, games[first].opponents())).or_default();
         *lap += 1;
-        (*lap, clues[first].round, first)
+        (*lap, tags[first].round, first)
     });
-    let doubt = orient(&mut units, games, clues);
+    let doubt = orient(&mut units, games, tags);
     if let Some(engine) = doubt {
         let (file, name) = (source.name(), &source.engines.list[engine as usize]);
-        source.doubt_about_order = Some(format!(
+        source.order_warning = Some(format!(
             "{file} does not say which engine was listed first, and {name} is the likelier; choose with --candidate"
         ));
     }
@@ -77,18 +77,18 @@ pub(super) fn arrange(source: &mut Source, clues: &[Clue]) {
 }
 
 /// Tries each way in which tools number their games.
-fn find_units(games: &[Stored], clues: &[Clue], is_own: bool) -> Vec<Unit> {
+fn find_units(games: &[StoredGame], tags: &[ScheduleTags], is_own: bool) -> Vec<Unit> {
     let same_round = match_up(games, |place| {
-        let Round { number, game } = clues[place].round;
+        let Round { number, game } = tags[place].round;
         let is_known = number > 0 || games[place].opening.is_some();
         is_known.then(|| u64::from(number) << 32 | u64::from(game.unwrap_or(0).div_ceil(2)))
     });
     if is_own || 2 * same_round.len() == games.len() {
         return same_round;
     }
-    let round_length = clues.iter().filter_map(|clue| clue.round.game).max().unwrap_or(1);
+    let round_length = tags.iter().filter_map(|schedule_tags| schedule_tags.round.game).max().unwrap_or(1);
     let consecutive = match_up(games, |place| {
-        let Round { number, game } = clues[place].round;
+        let Round { number, game } = tags[place].round;
         let earlier = u64::from(number.checked_sub(1)?) * u64::from(round_length);
         Some((earlier + u64::from(game.unwrap_or(1))).div_ceil(2))
     });
@@ -96,7 +96,7 @@ fn find_units(games: &[Stored], clues: &[Clue], is_own: bool) -> Vec<Unit> {
     let rounds_are_pairs = round_length == 1 && same_round.len() < games.len();
     let best =
         if rounds_are_pairs || same_round.len() <= consecutive.len() { same_round } else { consecutive };
-    let numbers_rounds = clues.iter().any(|clue| clue.round != clues[0].round);
+    let numbers_rounds = tags.iter().any(|schedule_tags| schedule_tags.round != tags[0].round);
     if rounds_are_pairs || numbers_rounds || pairs_most(&best, games) {
         return best;
     }
@@ -104,12 +104,12 @@ fn find_units(games: &[Stored], clues: &[Clue], is_own: bool) -> Vec<Unit> {
 }
 
 /// Fewer pairs than this are chance meetings in a match that did not repeat its openings.
-fn pairs_most(units: &[Unit], games: &[Stored]) -> bool {
+fn pairs_most(units: &[Unit], games: &[StoredGame]) -> bool {
     4 * (games.len() - units.len()) >= games.len()
 }
 
 /// Joins each game to the earliest free one of its group with the same opening and swapped colours.
-fn match_up(games: &[Stored], group: impl Fn(usize) -> Option<u64>) -> Vec<Unit> {
+fn match_up(games: &[StoredGame], group: impl Fn(usize) -> Option<u64>) -> Vec<Unit> {
     let mut units: Vec<Unit> = Vec::new();
     let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
     for (place, game) in games.iter().enumerate() {
@@ -136,14 +136,14 @@ fn match_up(games: &[Stored], group: impl Fn(usize) -> Option<u64>) -> Vec<Unit>
 /// pairs of those engines vote: by which game began first, or else by which was written first.
 ///
 /// Returns the engine that opens the first pair, if only a split vote on the written order says so.
-fn orient(units: &mut [Unit], games: &[Stored], clues: &[Clue]) -> Option<u32> {
-    let number = |place: usize| (games[place].game, clues[place].round);
+fn orient(units: &mut [Unit], games: &[StoredGame], tags: &[ScheduleTags]) -> Option<u32> {
+    let number = |place: usize| (games[place].game, tags[place].round);
     // By White and Black: the pairs in which that game began first, and was written first.
     let mut votes: HashMap<[u32; 2], (u64, u64)> = HashMap::new();
     for &(first, second) in units.iter() {
         let Some(second) = second else { continue };
         votes.entry(games[first].engines).or_default().1 += 1;
-        match clues[first].started.cmp(&clues[second].started) {
+        match tags[first].started.cmp(&tags[second].started) {
             Ordering::Less => votes.entry(games[first].engines).or_default().0 += 1,
             Ordering::Greater => votes.entry(games[second].engines).or_default().0 += 1,
             Ordering::Equal => {}

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU64;
 
-use super::pairing::{Clue, Round};
-use super::source::{Places, Source, Stored, line_number, stored_score};
+use super::pairing::{Round, ScheduleTags};
+use super::source::{LineList, Source, StoredGame, line_number, stored_score};
 use super::{csv_cells, ending, pairing};
 use crate::base::InputError;
 use crate::chess::{Game, Position, Variant};
@@ -16,7 +16,7 @@ use crate::referee::{GameResult, IGNORED_STOP, Termination};
 pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> {
     let file = lines.name().to_owned();
     let mut reader = PgnReader::new(lines);
-    let (mut clues, mut unplayable) = (Vec::new(), Places::default());
+    let (mut tags, mut unplayable) = (Vec::new(), LineList::default());
     // A flaw is an error only if a game follows: at the end it shows that the file was cut short.
     let mut flaw: Option<(InputError, u64)> = None;
     let (mut closed_games, mut last_is_open) = (0, false);
@@ -38,11 +38,11 @@ pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> 
             }
         };
         match read_game(pgn, &file, source, &mut unplayable) {
-            Ok((game, clue)) => {
+            Ok((game, schedule_tags)) => {
                 last_is_open = pgn.result().is_none();
                 closed_games += u64::from(!last_is_open);
                 source.games.push(game);
-                clues.push(clue);
+                tags.push(schedule_tags);
             }
             Err(error) if pgn.result().is_none() => flaw = Some((error, pgn.first_line())),
             Err(error) => return Err(error),
@@ -56,7 +56,7 @@ pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> 
     }
     let rest = "with an illegal move, a bad FEN or another variant counted by result alone";
     source.warnings.extend(unplayable.warning(&file, "game", rest));
-    pairing::arrange(source, &clues);
+    pairing::arrange(source, &tags);
     Ok(())
 }
 
@@ -64,8 +64,8 @@ fn read_game(
     pgn: &PgnGame,
     file: &str,
     source: &mut Source,
-    unplayable: &mut Places,
-) -> Result<(Stored, Clue), InputError> {
+    unplayable: &mut LineList,
+) -> Result<(StoredGame, ScheduleTags), InputError> {
     let number = |tag| pgn.tag(tag).and_then(|text| text.trim().parse::<u32>().ok());
     let mut engine = |tag| match pgn.tag(tag).map(str::trim).filter(|name| !name.is_empty()) {
         Some(name) => Ok(source.engines.place(name)),
@@ -77,7 +77,7 @@ fn read_game(
     let own_ending = pgn.tag("Ending").and_then(Termination::named);
     let own_number = number("GameNumber").filter(|_| own_ending.is_some());
     let book_plies = pgn.moves().take_while(|played| is_book(played.comment)).count();
-    let mut game = Stored {
+    let mut game = StoredGame {
         game: own_number.map_or(0, u64::from),
         pair: own_number.and(NonZeroU64::new(round.number.into())),
         engines,
@@ -85,7 +85,7 @@ fn read_game(
         line: line_number(pgn.first_line()),
         result: result_of(pgn, file)?,
         book_plies: book_plies.try_into().unwrap_or(u16::MAX),
-        ..Stored::default()
+        ..StoredGame::default()
     };
 
     let fen = pgn.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty());
@@ -94,8 +94,8 @@ fn read_game(
     game.opening = own_number
         .and(number("OpeningNumber"))
         .or_else(|| (!words.is_empty()).then(|| source.openings.place(&words.join(" ")) + 1));
-    let clue = Clue { round, started: pgn.tag("GameStartTime").map_or(0, time_order) };
-    let Some(result) = game.result else { return Ok((game, clue)) };
+    let schedule_tags = ScheduleTags { round, started: pgn.tag("GameStartTime").map_or(0, time_order) };
+    let Some(result) = game.result else { return Ok((game, schedule_tags)) };
 
     let black_starts = fen.and_then(|fen| fen.split_whitespace().nth(1)) == Some("b");
     read_comments(pgn, usize::from(black_starts), round.game.is_some(), &mut game);
@@ -120,7 +120,7 @@ fn read_game(
         game.at_fault = ending::loser(result).or(played.map(|played| played.position().side_to_move()));
         game.unresponsive = stated == Some(Termination::Stall) || closing.ends_with(IGNORED_STOP);
     }
-    Ok((game, clue))
+    Ok((game, schedule_tags))
 }
 
 /// `None` for an unfinished game.
@@ -183,7 +183,7 @@ fn replay(pgn: &PgnGame, fen: Option<&str>, stated: Option<Termination>) -> Opti
 }
 
 /// Sums up comments such as `+0.31/9 0.012s, n=4000` and `31/9 12ms`.
-fn read_comments(pgn: &PgnGame, first_side: usize, mates_in_moves: bool, game: &mut Stored) {
+fn read_comments(pgn: &PgnGame, first_side: usize, mates_in_moves: bool, game: &mut StoredGame) {
     let mut micros = [0u64; 2];
     for (ply, played) in pgn.moves().enumerate() {
         let side = (first_side + ply) % 2;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use super::source::{Places, Source, Stored};
+use super::source::{LineList, Source, StoredGame};
 use crate::base::Error;
 use crate::formats::excerpt;
 use crate::model::Row;
@@ -22,7 +22,7 @@ pub(super) struct Member {
 }
 
 impl Member {
-    fn row(&self, game: &Stored) -> Row {
+    fn row(&self, game: &StoredGame) -> Row {
         Row {
             game: game.game + self.games_before,
             pair: game.pair.map(|pair| pair.get() + self.pairs_before),
@@ -62,7 +62,7 @@ impl Pool {
         let mut sources = read_each(paths, &mut warnings)?;
         let names = choose_engines(&sources, candidate, opponent)?;
         if candidate.is_none() {
-            warnings.extend(sources[0].doubt_about_order.take());
+            warnings.extend(sources[0].order_warning.take());
         }
         let book = |source: &Source| source.run.as_ref().and_then(|run| run.book_sha256.clone());
         let is_one_book =
@@ -134,7 +134,8 @@ impl Pool {
     /// Names what is odd among a member's games, and drops unpaired ones that an earlier file had.
     fn check(&mut self, member: &mut Member, earlier_singles: &mut HashSet<SingleKey>, is_alone: bool) {
         let Member { source, engines, .. } = member;
-        let (mut copies, mut repeats, mut halves) = (Places::default(), Places::default(), Places::default());
+        let (mut copies, mut repeats, mut halves) =
+            (LineList::default(), LineList::default(), LineList::default());
         let mut singles = HashSet::new();
         let mut unpaired = 0;
         for unit in source.units().filter(|unit| unit.len() == 1) {
@@ -199,7 +200,7 @@ fn read_each(paths: &[PathBuf], warnings: &mut Vec<String>) -> Result<Vec<Source
     for path in paths {
         let source = Source::read(path)?;
         source.check_names()?;
-        if source.harvest.is_some() && paths.len() > 1 {
+        if source.data_counts.is_some() && paths.len() > 1 {
             return Err(Error::input(format!(
                 "{} is self-play, whose games compare no engines; analyze it by itself",
                 path.display()

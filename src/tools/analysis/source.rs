@@ -12,7 +12,7 @@ use crate::base::wording::plural;
 use crate::base::{Error, InputError};
 use crate::chess::Color;
 use crate::formats::{Lines, excerpt};
-use crate::model::{Harvest, MovesHash, SideFigures};
+use crate::model::{DataCounts, MovesHash, SideFigures};
 use crate::output::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, stored_counts};
 use crate::referee::{GameResult, Termination};
 
@@ -21,7 +21,7 @@ const LARGEST_FILE: u64 = 1 << 40;
 const LONGEST_PREAMBLE: u64 = 1000;
 /// A row of `games.csv` in half the memory. Engines and the worker are places in their source's lists.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stored {
+pub(super) struct StoredGame {
     pub(super) game: u64,
     pub(super) pair: Option<NonZeroU64>,
     pub(super) opening: Option<u32>,
@@ -47,7 +47,7 @@ pub(super) fn stored_score(centipawns: i64) -> i16 {
     centipawns.clamp(-32_000, 32_000) as i16
 }
 
-impl Stored {
+impl StoredGame {
     /// The engines, whichever is White.
     pub(super) fn opponents(&self) -> [u32; 2] {
         let [white, black] = self.engines;
@@ -84,12 +84,12 @@ impl Names {
 
 /// Places in a file that share one cause for a warning.
 #[derive(Default)]
-pub(super) struct Places {
+pub(super) struct LineList {
     pub(super) count: u64,
     first: Vec<u64>,
 }
 
-impl Places {
+impl LineList {
     const NAMED: usize = 10;
 
     pub(super) fn add(&mut self, line: impl Into<u64>) {
@@ -116,21 +116,21 @@ pub(super) struct Source {
     /// The run whose folder this is.
     pub(super) run: Option<Manifest>,
     /// What that run wrote, if it was self-play.
-    pub(super) harvest: Option<Harvest>,
+    pub(super) data_counts: Option<DataCounts>,
     /// Where a folder keeps the moves of the games in its CSV.
     pub(super) folder_pgn: Option<PathBuf>,
     /// In playing order, with the games of a pair side by side.
-    pub(super) games: Vec<Stored>,
+    pub(super) games: Vec<StoredGame>,
     /// Nothing in the file tells the order of play, so its rows may have been sorted.
     pub(super) is_unordered: bool,
     pub(super) engines: Names,
     pub(super) workers: Names,
     /// What the openings are called, from number 1, if the file does not number them itself.
     pub(super) openings: Names,
-    pub(super) unfinished: Places,
+    pub(super) unfinished: LineList,
     pub(super) warnings: Vec<String>,
     /// A warning that matters only if this file chooses the candidate.
-    pub(super) doubt_about_order: Option<String>,
+    pub(super) order_warning: Option<String>,
 }
 
 impl Source {
@@ -152,8 +152,8 @@ impl Source {
         let run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
         let mut source = Self::read_file(games, run)?;
         if source.is_self_play() {
-            let (harvest, is_behind) = stored_counts(path)?;
-            source.harvest = Some(harvest);
+            let (data_counts, is_behind) = stored_counts(path)?;
+            source.data_counts = Some(data_counts);
             source.warnings.extend(is_behind.then(|| {
         let folder = path.display();
         format!("{folder}: the data's figures are those of the last checkpoint, before the last games; resume the run")
@@ -214,7 +214,7 @@ impl Source {
 
     fn drop_unusable_games(&mut self) {
         let is_self_play = self.is_self_play();
-        let mut against_itself = Places::default();
+        let mut against_itself = LineList::default();
         self.games.retain(|game| {
             match game.result {
                 None => self.unfinished.add(game.line),
@@ -232,12 +232,12 @@ impl Source {
     }
 
     /// Each pair, half pair or single game.
-    pub(super) fn units(&self) -> impl Iterator<Item = &[Stored]> {
+    pub(super) fn units(&self) -> impl Iterator<Item = &[StoredGame]> {
         self.games.chunk_by(are_partners)
     }
 }
 
-pub(super) fn are_partners(one: &Stored, other: &Stored) -> bool {
+pub(super) fn are_partners(one: &StoredGame, other: &StoredGame) -> bool {
     one.pair.is_some() && one.pair == other.pair && one.opponents() == other.opponents()
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::subject::Subject;
+use super::engine::TestedEngine;
 use super::{Grade, Outcome, opening};
 use crate::chess::Variant;
 use crate::engines::{Clock, Limits};
@@ -15,19 +15,19 @@ pub(super) fn clocks(remaining: [Duration; 2], increment: Duration) -> Limits {
 }
 
 /// The engine plays both sides of one game, which shows the faults that need a few moves.
-pub(super) fn game(subject: &mut Subject<'_>) -> Outcome {
+pub(super) fn game(engine: &mut TestedEngine<'_>) -> Outcome {
     let (mut remaining, increment) = ([Duration::from_secs(1); 2], Duration::from_millis(20));
     let (mut game, mut plies) = (opening(), 0);
-    subject.new_game(Variant::Standard)?;
+    engine.new_game(Variant::Standard)?;
     while plies < PLIES && game.ending().is_none() {
         let side = game.position().side_to_move().index();
-        let answer = subject.search(&game, &clocks(remaining, increment), remaining[side])?;
+        let answer = engine.search(&game, &clocks(remaining, increment), remaining[side])?;
         let Some(left) = remaining[side].checked_sub(answer.elapsed) else {
             let (took, had) = (answer.elapsed.as_millis(), remaining[side].as_millis());
             return Grade::Fail.because(format!(
                 "lost on time: took {took} ms of {had} in {}{}",
                 game.position().fen(),
-                cure(subject)
+                cure(engine)
             ));
         };
         remaining[side] = left + increment;
@@ -38,18 +38,18 @@ pub(super) fn game(subject: &mut Subject<'_>) -> Outcome {
 }
 
 /// The end of a long game at 8+0.08, for each side while the other has plenty.
-pub(super) fn scramble(subject: &mut Subject<'_>) -> Outcome {
+pub(super) fn low_clock(engine: &mut TestedEngine<'_>) -> Outcome {
     const LEFT: Duration = Duration::from_millis(200);
     let (mut game, mut slowest) = (opening(), Duration::ZERO);
     for _ in 0..2 {
         let mut remaining = [Duration::from_secs(30); 2];
         remaining[game.position().side_to_move().index()] = LEFT;
         let limits = clocks(remaining, Duration::from_millis(80));
-        let mut answer = subject.search_afresh(&game, &limits, LEFT)?;
+        let mut answer = engine.search_afresh(&game, &limits, LEFT)?;
         // A busy machine can delay any engine once.
         for _ in 0..2 {
             if answer.elapsed > LEFT {
-                answer = subject.search_afresh(&game, &limits, LEFT)?;
+                answer = engine.search_afresh(&game, &limits, LEFT)?;
             }
         }
         if answer.elapsed > LEFT {
@@ -57,7 +57,7 @@ pub(super) fn scramble(subject: &mut Subject<'_>) -> Outcome {
             return Grade::Fail.because(format!(
                 "lost on time three times as {side}, with {} ms left{}",
                 LEFT.as_millis(),
-                cure(subject)
+                cure(engine)
             ));
         }
         slowest = slowest.max(answer.elapsed);
@@ -67,10 +67,6 @@ pub(super) fn scramble(subject: &mut Subject<'_>) -> Outcome {
 }
 
 /// Threads that wait for a core are a common cause of losing on time.
-fn cure(subject: &Subject<'_>) -> &'static str {
-    if subject.option("Threads").is_some_and(|threads| threads != "1") {
-        "; try option.Threads=1"
-    } else {
-        ""
-    }
+fn cure(engine: &TestedEngine<'_>) -> &'static str {
+    if engine.option("Threads").is_some_and(|threads| threads != "1") { "; try option.Threads=1" } else { "" }
 }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::clock::clocks;
+use super::engine::{CheckError, SEARCH_TIMEOUT, TestedEngine};
 use super::legality::both_colours;
 use super::limits::fixed_limit;
-use super::subject::{PATIENCE, Subject, Trouble};
 use super::{Grade, Outcome};
 use crate::chess::{Ending, Game, Move, Position, Variant};
 
@@ -16,13 +16,13 @@ const WON: [&str; 2] = ["8/8/8/4k3/8/8/1K6/6R1 w - -", "8/8/3k4/8/8/8/8/K6Q w - 
 const LAST_CHANCE: &str = "7k/8/5K2/8/8/8/P7/1R6 w - - 99 90";
 
 /// Learns the engine's favourite move, then gives it a history in which that move draws.
-pub(super) fn repetition(subject: &mut Subject<'_>) -> Outcome {
+pub(super) fn repetition(engine: &mut TestedEngine<'_>) -> Outcome {
     let mut tried = 0;
     for won in WON.iter().flat_map(|fen| both_colours(fen, "", Variant::Standard)) {
-        let favourite = choose(subject, &won)?;
+        let favourite = choose(engine, &won)?;
         let Some(game) = history_against(won.position(), favourite) else { continue };
         tried += 1;
-        if let Some(blunder) = draws_by(subject, game, Ending::Threefold)? {
+        if let Some(blunder) = draws_by(engine, game, Ending::Threefold)? {
             return Grade::Warn.because(format!(
                 "repeats for the third time with {blunder}; score as a draw a position seen before, in `position ... moves` too"
             ));
@@ -34,9 +34,9 @@ pub(super) fn repetition(subject: &mut Subject<'_>) -> Outcome {
     }
 }
 
-pub(super) fn fifty_moves(subject: &mut Subject<'_>) -> Outcome {
+pub(super) fn fifty_moves(engine: &mut TestedEngine<'_>) -> Outcome {
     for game in both_colours(LAST_CHANCE, "", Variant::Standard) {
-        if let Some(blunder) = draws_by(subject, game, Ending::FiftyMove)? {
+        if let Some(blunder) = draws_by(engine, game, Ending::FiftyMove)? {
             return Grade::Warn
                 .because(format!("draws with {blunder}; score as a draw a halfmove clock of 100"));
         }
@@ -44,14 +44,18 @@ pub(super) fn fifty_moves(subject: &mut Subject<'_>) -> Outcome {
     Grade::Pass.because("moved a pawn in time to keep the win")
 }
 
-fn choose(subject: &mut Subject<'_>, game: &Game) -> Result<Move, Trouble> {
-    let limits = fixed_limit(subject).unwrap_or(clocks([Duration::from_secs(1); 2], Duration::ZERO));
-    Ok(subject.search_afresh(game, &limits, PATIENCE)?.best)
+fn choose(engine: &mut TestedEngine<'_>, game: &Game) -> Result<Move, CheckError> {
+    let limits = fixed_limit(engine).unwrap_or(clocks([Duration::from_secs(1); 2], Duration::ZERO));
+    Ok(engine.search_afresh(game, &limits, SEARCH_TIMEOUT)?.best)
 }
 
 /// The engine's move and where it played it, if that move ends the game so.
-fn draws_by(subject: &mut Subject<'_>, mut game: Game, ending: Ending) -> Result<Option<String>, Trouble> {
-    let (position, best) = (*game.position(), choose(subject, &game)?);
+fn draws_by(
+    engine: &mut TestedEngine<'_>,
+    mut game: Game,
+    ending: Ending,
+) -> Result<Option<String>, CheckError> {
+    let (position, best) = (*game.position(), choose(engine, &game)?);
     game.play(best).expect("an answer is legal");
     Ok((game.ending() == Some(ending))
         .then(|| format!("{} in the won {}", position.uci(best), position.fen())))

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::subject::{PATIENCE, Subject};
+use super::engine::{SEARCH_TIMEOUT, TestedEngine};
 use super::{Grade, Outcome, opening};
 use crate::chess::Variant;
 use crate::engines::Limits;
@@ -23,14 +23,14 @@ fn depth_limit() -> Limits {
 }
 
 /// A limit that does not depend on time, if the engine has obeyed one.
-pub(super) fn fixed_limit(subject: &Subject<'_>) -> Option<Limits> {
-    let habits = &subject.habits;
-    habits.obeys_nodes.then(node_limit).or_else(|| habits.obeys_depth.then(depth_limit))
+pub(super) fn fixed_limit(engine: &TestedEngine<'_>) -> Option<Limits> {
+    let observations = &engine.observations;
+    observations.obeys_nodes.then(node_limit).or_else(|| observations.obeys_depth.then(depth_limit))
 }
 
-pub(super) fn nodes(subject: &mut Subject<'_>) -> Outcome {
-    let answer = subject.search_afresh(&opening(), &node_limit(), PATIENCE / 2)?;
-    let cause = match (answer.thinking.nodes, answer.stopped) {
+pub(super) fn nodes(engine: &mut TestedEngine<'_>) -> Outcome {
+    let answer = engine.search_afresh(&opening(), &node_limit(), SEARCH_TIMEOUT / 2)?;
+    let cause = match (answer.info.nodes, answer.stopped) {
         (Some(..NODES), true) => {
             return Grade::Skip.because(format!("too slow to reach {NODES} nodes in a second"));
         }
@@ -38,7 +38,7 @@ pub(super) fn nodes(subject: &mut Subject<'_>) -> Outcome {
         (None, false) => "reports no node count".to_owned(),
         // Counts are often those of the last whole iteration, and limits are often soft.
         (Some(nodes), false) if (NODES / 10..=NODES * 4).contains(&nodes) => {
-            subject.habits.obeys_nodes = true;
+            engine.observations.obeys_nodes = true;
             return Grade::Pass.because(format!("reported {nodes} for go nodes {NODES}"));
         }
         (Some(nodes), false) => format!("reported {nodes} for go nodes {NODES}"),
@@ -46,16 +46,16 @@ pub(super) fn nodes(subject: &mut Subject<'_>) -> Outcome {
     Grade::Warn.because(format!("{cause}; {INSTEAD_OF_NODES}"))
 }
 
-pub(super) fn depth(subject: &mut Subject<'_>) -> Outcome {
-    let answer = subject.search_afresh(&opening(), &depth_limit(), PATIENCE / 2)?;
-    let cause = match (answer.thinking.depth, answer.stopped) {
+pub(super) fn depth(engine: &mut TestedEngine<'_>) -> Outcome {
+    let answer = engine.search_afresh(&opening(), &depth_limit(), SEARCH_TIMEOUT / 2)?;
+    let cause = match (answer.info.depth, answer.stopped) {
         (Some(..=DEPTH), true) => {
             return Grade::Skip.because(format!("too slow to finish depth {DEPTH} in a second"));
         }
         (_, true) => "ignores go depth, and searches until stop".to_owned(),
         (None, false) => "reports no depth".to_owned(),
         (Some(DEPTH), false) => {
-            subject.habits.obeys_depth = true;
+            engine.observations.obeys_depth = true;
             return Grade::Pass.because(format!("stopped at depth {DEPTH}"));
         }
         (Some(depth), false) => format!("reported {depth} for go depth {DEPTH}"),
@@ -63,15 +63,15 @@ pub(super) fn depth(subject: &mut Subject<'_>) -> Outcome {
     Grade::Warn.because(format!("{cause}; {INSTEAD_OF_DEPTH}"))
 }
 
-pub(super) fn move_time(subject: &mut Subject<'_>) -> Outcome {
+pub(super) fn move_time(engine: &mut TestedEngine<'_>) -> Outcome {
     const TIME: Duration = Duration::from_millis(100);
     /// What a match allows by default.
     const MARGIN: Duration = Duration::from_millis(100);
     let limits = Limits { move_time: Some(TIME), ..Limits::default() };
-    let mut answer = subject.search_afresh(&opening(), &limits, PATIENCE / 2)?;
+    let mut answer = engine.search_afresh(&opening(), &limits, SEARCH_TIMEOUT / 2)?;
     // A busy machine can delay any engine once.
     if answer.elapsed > TIME + MARGIN && !answer.stopped {
-        answer = subject.search_afresh(&opening(), &limits, PATIENCE / 2)?;
+        answer = engine.search_afresh(&opening(), &limits, SEARCH_TIMEOUT / 2)?;
     }
     let took = format!("took {} ms for go movetime {}", answer.elapsed.as_millis(), TIME.as_millis());
     if answer.stopped {
@@ -84,28 +84,28 @@ pub(super) fn move_time(subject: &mut Subject<'_>) -> Outcome {
 }
 
 /// Plays the same few plies in three games. Whatever survives `ucinewgame` changes the later ones.
-pub(super) fn repeatability(subject: &mut Subject<'_>) -> Outcome {
-    let Some(limits) = fixed_limit(subject) else {
+pub(super) fn repeatability(engine: &mut TestedEngine<'_>) -> Outcome {
+    let Some(limits) = fixed_limit(engine) else {
         return Grade::Skip.because("it needs a node or depth limit that works");
     };
     let mut games = Vec::new();
     for _ in 0..3 {
-        subject.new_game(Variant::Standard)?;
+        engine.new_game(Variant::Standard)?;
         let (mut game, mut searches) = (opening(), Vec::new());
         while searches.len() < 4 && game.ending().is_none() {
-            let answer = subject.search(&game, &limits, PATIENCE)?;
+            let answer = engine.search(&game, &limits, SEARCH_TIMEOUT)?;
             if answer.stopped {
                 return Grade::Skip.because("a search took too long");
             }
             game.play(answer.best).expect("an answer is legal");
-            searches.push((answer.best, answer.thinking));
+            searches.push((answer.best, answer.info));
         }
         games.push(searches);
     }
     if games.iter().all(|game| *game == games[0]) {
         return Grade::Pass.because("the same moves, scores and nodes after ucinewgame");
     }
-    let threads = subject.option("Threads").and_then(|threads| threads.parse::<u32>().ok());
+    let threads = engine.option("Threads").and_then(|threads| threads.parse::<u32>().ok());
     let cure = match threads {
         Some(2..) => "set option.Threads=1",
         _ => "clear all search state on ucinewgame, or try restart=on",

@@ -5,20 +5,20 @@
 
 mod clock;
 mod draws;
+mod engine;
 mod legality;
 mod limits;
 mod protocol;
-mod subject;
 
 use std::fmt::{self, Display};
 
 use crate::base::Error;
 use crate::chess::{Game, Position, Variant};
 use crate::engines::uci::Launch;
-use subject::{Subject, Trouble};
+use engine::{CheckError, TestedEngine};
 
 /// Each hang takes seconds to see, and the verdict is in after the first.
-const MOST_BREAKDOWNS: usize = 2;
+const MOST_FAILURES: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Grade {
@@ -50,16 +50,16 @@ impl Grade {
     }
 }
 
-type Outcome = Result<Finding, Trouble>;
+type Outcome = Result<Finding, CheckError>;
 
 /// A name, the test, and the cure for a fault in it; without a cure, a fault fails.
-type Check = (&'static str, fn(&mut Subject<'_>) -> Outcome, Option<&'static str>);
+type Check = (&'static str, fn(&mut TestedEngine<'_>) -> Outcome, Option<&'static str>);
 
 const CHECKS: [Check; 19] = [
     ("handshake", protocol::handshake, None),
     ("own book", protocol::own_book, None),
     ("clock", clock::game, None),
-    ("low clock", clock::scramble, None),
+    ("low clock", clock::low_clock, None),
     ("castling", legality::castling, None),
     ("en passant", legality::en_passant, None),
     ("promotion", legality::promotion, None),
@@ -82,19 +82,19 @@ pub(crate) fn examine(
     launch: Launch<'_>,
     show: &mut dyn FnMut(&str, &Finding) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut subject = Subject::start(launch)?;
-    let (mut breakdowns, mut failed) = (0, false);
+    let mut engine = TestedEngine::start(launch)?;
+    let (mut failures, mut failed) = (0, false);
     for (name, test, cure) in CHECKS {
-        let outcome = if failed && breakdowns >= MOST_BREAKDOWNS {
+        let outcome = if failed && failures >= MOST_FAILURES {
             Grade::Skip.because("it keeps crashing or hanging")
         } else {
-            test(&mut subject)
+            test(&mut engine)
         };
         let finding = match outcome {
             Ok(finding) => finding,
-            Err(Trouble::Abort(error)) => return Err(error),
-            Err(Trouble::Fault(cause)) => {
-                breakdowns += usize::from(!subject.is_running());
+            Err(CheckError::Abort(error)) => return Err(error),
+            Err(CheckError::Fault(cause)) => {
+                failures += usize::from(!engine.is_running());
                 match cure {
                     Some(cure) => Finding { grade: Grade::Warn, text: format!("{cause}; {cure}") },
                     None => Finding { grade: Grade::Fail, text: cause },

@@ -76,8 +76,8 @@ pub(super) async fn connect(address: &str) -> Result<Client, Error> {
     };
     const IS_IT_UP: &str = "check the address, and that nats-server is running there";
     let (servers, options) = (servers(address)?, options().await?);
-    let patience = CONNECT_TIMEOUT * (servers.len() as u32 + 1);
-    match tokio::time::timeout(patience, options.connect(servers)).await {
+    let timeout = CONNECT_TIMEOUT * (servers.len() as u32 + 1);
+    match tokio::time::timeout(timeout, options.connect(servers)).await {
         Ok(Ok(client)) => Ok(client),
         Ok(Err(cause)) => Err(match cause.kind() {
             ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
@@ -103,7 +103,11 @@ pub(super) fn is_connected(client: &Client) -> bool {
 }
 
 /// For what is repeated anyway: it is dropped rather than queued while the server is away.
-pub(super) async fn mention(client: &Client, subject: impl async_nats::subject::ToSubject, payload: Vec<u8>) {
+pub(super) async fn publish_if_connected(
+    client: &Client,
+    subject: impl async_nats::subject::ToSubject,
+    payload: Vec<u8>,
+) {
     if is_connected(client) {
         let _ =
             tokio::time::timeout(Duration::from_millis(100), client.publish(subject, payload.into())).await;

@@ -4,7 +4,7 @@
 //! then made again from them.
 
 mod connection;
-mod hub;
+mod coordinator;
 mod names;
 mod portable;
 mod trial;
@@ -12,7 +12,7 @@ mod wire;
 mod worker;
 
 pub(crate) use connection::check_address;
-pub(crate) use hub::{ClusterWorkforce, resolve};
+pub(crate) use coordinator::{ClusterWorkforce, resolve};
 pub(crate) use worker::{WorkerSettings, serve};
 
 use crate::base::Error;

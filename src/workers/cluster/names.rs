@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Every coordinator announces its run here, twice a second.
 pub(super) const OFFERS: &str = "runner.offers";
 
-/// One sitting of one run; a resumed run has a new id, so nothing stale can reach it.
+/// A run on the server. A resumed run has a new id, so nothing stale can reach it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct RunId(pub(super) u64);
 

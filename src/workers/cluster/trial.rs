@@ -6,7 +6,7 @@ use crate::base::Error;
 use crate::chess::Position;
 use crate::formats::Opening;
 use crate::model::{Job, Setup, Source};
-use crate::referee::{Adjudication, Allowance, Fault, GameRecord, Termination};
+use crate::referee::{Adjudication, EngineLimits, Fault, GameRecord, Termination};
 use crate::workers::{LocalWorkforce, Workforce};
 
 /// The base engine's nodes a second with `threads` games at once, if it reports nodes.
@@ -48,7 +48,7 @@ fn play(
     let mut setup = setup.clone();
     let time_margin = Some(Duration::from_secs(2).into());
     setup.engines[engine].limits =
-        Allowance { st: Some(move_time.into()), time_margin, ..Allowance::default() };
+        EngineLimits { st: Some(move_time.into()), time_margin, ..EngineLimits::default() };
     setup.rules.adjudication = Adjudication { max_moves: Some(moves), ..Adjudication::default() };
     let opening = Opening { number: 0, start: Position::usual_start(setup.variant), moves: Vec::new() };
     let mut workforce = LocalWorkforce::start(setup, threads, Default::default())?;

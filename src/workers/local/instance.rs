@@ -7,7 +7,7 @@ use regex::bytes::RegexSet;
 
 use crate::base::{Error, Seconds};
 use crate::engines::builtin::Builtin;
-use crate::engines::uci::{Connection, Launch, Listening, Program, UciPlayer};
+use crate::engines::uci::{Connection, InfoOptions, Launch, Program, UciPlayer};
 use crate::engines::{Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn};
 use crate::model::{EngineSpec, Setup, Source};
 use crate::referee::panic_message;
@@ -19,14 +19,14 @@ pub(super) enum Instance {
 
 /// Who an instance is built for.
 #[derive(Clone, Copy)]
-pub(super) struct Venue<'a> {
+pub(super) struct WorkerContext<'a> {
     pub(super) setup: &'a Setup,
     pub(super) cancelled: &'a AtomicBool,
     /// The worker's number.
     pub(super) slot: usize,
 }
 
-impl<'a> Venue<'a> {
+impl<'a> WorkerContext<'a> {
     pub(super) fn launch(self, spec: &'a EngineSpec, program: &'a Program) -> Launch<'a> {
         let Self { setup, cancelled, slot } = self;
         Launch {
@@ -42,18 +42,18 @@ impl<'a> Venue<'a> {
         }
     }
 
-    pub(super) fn welcome(self, launch: &Launch<'_>, opened: Connection) -> Result<UciPlayer, Error> {
+    pub(super) fn handshake(self, launch: &Launch<'_>, opened: Connection) -> Result<UciPlayer, Error> {
         let Setup { rules, handling, .. } = self.setup;
-        let remarks = handling.remarks.as_ref().map(RegexSet::new);
-        let listening = Listening {
+        let extra_info = handling.extra_info.as_ref().map(RegexSet::new);
+        let info_options = InfoOptions {
             record_line: rules.record_pv,
             check_lines: self.line_check(),
             accept_bounds: handling.accepts_bounds,
-            remarks: remarks.transpose().map_err(Error::input)?,
+            extra_info: extra_info.transpose().map_err(Error::input)?,
         };
         let new_game_timeout =
             handling.new_game_timeout.map_or(launch.timeout.min(rules.stall_timeout.get()), Seconds::get);
-        UciPlayer::start(launch, opened, listening, new_game_timeout)
+        UciPlayer::start(launch, opened, info_options, new_game_timeout)
     }
 
     fn line_check(self) -> Option<LineCheck> {
@@ -62,12 +62,12 @@ impl<'a> Venue<'a> {
 }
 
 impl Instance {
-    pub(super) fn build(spec: &EngineSpec, venue: Venue<'_>) -> Result<Self, Error> {
-        let (name, options, check_lines) = (&spec.name, &spec.options, venue.line_check());
+    pub(super) fn build(spec: &EngineSpec, context: WorkerContext<'_>) -> Result<Self, Error> {
+        let (name, options, check_lines) = (&spec.name, &spec.options, context.line_check());
         let player: Box<dyn Player> = match &spec.source {
             Source::Uci(program) => {
-                let launch = venue.launch(spec, program);
-                return Ok(Self::Uci(Box::new(venue.welcome(&launch, launch.open()?)?)));
+                let launch = context.launch(spec, program);
+                return Ok(Self::Uci(Box::new(context.handshake(&launch, launch.open()?)?)));
             }
             Source::Builtin { version, .. } => {
                 let mut engine = Builtin::new(*version);
@@ -95,23 +95,23 @@ impl Instance {
         if let Self::Uci(player) = self { Some(player.process_id()) } else { None }
     }
 
-    pub(super) fn give_notice(&mut self) {
+    pub(super) fn ask_to_quit(&mut self) {
         if let Self::Uci(player) = self {
-            player.give_notice();
+            player.ask_to_quit();
         }
     }
 
-    pub(super) fn dismiss(self) {
+    pub(super) fn shut_down(self) {
         // A player that panicked may well panic again as it is dropped.
         let _ = catch_unwind(AssertUnwindSafe(|| drop(self)));
     }
 
-    /// Dismisses an engine that has forfeited, and returns what there is to know about it.
-    pub(super) fn autopsy(self) -> String {
+    /// Ends an engine that has forfeited, and returns its last output.
+    pub(super) fn kill_for_evidence(self) -> String {
         if let Self::Uci(player) = self {
-            return player.autopsy();
+            return player.kill_for_evidence();
         }
-        self.dismiss();
+        self.shut_down();
         String::new()
     }
 }

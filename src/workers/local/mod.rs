@@ -1,10 +1,10 @@
 //! Playing a run on this machine's cores.
 
+mod engine_pool;
 mod instance;
 mod placement;
-mod pool;
-mod roster;
 mod suspension;
+mod thread_pool;
 mod vet;
 mod worker;
 
@@ -14,11 +14,11 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, unbounded};
 
-pub(super) use pool::Pool;
-pub(crate) use pool::allow_pipes;
-pub(crate) use vet::{Vetted, vet};
+pub(super) use thread_pool::ThreadPool;
+pub(crate) use thread_pool::allow_pipes;
+pub(crate) use vet::{StartedEngines, vet};
 use worker::Reporter;
-pub(super) use worker::{Report, Table};
+pub(super) use worker::{ActiveRun, Report};
 
 use super::Workforce;
 use crate::base::{Error, os};
@@ -49,27 +49,27 @@ pub(crate) fn games_in_memory(setup: &Setup, free_bytes: Option<u64>) -> usize {
 }
 
 pub(crate) struct LocalWorkforce {
-    table: Arc<Table>,
+    active_run: Arc<ActiveRun>,
     reporter: Reporter,
     reports: Receiver<Report>,
     threads: usize,
     name: Arc<str>,
-    pool: Pool,
+    thread_pool: ThreadPool,
 }
 
 impl LocalWorkforce {
-    pub(crate) fn start(setup: Setup, threads: usize, vetted: Vetted) -> Result<Self, Error> {
+    pub(crate) fn start(setup: Setup, threads: usize, started: StartedEngines) -> Result<Self, Error> {
         let (sender, reports) = unbounded();
         // Once the run is over nobody listens, and late reports do not matter.
         let reporter = Arc::new(move |report| drop(sender.send(report)));
-        let table = Arc::new(Table { setup, cancelled: AtomicBool::new(false) });
+        let active_run = Arc::new(ActiveRun { setup, cancelled: AtomicBool::new(false) });
         Ok(Self {
-            table,
+            active_run,
             reporter,
             reports,
             threads,
             name: "local".into(),
-            pool: Pool::start(threads, vetted)?,
+            thread_pool: ThreadPool::start(threads, started)?,
         })
     }
 }
@@ -80,11 +80,11 @@ impl Workforce for LocalWorkforce {
     }
 
     fn submit(&mut self, job: Job) {
-        self.pool.submit(&self.table, job, &self.reporter);
+        self.thread_pool.submit(&self.active_run, job, &self.reporter);
     }
 
-    fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
-        match self.reports.recv_timeout(patience) {
+    fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
+        match self.reports.recv_timeout(timeout) {
             Ok(Report::Played(job, games)) => {
                 Ok(Some(Played { job, games, worker: Arc::clone(&self.name), clock_scale: None }))
             }
@@ -96,6 +96,6 @@ impl Workforce for LocalWorkforce {
 
 impl Drop for LocalWorkforce {
     fn drop(&mut self) {
-        self.table.cancelled.store(true, Ordering::Relaxed);
+        self.active_run.cancelled.store(true, Ordering::Relaxed);
     }
 }

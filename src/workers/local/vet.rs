@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use super::instance::{Instance, Venue};
+use super::instance::{Instance, WorkerContext};
 use crate::base::{Error, Notice};
 use crate::engines::uci::{Connection, Declared, Launch, UciPlayer};
 use crate::model::{EngineSpec, Setup, Source};
 
 /// Running engines with their places in the setup, for the first worker to begin with. They die
-/// with the thread that vetted them.
+/// with the thread that started them.
 #[derive(Default)]
-pub(crate) struct Vetted(pub(super) Vec<(usize, UciPlayer)>);
+pub(crate) struct StartedEngines(pub(super) Vec<(usize, UciPlayer)>);
 
 /// What trying the engines has shown.
 #[derive(Default)]
-pub(crate) struct Vetting {
-    pub(crate) engines: Vetted,
+pub(crate) struct EngineCheck {
+    pub(crate) engines: StartedEngines,
     /// Each UCI engine's place, and its values for [`EngineSpec::declared`].
     pub(crate) defaults: Vec<(usize, BTreeMap<String, u64>)>,
     pub(crate) warnings: Vec<Notice>,
@@ -25,17 +25,17 @@ pub(crate) struct Vetting {
 
 /// Checks that each engine starts and takes its options. If this machine `will_play` a match, its
 /// engines start together and are kept; otherwise only one is alive at a time.
-pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<Vetting, Error> {
-    let venue = Venue { setup, cancelled: &AtomicBool::new(false), slot: 1 };
+pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<EngineCheck, Error> {
+    let context = WorkerContext { setup, cancelled: &AtomicBool::new(false), slot: 1 };
     let keeps = will_play && setup.engines.len() <= 2;
-    let mut vetting = Vetting::default();
+    let mut check = EngineCheck::default();
     let engines: Vec<_> = setup.engines.iter().enumerate().collect();
     for together in engines.chunks(if keeps { 2 } else { 1 }) {
         let (mut places, mut loading) = (Vec::new(), Vec::new());
         for &(place, spec) in together {
             match &spec.source {
                 Source::Uci(program) => {
-                    let launch = venue.launch(spec, program);
+                    let launch = context.launch(spec, program);
                     places.push(place);
                     loading.push((launch, launch.open()?));
                 }
@@ -45,41 +45,43 @@ pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<Vetting, Error> {
                     let name = &spec.name;
                     return Err(Error::input(format!("{name} takes no options; set them in its factory")));
                 }
-                _ => drop(Instance::build(spec, venue)?),
+                _ => drop(Instance::build(spec, context)?),
             }
         }
-        for (place, player) in places.into_iter().zip(welcome_together(venue, loading)?) {
-            vetting.warnings.extend(objections(&setup.engines[place], player.declared()));
-            vetting.defaults.push((place, EngineSpec::declared_needs(player.declared())));
-            vetting.engines.0.extend(keeps.then_some((place, player)));
+        for (place, player) in places.into_iter().zip(handshake_together(context, loading)?) {
+            check.warnings.extend(option_warnings(&setup.engines[place], player.declared()));
+            check.defaults.push((place, EngineSpec::declared_needs(player.declared())));
+            check.engines.0.extend(keeps.then_some((place, player)));
         }
     }
-    Ok(vetting)
+    Ok(check)
 }
 
 /// Each on a thread, so that one engine's wait neither lengthens nor shortens the other's timeout.
-fn welcome_together(
-    venue: Venue<'_>,
+fn handshake_together(
+    context: WorkerContext<'_>,
     loading: Vec<(Launch<'_>, Connection)>,
 ) -> Result<Vec<UciPlayer>, Error> {
     thread::scope(|scope| {
         let greet = |(launch, opened)| {
-            let thread = thread::Builder::new().spawn_scoped(scope, move || venue.welcome(&launch, opened));
+            let thread =
+                thread::Builder::new().spawn_scoped(scope, move || context.handshake(&launch, opened));
             thread.map_err(Error::no_thread)
         };
         let threads: Vec<_> = loading.into_iter().map(greet).collect();
         let players = threads
             .into_iter()
             .map(|thread| thread?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        players.collect::<Result<_, _>>().inspect_err(|_| venue.cancelled.store(true, Ordering::Relaxed))
+        players.collect::<Result<_, _>>().inspect_err(|_| context.cancelled.store(true, Ordering::Relaxed))
     })
 }
 
-fn objections(spec: &EngineSpec, declared: &Declared) -> Vec<Notice> {
+fn option_warnings(spec: &EngineSpec, declared: &Declared) -> Vec<Notice> {
     let own_book = spec.option("OwnBook").or(declared.default_of("OwnBook"));
     let own_book = own_book
         .is_some_and(|on| on.eq_ignore_ascii_case("true"))
         .then(|| Notice::OwnBook { engine: spec.name.clone() });
-    let options = spec.options.iter().filter_map(|(name, value)| declared.objection(&spec.name, name, value));
+    let options =
+        spec.options.iter().filter_map(|(name, value)| declared.option_warning(&spec.name, name, value));
     options.chain(own_book).collect()
 }

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
-use super::Vetted;
-use super::instance::Venue;
-use super::roster::Roster;
+use super::StartedEngines;
+use super::engine_pool::EnginePool;
+use super::instance::WorkerContext;
 use super::suspension::Suspensions;
 use crate::base::{Cause, Error};
 use crate::model::{Job, Setup};
@@ -22,12 +22,12 @@ const SIGNAL_DELAY: Duration = Duration::from_millis(10);
 const MOST_SUSPENSIONS: u32 = 10;
 
 /// One run, as its workers see it.
-pub(crate) struct Table {
+pub(crate) struct ActiveRun {
     pub(crate) setup: Setup,
     pub(crate) cancelled: AtomicBool,
 }
 
-impl Table {
+impl ActiveRun {
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }
@@ -43,7 +43,7 @@ pub(crate) type Reporter = Arc<dyn Fn(Report) + Send + Sync>;
 
 /// A job, with those of its games that are already played.
 pub(super) struct Task {
-    pub(super) table: Arc<Table>,
+    pub(super) active_run: Arc<ActiveRun>,
     pub(super) report: Reporter,
     pub(super) job: Job,
     pub(super) games: Vec<GameRecord>,
@@ -51,19 +51,19 @@ pub(super) struct Task {
 
 /// What a worker is doing, where the watchdog can see it and take it over.
 #[derive(Default)]
-pub(super) struct Desk {
-    state: Mutex<DeskState>,
+pub(super) struct WorkerState {
+    state: Mutex<CurrentTask>,
     pub(super) scoresheet: Scoresheet,
 }
 
 #[derive(Default)]
-pub(super) struct DeskState {
+pub(super) struct CurrentTask {
     pub(super) task: Option<Task>,
     pub(super) building_since: Option<Instant>,
 }
 
-impl Desk {
-    pub(super) fn state(&self) -> MutexGuard<'_, DeskState> {
+impl WorkerState {
+    pub(super) fn state(&self) -> MutexGuard<'_, CurrentTask> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -71,55 +71,55 @@ impl Desk {
 pub(super) struct Worker {
     /// From 1.
     pub(super) slot: usize,
-    pub(super) desk: Arc<Desk>,
+    pub(super) worker_state: Arc<WorkerState>,
     pub(super) tasks: Receiver<Task>,
     pub(super) suspensions: Arc<Suspensions>,
 }
 
 impl Worker {
     /// Works until the pool closes or the watchdog gives up on this thread.
-    pub(super) fn run(&self, mut first: Option<Task>, vetted: Vetted) {
-        let mut roster = Roster::new(vetted);
-        let mut serving: Option<Arc<Table>> = None;
+    pub(super) fn run(&self, mut first: Option<Task>, started: StartedEngines) {
+        let mut engine_pool = EnginePool::new(started);
+        let mut serving: Option<Arc<ActiveRun>> = None;
         loop {
             match first.take().map_or_else(|| self.tasks.recv_timeout(IDLE_CHECK), Ok) {
-                Ok(task) if task.table.is_cancelled() => {}
+                Ok(task) if task.active_run.is_cancelled() => {}
                 Ok(task) => {
-                    let previous = serving.replace(Arc::clone(&task.table));
-                    if previous.is_some_and(|previous| !Arc::ptr_eq(&previous, &task.table)) {
-                        roster.disband();
+                    let previous = serving.replace(Arc::clone(&task.active_run));
+                    if previous.is_some_and(|previous| !Arc::ptr_eq(&previous, &task.active_run)) {
+                        engine_pool.shut_down_all();
                     }
-                    if self.play(task, &mut roster).is_none() {
+                    if self.play(task, &mut engine_pool).is_none() {
                         break;
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    if serving.take_if(|table| table.is_cancelled()).is_some() {
-                        roster.disband();
+                    if serving.take_if(|active_run| active_run.is_cancelled()).is_some() {
+                        engine_pool.shut_down_all();
                     }
                 }
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        roster.disband();
+        engine_pool.shut_down_all();
     }
 
     /// `None` if the watchdog took the task.
-    fn play(&self, task: Task, roster: &mut Roster) -> Option<()> {
-        let (table, job, played) = (Arc::clone(&task.table), task.job.clone(), task.games.len());
-        self.desk.state().task = Some(task);
+    fn play(&self, task: Task, engine_pool: &mut EnginePool) -> Option<()> {
+        let (active_run, job, played) = (Arc::clone(&task.active_run), task.job.clone(), task.games.len());
+        self.worker_state.state().task = Some(task);
         for &seating in &job.seatings[played..] {
-            match self.play_game(&table, &job, seating, roster) {
-                Ok(Some(game)) => self.desk.state().task.as_mut()?.games.push(game),
-                Ok(None) => return self.desk.state().task.take().map(drop),
+            match self.play_game(&active_run, &job, seating, engine_pool) {
+                Ok(Some(game)) => self.worker_state.state().task.as_mut()?.games.push(game),
+                Ok(None) => return self.worker_state.state().task.take().map(drop),
                 Err(error) => {
-                    let task = self.desk.state().task.take()?;
+                    let task = self.worker_state.state().task.take()?;
                     (task.report)(Report::Failed(error));
                     return Some(());
                 }
             }
         }
-        let task = self.desk.state().task.take()?;
+        let task = self.worker_state.state().task.take()?;
         (task.report)(Report::Played(task.job, task.games));
         Some(())
     }
@@ -131,29 +131,33 @@ impl Worker {
 
     fn play_game(
         &self,
-        table: &Table,
+        active_run: &ActiveRun,
         job: &Job,
         seating: [usize; 2],
-        roster: &mut Roster,
+        engine_pool: &mut EnginePool,
     ) -> Result<Option<GameRecord>, Error> {
-        let setup = &table.setup;
-        let referee =
-            Referee { rules: &setup.rules, scoresheet: &self.desk.scoresheet, cancelled: &table.cancelled };
+        let setup = &active_run.setup;
+        let referee = Referee {
+            rules: &setup.rules,
+            scoresheet: &self.worker_state.scoresheet,
+            cancelled: &active_run.cancelled,
+        };
         let timed = seating.iter().any(|&engine| setup.engines[engine].limits.is_timed());
         for attempt in 0..MOST_SUSPENSIONS {
             let first_try = attempt == 0;
             let building = Instant::now();
-            self.desk.state().building_since = Some(building);
-            let seats = roster.seat(Venue { setup, cancelled: &table.cancelled, slot: self.slot }, seating);
-            self.desk.state().building_since = None;
+            self.worker_state.state().building_since = Some(building);
+            let seats = engine_pool
+                .seat(WorkerContext { setup, cancelled: &active_run.cancelled, slot: self.slot }, seating);
+            self.worker_state.state().building_since = None;
             if seats.is_err() && first_try && self.was_suspended(building) {
                 continue;
             }
             let began = Instant::now();
             let Some(mut game) = referee.play(&job.opening, &mut seats?) else { return Ok(None) };
-            roster.placement.note_game(game.plies.len(), began.elapsed());
+            engine_pool.placement.note_game(game.plies.len(), began.elapsed());
             if let Some(fault) = &mut game.outcome.fault {
-                fault.evidence = roster.expel(seating[fault.side.index()]);
+                fault.evidence = engine_pool.remove_faulty(seating[fault.side.index()]);
             }
             let spoilt = match game.outcome.fault {
                 Some(_) => self.was_suspended(began),

@@ -5,7 +5,7 @@ use super::*;
 use crate::chess::Color;
 use crate::engines::Clock;
 use crate::engines::builtin::bench::POSITIONS;
-use crate::engines::builtin::budget::{Allowance, POLL_INTERVAL};
+use crate::engines::builtin::budget::{EngineLimits, POLL_INTERVAL};
 
 const MS: Duration = Duration::from_millis(1);
 
@@ -112,11 +112,11 @@ fn the_clock_never_runs_out() {
         let mut remaining = base;
         for played in 0..200 {
             let to_go = period.map(|moves| moves - played % moves);
-            let allowance =
-                Allowance::new(&clock(remaining, increment, to_go), Color::White, 30 * MS).unwrap();
+            let engine_limits =
+                EngineLimits::new(&clock(remaining, increment, to_go), Color::White, 30 * MS).unwrap();
             let hiccup = if played == 79 { 15 * MS } else { Duration::ZERO };
             remaining =
-                remaining.checked_sub(allowance.hard + lag + hiccup).expect("lost on time") + increment;
+                remaining.checked_sub(engine_limits.hard + lag + hiccup).expect("lost on time") + increment;
             if to_go == Some(1) {
                 remaining += base;
             }

@@ -25,7 +25,7 @@ pub(super) struct Admitted {
     pub(super) threads: usize,
     /// An illegal instruction here may be this machine's failing, and not the engine's.
     pub(super) lacks_instructions: bool,
-    _homes: Vec<TempDir>,
+    _folders: Vec<TempDir>,
 }
 
 /// `Err` says why not. `ask` is told which file the server lacks.
@@ -50,10 +50,10 @@ pub(super) async fn admit(
                 .ok_or("it uses Syzygy tables, and this worker was started without --syzygy")?,
         )?;
     }
-    let mut homes = Vec::new();
+    let mut folders = Vec::new();
     for engine in &mut setup.engines {
         if let (Source::Uci(program), Some(store)) = (&mut engine.source, store) {
-            homes.push(fetch(program, &terms, (jetstream, offer.run), store, &ask).await?);
+            folders.push(fetch(program, &terms, (jetstream, offer.run), store, &ask).await?);
         }
     }
     let threads = setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
@@ -76,7 +76,14 @@ pub(super) async fn admit(
     let (setup, clock_scale) = tried.map_err(|cause| cause.to_string())??;
     let features = os::cpu_features();
     let lacks_instructions = terms.cpu_features.iter().any(|feature| !features.contains(feature));
-    Ok(Admitted { setup, lease: terms.lease.get(), clock_scale, threads, lacks_instructions, _homes: homes })
+    Ok(Admitted {
+        setup,
+        lease: terms.lease.get(),
+        clock_scale,
+        threads,
+        lacks_instructions,
+        _folders: folders,
+    })
 }
 
 fn read_terms(offer: &Offer) -> Result<Terms, String> {

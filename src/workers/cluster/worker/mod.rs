@@ -1,8 +1,8 @@
-//! The worker's side: lending this machine's cores to whichever runs are on offer.
+//! The worker's side: playing whichever runs are on offer on this machine's cores.
 
 mod admission;
-mod engagement;
-mod shift;
+mod batch;
+mod joined_run;
 mod store;
 mod sweeper;
 
@@ -19,7 +19,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
-use super::connection::{is_connected, mention};
+use super::connection::{is_connected, publish_if_connected};
 use super::names::{OFFERS, RunId};
 use super::wire::{Offer, Presence, printable};
 use super::{connection, wire};
@@ -27,17 +27,17 @@ use crate::base::{Cause, Error, os};
 use crate::formats::Tables;
 use crate::model::{Factory, MOST_CONCURRENCY, check_name};
 use crate::workers::allow_pipes;
-use crate::workers::local::Pool;
+use crate::workers::local::ThreadPool;
 use admission::{Admitted, admit};
-use engagement::{Engagement, SharedHandle, Standing};
-use shift::{Shift, Stint};
+use batch::{BatchOutcome, BatchTask};
+use joined_run::{JoinedRun, RunStatus, SharedHandle};
 use store::Store;
 
-const BEAT: Duration = Duration::from_millis(100);
-const PRESENCE_BEATS: u64 = 10;
-const SWEEP_BEATS: u64 = 100;
+const TICK: Duration = Duration::from_millis(100);
+const PRESENCE_TICKS: u64 = 10;
+const SWEEP_TICKS: u64 = 100;
 /// A run that has made no offer for this long has lost its coordinator.
-const ABANDONED_BEATS: u32 = 300;
+const ABANDONED_TICKS: u32 = 300;
 const EMPTY_QUEUE_PAUSE: Duration = Duration::from_millis(150);
 const CLOSING_TIME: Duration = Duration::from_secs(2);
 
@@ -45,7 +45,7 @@ const CLOSING_TIME: Duration = Duration::from_secs(2);
 pub(crate) struct WorkerSettings {
     pub(crate) address: String,
     pub(crate) name: String,
-    /// The cores to lend.
+    /// The cores to use.
     pub(crate) concurrency: usize,
     pub(crate) allow_engines: bool,
     pub(crate) cache: PathBuf,
@@ -98,7 +98,7 @@ pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(S
 enum Event {
     Admitted(RunId, Result<Box<Admitted>, String>),
     FoundWork(RunId),
-    Released { run: RunId, pool: Pool, cores: usize, took: Duration, stint: Stint },
+    Released { run: RunId, pool: ThreadPool, cores: usize, took: Duration, outcome: BatchOutcome },
     Failed(RunId, String),
     Swept(HashSet<String>),
 }
@@ -110,10 +110,10 @@ struct Worker<'a> {
     jetstream: Context,
     store: Option<Store>,
     tell: &'a dyn Fn(String),
-    runs: BTreeMap<RunId, Engagement>,
+    runs: BTreeMap<RunId, JoinedRun>,
     free_cores: usize,
     /// One-thread pools, each with the run whose engines it has alive.
-    idle_pools: Vec<(RunId, Pool)>,
+    idle_pools: Vec<(RunId, ThreadPool)>,
     tasks: JoinSet<()>,
     events: UnboundedSender<Event>,
     suspect_streams: HashSet<String>,
@@ -145,8 +145,8 @@ impl<'a> Worker<'a> {
             suspect_streams: HashSet::new(),
             was_connected: true,
         };
-        let (mut beats, mut beat) = (interval(BEAT), 0);
-        beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let (mut ticks, mut tick) = (interval(TICK), 0);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         while !stop.load(Ordering::Relaxed) {
             tokio::select! {
                 message = offers.next() => {
@@ -155,12 +155,12 @@ impl<'a> Worker<'a> {
                 }
                 Some(event) = inbox.recv() => worker.handle(event).await,
                 Some(_) = worker.tasks.join_next() => {}
-                _ = beats.tick() => {
-                    beat += 1;
-                    worker.beat(beat).await;
+                _ = ticks.tick() => {
+                    tick += 1;
+                    worker.tick(tick).await;
                 }
             }
-            worker.start_shifts()?;
+            worker.start_batches()?;
         }
         worker.leave().await;
         Ok(())
@@ -172,7 +172,7 @@ impl<'a> Worker<'a> {
             return self.forget(run, "is over");
         }
         if let Some(known) = self.runs.get_mut(&run) {
-            (known.silent_beats, known.shared.lock().generation) = (0, offer.generation);
+            (known.silent_ticks, known.shared.lock().generation) = (0, offer.generation);
             return;
         }
         let shared = SharedHandle::default();
@@ -185,13 +185,13 @@ impl<'a> Worker<'a> {
             let admitted = admit(offer, &settings, (&jetstream, store.as_ref()), free_cores, ask).await;
             let _ = events.send(Event::Admitted(run, admitted.map(Box::new)));
         });
-        let standing = Standing::Admitting(task);
+        let status = RunStatus::Admitting(task);
         self.runs.insert(
             run,
-            Engagement {
-                standing,
+            JoinedRun {
+                status,
                 shared,
-                silent_beats: 0,
+                silent_ticks: 0,
                 cores_in_use: 0,
                 served: Duration::ZERO,
                 starved_at: None,
@@ -211,7 +211,7 @@ impl<'a> Worker<'a> {
             Event::Admitted(run, Ok(admitted)) => {
                 // A newcomer takes turns from now on; it is not owed the others' past.
                 let served = self.runs.values().map(|run| run.served).max().unwrap_or_default();
-                let Some(engagement) = self.runs.get_mut(&run) else { return };
+                let Some(joined_run) = self.runs.get_mut(&run) else { return };
                 let scale = admitted
                     .clock_scale
                     .map(|scale| format!(", with clocks scaled by {scale}"))
@@ -220,44 +220,44 @@ impl<'a> Worker<'a> {
                     "Playing run {run}: {}{scale}",
                     printable(&admitted.setup.names().join(" vs "))
                 ));
-                (engagement.standing, engagement.served) =
-                    (Standing::playing(run, *admitted, engagement.shared.clone()), served);
+                (joined_run.status, joined_run.served) =
+                    (RunStatus::playing(run, *admitted, joined_run.shared.clone()), served);
                 self.announce(run, false).await;
             }
             Event::Admitted(run, Err(why)) | Event::Failed(run, why) => {
-                let Some(engagement) =
-                    self.runs.get_mut(&run).filter(|run| !matches!(run.standing, Standing::Refused(_)))
+                let Some(joined_run) =
+                    self.runs.get_mut(&run).filter(|run| !matches!(run.status, RunStatus::Refused(_)))
                 else {
                     return;
                 };
                 (self.tell)(format!("warning: cannot play run {run}: {}", printable(&why)));
-                engagement.standing = Standing::Refused(why);
+                joined_run.status = RunStatus::Refused(why);
                 self.announce(run, false).await;
             }
             Event::FoundWork(run) => {
-                if let Some(engagement) = self.runs.get_mut(&run) {
-                    engagement.next_look = None;
+                if let Some(joined_run) = self.runs.get_mut(&run) {
+                    joined_run.next_look = None;
                 }
             }
-            Event::Released { run, pool, cores, took, stint } => {
+            Event::Released { run, pool, cores, took, outcome } => {
                 self.free_cores += cores;
                 self.idle_pools.push((run, pool));
-                let Some(engagement) = self.runs.get_mut(&run) else { return };
-                engagement.cores_in_use = engagement.cores_in_use.saturating_sub(cores);
-                match stint {
-                    Stint::NoWork => {
+                let Some(joined_run) = self.runs.get_mut(&run) else { return };
+                joined_run.cores_in_use = joined_run.cores_in_use.saturating_sub(cores);
+                match outcome {
+                    BatchOutcome::NoWork => {
                         let now = Instant::now();
-                        (engagement.starved_at, engagement.next_look) =
+                        (joined_run.starved_at, joined_run.next_look) =
                             (Some(now), Some(now + EMPTY_QUEUE_PAUSE));
                     }
-                    Stint::Worked => engagement.served += took * cores as u32,
+                    BatchOutcome::Worked => joined_run.served += took * cores as u32,
                 }
             }
             Event::Swept(suspects) => self.suspect_streams = suspects,
         }
     }
 
-    async fn beat(&mut self, beat: u64) {
+    async fn tick(&mut self, tick: u64) {
         let connected = is_connected(&self.client);
         if std::mem::replace(&mut self.was_connected, connected) != connected {
             (self.tell)(
@@ -265,16 +265,16 @@ impl<'a> Worker<'a> {
             );
         }
         for run in self.runs.keys().copied().collect::<Vec<_>>() {
-            let Some(engagement) = self.runs.get_mut(&run) else { continue };
-            engagement.silent_beats += u32::from(connected);
-            let is_asking = engagement.shared.lock().wants.is_some();
-            if engagement.silent_beats > ABANDONED_BEATS {
+            let Some(joined_run) = self.runs.get_mut(&run) else { continue };
+            joined_run.silent_ticks += u32::from(connected);
+            let is_asking = joined_run.shared.lock().wants.is_some();
+            if joined_run.silent_ticks > ABANDONED_TICKS {
                 self.forget(run, "has been abandoned");
-            } else if beat.is_multiple_of(PRESENCE_BEATS) || (is_asking && beat.is_multiple_of(2)) {
+            } else if tick.is_multiple_of(PRESENCE_TICKS) || (is_asking && tick.is_multiple_of(2)) {
                 self.announce(run, false).await;
             }
         }
-        if connected && beat.is_multiple_of(SWEEP_BEATS) {
+        if connected && tick.is_multiple_of(SWEEP_TICKS) {
             let swept = sweeper::sweep(
                 self.jetstream.clone(),
                 self.runs.keys().copied().collect(),
@@ -286,36 +286,36 @@ impl<'a> Worker<'a> {
     }
 
     async fn announce(&self, run: RunId, leaving: bool) {
-        let Some(Engagement { standing, shared, starved_at, .. }) = self.runs.get(&run) else { return };
+        let Some(JoinedRun { status, shared, starved_at, .. }) = self.runs.get(&run) else { return };
         let mut presence =
             Presence { worker: self.id, name: self.settings.name.clone(), leaving, ..Presence::default() };
-        match standing {
-            Standing::Admitting(_) => presence.wants = shared.lock().wants.clone(),
-            Standing::Refused(why) => presence.refusal = Some(why.clone()),
-            Standing::Playing(stage) => {
-                presence.slots = self.settings.concurrency / stage.admitted.threads;
+        match status {
+            RunStatus::Admitting(_) => presence.wants = shared.lock().wants.clone(),
+            RunStatus::Refused(why) => presence.refusal = Some(why.clone()),
+            RunStatus::Playing(playing) => {
+                presence.slots = self.settings.concurrency / playing.admitted.threads;
                 presence.holding = shared.lock().holding.iter().copied().collect();
                 presence.starving =
-                    starved_at.is_some_and(|time| time.elapsed() < BEAT * PRESENCE_BEATS as u32);
+                    starved_at.is_some_and(|time| time.elapsed() < TICK * PRESENCE_TICKS as u32);
             }
         }
-        mention(&self.client, run.presence(), wire::to_json(&presence)).await;
+        publish_if_connected(&self.client, run.presence(), wire::to_json(&presence)).await;
     }
 
     /// Gives the free cores to the runs that have the fewest now, and among those, have had the least.
-    fn start_shifts(&mut self) -> Result<(), Error> {
+    fn start_batches(&mut self) -> Result<(), Error> {
         while is_connected(&self.client) {
-            let has_work = |run: &&mut Engagement| {
-                matches!(run.standing, Standing::Playing(_))
+            let has_work = |run: &&mut JoinedRun| {
+                matches!(run.status, RunStatus::Playing(_))
                     && run.next_look.is_none_or(|time| time <= Instant::now())
             };
             let next =
                 self.runs.values_mut().filter(has_work).min_by_key(|run| (run.cores_in_use, run.served));
-            let Some(Engagement { standing: Standing::Playing(stage), cores_in_use, next_look, .. }) = next
+            let Some(JoinedRun { status: RunStatus::Playing(playing), cores_in_use, next_look, .. }) = next
             else {
                 break;
             };
-            let (run, cores) = (stage.run, stage.admitted.threads);
+            let (run, cores) = (playing.run, playing.admitted.threads);
             if cores > self.free_cores {
                 break;
             }
@@ -328,18 +328,20 @@ impl<'a> Worker<'a> {
                 .position(|(last, _)| *last == run)
                 .or(self.idle_pools.len().checked_sub(1));
             let pool = warm.map_or_else(
-                || Pool::start(1, Default::default()),
+                || ThreadPool::start(1, Default::default()),
                 |place| Ok(self.idle_pools.swap_remove(place).1),
             )?;
-            let (client, jetstream, stage) = (self.client.clone(), self.jetstream.clone(), Arc::clone(stage));
-            let shift = Shift { client, jetstream, stage, worker: self.id, name: self.settings.name.clone() };
+            let (client, jetstream, playing) =
+                (self.client.clone(), self.jetstream.clone(), Arc::clone(playing));
+            let batch =
+                BatchTask { client, jetstream, playing, worker: self.id, name: self.settings.name.clone() };
             let (events, began) = (self.events.clone(), Instant::now());
             self.tasks.spawn(async move {
-                let release = |pool, stint| {
-                    drop(events.send(Event::Released { run, pool, cores, took: began.elapsed(), stint }))
+                let release = |pool, outcome| {
+                    drop(events.send(Event::Released { run, pool, cores, took: began.elapsed(), outcome }))
                 };
                 let found = || drop(events.send(Event::FoundWork(run)));
-                if let Err(why) = shift.work(pool, found, release).await {
+                if let Err(why) = batch.work(pool, found, release).await {
                     let _ = events.send(Event::Failed(run, why));
                 }
             });
@@ -351,7 +353,7 @@ impl<'a> Worker<'a> {
         for &run in self.runs.keys() {
             self.announce(run, true).await;
         }
-        // This cancels the shifts, and each hands its batch back.
+        // This cancels the batches, which go back to the queue.
         self.runs.clear();
         let handed_back = async {
             while self.tasks.join_next().await.is_some() {}

@@ -1,16 +1,16 @@
-//! The engine under examination: asked as a match would ask it, and restarted when it breaks down.
+//! The engine being checked. It is asked as a match would ask it, and restarted after a crash or a hang.
 
 use std::time::{Duration, Instant};
 
 use crate::base::Error;
 use crate::chess::{Game, Move, Position, Variant};
-use crate::engines::uci::{Connection, Declared, Greeted, Info, Launch, Request, Silence, Until, Words};
+use crate::engines::uci::{Connection, Declared, Handshake, Info, Launch, NoAnswer, Request, Until, Words};
 use crate::engines::{Limits, STOP_GRACE, Score};
 
 /// For a search that should take a small part of this.
-pub(super) const PATIENCE: Duration = Duration::from_secs(2);
+pub(super) const SEARCH_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub(super) enum Trouble {
+pub(super) enum CheckError {
     /// The engine crashed, hung or answered with no legal move.
     Fault(String),
     /// The checks cannot go on.
@@ -19,7 +19,7 @@ pub(super) enum Trouble {
 
 /// What one search said.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Thinking {
+pub(super) struct SearchInfo {
     pub(super) score: Option<Score>,
     pub(super) depth: Option<u32>,
     pub(super) nodes: Option<u64>,
@@ -27,7 +27,7 @@ pub(super) struct Thinking {
 
 pub(super) struct Answer {
     pub(super) best: Move,
-    pub(super) thinking: Thinking,
+    pub(super) info: SearchInfo,
     pub(super) elapsed: Duration,
     /// It was still searching when the time allowed ran out, and was sent `stop`.
     pub(super) stopped: bool,
@@ -35,7 +35,7 @@ pub(super) struct Answer {
 
 /// What all searches so far have shown.
 #[derive(Default)]
-pub(super) struct Habits {
+pub(super) struct Observations {
     pub(super) searches: usize,
     pub(super) scored: usize,
     pub(super) lines: usize,
@@ -52,30 +52,30 @@ pub(super) enum Heard {
     Nothing,
 }
 
-pub(super) struct Subject<'a> {
+pub(super) struct TestedEngine<'a> {
     launch: Launch<'a>,
     pub(super) declared: Declared,
     pub(super) startup: Duration,
-    pub(super) habits: Habits,
+    pub(super) observations: Observations,
     connection: Option<Connection>,
     /// The position last sent, and what has been said of it.
     position: Position,
-    thinking: Thinking,
+    info: SearchInfo,
     last_answer: String,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> TestedEngine<'a> {
     pub(super) fn start(launch: Launch<'a>) -> Result<Self, Error> {
         let began = Instant::now();
-        let Greeted { connection, declared, .. } = launch.greet()?;
+        let Handshake { connection, declared, .. } = launch.start()?;
         Ok(Self {
             launch,
             declared,
             startup: began.elapsed(),
-            habits: Habits::default(),
+            observations: Observations::default(),
             connection: Some(connection),
             position: Position::startpos(),
-            thinking: Thinking::default(),
+            info: SearchInfo::default(),
             last_answer: String::new(),
         })
     }
@@ -90,44 +90,44 @@ impl<'a> Subject<'a> {
         self.connection.is_some()
     }
 
-    fn connection(&mut self) -> Result<&mut Connection, Trouble> {
+    fn connection(&mut self) -> Result<&mut Connection, CheckError> {
         let connection = match self.connection.take() {
             Some(connection) => connection,
-            None => self.launch.greet().map_err(Trouble::Abort)?.connection,
+            None => self.launch.start().map_err(CheckError::Abort)?.connection,
         };
         Ok(self.connection.insert(connection))
     }
 
-    pub(super) fn send(&mut self, lines: &[u8]) -> Result<Instant, Trouble> {
+    pub(super) fn send(&mut self, lines: &[u8]) -> Result<Instant, CheckError> {
         Ok(self.connection()?.send(lines))
     }
 
     /// Kills the engine; the next command starts it again.
-    pub(super) fn break_down(&mut self, cause: &str) -> Trouble {
+    pub(super) fn kill(&mut self, cause: &str) -> CheckError {
         let stderr = self.connection.take().map(|mut connection| connection.kill().1).unwrap_or_default();
-        Trouble::Fault(match stderr.lines().rfind(|line| !line.trim().is_empty()) {
+        CheckError::Fault(match stderr.lines().rfind(|line| !line.trim().is_empty()) {
             Some(line) => format!("{cause} (standard error: {})", printable(line)),
             None => cause.to_owned(),
         })
     }
 
     /// Whether it exited when asked to.
-    pub(super) fn quit(&mut self) -> Result<bool, Trouble> {
+    pub(super) fn quit(&mut self) -> Result<bool, CheckError> {
         let exited = self.connection()?.quit();
         self.connection = None;
         Ok(exited)
     }
 
     /// Reads up to the next `readyok` or `bestmove`.
-    pub(super) fn listen(&mut self, deadline: Instant) -> Result<Heard, Trouble> {
+    pub(super) fn listen(&mut self, deadline: Instant) -> Result<Heard, CheckError> {
         let (until, position) = (Until { deadline, cancelled: self.launch.cancelled }, self.position);
         while let Some(connection) = &mut self.connection {
             let mut words = match connection.next_line(until) {
                 Ok(line) => Words(line),
-                Err(Silence::Deadline) => break,
-                Err(Silence::Cancelled) => return Err(Trouble::Abort(Error::aborted("interrupted"))),
-                Err(Silence::Ended(how)) => {
-                    return Err(self.break_down(&format!("it {how} in {}", position.fen())));
+                Err(NoAnswer::Deadline) => break,
+                Err(NoAnswer::Cancelled) => return Err(CheckError::Abort(Error::aborted("interrupted"))),
+                Err(NoAnswer::Ended(how)) => {
+                    return Err(self.kill(&format!("it {how} in {}", position.fen())));
                 }
             };
             match words.next() {
@@ -137,8 +137,8 @@ impl<'a> Subject<'a> {
                 }
                 Some(b"info") => {
                     let info = Info::parse(words);
-                    self.thinking.hear(&info);
-                    self.habits.hear_line(info.pv, &position);
+                    self.info.hear(&info);
+                    self.observations.hear_line(info.pv, &position);
                 }
                 _ => {}
             }
@@ -147,12 +147,12 @@ impl<'a> Subject<'a> {
     }
 
     /// Whether `readyok` came in time. No search is under way, so an answer before it is an extra one.
-    fn await_ready(&mut self, deadline: Instant) -> Result<bool, Trouble> {
+    fn await_ready(&mut self, deadline: Instant) -> Result<bool, CheckError> {
         loop {
             match self.listen(deadline)? {
                 Heard::Ready => return Ok(true),
                 Heard::Best(word) => {
-                    self.habits.extra_answers += 1;
+                    self.observations.extra_answers += 1;
                     self.last_answer = word;
                 }
                 Heard::Nothing => return Ok(false),
@@ -161,34 +161,37 @@ impl<'a> Subject<'a> {
     }
 
     /// Takes in whatever it says for this long, unasked.
-    pub(super) fn linger(&mut self, time: Duration) -> Result<(), Trouble> {
+    pub(super) fn watch_for(&mut self, time: Duration) -> Result<(), CheckError> {
         let deadline = Instant::now() + time;
         while self.await_ready(deadline)? {}
         Ok(())
     }
 
-    pub(super) fn new_game(&mut self, variant: Variant) -> Result<(), Trouble> {
+    pub(super) fn new_game(&mut self, variant: Variant) -> Result<(), CheckError> {
         if std::mem::replace(&mut self.launch.variant, variant) != variant {
             self.connection = None;
         }
         // It may clear as much memory now as it set up at the start.
-        let allowed = PATIENCE + self.startup * 2;
+        let allowed = SEARCH_TIMEOUT + self.startup * 2;
         let deadline = self.send(b"ucinewgame\nisready\n")? + allowed;
         if !self.await_ready(deadline)? {
-            return Err(
-                self.break_down(&format!("no readyok within {} ms of ucinewgame", allowed.as_millis()))
-            );
+            return Err(self.kill(&format!("no readyok within {} ms of ucinewgame", allowed.as_millis())));
         }
         Ok(())
     }
 
     /// Sends `request`, which ends in `isready` and `go`, and returns when it did.
-    pub(super) fn ask(&mut self, game: &Game, request: &[u8], allowed: Duration) -> Result<Instant, Trouble> {
+    pub(super) fn ask(
+        &mut self,
+        game: &Game,
+        request: &[u8],
+        allowed: Duration,
+    ) -> Result<Instant, CheckError> {
         let asked_at = self.send(request)?;
-        if !self.await_ready(asked_at + allowed.max(PATIENCE))? {
-            return Err(self.break_down(&format!("it hangs: no readyok before {}", game.position().fen())));
+        if !self.await_ready(asked_at + allowed.max(SEARCH_TIMEOUT))? {
+            return Err(self.kill(&format!("it hangs: no readyok before {}", game.position().fen())));
         }
-        (self.position, self.thinking) = (*game.position(), Thinking::default());
+        (self.position, self.info) = (*game.position(), SearchInfo::default());
         Ok(asked_at)
     }
 
@@ -198,7 +201,7 @@ impl<'a> Subject<'a> {
         game: &Game,
         limits: &Limits,
         allowed: Duration,
-    ) -> Result<Answer, Trouble> {
+    ) -> Result<Answer, CheckError> {
         self.new_game(game.start().variant())?;
         self.search(game, limits, allowed)
     }
@@ -208,7 +211,7 @@ impl<'a> Subject<'a> {
         game: &Game,
         limits: &Limits,
         allowed: Duration,
-    ) -> Result<Answer, Trouble> {
+    ) -> Result<Answer, CheckError> {
         let mut request = Request::default();
         request.begin(game.start());
         request.update(game, limits);
@@ -219,22 +222,22 @@ impl<'a> Subject<'a> {
             word = self.stop()?;
         }
         let (elapsed, fen) = (asked_at.elapsed(), self.position.fen());
-        let word = word
-            .ok_or_else(|| self.break_down(&format!("it hangs: no bestmove, even after stop, in {fen}")))?;
+        let word =
+            word.ok_or_else(|| self.kill(&format!("it hangs: no bestmove, even after stop, in {fen}")))?;
         let best = self.position.parse_uci(&word);
         let best =
-            best.map_err(|_| Trouble::Fault(format!("illegal move `{}` in {fen}", printable(&word))))?;
-        self.habits.searches += 1;
-        self.habits.scored += usize::from(self.thinking.score.is_some());
-        Ok(Answer { best, thinking: self.thinking, elapsed, stopped })
+            best.map_err(|_| CheckError::Fault(format!("illegal move `{}` in {fen}", printable(&word))))?;
+        self.observations.searches += 1;
+        self.observations.scored += usize::from(self.info.score.is_some());
+        Ok(Answer { best, info: self.info, elapsed, stopped })
     }
 
-    pub(super) fn stop(&mut self) -> Result<Option<String>, Trouble> {
+    pub(super) fn stop(&mut self) -> Result<Option<String>, CheckError> {
         let deadline = self.send(b"stop\n")? + STOP_GRACE;
         self.await_best(deadline)
     }
 
-    pub(super) fn await_best(&mut self, deadline: Instant) -> Result<Option<String>, Trouble> {
+    pub(super) fn await_best(&mut self, deadline: Instant) -> Result<Option<String>, CheckError> {
         let mut echo = None;
         loop {
             match self.listen(deadline)? {
@@ -242,7 +245,7 @@ impl<'a> Subject<'a> {
                 // An engine with a search thread can repeat its last answer even after `readyok`.
                 Heard::Best(word) if self.is_echo(&word) => echo = Some(word),
                 Heard::Best(word) => {
-                    self.habits.extra_answers += usize::from(echo.is_some());
+                    self.observations.extra_answers += usize::from(echo.is_some());
                     self.last_answer.clone_from(&word);
                     return Ok(Some(word));
                 }
@@ -256,7 +259,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-impl Thinking {
+impl SearchInfo {
     fn hear(&mut self, info: &Info<'_>) {
         self.score = info.exact_score().or(self.score);
         self.nodes = info.nodes.or(self.nodes);
@@ -267,7 +270,7 @@ impl Thinking {
     }
 }
 
-impl Habits {
+impl Observations {
     fn hear_line(&mut self, line: &[u8], root: &Position) {
         if line.is_empty() || self.illegal_line.is_some() {
             return;

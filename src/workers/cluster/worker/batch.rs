@@ -9,14 +9,14 @@ use futures_util::StreamExt;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::time::{sleep, timeout};
 
-use super::engagement::Stage;
+use super::joined_run::PlayingRun;
 use crate::base::os::Ending;
 use crate::referee::Fault;
 use crate::workers::cluster::connection::{REQUEST_TIMEOUT, is_connected};
 use crate::workers::cluster::names;
 use crate::workers::cluster::trial::crash;
 use crate::workers::cluster::wire::{self, Batch, JobResult, Receipt, Results, printable};
-use crate::workers::local::{Pool, Report};
+use crate::workers::local::{Report, ThreadPool};
 
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 const CANCEL_CHECK: Duration = Duration::from_millis(100);
@@ -25,40 +25,40 @@ const MOST_DELIVERIES: i64 = 40;
 /// Room in a message for all but the games.
 const ENVELOPE_BYTES: usize = 1024;
 
-pub(super) struct Shift {
+pub(super) struct BatchTask {
     pub(super) client: Client,
     pub(super) jetstream: Context,
-    pub(super) stage: Arc<Stage>,
+    pub(super) playing: Arc<PlayingRun>,
     pub(super) worker: u64,
     pub(super) name: String,
 }
 
-/// How a shift's use of its cores ended.
-pub(super) enum Stint {
+/// How a batch's use of its cores ended.
+pub(super) enum BatchOutcome {
     NoWork,
     Worked,
 }
 
-impl Shift {
+impl BatchTask {
     /// `found` is called once there is a batch, and `release` as soon as the pool is free.
     /// `Err` says why this run cannot be played here.
     pub(super) async fn work(
         self,
-        pool: Pool,
+        pool: ThreadPool,
         found: impl FnOnce(),
-        release: impl FnOnce(Pool, Stint),
+        release: impl FnOnce(ThreadPool, BatchOutcome),
     ) -> Result<(), String> {
         let Some((message, batch)) = self.pull().await else {
-            release(pool, Stint::NoWork);
+            release(pool, BatchOutcome::NoWork);
             return Ok(());
         };
         found();
-        self.stage.shared.lock().holding.insert(batch.id);
+        self.playing.shared.lock().holding.insert(batch.id);
         let mut borrowed = Some((pool, release));
         let work = async {
             let played = self.play(&batch, &borrowed.as_ref().expect("not yet released").0).await;
             if let Some((pool, release)) = borrowed.take() {
-                release(pool, Stint::Worked);
+                release(pool, BatchOutcome::Worked);
             }
             self.deliver(played?).await
         };
@@ -67,12 +67,12 @@ impl Shift {
             () = self.keep_lease(&message) => None,
         };
         if let Some((pool, release)) = borrowed {
-            release(pool, Stint::Worked);
+            release(pool, BatchOutcome::Worked);
         }
         // The job leaves the queue only when the coordinator has it; otherwise it is handed back.
         self.acknowledge(&message, if done == Some(Ok(())) { AckKind::Ack } else { AckKind::Nak(None) })
             .await;
-        self.stage.shared.lock().holding.remove(&batch.id);
+        self.playing.shared.lock().holding.remove(&batch.id);
         done.unwrap_or(Ok(()))
     }
 
@@ -98,22 +98,24 @@ impl Shift {
 
     async fn next_message(&self) -> Option<Message> {
         let (generation, known) = {
-            let shared = self.stage.shared.lock();
+            let shared = self.playing.shared.lock();
             (shared.generation, shared.consumer.clone().filter(|(known, _)| *known == shared.generation))
         };
         let consumer = match known {
             Some((_, consumer)) => consumer,
             None => self
                 .jetstream
-                .get_consumer_from_stream(names::consumer(generation), self.stage.run.job_stream())
+                .get_consumer_from_stream(names::consumer(generation), self.playing.run.job_stream())
                 .await
                 .ok()?,
         };
-        self.stage.shared.lock().consumer = Some((generation, consumer.clone()));
+        self.playing.shared.lock().consumer = Some((generation, consumer.clone()));
         let next = async { consumer.fetch().max_messages(1).messages().await.ok()?.next().await?.ok() };
         // A queue that is gone does not answer, so do not wait for it once there is a newer one.
         let outdated = async {
-            while self.stage.shared.lock().generation == generation && !self.stage.table.is_cancelled() {
+            while self.playing.shared.lock().generation == generation
+                && !self.playing.active_run.is_cancelled()
+            {
                 sleep(CANCEL_CHECK).await;
             }
         };
@@ -126,22 +128,22 @@ impl Shift {
     /// Renews the lease until the run is cancelled.
     async fn keep_lease(&self, message: &Message) {
         let mut renewed_at = Instant::now();
-        while !self.stage.table.is_cancelled() {
+        while !self.playing.active_run.is_cancelled() {
             sleep(CANCEL_CHECK).await;
-            if renewed_at.elapsed() >= self.stage.admitted.lease / 4 {
+            if renewed_at.elapsed() >= self.playing.admitted.lease / 4 {
                 self.acknowledge(message, AckKind::Progress).await;
                 renewed_at = Instant::now();
             }
         }
     }
 
-    async fn play(&self, batch: &Batch, pool: &Pool) -> Result<Results, String> {
-        let (admitted, began) = (&self.stage.admitted, Instant::now());
+    async fn play(&self, batch: &Batch, pool: &ThreadPool) -> Result<Results, String> {
+        let (admitted, began) = (&self.playing.admitted, Instant::now());
         let (sender, mut reports) = unbounded_channel();
         let report: Arc<dyn Fn(Report) + Send + Sync> = Arc::new(move |report| drop(sender.send(report)));
         for job in &batch.jobs {
             pool.submit(
-                &self.stage.table,
+                &self.playing.active_run,
                 job.to_job(&admitted.setup).ok_or("it sent a job that cannot be played")?,
                 &report,
             );
@@ -174,10 +176,10 @@ impl Shift {
         for payload in split_to_fit(results, room)? {
             // The batch counts as held while this waits, so a lost answer must not cost more than a lease.
             let request =
-                || Request::new().payload(payload.clone().into()).timeout(Some(self.stage.admitted.lease));
+                || Request::new().payload(payload.clone().into()).timeout(Some(self.playing.admitted.lease));
             let receipt = loop {
                 if is_connected(&self.client)
-                    && let Ok(reply) = self.client.send_request(self.stage.run.results(), request()).await
+                    && let Ok(reply) = self.client.send_request(self.playing.run.results(), request()).await
                     && let Ok(receipt) = serde_json::from_slice::<Receipt>(&reply.payload)
                 {
                     break receipt;

@@ -15,16 +15,16 @@ use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
 use super::backlog::{Backlog, Dropped};
-use super::crew::Crew;
 use super::cross_check::CrossChecks;
+use super::fault_check;
+use super::fault_check::FaultChecks;
+use super::known_workers::KnownWorkers;
 use super::queue::Queue;
-use super::second_opinion;
-use super::second_opinion::SecondOpinions;
 use crate::base::{ClusterNotice, Error};
 use crate::engines::uci::HashedFile;
 use crate::model::{Job, Played, Setup, check_name};
-use crate::workers::News;
-use crate::workers::cluster::connection::{is_connected, mention};
+use crate::workers::ClusterUpdate;
+use crate::workers::cluster::connection::{is_connected, publish_if_connected};
 use crate::workers::cluster::names::{OFFERS, RunId};
 use crate::workers::cluster::wire::{self, Offer, PROTOCOL, Presence, Receipt, Results, Terms, printable};
 
@@ -37,14 +37,14 @@ const CLOSING_TIME: Duration = Duration::from_secs(2);
 const MOST_WARNINGS_OF_A_KIND: u32 = 5;
 
 /// Where the dispatcher's findings go.
-pub(super) struct Outlet {
+pub(super) struct Channels {
     pub(super) played: Sender<Result<Played, Error>>,
-    pub(super) news: Sender<News>,
+    pub(super) update: Sender<ClusterUpdate>,
     pub(super) demand: Arc<AtomicUsize>,
 }
 
 /// The end of something that had to wait for the server.
-enum Errand {
+enum TaskResult {
     Published,
     NotPublished(u64),
     /// With the new generation, if the queue had to be built again.
@@ -61,12 +61,12 @@ pub(super) struct Dispatcher {
     lease: Duration,
     results: Subscriber,
     presence: Subscriber,
-    outlet: Outlet,
+    channels: Channels,
     backlog: Backlog,
-    crew: Crew,
+    known_workers: KnownWorkers,
     cross_checks: CrossChecks,
-    second_opinions: SecondOpinions,
-    errands: JoinSet<Errand>,
+    fault_checks: FaultChecks,
+    tasks: JoinSet<TaskResult>,
     /// By hash; a file is taken out while it is being sent.
     files: HashMap<String, PathBuf>,
     uploading: HashMap<String, PathBuf>,
@@ -84,7 +84,7 @@ impl Dispatcher {
         previous: Option<RunId>,
         terms: Terms,
         files: HashMap<String, PathBuf>,
-        outlet: Outlet,
+        channels: Channels,
     ) -> Result<Self, async_nats::Error> {
         let queue = Queue::new(client.clone(), run, terms.lease.get(), !files.is_empty());
         if let Some(previous) = previous {
@@ -100,12 +100,12 @@ impl Dispatcher {
             built_on: Some(connections(&client)),
             client,
             queue,
-            outlet,
+            channels,
             backlog: Backlog::default(),
-            crew: Crew::new(),
+            known_workers: KnownWorkers::new(),
             cross_checks: CrossChecks::default(),
-            second_opinions: SecondOpinions::default(),
-            errands: JoinSet::new(),
+            fault_checks: FaultChecks::default(),
+            tasks: JoinSet::new(),
             files,
             uploading: HashMap::new(),
             inspecting: false,
@@ -129,20 +129,20 @@ impl Dispatcher {
                 },
                 Some(message) = self.results.next() => self.receive(message).await,
                 Some(message) = self.presence.next() => self.hear(&message),
-                Some(Ok(errand)) = self.errands.join_next() => self.finish(errand),
+                Some(Ok(result)) = self.tasks.join_next() => self.finish(result),
                 _ = flushes.tick() => flush = true,
-                _ = offers.tick() => self.look_around().await,
+                _ = offers.tick() => self.offer_and_review().await,
             }
             self.send_jobs(flush);
         }
-        self.errands.shutdown().await;
+        self.tasks.shutdown().await;
         if is_connected(&self.client) {
             let _ = timeout(CLOSING_TIME, withdraw(&self.client, &self.queue, self.offer.run)).await;
         }
     }
 
-    fn tell(&self, news: News) {
-        let _ = self.outlet.news.send(news);
+    fn tell(&self, update: ClusterUpdate) {
+        let _ = self.channels.update.send(update);
     }
 
     /// Gives only a few warnings of each kind, or a broken worker could fill the summary.
@@ -150,32 +150,34 @@ impl Dispatcher {
         let count = self.warnings.entry(discriminant(&notice)).or_default();
         *count = count.saturating_add(notice.is_warning().into());
         match *count {
-            ..MOST_WARNINGS_OF_A_KIND => self.tell(News::Notice(notice)),
-            MOST_WARNINGS_OF_A_KIND => self.tell(News::Notice(ClusterNotice::LastOfItsKind(notice.into()))),
+            ..MOST_WARNINGS_OF_A_KIND => self.tell(ClusterUpdate::Notice(notice)),
+            MOST_WARNINGS_OF_A_KIND => {
+                self.tell(ClusterUpdate::Notice(ClusterNotice::LastOfItsKind(notice.into())))
+            }
             _ => {}
         }
     }
 
     fn send_jobs(&mut self, flush: bool) {
-        let size = self.backlog.batch_size(self.crew.slots());
+        let size = self.backlog.batch_size(self.known_workers.slots());
         // A batch in play and one in the queue for each slot, and a few for workers yet to come.
-        self.outlet.demand.store((2 * self.crew.slots() + 2) * size, Ordering::Relaxed);
+        self.channels.demand.store((2 * self.known_workers.slots() + 2) * size, Ordering::Relaxed);
         if self.built_on.is_none() || !is_connected(&self.client) {
             return;
         }
         for batch in self.backlog.due(size, flush, Instant::now()) {
             let queue = self.queue.clone();
-            self.errands.spawn(async move {
+            self.tasks.spawn(async move {
                 if queue.publish(wire::to_bytes(&batch)).await.is_ok() {
-                    return Errand::Published;
+                    return TaskResult::Published;
                 }
                 sleep(RETRY_DELAY).await;
-                Errand::NotPublished(batch.id)
+                TaskResult::NotPublished(batch.id)
             });
         }
     }
 
-    async fn look_around(&mut self) {
+    async fn offer_and_review(&mut self) {
         let (now, connected) = (Instant::now(), is_connected(&self.client));
         if std::mem::replace(&mut self.was_connected, connected) && !connected {
             self.notify(ClusterNotice::ServerGone);
@@ -183,10 +185,10 @@ impl Dispatcher {
         if !connected {
             return;
         }
-        mention(&self.client, OFFERS, wire::to_json(&self.offer)).await;
-        self.crew.review(now).into_iter().for_each(|news| self.tell(news));
+        publish_if_connected(&self.client, OFFERS, wire::to_json(&self.offer)).await;
+        self.known_workers.review(now).into_iter().for_each(|update| self.tell(update));
         self.backlog.recover_lost(self.lease, now);
-        for played in self.second_opinions.unanswered(self.crew.has_two_players(), &mut self.backlog) {
+        for played in self.fault_checks.unanswered(self.known_workers.has_two_workers(), &mut self.backlog) {
             self.count(played);
         }
         if !std::mem::replace(&mut self.inspecting, true) {
@@ -194,11 +196,11 @@ impl Dispatcher {
             self.built_on.take_if(|built_on| *built_on != connections(&self.client));
             let (queue, generation, stale) =
                 (self.queue.clone(), self.offer.generation, self.built_on.is_none());
-            self.errands.spawn(async move {
+            self.tasks.spawn(async move {
                 if !stale && !queue.is_gone(generation).await {
-                    return Errand::Inspected(Ok(None));
+                    return TaskResult::Inspected(Ok(None));
                 }
-                Errand::Inspected(
+                TaskResult::Inspected(
                     queue
                         .build(generation + 1)
                         .await
@@ -209,11 +211,11 @@ impl Dispatcher {
         }
     }
 
-    fn finish(&mut self, errand: Errand) {
-        match errand {
-            Errand::Published => {}
-            Errand::NotPublished(batch) => self.backlog.send_again(batch),
-            Errand::Inspected(found) => {
+    fn finish(&mut self, result: TaskResult) {
+        match result {
+            TaskResult::Published => {}
+            TaskResult::NotPublished(batch) => self.backlog.send_again(batch),
+            TaskResult::Inspected(found) => {
                 self.inspecting = false;
                 match found {
                     Ok(None) => {}
@@ -229,14 +231,14 @@ impl Dispatcher {
                     }
                 }
             }
-            Errand::FileChanged(path) => {
+            TaskResult::FileChanged(path) => {
                 let why = format!(
                     "{} has changed since the run began; put the old file back, and resume",
                     path.display()
                 );
-                let _ = self.outlet.played.send(Err(Error::aborted(why)));
+                let _ = self.channels.played.send(Err(Error::aborted(why)));
             }
-            Errand::Uploaded(sha256, sent) => {
+            TaskResult::Uploaded(sha256, sent) => {
                 let Some(path) = self.uploading.remove(&sha256) else { return };
                 if let Err(problem) = sent {
                     self.notify(ClusterNotice::UploadFailed { path: path.clone(), problem });
@@ -250,21 +252,21 @@ impl Dispatcher {
         let Ok(presence) = serde_json::from_slice::<Presence>(&message.payload) else { return };
         let now = Instant::now();
         self.backlog.note_presence(&presence, now);
-        if let Some(notice) = self.crew.hear(&presence, now) {
+        if let Some(notice) = self.known_workers.hear(&presence, now) {
             self.notify(notice);
         }
         if let Some((sha256, path)) = presence.wants.and_then(|sha256| self.files.remove_entry(&sha256)) {
             self.uploading.insert(sha256.clone(), path.clone());
             let queue = self.queue.clone();
-            self.errands.spawn(async move {
+            self.tasks.spawn(async move {
                 let source = path.clone();
                 let read = tokio::task::spawn_blocking(move || HashedFile::read(&source)).await;
                 if !matches!(read, Ok(Ok(file)) if file.sha256 == sha256) {
-                    return Errand::FileChanged(path);
+                    return TaskResult::FileChanged(path);
                 }
                 let sent = queue.upload(&sha256, &path).await.map_err(|cause| cause.to_string());
                 sleep(UPLOAD_PAUSE).await;
-                Errand::Uploaded(sha256, sent)
+                TaskResult::Uploaded(sha256, sent)
             });
         }
     }
@@ -281,18 +283,18 @@ impl Dispatcher {
             }
         };
         if let Some(reply) = message.reply {
-            mention(&self.client, reply, wire::to_json(&receipt)).await;
+            publish_if_connected(&self.client, reply, wire::to_json(&receipt)).await;
         }
     }
 
     fn count(&self, played: Played) {
-        let _ = self.outlet.played.send(Ok(played));
+        let _ = self.channels.played.send(Ok(played));
     }
 
     fn take(&mut self, results: Results) -> Receipt {
         let Results { worker: id, batch, clock_scale, .. } = results;
         let worker: Arc<str> = printable(&results.name).into();
-        if self.second_opinions.is_barred(id) {
+        if self.fault_checks.is_barred(id) {
             return Err("engines fail on this worker that play soundly on others".into());
         }
         let taken = match self.backlog.accept(results, &self.setup.rules) {
@@ -301,19 +303,19 @@ impl Dispatcher {
                 self.notify(ClusterNotice::RepeatedResult { worker: worker.to_string() });
                 return Ok(());
             }
-            Err(Dropped::Unfit(why)) => {
+            Err(Dropped::Invalid(why)) => {
                 self.notify(ClusterNotice::UnfitResult { worker: worker.to_string(), problem: why.clone() });
                 return Err(why);
             }
         };
-        let can_compare = !self.setup.is_timed() && self.crew.has_two_players();
+        let can_compare = !self.setup.is_timed() && self.known_workers.has_two_workers();
         for (job, mut result) in taken {
             result.make_printable();
             if let Some(difference) = self.cross_checks.settle(batch, &result, &worker) {
                 difference.into_iter().for_each(|warning| self.notify(warning));
                 continue;
             }
-            match self.second_opinions.settle(batch, &result.games) {
+            match self.fault_checks.settle(batch, &result.games) {
                 Some((first, true)) => {
                     self.count(first);
                     continue;
@@ -324,14 +326,14 @@ impl Dispatcher {
                 }),
                 None => {}
             }
-            let is_doubted = can_compare && second_opinion::needs_one(&result.games);
-            if can_compare && !is_doubted {
+            let needs_check = can_compare && fault_check::is_needed(&result.games);
+            if can_compare && !needs_check {
                 self.cross_checks.sample(&job, &result, (id, &worker), &mut self.backlog);
             }
             let played = Played { job, games: result.games, worker: Arc::clone(&worker), clock_scale };
-            self.crew.credit(id, &played);
-            if is_doubted {
-                self.second_opinions.ask(id, played, &mut self.backlog)
+            self.known_workers.count_games(id, &played);
+            if needs_check {
+                self.fault_checks.ask(id, played, &mut self.backlog)
             } else {
                 self.count(played)
             }
@@ -347,6 +349,6 @@ fn connections(client: &Client) -> u64 {
 /// Tells the workers that a run is over, and removes all that it has on the server.
 async fn withdraw(client: &Client, queue: &Queue, run: RunId) {
     let over = Offer { protocol: PROTOCOL, run, generation: 0, terms: serde_json::Value::Null };
-    mention(client, OFFERS, wire::to_json(&over)).await;
+    publish_if_connected(client, OFFERS, wire::to_json(&over)).await;
     queue.remove(run).await;
 }

@@ -9,7 +9,7 @@ use crate::stats::{Forecast, Population, Sprt};
 
 const LEAST_GAMES: u64 = 20;
 
-pub(super) struct Outlook {
+pub(super) struct TimeEstimate {
     began: Instant,
     time_left: Option<Duration>,
     games_before: u64,
@@ -18,7 +18,7 @@ pub(super) struct Outlook {
     told: Option<bool>,
 }
 
-impl Outlook {
+impl TimeEstimate {
     pub(super) fn new(plan: &Plan<'_>, games_before: u64) -> Self {
         Self {
             began: Instant::now(),

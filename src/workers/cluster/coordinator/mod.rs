@@ -1,11 +1,11 @@
 //! The coordinator's side: a [`Workforce`] whose workers are on other machines.
 
 mod backlog;
-mod crew;
 mod cross_check;
 mod dispatcher;
+mod fault_check;
+mod known_workers;
 mod queue;
-mod second_opinion;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -21,14 +21,14 @@ use super::wire::Terms;
 use super::{runtime, trial};
 use crate::base::{ClusterNotice, Error, os};
 use crate::model::{ClusterSettings, EngineSpec, Job, Played, Setup, Source};
-use crate::workers::{News, Workforce};
-use dispatcher::{Dispatcher, Outlet};
+use crate::workers::{ClusterUpdate, Workforce};
+use dispatcher::{Channels, Dispatcher};
 
 pub(crate) struct ClusterWorkforce {
     /// Closing it ends the run on the server.
     jobs: Option<UnboundedSender<Job>>,
     played: Receiver<Result<Played, Error>>,
-    news: Receiver<News>,
+    update: Receiver<ClusterUpdate>,
     demand: Arc<AtomicUsize>,
     thread: Option<JoinHandle<()>>,
 }
@@ -49,16 +49,16 @@ impl ClusterWorkforce {
         cluster: &ClusterSettings,
         previous_id: Option<u64>,
     ) -> Result<Self, Error> {
-        let (news_in, news) = crossbeam_channel::unbounded();
+        let (updates_in, update) = crossbeam_channel::unbounded();
         let runtime = runtime()?;
         let client = runtime.block_on(super::connection::connect(&cluster.address))?;
         if setup.is_timed() && cluster.reference_nps.is_none() {
-            let _ = news_in.send(News::Notice(ClusterNotice::ClocksNotScaled));
+            let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::ClocksNotScaled));
         }
         let logs_stderr =
             |engine: &EngineSpec| matches!(&engine.source, Source::Uci(program) if program.stderr.is_some());
         if setup.log.is_some() || setup.engines.iter().any(logs_stderr) {
-            let _ = news_in.send(News::Notice(ClusterNotice::LogsNotWritten));
+            let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::LogsNotWritten));
         }
         let (portable, files) = PortableSetup::of(setup)?;
         let terms = Terms {
@@ -73,8 +73,8 @@ impl ClusterWorkforce {
 
         let ((played_in, played), (jobs, jobs_out)) = (crossbeam_channel::unbounded(), unbounded_channel());
         let demand = Arc::<AtomicUsize>::default();
-        let outlet = Outlet { played: played_in, news: news_in, demand: Arc::clone(&demand) };
-        let opened = Dispatcher::open(client, run, previous_id.map(RunId), terms, files, outlet);
+        let channels = Channels { played: played_in, update: updates_in, demand: Arc::clone(&demand) };
+        let opened = Dispatcher::open(client, run, previous_id.map(RunId), terms, files, channels);
         let dispatcher = runtime.block_on(opened).map_err(|cause| {
             Error::aborted(format!(
                 "cannot make a queue at {}: {cause}; start nats-server with --jetstream",
@@ -86,7 +86,7 @@ impl ClusterWorkforce {
             runtime.shutdown_background();
         });
         let thread = thread.map_err(Error::no_thread)?;
-        Ok(Self { jobs: Some(jobs), played, news, demand, thread: Some(thread) })
+        Ok(Self { jobs: Some(jobs), played, update, demand, thread: Some(thread) })
     }
 }
 
@@ -102,8 +102,8 @@ impl Workforce for ClusterWorkforce {
         }
     }
 
-    fn collect(&mut self, patience: Duration) -> Result<Option<Played>, Error> {
-        match self.played.recv_timeout(patience) {
+    fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
+        match self.played.recv_timeout(timeout) {
             Ok(played) => played.map(Some),
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => {
@@ -112,8 +112,8 @@ impl Workforce for ClusterWorkforce {
         }
     }
 
-    fn news(&mut self) -> Option<News> {
-        self.news.try_recv().ok()
+    fn update(&mut self) -> Option<ClusterUpdate> {
+        self.update.try_recv().ok()
     }
 }
 

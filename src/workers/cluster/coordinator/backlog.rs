@@ -34,7 +34,7 @@ impl Outstanding {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Dropped {
     Repeated,
-    Unfit(String),
+    Invalid(String),
 }
 
 #[derive(Default)]
@@ -145,19 +145,20 @@ impl Backlog {
         results: Results,
         rules: &Rules,
     ) -> Result<Vec<(Job, JobResult)>, Dropped> {
-        let unfit = |why: &str| Dropped::Unfit(why.to_owned());
+        let invalid = |why: &str| Dropped::Invalid(why.to_owned());
         let Some(batch) = self.batches.get_mut(&results.batch) else {
             let was_sent = (1..=self.next_id).contains(&results.batch);
-            return Err(if was_sent { Dropped::Repeated } else { unfit("no such job was sent") });
+            return Err(if was_sent { Dropped::Repeated } else { invalid("no such job was sent") });
         };
         if results.clock_scale.is_some_and(|scale| !(scale.is_finite() && scale > 0.0)) {
-            return Err(unfit("its clock scale is no number"));
+            return Err(invalid("its clock scale is no number"));
         }
         let mut fresh: Vec<JobResult> = Vec::new();
         for result in results.jobs {
             let job = batch.jobs.iter().find(|job| job.index == result.index);
             if let Some(job) = job.filter(|_| fresh.iter().all(|other| other.index != result.index)) {
-                check(job, &result, rules).map_err(|why| unfit(&format!("job {}: {why}", job.index + 1)))?;
+                check(job, &result, rules)
+                    .map_err(|why| invalid(&format!("job {}: {why}", job.index + 1)))?;
                 fresh.push(result);
             }
         }
@@ -237,7 +238,7 @@ mod tests {
         for spoil in spoilers {
             let mut results = resignations(0);
             spoil(&mut results);
-            assert!(matches!(backlog.accept(results, &rules), Err(Dropped::Unfit(_))));
+            assert!(matches!(backlog.accept(results, &rules), Err(Dropped::Invalid(_))));
         }
         let mut twice = resignations(0);
         twice.jobs.push(twice.jobs[0].clone());

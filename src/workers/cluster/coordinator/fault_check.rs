@@ -13,25 +13,25 @@ use crate::referee::{GameRecord, Termination};
 const MOST_STRIKES: u32 = 3;
 
 #[derive(Default)]
-pub(super) struct SecondOpinions {
+pub(super) struct FaultChecks {
     /// By the batch that plays it again, with the worker that reported it.
     held: BTreeMap<u64, (u64, Played)>,
     strikes: HashMap<u64, u32>,
 }
 
-pub(super) fn needs_one(games: &[GameRecord]) -> bool {
+pub(super) fn is_needed(games: &[GameRecord]) -> bool {
     games.iter().any(|game| matches!(game.outcome.termination, Termination::Crash | Termination::Stall))
 }
 
-impl SecondOpinions {
+impl FaultChecks {
     pub(super) fn ask(&mut self, worker: u64, played: Played, backlog: &mut Backlog) {
         self.held.insert(backlog.add_cross_check(played.job.clone(), worker), (worker, played));
     }
 
-    /// If this batch was a second opinion, the result that it is on, and whether the fault repeated.
+    /// If this batch played a faulty job again: the first result, and whether the fault repeated.
     pub(super) fn settle(&mut self, batch: u64, games: &[GameRecord]) -> Option<(Played, bool)> {
         let (worker, first) = self.held.remove(&batch)?;
-        let repeated = needs_one(games);
+        let repeated = is_needed(games);
         *self.strikes.entry(worker).or_default() += u32::from(!repeated);
         Some((first, repeated))
     }
@@ -41,11 +41,11 @@ impl SecondOpinions {
     }
 
     /// The results that must count as they are, since no other worker will play them.
-    pub(super) fn unanswered(&mut self, has_two_players: bool, backlog: &mut Backlog) -> Vec<Played> {
+    pub(super) fn unanswered(&mut self, has_two_workers: bool, backlog: &mut Backlog) -> Vec<Played> {
         let Self { held, strikes } = self;
         let mut unanswered = Vec::new();
         for (batch, (worker, played)) in
-            held.extract_if(.., |&batch, _| !has_two_players || !backlog.has(batch)).collect::<Vec<_>>()
+            held.extract_if(.., |&batch, _| !has_two_workers || !backlog.has(batch)).collect::<Vec<_>>()
         {
             backlog.withdraw(batch);
             match strikes.get(&worker) {

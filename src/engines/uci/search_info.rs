@@ -1,26 +1,26 @@
-//! What an engine said during one search, boiled down to a reply.
+//! Collects the `info` lines of one search into a reply.
 
 use regex::bytes::RegexSet;
 
 use super::info::{Info, Words};
 use crate::chess::{Game, Move, Position};
-use crate::engines::{Flaw, LineCheck, Remarks, Reply, Score};
+use crate::engines::{ExtraInfo, Flaw, LineCheck, Reply, Score};
 
-const LONGEST_REMARK: usize = 1024;
+const LONGEST_MATCHED_LINE: usize = 1024;
 
 /// What to take from an engine's output beyond its score; each costs time.
 #[derive(Clone, Default)]
-pub(crate) struct Listening {
+pub(crate) struct InfoOptions {
     pub(crate) record_line: bool,
     pub(crate) check_lines: Option<LineCheck>,
     /// A bound serves as the score of a search that gave no exact one.
     pub(crate) accept_bounds: bool,
-    /// Keep [`Remarks`], with the last line that matches each of these.
-    pub(crate) remarks: Option<RegexSet>,
+    /// Keep [`ExtraInfo`], with the last line that matches each of these.
+    pub(crate) extra_info: Option<RegexSet>,
 }
 
 #[derive(Default)]
-pub(super) struct Thoughts {
+pub(super) struct SearchInfo {
     /// The last exact score of the main line.
     score: Option<Score>,
     bound: Option<Score>,
@@ -30,37 +30,37 @@ pub(super) struct Thoughts {
     nodes: Option<u64>,
     line: Vec<Move>,
     flaw: Option<Flaw>,
-    remarks: Option<Box<Remarks>>,
+    extra_info: Option<Box<ExtraInfo>>,
 }
 
-impl Thoughts {
+impl SearchInfo {
     /// Takes in any line of output, if remarks are kept.
-    pub(super) fn overhear(&mut self, line: &[u8], listening: &Listening) {
-        let Some(patterns) = &listening.remarks else { return };
-        let remarks = self.remarks.get_or_insert_default();
-        remarks.lines.resize(patterns.len(), String::new());
+    pub(super) fn keep_matching_line(&mut self, line: &[u8], info_options: &InfoOptions) {
+        let Some(patterns) = &info_options.extra_info else { return };
+        let extra_info = self.extra_info.get_or_insert_default();
+        extra_info.lines.resize(patterns.len(), String::new());
         for pattern in patterns.matches(line) {
-            remarks.lines[pattern] =
-                String::from_utf8_lossy(&line[..line.len().min(LONGEST_REMARK)]).into_owned();
+            extra_info.lines[pattern] =
+                String::from_utf8_lossy(&line[..line.len().min(LONGEST_MATCHED_LINE)]).into_owned();
         }
     }
 
-    pub(super) fn hear(&mut self, info: &Info<'_>, game: &Game, listening: &Listening) {
+    pub(super) fn add_info(&mut self, info: &Info<'_>, game: &Game, info_options: &InfoOptions) {
         self.nodes = info.nodes.or(self.nodes);
         if info.exact_score().is_some() || (self.score.is_none() && !info.is_side_line) {
             (self.score, self.bound) = (info.exact_score(), info.score.or(self.bound));
             self.depth = info.depth.or(self.depth);
             self.seldepth = info.seldepth.or(self.seldepth);
         }
-        if let Some(remarks) = &mut self.remarks {
-            remarks.nps = info.nps.unwrap_or(remarks.nps);
-            remarks.hashfull = info.hashfull.unwrap_or(remarks.hashfull);
-            remarks.tbhits = info.tbhits.unwrap_or(remarks.tbhits);
-            remarks.millis = info.millis.unwrap_or(remarks.millis);
+        if let Some(extra_info) = &mut self.extra_info {
+            extra_info.nps = info.nps.unwrap_or(extra_info.nps);
+            extra_info.hashfull = info.hashfull.unwrap_or(extra_info.hashfull);
+            extra_info.tbhits = info.tbhits.unwrap_or(extra_info.tbhits);
+            extra_info.millis = info.millis.unwrap_or(extra_info.millis);
         }
-        if (listening.record_line || listening.check_lines.is_some()) && !info.pv.is_empty() {
+        if (info_options.record_line || info_options.check_lines.is_some()) && !info.pv.is_empty() {
             let (line, illegal) = read_line(info.pv, *game.position());
-            if let Some(check) = listening.check_lines.filter(|_| self.flaw.is_none()) {
+            if let Some(check) = info_options.check_lines.filter(|_| self.flaw.is_none()) {
                 self.flaw =
                     illegal.or_else(|| check.flaw(game, &line, info.score.filter(|_| !info.is_bound), None));
             }
@@ -70,11 +70,11 @@ impl Thoughts {
         }
     }
 
-    pub(super) fn into_reply(self, best: &str, game: &Game, listening: &Listening) -> Reply {
-        let Self { score, bound, depth, seldepth, nodes, line, flaw, remarks } = self;
+    pub(super) fn into_reply(self, best: &str, game: &Game, info_options: &InfoOptions) -> Reply {
+        let Self { score, bound, depth, seldepth, nodes, line, flaw, extra_info } = self;
         let played = game.position().parse_uci(best).ok();
-        let flaw = flaw.or_else(|| listening.check_lines?.flaw(game, &line, None, played));
-        let score = score.or(bound.filter(|_| listening.accept_bounds));
+        let flaw = flaw.or_else(|| info_options.check_lines?.flaw(game, &line, None, played));
+        let score = score.or(bound.filter(|_| info_options.accept_bounds));
         Reply {
             score,
             depth,
@@ -82,7 +82,7 @@ impl Thoughts {
             nodes,
             pv: line,
             flaw,
-            remarks,
+            extra_info,
             ..played.map_or_else(|| Reply::uci(best), Reply::new)
         }
     }

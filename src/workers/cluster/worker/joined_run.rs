@@ -10,7 +10,7 @@ use tokio::task::AbortHandle;
 
 use super::admission::Admitted;
 use crate::workers::cluster::names::RunId;
-use crate::workers::local::Table;
+use crate::workers::local::ActiveRun;
 
 /// What a run's tasks share with the worker's main loop.
 #[derive(Default)]
@@ -23,10 +23,10 @@ pub(super) struct Shared {
 }
 
 /// A run that is being played here.
-pub(super) struct Stage {
+pub(super) struct PlayingRun {
     pub(super) run: RunId,
     pub(super) admitted: Admitted,
-    pub(super) table: Arc<Table>,
+    pub(super) active_run: Arc<ActiveRun>,
     pub(super) shared: SharedHandle,
 }
 
@@ -39,35 +39,36 @@ impl SharedHandle {
     }
 }
 
-pub(super) enum Standing {
+pub(super) enum RunStatus {
     Admitting(AbortHandle),
-    Playing(Arc<Stage>),
+    Playing(Arc<PlayingRun>),
     Refused(String),
 }
 
-impl Standing {
+impl RunStatus {
     pub(super) fn playing(run: RunId, admitted: Admitted, shared: SharedHandle) -> Self {
-        let table = Arc::new(Table { setup: admitted.setup.clone(), cancelled: AtomicBool::new(false) });
-        Self::Playing(Arc::new(Stage { run, admitted, table, shared }))
+        let active_run =
+            Arc::new(ActiveRun { setup: admitted.setup.clone(), cancelled: AtomicBool::new(false) });
+        Self::Playing(Arc::new(PlayingRun { run, admitted, active_run, shared }))
     }
 }
 
-/// Whatever replaces a standing cancels its work.
-impl Drop for Standing {
+/// Replacing a status cancels its work.
+impl Drop for RunStatus {
     fn drop(&mut self) {
         match self {
             Self::Admitting(task) => task.abort(),
-            Self::Playing(stage) => stage.table.cancelled.store(true, Ordering::Relaxed),
+            Self::Playing(playing) => playing.active_run.cancelled.store(true, Ordering::Relaxed),
             Self::Refused(_) => {}
         }
     }
 }
 
-pub(super) struct Engagement {
-    pub(super) standing: Standing,
+pub(super) struct JoinedRun {
+    pub(super) status: RunStatus,
     pub(super) shared: SharedHandle,
-    /// Counted in the worker's own beats, so that being frozen does not look like the run's silence.
-    pub(super) silent_beats: u32,
+    /// Counted in the worker's own ticks, so that being frozen does not look like the run's silence.
+    pub(super) silent_ticks: u32,
     pub(super) cores_in_use: usize,
     /// The core time that it has had, by which runs take turns.
     pub(super) served: Duration,

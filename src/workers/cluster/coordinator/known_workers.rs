@@ -1,0 +1,105 @@
+//! The workers that a run has heard from.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use crate::base::ClusterNotice;
+use crate::model::{MOST_CONCURRENCY, Played, WorkerStatus};
+use crate::workers::ClusterUpdate;
+use crate::workers::cluster::wire::{Presence, printable};
+
+const SILENCE: Duration = Duration::from_secs(5);
+/// Workers answer an offer within this time.
+const FIRST_ANSWERS: Duration = Duration::from_millis(1500);
+
+struct KnownWorker {
+    name: String,
+    slots: usize,
+    refused: bool,
+    joined_at: Instant,
+    heard_at: Instant,
+    games: u64,
+    faults: u64,
+}
+
+pub(super) struct KnownWorkers {
+    workers: BTreeMap<u64, KnownWorker>,
+    slots: usize,
+    began: Instant,
+    told_of_waiting: bool,
+}
+
+impl KnownWorkers {
+    pub(super) fn new() -> Self {
+        Self { workers: BTreeMap::new(), slots: 0, began: Instant::now(), told_of_waiting: false }
+    }
+
+    pub(super) fn slots(&self) -> usize {
+        self.slots
+    }
+
+    pub(super) fn has_two_workers(&self) -> bool {
+        self.workers.values().filter(|known| known.slots > 0).nth(1).is_some()
+    }
+
+    pub(super) fn hear(&mut self, presence: &Presence, now: Instant) -> Option<ClusterNotice> {
+        if presence.leaving {
+            let known = self.workers.remove(&presence.worker)?;
+            self.slots -= known.slots;
+            return Some(ClusterNotice::WorkerLeft { worker: known.name });
+        }
+        let known = self.workers.entry(presence.worker).or_insert_with(|| KnownWorker {
+            name: printable(&presence.name),
+            slots: 0,
+            refused: false,
+            joined_at: now,
+            heard_at: now,
+            games: 0,
+            faults: 0,
+        });
+        let (name, slots) = (&known.name, presence.slots.min(MOST_CONCURRENCY));
+        let update = match &presence.refusal {
+            Some(why) if !known.refused => {
+                Some(ClusterNotice::WorkerRefused { worker: name.clone(), reason: printable(why) })
+            }
+            None if known.slots == 0 && slots > 0 => {
+                known.joined_at = now;
+                Some(ClusterNotice::WorkerJoined { worker: name.clone(), concurrency: slots })
+            }
+            _ => None,
+        };
+        self.slots = self.slots - known.slots + slots;
+        (known.slots, known.refused, known.heard_at) = (slots, presence.refusal.is_some(), now);
+        update
+    }
+
+    pub(super) fn count_games(&mut self, worker: u64, played: &Played) {
+        if let Some(known) = self.workers.get_mut(&worker) {
+            known.games += played.games.len() as u64;
+            known.faults += played.games.iter().filter(|game| game.outcome.fault.is_some()).count() as u64;
+        }
+    }
+
+    /// Drops those that have fallen silent, and reports on the rest.
+    pub(super) fn review(&mut self, now: Instant) -> Vec<ClusterUpdate> {
+        let mut update = Vec::new();
+        for (_, known) in self.workers.extract_if(.., |_, known| now - known.heard_at > SILENCE) {
+            self.slots -= known.slots;
+            update.push(ClusterUpdate::Notice(ClusterNotice::WorkerSilent { worker: known.name }));
+        }
+        let waiting = self.workers.values().all(|known| known.refused) && now - self.began > FIRST_ANSWERS;
+        if waiting && !self.told_of_waiting {
+            update.push(ClusterUpdate::Notice(ClusterNotice::NoWorkers));
+        }
+        self.told_of_waiting = waiting;
+        let status = |known: &KnownWorker| WorkerStatus {
+            name: known.name.clone(),
+            games_a_second: known.games as f64 / (now - known.joined_at).as_secs_f64().max(0.1),
+            faults: known.faults,
+        };
+        update.push(ClusterUpdate::Workers(
+            self.workers.values().filter(|known| known.slots > 0).map(status).collect(),
+        ));
+        update
+    }
+}
