@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::base::{FrontEnd, InputError, Setting};
+use crate::base::{FrontEnd, InputError, Setting, setting};
 
 /// Why a run could not start or go on. The message names the cause and the cure.
 #[derive(Debug)]
@@ -25,60 +25,29 @@ pub enum ErrorKind {
 }
 
 /// A failure whose message names a setting has a variant, so that each front end can word it.
+/// Any other is `Text`.
 #[derive(Debug)]
 pub(crate) enum Cause {
-    /// A message that is the same for every front end.
     Text(String),
     File(InputError),
-    /// `problem` says what is wrong with the setting's value.
-    BadValue {
-        setting: Setting,
-        problem: String,
-    },
-    NotTwoEngines {
-        engines: usize,
-    },
+
+    BadValue { setting: Setting, problem: String },
+    NotTwoEngines { engines: usize },
     TooFewEngines,
     NotOneEngine,
     AnchorWithoutRatings,
     FolderHoldsRun(PathBuf),
-    CannotMakeFolder {
-        path: PathBuf,
-        problem: String,
-    },
-    UnusableCache {
-        path: PathBuf,
-        problem: String,
-    },
-    FewerGamesThanPlayed {
-        played: u64,
-    },
-    NoSoftNodes {
-        engine: String,
-    },
-    OptionContradictsVariant {
-        engine: String,
-    },
-    /// `evidence` is the engine's last output, on lines of its own.
-    SlowStart {
-        engine: String,
-        awaited: &'static str,
-        seconds: f64,
-        evidence: String,
-    },
-    NoThread {
-        problem: String,
-    },
-    SuspendedTooOften {
-        times: u32,
-    },
-    TooManyFaults {
-        faults: u64,
-        allowed: u64,
-    },
-    OnlyFaults {
-        games: u64,
-    },
+    CannotMakeFolder { path: PathBuf, problem: String },
+    UnusableCache { path: PathBuf, problem: String },
+    FewerGamesThanPlayed { played: u64 },
+    NoSoftNodes { engine: String },
+    OptionContradictsVariant { engine: String },
+
+    SlowStart { engine: String, awaited: &'static str, seconds: f64, last_output: String },
+    NoThread { problem: String },
+    SuspendedTooOften { times: u32 },
+    TooManyFaults { faults: u64, allowed: u64 },
+    OnlyFaults { games: u64 },
 }
 
 impl Cause {
@@ -91,7 +60,7 @@ impl Cause {
     }
 
     fn text(&self, front_end: FrontEnd) -> String {
-        use Setting::*;
+        use setting::*;
         let name = |setting| front_end.name(setting);
         match self {
             Self::Text(text) => text.clone(),
@@ -99,67 +68,67 @@ impl Cause {
             Self::BadValue { setting, problem } => format!("{}: {problem}", name(*setting)),
             Self::NotTwoEngines { engines } => format!(
                 "a match is between two engines, not {engines}; give {} twice, or use `runner tournament`",
-                name(Engine)
+                name(ENGINE)
             ),
             Self::TooFewEngines => {
-                format!("a tournament needs two or more engines; give {} for each", name(Engine))
+                format!("a tournament needs two or more engines; give {} for each", name(ENGINE))
             }
             Self::NotOneEngine => {
-                format!("self-play has one engine on both sides; give {} once", name(Engine))
+                format!("self-play has one engine on both sides; give {} once", name(ENGINE))
             }
             Self::AnchorWithoutRatings => {
-                format!("{} fixes ratings, which need three or more engines", name(Anchor))
+                format!("{} fixes ratings, which need three or more engines", name(ANCHOR))
             }
             Self::FolderHoldsRun(path) => format!(
                 "{0} already holds a run; choose another {1}, or `runner resume {0}`",
                 path.display(),
-                name(Out)
+                name(OUT)
             ),
             Self::CannotMakeFolder { path, problem } => {
                 format!(
                     "cannot make the folder {}: {problem}; choose another with {}",
                     path.display(),
-                    name(Out)
+                    name(OUT)
                 )
             }
             Self::UnusableCache { path, problem } => {
-                let cure = front_end.advice(Cache, |cache| format!("; choose another {cache}"));
+                let cure = front_end.advice(CACHE, |cache| format!("; choose another {cache}"));
                 format!("cannot use {}: {problem}{cure}", path.display())
             }
             Self::FewerGamesThanPlayed { played } => {
-                format!("the run already has {played} games; give {} at least that", name(Games))
+                format!("the run already has {played} games; give {} at least that", name(GAMES))
             }
             Self::NoSoftNodes { engine } => format!(
                 "{engine}: it has no option SoftNodes, and so no soft node limit; give it {} or {} instead",
-                name(Nodes),
-                name(Depth)
+                name(NODES),
+                name(DEPTH)
             ),
             Self::OptionContradictsVariant { engine } => format!(
                 "{engine}: option UCI_Chess960 contradicts the variant; leave it out, and use {}",
-                name(Variant)
+                name(VARIANT)
             ),
-            Self::SlowStart { engine, awaited, seconds, evidence } => {
+            Self::SlowStart { engine, awaited, seconds, last_output } => {
                 let cure = front_end
-                    .advice(StartupTimeout, |timeout| format!("; if it is only slow, raise {timeout}"));
-                format!("{engine} did not start: no {awaited} within {seconds} s{cure}{evidence}")
+                    .advice(STARTUP_TIMEOUT, |timeout| format!("; if it is only slow, raise {timeout}"));
+                format!("{engine} did not start: no {awaited} within {seconds} s{cure}{last_output}")
             }
             Self::NoThread { problem } => {
-                format!("cannot start a thread: {problem}; lower {}", name(Concurrency))
+                format!("cannot start a thread: {problem}; lower {}", name(CONCURRENCY))
             }
             Self::SuspendedTooOften { times } => format!(
                 "the runner was suspended {times} times in one game, which spoils its clocks; let it run \
                  undisturbed, or use {}",
-                name(Nodes)
+                name(NODES)
             ),
             Self::TooManyFaults { faults, allowed } => {
                 format!(
                     "{faults} crashes, stalls and illegal moves are more than {} {allowed} allows",
-                    name(MaxFaults)
+                    name(MAX_FAULTS)
                 )
             }
             Self::OnlyFaults { games } => format!(
                 "the first {games} games all ended in a crash, a stall or an illegal move; {} N plays on",
-                name(MaxFaults)
+                name(MAX_FAULTS)
             ),
         }
     }

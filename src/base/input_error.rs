@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::{FrontEnd, Setting};
+use crate::base::{FrontEnd, setting};
 
 /// It displays as `FILE, line N: cause; cure`.
 #[derive(Debug, Clone, PartialEq)]
@@ -60,18 +60,18 @@ impl InputError {
     pub(crate) fn text(&self, front_end: FrontEnd) -> String {
         let Fields { file, line, cause, cure, is_skippable } = &*self.0;
         let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
-        let with_plies = front_end.advice(Setting::Plies, |plies| format!(" with `{plies}`"));
+        let with_plies = front_end.advice(setting::PLIES, |plies| format!(" with `{plies}`"));
         let mut cure = match cure {
             Cure::Text(text) => text.clone(),
             Cure::ChooseChess960 => {
-                format!("for a Chess960 book add `{}`", front_end.name(Setting::Chess960))
+                format!("for a Chess960 book add `{}`", front_end.name(setting::CHESS960))
             }
             Cure::ShortenLines => format!("shorten its lines{with_plies}"),
             Cure::ReplaceBookOrShortenLines => format!("use another book, or shorten PGN lines{with_plies}"),
         };
         if *is_skippable {
             cure += &front_end
-                .advice(Setting::SkipBadOpenings, |skip| format!(", or drop such openings with `{skip}`"));
+                .advice(setting::SKIP_BAD_OPENINGS, |skip| format!(", or drop such openings with `{skip}`"));
         }
         format!("{file}{line}: {cause}; {cure}")
     }

@@ -3,88 +3,36 @@
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
-use crate::base::wording::plural;
-use crate::base::{ClusterNotice, FrontEnd, InputError, Setting};
+use crate::base::{ClusterNotice, FrontEnd, InputError, plural, setting};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Notice {
     // The opening book.
-    SkippedBadOpenings {
-        file: String,
-        count: u64,
-    },
+    SkippedBadOpenings { file: String, count: u64 },
     SkippedOpening(InputError),
-    /// `lines` are those of the first few.
-    SkippedFinishedGames {
-        file: String,
-        count: u64,
-        lines: Vec<u64>,
-    },
-    Transpositions {
-        repeats: u64,
-        pairs: u64,
-    },
-    DuplicatesCounted {
-        duplicates: u64,
-        pairs: u64,
-    },
-    DuplicatesLeftOut {
-        duplicates: u64,
-        pairs: u64,
-        openings: u64,
-    },
+
+    SkippedFinishedGames { file: String, count: u64, first_lines: Vec<u64> },
+    Transpositions { repeats: u64, pairs: u64 },
+    DuplicatesCounted { duplicates: u64, pairs: u64 },
+    DuplicatesLeftOut { duplicates: u64, pairs: u64, openings: u64 },
 
     // The settings.
-    TooFewCores {
-        concurrency: usize,
-        threads: usize,
-        cores: usize,
-    },
+    TooFewCores { concurrency: usize, threads: usize, cores: usize },
     GateUnderClock,
     SlowdownUnchecked,
 
     // The engines.
-    UnknownOption {
-        engine: String,
-        option: String,
-    },
-    BadOptionValue {
-        engine: String,
-        option: String,
-        problem: String,
-    },
-    OwnBook {
-        engine: String,
-    },
-    Forfeit {
-        forfeit: Forfeit,
-        may_ignore_limit: bool,
-    },
-    BadPv {
-        game: u64,
-        engine: String,
-        flaw: String,
-    },
-    IgnoredLimit {
-        engine: String,
-        how: IgnoredLimit,
-    },
-    EngineFailures {
-        engine: String,
-        count: u64,
-        games: u64,
-        has_stalls: bool,
-    },
-    LossesOnTime {
-        count: u64,
-        games: u64,
-    },
+    UnknownOption { engine: String, option: String },
+    BadOptionValue { engine: String, option: String, problem: String },
+    OwnBook { engine: String },
+    Forfeit { forfeit: Forfeit, may_ignore_limit: bool },
+    BadPv { game: u64, engine: String, flaw: String },
+    IgnoredLimit { engine: String, how: IgnoredLimit },
+    EngineFailures { engine: String, count: u64, games: u64, has_stalls: bool },
+    LossesOnTime { count: u64, games: u64 },
 
     // Ratings.
-    TooManyToRate {
-        engines: usize,
-        limit: usize,
-    },
+    TooManyToRate { engines: usize, limit: usize },
     GroupsNeverMet(Vec<Vec<String>>),
     LinkedOnlyBySweeps(Vec<String>),
 
@@ -93,12 +41,8 @@ pub(crate) enum Notice {
     UnscoredMoves(u64),
 
     // Resuming.
-    GamesPlayedAgain {
-        games: u64,
-        backup: PathBuf,
-    },
-    /// A warning that the run stored before it was resumed.
-    Stored(String),
+    GamesPlayedAgain { games: u64, backup: PathBuf },
+    StoredBeforeResume(String),
 
     Cluster(ClusterNotice),
 }
@@ -146,14 +90,14 @@ impl Notice {
     }
 
     pub(crate) fn text(&self, front_end: FrontEnd) -> String {
-        use Setting::*;
+        use setting::*;
         let name = |setting| front_end.name(setting);
         match self {
             Self::SkippedBadOpenings { file, count } => {
                 format!("{file}: skipped {count} bad opening{}", plural(*count))
             }
             Self::SkippedOpening(error) => format!("skipped {}", error.text(front_end)),
-            Self::SkippedFinishedGames { file, count, lines } => {
+            Self::SkippedFinishedGames { file, count, first_lines: lines } => {
                 let (s, more) = (plural(*count), if *count > lines.len() as u64 { ", ..." } else { "" });
                 let lines = lines.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
                 format!(
@@ -171,22 +115,22 @@ impl Notice {
             Self::DuplicatesLeftOut { duplicates, pairs, openings } => format!(
                 "{duplicates} of {pairs} pairs are duplicates of an earlier pair, move for move, and are left out of the \
                  statistics; the book has {openings} openings: give a larger one with {} (`runner book generate` makes one)",
-                name(Openings)
+                name(OPENINGS)
             ),
             Self::TooFewCores { concurrency, threads, cores } => format!(
                 "{concurrency} games at once with Threads={threads} need more than the {cores} cores here, so engines \
                  will lose thinking time; lower {}",
-                name(Concurrency)
+                name(CONCURRENCY)
             ),
             Self::GateUnderClock => {
                 format!(
                     "under a clock a rerun may give other games and another verdict; {} repeats",
-                    name(Nodes)
+                    name(NODES)
                 )
             }
             Self::SlowdownUnchecked => format!(
                 "{} was not checked: it needs two pairs of games, and both engines to report their nodes",
-                name(MaxSlowdown)
+                name(MAX_SLOWDOWN)
             ),
             Self::UnknownOption { engine, option } => {
                 format!("{engine} has no option {option}, so it is not set")
@@ -195,7 +139,7 @@ impl Notice {
                 format!("{engine}: {problem}, so {option} is not set")
             }
             Self::OwnBook { engine } => {
-                format!("{engine} has its own book on; turn it off with {}", name(OwnBookOff))
+                format!("{engine} has its own book on; turn it off with {}", name(OWN_BOOK_OFF))
             }
             Self::Forfeit { forfeit, may_ignore_limit: false } => forfeit.to_string(),
             Self::Forfeit { forfeit, may_ignore_limit: true } => {
@@ -205,11 +149,11 @@ impl Notice {
             Self::IgnoredLimit { engine, how } => {
                 format!(
                     "{engine} does not obey its limit: {how}; use a clock ({}) instead",
-                    name(TimeControl)
+                    name(TIME_CONTROL)
                 )
             }
             Self::EngineFailures { engine, count, games, has_stalls } => {
-                let stalls = format!("; stalls depend on {}, so the run may not repeat", name(StallTimeout));
+                let stalls = format!("; stalls depend on {}, so the run may not repeat", name(STALL_TIMEOUT));
                 format!(
                     "{engine} crashed, stalled or played an illegal move in {count} of {games} games, and the figures \
                      count those as losses (see faults/ in the run's folder){}",
@@ -219,8 +163,8 @@ impl Notice {
             Self::LossesOnTime { count, games } => format!(
                 "{count} of {games} games were lost on time, so the figures may measure time handling rather than \
                  strength; use a longer time control{} or a lower {}",
-                front_end.advice(TimeMargin, |margin| format!(", {margin}")),
-                name(Concurrency)
+                front_end.advice(TIME_MARGIN, |margin| format!(", {margin}")),
+                name(CONCURRENCY)
             ),
             Self::TooManyToRate { engines, limit } => {
                 format!(
@@ -238,8 +182,8 @@ impl Notice {
             ),
             Self::NoStartsLeft => format!(
                 "no new start could be found; raise {} or {}, or give a larger book",
-                name(RandomPlies),
-                name(MaxStartScore)
+                name(RANDOM_PLIES),
+                name(MAX_START_SCORE)
             ),
             Self::UnscoredMoves(moves) => {
                 format!("{moves} moves had no exact score, and so give no usable position")
@@ -249,8 +193,8 @@ impl Notice {
                  were are in {}",
                 backup.display()
             ),
-            Self::Stored(text) => text.clone(),
-            Self::Cluster(notice) => notice.text(front_end),
+            Self::StoredBeforeResume(text) => text.clone(),
+            Self::Cluster(notice) => notice.to_string(),
         }
     }
 }

@@ -9,92 +9,69 @@ pub(crate) enum FrontEnd {
     Library,
 }
 
+/// A setting, by its name in each front end that has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Setting {
-    Alpha,
-    Anchor,
-    Beta,
-    Cache,
-    Chess960,
-    Concurrency,
-    Depth,
-    Engine,
-    FirstOpening,
-    Games,
-    Log,
-    MaxFaults,
-    MaxSlowdown,
-    MaxStartScore,
-    MaxTime,
-    Nodes,
-    Openings,
-    Out,
-    OwnBookOff,
-    Plies,
-    RandomPlies,
-    SkipBadOpenings,
-    Sprt,
-    StallTimeout,
-    StartupTimeout,
-    Syzygy,
-    SyzygyPieces,
-    TimeControl,
-    TimeMargin,
-    Variant,
+pub(crate) struct Setting {
+    flag: &'static str,
+    fastchess: Option<&'static str>,
+    library: Option<&'static str>,
 }
 
-/// The command line's flag, the fastchess dialect's, and the library's method.
-type Names = (&'static str, Option<&'static str>, Option<&'static str>);
+pub(crate) const ALPHA: Setting = flag("--alpha").fastchess("-sprt alpha=").library("Sprt::with");
+pub(crate) const ANCHOR: Setting = flag("--anchor");
+pub(crate) const BETA: Setting = flag("--beta").fastchess("-sprt beta=").library("Sprt::with");
+pub(crate) const CACHE: Setting = flag("--cache");
+pub(crate) const CHESS960: Setting = flag("--variant chess960")
+    .fastchess("-variant fischerandom")
+    .library("Match::variant(Variant::Chess960)");
+pub(crate) const CONCURRENCY: Setting =
+    flag("--concurrency").fastchess("-concurrency").library("Match::concurrency");
+pub(crate) const DEPTH: Setting = flag("--depth").fastchess("depth=").library("Match::depth");
+pub(crate) const ENGINE: Setting = flag("--engine").fastchess("-engine");
+pub(crate) const FIRST_OPENING: Setting = flag("--start").fastchess("-openings start=");
+pub(crate) const GAMES: Setting = flag("--games").fastchess("-rounds").library("Match::games");
+pub(crate) const LOG: Setting = flag("--log").fastchess("-log file=");
+pub(crate) const MAX_FAULTS: Setting = flag("--max-faults").library("Match::max_faults");
+pub(crate) const MAX_SLOWDOWN: Setting = flag("--max-slowdown").library("Gate::max_slowdown");
+pub(crate) const MAX_START_SCORE: Setting = flag("--max-start-score");
+pub(crate) const MAX_TIME: Setting = flag("--max-time").library("Match::max_time");
+pub(crate) const NODES: Setting = flag("--nodes").fastchess("nodes=").library("Match::nodes");
+pub(crate) const OPENINGS: Setting =
+    flag("--openings").fastchess("-openings file=").library("Match::openings");
+pub(crate) const OUT: Setting = flag("--out").library("Match::out");
+pub(crate) const OWN_BOOK_OFF: Setting = flag("option.OwnBook=false")
+    .fastchess("option.OwnBook=false")
+    .library("Engine::option(\"OwnBook\", false)");
+pub(crate) const PLIES: Setting = flag("--plies").fastchess("-openings plies=");
+pub(crate) const RANDOM_PLIES: Setting = flag("--random-plies");
+pub(crate) const SKIP_BAD_OPENINGS: Setting = flag("--skip-bad-openings");
+pub(crate) const SPRT: Setting = flag("--sprt").fastchess("-sprt elo0= elo1=").library("Match::sprt");
+pub(crate) const STALL_TIMEOUT: Setting = flag("--stall-timeout").library("Match::stall_timeout");
+pub(crate) const STARTUP_TIMEOUT: Setting = flag("--startup-timeout").fastchess("-startup-ms");
+pub(crate) const SYZYGY: Setting = flag("--syzygy").fastchess("-tb").library("Match::syzygy");
+pub(crate) const SYZYGY_PIECES: Setting = flag("--syzygy-pieces").fastchess("-tbpieces");
+pub(crate) const TIME_CONTROL: Setting = flag("--tc").fastchess("tc=").library("Match::time_control");
+pub(crate) const TIME_MARGIN: Setting = flag("timemargin=").fastchess("timemargin=");
+pub(crate) const VARIANT: Setting = flag("--variant").fastchess("-variant").library("Match::variant");
+
+const fn flag(flag: &'static str) -> Setting {
+    Setting { flag, fastchess: None, library: None }
+}
 
 impl Setting {
-    fn names(self) -> Names {
-        match self {
-            Self::Alpha => ("--alpha", Some("-sprt alpha="), Some("Sprt::with")),
-            Self::Anchor => ("--anchor", None, None),
-            Self::Beta => ("--beta", Some("-sprt beta="), Some("Sprt::with")),
-            Self::Cache => ("--cache", None, None),
-            Self::Chess960 => (
-                "--variant chess960",
-                Some("-variant fischerandom"),
-                Some("Match::variant(Variant::Chess960)"),
-            ),
-            Self::Concurrency => ("--concurrency", Some("-concurrency"), Some("Match::concurrency")),
-            Self::Depth => ("--depth", Some("depth="), Some("Match::depth")),
-            Self::Engine => ("--engine", Some("-engine"), None),
-            Self::FirstOpening => ("--start", Some("-openings start="), None),
-            Self::Games => ("--games", Some("-rounds"), Some("Match::games")),
-            Self::Log => ("--log", Some("-log file="), None),
-            Self::MaxFaults => ("--max-faults", None, Some("Match::max_faults")),
-            Self::MaxSlowdown => ("--max-slowdown", None, Some("Gate::max_slowdown")),
-            Self::MaxStartScore => ("--max-start-score", None, None),
-            Self::MaxTime => ("--max-time", None, Some("Match::max_time")),
-            Self::Nodes => ("--nodes", Some("nodes="), Some("Match::nodes")),
-            Self::Openings => ("--openings", Some("-openings file="), Some("Match::openings")),
-            Self::Out => ("--out", None, Some("Match::out")),
-            Self::OwnBookOff => (
-                "option.OwnBook=false",
-                Some("option.OwnBook=false"),
-                Some("Engine::option(\"OwnBook\", false)"),
-            ),
-            Self::Plies => ("--plies", Some("-openings plies="), None),
-            Self::RandomPlies => ("--random-plies", None, None),
-            Self::SkipBadOpenings => ("--skip-bad-openings", None, None),
-            Self::Sprt => ("--sprt", Some("-sprt elo0= elo1="), Some("Match::sprt")),
-            Self::StallTimeout => ("--stall-timeout", None, Some("Match::stall_timeout")),
-            Self::StartupTimeout => ("--startup-timeout", Some("-startup-ms"), None),
-            Self::Syzygy => ("--syzygy", Some("-tb"), Some("Match::syzygy")),
-            Self::SyzygyPieces => ("--syzygy-pieces", Some("-tbpieces"), None),
-            Self::TimeControl => ("--tc", Some("tc="), Some("Match::time_control")),
-            Self::TimeMargin => ("timemargin=", Some("timemargin="), None),
-            Self::Variant => ("--variant", Some("-variant"), Some("Match::variant")),
-        }
+    const fn fastchess(self, words: &'static str) -> Self {
+        Self { fastchess: Some(words), ..self }
+    }
+
+    const fn library(self, method: &'static str) -> Self {
+        Self { library: Some(method), ..self }
     }
 }
 
 impl FrontEnd {
     /// The setting's name here, or its flag if this front end cannot set it.
     pub(crate) fn name(self, setting: Setting) -> &'static str {
-        self.own_name(setting).unwrap_or(setting.names().0)
+        self.own_name(setting).unwrap_or(setting.flag)
     }
 
     /// Advice that names a setting, or nothing if this front end cannot set it.
@@ -103,11 +80,10 @@ impl FrontEnd {
     }
 
     fn own_name(self, setting: Setting) -> Option<&'static str> {
-        let (flag, fastchess, library) = setting.names();
         match self {
-            Self::CommandLine => Some(flag),
-            Self::Fastchess => fastchess,
-            Self::Library => library,
+            Self::CommandLine => Some(setting.flag),
+            Self::Fastchess => setting.fastchess,
+            Self::Library => setting.library,
         }
     }
 }

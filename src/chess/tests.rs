@@ -1,7 +1,7 @@
 //! The parts that only the crate sees, over seeded random games.
 
 use super::{Color, Game, Position, Variant};
-use crate::base::random::Rng;
+use crate::base::Rng;
 
 fn random_positions() -> Vec<Position> {
     let mut random = Rng::new(1);

@@ -2,7 +2,7 @@
 
 use super::{Exit, output};
 use crate::base::Error;
-use crate::engines::builtin::{self, Version};
+use crate::engines::{Version, builtin};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

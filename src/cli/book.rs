@@ -15,8 +15,7 @@ use super::{Exit, output};
 use crate::Error;
 use crate::base::os;
 use crate::chess::PackedPosition;
-use crate::engines::Limits;
-use crate::engines::builtin::Version;
+use crate::engines::{Limits, Version};
 use crate::formats::{Book, BookOptions, MAX_OPENINGS};
 use crate::tools::book_generation::{self, BookSettings};
 

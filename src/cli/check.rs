@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering;
 
 use super::{Exit, engine_words, output};
-use crate::base::{Error, Seconds, os};
+use crate::base::{Error, Seconds};
 use crate::chess::Variant;
-use crate::engines::builtin::Version;
+use crate::engines::Version;
 use crate::engines::uci::{Launch, Program};
 use crate::model::Source;
 use crate::tools::check::{self, Grade};
@@ -33,8 +33,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         Source::Builtin { version, .. } => served(version)?,
         Source::Custom { .. } => unreachable!("no words describe a library's player"),
     };
-    let stop =
-        os::stop_requests().map_err(|cause| Error::aborted(format!("cannot handle signals: {cause}")))?;
+    let stop = super::session::stop_requests()?;
     let launch = Launch {
         name: &spec.name,
         program: &program,

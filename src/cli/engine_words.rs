@@ -7,7 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::rule_words::{switch, whole_number};
 use crate::base::{Error, Seconds};
-use crate::engines::builtin::Version;
+use crate::engines::Version;
 use crate::engines::uci::Program;
 use crate::model::EngineSpec;
 use crate::referee::EngineLimits;

@@ -7,7 +7,8 @@ use clap::builder::RangedU64ValueParser;
 use clap::{ValueEnum, value_parser};
 
 use super::engine_words::EngineFlags;
-use super::rule_words;
+use super::session::Session;
+use super::{Exit, rule_words};
 use crate::base::{Error, Seconds};
 use crate::chess::Variant;
 use crate::formats::tablebase;
@@ -16,6 +17,7 @@ use crate::model::{
 };
 use crate::output::Destination;
 use crate::referee::{Adjudication, EngineLimits, SyzygyRule, TimeControl};
+use crate::run::Run;
 use crate::workers::cluster;
 
 #[derive(clap::Args)]
@@ -133,7 +135,7 @@ struct OpeningFlags {
     openings: Option<PathBuf>,
     /// The order in which openings are played
     #[arg(long, value_enum, default_value = "random")]
-    order: OrderFlag,
+    order: Order,
     /// Begin with the Nth opening of that order
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
     start: u64,
@@ -147,12 +149,6 @@ struct OpeningFlags {
 
     #[arg(long, value_enum, default_value_t)]
     variant: VariantFlag,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum OrderFlag {
-    Random,
-    Sequential,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -237,7 +233,7 @@ pub(super) struct OutputFlags {
     out: Option<PathBuf>,
     /// More in the PGN's move comments
     #[arg(long, value_enum, value_name = "FIELD,...", value_delimiter = ',')]
-    pgn_fields: Vec<PgnFieldFlag>,
+    pgn_fields: Vec<PgnField>,
     /// Append every protocol line to this file, with its time
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
@@ -249,31 +245,20 @@ pub(super) struct OutputFlags {
     pub(super) json: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum PgnFieldFlag {
-    Nodes,
-    Seldepth,
-    Timeleft,
-    Pv,
-}
-
 impl OutputFlags {
     pub(super) fn destination(&self) -> Destination {
         self.out.clone().map_or(Destination::Fresh, Destination::Chosen)
     }
-
-    fn pgn_fields(&self) -> Vec<PgnField> {
-        let field = |flag: &PgnFieldFlag| match flag {
-            PgnFieldFlag::Nodes => PgnField::Nodes,
-            PgnFieldFlag::Seldepth => PgnField::Seldepth,
-            PgnFieldFlag::Timeleft => PgnField::Timeleft,
-            PgnFieldFlag::Pv => PgnField::Pv,
-        };
-        self.pgn_fields.iter().map(field).collect()
-    }
 }
 
 impl PlayFlags {
+    /// Completes the settings, and plays them as a new run.
+    pub(super) fn play(&self, mut settings: Settings) -> Result<Exit, Error> {
+        settings.complete(self.limits.engine_limits())?;
+        let run = Run::create(settings, Some(&self.output.destination()))?;
+        Session::new(self.output.json)?.play(run)
+    }
+
     /// The settings that these flags give; [`Settings::complete`] is still to be called.
     pub(super) fn settings(&self, engines: Vec<EngineSpec>) -> Result<Settings, Error> {
         let mut settings = Settings::new(engines);
@@ -283,15 +268,12 @@ impl PlayFlags {
             cluster.reference_nps = self.reference_nps.map(|nps| nps as f64);
         }
         settings.seed = self.seed.unwrap_or(settings.seed);
-        settings.pgn_fields = self.output.pgn_fields();
+        settings.pgn_fields.clone_from(&self.output.pgn_fields);
 
         let flags = &self.openings;
         settings.openings = OpeningSettings {
             file: flags.openings.clone(),
-            order: match flags.order {
-                OrderFlag::Random => Order::Random,
-                OrderFlag::Sequential => Order::Sequential,
-            },
+            order: flags.order,
             offset: flags.start - 1,
             plies: flags.plies,
             skip_bad: flags.skip_bad_openings,

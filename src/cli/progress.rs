@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::base::roughly;
-use crate::base::wording::plural;
+use crate::base::{plural, roughly};
 use crate::model::{Snapshot, WorkerStatus, elo_text};
 use crate::run::Plan;
 use crate::stats::Decision;

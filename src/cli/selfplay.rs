@@ -4,18 +4,17 @@ use clap::{ValueEnum, value_parser};
 
 use super::Exit;
 use super::play_flags::PlayFlags;
-use super::session::Session;
+
 use crate::base::Error;
-use crate::engines::builtin::Version;
+use crate::engines::Version;
 use crate::model::{DataFormat, Event, KeptPositions, SelfPlayOptions};
-use crate::run::Run;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Self-play")]
 pub(super) struct Args {
     /// What the trainer reads
     #[arg(long, value_enum, default_value = "viriformat")]
-    format: FormatFlag,
+    format: DataFormat,
     /// Random plies after the book line or the start position
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(..=200))]
     random_plies: u32,
@@ -35,14 +34,6 @@ pub(super) struct Args {
     play: PlayFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatFlag {
-    Viriformat,
-    Bulletformat,
-    Text,
-    Csv,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum KeepFlag {
     /// The side to move is in check
@@ -54,27 +45,13 @@ enum KeepFlag {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let Args { play, random_plies, positions, pgn, .. } = args;
-    let format = match args.format {
-        FormatFlag::Viriformat => DataFormat::Viriformat,
-        FormatFlag::Bulletformat => DataFormat::Bulletformat,
-        FormatFlag::Text => DataFormat::Text,
-        FormatFlag::Csv => DataFormat::Csv,
-    };
+    let &Args { ref play, format, random_plies, positions, pgn, .. } = args;
     let [checks, tactics, mates] =
         [KeepFlag::Checks, KeepFlag::Tactics, KeepFlag::Mates].map(|kind| args.keep.contains(&kind));
     let keep = KeptPositions { checks, tactics, mates };
 
     let mut settings = play.settings(play.engines.specs(&[Version::NEWEST.name()])?)?;
-    settings.event = Event::SelfPlay(SelfPlayOptions {
-        format,
-        random_plies: *random_plies,
-        positions: *positions,
-        keep,
-        pgn: *pgn,
-    });
+    settings.event = Event::SelfPlay(SelfPlayOptions { format, random_plies, positions, keep, pgn });
     settings.setup.rules.adjudication.max_start_score = Some(args.max_start_score);
-    settings.complete(play.limits.engine_limits())?;
-    let run = Run::create(settings, Some(&play.output.destination()))?;
-    Session::new(play.output.json)?.play(run)
+    play.play(settings)
 }

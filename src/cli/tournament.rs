@@ -2,10 +2,9 @@
 
 use super::Exit;
 use super::play_flags::PlayFlags;
-use super::session::Session;
+
 use crate::base::Error;
 use crate::model::{Anchor, Event};
-use crate::run::Run;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tournament")]
@@ -28,7 +27,5 @@ pub(super) fn run(Args { gauntlet, rounds, anchor, play }: Args) -> Result<Exit,
     settings.event = Event::Tournament { gauntlet, anchors: anchor };
     let round = settings.event.games_a_round(settings.setup.engines.len());
     settings.games = rounds.map(|rounds| rounds.saturating_mul(round)).or(settings.games);
-    settings.complete(play.limits.engine_limits())?;
-    let run = Run::create(settings, Some(&play.output.destination()))?;
-    Session::new(play.output.json)?.play(run)
+    play.play(settings)
 }

@@ -1,7 +1,7 @@
 //! `runner uci`.
 
 use super::Exit;
-use crate::engines::builtin::Version;
+use crate::engines::Version;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

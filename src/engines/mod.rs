@@ -5,5 +5,6 @@ pub(crate) mod builtin;
 mod player;
 pub(crate) mod uci;
 
+pub(crate) use builtin::{Builtin, Version};
 pub(crate) use player::{Choice, ExtraInfo, Failure, Flaw, FlawKind, LineCheck, STOP_GRACE};
 pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};

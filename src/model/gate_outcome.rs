@@ -5,17 +5,20 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use super::{SprtOutcome, Status};
-use crate::base::{FrontEnd, Setting};
+use crate::base::{FrontEnd, setting};
 use crate::referee::Termination;
 
 /// Why a gate passed or failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(into = "String")]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum GateReason {
     /// The test accepted H1.
+    #[strum(to_string = "H1")]
     H1,
     /// The test accepted H0.
+    #[strum(to_string = "H0")]
     H0,
     /// Both engines play the same moves.
     Identical,
@@ -27,19 +30,6 @@ pub enum GateReason {
     Inconclusive,
 }
 
-impl Display for GateReason {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::H1 => "H1",
-            Self::H0 => "H0",
-            Self::Identical => "identical",
-            Self::Fault => "fault",
-            Self::Slowdown => "slowdown",
-            Self::Inconclusive => "inconclusive",
-        })
-    }
-}
-
 impl From<GateReason> for String {
     fn from(reason: GateReason) -> Self {
         reason.to_string()
@@ -48,32 +38,12 @@ impl From<GateReason> for String {
 
 /// What decided a gate, in more detail than [`GateReason`].
 pub(crate) enum Explanation<'a> {
-    /// `details` describe the game, where they are at hand.
-    Fault {
-        game: u64,
-        termination: Termination,
-        details: Option<&'a str>,
-    },
-    LossesOnTime {
-        candidate: u64,
-        base: u64,
-    },
-    Identical {
-        pairs: u64,
-    },
-    Verdict {
-        test: SprtOutcome,
-        won_by_faults: u64,
-    },
-    NoVerdict {
-        games: u64,
-        status: Option<Status>,
-    },
-    TooSlow {
-        percent: f64,
-        ratio: Option<f64>,
-        interval: Option<(f64, f64)>,
-    },
+    Fault { game: u64, termination: Termination, details: Option<&'a str> },
+    LossesOnTime { candidate: u64, base: u64 },
+    Identical { pairs: u64 },
+    Verdict { test: SprtOutcome, won_by_faults: u64 },
+    NoVerdict { games: u64, status: Option<Status> },
+    TooSlow { percent: f64, ratio: Option<f64>, interval: Option<(f64, f64)> },
     SpeedUnknown,
 }
 
@@ -95,14 +65,14 @@ impl Explanation<'_> {
             }
             Self::NoVerdict { games, status } => {
                 let why = match status {
-                    Some(Status::Finished) => format!("the games ran out; raise {}", name(Setting::Games)),
+                    Some(Status::Finished) => format!("the games ran out; raise {}", name(setting::GAMES)),
                     Some(Status::OutOfTime) if *games == 0 => {
                         format!(
                             "the time ran out before a pair was played; {} includes the builds",
-                            name(Setting::MaxTime)
+                            name(setting::MAX_TIME)
                         )
                     }
-                    Some(Status::OutOfTime) => format!("the time ran out; raise {}", name(Setting::MaxTime)),
+                    Some(Status::OutOfTime) => format!("the time ran out; raise {}", name(setting::MAX_TIME)),
                     Some(Status::OutOfOpenings) => "the openings ran out; give a larger book".into(),
                     _ => "the run was cut short".into(),
                 };
@@ -114,7 +84,7 @@ impl Explanation<'_> {
             Self::SpeedUnknown => {
                 format!(
                     "the candidate no longer reports its nodes, so {} cannot be checked",
-                    name(Setting::MaxSlowdown)
+                    name(setting::MAX_SLOWDOWN)
                 )
             }
         }

@@ -9,7 +9,7 @@ use crate::formats::Opening;
 use crate::referee::{GameRecord, GameResult, Ply, Termination};
 
 /// What is optional here is known in every game that was played here, but not in other tools' files.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Row {
     pub(crate) game: u64,
     pub(crate) pair: Option<u64>,
@@ -59,26 +59,6 @@ impl SideFigures {
 }
 
 impl Row {
-    /// A draw between the first two engines, of which nothing else is known.
-    pub(crate) fn blank() -> Self {
-        Self {
-            game: 0,
-            pair: None,
-            opening: None,
-            engines: [0, 1],
-            result: GameResult::Draw,
-            termination: None,
-            plies: None,
-            book_plies: 0,
-            sides: Default::default(),
-            worker: "".into(),
-            moves_hash: None,
-            at_fault: None,
-            unresponsive: false,
-            clock_scale: None,
-        }
-    }
-
     pub(crate) fn new(
         (game, pair): (u64, Option<u64>),
         engines: [usize; 2],

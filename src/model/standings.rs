@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::Pairing;
-use crate::base::{Cause, Error, Notice, Setting};
+use crate::base::{Cause, Error, Notice, setting};
 use crate::stats::{MOST_RATED, Ratings, Rounds};
 
 /// Wider tables do not fit a terminal; the summary object has them whole.
@@ -32,7 +32,7 @@ impl std::str::FromStr for Anchor {
 
 /// Each engine's anchor, if it has one.
 pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<Option<f64>>, Error> {
-    let refused = |problem| Cause::BadValue { setting: Setting::Anchor, problem }.input();
+    let refused = |problem| Cause::BadValue { setting: setting::ANCHOR, problem }.input();
     let mut placed = vec![None; names.len()];
     for Anchor { name, elo } in anchors {
         if names.len() < 3 {

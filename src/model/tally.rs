@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::hash::Fingerprint;
 use super::{Faults, Row};
-use crate::base::random::mix;
+use crate::base::mix;
 use crate::referee::Termination;
 use crate::stats::{Counts, Rounds};
 

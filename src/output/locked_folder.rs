@@ -64,7 +64,8 @@ impl LockedFolder {
     /// Stores the settings that a resumed run goes on with, and returns the warnings that still hold.
     pub(crate) fn reopen(&self, manifest: &Manifest, recovered: &Recovered) -> Result<Vec<Notice>, Error> {
         let stored = fs::read_to_string(self.path.join(WARNINGS)).unwrap_or_default();
-        let mut warnings: Vec<Notice> = stored.lines().map(|line| Notice::Stored(line.to_owned())).collect();
+        let mut warnings: Vec<Notice> =
+            stored.lines().map(|line| Notice::StoredBeforeResume(line.to_owned())).collect();
         let (lost, was_closed) = (recovered.lost_games, self.path.join(SUMMARY).exists());
         // More is missing than a kill explains, so the longer file is kept.
         if lost > USUAL_LOSS && (was_closed || lost > recovered.games / 100 + USUAL_BATCH) {

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use super::encoding;
 use crate::chess::{Color, Ending, Move, Position};
@@ -11,9 +12,10 @@ use crate::engines::{ExtraInfo, Flaw, Score};
 use crate::formats::Opening;
 
 /// Who won.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum GameResult {
     WhiteWins,
+    #[default]
     Draw,
     BlackWins,
 }
@@ -44,8 +46,9 @@ impl GameResult {
 }
 
 /// Why a game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Termination {
     /// The side to move is mated.
@@ -97,22 +100,7 @@ impl Termination {
     ];
 
     pub(crate) fn as_str(self) -> &'static str {
-        match self {
-            Self::Checkmate => "checkmate",
-            Self::Stalemate => "stalemate",
-            Self::InsufficientMaterial => "insufficient_material",
-            Self::Threefold => "threefold",
-            Self::FiftyMove => "fifty_move",
-            Self::AdjudicatedWin => "adjudicated_win",
-            Self::AdjudicatedDraw => "adjudicated_draw",
-            Self::MaxMoves => "max_moves",
-            Self::Tablebase => "tablebase",
-            Self::Resignation => "resignation",
-            Self::TimeForfeit => "time_forfeit",
-            Self::IllegalMove => "illegal_move",
-            Self::Crash => "crash",
-            Self::Stall => "stall",
-        }
+        self.into()
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {

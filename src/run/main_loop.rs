@@ -67,7 +67,7 @@ pub(super) fn play(
 mod tests {
     use super::*;
     use crate::base::FrontEnd;
-    use crate::engines::builtin::Version;
+    use crate::engines::Version;
     use crate::model::{EngineSpec, Row, Settings, Summary};
     use crate::run::modes::{Mode, Moment};
     use crate::run::starts::Starts;

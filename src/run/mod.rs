@@ -54,7 +54,7 @@ impl Run {
         let mut run = Self::prepare(settings)?;
         run.join_cluster(None)?;
         if let Some(destination) = destination {
-            let manifest = Manifest::new(run.settings.clone(), run.settings.book_sha256().map(str::to_owned));
+            let manifest = Manifest::new(run.settings.clone(), run.settings.book_sha256.clone());
             run.open_folder(LockedFolder::create(destination, &manifest)?, &Recovered::default())?;
         }
         Ok(run)
@@ -69,7 +69,7 @@ impl Run {
         amend(&mut manifest.settings)?;
         let previous_id = manifest.settings.cluster.as_ref().and_then(|cluster| cluster.run_id);
         let mut run = Self::prepare(manifest.settings)?;
-        if run.settings.book_sha256() != manifest.book_sha256.as_deref() {
+        if run.settings.book_sha256 != manifest.book_sha256 {
             let book =
                 run.settings.openings.file.as_deref().unwrap_or(Path::new("the default suite")).display();
             return Err(Error::input(format!(
@@ -125,11 +125,11 @@ impl Run {
     /// `Err` only if the games could not all be stored, since no summary would then be true.
     pub(crate) fn play(self, front_end: FrontEnd, observer: &mut dyn Observer) -> Result<Conclusion, Error> {
         let Self { settings, mode, first_job, cluster, started, folder, warnings, began } = self;
-        let (setup, concurrency) = (&settings.setup, settings.concurrency());
+        let (setup, concurrency) = (&settings.setup, settings.games_at_once);
         let deadline = settings.max_time.map(|limit| began + playing_time(limit.get(), setup));
         let plan = Plan { settings: &settings, openings: mode.state().openings, concurrency, deadline };
         // A spare thread could take the only job, and start engines while the started ones idle.
-        let threads = mode.jobs_left().clamp(1, concurrency as u64) as usize;
+        let threads = mode.state().jobs_left().clamp(1, concurrency as u64) as usize;
         let workforce: Box<dyn Workforce> = match cluster {
             Some(cluster) => Box::new(cluster),
             None => Box::new(LocalWorkforce::start(setup.clone(), threads, started)?),

@@ -13,8 +13,8 @@ use crate::workers::{StartedEngines, cluster, default_concurrency};
 /// Settings that nothing changes any more.
 pub(super) struct Resolved {
     settings: Settings,
-    concurrency: usize,
-    book_sha256: Option<String>,
+    pub(super) games_at_once: usize,
+    pub(super) book_sha256: Option<String>,
 }
 
 impl Deref for Resolved {
@@ -58,15 +58,7 @@ impl Resolved {
             warnings.extend(too_few_cores(setup, concurrency));
         }
         let book_sha256 = starts.book().map(|book| book.sha256().to_owned());
-        Ok((Self { settings, concurrency, book_sha256 }, starts, check.engines))
-    }
-
-    pub(super) fn concurrency(&self) -> usize {
-        self.concurrency
-    }
-
-    pub(super) fn book_sha256(&self) -> Option<&str> {
-        self.book_sha256.as_deref()
+        Ok((Self { settings, games_at_once: concurrency, book_sha256 }, starts, check.engines))
     }
 }
 

@@ -38,11 +38,10 @@ impl Schedule {
 
     /// The state before the first game.
     pub(super) fn new_state(&self, settings: &Settings) -> RunState {
-        RunState::new(
-            settings,
-            self.starts.len(),
-            self.jobs.map(|jobs| jobs.saturating_mul(self.games_a_job)),
-        )
+        let games = self.jobs.map(|jobs| jobs.saturating_mul(self.games_a_job));
+        let mut state = RunState::new(settings, self.starts.len(), games);
+        state.planned_jobs = self.jobs;
+        state
     }
 
     /// `job` makes the job with a given index.
@@ -50,16 +49,11 @@ impl Schedule {
         if self.jobs.is_none_or(|jobs| self.next < jobs) {
             self.next += 1;
             Next::Job(job(self, self.next - 1))
-        } else if self.jobs_left(state) > 0 {
+        } else if state.jobs_left() > 0 {
             Next::Wait
         } else {
             Next::Done(Status::Finished)
         }
-    }
-
-    /// The jobs that `state` has yet to count.
-    pub(super) fn jobs_left(&self, state: &RunState) -> u64 {
-        self.jobs.map_or(u64::MAX, |jobs| jobs.saturating_sub(state.jobs))
     }
 
     pub(super) fn pairing(&self, index: u64) -> [usize; 2] {

@@ -1,7 +1,6 @@
 //! A run's openings, in the order in which it plays them.
 
-use crate::base::Error;
-use crate::base::random::{Rng, mix};
+use crate::base::{Error, Rng, mix};
 use crate::chess::{Position, Variant};
 use crate::formats::{Book, BookOptions, Opening};
 use crate::model::{Order, Settings};

@@ -16,6 +16,7 @@ pub(super) struct RunState {
     pub(super) workers: WorkerComparison,
     /// The jobs counted so far.
     pub(super) jobs: u64,
+    pub(super) planned_jobs: Option<u64>,
     pub(super) planned_games: Option<u64>,
     /// The size of the book.
     pub(super) openings: u64,
@@ -36,6 +37,7 @@ impl RunState {
             diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
             workers: WorkerComparison::default(),
             jobs: 0,
+            planned_jobs: None,
             planned_games,
             openings: openings as u64,
             rule,
@@ -71,6 +73,10 @@ impl RunState {
         } else {
             self.duplicates_in_a_row += 1;
         }
+    }
+
+    pub(super) fn jobs_left(&self) -> u64 {
+        self.planned_jobs.map_or(u64::MAX, |jobs| jobs.saturating_sub(self.jobs))
     }
 
     /// An error once the engines have failed more often than the user allows.

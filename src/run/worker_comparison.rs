@@ -40,15 +40,15 @@ impl WorkerComparison {
         while let Some(place) = most_different(&sound, threshold) {
             let (name, _) = sound.remove(place);
             warnings.push(match sound[..] {
-                [(other, _)] => ClusterNotice::TwoWorkersDiffer([name.to_string(), other.to_string()]),
-                _ => ClusterNotice::WorkerDiffers { worker: name.to_string() },
+                [(other, _)] => ClusterNotice::TwoWorkersDiffer(name.to_string(), other.to_string()),
+                _ => ClusterNotice::WorkerDiffers(name.to_string()),
             });
         }
         let (games, faults) =
             self.0.values().fold((0, 0), |sums, machine| (sums.0 + machine.games, sums.1 + machine.faults));
         for (name, machine) in &self.0 {
             if excess(machine.faults, faults, machine.games as f64 / games as f64) < threshold {
-                warnings.push(ClusterNotice::WorkerHasMoreFaults { worker: name.to_string() });
+                warnings.push(ClusterNotice::WorkerHasMoreFaults(name.to_string()));
             }
         }
         warnings
@@ -80,7 +80,7 @@ mod tests {
             WorkerComparison(names.iter().map(machine).collect()).warnings()
         };
         assert_eq!(warnings(&["a", "b", "c"]), []);
-        assert_eq!(warnings(&["a", "bad", "c"]), [ClusterNotice::WorkerDiffers { worker: "bad".into() }]);
-        assert!(matches!(warnings(&["a", "bad"])[..], [ClusterNotice::TwoWorkersDiffer(_)]));
+        assert_eq!(warnings(&["a", "bad", "c"]), [ClusterNotice::WorkerDiffers("bad".into())]);
+        assert!(matches!(warnings(&["a", "bad"])[..], [ClusterNotice::TwoWorkersDiffer(..)]));
     }
 }

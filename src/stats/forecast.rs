@@ -54,7 +54,7 @@ fn step(test: &Sprt, population: &Population) -> (f64, f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::random::Rng;
+    use crate::base::Rng;
     use crate::stats::simulation::run_to_verdict;
     use crate::stats::{Model, Verdict};
 

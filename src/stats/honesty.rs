@@ -2,7 +2,7 @@
 
 use super::simulation::run_to_verdict;
 use super::{Model, Population, Sprt, Verdict};
-use crate::base::random::Rng;
+use crate::base::Rng;
 
 const TESTS: u32 = 10_000;
 const BOOKS: [(&str, Population); 2] = [

@@ -1,6 +1,5 @@
 //! The Elo scale on which a test's bounds are given.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -13,8 +12,9 @@ use serde::{Deserialize, Serialize};
 /// assert_eq!("logistic".parse(), Ok(Model::Logistic));
 /// assert_eq!(Model::default().to_string(), "normalized");
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Model {
     /// The lead over its standard deviation: a test's length does not depend on the draw rate.
@@ -32,15 +32,6 @@ impl Model {
             Self::Normalized => 230.0,
             Self::Logistic => 2000.0,
         }
-    }
-}
-
-impl fmt::Display for Model {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Normalized => "normalized",
-            Self::Logistic => "logistic",
-        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The real stopping rule, run on pairs drawn from a known population.
 
 use super::{Counts, Population, Sprt, StopRule, Verdict};
-use crate::base::random::Rng;
+use crate::base::Rng;
 
 pub(super) fn run_to_verdict(test: &Sprt, population: &Population, rng: &mut Rng) -> (Counts, Verdict) {
     let (rule, mut pairs) = (StopRule::new(*test), [0; 5]);

@@ -52,7 +52,7 @@ impl SpeedSample {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::random::Rng;
+    use crate::base::Rng;
 
     #[test]
     fn the_interval_covers_the_true_ratio_19_times_in_20() {

@@ -1,7 +1,5 @@
 //! The sequential probability ratio test.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::likelihood::Hypothesis;
@@ -198,7 +196,7 @@ enum Cause {
 }
 
 /// What a test has decided.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 pub enum Verdict {
     /// The lead is `elo1` rather than `elo0`: the candidate passes.
     H1,
@@ -206,15 +204,6 @@ pub enum Verdict {
     H0,
     /// The games so far do not decide.
     #[serde(rename = "inconclusive")]
+    #[strum(to_string = "inconclusive")]
     Inconclusive,
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::H1 => "H1",
-            Self::H0 => "H0",
-            Self::Inconclusive => "inconclusive",
-        })
-    }
 }

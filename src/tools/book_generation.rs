@@ -10,10 +10,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crate::Error;
-use crate::base::random::{Rng, mix};
+use crate::base::{Rng, mix};
 use crate::chess::{Color, Game, Position, Variant};
-use crate::engines::builtin::{Builtin, Version};
-use crate::engines::{Limits, Score};
+use crate::engines::{Builtin, Limits, Score, Version};
 
 /// Most random lines hang a piece. A one-ply search drops those that are this many centipawns
 /// outside the window, at a small part of the cost of the real one.

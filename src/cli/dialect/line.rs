@@ -17,6 +17,7 @@ pub(super) const NEW_GAME_TIMEOUT: Seconds = Seconds::whole(60);
 pub(super) const EVENT: &str = "runner";
 pub(super) const SITE: &str = "?";
 
+#[derive(Default)]
 pub(super) struct Line {
     engines: Vec<Vec<String>>,
     /// The native flags that have been given a value, with their words.
@@ -59,32 +60,13 @@ struct Pending<'a> {
 impl Line {
     pub(super) fn parse(arguments: &[String]) -> Result<Self, Error> {
         let mut line = Self {
-            engines: Vec::new(),
-            native: BTreeMap::new(),
-            rounds: Rounds {
-                rounds: 2,
-                repeat: true,
-                seeds: None,
-                swap: true,
-                reverse: false,
-                pentanomial: true,
-            },
-            pause: Seconds::default(),
+            rounds: Rounds { swap: true, pentanomial: true, ..Rounds::default() },
             new_game_timeout: NEW_GAME_TIMEOUT,
-            checks_mates: false,
-            cores: None,
-            recovers: false,
-            is_strict: false,
-            autosaves: false,
-            is_cutechess: false,
             rating_interval: 10,
             score_interval: 1,
-            pgn: None,
             event: EVENT.into(),
             site: SITE.into(),
-            crc32: false,
-            epd: None,
-            log: None,
+            ..Self::default()
         };
         line.set("--order", "sequential");
         line.set("--stall-timeout", LONGEST_SEARCH);

@@ -20,7 +20,7 @@ use clap::{CommandFactory, Parser};
 use super::play_flags::PlayFlags;
 use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
-use crate::base::{Error, FrontEnd, Setting, os};
+use crate::base::{Error, FrontEnd, Setting, os, setting};
 use crate::engines::LineCheck;
 use crate::model::{EngineHandling, Event, Order, Settings};
 use crate::run::Run;
@@ -47,8 +47,8 @@ command for such a line, and `runner --help` lists the native commands.
 
 /// The settings whose values this dialect passes on without checking them in full.
 const CHECKED_BY_NATIVE_FLAGS: [Setting; 10] = {
-    use Setting::*;
-    [Alpha, Beta, Concurrency, FirstOpening, Log, Openings, Sprt, StartupTimeout, Syzygy, SyzygyPieces]
+    use setting::*;
+    [ALPHA, BETA, CONCURRENCY, FIRST_OPENING, LOG, OPENINGS, SPRT, STARTUP_TIMEOUT, SYZYGY, SYZYGY_PIECES]
 };
 
 #[derive(Parser)]

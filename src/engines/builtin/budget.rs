@@ -16,7 +16,7 @@ pub(super) struct Budget<'a> {
     next_poll: u64,
     exhausted: bool,
     limits: Limits,
-    time: Option<(Instant, EngineLimits)>,
+    time: Option<(Instant, TimeAllowed)>,
     should_stop: &'a dyn Fn() -> bool,
 }
 
@@ -32,8 +32,7 @@ impl<'a> Budget<'a> {
             next_poll: POLL_INTERVAL.min(limits.nodes().unwrap_or(u64::MAX)),
             exhausted: false,
             limits: *limits,
-            time: EngineLimits::new(limits, side, overhead)
-                .map(|engine_limits| (Instant::now(), engine_limits)),
+            time: TimeAllowed::new(limits, side, overhead).map(|allowed| (Instant::now(), allowed)),
             should_stop,
         }
     }
@@ -61,7 +60,7 @@ impl<'a> Budget<'a> {
         let max_nodes = self.limits.nodes().unwrap_or(u64::MAX);
         self.exhausted = self.exhausted
             || self.nodes >= max_nodes
-            || self.time.is_some_and(|(start, engine_limits)| start.elapsed() >= engine_limits.hard)
+            || self.time.is_some_and(|(start, allowed)| start.elapsed() >= allowed.hard)
             || (self.should_stop)();
         if !self.exhausted {
             self.next_poll = (self.nodes + POLL_INTERVAL).min(max_nodes);
@@ -75,7 +74,7 @@ impl<'a> Budget<'a> {
             && depth < MAX_DEPTH
             && self.limits.depth().is_none_or(|limit| (depth as u32) < limit)
             && self.limits.soft_nodes().is_none_or(|limit| self.nodes < limit)
-            && self.time.is_none_or(|(start, engine_limits)| start.elapsed() < engine_limits.soft)
+            && self.time.is_none_or(|(start, allowed)| start.elapsed() < allowed.soft)
     }
 
     /// A search without limits may run out of depth, but only the stop signal ends it.
@@ -92,14 +91,14 @@ impl<'a> Budget<'a> {
 
 /// The time for one move.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct EngineLimits {
+pub(super) struct TimeAllowed {
     /// No iteration starts after this.
     soft: Duration,
     /// The search breaks off at this.
     pub(super) hard: Duration,
 }
 
-impl EngineLimits {
+impl TimeAllowed {
     pub(super) fn new(limits: &Limits, side: Color, overhead: Duration) -> Option<Self> {
         let fixed = limits.move_time().map(|time| {
             let usable = time.saturating_sub(overhead).max(time / 2);

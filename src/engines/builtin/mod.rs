@@ -20,7 +20,7 @@ use std::time::Duration;
 pub(crate) use bench::bench;
 pub(crate) use version::{SpinOption, Version};
 
-use crate::base::random::{Rng, mix};
+use crate::base::{Rng, mix};
 use crate::chess::cpu::{Baseline, Modern};
 use crate::chess::{Game, Move, Position};
 use crate::engines::{GameStart, Limits, Player, PlayerError, Reply, Score, Turn};

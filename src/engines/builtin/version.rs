@@ -1,13 +1,14 @@
 //! The released versions. Each is a setting of the one search, and its play never changes.
 
-use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr};
 
 /// A built-in engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Version {
     Random,
     V1,
@@ -49,12 +50,7 @@ impl Version {
     pub(crate) const PREVIOUS: Self = Self::V2;
 
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Random => "random",
-            Self::V1 => "v1",
-            Self::V2 => "v2",
-            Self::V3 => "v3",
-        }
+        self.into()
     }
 
     pub(crate) fn options(self) -> &'static [SpinOption] {
@@ -84,12 +80,6 @@ impl Version {
             Self::V2 => Some(v2),
             Self::V3 => Some(Features { selective: true, positional: true, ..v2 }),
         }
-    }
-}
-
-impl Display for Version {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
     }
 }
 

@@ -114,27 +114,32 @@ impl Launch<'_> {
     }
 
     fn failed(&self, connection: &mut Connection, awaited: &'static str, no_answer: NoAnswer) -> Error {
-        let (engine, mut evidence) = (self.name.to_owned(), String::new());
+        let (engine, mut last_output) = (self.name.to_owned(), String::new());
         let (lines, stderr) = connection.kill();
         for (title, text) in [("The last protocol lines", lines), ("Its standard error", stderr)] {
             let lines: Vec<&str> = text.lines().collect();
             if !lines.is_empty() {
-                evidence += &format!("\n{title}:");
+                last_output += &format!("\n{title}:");
             }
             for line in &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
-                evidence += "\n  ";
-                evidence.extend(line.chars().filter(|letter| !letter.is_control()).take(200));
+                last_output += "\n  ";
+                last_output.extend(line.chars().filter(|letter| !letter.is_control()).take(200));
             }
         }
         let cause = match no_answer {
             NoAnswer::Ended(how) => format!("it {how} before {awaited}"),
             NoAnswer::Cancelled => "the run was stopped".to_owned(),
             NoAnswer::Deadline => {
-                return Cause::SlowStart { engine, awaited, seconds: self.timeout.as_secs_f64(), evidence }
-                    .aborted();
+                return Cause::SlowStart {
+                    engine,
+                    awaited,
+                    seconds: self.timeout.as_secs_f64(),
+                    last_output,
+                }
+                .aborted();
             }
         };
-        Error::aborted(format!("{engine} did not start: {cause}{evidence}"))
+        Error::aborted(format!("{engine} did not start: {cause}{last_output}"))
     }
 }
 

@@ -101,7 +101,7 @@ fn moves<'a>(words: &mut Words<'a>) -> &'a [u8] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::random::Rng;
+    use crate::base::Rng;
 
     fn parse(line: &str) -> Info<'_> {
         Info::parse(Words(line.as_bytes()))

@@ -32,7 +32,7 @@ struct Log {
     file: File,
     label: String,
     pending: Vec<u8>,
-    engine_limits: usize,
+    bytes_left: usize,
     /// The one `bestmove` that is logged whatever precedes it has come.
     answered: bool,
 }
@@ -43,7 +43,7 @@ impl Transcript {
             file,
             label,
             pending: Vec::new(),
-            engine_limits: LOGGED_BYTES_PER_ANSWER,
+            bytes_left: LOGGED_BYTES_PER_ANSWER,
             answered: false,
         });
         Self { recent: Vec::new(), log }
@@ -80,14 +80,13 @@ impl Transcript {
 impl Log {
     fn record(&mut self, direction: Direction, mut line: &[u8], at: Instant) {
         if direction == Direction::Sent {
-            (self.engine_limits, self.answered) = (LOGGED_BYTES_PER_ANSWER, false);
+            (self.bytes_left, self.answered) = (LOGGED_BYTES_PER_ANSWER, false);
         } else if !line.starts_with(b"bestmove") || std::mem::replace(&mut self.answered, true) {
-            if self.engine_limits == 0 {
+            if self.bytes_left == 0 {
                 return;
             }
-            self.engine_limits =
-                self.engine_limits.saturating_sub(line.len() + self.label.len() + STAMP_BYTES);
-            if self.engine_limits == 0 {
+            self.bytes_left = self.bytes_left.saturating_sub(line.len() + self.label.len() + STAMP_BYTES);
+            if self.bytes_left == 0 {
                 line = b"(too much output: the rest of this answer is not logged)";
             }
         }

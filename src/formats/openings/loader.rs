@@ -48,7 +48,7 @@ impl Loader {
             let (text, line) = (lines.line().trim(), lines.number());
             if !format::is_blank_or_comment(text) {
                 match epd::parse(text, variant) {
-                    Ok(start) if start.is_over() => self.skip(Unusable::Over { line })?,
+                    Ok(start) if start.is_over() => self.skip(Unusable::AlreadyOver { line })?,
                     Ok(start) => self.keep(&start, &[])?,
                     Err(bad) => self.skip(bad.at(&self.file, line, text).into())?,
                 }
@@ -103,7 +103,7 @@ impl Loader {
                 self.bad += 1;
                 note(&mut self.bad_examples, error);
             }
-            Unusable::Over { line } => {
+            Unusable::AlreadyOver { line } => {
                 self.over += 1;
                 note(&mut self.over_lines, line);
             }
@@ -155,8 +155,8 @@ impl Loader {
             warnings.extend(self.bad_examples.iter().cloned().map(Notice::SkippedOpening));
         }
         if self.over > 0 {
-            let (file, lines) = (self.file.clone(), self.over_lines.clone());
-            warnings.push(Notice::SkippedFinishedGames { file, count: self.over, lines });
+            let (file, first_lines) = (self.file.clone(), self.over_lines.clone());
+            warnings.push(Notice::SkippedFinishedGames { file, count: self.over, first_lines });
         }
         warnings
     }

@@ -126,10 +126,7 @@ impl Book {
 /// Why one opening cannot be used.
 enum Unusable {
     Bad(InputError),
-    /// The game that starts at this line has ended.
-    Over {
-        line: u64,
-    },
+    AlreadyOver { line: u64 },
 }
 
 impl From<InputError> for Unusable {

@@ -31,7 +31,7 @@ pub(super) fn read(
     }
     if is_over {
         let line = pgn.first_line();
-        return Err(Unusable::Over { line });
+        return Err(Unusable::AlreadyOver { line });
     }
     Ok(start)
 }

@@ -1,7 +1,7 @@
 use std::io::Cursor;
 
 use super::*;
-use crate::base::random::Rng;
+use crate::base::Rng;
 
 const SICILIAN: &str = "rnbqkbnr/pp1ppppp/8/2p5/4P3/8/PPPP1PPP/RNBQKBNR w KQkq -";
 const RETI: &str = "rnbqkbnr/ppp1pppp/8/3p4/8/5N2/PPPPPPPP/RNBQKB1R w KQkq -";

@@ -6,7 +6,7 @@ use crate::referee::GameResult::{self, BlackWins, Draw, WhiteWins};
 
 /// A row with nothing but what any file gives.
 pub(crate) fn bare(game: u64, engines: [usize; 2], result: GameResult) -> Row {
-    Row { game, engines, result, ..Row::blank() }
+    Row { game, engines, result, ..Row::default() }
 }
 
 /// A draw in which White, the first engine, gave these scores.
@@ -87,7 +87,7 @@ fn an_opening_is_one_sided_when_one_colour_wins_it_every_time() {
 fn the_thinned_path_holds_true_counts_and_ends_at_the_last_pair() {
     let (mut diagnosis, mut pairs, mut history) = (of([]), [0; 5], Vec::new());
     for pair in 0..5003 {
-        let [first, second] = [1, 2].map(|game| crate::base::random::mix(pair, game) as usize % 3);
+        let [first, second] = [1, 2].map(|game| crate::base::mix(pair, game) as usize % 3);
         let rows = [bare(1, [0, 1], GameResult::ALL[first]), bare(2, [1, 0], GameResult::ALL[second])];
         diagnosis.add(&rows, true);
         diagnosis.add(&rows, false);

@@ -1,7 +1,7 @@
 //! A diagnosis in words, and the ways of writing figures that the report shares.
 
 use super::{Diagnosis, EngineFigures, THROWN_ENDINGS, Why};
-use crate::base::wording::{count, grouped};
+use crate::base::{count, grouped};
 use crate::referee::Termination;
 
 /// Scores from here on are mates, as `games.csv` writes them.

@@ -7,9 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::Seconds;
-use crate::engines::Player;
-use crate::engines::builtin::Version;
 use crate::engines::uci::{Declared, Program};
+use crate::engines::{Player, Version};
 use crate::referee::EngineLimits;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -31,7 +31,7 @@ pub(crate) struct SelfPlayOptions {
     pub(crate) pgn: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum DataFormat {
     Viriformat,

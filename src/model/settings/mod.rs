@@ -8,6 +8,7 @@ mod rounds;
 
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use cluster::ClusterSettings;
@@ -76,18 +77,19 @@ pub(crate) struct OpeningSettings {
     pub(crate) double_chess960: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Order {
     #[default]
     Random,
     Sequential,
     /// fastchess's shuffle, by which frameworks share a book out.
+    #[value(skip)]
     MersenneTwister,
 }
 
 /// An optional part of a PGN move comment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum PgnField {
     Nodes,

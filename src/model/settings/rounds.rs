@@ -1,7 +1,7 @@
 //! The schedule and the counting of a fastchess command line.
 
 /// Each round, each pairing plays its games from an opening of its own.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rounds {
     pub(crate) rounds: u64,
     /// Two games an encounter, or one.

@@ -2,7 +2,7 @@
 
 use minijinja::{Value, context};
 
-use crate::base::wording::grouped;
+use crate::base::grouped;
 
 pub(super) struct Chart {
     right: f64,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, Error, HtmlEscape, Output, State, UndefinedBehavior, Value};
 
-use crate::base::wording::{count, grouped};
+use crate::base::{count, grouped};
 use crate::model::diagnosis::{pawns_text, percent};
 
 const SOURCES: &[(&str, &str)] = &[

@@ -67,7 +67,7 @@ fn the_size_does_not_grow_with_the_games() {
         worker: format!("w{game}").into(),
         opening: Some(game / 2),
         plies: Some(game as u32),
-        result: GameResult::ALL[crate::base::random::mix(game, 1) as usize % 3],
+        result: GameResult::ALL[crate::base::mix(game, 1) as usize % 3],
         ..scored(game, Termination::Threefold, game as i32, 0)
     });
     let page = page(2, [1, 1, 1], Sprt::new(0.0, 5.0).ok(), rows);

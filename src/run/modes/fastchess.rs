@@ -65,8 +65,4 @@ impl Mode for Fastchess {
     fn early_stop(&self) -> Option<Result<Status, Error>> {
         self.state.test_end().map(Ok)
     }
-
-    fn jobs_left(&self) -> u64 {
-        self.schedule.jobs_left(&self.state)
-    }
 }

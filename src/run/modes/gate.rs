@@ -70,10 +70,6 @@ impl Mode for Gate {
         Snapshot { games_if_identical: self.judge.games_if_identical(), ..self.state.snapshot() }
     }
 
-    fn jobs_left(&self) -> u64 {
-        self.schedule.jobs_left(&self.state)
-    }
-
     fn inspect(&mut self, entries: &[Entry<'_>], _: &mut Vec<u8>) -> Result<(), Error> {
         if let Some(entry) = entries.iter().find(|entry| Some(entry.row.game) == self.judge.fatal_game()) {
             let position = entry.game.final_position(entry.opening).fen();

@@ -73,11 +73,6 @@ pub(super) trait Mode {
         self.state().snapshot()
     }
 
-    /// The most jobs that are left to play, so that no more threads than that are started.
-    fn jobs_left(&self) -> u64 {
-        u64::MAX
-    }
-
     /// Whether a finished job is recorded and absorbed, or thrown away.
     fn keeps(&mut self, _played: &Played) -> bool {
         true

@@ -36,8 +36,4 @@ impl Mode for PlainMatch {
         warnings.extend(self.schedule.transpositions(&self.state));
         self.state.describe(moment.status, warnings)
     }
-
-    fn jobs_left(&self) -> u64 {
-        self.schedule.jobs_left(&self.state)
-    }
 }

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Mode, Moment, Next};
-use crate::base::random::{Rng, mix};
-use crate::base::{Error, Notice};
+use crate::base::{Error, Notice, Rng, mix};
 use crate::model::{
     DataCounts, Entry, Goal, Job, Played, Row, SelfPlayOptions, Settings, Snapshot, Status, Summary,
 };

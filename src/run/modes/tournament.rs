@@ -62,10 +62,6 @@ impl Mode for Tournament {
         warnings.extend(summary.rate(&self.anchors));
         summary
     }
-
-    fn jobs_left(&self) -> u64 {
-        self.schedule.jobs_left(&self.state)
-    }
 }
 
 #[cfg(test)]

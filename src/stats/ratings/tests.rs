@@ -1,5 +1,5 @@
 use super::*;
-use crate::base::random::Rng;
+use crate::base::Rng;
 
 fn assert_near(value: f64, expected: f64, slack: f64) {
     assert!((value - expected).abs() <= slack, "{value} is not {expected}");

@@ -151,7 +151,7 @@ pub(super) fn white_score(cell: &str) -> Option<GameResult> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::random::mix;
+    use crate::base::mix;
 
     #[test]
     fn splits_what_the_csv_crate_writes() {
@@ -195,7 +195,7 @@ mod tests {
 
     #[test]
     fn plain_numbers_agree_with_the_standard_parser() {
-        let (mut rng, mut splitter) = (crate::base::random::Rng::new(1), Splitter::new(b','));
+        let (mut rng, mut splitter) = (crate::base::Rng::new(1), Splitter::new(b','));
         for _ in 0..50_000 {
             let letters = b"01234567890123456789-/: x";
             let cell: String = (0..rng.below(12))

@@ -6,7 +6,8 @@ use crate::formats::{Lines, excerpt};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub(super) enum Column {
     White,
     Black,
@@ -32,31 +33,7 @@ pub(super) enum Column {
     Unresponsive,
 }
 
-/// In the order of [`Column`].
-pub(super) const COLUMN_NAMES: [&str; 22] = [
-    "white",
-    "black",
-    "result",
-    "white_score",
-    "game",
-    "pair",
-    "opening",
-    "termination",
-    "plies",
-    "book_plies",
-    "white_nodes",
-    "black_nodes",
-    "white_ms",
-    "black_ms",
-    "white_peak",
-    "black_peak",
-    "white_last",
-    "black_last",
-    "worker",
-    "moves_hash",
-    "at_fault",
-    "unresponsive",
-];
+pub(super) const COLUMN_NAMES: &[&str] = <Column as strum::VariantNames>::VARIANTS;
 
 pub(super) struct Header {
     pub(super) delimiter: u8,

@@ -297,7 +297,7 @@ fn follows(earlier: &[StoredGame], game: &StoredGame) -> bool {
 }
 
 /// Sorts by game number, but with each pair's second game right after its first.
-fn put_in_order(games: &mut [StoredGame], file: &str) -> Result<(), InputError> {
+fn put_in_order(games: &mut Vec<StoredGame>, file: &str) -> Result<(), InputError> {
     games.sort_unstable_by_key(|game| (game.pair, game.opponents(), game.game, game.line));
     for unit in games.chunk_by(are_partners) {
         let (cause, cure) = match unit {
@@ -313,13 +313,9 @@ fn put_in_order(games: &mut [StoredGame], file: &str) -> Result<(), InputError> 
         };
         return Err(InputError::new(file, cause, cure).at_line(unit[unit.len().min(3) - 1].line.into()));
     }
-    let mut places: Vec<(u64, usize)> = Vec::with_capacity(games.len());
-    for unit in games.chunk_by(are_partners) {
-        let start = places.len();
-        places.extend((start..start + unit.len()).map(|place| (unit[0].game, place)));
-    }
-    places.sort_unstable();
-    super::permute(games, places.into_iter().map(|(_, place)| place).collect());
+    let mut units: Vec<&[StoredGame]> = games.chunk_by(are_partners).collect();
+    units.sort_by_key(|unit| unit[0].game);
+    *games = units.concat();
     Ok(())
 }
 

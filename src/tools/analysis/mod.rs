@@ -218,18 +218,3 @@ fn figure_warnings(pool: &Pool, tally: &Tally) -> Vec<String> {
     }
     figure_warnings
 }
-
-/// Moves the item at `origins[place]` to `place`, with no second copy of the items.
-fn permute<T>(items: &mut [T], mut origins: Vec<usize>) {
-    for start in 0..items.len() {
-        let mut place = start;
-        loop {
-            let origin = std::mem::replace(&mut origins[place], place);
-            if origin == start {
-                break;
-            }
-            items.swap(place, origin);
-            place = origin;
-        }
-    }
-}

@@ -70,10 +70,8 @@ pub(super) fn arrange(source: &mut Source, tags: &[ScheduleTags]) {
             games[place].pair = NonZeroU64::new(number).filter(|_| is_paired);
         }
     }
-    super::permute(
-        games,
-        units.into_iter().flat_map(|(first, second)| [Some(first), second]).flatten().collect(),
-    );
+    let order = units.into_iter().flat_map(|(first, second)| [Some(first), second]).flatten();
+    *games = order.map(|place| games[place]).collect();
 }
 
 /// Tries each way in which tools number their games.

@@ -8,8 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{csv_header, csv_source, pgn_source};
-use crate::base::wording::plural;
-use crate::base::{Error, InputError};
+use crate::base::{Error, InputError, plural};
 use crate::chess::Color;
 use crate::formats::{Lines, excerpt};
 use crate::model::{DataCounts, MovesHash, SideFigures};

@@ -10,7 +10,7 @@ mod legality;
 mod limits;
 mod protocol;
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use crate::base::Error;
 use crate::chess::{Game, Position, Variant};
@@ -20,23 +20,14 @@ use engine::{CheckError, TestedEngine};
 /// Each hang takes seconds to see, and the verdict is in after the first.
 const MOST_FAILURES: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Grade {
     Pass,
     Skip,
     Warn,
+    #[strum(to_string = "FAIL")]
     Fail,
-}
-
-impl Display for Grade {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::Pass => "pass",
-            Self::Skip => "skip",
-            Self::Warn => "warn",
-            Self::Fail => "FAIL",
-        })
-    }
 }
 
 pub(crate) struct Finding {

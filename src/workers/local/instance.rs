@@ -6,9 +6,8 @@ use std::sync::atomic::AtomicBool;
 use regex::bytes::RegexSet;
 
 use crate::base::{Error, Seconds};
-use crate::engines::builtin::Builtin;
 use crate::engines::uci::{Connection, InfoOptions, Launch, Program, UciPlayer};
-use crate::engines::{Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn};
+use crate::engines::{Builtin, Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn};
 use crate::model::{EngineSpec, Setup, Source};
 use crate::referee::panic_message;
 

@@ -5,9 +5,9 @@
 
 use std::time::{Duration, Instant};
 
+use crate::base::Rng;
 use crate::base::os::BatchScheduling;
 use crate::base::os::affinity::{self, CoreClaim};
-use crate::base::random::Rng;
 
 /// The mean time a move up to which pinning pays.
 const QUICK_MOVE: Duration = Duration::from_millis(2);

@@ -5,7 +5,7 @@ use super::*;
 use crate::chess::Color;
 use crate::engines::Clock;
 use crate::engines::builtin::bench::POSITIONS;
-use crate::engines::builtin::budget::{EngineLimits, POLL_INTERVAL};
+use crate::engines::builtin::budget::{POLL_INTERVAL, TimeAllowed};
 
 const MS: Duration = Duration::from_millis(1);
 
@@ -112,11 +112,10 @@ fn the_clock_never_runs_out() {
         let mut remaining = base;
         for played in 0..200 {
             let to_go = period.map(|moves| moves - played % moves);
-            let engine_limits =
-                EngineLimits::new(&clock(remaining, increment, to_go), Color::White, 30 * MS).unwrap();
+            let allowed =
+                TimeAllowed::new(&clock(remaining, increment, to_go), Color::White, 30 * MS).unwrap();
             let hiccup = if played == 79 { 15 * MS } else { Duration::ZERO };
-            remaining =
-                remaining.checked_sub(engine_limits.hard + lag + hiccup).expect("lost on time") + increment;
+            remaining = remaining.checked_sub(allowed.hard + lag + hiccup).expect("lost on time") + increment;
             if to_go == Some(1) {
                 remaining += base;
             }

@@ -5,7 +5,7 @@ mod play;
 mod settings;
 
 use super::{Builtin, Report, Version};
-use crate::base::random::Rng;
+use crate::base::Rng;
 use crate::chess::{Game, Move, Position, Variant};
 use crate::engines::Limits;
 

@@ -73,7 +73,7 @@ fn play(game: &mut Game, moves: &str) -> Result<(), String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::random::Rng;
+    use crate::base::Rng;
 
     #[test]
     fn earlier_commands_never_change_what_a_command_means() {

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use super::SOFT_NODES;
 use crate::chess::{Position, Variant};
-use crate::engines::Score;
-use crate::engines::builtin::{Builtin, Report, SpinOption, Version};
+use crate::engines::builtin::{Report, SpinOption};
+use crate::engines::{Builtin, Score, Version};
 use board::Board;
 use console::{Console, LONGEST_LINE};
 use go::Go;

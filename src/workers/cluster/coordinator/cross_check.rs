@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::backlog::Backlog;
-use crate::base::ClusterNotice;
-use crate::base::random::mix;
+use crate::base::{ClusterNotice, mix};
 use crate::model::Job;
 use crate::workers::cluster::wire::JobResult;
 
@@ -57,9 +56,8 @@ impl CrossChecks {
         worker: &str,
     ) -> Option<Option<ClusterNotice>> {
         let expected = self.open.remove(&batch)?;
-        Some((expected.digest != result.digest()).then(|| ClusterNotice::GamesDiffer {
-            job: result.index + 1,
-            workers: [expected.worker.to_string(), worker.to_owned()],
+        Some((expected.digest != result.digest()).then(|| {
+            ClusterNotice::GamesDiffer(expected.worker.to_string(), worker.to_owned(), result.index + 1)
         }))
     }
 }

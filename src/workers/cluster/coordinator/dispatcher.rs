@@ -227,7 +227,7 @@ impl Dispatcher {
                     }
                     Err(problem) => {
                         self.built_on = None;
-                        self.notify(ClusterNotice::QueueNotRebuilt { problem });
+                        self.notify(ClusterNotice::QueueNotRebuilt(problem));
                     }
                 }
             }
@@ -241,7 +241,7 @@ impl Dispatcher {
             TaskResult::Uploaded(sha256, sent) => {
                 let Some(path) = self.uploading.remove(&sha256) else { return };
                 if let Err(problem) = sent {
-                    self.notify(ClusterNotice::UploadFailed { path: path.clone(), problem });
+                    self.notify(ClusterNotice::UploadFailed(path.clone(), problem));
                 }
                 self.files.insert(sha256, path);
             }
@@ -300,11 +300,11 @@ impl Dispatcher {
         let taken = match self.backlog.accept(results, &self.setup.rules) {
             Ok(taken) => taken,
             Err(Dropped::Repeated) => {
-                self.notify(ClusterNotice::RepeatedResult { worker: worker.to_string() });
+                self.notify(ClusterNotice::RepeatedResult(worker.to_string()));
                 return Ok(());
             }
             Err(Dropped::Invalid(why)) => {
-                self.notify(ClusterNotice::UnfitResult { worker: worker.to_string(), problem: why.clone() });
+                self.notify(ClusterNotice::InvalidResult(worker.to_string(), why.clone()));
                 return Err(why);
             }
         };
@@ -320,10 +320,11 @@ impl Dispatcher {
                     self.count(first);
                     continue;
                 }
-                Some((first, false)) => self.notify(ClusterNotice::FaultNotRepeated {
-                    job: job.index + 1,
-                    workers: [first.worker.to_string(), worker.to_string()],
-                }),
+                Some((first, false)) => self.notify(ClusterNotice::FaultNotRepeated(
+                    first.worker.to_string(),
+                    worker.to_string(),
+                    job.index + 1,
+                )),
                 None => {}
             }
             let needs_check = can_compare && fault_check::is_needed(&result.games);

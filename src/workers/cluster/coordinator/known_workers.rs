@@ -46,7 +46,7 @@ impl KnownWorkers {
         if presence.leaving {
             let known = self.workers.remove(&presence.worker)?;
             self.slots -= known.slots;
-            return Some(ClusterNotice::WorkerLeft { worker: known.name });
+            return Some(ClusterNotice::WorkerLeft(known.name));
         }
         let known = self.workers.entry(presence.worker).or_insert_with(|| KnownWorker {
             name: printable(&presence.name),
@@ -59,12 +59,10 @@ impl KnownWorkers {
         });
         let (name, slots) = (&known.name, presence.slots.min(MOST_CONCURRENCY));
         let update = match &presence.refusal {
-            Some(why) if !known.refused => {
-                Some(ClusterNotice::WorkerRefused { worker: name.clone(), reason: printable(why) })
-            }
+            Some(why) if !known.refused => Some(ClusterNotice::WorkerRefused(name.clone(), printable(why))),
             None if known.slots == 0 && slots > 0 => {
                 known.joined_at = now;
-                Some(ClusterNotice::WorkerJoined { worker: name.clone(), concurrency: slots })
+                Some(ClusterNotice::WorkerJoined(name.clone(), slots))
             }
             _ => None,
         };
@@ -85,7 +83,7 @@ impl KnownWorkers {
         let mut update = Vec::new();
         for (_, known) in self.workers.extract_if(.., |_, known| now - known.heard_at > SILENCE) {
             self.slots -= known.slots;
-            update.push(ClusterUpdate::Notice(ClusterNotice::WorkerSilent { worker: known.name }));
+            update.push(ClusterUpdate::Notice(ClusterNotice::WorkerSilent(known.name)));
         }
         let waiting = self.workers.values().all(|known| known.refused) && now - self.began > FIRST_ANSWERS;
         if waiting && !self.told_of_waiting {
