@@ -5,6 +5,7 @@
 
 mod common;
 
+mod architecture;
 mod chess;
 mod cli;
 mod engines;

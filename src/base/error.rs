@@ -84,13 +84,11 @@ impl Cause {
                 path.display(),
                 name(OUT)
             ),
-            Self::CannotMakeFolder { path, problem } => {
-                format!(
-                    "cannot make the folder {}: {problem}; choose another with {}",
-                    path.display(),
-                    name(OUT)
-                )
-            }
+            Self::CannotMakeFolder { path, problem } => format!(
+                "cannot make the folder {}: {problem}; choose another with {}",
+                path.display(),
+                name(OUT)
+            ),
             Self::UnusableCache { path, problem } => {
                 let cure = front_end.advice(CACHE, |cache| format!("; choose another {cache}"));
                 format!("cannot use {}: {problem}{cure}", path.display())
@@ -120,12 +118,10 @@ impl Cause {
                  undisturbed, or use {}",
                 name(NODES)
             ),
-            Self::TooManyFaults { faults, allowed } => {
-                format!(
-                    "{faults} crashes, stalls and illegal moves are more than {} {allowed} allows",
-                    name(MAX_FAULTS)
-                )
-            }
+            Self::TooManyFaults { faults, allowed } => format!(
+                "{faults} crashes, stalls and illegal moves are more than {} {allowed} allows",
+                name(MAX_FAULTS)
+            ),
             Self::OnlyFaults { games } => format!(
                 "the first {games} games all ended in a crash, a stall or an illegal move; {} N plays on",
                 name(MAX_FAULTS)

@@ -122,12 +122,10 @@ impl Notice {
                  will lose thinking time; lower {}",
                 name(CONCURRENCY)
             ),
-            Self::GateUnderClock => {
-                format!(
-                    "under a clock a rerun may give other games and another verdict; {} repeats",
-                    name(NODES)
-                )
-            }
+            Self::GateUnderClock => format!(
+                "under a clock a rerun may give other games and another verdict; {} repeats",
+                name(NODES)
+            ),
             Self::SlowdownUnchecked => format!(
                 "{} was not checked: it needs two pairs of games, and both engines to report their nodes",
                 name(MAX_SLOWDOWN)
@@ -146,12 +144,10 @@ impl Notice {
                 format!("{forfeit}; `runner check` tells whether it obeys its limit")
             }
             Self::BadPv { game, engine, flaw } => format!("game {game}: {engine}: {flaw}"),
-            Self::IgnoredLimit { engine, how } => {
-                format!(
-                    "{engine} does not obey its limit: {how}; use a clock ({}) instead",
-                    name(TIME_CONTROL)
-                )
-            }
+            Self::IgnoredLimit { engine, how } => format!(
+                "{engine} does not obey its limit: {how}; use a clock ({}) instead",
+                name(TIME_CONTROL)
+            ),
             Self::EngineFailures { engine, count, games, has_stalls } => {
                 let stalls = format!("; stalls depend on {}, so the run may not repeat", name(STALL_TIMEOUT));
                 format!(
@@ -166,11 +162,9 @@ impl Notice {
                 front_end.advice(TIME_MARGIN, |margin| format!(", {margin}")),
                 name(CONCURRENCY)
             ),
-            Self::TooManyToRate { engines, limit } => {
-                format!(
-                    "{engines} engines are over the limit of {limit} for ratings; analyze fewer at a time"
-                )
-            }
+            Self::TooManyToRate { engines, limit } => format!(
+                "{engines} engines are over the limit of {limit} for ratings; analyze fewer at a time"
+            ),
             Self::GroupsNeverMet(groups) => format!(
                 "these groups never met, so their ratings do not compare: ({}); play them against each other",
                 groups.iter().map(|group| group.join(", ")).collect::<Vec<_>>().join("), (")

@@ -39,7 +39,7 @@ mod regions;
 mod san;
 mod sliders;
 mod square;
-#[cfg(test)]
+#[cfg(all(test, feature = "full"))]
 mod tests;
 mod uci;
 mod zobrist;

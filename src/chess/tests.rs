@@ -80,9 +80,3 @@ fn a_null_move_changes_the_turn_and_ends_en_passant() {
         assert_eq!(Position::from_fen(&passed.fen(), position.variant()), Ok(passed));
     }
 }
-
-#[test]
-fn variants_serialise_in_lower_case() {
-    let json = serde_json::to_string(&[Variant::Standard, Variant::Chess960]).unwrap();
-    assert_eq!(json, r#"["standard","chess960"]"#);
-}

@@ -104,14 +104,14 @@ fn check(args: &Check) -> Result<(), Error> {
     let options =
         BookOptions { variant: args.variant.rules(), plies: args.plies, skip_bad: args.skip_bad_openings };
     let book = Book::load(&args.file, &options)?;
-    for warning in book.warnings() {
+    for warning in &book.warnings {
         output::note(output::notice_line(warning));
     }
-    let (openings, duplicates, skipped) = (book.len(), book.duplicates(), book.skipped());
+    let (openings, duplicates, skipped) = (book.len(), book.duplicates(), book.skipped);
     let text = if args.json {
         format!(r#"{{"openings": {openings}, "duplicates": {duplicates}, "skipped": {skipped}}}"#)
     } else {
-        let sha256 = book.sha256();
+        let sha256 = &book.sha256;
         format!(
             "openings    {openings}\nduplicates  {duplicates}\nskipped     {skipped}\nsha256      {sha256}"
         )

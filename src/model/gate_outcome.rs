@@ -66,12 +66,10 @@ impl Explanation<'_> {
             Self::NoVerdict { games, status } => {
                 let why = match status {
                     Some(Status::Finished) => format!("the games ran out; raise {}", name(setting::GAMES)),
-                    Some(Status::OutOfTime) if *games == 0 => {
-                        format!(
-                            "the time ran out before a pair was played; {} includes the builds",
-                            name(setting::MAX_TIME)
-                        )
-                    }
+                    Some(Status::OutOfTime) if *games == 0 => format!(
+                        "the time ran out before a pair was played; {} includes the builds",
+                        name(setting::MAX_TIME)
+                    ),
                     Some(Status::OutOfTime) => format!("the time ran out; raise {}", name(setting::MAX_TIME)),
                     Some(Status::OutOfOpenings) => "the openings ran out; give a larger book".into(),
                     _ => "the run was cut short".into(),
@@ -81,12 +79,10 @@ impl Explanation<'_> {
             Self::TooSlow { percent, ratio, interval } => {
                 format!("the candidate is more than {percent}% slower: {}", speed_text(*ratio, *interval))
             }
-            Self::SpeedUnknown => {
-                format!(
-                    "the candidate no longer reports its nodes, so {} cannot be checked",
-                    name(setting::MAX_SLOWDOWN)
-                )
-            }
+            Self::SpeedUnknown => format!(
+                "the candidate no longer reports its nodes, so {} cannot be checked",
+                name(setting::MAX_SLOWDOWN)
+            ),
         }
     }
 }

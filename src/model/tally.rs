@@ -49,11 +49,12 @@ impl Pairing {
 }
 
 pub(crate) struct Tally {
-    pub(super) names: Vec<String>,
-    pub(super) games: u64,
-    pub(super) duplicate_pairs: u64,
+    pub(crate) names: Vec<String>,
+    /// Duplicates included.
+    pub(crate) games: u64,
+    pub(crate) duplicate_pairs: u64,
     pub(super) terminations: [u64; Termination::ALL.len()],
-    pub(super) faults: Vec<Faults>,
+    pub(crate) faults: Vec<Faults>,
     /// `None` once a game's moves are unknown.
     pub(super) fingerprint: Option<Fingerprint>,
     /// By the two engines' places, the lower first.
@@ -123,24 +124,6 @@ impl Tally {
         if let Some(side) = row.at_fault {
             self.faults[row.engine(side)].add(row);
         }
-    }
-
-    pub(crate) fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    /// By engine.
-    pub(crate) fn faults(&self) -> &[Faults] {
-        &self.faults
-    }
-
-    /// Every game, duplicates included.
-    pub(crate) fn games(&self) -> u64 {
-        self.games
-    }
-
-    pub(crate) fn duplicate_pairs(&self) -> u64 {
-        self.duplicate_pairs
     }
 
     pub(crate) fn ended_by(&self, termination: Termination) -> u64 {

@@ -12,7 +12,7 @@ use super::games_pgn::PgnWriter;
 use super::journal::Journal;
 use super::{LockedFolder, Recovered, games_csv, utc_now};
 use crate::base::Error;
-use crate::model::{Entry, Settings, Summary};
+use crate::model::{Entry, Settings};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const GAMES_CSV: &str = "games.csv";
@@ -161,10 +161,6 @@ impl RunFolder {
         let file = File::options().append(true).create(true).open(&path);
         file.and_then(|mut file| file.write_all(format!("{warning}\n").as_bytes()))
             .map_err(|cause| Error::cannot_write(&path, cause))
-    }
-
-    pub(crate) fn write_summary(&self, summary: &Summary) -> Result<(), Error> {
-        self.replace(SUMMARY, &(summary.to_json() + "\n"))
     }
 
     pub(crate) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {

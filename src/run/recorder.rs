@@ -7,7 +7,7 @@ use super::modes::{Mode, Moment};
 use super::{Observer, RunEvent};
 use crate::base::{Error, FrontEnd, Notice};
 use crate::model::{Entry, Played, Row, Setup, Snapshot, Summary, WorkerStatus};
-use crate::output::{GAMES_PGN, REPORT, RunFolder, report};
+use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, report};
 
 const FIRST_WORKER_COMPARISON: u64 = 512;
 
@@ -45,7 +45,7 @@ impl<'a> Recorder<'a> {
         let Played { job, games, worker, clock_scale } = played;
         let (pair, clock_scale) =
             ((games.len() == 2).then_some(job.index + 1), clock_scale.map(|scale| scale as f32));
-        let numbers = self.mode.state().tally.games() + 1..;
+        let numbers = self.mode.state().tally.games + 1..;
         let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
             .map(|((number, &seating), game)| Row {
                 clock_scale,
@@ -119,7 +119,7 @@ impl<'a> Recorder<'a> {
         warnings.iter().for_each(|warning| self.warn(warning));
         summary.warnings = self.warnings;
         let Some(folder) = &self.folder else { return Ok(summary) };
-        folder.write_summary(&summary)?;
+        folder.replace(SUMMARY, &(summary.to_json() + "\n"))?;
         self.mode.write(&summary, moment, folder)?;
         let diagnosis = &self.mode.state().diagnosis;
         let replays = report::replays_from_run(&folder.path().join(GAMES_PGN), &diagnosis.notable_games());

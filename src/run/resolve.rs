@@ -40,7 +40,7 @@ impl Resolved {
             Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)?;
         }
         let starts = Starts::load(&settings)?;
-        warnings.extend(starts.book().into_iter().flat_map(|book| book.warnings()).cloned());
+        warnings.extend(starts.book().into_iter().flat_map(|book| &book.warnings).cloned());
 
         // Before the started engines take their share.
         let free_bytes = os::available_memory();
@@ -57,7 +57,7 @@ impl Resolved {
             setup.has_programs().then(|| workers::allow_pipes(concurrency)).transpose()?;
             warnings.extend(too_few_cores(setup, concurrency));
         }
-        let book_sha256 = starts.book().map(|book| book.sha256().to_owned());
+        let book_sha256 = starts.book().map(|book| book.sha256.clone());
         Ok((Self { settings, games_at_once: concurrency, book_sha256 }, starts, check.engines))
     }
 }

@@ -87,7 +87,7 @@ impl RunState {
 
     /// An error if the user set no limit, and an engine failed in each of the first games.
     pub(super) fn only_faults(&self) -> Option<Error> {
-        let games = self.tally.games();
+        let games = self.tally.games;
         (self.max_faults.is_none() && games == FIRST_GAMES && self.failures == games)
             .then(|| Cause::OnlyFaults { games }.aborted())
     }
@@ -102,10 +102,10 @@ impl RunState {
 
     pub(super) fn snapshot(&self) -> Snapshot {
         Snapshot {
-            games: self.tally.games(),
+            games: self.tally.games,
             planned_games: self.planned_games,
             pairings: self.tally.pairings(),
-            head_to_head: (self.tally.names().len() == 2).then(|| self.tally.head_to_head()),
+            head_to_head: (self.tally.names.len() == 2).then(|| self.tally.head_to_head()),
             test: self.decision,
             goal: None,
             games_if_identical: None,
@@ -123,7 +123,7 @@ impl RunState {
     }
 
     fn add_warnings(&self, warnings: &mut Vec<Notice>) {
-        let (games, duplicates) = (self.tally.games(), self.tally.duplicate_pairs());
+        let (games, duplicates) = (self.tally.games, self.tally.duplicate_pairs);
         if duplicates > 0 && self.tally.keeps_duplicates {
             warnings.push(Notice::DuplicatesCounted { duplicates, pairs: games / 2 });
         } else if duplicates > 0 {
@@ -133,7 +133,7 @@ impl RunState {
                 openings: self.openings,
             });
         }
-        for (name, faults) in self.tally.names().iter().zip(self.tally.faults()) {
+        for (name, faults) in self.tally.names.iter().zip(&self.tally.faults) {
             if let count @ 1.. = faults.failures() {
                 let has_stalls = faults.count(Termination::Stall) > 0;
                 warnings.push(Notice::EngineFailures { engine: name.clone(), count, games, has_stalls });

@@ -169,3 +169,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn variants_serialise_in_lower_case() {
+    let json = serde_json::to_string(&[Variant::Standard, Variant::Chess960]).unwrap();
+    assert_eq!(json, r#"["standard","chess960"]"#);
+}

@@ -6,6 +6,7 @@ mod analyze_runs;
 mod analyze_selfplay;
 mod analyze_sprt;
 mod book;
+mod book_generation;
 mod check;
 
 use serde_json::Value;

@@ -118,7 +118,7 @@ impl<'a> Console<'a> {
     }
 
     fn record(&mut self, entry @ Entry { row, opening, game }: Entry<'_>) {
-        let names @ [white, black] = &row.engines.map(|engine| self.scores.engines()[engine].name.clone());
+        let names @ [white, black] = &row.engines.map(|engine| self.scores.engines[engine].name.clone());
         let _ = writeln!(self.text, "Started game {} of {} ({white} vs {black})", row.game, self.total_games);
         self.engine_warnings_about(entry, names);
         let (result, reason) = (row.result.as_str(), reason(&game.outcome));
@@ -132,7 +132,7 @@ impl<'a> Console<'a> {
                     event: &self.line.event,
                     site: &self.line.site,
                     round,
-                    engines: self.scores.engines(),
+                    engines: &self.scores.engines,
                 },
                 &mut file.pending,
             );

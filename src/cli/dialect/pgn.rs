@@ -177,17 +177,10 @@ impl PgnOut {
                     |kind: Option<PieceKind>| ["", "N", "B", "R", "Q", "K"][kind.map_or(0, PieceKind::index)];
                 let (piece, promotion) =
                     (letter(position.kind_at(played.from())), letter(played.promotion()));
-                let (capture, equals) = (
-                    if position.is_capture(played) { "x" } else { "" },
-                    played.promotion().map_or("", |_| "="),
-                );
-                let check = if !after.in_check() {
-                    ""
-                } else if after.has_legal_move() {
-                    "+"
-                } else {
-                    "#"
-                };
+                let capture = if position.is_capture(played) { "x" } else { "" };
+                let equals = played.promotion().map_or("", |_| "=");
+                let mark = if after.has_legal_move() { "+" } else { "#" };
+                let check = if after.in_check() { mark } else { "" };
                 let _ =
                     write!(out, "{piece}{}{capture}{}{equals}{promotion}{check}", played.from(), played.to());
             }
@@ -254,9 +247,8 @@ pub(super) fn illegal_move(outcome: &Outcome) -> Option<&str> {
 
 /// Why a game ended, in the words that scripts look for.
 pub(super) fn reason(outcome: &Outcome) -> String {
-    let name = |side: Color| ["White", "Black"][side.index()];
     let winner = if outcome.result == GameResult::WhiteWins { Color::White } else { Color::Black };
-    let (loser, winner) = (name(outcome.fault.as_ref().map_or(!winner, |fault| fault.side)), name(winner));
+    let loser = outcome.fault.as_ref().map_or(!winner, |fault| fault.side);
     match outcome.termination {
         Termination::Checkmate => format!("{winner} mates"),
         Termination::Stalemate => "Draw by stalemate".into(),

@@ -10,7 +10,7 @@ const RULE: &str = "--------------------------------------------------\n";
 
 pub(super) struct Scores {
     counts_pairs: bool,
-    engines: Vec<EngineSpec>,
+    pub(super) engines: Vec<EngineSpec>,
     book: Option<String>,
 }
 
@@ -25,10 +25,6 @@ impl Scores {
                 .and_then(|file| Some(file.file_name()?.to_string_lossy().into_owned())),
             engines: settings.setup.engines.clone(),
         }
-    }
-
-    pub(super) fn engines(&self) -> &[EngineSpec] {
-        &self.engines
     }
 
     /// cutechess-cli's line after a game. The snapshot includes the `later` games of its job.

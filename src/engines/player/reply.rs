@@ -145,6 +145,7 @@ pub struct PlayerError {
 pub(crate) enum Failure {
     Crash,
     /// The engine's process is gone.
+    #[cfg(feature = "full")]
     Exit(crate::base::os::Ending),
     /// No answer outside a search.
     Stall,

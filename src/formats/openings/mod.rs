@@ -61,9 +61,11 @@ impl Opening {
 #[derive(Debug)]
 pub(crate) struct Book {
     source: Source,
-    sha256: String,
-    skipped: u64,
-    warnings: Vec<Notice>,
+    /// The hex SHA-256 of the file as stored, packed or not.
+    pub(crate) sha256: String,
+    /// How many openings were dropped, as bad or as already over.
+    pub(crate) skipped: u64,
+    pub(crate) warnings: Vec<Notice>,
 }
 
 #[derive(Debug)]
@@ -98,16 +100,6 @@ impl Book {
         }
     }
 
-    /// The hex SHA-256 of the file as stored, packed or not.
-    pub(crate) fn sha256(&self) -> &str {
-        &self.sha256
-    }
-
-    /// How many openings were dropped, as bad or as already over.
-    pub(crate) fn skipped(&self) -> u64 {
-        self.skipped
-    }
-
     /// How many openings reach the position of an earlier one. Each call goes through the book.
     pub(crate) fn duplicates(&self) -> u64 {
         let final_key = |index| self.get(index).end().key();
@@ -115,11 +107,6 @@ impl Book {
         keys.sort_unstable();
         keys.dedup();
         (self.len() - keys.len()) as u64
-    }
-
-    /// What the user should hear about the book: a few lines at most.
-    pub(crate) fn warnings(&self) -> &[Notice] {
-        &self.warnings
     }
 }
 

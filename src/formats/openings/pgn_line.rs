@@ -30,7 +30,7 @@ pub(super) fn read(
         }
     }
     if is_over {
-        let line = pgn.first_line();
+        let line = pgn.first_line;
         return Err(Unusable::AlreadyOver { line });
     }
     Ok(start)
@@ -38,8 +38,8 @@ pub(super) fn read(
 
 /// With no tags, numbers or results, nothing says whether the next line goes on or starts anew.
 pub(super) fn check_one_line(pgn: &PgnGame, file: &str) -> Result<(), InputError> {
-    let unmarked = pgn.tags().next().is_none() && pgn.result().is_none();
-    match pgn.moves().find(|written| unmarked && written.line != pgn.first_line()) {
+    let unmarked = pgn.tags().next().is_none() && pgn.result.is_none();
+    match pgn.moves().find(|written| unmarked && written.line != pgn.first_line) {
         Some(written) => {
             let cause = "it is not clear whether this line begins a new opening";
             Err(InputError::new(file, cause, "end each opening with ` *`").at_line(written.line))

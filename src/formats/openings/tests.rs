@@ -71,7 +71,7 @@ fn titles_are_skipped_in_both_formats() {
         for body in [&format!("{SICILIAN} 0 2"), "[Event \"?\"]\n1. e4 c5 *", "1.e4 c5", "e4 c5"] {
             let book = load(&format!("{title}\n{body}\n"), STRICT).expect(title);
             assert_eq!(end_positions(&book), [format!("{SICILIAN} 0 2")]);
-            assert_eq!((numbers(&book), book.skipped()), (vec![1], 0));
+            assert_eq!((numbers(&book), book.skipped), (vec![1], 0));
         }
     }
     assert_refused(&format!("{RETI}\nA late title\n{SICILIAN}"), &["line 2"]);
@@ -95,14 +95,14 @@ fn skipped_openings_keep_their_numbers() {
     let text = format!("{SICILIAN}\n8/8 w - -\n\n{STALEMATE}\n{RETI} 100 80\n{RETI}");
     assert_refused(&text, &["line 2: "]);
     let book = load(&text, LENIENT).unwrap();
-    assert_eq!((numbers(&book), book.skipped()), (vec![1, 5], 3));
-    assert_eq!(book.warnings()[0].text(Default::default()), "book: skipped 1 bad opening");
+    assert_eq!((numbers(&book), book.skipped), (vec![1, 5], 3));
+    assert_eq!(&book.warnings[0].text(Default::default()), "book: skipped 1 bad opening");
     assert_eq!(
-        book.warnings()[2].text(Default::default()),
+        &book.warnings[2].text(Default::default()),
         "book: skipped 2 openings whose game is already over (lines 4, 5)"
     );
     let many = load(&text.replace("8/8 w - -\n", &"x\n".repeat(500)), LENIENT).unwrap();
-    assert_eq!((many.skipped(), many.warnings().len()), (502, 7));
+    assert_eq!((many.skipped, many.warnings.len()), (502, 7));
 }
 
 #[test]
@@ -199,11 +199,11 @@ fn damaged_books_never_yield_an_illegal_opening() {
 #[test]
 fn the_default_suite_is_large_and_clean() {
     let book = Book::embedded(&STRICT);
-    assert_eq!((book.len(), book.skipped(), book.duplicates()), (100_000, 0, 0));
+    assert_eq!((book.len(), book.skipped, book.duplicates()), (100_000, 0, 0));
     let checked = loader::load(Lines::from_reader("suite", embedded::PACKED).unwrap(), &STRICT).unwrap();
-    assert_eq!((numbers(&book), book.sha256()), (numbers(&checked), checked.sha256()));
+    assert_eq!((numbers(&book), &book.sha256), (numbers(&checked), &checked.sha256));
     assert!((0..book.len()).all(|index| book.get(index).start == checked.get(index).start));
     let chess960 = Book::embedded(&BookOptions { variant: Variant::Chess960, ..STRICT });
     assert_eq!(chess960.get(0).start.variant(), Variant::Chess960);
-    assert!(include_str!("../../../openings/README.md").contains(book.sha256()));
+    assert!(include_str!("../../../openings/README.md").contains(&book.sha256));
 }

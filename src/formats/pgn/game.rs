@@ -9,8 +9,10 @@ pub(crate) struct PgnGame {
     text: String,
     tags: Vec<StoredTag>,
     moves: Vec<StoredMove>,
-    pub(super) result: Option<&'static str>,
-    pub(super) first_line: u64,
+    /// The token that ends the moves: `1-0`, `0-1`, `1/2-1/2` or `*`.
+    pub(crate) result: Option<&'static str>,
+    /// The line of the game's first tag or move.
+    pub(crate) first_line: u64,
 }
 
 #[derive(Debug)]
@@ -63,16 +65,6 @@ impl PgnGame {
             comment: &self.text[stored.word.end..stored.comment_end],
             line: stored.line,
         })
-    }
-
-    /// The token that ends the moves: `1-0`, `0-1`, `1/2-1/2` or `*`.
-    pub(crate) fn result(&self) -> Option<&'static str> {
-        self.result
-    }
-
-    /// The line of the game's first tag or move.
-    pub(crate) fn first_line(&self) -> u64 {
-        self.first_line
     }
 
     pub(super) fn clear(&mut self) {

@@ -18,7 +18,7 @@ fn outline(text: &str) -> Vec<String> {
     loop {
         match reader.next_game() {
             Ok(Some(game)) => {
-                let words: Vec<_> = game.moves().map(|m| m.word).chain(game.result()).collect();
+                let words: Vec<_> = game.moves().map(|m| m.word).chain(game.result).collect();
                 games.push(words.join(" "));
             }
             Ok(None) => return games,
@@ -41,7 +41,7 @@ fn moves_keep_their_comments_and_lines() {
     let moves: Vec<_> = game.moves().map(|m| (m.word, m.comment, m.line)).collect();
     let expected = [("e4", "book", 4), ("c5", "+0.31/9 0.012s more", 4), ("Nf3", "rest {", 6), ("d6", "", 7)];
     assert_eq!(moves, expected);
-    assert_eq!((game.first_line(), game.result()), (2, Some("1/2-1/2")));
+    assert_eq!((game.first_line, game.result), (2, Some("1/2-1/2")));
     assert!(reader.next_game().unwrap().is_none());
 }
 

@@ -49,11 +49,11 @@ impl WorkerFigures {
 
 pub(crate) struct Diagnosis {
     names: Vec<String>,
-    test: Option<Sprt>,
+    pub(crate) test: Option<Sprt>,
     engines: Vec<EngineFigures>,
     workers: BTreeMap<Arc<str>, WorkerFigures>,
-    book: BookQuality,
-    lengths: Lengths,
+    pub(crate) book: BookQuality,
+    pub(crate) lengths: Lengths,
     path: Path,
 }
 
@@ -97,10 +97,6 @@ impl Diagnosis {
         self.workers.entry(name).or_default().add(row);
     }
 
-    pub(crate) fn test(&self) -> Option<Sprt> {
-        self.test
-    }
-
     pub(crate) fn engines(&self) -> impl Iterator<Item = (&str, &EngineFigures)> + Clone {
         self.names.iter().map(String::as_str).zip(&self.engines)
     }
@@ -115,14 +111,6 @@ impl Diagnosis {
     /// Empty unless there is more than one to compare.
     pub(crate) fn workers(&self) -> impl Iterator<Item = (&str, &WorkerFigures)> {
         self.workers.iter().filter(|_| self.workers.len() > 1).map(|(name, worker)| (&**name, worker))
-    }
-
-    pub(crate) fn book(&self) -> &BookQuality {
-        &self.book
-    }
-
-    pub(crate) fn lengths(&self) -> &Lengths {
-        &self.lengths
     }
 
     /// The first engine's counts at even steps through the games, the last included. Empty unless

@@ -12,9 +12,13 @@ impl Diagnosis {
     pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
         let mut lines = self.thrown_lines(|_| true);
         for (name, engine) in self.engines() {
-            let time = engine.effort.seconds_a_move().map(|time| format!("{} a move", seconds_text(time)));
-            let speed =
-                engine.effort.nodes_a_second().map(|speed| format!("{} nodes a second", speed_text(speed)));
+            let time =
+                engine.effort.seconds_a_move.get().map(|time| format!("{} a move", seconds_text(time)));
+            let speed = engine
+                .effort
+                .nodes_a_second
+                .get()
+                .map(|speed| format!("{} nodes a second", speed_text(speed)));
             let known: Vec<String> = time.into_iter().chain(speed).collect();
             lines.extend((!known.is_empty()).then(|| ("Time", format!("{name}: {}", known.join(", ")))));
         }

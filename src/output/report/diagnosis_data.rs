@@ -20,7 +20,7 @@ pub(super) fn all(diagnosis: &Diagnosis, replays: &[Replay]) -> Value {
         drawn_wins => drawn_wins(diagnosis),
         drawn_wins_alert => drawn_wins_alert(diagnosis, replays),
         speeds => speeds(diagnosis),
-        book => book(diagnosis.book()),
+        book => book(&diagnosis.book),
         workers => workers(diagnosis),
         viewer => viewer(diagnosis, replays),
     }
@@ -73,10 +73,10 @@ fn drawn_wins_alert(diagnosis: &Diagnosis, replays: &[Replay]) -> Option<Value> 
 fn speeds(diagnosis: &Diagnosis) -> Value {
     Value::from_iter(diagnosis.engines().filter_map(|(name, engine)| {
         let figures = [
-            engine.effort.seconds_a_game().map(seconds_text),
-            engine.effort.seconds_a_move().map(seconds_text),
-            engine.effort.nodes_a_move().map(speed_text),
-            engine.effort.nodes_a_second().map(speed_text),
+            engine.effort.seconds_a_game.get().map(seconds_text),
+            engine.effort.seconds_a_move.get().map(seconds_text),
+            engine.effort.nodes_a_move.get().map(speed_text),
+            engine.effort.nodes_a_second.get().map(speed_text),
         ];
         figures.iter().any(Option::is_some).then(|| context! { name => short_name(name), figures })
     }))
@@ -102,7 +102,7 @@ fn workers(diagnosis: &Diagnosis) -> Value {
         context! {
             name => short_name(name),
             games => worker.games,
-            nodes_a_second => worker.effort.nodes_a_second().map(speed_text),
+            nodes_a_second => worker.effort.nodes_a_second.get().map(speed_text),
             faults => worker.faults,
         }
     }))

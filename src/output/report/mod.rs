@@ -30,9 +30,9 @@ pub(crate) fn render(summary: &Summary, diagnosis: &Diagnosis, replays: &[Replay
     let data = context! {
         summary => summary_data::all(summary),
         diagnosis => diagnosis_data::all(diagnosis, replays),
-        llr => diagnosis.test().and_then(|test| chart_data::llr(test, &history)),
+        llr => diagnosis.test.and_then(|test| chart_data::llr(test, &history)),
         elo => chart_data::elo(&history),
-        lengths => chart_data::lengths(diagnosis.lengths()),
+        lengths => chart_data::lengths(&diagnosis.lengths),
         version => env!("CARGO_PKG_VERSION"),
     };
     templates::render("report.html", data)

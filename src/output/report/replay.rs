@@ -66,7 +66,7 @@ impl Replay {
             game: game_number,
             white: tag("White"),
             black: tag("Black"),
-            result: game.result().map_or_else(|| tag("Result"), str::to_owned),
+            result: game.result.map_or_else(|| tag("Result"), str::to_owned),
             start: squares(&start).into_iter().collect(),
             first_ply: u64::from(start.fullmove_number().saturating_sub(1)) * 2
                 + start.side_to_move().index() as u64,

@@ -74,7 +74,7 @@ impl Mode for Gate {
         if let Some(entry) = entries.iter().find(|entry| Some(entry.row.game) == self.judge.fatal_game()) {
             let position = entry.game.final_position(entry.opening).fen();
             self.fatal_fault =
-                entry.forfeit(self.state.tally.names()).map(|forfeit| (forfeit.to_string(), position));
+                entry.forfeit(&self.state.tally.names).map(|forfeit| (forfeit.to_string(), position));
         }
         Ok(())
     }

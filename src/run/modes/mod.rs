@@ -108,7 +108,7 @@ pub(super) trait Mode {
 /// Draws the mode's jobs again, and lets it absorb the stored games of each, up to the first job
 /// that the records do not hold whole.
 fn replay<M: Mode + ?Sized>(mode: &mut M, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
-    let names = mode.state().tally.names().to_vec();
+    let names = mode.state().tally.names.clone();
     let Some(mut recovery) = Recovery::open(folder.path(), &names)? else { return Ok(Default::default()) };
     while let Next::Job(job) = mode.next_job() {
         match recovery.next_job(job.opening.number, &job.seatings)? {

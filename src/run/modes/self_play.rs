@@ -81,7 +81,7 @@ impl Mode for SelfPlay {
         let Self { state, counts, options, .. } = self;
         if let Some(error) = state.too_many_faults().or_else(|| state.only_faults()) {
             Some(Err(error))
-        } else if state.planned_games.is_some_and(|games| state.tally.games() >= games)
+        } else if state.planned_games.is_some_and(|games| state.tally.games >= games)
             || options.positions.is_some_and(|goal| counts.positions >= goal)
         {
             Some(Ok(Status::Finished))
@@ -130,7 +130,7 @@ impl Mode for SelfPlay {
     /// Games past the checkpoint are played again.
     fn recover(&mut self, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
         self.checkpoints = Checkpoints::read(folder.path(), self.options.format.file_name())?;
-        let (lengths, names) = (self.checkpoints.latest().lengths, self.state.tally.names().to_vec());
+        let (lengths, names) = (self.checkpoints.latest().lengths, self.state.tally.names.clone());
         self.counts = self.checkpoints.latest().counts.clone();
         self.positions_before = self.counts.positions;
         let games = replay_rows(folder.path(), lengths.csv, &names, |row| self.absorb(&[row]))?;

@@ -103,7 +103,7 @@ fn fetch(member: &Member, games: &[u64], found: &mut HashMap<u64, Replay>) -> Re
             Err(PgnError::Fatal(error)) => return Err(error),
         };
         let key = if source.is_pgn {
-            Some(pgn.first_line())
+            Some(pgn.first_line)
         } else {
             pgn.tag("GameNumber").and_then(|tag| tag.parse().ok())
         };

@@ -39,12 +39,12 @@ pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> 
         };
         match read_game(pgn, &file, source, &mut unplayable) {
             Ok((game, schedule_tags)) => {
-                last_is_open = pgn.result().is_none();
+                last_is_open = pgn.result.is_none();
                 closed_games += u64::from(!last_is_open);
                 source.games.push(game);
                 tags.push(schedule_tags);
             }
-            Err(error) if pgn.result().is_none() => flaw = Some((error, pgn.first_line())),
+            Err(error) if pgn.result.is_none() => flaw = Some((error, pgn.first_line)),
             Err(error) => return Err(error),
         }
     }
@@ -70,7 +70,7 @@ fn read_game(
     let mut engine = |tag| match pgn.tag(tag).map(str::trim).filter(|name| !name.is_empty()) {
         Some(name) => Ok(source.engines.place(name)),
         None => Err(InputError::new(file, format!("the game has no {tag} tag"), "name both engines")
-            .at_line(pgn.first_line())),
+            .at_line(pgn.first_line)),
     };
     let engines = [engine("White")?, engine("Black")?];
     let round = Round::parse(pgn.tag("Round").unwrap_or_default());
@@ -82,7 +82,7 @@ fn read_game(
         pair: own_number.and(NonZeroU64::new(round.number.into())),
         engines,
         worker: source.workers.place(own_number.and(pgn.tag("Site")).unwrap_or_default()),
-        line: line_number(pgn.first_line()),
+        line: line_number(pgn.first_line),
         result: result_of(pgn, file)?,
         book_plies: book_plies.try_into().unwrap_or(u16::MAX),
         ..StoredGame::default()
@@ -104,8 +104,8 @@ fn read_game(
         .or_else(|| ending::described(closing, result))
         .or_else(|| ending::described(pgn.tag("Termination")?, result));
     let played = replay(pgn, fen, stated);
-    if played.is_none() && pgn.result().is_some() {
-        unplayable.add(pgn.first_line());
+    if played.is_none() && pgn.result.is_some() {
+        unplayable.add(pgn.first_line);
     }
     // A game without moves may have had them stripped, and is then no twin of any other.
     let played = played
@@ -130,7 +130,7 @@ fn result_of(pgn: &PgnGame, file: &str) -> Result<Option<GameResult>, InputError
     if pgn.tag("Termination") == Some("unterminated") {
         return Ok(None);
     }
-    match (csv_cells::result(tag), pgn.result().and_then(csv_cells::result)) {
+    match (csv_cells::result(tag), pgn.result.and_then(csv_cells::result)) {
         (Some(tagged), Some(closing)) if tagged != closing => wrong(
             format!("the Result tag says {tag} and the moves end in {}", closing.as_str()),
             "correct one of them",
