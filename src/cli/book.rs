@@ -12,8 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::play_flags::VariantFlag;
 use super::{Exit, output};
-use crate::Error;
-use crate::base::os;
+use crate::base::{Error, os};
 use crate::chess::PackedPosition;
 use crate::engines::{Limits, Version};
 use crate::formats::{Book, BookOptions, MAX_OPENINGS};

@@ -9,8 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use crate::Error;
-use crate::base::{Rng, mix};
+use crate::base::{Error, Rng, mix};
 use crate::chess::{Color, Game, Position, Variant};
 use crate::engines::{Builtin, Limits, Score, Version};
 
