@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use crate::base::{FrontEnd, InputError, Setting, setting};
 
 /// Why a run could not start or go on. The message names the cause and the cure.
-#[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
     cause: Box<Cause>,
@@ -26,7 +25,6 @@ pub enum ErrorKind {
 
 /// A failure whose message names a setting has a variant, so that each front end can word it.
 /// Any other is `Text`.
-#[derive(Debug)]
 pub(crate) enum Cause {
     Text(String),
     File(InputError),
@@ -161,6 +159,13 @@ impl Error {
 impl Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.cause.text(self.front_end))
+    }
+}
+
+/// With the message, since this is what `unwrap` shows.
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Error").field("kind", &self.kind).field("message", &self.to_string()).finish()
     }
 }
 

@@ -64,19 +64,19 @@ impl Display for Forfeit {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum IgnoredLimit {
-    TooDeep { limit: u32, least: u32 },
-    TooManyNodes { limit: u64, most: u64 },
-    TooFewNodes { limit: u64, most: u64 },
+    OverDepth { limit: u32, least: u32 },
+    OverNodes { limit: u64, most: u64 },
+    UnderNodes { limit: u64, most: u64 },
 }
 
 impl Display for IgnoredLimit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::TooDeep { limit, least } => {
+            Self::OverDepth { limit, least } => {
                 write!(out, "told depth {limit}, it reached {least} or more on every move")
             }
-            Self::TooManyNodes { limit, most } => write!(out, "told {limit} nodes, it searched {most}"),
-            Self::TooFewNodes { limit, most } => {
+            Self::OverNodes { limit, most } => write!(out, "told {limit} nodes, it searched {most}"),
+            Self::UnderNodes { limit, most } => {
                 write!(out, "told {limit} nodes, it searched at most {most} in a whole game")
             }
         }

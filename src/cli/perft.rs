@@ -16,7 +16,6 @@ pub(super) struct Args {
     #[arg(long)]
     fen: Option<String>,
     /// Standard chess or Chess960
-
     #[arg(long, value_enum, default_value_t)]
     variant: VariantFlag,
     /// Also print the count after each first move

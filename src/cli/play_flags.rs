@@ -146,7 +146,6 @@ struct OpeningFlags {
     #[arg(long)]
     skip_bad_openings: bool,
     /// Standard chess or Chess960
-
     #[arg(long, value_enum, default_value_t)]
     variant: VariantFlag,
 }

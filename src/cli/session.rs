@@ -17,6 +17,7 @@ const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 pub(super) struct Session {
     json: bool,
     stop: Arc<AtomicBool>,
+    games: u64,
     progress: Option<Progress>,
     time_estimate: Option<TimeEstimate>,
     output_checked_at: Instant,
@@ -25,7 +26,14 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn new(json: bool) -> Result<Self, Error> {
         let stop = stop_requests()?;
-        Ok(Self { json, stop, progress: None, time_estimate: None, output_checked_at: Instant::now() })
+        Ok(Self {
+            json,
+            stop,
+            games: 0,
+            progress: None,
+            time_estimate: None,
+            output_checked_at: Instant::now(),
+        })
     }
 
     pub(super) fn stop_flag(&self) -> &AtomicBool {
@@ -42,6 +50,7 @@ impl Session {
     pub(super) fn play(mut self, run: Run) -> Result<Exit, Error> {
         let folder = run.folder().map(|folder| folder.display().to_string()).unwrap_or_default();
         let conclusion = run.play(FrontEnd::CommandLine, &mut self);
+        self.progress.take().into_iter().for_each(|progress| progress.finish(self.games));
         let resume = || {
             output::note(format_args!(
                 "Continue with: {}",
@@ -123,9 +132,7 @@ impl Observer for Session {
                     self.tell(line);
                 }
             }
-            RunEvent::Stopped => {
-                self.progress.take().into_iter().for_each(|progress| progress.finish(snapshot().games))
-            }
+            RunEvent::Stopped => self.games = snapshot().games,
         }
     }
 

@@ -226,7 +226,7 @@ impl Summary {
             draws,
             losses,
             duplicate_pairs: tally.duplicate_pairs,
-            terminations: Termination::ALL
+            terminations: Termination::all()
                 .into_iter()
                 .zip(tally.terminations)
                 .filter(|&(_, games)| games > 0)

@@ -49,7 +49,7 @@ impl Summary {
         for (engine, faults) in self.faults.iter().filter(|(_, faults)| faults.total() > 0) {
             line(
                 "Faults",
-                format!("{engine}: {}", listed(Termination::ALL.map(|kind| (kind, faults.count(kind))))),
+                format!("{engine}: {}", listed(Termination::all().map(|kind| (kind, faults.count(kind))))),
             );
         }
         for (label, text) in &self.findings {

@@ -11,7 +11,7 @@ pub(super) struct Journal {
     file: File,
     pub(super) pending: Vec<u8>,
     /// The length that the run's other journals match.
-    committed: u64,
+    pub(super) committed: u64,
 }
 
 impl Journal {
@@ -40,10 +40,6 @@ impl Journal {
             journal.pending.clear();
         }
         written
-    }
-
-    pub(super) fn length(&self) -> u64 {
-        self.committed
     }
 
     pub(super) fn sync(&self) -> Result<(), Error> {

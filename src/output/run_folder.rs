@@ -132,8 +132,8 @@ impl RunFolder {
 
     /// Of what has been written.
     pub(super) fn lengths(&self) -> Lengths {
-        let [pgn, data] = [&self.pgn, &self.data].map(|journal| journal.as_ref().map_or(0, Journal::length));
-        Lengths { csv: self.csv.length(), pgn, data }
+        let length = |journal: &Option<Journal>| journal.as_ref().map_or(0, |journal| journal.committed);
+        Lengths { csv: self.csv.committed, pgn: length(&self.pgn), data: length(&self.data) }
     }
 
     fn write(&mut self) -> Result<(), Error> {

@@ -4,7 +4,6 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use strum::IntoStaticStr;
 
 use super::encoding;
 use crate::chess::{Color, Ending, Move, Position};
@@ -46,9 +45,8 @@ impl GameResult {
 }
 
 /// Why a game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Termination {
     /// The side to move is mated.
@@ -82,29 +80,34 @@ pub enum Termination {
 }
 
 impl Termination {
-    pub(crate) const ALL: [Self; 14] = [
-        Self::Checkmate,
-        Self::Stalemate,
-        Self::InsufficientMaterial,
-        Self::Threefold,
-        Self::FiftyMove,
-        Self::AdjudicatedWin,
-        Self::AdjudicatedDraw,
-        Self::MaxMoves,
-        Self::Tablebase,
-        Self::Resignation,
-        Self::TimeForfeit,
-        Self::IllegalMove,
-        Self::Crash,
-        Self::Stall,
+    /// In the order of their declaration.
+    pub(crate) const NAMED: [(Self, &str); 14] = [
+        (Self::Checkmate, "checkmate"),
+        (Self::Stalemate, "stalemate"),
+        (Self::InsufficientMaterial, "insufficient_material"),
+        (Self::Threefold, "threefold"),
+        (Self::FiftyMove, "fifty_move"),
+        (Self::AdjudicatedWin, "adjudicated_win"),
+        (Self::AdjudicatedDraw, "adjudicated_draw"),
+        (Self::MaxMoves, "max_moves"),
+        (Self::Tablebase, "tablebase"),
+        (Self::Resignation, "resignation"),
+        (Self::TimeForfeit, "time_forfeit"),
+        (Self::IllegalMove, "illegal_move"),
+        (Self::Crash, "crash"),
+        (Self::Stall, "stall"),
     ];
 
+    pub(crate) fn all() -> [Self; 14] {
+        Self::NAMED.map(|(termination, _)| termination)
+    }
+
     pub(crate) fn as_str(self) -> &'static str {
-        self.into()
+        Self::NAMED[self as usize].1
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|termination| termination.as_str().eq_ignore_ascii_case(name))
+        Self::all().into_iter().find(|termination| termination.as_str().eq_ignore_ascii_case(name))
     }
 
     pub(crate) fn is_fault(self) -> bool {

@@ -68,19 +68,19 @@ fn ignored_limit<'a>(
         && let Some(least) =
             plies.clone().filter_map(|ply| ply.depth).min().filter(|&least| least > limit + 1)
     {
-        return Some(IgnoredLimit::TooDeep { limit, least });
+        return Some(IgnoredLimit::OverDepth { limit, least });
     }
     let limit = limits.nodes?;
     let counts = plies.filter_map(|ply| ply.nodes);
     let most = counts.clone().max()?;
     let only_limit = !limits.is_timed() && limits.depth.is_none();
     if most > limit.saturating_mul(NODE_SLACK.0).saturating_add(NODE_SLACK.1) {
-        Some(IgnoredLimit::TooManyNodes { limit, most })
+        Some(IgnoredLimit::OverNodes { limit, most })
     } else if only_limit
         && counts.filter(|&nodes| nodes < limit / NODE_SHORTFALL.0).count() >= NODE_SHORTFALL.1
         && most < limit / 2
     {
-        Some(IgnoredLimit::TooFewNodes { limit, most })
+        Some(IgnoredLimit::UnderNodes { limit, most })
     } else {
         None
     }

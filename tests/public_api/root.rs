@@ -205,3 +205,10 @@ items!(AnyPlayer {
     new_game: fn(&mut AnyPlayer, &chess_runner::GameStart<'_>) -> Result<(), PlayerError>;
     play: fn(&mut AnyPlayer, &chess_runner::Turn<'_>) -> Result<Reply, PlayerError>;
 });
+
+#[test]
+fn an_errors_debug_text_has_its_message() {
+    let player = || Engine::builtin("random").unwrap();
+    let error = Match::new(player(), player()).openings("no such book").run().unwrap_err();
+    assert_eq!(format!("{error:?}"), format!("Error {{ kind: Input, message: {:?} }}", error.to_string()));
+}

@@ -78,9 +78,9 @@ impl<'a> Console<'a> {
 
     /// A line that fishtest and `-strict` take for a broken engine.
     fn engine_warning(&mut self, what: &str) {
-        let engine_warning = format!("Warning; {}\n", without_fault_words(what));
-        self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(engine_warning.as_bytes()));
-        self.text += &engine_warning;
+        let line = format!("Warning; {}\n", without_fault_words(what));
+        self.log.iter_mut().for_each(|log| log.pending.extend_from_slice(line.as_bytes()));
+        self.text += &line;
         if self.line.is_strict {
             self.fatal.get_or_insert((Exit::Rejected, "-strict: stopped by a warning".into()));
         }

@@ -34,7 +34,7 @@ pub(super) struct SearchInfo {
 }
 
 impl SearchInfo {
-    /// Takes in any line of output, if remarks are kept.
+    /// Takes in any line of output, if the run keeps lines that match.
     pub(super) fn keep_matching_line(&mut self, line: &[u8], info_options: &InfoOptions) {
         let Some(patterns) = &info_options.extra_info else { return };
         let extra_info = self.extra_info.get_or_insert_default();

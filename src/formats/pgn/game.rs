@@ -6,9 +6,9 @@ use std::ops::Range;
 #[derive(Debug, Default)]
 pub(crate) struct PgnGame {
     /// All the text that the ranges below point into.
-    text: String,
-    tags: Vec<StoredTag>,
-    moves: Vec<StoredMove>,
+    pub(super) text: String,
+    pub(super) tags: Vec<StoredTag>,
+    pub(super) moves: Vec<StoredMove>,
     /// The token that ends the moves: `1-0`, `0-1`, `1/2-1/2` or `*`.
     pub(crate) result: Option<&'static str>,
     /// The line of the game's first tag or move.
@@ -16,14 +16,14 @@ pub(crate) struct PgnGame {
 }
 
 #[derive(Debug)]
-struct StoredTag {
+pub(super) struct StoredTag {
     name: Range<usize>,
     value: Range<usize>,
     line: u64,
 }
 
 #[derive(Debug)]
-struct StoredMove {
+pub(super) struct StoredMove {
     /// The comment runs from the word's end to `comment_end`.
     word: Range<usize>,
     comment_end: usize,
@@ -73,18 +73,6 @@ impl PgnGame {
         self.moves.clear();
         self.result = None;
         self.first_line = 0;
-    }
-
-    pub(super) fn tag_count(&self) -> usize {
-        self.tags.len()
-    }
-
-    pub(super) fn move_count(&self) -> usize {
-        self.moves.len()
-    }
-
-    pub(super) fn text_bytes(&self) -> usize {
-        self.text.len()
     }
 
     pub(super) fn push_tag(&mut self, name: &str, escaped_value: &str, line: u64) {

@@ -90,7 +90,7 @@ impl PgnReader {
     }
 
     fn next_line(&mut self) -> Result<bool, InputError> {
-        if self.game.text_bytes() > MAX_GAME_MIB << 20 {
+        if self.game.text.len() > MAX_GAME_MIB << 20 {
             let limit = format!("{MAX_GAME_MIB} MiB of text");
             return Err(over_limit(&self.lines, &limit));
         }
@@ -116,7 +116,7 @@ impl PgnReader {
             // Lists of lines often have neither tags nor results.
             if syntax::starts_first_move(text)
                 && state.depth == 0
-                && game.move_count() > 0
+                && !game.moves.is_empty()
                 && game.tag("FEN").is_none()
             {
                 return Ok(Stop::GameEnd);
@@ -220,7 +220,7 @@ impl State {
         lines: &Lines,
         game: &mut PgnGame,
     ) -> Result<Option<usize>, InputError> {
-        let in_moves = game.move_count() > 0 || self.depth > 0;
+        let in_moves = !game.moves.is_empty() || self.depth > 0;
         let Some(tag) = syntax::tag(text) else {
             if in_moves && starts_line && self.after_blank_line {
                 return Ok(None);
@@ -234,7 +234,7 @@ impl State {
         if in_moves || (may_begin_game && game.tag(tag.name).is_some()) {
             return Ok(None);
         }
-        if game.tag_count() == MAX_TAGS {
+        if game.tags.len() == MAX_TAGS {
             return Err(over_limit(lines, &format!("{MAX_TAGS} tags")));
         }
         if game.first_line == 0 {
@@ -263,7 +263,7 @@ impl State {
     fn read_word(&mut self, word: &str, lines: &Lines, game: &mut PgnGame) -> Result<bool, InputError> {
         match syntax::classify(word) {
             Word::Move(word) if self.depth == 0 => {
-                if game.move_count() == MAX_PLIES {
+                if game.moves.len() == MAX_PLIES {
                     return Err(over_limit(lines, &format!("{MAX_PLIES} plies")));
                 }
                 if game.first_line == 0 {

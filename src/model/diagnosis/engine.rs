@@ -1,4 +1,4 @@
-//! One engine's thrown wins, effort and notable games.
+//! One engine's drawn wins, effort and notable games.
 
 use super::Effort;
 use crate::chess::Color;
@@ -9,11 +9,11 @@ use crate::referee::Termination;
 pub(crate) const WINNING_SCORE: i32 = 300;
 
 /// The draws that a winning side should steer clear of.
-pub(crate) const THROWN_ENDINGS: [Termination; 3] =
+pub(crate) const DRAWN_WIN_ENDINGS: [Termination; 3] =
     [Termination::Threefold, Termination::FiftyMove, Termination::InsufficientMaterial];
 
 const FAULTS_KEPT: usize = 3;
-const THROWN_KEPT_PER_ENDING: usize = 4;
+const DRAWN_WINS_KEPT_PER_ENDING: usize = 4;
 
 /// A game worth a look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub(crate) struct Notable {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Why {
     Fault(Termination),
-    Thrown { ending: Termination, peak: i32, last: i32 },
+    DrawnWin { ending: Termination, peak: i32, last: i32 },
     QuickestWin { plies: u32 },
 }
 
@@ -36,7 +36,7 @@ impl Why {
     pub(super) fn kind(self) -> u8 {
         match self {
             Self::Fault(_) => 0,
-            Self::Thrown { .. } => 1,
+            Self::DrawnWin { .. } => 1,
             Self::QuickestWin { .. } => 2,
         }
     }
@@ -67,13 +67,13 @@ pub(crate) struct EngineFigures {
     pub(crate) scored: u64,
     /// Those in which that score said that it was winning.
     pub(crate) winning: u64,
-    /// By [`THROWN_ENDINGS`].
-    pub(crate) thrown_by: [u64; 3],
-    /// The thrown wins in which its last score still said so.
-    pub(crate) unaware: u64,
+    /// By [`DRAWN_WIN_ENDINGS`].
+    pub(crate) drawn_wins_by: [u64; 3],
+    /// The drawn wins in which its last score still said so.
+    pub(crate) winning_at_last_move: u64,
     pub(crate) effort: Effort,
     faults: Best<FAULTS_KEPT>,
-    thrown_games: [Best<THROWN_KEPT_PER_ENDING>; 3],
+    drawn_win_games: [Best<DRAWN_WINS_KEPT_PER_ENDING>; 3],
     quickest_win: Best<1>,
 }
 
@@ -100,28 +100,30 @@ impl EngineFigures {
             return;
         }
         self.winning += 1;
-        if let (1, Some(index)) = (half_points, THROWN_ENDINGS.iter().position(|&thrown| thrown == ending)) {
+        if let (1, Some(index)) =
+            (half_points, DRAWN_WIN_ENDINGS.iter().position(|&drawn_wins| drawn_wins == ending))
+        {
             let last = figures.last_score.unwrap_or(0);
-            self.thrown_by[index] += 1;
-            self.unaware += u64::from(last >= WINNING_SCORE);
+            self.drawn_wins_by[index] += 1;
+            self.winning_at_last_move += u64::from(last >= WINNING_SCORE);
             let merit = i64::from(last) + i64::from(peak);
-            self.thrown_games[index].offer(merit, notable(Why::Thrown { ending, peak, last }));
+            self.drawn_win_games[index].offer(merit, notable(Why::DrawnWin { ending, peak, last }));
         }
     }
 
-    pub(crate) fn thrown(&self) -> u64 {
-        self.thrown_by.iter().sum()
+    pub(crate) fn drawn_wins(&self) -> u64 {
+        self.drawn_wins_by.iter().sum()
     }
 
     /// Sound engines let some wins go too, to perpetual check or a fortress, but they see it coming.
-    pub(crate) fn throws_habitually(&self) -> bool {
+    pub(crate) fn often_draws_wins(&self) -> bool {
         let often = |games, one_in| games >= 3 && games * one_in >= self.winning;
-        often(self.thrown(), 4) || often(self.unaware, 10)
+        often(self.drawn_wins(), 4) || often(self.winning_at_last_move, 10)
     }
 
     /// Its notable games, each with its rank among those of its kind.
     pub(super) fn notable(&self) -> impl Iterator<Item = (usize, Notable)> {
-        let thrown = self.thrown_games.iter().flat_map(Best::ranked);
-        self.faults.ranked().chain(thrown).chain(self.quickest_win.ranked())
+        let drawn_wins = self.drawn_win_games.iter().flat_map(Best::ranked);
+        self.faults.ranked().chain(drawn_wins).chain(self.quickest_win.ranked())
     }
 }

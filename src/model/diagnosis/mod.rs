@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub(crate) use book::BookQuality;
 pub(crate) use effort::Effort;
-pub(crate) use engine::{EngineFigures, Notable, THROWN_ENDINGS, WINNING_SCORE, Why};
+pub(crate) use engine::{DRAWN_WIN_ENDINGS, EngineFigures, Notable, WINNING_SCORE, Why};
 pub(crate) use lengths::Lengths;
 use path::Path;
 pub(crate) use text::{ending_text, pawns_text, percent, seconds_text, speed_text};
@@ -102,10 +102,11 @@ impl Diagnosis {
     }
 
     /// The engines that threw a win away, the worst first.
-    pub(crate) fn throwers(&self) -> Vec<(&str, &EngineFigures)> {
-        let mut throwers: Vec<_> = self.engines().filter(|(_, engine)| engine.thrown() > 0).collect();
-        throwers.sort_by_key(|(_, engine)| std::cmp::Reverse(engine.thrown()));
-        throwers
+    pub(crate) fn engines_that_drew_wins(&self) -> Vec<(&str, &EngineFigures)> {
+        let mut engines_that_drew_wins: Vec<_> =
+            self.engines().filter(|(_, engine)| engine.drawn_wins() > 0).collect();
+        engines_that_drew_wins.sort_by_key(|(_, engine)| std::cmp::Reverse(engine.drawn_wins()));
+        engines_that_drew_wins
     }
 
     /// Empty unless there is more than one to compare.
@@ -123,13 +124,13 @@ impl Diagnosis {
     pub(crate) fn notable(&self) -> Vec<(&str, Notable)> {
         let mut all = Vec::new();
         for (name, engine) in self.engines() {
-            all.extend(engine.notable().map(|(rank, notable)| (rank, engine.thrown(), name, notable)));
+            all.extend(engine.notable().map(|(rank, notable)| (rank, engine.drawn_wins(), name, notable)));
         }
         // Each engine's best example of each kind comes before any second best.
         all.sort_by_key(|&(rank, .., notable)| (rank, notable.why.kind()));
         all.truncate(MOST_NOTABLE);
-        all.sort_by_key(|&(rank, thrown, name, notable)| {
-            (notable.why.kind(), std::cmp::Reverse(thrown), name, rank)
+        all.sort_by_key(|&(rank, drawn_wins, name, notable)| {
+            (notable.why.kind(), std::cmp::Reverse(drawn_wins), name, rank)
         });
         all.into_iter().map(|(.., name, notable)| (name, notable)).collect()
     }

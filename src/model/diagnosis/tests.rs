@@ -36,15 +36,15 @@ fn a_thrown_win_takes_a_winning_score_and_a_draw_by_rule() {
     let text =
         "a: 4 of 6 that it was winning (threefold 2, fifty_move 1, insufficient_material 1); see game 3";
     assert_eq!(diagnosis.urgent_lines(), [("Wins thrown", text.to_owned())]);
-    assert_eq!(diagnosis.engines[0].unaware, 2);
+    assert_eq!(diagnosis.engines[0].winning_at_last_move, 2);
     assert_eq!(diagnosis.notable_games(), [2, 3, 4, 5]);
 }
 
 #[test]
 fn a_few_wins_let_go_knowingly_are_no_habit() {
-    let is_urgent = |thrown, last| {
+    let is_urgent = |drawn_wins, last| {
         let won = Row { result: WhiteWins, ..scored(1, Termination::Checkmate, 900, 900) };
-        let mut rows = vec![scored(1, Termination::Threefold, 900, last); thrown];
+        let mut rows = vec![scored(1, Termination::Threefold, 900, last); drawn_wins];
         rows.resize(40, won);
         !of(rows).urgent_lines().is_empty()
     };

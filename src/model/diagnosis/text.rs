@@ -1,6 +1,6 @@
 //! A diagnosis in words, and the ways of writing figures that the report shares.
 
-use super::{Diagnosis, EngineFigures, THROWN_ENDINGS, Why};
+use super::{DRAWN_WIN_ENDINGS, Diagnosis, EngineFigures, Why};
 use crate::base::{count, grouped};
 use crate::referee::Termination;
 
@@ -10,7 +10,7 @@ const MATING_SCORE: u32 = 30_000;
 impl Diagnosis {
     /// Each finding's label and text, for a terminal.
     pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
-        let mut lines = self.thrown_lines(|_| true);
+        let mut lines = self.drawn_win_lines(|_| true);
         for (name, engine) in self.engines() {
             let time =
                 engine.effort.seconds_a_move.get().map(|time| format!("{} a move", seconds_text(time)));
@@ -36,20 +36,23 @@ impl Diagnosis {
 
     /// Only what deserves a place beside a run's verdict.
     pub(crate) fn urgent_lines(&self) -> Vec<(&'static str, String)> {
-        self.thrown_lines(EngineFigures::throws_habitually)
+        self.drawn_win_lines(EngineFigures::often_draws_wins)
     }
 
-    fn thrown_lines(&self, wanted: fn(&EngineFigures) -> bool) -> Vec<(&'static str, String)> {
+    fn drawn_win_lines(&self, wanted: fn(&EngineFigures) -> bool) -> Vec<(&'static str, String)> {
         let line = |(name, engine): (&str, &EngineFigures)| {
-            let endings = THROWN_ENDINGS.iter().zip(engine.thrown_by).filter(|&(_, games)| games > 0);
+            let endings = DRAWN_WIN_ENDINGS.iter().zip(engine.drawn_wins_by).filter(|&(_, games)| games > 0);
             let endings: Vec<String> = endings.map(|(ending, games)| format!("{ending} {games}")).collect();
             let mut games = engine.notable().map(|(_, notable)| notable);
-            let example = games.find(|notable| matches!(notable.why, Why::Thrown { .. }));
+            let example = games.find(|notable| matches!(notable.why, Why::DrawnWin { .. }));
             let example = example.map(|notable| format!("; see game {}", notable.game)).unwrap_or_default();
-            let (thrown, winning, endings) = (engine.thrown(), engine.winning, endings.join(", "));
-            ("Wins thrown", format!("{name}: {thrown} of {winning} that it was winning ({endings}){example}"))
+            let (drawn_wins, winning, endings) = (engine.drawn_wins(), engine.winning, endings.join(", "));
+            (
+                "Wins thrown",
+                format!("{name}: {drawn_wins} of {winning} that it was winning ({endings}){example}"),
+            )
         };
-        self.throwers().into_iter().filter(|(_, engine)| wanted(engine)).map(line).collect()
+        self.engines_that_drew_wins().into_iter().filter(|(_, engine)| wanted(engine)).map(line).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use minijinja::{Value, context};
 use super::{Replay, short_name};
 use crate::chess::Color;
 use crate::model::diagnosis::{
-    BookQuality, Diagnosis, EngineFigures, THROWN_ENDINGS, WINNING_SCORE, Why, ending_text, seconds_text,
+    BookQuality, DRAWN_WIN_ENDINGS, Diagnosis, EngineFigures, WINNING_SCORE, Why, ending_text, seconds_text,
     speed_text,
 };
 
@@ -29,10 +29,10 @@ pub(super) fn all(diagnosis: &Diagnosis, replays: &[Replay]) -> Value {
 fn drawn_wins(diagnosis: &Diagnosis) -> Value {
     let mut engines: Vec<_> = diagnosis.engines().filter(|(_, engine)| engine.scored > 0).collect();
     let all_engines = Value::from_iter(engines.iter().copied().map(drawn_wins_of));
-    engines.sort_by_key(|(_, engine)| Reverse(engine.thrown()));
+    engines.sort_by_key(|(_, engine)| Reverse(engine.drawn_wins()));
     engines.truncate(ENGINES_COMPARED);
-    let endings = THROWN_ENDINGS.into_iter().enumerate().map(|(index, ending)| {
-        engines.iter().any(|(_, engine)| engine.thrown_by[index] > 0).then(|| ending_text(ending))
+    let endings = DRAWN_WIN_ENDINGS.into_iter().enumerate().map(|(index, ending)| {
+        engines.iter().any(|(_, engine)| engine.drawn_wins_by[index] > 0).then(|| ending_text(ending))
     });
     context! {
         engines => all_engines,
@@ -46,25 +46,26 @@ fn drawn_wins_of((name, engine): (&str, &EngineFigures)) -> Value {
     context! {
         name => short_name(name),
         winning => engine.winning,
-        drawn => engine.thrown(),
-        drawn_by_ending => engine.thrown_by,
-        winning_at_last_move => engine.unaware,
+        drawn => engine.drawn_wins(),
+        drawn_by_ending => engine.drawn_wins_by,
+        winning_at_last_move => engine.winning_at_last_move,
     }
 }
 
 /// The worst engine among those that often draw their wins, if there is one.
 fn drawn_wins_alert(diagnosis: &Diagnosis, replays: &[Replay]) -> Option<Value> {
-    let (name, engine) = diagnosis.throwers().into_iter().find(|(_, engine)| engine.throws_habitually())?;
+    let (name, engine) =
+        diagnosis.engines_that_drew_wins().into_iter().find(|(_, engine)| engine.often_draws_wins())?;
     let (ending, games) =
-        THROWN_ENDINGS.into_iter().zip(engine.thrown_by).rev().max_by_key(|&(_, games)| games)?;
+        DRAWN_WIN_ENDINGS.into_iter().zip(engine.drawn_wins_by).rev().max_by_key(|&(_, games)| games)?;
     let example = diagnosis.notable().into_iter().find(|&(other, notable)| {
         other == name
-            && matches!(notable.why, Why::Thrown { ending: seen, .. } if seen == ending)
+            && matches!(notable.why, Why::DrawnWin { ending: seen, .. } if seen == ending)
             && replays.iter().any(|replay| replay.game == notable.game)
     });
     Some(context! {
         engine => drawn_wins_of((name, engine)),
-        majority_ending => (games * 2 > engine.thrown()).then(|| ending_text(ending)),
+        majority_ending => (games * 2 > engine.drawn_wins()).then(|| ending_text(ending)),
         example_game => example.map(|(_, notable)| notable.game),
     })
 }
@@ -134,7 +135,7 @@ fn viewer(diagnosis: &Diagnosis, replays: &[Replay]) -> Value {
 fn reason(why: Why) -> Value {
     match why {
         Why::Fault(fault) => context! { kind => "fault", ending => ending_text(fault) },
-        Why::Thrown { ending, peak, last } => {
+        Why::DrawnWin { ending, peak, last } => {
             context! { kind => "drawn_win", ending => ending_text(ending), peak, last }
         }
         Why::QuickestWin { plies } => context! { kind => "quickest_win", moves => plies.div_ceil(2) },

@@ -1,4 +1,4 @@
-//! The kinds of run. Each is one file that implements [`Mode`]; nothing else asks which is playing.
+//! The kinds of run. Each is one file that implements [`Mode`], and the loop serves all alike.
 
 mod fastchess;
 mod gate;

@@ -202,19 +202,19 @@ fn stop_early(outcome: &mut SprtOutcome, stop: &Counts, all: &Counts) -> Option<
 }
 
 fn figure_warnings(pool: &Pool, tally: &Tally) -> Vec<String> {
-    let mut figure_warnings = Vec::new();
+    let mut warnings = Vec::new();
     if let duplicates @ 1.. = tally.duplicate_pairs {
-        figure_warnings.push(format!(
+        warnings.push(format!(
             "{duplicates} pairs are duplicates of an earlier pair, move for move, and are left out of the statistics; \
              give each run once, and play with a larger book (`runner book generate` makes one)"
         ));
     }
     let (unpaired, paired) = (pool.unpaired_games, tally.games - pool.unpaired_games - pool.half_pairs);
     if unpaired > 0 && paired > 0 {
-        figure_warnings.push(format!(
+        warnings.push(format!(
             "{paired} games are paired and {unpaired} unpaired, so the figures treat each game as independent; \
              analyze the paired ones alone for a pentanomial"
         ));
     }
-    figure_warnings
+    warnings
 }

@@ -54,8 +54,8 @@ pub(super) fn arrange(source: &mut Source, tags: &[ScheduleTags]) {
         *lap += 1;
         (*lap, tags[first].round, first)
     });
-    let doubt = orient(&mut units, games, tags);
-    if let Some(engine) = doubt {
+    let guessed_first = orient(&mut units, games, tags);
+    if let Some(engine) = guessed_first {
         let (file, name) = (source.name(), &source.engines.list[engine as usize]);
         source.order_warning = Some(format!(
             "{file} does not say which engine was listed first, and {name} is the likelier; choose with --candidate"
@@ -156,7 +156,6 @@ fn orient(units: &mut [Unit], games: &[StoredGame], tags: &[ScheduleTags]) -> Op
         }
     }
     let (first, second) = units.iter().find_map(|&(first, second)| Some((first, second?)))?;
-    let is_doubtful =
-        number(first) == number(second) && vote(first).0 == vote(second).0 && vote(second).1 > 0;
-    is_doubtful.then_some(games[first].engines[0])
+    let is_a_guess = number(first) == number(second) && vote(first).0 == vote(second).0 && vote(second).1 > 0;
+    is_a_guess.then_some(games[first].engines[0])
 }

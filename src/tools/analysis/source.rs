@@ -72,12 +72,12 @@ pub(super) struct Names {
 
 impl Names {
     pub(super) fn place(&mut self, name: &str) -> u32 {
-        self.places.get(name).copied().unwrap_or_else(|| {
-            self.list.push(name.into());
-            let place = self.list.len() as u32 - 1;
-            self.places.insert(Arc::clone(&self.list[place as usize]), place);
-            place
-        })
+        if let Some(&place) = self.places.get(name) {
+            return place;
+        }
+        let (name, place) = (Arc::<str>::from(name), self.list.len() as u32);
+        self.list.push(Arc::clone(&name));
+        *self.places.entry(name).or_insert(place)
     }
 }
 

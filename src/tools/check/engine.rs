@@ -137,8 +137,8 @@ impl<'a> TestedEngine<'a> {
                 }
                 Some(b"info") => {
                     let info = Info::parse(words);
-                    self.info.hear(&info);
-                    self.observations.hear_line(info.pv, &position);
+                    self.info.add_info(&info);
+                    self.observations.check_line(info.pv, &position);
                 }
                 _ => {}
             }
@@ -260,7 +260,7 @@ impl<'a> TestedEngine<'a> {
 }
 
 impl SearchInfo {
-    fn hear(&mut self, info: &Info<'_>) {
+    fn add_info(&mut self, info: &Info<'_>) {
         self.score = info.exact_score().or(self.score);
         self.nodes = info.nodes.or(self.nodes);
         // Some engines announce a depth that they then do not search.
@@ -271,7 +271,7 @@ impl SearchInfo {
 }
 
 impl Observations {
-    fn hear_line(&mut self, line: &[u8], root: &Position) {
+    fn check_line(&mut self, line: &[u8], root: &Position) {
         if line.is_empty() || self.illegal_line.is_some() {
             return;
         }

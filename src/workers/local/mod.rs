@@ -27,7 +27,7 @@ use crate::model::{EngineSpec, Job, Played, Setup};
 /// What an engine is taken to need beyond its hash table, and the table's size where not set.
 const ENGINE_MEGABYTES: u64 = 64;
 const USUAL_HASH_MEGABYTES: u64 = 16;
-/// Jobs that wait in the queue, so that no worker idles while the coordinator writes.
+/// Jobs that wait in the queue, so that no worker idles while the records are written.
 const SPARE_JOBS: usize = 32;
 
 /// As many games at once as the cores and the memory allow.

@@ -39,7 +39,7 @@ const MOST_WARNINGS_OF_A_KIND: u32 = 5;
 /// Where the dispatcher's findings go.
 pub(super) struct Channels {
     pub(super) played: Sender<Result<Played, Error>>,
-    pub(super) update: Sender<ClusterUpdate>,
+    pub(super) updates: Sender<ClusterUpdate>,
     pub(super) demand: Arc<AtomicUsize>,
 }
 
@@ -128,7 +128,7 @@ impl Dispatcher {
                     None => break,
                 },
                 Some(message) = self.results.next() => self.receive(message).await,
-                Some(message) = self.presence.next() => self.hear(&message),
+                Some(message) = self.presence.next() => self.note_presence(&message),
                 Some(Ok(result)) = self.tasks.join_next() => self.finish(result),
                 _ = flushes.tick() => flush = true,
                 _ = offers.tick() => self.offer_and_review().await,
@@ -142,7 +142,7 @@ impl Dispatcher {
     }
 
     fn tell(&self, update: ClusterUpdate) {
-        let _ = self.channels.update.send(update);
+        let _ = self.channels.updates.send(update);
     }
 
     /// Gives only a few warnings of each kind, or a broken worker could fill the summary.
@@ -159,9 +159,9 @@ impl Dispatcher {
     }
 
     fn send_jobs(&mut self, flush: bool) {
-        let size = self.backlog.batch_size(self.known_workers.slots());
+        let size = self.backlog.batch_size(self.known_workers.slots);
         // A batch in play and one in the queue for each slot, and a few for workers yet to come.
-        self.channels.demand.store((2 * self.known_workers.slots() + 2) * size, Ordering::Relaxed);
+        self.channels.demand.store((2 * self.known_workers.slots + 2) * size, Ordering::Relaxed);
         if self.built_on.is_none() || !is_connected(&self.client) {
             return;
         }
@@ -248,11 +248,11 @@ impl Dispatcher {
         }
     }
 
-    fn hear(&mut self, message: &Message) {
+    fn note_presence(&mut self, message: &Message) {
         let Ok(presence) = serde_json::from_slice::<Presence>(&message.payload) else { return };
         let now = Instant::now();
         self.backlog.note_presence(&presence, now);
-        if let Some(notice) = self.known_workers.hear(&presence, now) {
+        if let Some(notice) = self.known_workers.note_presence(&presence, now) {
             self.notify(notice);
         }
         if let Some((sha256, path)) = presence.wants.and_then(|sha256| self.files.remove_entry(&sha256)) {

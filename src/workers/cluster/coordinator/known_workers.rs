@@ -24,7 +24,7 @@ struct KnownWorker {
 
 pub(super) struct KnownWorkers {
     workers: BTreeMap<u64, KnownWorker>,
-    slots: usize,
+    pub(super) slots: usize,
     began: Instant,
     told_of_waiting: bool,
 }
@@ -34,15 +34,11 @@ impl KnownWorkers {
         Self { workers: BTreeMap::new(), slots: 0, began: Instant::now(), told_of_waiting: false }
     }
 
-    pub(super) fn slots(&self) -> usize {
-        self.slots
-    }
-
     pub(super) fn has_two_workers(&self) -> bool {
         self.workers.values().filter(|known| known.slots > 0).nth(1).is_some()
     }
 
-    pub(super) fn hear(&mut self, presence: &Presence, now: Instant) -> Option<ClusterNotice> {
+    pub(super) fn note_presence(&mut self, presence: &Presence, now: Instant) -> Option<ClusterNotice> {
         if presence.leaving {
             let known = self.workers.remove(&presence.worker)?;
             self.slots -= known.slots;
@@ -58,7 +54,7 @@ impl KnownWorkers {
             faults: 0,
         });
         let (name, slots) = (&known.name, presence.slots.min(MOST_CONCURRENCY));
-        let update = match &presence.refusal {
+        let notice = match &presence.refusal {
             Some(why) if !known.refused => Some(ClusterNotice::WorkerRefused(name.clone(), printable(why))),
             None if known.slots == 0 && slots > 0 => {
                 known.joined_at = now;
@@ -68,7 +64,7 @@ impl KnownWorkers {
         };
         self.slots = self.slots - known.slots + slots;
         (known.slots, known.refused, known.heard_at) = (slots, presence.refusal.is_some(), now);
-        update
+        notice
     }
 
     pub(super) fn count_games(&mut self, worker: u64, played: &Played) {
@@ -80,14 +76,14 @@ impl KnownWorkers {
 
     /// Drops those that have fallen silent, and reports on the rest.
     pub(super) fn review(&mut self, now: Instant) -> Vec<ClusterUpdate> {
-        let mut update = Vec::new();
+        let mut updates = Vec::new();
         for (_, known) in self.workers.extract_if(.., |_, known| now - known.heard_at > SILENCE) {
             self.slots -= known.slots;
-            update.push(ClusterUpdate::Notice(ClusterNotice::WorkerSilent(known.name)));
+            updates.push(ClusterUpdate::Notice(ClusterNotice::WorkerSilent(known.name)));
         }
         let waiting = self.workers.values().all(|known| known.refused) && now - self.began > FIRST_ANSWERS;
         if waiting && !self.told_of_waiting {
-            update.push(ClusterUpdate::Notice(ClusterNotice::NoWorkers));
+            updates.push(ClusterUpdate::Notice(ClusterNotice::NoWorkers));
         }
         self.told_of_waiting = waiting;
         let status = |known: &KnownWorker| WorkerStatus {
@@ -95,9 +91,9 @@ impl KnownWorkers {
             games_a_second: known.games as f64 / (now - known.joined_at).as_secs_f64().max(0.1),
             faults: known.faults,
         };
-        update.push(ClusterUpdate::Workers(
+        updates.push(ClusterUpdate::Workers(
             self.workers.values().filter(|known| known.slots > 0).map(status).collect(),
         ));
-        update
+        updates
     }
 }

@@ -28,7 +28,7 @@ pub(crate) struct ClusterWorkforce {
     /// Closing it ends the run on the server.
     jobs: Option<UnboundedSender<Job>>,
     played: Receiver<Result<Played, Error>>,
-    update: Receiver<ClusterUpdate>,
+    updates: Receiver<ClusterUpdate>,
     demand: Arc<AtomicUsize>,
     thread: Option<JoinHandle<()>>,
 }
@@ -49,7 +49,7 @@ impl ClusterWorkforce {
         cluster: &ClusterSettings,
         previous_id: Option<u64>,
     ) -> Result<Self, Error> {
-        let (updates_in, update) = crossbeam_channel::unbounded();
+        let (updates_in, updates) = crossbeam_channel::unbounded();
         let runtime = runtime()?;
         let client = runtime.block_on(super::connection::connect(&cluster.address))?;
         if setup.is_timed() && cluster.reference_nps.is_none() {
@@ -73,7 +73,7 @@ impl ClusterWorkforce {
 
         let ((played_in, played), (jobs, jobs_out)) = (crossbeam_channel::unbounded(), unbounded_channel());
         let demand = Arc::<AtomicUsize>::default();
-        let channels = Channels { played: played_in, update: updates_in, demand: Arc::clone(&demand) };
+        let channels = Channels { played: played_in, updates: updates_in, demand: Arc::clone(&demand) };
         let opened = Dispatcher::open(client, run, previous_id.map(RunId), terms, files, channels);
         let dispatcher = runtime.block_on(opened).map_err(|cause| {
             Error::aborted(format!(
@@ -86,7 +86,7 @@ impl ClusterWorkforce {
             runtime.shutdown_background();
         });
         let thread = thread.map_err(Error::no_thread)?;
-        Ok(Self { jobs: Some(jobs), played, update, demand, thread: Some(thread) })
+        Ok(Self { jobs: Some(jobs), played, updates, demand, thread: Some(thread) })
     }
 }
 
@@ -113,7 +113,7 @@ impl Workforce for ClusterWorkforce {
     }
 
     fn update(&mut self) -> Option<ClusterUpdate> {
-        self.update.try_recv().ok()
+        self.updates.try_recv().ok()
     }
 }
 
