@@ -39,6 +39,7 @@ pub(crate) enum Cause {
     UnusableCache { path: PathBuf, problem: String },
     FewerGamesThanPlayed { played: u64 },
     NoSoftNodes { engine: String },
+    NeitherObeysLimit { limit: String },
     OptionContradictsVariant { engine: String },
 
     SlowStart { engine: String, awaited: &'static str, seconds: f64, last_output: String },
@@ -98,6 +99,11 @@ impl Cause {
                 "{engine}: it has no option SoftNodes, and so no soft node limit; give it {} or {} instead",
                 name(NODES),
                 name(DEPTH)
+            ),
+            Self::NeitherObeysLimit { limit } => format!(
+                "neither engine gave a move under the limit of {limit}; leave the limit out and the gate will \
+                 choose one, or give {}",
+                name(TIME_CONTROL)
             ),
             Self::OptionContradictsVariant { engine } => format!(
                 "{engine}: option UCI_Chess960 contradicts the variant; leave it out, and use {}",

@@ -20,8 +20,12 @@ pub(crate) enum Notice {
     TooFewCores { concurrency: usize, threads: usize, cores: usize },
     GateUnderClock,
     SlowdownUnchecked,
+    LimitHidesChange,
+    LimitHidesSpeed { ratio: f64 },
 
     // The engines.
+    StateLeaks(Vec<String>),
+    DoesNotRepeat(Vec<String>),
     UnknownOption { engine: String, option: String },
     BadOptionValue { engine: String, option: String, problem: String },
     OwnBook { engine: String },
@@ -129,6 +133,25 @@ impl Notice {
             Self::SlowdownUnchecked => format!(
                 "{} was not checked: it needs two pairs of games, and both engines to report their nodes",
                 name(MAX_SLOWDOWN)
+            ),
+            Self::LimitHidesChange => {
+                "the engines differ but their games do not, and a node or depth limit cannot see a \
+                change in speed or in time management; leave the limit out, and the gate will check both"
+                    .into()
+            }
+            Self::LimitHidesSpeed { ratio } => format!(
+                "the candidate has {ratio:.2} of the base's speed, which a node or depth limit cannot see; leave the \
+                 limit out, and the gate will count it"
+            ),
+            Self::StateLeaks(engines) => format!(
+                "state leaks between games in {}, so the engines are restarted for each game; clear all search \
+                 state on ucinewgame",
+                engines.join(" and ")
+            ),
+            Self::DoesNotRepeat(engines) => format!(
+                "the same search gives different results in {}, even after a restart, so a retry may give another \
+                 verdict; look for threads, random numbers or a use of the time",
+                engines.join(" and ")
             ),
             Self::UnknownOption { engine, option } => {
                 format!("{engine} has no option {option}, so it is not set")

@@ -1,6 +1,7 @@
 //! `runner gate`.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use super::play_flags::PlayFlags;
@@ -10,7 +11,7 @@ use super::{Exit, ci, output};
 use crate::base::{Error, os};
 use crate::engines::builds::{Build, Builder, Repository, Revision};
 use crate::model::{EngineSpec, GateRules, gate};
-use crate::run::Run;
+use crate::run::{Preparation, Run};
 
 const ROLES: [&str; 2] = ["candidate", "base"];
 
@@ -65,9 +66,10 @@ struct Sides {
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let began = Instant::now();
     let session = Session::new(args.play.output.json)?;
-    match prepare(args, &session) {
-        Ok(Some((run, _sides))) => session.play(run.counting_time_from(began)),
+    match prepare(args, &session, began) {
+        Ok(Some((run, _sides))) => session.play(run),
         Ok(None) => Ok(Exit::Interrupted),
+        Err(_) if session.stop_flag().load(Ordering::Relaxed) => Ok(Exit::Interrupted),
         Err(error) => {
             ci::publish_error(&error);
             ci::leave_error_files(&error, &args.play.output.destination());
@@ -76,7 +78,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     }
 }
 
-fn prepare(args: &Args, session: &Session) -> Result<Option<(Run, Sides)>, Error> {
+fn prepare(args: &Args, session: &Session, began: Instant) -> Result<Option<(Run, Sides)>, Error> {
     let Args { play, .. } = args;
     // What can be refused is refused before the builds.
     let mut settings = play.settings(Vec::new())?;
@@ -97,9 +99,15 @@ fn prepare(args: &Args, session: &Session) -> Result<Option<(Run, Sides)>, Error
             std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()),
             &sides.pinned,
         )),
+        wants_first_look: true,
+        ..GateRules::default()
     };
     gate::complete(&mut settings, play.limits.engine_limits(), rules)?;
-    Ok(Some((Run::create(settings, Some(&destination))?, sides)))
+    if settings.gate.as_ref().is_some_and(|rules| !rules.has_given_limit) {
+        output::note("Taking a first look at both engines");
+    }
+    let preparation = Preparation { began, stop: session.stop_flag() };
+    Ok(Some((Run::create(settings, Some(&destination), preparation)?, sides)))
 }
 
 fn sides(args: &Args, session: &Session) -> Result<Option<Sides>, Error> {

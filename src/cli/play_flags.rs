@@ -254,7 +254,7 @@ impl PlayFlags {
     /// Completes the settings, and plays them as a new run.
     pub(super) fn play(&self, mut settings: Settings) -> Result<Exit, Error> {
         settings.complete(self.limits.engine_limits())?;
-        let run = Run::create(settings, Some(&self.output.destination()))?;
+        let run = Run::create(settings, Some(&self.output.destination()), Default::default())?;
         Session::new(self.output.json)?.play(run)
     }
 

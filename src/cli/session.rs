@@ -112,6 +112,9 @@ impl Observer for Session {
         match event {
             RunEvent::Started(plan) => {
                 let games = snapshot().games;
+                if let Some(look) = plan.settings.gate.as_ref().and_then(|gate| gate.first_look.as_ref()) {
+                    output::note(format_args!("Testing with {}", look.text()));
+                }
                 output::note(opening_line(plan));
                 if games > 0 {
                     output::note(format_args!("Resuming after {games} games"));

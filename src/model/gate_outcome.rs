@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{SprtOutcome, Status};
 use crate::base::{FrontEnd, setting};
 use crate::referee::Termination;
+use crate::stats::Sprt;
 
 /// Why a gate passed or failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -28,6 +29,8 @@ pub enum GateReason {
     Slowdown,
     /// The games, the time or the openings ran out.
     Inconclusive,
+    /// They ran out too, but the candidate is surely below the lower bound.
+    Weaker,
 }
 
 impl From<GateReason> for String {
@@ -37,7 +40,9 @@ impl From<GateReason> for String {
 }
 
 /// What decided a gate, in more detail than [`GateReason`].
+#[derive(Clone, Copy)]
 pub(crate) enum Explanation<'a> {
+    FirstLookFault(&'a str),
     Fault { game: u64, termination: Termination, details: Option<&'a str> },
     LossesOnTime { candidate: u64, base: u64 },
     Identical { pairs: u64 },
@@ -45,13 +50,17 @@ pub(crate) enum Explanation<'a> {
     NoVerdict { games: u64, status: Option<Status> },
     TooSlow { percent: f64, ratio: Option<f64>, interval: Option<(f64, f64)> },
     SpeedUnknown,
+    SurelyWeaker { games: u64, test: Sprt },
+    MoreFailures { candidate: u64, base: u64 },
 }
 
 impl Explanation<'_> {
     pub(crate) fn text(&self, front_end: FrontEnd) -> String {
         let name = |setting| front_end.name(setting);
         match self {
-            Self::Fault { details: Some(details), .. } => (*details).to_owned(),
+            Self::FirstLookFault(details) | Self::Fault { details: Some(details), .. } => {
+                (*details).to_owned()
+            }
             Self::Fault { game, termination, .. } => {
                 format!("game {game}: the candidate forfeits by {termination}")
             }
@@ -79,6 +88,14 @@ impl Explanation<'_> {
             Self::TooSlow { percent, ratio, interval } => {
                 format!("the candidate is more than {percent}% slower: {}", speed_text(*ratio, *interval))
             }
+            Self::SurelyWeaker { games, test } => format!(
+                "the test has no verdict after {games} games, but the candidate is surely below {} {} Elo",
+                test.elo0(),
+                test.model()
+            ),
+            Self::MoreFailures { candidate, base } => format!(
+                "the candidate crashed, stalled or played an illegal move in {candidate} games, and the base in {base}"
+            ),
             Self::SpeedUnknown => format!(
                 "the candidate no longer reports its nodes, so {} cannot be checked",
                 name(setting::MAX_SLOWDOWN)
@@ -95,6 +112,9 @@ pub struct GateOutcome {
     pub(crate) speed_ratio: Option<f64>,
     pub(crate) speed_interval: Option<(f64, f64)>,
     pub(crate) explanation: String,
+    /// How the first look chose to test, and why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) method: Option<String>,
     /// The explanation without the name of the accepted hypothesis, for where that is shown already.
     #[serde(skip)]
     pub(crate) cause: String,

@@ -45,7 +45,7 @@ impl Entry<'_> {
             game: self.row.game,
             engine: names[self.row.engine(fault.side)].clone(),
             termination: self.game.outcome.termination.as_str(),
-            detail: fault.detail.chars().filter(|letter| !letter.is_control()).take(300).collect(),
+            detail: fault.printable_detail(),
         })
     }
 }

@@ -189,6 +189,11 @@ impl Fault {
         }
     }
 
+    /// Short, and fit for a terminal.
+    pub(crate) fn printable_detail(&self) -> String {
+        self.detail.chars().filter(|letter| !letter.is_control()).take(300).collect()
+    }
+
     pub(crate) fn is_exit(&self, ending: crate::base::os::Ending) -> bool {
         self.cause == Some(FaultCause::Exit(ending))
     }

@@ -60,7 +60,7 @@ impl EngineWarnings {
     }
 }
 
-fn ignored_limit<'a>(
+pub(super) fn ignored_limit<'a>(
     limits: &EngineLimits,
     plies: impl Iterator<Item = &'a Ply> + Clone,
 ) -> Option<IgnoredLimit> {

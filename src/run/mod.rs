@@ -2,6 +2,7 @@
 
 mod builders;
 mod engine_warnings;
+mod first_look;
 mod main_loop;
 mod modes;
 mod observer;
@@ -13,6 +14,7 @@ mod state;
 mod worker_comparison;
 
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 pub use builders::{Engine, Gate, Match, Worker};
@@ -34,6 +36,21 @@ pub(crate) struct Conclusion {
     pub(crate) failure: Option<Error>,
 }
 
+/// What may cut short the work before a run's first game.
+#[derive(Clone, Copy)]
+pub(crate) struct Preparation<'a> {
+    /// The run's time limit counts from here, so it can include a build.
+    pub(crate) began: Instant,
+    pub(crate) stop: &'a AtomicBool,
+}
+
+impl Default for Preparation<'_> {
+    fn default() -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self { began: Instant::now(), stop: &NEVER }
+    }
+}
+
 /// A run that is ready to play.
 pub(crate) struct Run {
     settings: Resolved,
@@ -49,9 +66,13 @@ pub(crate) struct Run {
 
 impl Run {
     /// Checks the openings, the engines and the cluster, and only then makes the folder.
-    pub(crate) fn create(settings: Settings, destination: Option<&Destination>) -> Result<Self, Error> {
+    pub(crate) fn create(
+        settings: Settings,
+        destination: Option<&Destination>,
+        preparation: Preparation<'_>,
+    ) -> Result<Self, Error> {
         destination.map(Destination::check).transpose()?;
-        let mut run = Self::prepare(settings)?;
+        let mut run = Self::prepare(settings, preparation)?;
         run.join_cluster(None)?;
         if let Some(destination) = destination {
             let manifest = Manifest::new(run.settings.clone(), run.settings.book_sha256.clone());
@@ -68,7 +89,7 @@ impl Run {
         let (folder, mut manifest) = LockedFolder::open(path)?;
         amend(&mut manifest.settings)?;
         let previous_id = manifest.settings.cluster.as_ref().and_then(|cluster| cluster.run_id);
-        let mut run = Self::prepare(manifest.settings)?;
+        let mut run = Self::prepare(manifest.settings, Preparation::default())?;
         if run.settings.book_sha256 != manifest.book_sha256 {
             let book =
                 run.settings.openings.file.as_deref().unwrap_or(Path::new("the default suite")).display();
@@ -89,9 +110,9 @@ impl Run {
         Ok(run)
     }
 
-    fn prepare(settings: Settings) -> Result<Self, Error> {
-        let (began, mut warnings) = (Instant::now(), Vec::new());
-        let (settings, starts, started) = Resolved::new(settings, &mut warnings)?;
+    fn prepare(settings: Settings, preparation: Preparation<'_>) -> Result<Self, Error> {
+        let (began, mut warnings) = (preparation.began, Vec::new());
+        let (settings, starts, started) = Resolved::new(settings, preparation, &mut warnings)?;
         let mode = modes::for_settings(&settings, starts, &mut warnings)?;
         Ok(Self { settings, mode, first_job: None, cluster: None, started, folder: None, warnings, began })
     }
@@ -107,11 +128,6 @@ impl Run {
         // Before anything is written, so that no data is ever found without a checkpoint.
         self.mode.checkpoint(folder)?;
         folder.write_headers()
-    }
-
-    /// Makes what was done before the run, such as a build, count towards its time limit.
-    pub(crate) fn counting_time_from(self, began: Instant) -> Self {
-        Self { began, ..self }
     }
 
     pub(crate) fn settings(&self) -> &Settings {

@@ -4,6 +4,7 @@
 use std::ops::Deref;
 
 use super::starts::Starts;
+use super::{Preparation, first_look};
 use crate::base::{Error, Notice, os};
 use crate::formats::Tables;
 use crate::model::{EngineSpec, Settings, Setup};
@@ -29,6 +30,7 @@ impl Resolved {
     /// Also returns the openings that it loaded and the engines that it started, for the run to use.
     pub(super) fn new(
         mut settings: Settings,
+        preparation: Preparation<'_>,
         warnings: &mut Vec<Notice>,
     ) -> Result<(Self, Starts, StartedEngines), Error> {
         let Settings { setup, cluster, .. } = &mut settings;
@@ -51,6 +53,8 @@ impl Resolved {
             setup.engines[place].declared = defaults;
         }
         let concurrency = concurrency.unwrap_or_else(|| default_concurrency(setup, free_bytes));
+        first_look::settle(&mut settings, &starts, concurrency.min(os::cores()), preparation)?;
+        let Settings { setup, cluster, .. } = &mut settings;
         if let Some(cluster) = cluster {
             cluster::resolve(setup, cluster)?;
         } else {

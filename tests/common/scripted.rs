@@ -1,4 +1,4 @@
-//! The scripted UCI engine of `examples/`.
+//! The UCI engines of `examples/`.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -6,28 +6,51 @@ use std::sync::OnceLock;
 use super::cargo::cargo;
 use super::{RUNNER, Scratch};
 
-/// The engine's binary. `cargo test --test integration` builds no examples, so this does.
-pub fn scripted_engine() -> &'static Path {
+/// Where the engines' binaries are. `cargo test --test integration` builds no examples, so this does.
+fn examples() -> &'static Path {
     static BUILT: OnceLock<PathBuf> = OnceLock::new();
     BUILT.get_or_init(|| {
         let folder = Path::new(RUNNER).parent().unwrap();
         let profile = folder.file_name().unwrap().to_str().unwrap();
         let built = cargo()
-            .args(["build", "--offline", "--example", "scripted_engine", "--profile"])
+            .args([
+                "build",
+                "--offline",
+                "--example",
+                "scripted_engine",
+                "--example",
+                "flawed_engine",
+                "--profile",
+            ])
             .arg(if profile == "debug" { "dev" } else { profile })
             .arg("--target-dir")
             .arg(folder.parent().unwrap())
             .output()
             .unwrap();
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-        folder.join("examples/scripted_engine")
+        folder.join("examples")
     })
+}
+
+pub fn scripted_engine() -> &'static Path {
+    static PATH: OnceLock<PathBuf> = OnceLock::new();
+    PATH.get_or_init(|| examples().join("scripted_engine"))
+}
+
+/// `--engine` and the words for a built-in engine with flaws, given as in `--slowness 2 v3`.
+pub fn flawed(name: &str, flaws_and_version: &str) -> String {
+    let (flaws, version) = flaws_and_version.rsplit_once(' ').unwrap_or(("", flaws_and_version));
+    let arguments = format!("{flaws} {} uci {version}", shlex::try_quote(RUNNER).unwrap());
+    engine_words(&examples().join("flawed_engine"), name, &arguments)
 }
 
 /// `--engine` and the words for a scripted engine with this name and these flags, quoted for a shell.
 pub fn scripted(name: &str, flags: &str) -> String {
-    let words =
-        [format!("cmd={}", scripted_engine().display()), format!("name={name}"), format!("args={flags}")];
+    engine_words(scripted_engine(), name, flags)
+}
+
+fn engine_words(program: &Path, name: &str, arguments: &str) -> String {
+    let words = [format!("cmd={}", program.display()), format!("name={name}"), format!("args={arguments}")];
     format!("--engine {}", shlex::try_join(words.iter().map(String::as_str)).unwrap())
 }
 

@@ -12,7 +12,7 @@ fn the_verdict_is_the_exit_code_and_a_rerun_repeats_it() {
     assert_eq!(first["fingerprint"], scratch.json(stronger)["fingerprint"]);
     scratch.run(&format!("gate --engine random --engine v3 {QUICK_GATE}")).exits(1).prints("failed (H0)");
     scratch.run("gate --engine v3 --engine v2 --depth 60 --max-time 0.01 --allow-inconclusive").exits(3);
-    scratch.run("gate --engine v3 --engine v2 --games 2").exits(3).says("(5000 nodes)").prints("[-10, 0]");
+    scratch.run("gate --engine v2 --engine v2 --games 2").exits(3).says("(5000 nodes)").prints("[-10, 0]");
     scratch
         .run("gate --engine v3 --engine v2 --games 2 --tc 1+0.01 --max-moves 2 --allow-inconclusive")
         .exits(0)
@@ -61,10 +61,10 @@ fn repeated_losses_on_time_are_a_fault() {
 }
 
 #[test]
-fn a_slowdown_fails_only_when_asked_to() {
+fn under_a_given_limit_a_slowdown_fails_only_when_asked_to() {
     let scratch = Scratch::new();
     let gate = format!(
-        "gate {} {} --identical-pairs 8 --max-moves 2",
+        "gate {} {} --nodes 5000 --identical-pairs 8 --max-moves 2",
         scripted("engine", "--sleep 60"),
         scripted("engine", "--sleep 1")
     );

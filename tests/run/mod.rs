@@ -1,6 +1,7 @@
 //! Each kind of run, from start to end.
 
 mod gate;
+mod gate_first_look;
 mod matches;
 mod resume;
 mod selfplay;

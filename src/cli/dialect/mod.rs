@@ -98,7 +98,7 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     // Old files are emptied only once the run is sound. By then the log has the handshakes.
     let old_log_bytes = line.log.as_ref().map(files::Target::check).transpose()?;
     let seed = settings.seed;
-    let run = Run::create(settings, None)?;
+    let run = Run::create(settings, None, Default::default())?;
     for target in line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)) {
         target.check()?;
     }

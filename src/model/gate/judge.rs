@@ -1,5 +1,8 @@
 //! Deciding a gate from its pairs, in schedule order.
 
+use std::collections::BTreeMap;
+
+use super::{FirstLook, Method, Speed};
 use crate::base::{FrontEnd, Notice};
 use crate::chess::Color;
 use crate::model::{Explanation, GateOutcome, GateReason, GateRules, Row, Status, Summary};
@@ -7,6 +10,7 @@ use crate::referee::Termination;
 use crate::stats::{SpeedSample, Verdict, is_significantly_more};
 
 const CANDIDATE: usize = 0;
+const NOTABLE_SPEED: f64 = 1.1;
 
 pub(crate) struct Judge {
     rules: GateRules,
@@ -14,7 +18,10 @@ pub(crate) struct Judge {
     identical_pairs: Option<u64>,
     /// By engine.
     time_losses: [u64; 2],
-    failure: Option<(u64, Termination)>,
+    /// Each engine's crashes, stalls and illegal moves, by kind.
+    failures: BTreeMap<Termination, [u64; 2]>,
+    fatal_failure: Option<(u64, Termination)>,
+    pairs: u64,
     base_forfeits: u64,
     speed: SpeedSample,
 }
@@ -26,7 +33,9 @@ impl Judge {
             rules,
             identical_pairs,
             time_losses: [0; 2],
-            failure: None,
+            failures: BTreeMap::new(),
+            fatal_failure: None,
+            pairs: 0,
             base_forfeits: 0,
             speed: SpeedSample::default(),
         }
@@ -43,14 +52,51 @@ impl Judge {
             let Some(engine) = row.at_fault.map(|side| row.engine(side)) else { continue };
             self.time_losses[engine] += u64::from(row.termination == Some(Termination::TimeForfeit));
             self.base_forfeits += u64::from(engine != CANDIDATE);
-            if engine == CANDIDATE && row.is_failure() {
-                self.failure = self.failure.or(row.termination.map(|ending| (row.game, ending)));
+            if let Some(kind) = row.termination.filter(|_| row.is_failure()) {
+                self.failures.entry(kind).or_default()[engine] += 1;
             }
         }
+        self.fatal_failure =
+            self.fatal_failure.or_else(|| pair.into_iter().find_map(|row| self.candidates_own_failure(row)));
+        self.pairs += 1;
         self.speed.add(work);
         let same = pair[0].moves_hash == pair[1].moves_hash && pair.iter().all(|row| row.at_fault.is_none());
         self.identical_pairs =
             self.identical_pairs.filter(|_| same).map(|pairs| pairs + u64::from(is_distinct));
+    }
+
+    /// After a first look, a failure is not the candidate's own if the base has failed in the same way.
+    fn candidates_own_failure(&self, row: &Row) -> Option<(u64, Termination)> {
+        let kind = row
+            .termination
+            .filter(|_| row.is_failure() && row.at_fault.map(|side| row.engine(side)) == Some(CANDIDATE))?;
+        (self.rules.first_look.is_none() || self.failures[&kind][1] == 0).then_some((row.game, kind))
+    }
+
+    pub(crate) fn has_shared_failures(&self) -> bool {
+        self.failures.values().any(|counts| !counts.contains(&0))
+    }
+
+    /// The counts of a kind of failure that both have, if the candidate has significantly more.
+    fn excess_failures(&self) -> Option<[u64; 2]> {
+        self.failures
+            .values()
+            .copied()
+            .find(|&[candidate, base]| base > 0 && is_significantly_more(candidate, base))
+    }
+
+    /// The candidate's fault in the first look, unless the base has failed since.
+    fn first_look_fault(&self) -> Option<&str> {
+        self.rules
+            .first_look
+            .as_ref()?
+            .fault
+            .as_deref()
+            .filter(|_| self.failures.values().all(|counts| counts[1] == 0))
+    }
+
+    fn method(&self) -> Option<&Method> {
+        self.rules.first_look.as_ref().map(|look| &look.method)
     }
 
     /// The games after which the gate will pass, if play stays identical.
@@ -60,12 +106,18 @@ impl Judge {
 
     /// The first game in which the candidate crashed, stalled or played an illegal move.
     pub(crate) fn fatal_game(&self) -> Option<u64> {
-        self.failure.map(|(game, _)| game)
+        self.fatal_failure.map(|(game, _)| game)
     }
 
     /// Whether the gate has its answer without the test's.
     pub(crate) fn is_decided(&self) -> bool {
-        self.fatal_game().is_some() || self.loses_on_time() || self.is_identical()
+        // What the first look found stands once the gate has played the same pairs on record.
+        let is_failing = self.first_look_fault().is_some() || self.method() == Some(&Method::SlowerPlay);
+        self.fatal_game().is_some()
+            || self.excess_failures().is_some()
+            || self.loses_on_time()
+            || self.is_identical()
+            || (is_failing && self.pairs >= FirstLook::PAIRS)
     }
 
     fn loses_on_time(&self) -> bool {
@@ -76,43 +128,71 @@ impl Judge {
         self.identical_pairs.is_some_and(|pairs| pairs >= self.rules.identical_pairs)
     }
 
+    /// The first look's figure is the better one, since its searches are longer and undisturbed.
+    fn speed(&self) -> Option<Speed> {
+        let in_games =
+            self.speed.ratio().zip(self.speed.interval()).map(|(ratio, interval)| Speed { ratio, interval });
+        self.rules.first_look.as_ref().and_then(|look| look.speed).or(in_games)
+    }
+
+    /// The percentage by which the candidate may be slower, if there is a limit.
+    fn slowdown_allowed(&self) -> Option<f64> {
+        let is_same_play = match self.method() {
+            Some(Method::SlowerPlay) => true,
+            Some(Method::Clock(_)) => self.is_identical(),
+            _ => false,
+        };
+        if is_same_play { Some(self.rules.slowdown_of_same_play()) } else { self.rules.max_slowdown }
+    }
+
     /// `fault` describes the fatal game, where its details are at hand.
     pub(crate) fn outcome(&self, summary: &Summary, fault: Option<&str>, front_end: FrontEnd) -> GateOutcome {
-        let (ratio, interval) = (self.speed.ratio(), self.speed.interval());
-        let (passed, reason, why) = match (self.by_play(summary, fault), self.rules.max_slowdown, interval) {
-            ((true, ..), Some(percent), Some((_, high))) if high < 1.0 - percent / 100.0 => {
+        let speed = self.speed();
+        let (ratio, interval) =
+            (speed.map(|speed| speed.ratio).or(self.speed.ratio()), speed.map(|speed| speed.interval));
+        let by_play @ (passes, reason, _) = &self.by_play(summary, fault);
+        let is_open =
+            *passes || (*reason == GateReason::Inconclusive && self.method() == Some(&Method::SlowerPlay));
+        let (passed, reason, why) = match (self.slowdown_allowed().filter(|_| is_open), speed) {
+            (Some(percent), Some(speed)) if speed.is_surely_slower(percent) => {
                 (false, GateReason::Slowdown, Explanation::TooSlow { percent, ratio, interval })
             }
-            ((true, ..), Some(_), None) if self.speed.only_second_is_known() => {
+            (Some(_), None) if self.speed.only_second_is_known() => {
                 (self.rules.allow_inconclusive, GateReason::Inconclusive, Explanation::SpeedUnknown)
             }
-            (by_play, ..) => by_play,
+            _ => *by_play,
         };
         let cause = why.text(front_end);
         let explanation = match why {
             Explanation::Verdict { .. } => format!("{reason} accepted: {cause}"),
             _ => cause.clone(),
         };
-        let command = self.rules.command.clone();
         GateOutcome {
             passed,
             reason,
             speed_ratio: ratio,
             speed_interval: interval,
             explanation,
+            method: self.rules.first_look.as_ref().map(FirstLook::text),
             cause,
-            command,
+            command: self.rules.command.clone(),
         }
     }
 
     /// Whether the games alone pass the candidate, and why.
     fn by_play<'a>(
-        &self,
+        &'a self,
         summary: &Summary,
         details: Option<&'a str>,
     ) -> (bool, GateReason, Explanation<'a>) {
-        if let Some((game, termination)) = self.failure {
+        if let Some((game, termination)) = self.fatal_failure {
             return (false, GateReason::Fault, Explanation::Fault { game, termination, details });
+        }
+        if let Some(details) = self.first_look_fault() {
+            return (false, GateReason::Fault, Explanation::FirstLookFault(details));
+        }
+        if let Some([candidate, base]) = self.excess_failures() {
+            return (false, GateReason::Fault, Explanation::MoreFailures { candidate, base });
         }
         if self.loses_on_time() {
             let [candidate, base] = self.time_losses;
@@ -145,8 +225,17 @@ impl Judge {
         }
     }
 
+    /// What a node or depth limit may have kept from the verdict.
+    pub(crate) fn hidden_change(&self) -> Option<Notice> {
+        if self.identical_pairs.is_some_and(|pairs| pairs > 0) {
+            return Some(Notice::LimitHidesChange);
+        }
+        let is_far =
+            |speed: &Speed| speed.interval.1 < 1.0 / NOTABLE_SPEED || speed.interval.0 > NOTABLE_SPEED;
+        self.speed().filter(is_far).map(|speed| Notice::LimitHidesSpeed { ratio: speed.ratio })
+    }
+
     pub(crate) fn warning(&self) -> Option<Notice> {
-        (self.rules.max_slowdown.is_some() && self.speed.interval().is_none())
-            .then_some(Notice::SlowdownUnchecked)
+        (self.rules.max_slowdown.is_some() && self.speed().is_none()).then_some(Notice::SlowdownUnchecked)
     }
 }

@@ -1,9 +1,11 @@
 //! The regression gate: a sequential test, and the checks for what an Elo test misses.
 
+mod first_look;
 mod judge;
 
 use sha2::{Digest, Sha256};
 
+pub(crate) use first_look::{ClockReason, FirstLook, Method, Repeats, Speed};
 pub(crate) use judge::Judge;
 
 use crate::base::Error;
@@ -12,12 +14,18 @@ use crate::referee::EngineLimits;
 
 /// A non-regression test, in normalized Elo.
 pub(crate) const DEFAULT_BOUNDS: (f64, f64) = (-10.0, 0.0);
-const DEFAULT_NODES: u64 = 5000;
+pub(crate) const DEFAULT_NODES: u64 = 5000;
 
 /// Completes the settings as a gate's, whose default limit is one under which games repeat.
-pub(crate) fn complete(settings: &mut Settings, shared: EngineLimits, rules: GateRules) -> Result<(), Error> {
+pub(crate) fn complete(
+    settings: &mut Settings,
+    shared: EngineLimits,
+    mut rules: GateRules,
+) -> Result<(), Error> {
     for engine in &mut settings.setup.engines {
-        if !engine.limits.or(shared).limits_search() {
+        let given = engine.limits.or(shared);
+        rules.has_given_limit |= given.limits_search() || given.tc.is_some();
+        if !given.limits_search() {
             engine.limits.nodes = Some(DEFAULT_NODES);
         }
     }

@@ -103,6 +103,19 @@ impl EngineSpec {
         ["Threads", "Hash"].into_iter().filter_map(default).collect()
     }
 
+    /// Whether both are the same command with the same options. Equal hashes are not enough, since a
+    /// script may start whatever lies beside it.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.options == other.options
+            && match (&self.source, &other.source) {
+                (Source::Builtin { version, .. }, Source::Builtin { version: other, .. }) => version == other,
+                (Source::Uci(one), Source::Uci(other)) => {
+                    (&one.binary.path, &one.args, &one.dir) == (&other.binary.path, &other.args, &other.dir)
+                }
+                _ => false,
+            }
+    }
+
     /// Refuses an engine that is no longer the one with which the run began.
     pub(crate) fn verify(&mut self) -> Result<(), String> {
         match &mut self.source {

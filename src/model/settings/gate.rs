@@ -2,6 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::gate::FirstLook;
+
+/// In percent.
+const DEFAULT_SLOWDOWN: f64 = 10.0;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct GateRules {
     /// 0 is off.
@@ -11,15 +16,36 @@ pub(crate) struct GateRules {
     pub(crate) allow_inconclusive: bool,
     /// The command line that plays the same gate again.
     pub(crate) command: Option<String>,
+    /// A gate without one keeps its limits as they are, and fails the candidate for any fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) first_look: Option<FirstLook>,
+    /// Only ever true for a new run.
+    #[serde(skip)]
+    pub(crate) wants_first_look: bool,
+    #[serde(skip)]
+    pub(crate) has_given_limit: bool,
 }
 
 impl Default for GateRules {
     fn default() -> Self {
-        Self { identical_pairs: 200, max_slowdown: None, allow_inconclusive: false, command: None }
+        Self {
+            identical_pairs: 200,
+            max_slowdown: None,
+            allow_inconclusive: false,
+            command: None,
+            first_look: None,
+            wants_first_look: false,
+            has_given_limit: false,
+        }
     }
 }
 
 impl GateRules {
+    /// By how many percent a candidate that plays the same moves may be slower.
+    pub(crate) fn slowdown_of_same_play(&self) -> f64 {
+        self.max_slowdown.unwrap_or(DEFAULT_SLOWDOWN)
+    }
+
     pub(crate) fn check_percent(percent: f64) -> Result<f64, String> {
         let possible = (0.0..100.0).contains(&percent);
         if possible { Ok(percent) } else { Err("a slowdown must be at least 0 and below 100 percent".into()) }

@@ -26,7 +26,7 @@ use crate::stats::Sprt;
 /// The limit of in-process engines that were given none.
 pub(crate) const DEFAULT_NODES: u64 = 1200;
 /// The limit of engines that were given none, once a UCI engine plays: not all obey a node limit.
-const DEFAULT_CLOCK: &str = "8+0.08";
+pub(crate) const DEFAULT_CLOCK: &str = "8+0.08";
 const DEFAULT_GAMES: u64 = 1000;
 pub(crate) const MOST_CONCURRENCY: usize = 4096;
 

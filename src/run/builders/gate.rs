@@ -48,6 +48,14 @@ impl Gate {
         self
     }
 
+    /// Takes a short first look at both engines and chooses how to test them, as `runner gate` does.
+    /// Unless a limit was set, that also checks their speed and their use of a clock, so both must be able
+    /// to play under one.
+    pub fn first_look(mut self) -> Self {
+        self.rules.wants_first_look = true;
+        self
+    }
+
     /// Passes when the games, the time or the openings run out without a verdict.
     pub fn allow_inconclusive(mut self) -> Self {
         self.rules.allow_inconclusive = true;

@@ -156,7 +156,9 @@ impl Match {
     ) -> Result<Summary, Error> {
         self.limits.tc = self.time_control.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         let conclusion = complete(&mut self.settings, self.limits)
-            .and_then(|()| Run::create(self.settings, self.out.map(Destination::Chosen).as_ref()))
+            .and_then(|()| {
+                Run::create(self.settings, self.out.map(Destination::Chosen).as_ref(), Default::default())
+            })
             .and_then(|run| run.play(FrontEnd::Library, &mut ()));
         conclusion
             .and_then(|conclusion| conclusion.failure.map_or(Ok(conclusion.summary), Err))

@@ -2,7 +2,7 @@
 
 use super::{Mode, Moment, Next, replay};
 use crate::base::{Error, Notice};
-use crate::model::gate::Judge;
+use crate::model::gate::{FirstLook, Judge, Method};
 use crate::model::{Entry, GateRules, Job, Row, Settings, Snapshot, Status, Summary};
 use crate::output::{LockedFolder, Recovered, RunFolder, gate_files, stored_forfeit};
 use crate::run::schedule::Schedule;
@@ -13,6 +13,7 @@ pub(super) struct Gate {
     schedule: Schedule,
     state: RunState,
     judge: Judge,
+    limit_may_hide_change: bool,
     /// The forfeit that failed the candidate, and the position in which it happened.
     fatal_fault: Option<(String, String)>,
 }
@@ -24,13 +25,21 @@ impl Gate {
         starts: Starts,
         warnings: &mut Vec<Notice>,
     ) -> Self {
-        warnings.extend(settings.setup.is_timed().then_some(Notice::GateUnderClock));
+        let (look, engines) = (rules.first_look.as_ref(), &settings.setup.engines);
+        let is_limit_given = look.is_none_or(|look| look.method == Method::GivenLimit);
+        warnings.extend((is_limit_given && settings.setup.is_timed()).then_some(Notice::GateUnderClock));
+        warnings.extend(look.and_then(FirstLook::warning));
+        let limit_may_hide_change = look.is_some()
+            && is_limit_given
+            && !settings.setup.is_timed()
+            && !engines[0].is_same_as(&engines[1]);
         let schedule = Schedule::of_pairs(settings, starts, vec![[0, 1]]);
         Self {
             state: schedule.new_state(settings),
             schedule,
             judge: Judge::new(rules.clone()),
             fatal_fault: None,
+            limit_may_hide_change,
         }
     }
 }
@@ -52,6 +61,7 @@ impl Mode for Gate {
     fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
         warnings.extend(self.judge.warning());
+        warnings.extend(self.judge.hidden_change().filter(|_| self.limit_may_hide_change));
         let mut summary = self.state.describe(moment.status, warnings);
         let fault = self.fatal_fault.as_ref().map(|(forfeit, position)| format!("{forfeit}, in {position}"));
         summary.gate = Some(self.judge.outcome(&summary, fault.as_deref(), moment.front_end));
@@ -63,7 +73,12 @@ impl Mode for Gate {
         if self.judge.is_decided() {
             return Some(Ok(Status::Finished));
         }
-        self.state.too_many_faults().map(Err).or_else(|| self.state.test_end().map(Ok))
+        let both_always_fail = || self.state.only_faults().filter(|_| self.judge.has_shared_failures());
+        self.state
+            .too_many_faults()
+            .or_else(both_always_fail)
+            .map(Err)
+            .or_else(|| self.state.test_end().map(Ok))
     }
 
     fn snapshot(&self) -> Snapshot {

@@ -1,0 +1,129 @@
+//! What the gate's first look at both engines found, and how it therefore tests them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::Notice;
+
+/// `run.json` stores it, so that a resumed gate goes on as it began.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FirstLook {
+    pub(crate) method: Method,
+    pub(crate) repeats: Repeats,
+    pub(crate) speed: Option<Speed>,
+    /// How the candidate crashed or played an illegal move, if it did and the base did not.
+    pub(crate) fault: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Method {
+    GivenLimit,
+    /// Equal node limits, to confirm that the moves are the same.
+    SamePlay,
+    /// Equal node limits, to confirm a slowdown.
+    SlowerPlay,
+    /// Equal node limits, to see the candidate's fault again.
+    Fault,
+    EqualNodes,
+    ScaledNodes,
+    Clock(ClockReason),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ClockReason {
+    IgnoresNodes(Vec<String>),
+    DoesNotRepeat,
+    ClockUseDiffers,
+    OnlyLongSearchesDiffer,
+    CoarseNodeLimit,
+    TooLittleTime,
+}
+
+/// Whether the same opening gives the same games again. The names are those of the engines at fault.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Repeats {
+    Unknown,
+    Yes,
+    OnlyAfterRestart(Vec<String>),
+    No(Vec<String>),
+}
+
+/// The candidate's speed over the base's, with its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Speed {
+    pub(crate) ratio: f64,
+    pub(crate) interval: (f64, f64),
+}
+
+impl Speed {
+    /// Two runs of one binary differ by this much.
+    const NEGLIGIBLE: f64 = 0.02;
+
+    /// The ratio, if it surely is not 1.
+    pub(crate) fn difference(self) -> Option<f64> {
+        let (low, high) = self.interval;
+        (!(low..=high).contains(&1.0) && (self.ratio - 1.0).abs() > Self::NEGLIGIBLE).then_some(self.ratio)
+    }
+
+    pub(crate) fn is_surely_slower(self, percent: f64) -> bool {
+        self.interval.1 < 1.0 - percent / 100.0
+    }
+}
+
+impl FirstLook {
+    /// The pairs over which it compares the engines' moves. They are the gate's own first pairs.
+    pub(crate) const PAIRS: u64 = 10;
+
+    /// What it chose and why, in a line.
+    pub(crate) fn text(&self) -> String {
+        let ratio = self.speed.map_or(1.0, |speed| speed.ratio);
+        let at_speed = format!("at {ratio:.2} of the base's speed");
+        let choice = match &self.method {
+            Method::GivenLimit => "the limit that was given".to_owned(),
+            Method::SamePlay if self.speed.is_none() => {
+                "equal node limits, as both are the same engine".into()
+            }
+            Method::SamePlay => {
+                format!(
+                    "equal node limits, as the moves and the use of a clock are the same so far, {at_speed}"
+                )
+            }
+            Method::SlowerPlay => {
+                format!("equal node limits, as the moves are the same so far, but {at_speed}")
+            }
+            Method::Fault => "equal node limits, under which the candidate has already failed".into(),
+            Method::EqualNodes => "equal node limits, as the play differs but the speed does not".into(),
+            Method::ScaledNodes => format!("node limits scaled by speed, as the play differs, {at_speed}"),
+            Method::Clock(reason) => format!("a clock, as {}", reason.text()),
+        };
+        match self.repeats {
+            Repeats::OnlyAfterRestart(_) => {
+                choice + "; a restart for each game, as state leaks between games"
+            }
+            _ => choice,
+        }
+    }
+
+    pub(crate) fn warning(&self) -> Option<Notice> {
+        match &self.repeats {
+            Repeats::OnlyAfterRestart(engines) => Some(Notice::StateLeaks(engines.clone())),
+            Repeats::No(engines) => Some(Notice::DoesNotRepeat(engines.clone())),
+            Repeats::Unknown | Repeats::Yes => None,
+        }
+    }
+}
+
+impl ClockReason {
+    fn text(&self) -> String {
+        match self {
+            Self::IgnoresNodes(engines) => format!("a node limit is not obeyed by {}", engines.join(" or ")),
+            Self::DoesNotRepeat => "games under a node limit do not repeat".into(),
+            Self::ClockUseDiffers => "the engines use a clock differently".into(),
+            Self::OnlyLongSearchesDiffer => "the play differs only in longer searches".into(),
+            Self::CoarseNodeLimit => "the node limits are kept too roughly to be scaled by speed".into(),
+            Self::TooLittleTime => "there was too little time to show that a node limit would be fair".into(),
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Whether the engines spend the same time on a move when they have the same clock.
+//!
+//! Each search is the first of a new game, so only the clock decides where it ends.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use super::clock;
+use super::probe::{Probe, forfeits, moves_and_seconds, pair};
+use crate::base::Error;
+use crate::formats::Opening;
+use crate::model::Played;
+use crate::stats::{SpeedSample, excess};
+
+/// As the clock stands early and late in one of the gate's games.
+const CLOCKS: [&str; 2] = [super::QUICK_CLOCK, "0.3+0.01"];
+const TIME_A_CLOCK: Duration = Duration::from_secs(7);
+const PAIRS_A_CLOCK: usize = 100;
+const LEAST_PAIRS: u32 = 10;
+/// Different searches end their iterations at different times, which moves the mean this far.
+const LARGEST_MEAN_RATIO: f64 = 1.12;
+/// Engines that answer faster than this, in seconds a move, take no notice of the clock.
+const INSTANT: f64 = 0.002;
+/// Two times are apart by more than noise if one exceeds this multiple of the other, plus a millisecond.
+const APART: f64 = 1.05;
+/// It is tested after each position, so this is far below the wanted rate of false alarms.
+const SIGNIFICANCE: f64 = 2e-4;
+/// A speed that is measured slightly wrong separates a few positions too.
+const LEAST_SEPARATED_SHARE: f64 = 0.08;
+
+/// Whether they use a clock alike, or `None` if the time ran out too soon to tell.
+///
+/// Engines that play the same moves are compared position by position, each with a clock for its
+/// own `speed`. For others, `speed` is `None`, and only the mean time can be compared.
+pub(super) fn is_alike(
+    probe: &mut Probe<'_>,
+    positions: &[Opening],
+    speed: Option<f64>,
+) -> Result<Option<bool>, Error> {
+    let mut comparison = Comparison { speed, ..Comparison::default() };
+    let (mut positions, repeats) = (positions.iter().cycle(), if speed.is_some() { 2 } else { 1 });
+    for base_clock in CLOCKS.map(clock) {
+        let setup =
+            probe.short_games([base_clock.with_times_scaled(1.0 / speed.unwrap_or(1.0)), base_clock], 1);
+        let jobs = positions.by_ref().flat_map(|position| vec![pair(position.clone()); repeats]);
+        comparison.earlier = None;
+        probe.measure(setup, TIME_A_CLOCK, jobs.take(PAIRS_A_CLOCK), |played| {
+            comparison.add(played);
+            if comparison.surely_differs() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        if comparison.surely_differs() {
+            return Ok(Some(false));
+        }
+    }
+    Ok((comparison.pairs >= LEAST_PAIRS)
+        .then(|| comparison.is_instant() || comparison.means.ratio().is_some_and(is_near_one)))
+}
+
+fn is_near_one(ratio: f64) -> bool {
+    (1.0 / LARGEST_MEAN_RATIO..=LARGEST_MEAN_RATIO).contains(&ratio)
+}
+
+#[derive(Default)]
+struct Comparison {
+    speed: Option<f64>,
+    pairs: u32,
+    forfeits: [u32; 2],
+    means: SpeedSample,
+    /// The slower engine's mean seconds a move, summed over the pairs.
+    seconds: f64,
+    /// The first of the two pairs from a position.
+    earlier: Option<Played>,
+    separation: Separation,
+}
+
+impl Comparison {
+    fn add(&mut self, played: Played) {
+        let scale = self.speed.unwrap_or(1.0);
+        forfeits(&played).for_each(|(engine, _)| self.forfeits[engine] += 1);
+        if let [(moves @ 1.0.., seconds), base @ (1.0.., _)] = moves_and_seconds(&played) {
+            self.means.add([(moves, seconds * scale), base]);
+            self.seconds += (seconds / moves).max(base.1 / base.0);
+            self.pairs += 1;
+        }
+        let Some(earlier) = self.earlier.take() else {
+            self.earlier = self.speed.map(|_| played);
+            return;
+        };
+        let games: Vec<_> = earlier.games.iter().chain(&played.games).collect();
+        let first_mover = played.job.opening.end().side_to_move().index();
+        for ply in 0..2 {
+            let plies: Option<Vec<_>> = games.iter().map(|game| game.plies.get(ply)).collect();
+            let Some(plies) = plies else { break };
+            // The engines take turns at each position, and the candidate is White in the first game.
+            let scales = if (first_mover + ply) % 2 == 0 { [scale, 1.0] } else { [1.0, scale] };
+            self.separation
+                .add(std::array::from_fn(|game| plies[game].time.as_secs_f64() * scales[game % 2]));
+            if plies.iter().any(|other| other.played != plies[0].played) {
+                break;
+            }
+        }
+    }
+
+    fn is_instant(&self) -> bool {
+        self.seconds < INSTANT * f64::from(self.pairs)
+    }
+
+    fn surely_differs(&self) -> bool {
+        let is_far_from_one =
+            |(low, high): (f64, f64)| high < 1.0 / LARGEST_MEAN_RATIO || low > LARGEST_MEAN_RATIO;
+        let means_differ = self.pairs >= LEAST_PAIRS && self.means.interval().is_some_and(is_far_from_one);
+        (self.forfeits[0] > 0 && self.forfeits[1] == 0)
+            || (means_differ && !self.is_instant())
+            || self.separation.is_significant()
+    }
+}
+
+/// A permutation test for a change that moves time between positions and leaves the mean alone.
+///
+/// Of four searches of a position, two may both take clearly longer than the other two. If the
+/// engines are alike, those two are the same engine's only one time in three, however noisy the machine.
+#[derive(Default)]
+struct Separation {
+    positions: u64,
+    by_engine: u64,
+    by_chance: u64,
+}
+
+impl Separation {
+    /// The engines take turns: the first and the third time are one engine's.
+    fn add(&mut self, [a, b, c, d]: [f64; 4]) {
+        let is_below =
+            |low: [f64; 2], high: [f64; 2]| low[0].max(low[1]) * APART + 0.001 < high[0].min(high[1]);
+        let are_apart = |one, other| is_below(one, other) || is_below(other, one);
+        self.positions += 1;
+        self.by_engine += u64::from(are_apart([a, c], [b, d]));
+        self.by_chance += u64::from(are_apart([a, b], [c, d]) || are_apart([a, d], [b, c]));
+    }
+
+    fn is_significant(&self) -> bool {
+        self.by_engine as f64 >= LEAST_SEPARATED_SHARE * self.positions as f64
+            && excess(self.by_engine, self.by_engine + self.by_chance, 1.0 / 3.0) < SIGNIFICANCE
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Rng;
+
+    /// Of 1,000 comparisons over 200 positions, those that find a difference. The engines stop after
+    /// the first iteration to end past their budget, and the first's budget is off by up to `change`.
+    fn alarms(noise: f64, change: f64) -> usize {
+        let mut rng = Rng::new(1);
+        let mut signed = move || rng.below(2001) as f64 / 1000.0 - 1.0;
+        let mut finds_one = || {
+            let mut separation = Separation::default();
+            (0..200).any(|_| {
+                let (first_iteration, budget) =
+                    (1e-4 * 1.6_f64.powf(signed()), 0.02 * (1.0 + change * signed()));
+                separation.add([budget, 0.02, budget, 0.02].map(|budget| {
+                    let first = first_iteration * (1.0 + noise * signed());
+                    (0..).map(|depth| first * 1.6_f64.powi(depth)).find(|&time| time > budget).unwrap()
+                }));
+                separation.is_significant()
+            })
+        };
+        (0..1000).filter(|_| finds_one()).count()
+    }
+
+    #[test]
+    fn like_engines_seldom_raise_an_alarm_however_noisy_the_machine() {
+        for noise in [0.0, 0.03, 0.1, 0.5] {
+            assert!(alarms(noise, 0.0) <= 5, "{noise}");
+        }
+    }
+
+    #[test]
+    fn time_that_is_only_moved_between_positions_is_found() {
+        assert!(alarms(0.03, 0.2) >= 990);
+    }
+}

@@ -1,0 +1,112 @@
+//! Whether the engines repeat their games, and whether they play the same moves.
+
+use super::probe::{Probe, is_same_play, pair};
+use crate::base::{Error, mix};
+use crate::formats::Opening;
+use crate::model::Played;
+use crate::model::gate::{FirstLook, Repeats};
+use crate::referee::{EngineLimits, Ply};
+use crate::run::starts::Starts;
+
+const MOVES_REPEATED: u32 = 30;
+/// Odd, so that the positions have both sides to move.
+const PLIES_BETWEEN_POSITIONS: usize = 7;
+/// In centipawns. In a game that is decided, searches often end early.
+const DECIDED: u32 = 400;
+
+/// Finds out whether the engines repeat themselves, and has them restarted if that is what it takes.
+pub(super) fn check_repeats(
+    probe: &mut Probe<'_>,
+    limits: [EngineLimits; 2],
+    starts: &Starts,
+) -> Result<Repeats, Error> {
+    let Some(varying) = engines_that_vary(probe, limits, starts)? else { return Ok(Repeats::Unknown) };
+    if varying.is_empty() {
+        return Ok(Repeats::Yes);
+    }
+    let asked_for = set_restarts(probe, [true; 2]);
+    match engines_that_vary(probe, limits, starts)? {
+        Some(still) if !still.is_empty() => {
+            set_restarts(probe, asked_for);
+            Ok(Repeats::No(still))
+        }
+        _ => Ok(Repeats::OnlyAfterRestart(varying)),
+    }
+}
+
+/// Returns the settings that it replaced.
+fn set_restarts(probe: &mut Probe<'_>, restarts: [bool; 2]) -> [bool; 2] {
+    [0, 1].map(|engine| std::mem::replace(&mut probe.setup.engines[engine].restart, restarts[engine]))
+}
+
+/// Plays a pair, another, and the first again, all on one worker.
+fn engines_that_vary(
+    probe: &mut Probe<'_>,
+    limits: [EngineLimits; 2],
+    starts: &Starts,
+) -> Result<Option<Vec<String>>, Error> {
+    let jobs = [0, 1, 0].map(|round| pair(starts.opening(round)));
+    let played = probe.play(probe.short_games(limits, MOVES_REPEATED), 1, jobs.into())?;
+    let [first, _, again] = &played[..] else { return Ok(None) };
+    Ok(Some(first_to_differ(probe, first, again)))
+}
+
+/// The engines whose search is the first to differ in one of the games of a pair played twice.
+fn first_to_differ(probe: &Probe<'_>, first: &Played, again: &Played) -> Vec<String> {
+    let search = |ply: &Ply| (ply.played, ply.score, ply.depth);
+    let first_mover = first.job.opening.end().side_to_move().index();
+    let mut is_named = [false; 2];
+    for (seating, (game, replay)) in first.job.seatings.iter().zip(first.games.iter().zip(&again.games)) {
+        if let Some(ply) =
+            game.plies.iter().zip(&replay.plies).position(|(one, other)| search(one) != search(other))
+        {
+            is_named[seating[(first_mover + ply) % 2]] = true;
+        }
+    }
+    probe
+        .setup
+        .names()
+        .into_iter()
+        .zip(is_named)
+        .filter_map(|(name, is_named)| is_named.then_some(name))
+        .collect()
+}
+
+/// Plays the gate's own first pairs. If they differ only for a leak that short games did not show,
+/// it has the engines restarted, amends `repeats`, and plays them again.
+pub(super) fn first_pairs(
+    probe: &mut Probe<'_>,
+    starts: &Starts,
+    repeats: &mut Repeats,
+) -> Result<Vec<Played>, Error> {
+    let jobs = (0..FirstLook::PAIRS).map(|round| pair(starts.opening(round))).collect();
+    let pairs = probe.play(probe.setup.clone(), probe.threads, jobs)?;
+    let Some(differing) = pairs.iter().find(|pair| !is_same_play(pair)).filter(|_| *repeats == Repeats::Yes)
+    else {
+        return Ok(pairs);
+    };
+    let asked_for = set_restarts(probe, [true; 2]);
+    let afresh = probe.play(probe.setup.clone(), 1, vec![differing.job.clone()])?;
+    let leaking = afresh.first().map(|afresh| first_to_differ(probe, differing, afresh)).unwrap_or_default();
+    if leaking.is_empty() {
+        set_restarts(probe, asked_for);
+        return Ok(pairs);
+    }
+    *repeats = Repeats::OnlyAfterRestart(leaking);
+    first_pairs(probe, starts, repeats)
+}
+
+/// Undecided positions from all stages of these games, shuffled. There is at least one for each pair.
+pub(super) fn positions(pairs: &[Played]) -> Vec<Opening> {
+    let mut positions = Vec::new();
+    for Played { job, games, .. } in pairs {
+        let is_open =
+            |ply: &&Ply| ply.score.is_none_or(|score| score.as_centipawns().unsigned_abs() < DECIDED);
+        let open: Vec<_> = games[0].plies.iter().take_while(is_open).map(|ply| ply.played).collect();
+        for plies in (0..open.len().max(1)).step_by(PLIES_BETWEEN_POSITIONS) {
+            positions.push(Opening { moves: [&job.opening.moves, &open[..plies]].concat(), ..job.opening });
+        }
+    }
+    positions.sort_by_key(|position| mix(position.number, position.moves.len() as u64));
+    positions
+}
