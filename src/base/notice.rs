@@ -45,6 +45,9 @@ pub(crate) enum Notice {
     StoredBeforeResume(String),
 
     Cluster(ClusterNotice),
+
+    // Builds.
+    WrongBench { role: &'static str, commit: String, claimed: u64, counted: Result<u64, String> },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -189,6 +192,14 @@ impl Notice {
             ),
             Self::StoredBeforeResume(text) => text.clone(),
             Self::Cluster(notice) => notice.to_string(),
+            Self::WrongBench { role, commit, claimed, counted: Ok(counted) } => format!(
+                "the {role}'s bench counts {counted} nodes, but the message of {commit} says {claimed}; check the \
+                 build command, and that the engine finds its network"
+            ),
+            Self::WrongBench { role, commit, claimed, counted: Err(problem) } => format!(
+                "the {role}'s bench {problem}, so the {claimed} nodes in the message of {commit} are unchecked; run \
+                 the engine with the argument `bench` to see why"
+            ),
         }
     }
 }

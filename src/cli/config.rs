@@ -10,9 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{engine_words, rule_words};
 use crate::base::Error;
-use crate::formats::input;
-
-const LARGEST_FILE: u64 = 1 << 20;
+use crate::formats::TomlFile;
 
 /// Parses the arguments together with the file that they name. Bad usage exits, as clap does.
 pub(super) fn parse(root: &Command, mut arguments: Vec<OsString>) -> Result<ArgMatches, Error> {
@@ -31,25 +29,17 @@ pub(super) fn parse(root: &Command, mut arguments: Vec<OsString>) -> Result<ArgM
 
 /// The file's settings as arguments, but for those that are `given` already.
 fn read(path: &Path, command: &Command, given: &ArgMatches) -> Result<Vec<String>, Error> {
-    let text = input::read_to_string(path, LARGEST_FILE).map_err(Error::input)?;
-    let located = |offset: usize, cause: &str| {
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        Error::input(format!("{}, line {line}: {cause}", path.display()))
+    let file = TomlFile::read(path)?;
+    let table = file.table("games = 1000 or tc = \"8+0.08\"")?;
+    let is_set = |id: &str| {
+        table.keys().any(|key| find_flag(command, key.get_ref()).is_ok_and(|flag| flag.get_id() == id))
+            || (given.ids().any(|known| known == id) && is_given(id, given))
     };
-    let table = DeTable::parse(&text).map_err(|cause| {
-        let offset = cause.span().map_or(0, |span| span.start);
-        let line = text.lines().nth(text.bytes().take(offset).filter(|&byte| byte == b'\n').count());
-        // Text pasted from a web page looks right, so the parser's message would only puzzle.
-        let cure = if line.is_some_and(|line| line.contains(['\u{a0}', '“', '”'])) {
-            "retype the line's no-break spaces or curly quotation marks as plain ones"
-        } else {
-            "write TOML, such as games = 1000 or tc = \"8+0.08\""
-        };
-        located(offset, &format!("{}; {cure}", cause.message()))
-    })?;
+    // A repository's runner.toml can then also serve for engines that are already built.
+    let builds_nothing = is_set("engine") && !is_set("base") && !is_set("candidate");
     let (mut arguments, mut seen) = (Vec::new(), Vec::new());
-    for (key, value) in table.get_ref() {
-        let wrong = |cause: String| located(key.span().start, &format!("{}: {cause}", key.get_ref()));
+    for (key, value) in &table {
+        let wrong = |cause: String| file.error_at(key.span().start, &format!("{}: {cause}", key.get_ref()));
         let flag = find_flag(command, key.get_ref()).map_err(wrong)?;
         if seen.contains(&flag) {
             return Err(wrong("this setting is given twice; keep one".into()));
@@ -57,6 +47,9 @@ fn read(path: &Path, command: &Command, given: &ArgMatches) -> Result<Vec<String
         seen.push(flag);
         let words = flag_words(flag, value.get_ref()).map_err(wrong)?;
         command.clone().try_get_matches_from(&words).map_err(|cause| wrong(first_paragraph(&cause)))?;
+        if builds_nothing && matches!(flag.get_id().as_str(), "build" | "bin") {
+            continue;
+        }
         if flag.get_id() == "each" {
             let kept: Vec<_> = words.into_iter().skip(1).filter(|word| !is_overridden(word, given)).collect();
             arguments.extend(kept.into_iter().map(|word| format!("--each={word}")));

@@ -68,8 +68,10 @@ impl EngineFlags {
         Ok(shared)
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
-        self.shared().map(drop)
+    /// Takes the place of an engine that is still to be built, so that the settings can be checked first.
+    pub(super) fn stand_in(&self, name: &str) -> Result<EngineSpec, Error> {
+        let identity = Some(Identity::Builtin(Version::NEWEST));
+        Draft { identity, name: Some(name.into()), ..self.shared()? }.finish()
     }
 
     /// An engine that was built in `tree`, with the words of `--each`.

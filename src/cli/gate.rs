@@ -1,18 +1,16 @@
 //! `runner gate`.
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use super::play_flags::PlayFlags;
+use super::revision_flags::RevisionFlags;
+use super::revisions::Built;
 use super::session::Session;
 use super::sprt_flags::SprtFlags;
 use super::{Exit, ci, output};
-use crate::base::{Error, os};
-use crate::engines::builds::{Build, Builder, Repository, Revision};
-use crate::model::{EngineSpec, GateRules, gate};
+use crate::base::Error;
+use crate::model::{GateRules, Settings, gate};
 use crate::run::Run;
-
-const ROLES: [&str; 2] = ["candidate", "base"];
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -33,40 +31,22 @@ pub(super) struct Args {
     sprt: SprtFlags,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Revisions, in place of two --engine")]
-struct RevisionFlags {
-    /// The git revision to compare with
-    #[arg(long, value_name = "REV")]
-    base: Option<String>,
-    /// The git revision to test [default: the working tree as it stands]
-    #[arg(long, value_name = "REV")]
-    candidate: Option<String>,
-    /// The build command; it runs in a shell at the root of a copy of each tree
-    #[arg(long, value_name = "CMD")]
-    build: Option<String>,
-    /// The engine binary that the build makes, relative to that root
-    #[arg(long, value_name = "PATH")]
-    bin: Option<PathBuf>,
-    /// Where builds are kept [default: chess-runner/builds in the user's cache folder]
-    #[arg(long, value_name = "DIR")]
-    cache: Option<PathBuf>,
-}
-
-/// The two sides, ready to play.
+/// What the gate knows about its two engines.
 struct Sides {
-    engines: Vec<EngineSpec>,
     seed: u64,
     /// The flags that name exactly these revisions again.
     pinned: Vec<(&'static str, String)>,
-    _builds: Vec<Build>,
+    built: Option<Built>,
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let began = Instant::now();
     let session = Session::new(args.play.output.json)?;
     match prepare(args, &session) {
-        Ok(Some((run, _sides))) => session.play(run.counting_time_from(began)),
+        Ok(Some((run, sides))) => {
+            let run = run.warning_of(sides.built.as_ref().map_or(&[], |built| &built.warnings));
+            session.play(run.counting_time_from(began))
+        }
         Ok(None) => Ok(Exit::Interrupted),
         Err(error) => {
             ci::publish_error(&error);
@@ -83,10 +63,8 @@ fn prepare(args: &Args, session: &Session) -> Result<Option<(Run, Sides)>, Error
     settings.sprt = Some(args.sprt.test_or(gate::DEFAULT_BOUNDS)?);
     let destination = play.output.destination();
     destination.check()?;
-    play.engines.check()?;
 
-    let Some(mut sides) = sides(args, session)? else { return Ok(None) };
-    settings.setup.engines = std::mem::take(&mut sides.engines);
+    let Some(mut sides) = sides(args, &mut settings, session)? else { return Ok(None) };
     settings.seed = play.seed.unwrap_or(sides.seed);
     sides.pinned.push(("--seed", settings.seed.to_string()));
     let rules = GateRules {
@@ -102,58 +80,25 @@ fn prepare(args: &Args, session: &Session) -> Result<Option<(Run, Sides)>, Error
     Ok(Some((Run::create(settings, Some(&destination))?, sides)))
 }
 
-fn sides(args: &Args, session: &Session) -> Result<Option<Sides>, Error> {
+/// Puts the two engines into the settings. `None` if a build was interrupted.
+fn sides(args: &Args, settings: &mut Settings, session: &Session) -> Result<Option<Sides>, Error> {
     let flags = &args.play.engines;
-    match (&args.revisions, flags.count()) {
-        (RevisionFlags { base: None, candidate: None, build: None, bin: None, .. }, 2) => {
-            let engines = flags.specs(&[])?;
-            let seed = gate::seed_from(engines.iter().map(gate::identity));
-            Ok(Some(Sides { engines, seed, pinned: Vec::new(), _builds: Vec::new() }))
+    match args.revisions.pair(flags)? {
+        Some(revisions) => {
+            Ok(revisions.build(&args.play, settings, session.stop_flag())?.map(|built| Sides {
+                // From what they hold, so that neither a retry nor an empty commit draws new openings.
+                seed: gate::seed_from(built.trees.clone()),
+                pinned: built.pinned(),
+                built: Some(built),
+            }))
         }
-        (
-            RevisionFlags { base: Some(base), candidate, build: Some(command), bin: Some(binary), cache },
-            0,
-        ) => {
-            let repository = &Repository::current()?;
-            let cache = cache.clone().unwrap_or_else(|| os::cache_folder().join("builds"));
-            let cache =
-                std::path::absolute(cache).map_err(|cause| Error::input(format!("--cache: {cause}")))?;
-            let builder = Builder { repository, command, binary, cache, stop: session.stop_flag() };
-            build_both(&builder, candidate.as_deref(), base, args)
+        None if flags.count() == 2 => {
+            settings.setup.engines = flags.specs(&[])?;
+            let seed = gate::seed_from(settings.setup.engines.iter().map(gate::identity));
+            Ok(Some(Sides { seed, pinned: Vec::new(), built: None }))
         }
-        _ => Err(Error::input("give either --engine twice, or --base REV, --build CMD and --bin PATH")),
+        None => Err(Error::input("give either --base REV, or --engine twice")),
     }
-}
-
-fn build_both(
-    builder: &Builder<'_>,
-    candidate: Option<&str>,
-    base: &str,
-    args: &Args,
-) -> Result<Option<Sides>, Error> {
-    let repository = builder.repository;
-    let commits = [repository.commit(candidate.unwrap_or("HEAD"))?, repository.commit(base)?];
-    // From what they hold, so that neither a retry nor an empty commit draws new openings.
-    let trees = [repository.tree(&commits[0])?, repository.tree(&commits[1])?];
-    let (unchanged, seed) = (trees[0] == trees[1], gate::seed_from(trees));
-    let mut revisions = commits.map(Revision::Commit);
-    if candidate.is_none() && repository.may_have_changes()? {
-        revisions[0] = Revision::WorkingTree;
-    } else if unchanged {
-        output::note(
-            "warning: the candidate and the base hold the same files, so this tests nothing; check --base",
-        );
-    }
-    let (mut engines, mut pinned, mut builds) = (Vec::new(), Vec::new(), Vec::new());
-    for ((role, flag), revision) in ROLES.into_iter().zip(["--candidate", "--base"]).zip(revisions) {
-        let Some(build) = builder.build(role, &revision, &output::note)? else { return Ok(None) };
-        engines.push(args.play.engines.built(role, &build.binary, &build.tree)?);
-        builds.push(build);
-        if let Revision::Commit(commit) = revision {
-            pinned.push((flag, commit));
-        }
-    }
-    Ok(Some(Sides { engines, seed, pinned, _builds: builds }))
 }
 
 /// The command line with the revisions and the seed made explicit, and without what is local to this job.

@@ -2,7 +2,7 @@
 
 use super::Exit;
 use super::play_flags::PlayFlags;
-
+use super::revision_flags::RevisionFlags;
 use super::sprt_flags::SprtFlags;
 use crate::base::Error;
 use crate::engines::Version;
@@ -12,12 +12,16 @@ pub(super) struct Args {
     #[command(flatten)]
     play: PlayFlags,
     #[command(flatten)]
+    revisions: RevisionFlags,
+    #[command(flatten)]
     sprt: SprtFlags,
 }
 
-pub(super) fn run(Args { play, sprt }: Args) -> Result<Exit, Error> {
-    let engines = play.engines.specs(&[Version::NEWEST.name(), Version::PREVIOUS.name()])?;
+pub(super) fn run(Args { play, revisions, sprt }: Args) -> Result<Exit, Error> {
+    let revisions = revisions.pair(&play.engines)?;
+    let defaults = [Version::NEWEST.name(), Version::PREVIOUS.name()];
+    let engines = play.engines.specs(if revisions.is_some() { &[] } else { &defaults })?;
     let mut settings = play.settings(engines)?;
     settings.sprt = sprt.test()?;
-    play.play(settings)
+    play.play(settings, revisions)
 }

@@ -16,6 +16,8 @@ mod plan;
 mod play_flags;
 mod progress;
 mod resume;
+mod revision_flags;
+mod revisions;
 mod rule_words;
 mod selfplay;
 mod session;

@@ -7,6 +7,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{ValueEnum, value_parser};
 
 use super::engine_words::EngineFlags;
+use super::revisions::Revisions;
 use super::session::Session;
 use super::{Exit, rule_words};
 use crate::base::{Error, Seconds};
@@ -251,11 +252,25 @@ impl OutputFlags {
 }
 
 impl PlayFlags {
-    /// Completes the settings, and plays them as a new run.
-    pub(super) fn play(&self, mut settings: Settings) -> Result<Exit, Error> {
+    /// Builds the revisions if there are any, completes the settings, and plays them as a new run.
+    pub(super) fn play(
+        &self,
+        mut settings: Settings,
+        revisions: Option<Revisions<'_>>,
+    ) -> Result<Exit, Error> {
+        // With nothing to build, Ctrl-C keeps its default effect until the engines have started.
+        let (mut session, mut built) = (None, None);
+        if let Some(revisions) = revisions {
+            let session = session.insert(Session::new(self.output.json)?);
+            built = revisions.build(self, &mut settings, session.stop_flag())?;
+            if built.is_none() {
+                return Ok(Exit::Interrupted);
+            }
+        }
         settings.complete(self.limits.engine_limits())?;
         let run = Run::create(settings, Some(&self.output.destination()))?;
-        Session::new(self.output.json)?.play(run)
+        let run = run.warning_of(built.as_ref().map_or(&[], |built| &built.warnings));
+        session.map_or_else(|| Session::new(self.output.json), Ok)?.play(run)
     }
 
     /// The settings that these flags give; [`Settings::complete`] is still to be called.

@@ -4,7 +4,7 @@ use clap::{ValueEnum, value_parser};
 
 use super::Exit;
 use super::play_flags::PlayFlags;
-
+use super::revision_flags::CandidateFlags;
 use crate::base::Error;
 use crate::engines::Version;
 use crate::model::{DataFormat, Event, KeptPositions, SelfPlayOptions};
@@ -32,6 +32,8 @@ pub(super) struct Args {
     pgn: bool,
     #[command(flatten)]
     play: PlayFlags,
+    #[command(flatten)]
+    revision: CandidateFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -50,8 +52,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         [KeepFlag::Checks, KeepFlag::Tactics, KeepFlag::Mates].map(|kind| args.keep.contains(&kind));
     let keep = KeptPositions { checks, tactics, mates };
 
-    let mut settings = play.settings(play.engines.specs(&[Version::NEWEST.name()])?)?;
+    let revision = args.revision.alone(&play.engines)?;
+    let defaults = [Version::NEWEST.name()];
+    let mut settings =
+        play.settings(play.engines.specs(if revision.is_some() { &[] } else { &defaults })?)?;
     settings.event = Event::SelfPlay(SelfPlayOptions { format, random_plies, positions, keep, pgn });
     settings.setup.rules.adjudication.max_start_score = Some(args.max_start_score);
-    play.play(settings)
+    play.play(settings, revision)
 }

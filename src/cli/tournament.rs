@@ -2,7 +2,8 @@
 
 use super::Exit;
 use super::play_flags::PlayFlags;
-
+use super::revision_flags::RevisionFlags;
+use super::revisions::Revisions;
 use crate::base::Error;
 use crate::model::{Anchor, Event};
 
@@ -20,12 +21,17 @@ pub(super) struct Args {
     anchor: Vec<Anchor>,
     #[command(flatten)]
     play: PlayFlags,
+    #[command(flatten)]
+    revisions: RevisionFlags,
 }
 
-pub(super) fn run(Args { gauntlet, rounds, anchor, play }: Args) -> Result<Exit, Error> {
-    let mut settings = play.settings(play.engines.specs(&["v3", "v2", "v1"])?)?;
+pub(super) fn run(Args { gauntlet, rounds, anchor, play, revisions }: Args) -> Result<Exit, Error> {
+    let revisions = revisions.any();
+    let engines = play.engines.specs(if revisions.is_some() { &[] } else { &["v3", "v2", "v1"] })?;
+    let mut settings = play.settings(engines)?;
     settings.event = Event::Tournament { gauntlet, anchors: anchor };
-    let round = settings.event.games_a_round(settings.setup.engines.len());
+    let entrants = settings.setup.engines.len() + revisions.as_ref().map_or(0, Revisions::count);
+    let round = settings.event.games_a_round(entrants);
     settings.games = rounds.map(|rounds| rounds.saturating_mul(round)).or(settings.games);
-    play.play(settings)
+    play.play(settings, revisions)
 }

@@ -114,6 +114,20 @@ impl Run {
         Self { began, ..self }
     }
 
+    /// Adds warnings about what was done before the run, such as a build.
+    pub(crate) fn warning_of(mut self, warnings: &[Notice]) -> Self {
+        self.warnings.extend_from_slice(warnings);
+        self
+    }
+
+    /// Refuses a bad book ahead of slow work, such as a build. A pipe is left alone: it can be read only once.
+    pub(crate) fn check_book(settings: &Settings) -> Result<(), Error> {
+        match &settings.openings.file {
+            Some(file) if file.is_file() || !file.exists() => starts::Starts::load(settings).map(drop),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
     }

@@ -24,6 +24,32 @@ impl Project {
         project
     }
 
+    /// A repository with no commit yet. Its `serve.sh` is an engine, which runs `bench.sh` for its bench.
+    pub fn plain() -> Self {
+        let project = Self(Scratch::new());
+        project.shell(".", "git init -qb main repo");
+        let serve = format!("#!/bin/sh\n[ \"$1\" = bench ] && exec sh bench.sh\nexec '{RUNNER}' uci v1\n");
+        project.0.write("repo/serve.sh", serve);
+        project.shell("repo", "chmod +x serve.sh");
+        project
+    }
+
+    /// Runs a script in the repository, and commits all that it leaves.
+    pub fn commit(&self, script: &str, message: &str) {
+        self.shell("repo", &format!("{script}\ngit add -A; git commit -q --allow-empty -m '{message}'"));
+    }
+
+    /// Any command in the repository, with two short games and a cache of its own.
+    pub fn briefly(&self, line: &str) -> Command {
+        let mut command = self.0.command(&format!("{line} --games 2 --nodes 20 --max-moves 5"));
+        command.current_dir(self.0.path("repo")).env("XDG_CACHE_HOME", self.0.path("cache"));
+        command
+    }
+
+    pub fn play(&self, line: &str) -> Ran {
+        Ran::of(&mut self.briefly(line))
+    }
+
     pub fn shell(&self, folder: &str, script: &str) -> String {
         let mut shell = Command::new("sh");
         shell.args(["-ec", script]).current_dir(self.0.path(folder)).env("GIT_CONFIG_GLOBAL", "/dev/null");

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rustix::process::Signal;
+use sha2::{Digest, Sha256};
 
 use crate::common::audit::audit;
 use crate::common::project::Project;
@@ -79,4 +80,65 @@ fn a_broken_or_interrupted_build_leaves_nothing_behind() {
         std::fs::read_to_string(Path::new(&status)).map_or(true, |stat| stat.contains(") Z"))
     });
     assert_eq!(project.state(), before);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn each_revision_is_checked_out_by_its_own_attributes() {
+    let project = Project::plain();
+    // As Git LFS does, it commits a pointer and keeps the content in the repository's own folder.
+    project.shell(
+        "repo",
+        r#"git config filter.large.clean 'cat > "$(git rev-parse --git-dir)/large"; echo pointer'
+           git config filter.large.smudge 'cat > /dev/null; cat "$(git rev-parse --git-dir)/large"'"#,
+    );
+    project
+        .commit("mkdir nets; echo 'nets/* filter=large' > .gitattributes; echo weights > nets/a", "filtered");
+    assert_eq!(project.shell("repo", "git show HEAD:nets/a"), "pointer\n");
+    project.commit("rm .gitattributes; git rm -q --cached nets/a; echo plain > nets/a", "plain");
+    let seen = project.0.path("seen");
+    let flags = format!("--build 'cat nets/a >> {}' --bin serve.sh", seen.display());
+    project.play(&format!("match --base HEAD^ {flags}")).exits(0);
+    assert_eq!(project.0.read("seen"), "plain\nweights\n");
+
+    // Nor does a filter of the working tree's reach a revision that has none.
+    project.shell("repo", "git checkout -q HEAD^; rm -r ../cache ../seen");
+    project.play(&format!("match --base main {flags}")).exits(0);
+    assert_eq!(project.0.read("seen"), "weights\nplain\n");
+}
+
+/// A git older than 2.45 ignores the variable.
+#[test]
+#[ignore = "needs git"]
+fn a_build_sees_its_head_and_tags_in_either_ref_format() {
+    for format in ["files", "reftable"] {
+        let project = Project::plain();
+        project.commit("", "first");
+        project.commit("git tag -am release v1; git tag light", "second");
+        let expected = project.shell("repo", "git describe; echo v1; echo changed > notes");
+        let flags =
+            format!("--build 'git describe --dirty >> {}' --bin serve.sh", project.0.path("seen").display());
+        Ran::of(
+            project.briefly(&format!("match --base HEAD^ {flags}")).env("GIT_DEFAULT_REF_FORMAT", format),
+        )
+        .exits(0);
+        assert_eq!(project.0.read("seen"), expected, "{format}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_build_from_the_first_cache_version_is_not_reused() {
+    let project = Project::plain();
+    project.commit("", "first");
+    let commit = project.shell("repo", "git rev-parse HEAD");
+    let key = hex::encode(Sha256::digest(format!("{}\0true\0{{}}", commit.trim())));
+    project.shell(
+        ".",
+        &format!("mkdir -p old/{0}/tree; cd old/{0}; touch built; cp ../../repo/serve.sh tree", &key[..32]),
+    );
+    let mut command = project.briefly("selfplay --build true --bin serve.sh --cache ../old");
+    Ran::of(command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()))
+        .exits(0)
+        .says("Building the candidate");
 }

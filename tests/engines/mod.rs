@@ -1,8 +1,11 @@
 //! Each way to get a player: in process, over UCI, or built from git.
 
+mod build_bench;
+mod build_detection;
 mod custom_players;
 mod git_builds;
 mod real_engines;
+mod revision_commands;
 mod uci_client;
 mod uci_faults;
 mod uci_server;

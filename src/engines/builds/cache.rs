@@ -5,6 +5,8 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
+
 const KEPT_BUILDS: usize = 16;
 const KEY_LENGTH: usize = 32;
 /// Marks a finished build; its time is when the build was last used.
@@ -51,6 +53,17 @@ impl Slot {
 
     pub(super) fn log(&self) -> PathBuf {
         self.folder.join("build.log")
+    }
+
+    /// Lists the programs that the build made.
+    pub(super) fn programs(&self) -> PathBuf {
+        self.folder.join("programs")
+    }
+
+    /// Holds the result of this program's bench.
+    pub(super) fn bench(&self, binary: &Path) -> PathBuf {
+        let hash = Sha256::digest(binary.as_os_str().as_encoded_bytes());
+        self.folder.join(format!("bench-{}", hex::encode(&hash[..8])))
     }
 
     /// From now on others may use it too.

@@ -6,6 +6,7 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use sha2::{Digest, Sha256};
 
@@ -25,10 +26,11 @@ const PLAIN_INDEX: [&str; 8] = [
     "core.fsmonitor=false",
 ];
 
+const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
+
 pub(super) fn commit(source: &Repository, commit: &str, folder: &Path) -> Result<(), Error> {
     let copy = borrow(source, commit, folder)?;
-    let prefix = format!("--prefix={}/", folder.display());
-    output_of(with_index_of(source, &copy).args(["checkout-index", "--all", "--force", &prefix]))?;
+    output_of(into_copy(source, &copy)?.args(["checkout-index", "--all", "--force", "--index"]))?;
     for (path, pinned) in submodules(&copy)? {
         match source.nested(&path).filter(|nested| nested.has_commit(&pinned)) {
             Some(nested) => self::commit(&nested, &pinned, &folder.join(path))?,
@@ -76,7 +78,7 @@ pub(super) fn hash_working_tree(source: &Repository, hasher: &mut Sha256) -> Res
     Ok(())
 }
 
-fn working_files(source: &Repository) -> Result<Vec<PathBuf>, Error> {
+pub(super) fn working_files(source: &Repository) -> Result<Vec<PathBuf>, Error> {
     let listing = source.ask(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
     let mut paths: Vec<PathBuf> = listing.split_terminator('\0').map(PathBuf::from).collect();
     paths.retain(|path| source.root.join(path).symlink_metadata().is_ok());
@@ -104,30 +106,32 @@ fn borrow(source: &Repository, commit: &str, folder: &Path) -> Result<Repository
     let copy = Repository { root: folder.to_owned() };
     let format = source.ask(["rev-parse", "--show-object-format"])?;
     copy.ask(["init", "--quiet", "--template=", &format!("--object-format={format}")])?;
-    let tags = source.ask(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"])?;
-    for (name, content) in [
-        ("objects/info/alternates", source.git_path("objects")?.display().to_string()),
-        (
-            "shallow",
-            fs::read_to_string(source.git_path("shallow")?).unwrap_or_default().trim_end().to_owned(),
-        ),
-        ("packed-refs", tags),
-        ("HEAD", commit.to_owned()),
-    ] {
+    // Git has no command for these two. A clone would set them, but not from a shallow or partial one.
+    let shallow = fs::read_to_string(source.git_path("shallow")?).unwrap_or_default();
+    let objects = format!("{}\n", source.git_path("objects")?.display());
+    for (name, content) in [("objects/info/alternates", objects), ("shallow", shallow)] {
         let path = folder.join(".git").join(name);
         if !content.is_empty() {
-            fs::write(&path, content + "\n").map_err(|cause| Error::cannot_write(&path, cause))?;
+            fs::write(&path, content).map_err(|cause| Error::cannot_write(&path, cause))?;
         }
     }
-    output_of(with_index_of(source, &copy).args(["read-tree", commit]))?;
+    let tags = source.ask(["for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"])?;
+    let references = format!("option no-deref\nupdate HEAD {commit}\n{tags}");
+    copy.feed(NO_HOOKS.into_iter().chain(["update-ref", "--stdin"]), references.trim_end())?;
+    output_of(into_copy(source, &copy)?.args(["read-tree", commit]))?;
     Ok(copy)
 }
 
-/// Git in the user's repository, where filters and partial clones work, on the copy's index.
-fn with_index_of(source: &Repository, copy: &Repository) -> std::process::Command {
-    let mut git = source.git();
-    git.args(PLAIN_INDEX).env("GIT_INDEX_FILE", copy.root.join(".git/index"));
-    git
+/// Git in the user's repository, where filters and partial clones work. The index and the files are
+/// the copy's, and so is `.gitattributes`.
+fn into_copy(source: &Repository, copy: &Repository) -> Result<Command, Error> {
+    let mut git = copy.git();
+    git.args(PLAIN_INDEX)
+        .args(NO_HOOKS)
+        .env("GIT_DIR", source.ask(["rev-parse", "--absolute-git-dir"])?)
+        .env("GIT_WORK_TREE", &copy.root)
+        .env("GIT_INDEX_FILE", copy.root.join(".git/index"));
+    Ok(git)
 }
 
 /// Each submodule's path and commit.

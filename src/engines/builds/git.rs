@@ -1,6 +1,7 @@
 //! Asking git about a repository. Nothing here writes to the user's.
 
 use std::ffi::OsStr;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -19,7 +20,7 @@ impl Repository {
     /// The one that holds the current folder.
     pub(crate) fn current() -> Result<Self, Error> {
         let root = Self { root: ".".into() }.ask(["rev-parse", "--show-toplevel"]).map_err(|cause| {
-            Error::input(format!("{cause}; run --base inside a git repository, or give two --engine"))
+            Error::input(format!("{cause}; build revisions inside a git repository, or give --engine"))
         })?;
         Ok(Self { root: root.into() })
     }
@@ -39,6 +40,18 @@ impl Repository {
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> Result<String, Error> {
         output_of(self.git().args(arguments))
+    }
+
+    /// The bytes that git prints when it is given these lines to read.
+    pub(super) fn feed<'a>(
+        &self,
+        arguments: impl IntoIterator<Item = &'a str>,
+        lines: &str,
+    ) -> Result<Vec<u8>, Error> {
+        let input = tempfile::tempfile()
+            .and_then(|mut file| writeln!(file, "{lines}").and_then(|()| file.rewind()).map(|()| file))
+            .map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
+        bytes_of(self.git().args(arguments).stdin(input))
     }
 
     /// The commit that a revision names. `origin/NAME` serves for a branch that CI did not check out.
@@ -61,6 +74,12 @@ impl Repository {
     /// What a commit holds, whatever its message and its date.
     pub(crate) fn tree(&self, commit: &str) -> Result<String, Error> {
         self.ask(["rev-parse", &format!("{commit}^{{tree}}")])
+    }
+
+    pub(super) fn message(&self, commit: &str) -> Result<String, Error> {
+        let message =
+            bytes_of(self.git().args(["show", "--no-patch", "--no-show-signature", "--format=%B", commit]))?;
+        Ok(String::from_utf8_lossy(&message).into_owned())
     }
 
     /// Also true if `git status` has been told to overlook some file.
@@ -90,11 +109,15 @@ impl Repository {
 }
 
 pub(super) fn output_of(git: &mut Command) -> Result<String, Error> {
+    let text = String::from_utf8(bytes_of(git)?)
+        .map_err(|_| Error::input("a path in the repository is not UTF-8; rename it"))?;
+    Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+}
+
+fn bytes_of(git: &mut Command) -> Result<Vec<u8>, Error> {
     let output = git.output().map_err(|cause| Error::aborted(format!("cannot run git: {cause}")))?;
     if !output.status.success() {
         return Err(Error::aborted(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())));
     }
-    let text = String::from_utf8(output.stdout)
-        .map_err(|_| Error::input("a path in the repository is not UTF-8; rename it"))?;
-    Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+    Ok(output.stdout)
 }

@@ -1,90 +1,85 @@
-//! Building revisions of an engine for the gate, outside the user's working tree.
+//! Building revisions of an engine, outside the user's working tree.
 
+mod bench;
 mod cache;
+mod cargo;
 mod export;
 mod git;
+mod makefile;
+mod programs;
+mod recipe;
+mod recipe_file;
+mod revision;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
+pub(crate) use bench::check_benches;
 use cache::{Claim, Slot};
 pub(crate) use git::Repository;
+use programs::Programs;
+use recipe::Binary;
+pub(crate) use recipe::{Given, Recipe};
+pub(crate) use revision::Revision;
 
 use crate::base::os::{self, Ending, ProcessGroup};
 use crate::base::{Cause, Error};
 
+/// Part of every key. Raise it when a build made by an earlier release must not be reused.
+const CACHE_VERSION: u32 = 2;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const SHOWN_OUTPUT_BYTES: u64 = 16 << 10;
 /// These change a binary, so a build made under other values is not reused.
-const COMPILER_VARIABLES: [&str; 4] = ["CC", "CXX", "LDLIBS", "EVALFILE"];
+const COMPILER_VARIABLES: [&str; 5] = ["CC", "CXX", "LDLIBS", "EVALFILE", "GIT_LFS_SKIP_SMUDGE"];
 const COMPILER_PREFIXES: [&str; 4] = ["CARGO_BUILD_", "CARGO_PROFILE_", "RUSTC", "RUSTUP_TOOLCHAIN"];
 /// These would send both sides' binaries to one place.
 const OUTPUT_VARIABLES: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"];
 
-#[derive(Clone, Debug)]
-pub(crate) enum Revision {
-    Commit(String),
-    WorkingTree,
-}
-
-impl std::fmt::Display for Revision {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Commit(commit) => write!(out, "{commit:.12}"),
-            Self::WorkingTree => out.write_str("the working tree"),
-        }
-    }
-}
-
 pub(crate) struct Builder<'a> {
     pub(crate) repository: &'a Repository,
-    pub(crate) command: &'a str,
-    /// Relative to a tree's root.
-    pub(crate) binary: &'a Path,
-    pub(crate) cache: PathBuf,
+    pub(crate) recipe: &'a Recipe,
+    pub(crate) cache: &'a Path,
     pub(crate) stop: &'a AtomicBool,
 }
 
 /// A built revision. It stays in the cache for at least as long as this lives.
 pub(crate) struct Build {
+    pub(crate) role: &'static str,
+    pub(crate) revision: Revision,
     pub(crate) tree: PathBuf,
     pub(crate) binary: PathBuf,
-    _slot: Slot,
+    slot: Slot,
 }
 
 impl Builder<'_> {
     /// `None` if it was told to stop. `role` names the side in messages.
     pub(crate) fn build(
         &self,
-        role: &str,
+        role: &'static str,
         revision: &Revision,
         tell: &dyn Fn(String),
     ) -> Result<Option<Build>, Error> {
-        if !self.binary.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-            return Err(Error::input(
-                "--bin must lie inside the tree; give it relative to the repository's root",
-            ));
-        }
+        let choice = self.recipe.choice().map(|choice| format!(": {choice}")).unwrap_or_default();
         let key = self.key(revision)?;
         let unusable = |cause: std::io::Error| {
-            Cause::UnusableCache { path: self.cache.clone(), problem: cause.to_string() }.aborted()
+            Cause::UnusableCache { path: self.cache.into(), problem: cause.to_string() }.aborted()
         };
         let mut told_of_wait = false;
         let slot = loop {
-            match Slot::claim(&self.cache, &key).map_err(unusable)? {
+            match Slot::claim(self.cache, &key).map_err(unusable)? {
                 Claim::Built(slot) => {
-                    tell(format!("Using the cached build of the {role}, {revision}"));
+                    tell(format!("Using the cached build of the {role}, {revision}{choice}"));
                     break slot;
                 }
                 Claim::Vacant(slot) => {
-                    tell(format!("Building the {role}, {revision}"));
+                    tell(format!("Building the {role}, {revision}{choice}"));
                     let built = self.build_in(&slot, role, revision);
                     if self.stop.load(Ordering::Relaxed) {
                         return Ok(None);
@@ -92,7 +87,7 @@ impl Builder<'_> {
                     built?;
                     self.binary_in(&slot, role)?;
                     slot.mark_built().map_err(unusable)?;
-                    cache::prune(&self.cache);
+                    cache::prune(self.cache);
                     break slot;
                 }
                 Claim::Busy if self.stop.load(Ordering::Relaxed) => return Ok(None),
@@ -102,7 +97,11 @@ impl Builder<'_> {
                 Claim::Busy => std::thread::sleep(10 * POLL_INTERVAL),
             }
         };
-        Ok(Some(Build { tree: slot.tree(), binary: self.binary_in(&slot, role)?, _slot: slot }))
+        let (tree, binary) = (slot.tree(), self.binary_in(&slot, role)?);
+        if self.recipe.binary.path() != Some(&binary) {
+            tell(format!("The {role}'s build made {}", binary.display()));
+        }
+        Ok(Some(Build { role, revision: revision.clone(), binary: tree.join(binary), tree, slot }))
     }
 
     fn key(&self, revision: &Revision) -> Result<String, Error> {
@@ -114,12 +113,12 @@ impl Builder<'_> {
         let variables: BTreeMap<_, _> = std::env::vars_os()
             .filter(|(name, _)| name.to_str().is_some_and(|name| self.depends_on(name)))
             .collect();
-        hasher.update(format!("\0{}\0{variables:?}", self.command));
+        hasher.update(format!("\0{CACHE_VERSION}\0{}\0{variables:?}", self.recipe.command));
         Ok(hex::encode(hasher.finalize()))
     }
 
     fn depends_on(&self, variable: &str) -> bool {
-        let mut words = self.command.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let mut words = self.recipe.command.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         COMPILER_VARIABLES.contains(&variable)
             || COMPILER_PREFIXES.iter().any(|prefix| variable.starts_with(prefix))
             || variable.ends_with("FLAGS")
@@ -134,7 +133,8 @@ impl Builder<'_> {
             Revision::Commit(commit) => export::commit(self.repository, commit, &tree)?,
             Revision::WorkingTree => export::working_tree(self.repository, &tree)?,
         }
-        let mut shell = os::shell(self.command);
+        let before = Programs::under(&tree);
+        let mut shell = os::shell(&self.recipe.command);
         shell.current_dir(&tree).env("PWD", &tree).stdin(Stdio::null()).stdout(stdout).stderr(stderr);
         for variable in git::REPOSITORY_VARIABLES.iter().chain(&OUTPUT_VARIABLES) {
             shell.env_remove(variable);
@@ -144,15 +144,16 @@ impl Builder<'_> {
         while !self.stop.load(Ordering::Relaxed) {
             match process.ending() {
                 None => std::thread::sleep(POLL_INTERVAL),
-                Some(Ending::Code(0)) => break,
+                Some(Ending::Code(0)) => return Programs::under(&tree).store_new(&before, &slot.programs()),
                 Some(ending) => {
-                    let (command, output) = (self.command, end_of(&log).unwrap_or_default());
+                    let (command, output) = (&self.recipe.command, end_of(&log).unwrap_or_default());
                     // Nothing will use it, and a failed build can be large.
                     let _ = fs::remove_dir_all(&tree);
                     return Err(Error::aborted(format!(
-                        "the {role}, {revision}, did not build: `{command}` {ending}\n{}\nAll its output is in {}",
+                        "the {role}, {revision}, did not build: `{command}` {ending}\n{}\nAll its output is in {}{}",
                         output.trim_end(),
-                        log.display()
+                        log.display(),
+                        self.recipe.advice()
                     )));
                 }
             }
@@ -160,10 +161,19 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// Relative to the tree.
     fn binary_in(&self, slot: &Slot, role: &str) -> Result<PathBuf, Error> {
-        Some(slot.tree().join(self.binary)).filter(|binary| binary.is_file()).ok_or_else(|| {
-            let (binary, tree) = (self.binary.display(), slot.tree());
-            Error::aborted(format!("the {role}'s build left no {binary} in {}; check --bin", tree.display()))
+        let tree = slot.tree();
+        let found = match &self.recipe.binary {
+            Binary::Named(path) if tree.join(path).is_file() => Ok(path.clone()),
+            Binary::Named(path) => Err(format!("no {}", path.display())),
+            Binary::Unknown { likely } => programs::find_engine(&slot.programs(), likely.as_deref()),
+        };
+        found.map_err(|left| {
+            Error::aborted(format!(
+                "the {role}'s build left {left} in {}; name the engine with --bin, or with bin in runner.toml",
+                tree.display()
+            ))
         })
     }
 }

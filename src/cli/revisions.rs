@@ -1,0 +1,111 @@
+//! Turning the revisions that a command names into its engines.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::output;
+use super::play_flags::PlayFlags;
+use super::revision_flags::CandidateFlags;
+use crate::base::{Error, Notice, os};
+use crate::engines::builds::{Build, Builder, Given, Recipe, Repository, Revision, check_benches};
+use crate::model::Settings;
+use crate::run::Run;
+
+const ROLES: [&str; 2] = ["candidate", "base"];
+/// No branch or tag can have this name.
+const WORKING_TREE: &str = ".";
+
+/// A candidate to build, and perhaps a base.
+pub(super) struct Revisions<'a> {
+    pub(super) flags: &'a CandidateFlags,
+    pub(super) base: Option<&'a str>,
+}
+
+/// Keep this until the run ends: it keeps the builds in the cache.
+pub(super) struct Built {
+    /// What each commit holds. `HEAD` stands for the working tree.
+    pub(super) trees: Vec<String>,
+    pub(super) warnings: Vec<Notice>,
+    builds: Vec<Build>,
+}
+
+impl Built {
+    /// The flags that name exactly these commits again.
+    pub(super) fn pinned(&self) -> Vec<(&'static str, String)> {
+        let pin = |(flag, build): (_, &Build)| Some((flag, build.revision.commit()?.to_owned()));
+        ["--candidate", "--base"].into_iter().zip(&self.builds).filter_map(pin).collect()
+    }
+}
+
+impl Revisions<'_> {
+    pub(super) fn count(&self) -> usize {
+        1 + usize::from(self.base.is_some())
+    }
+
+    /// Builds them, and puts them before the engines of `settings`. `None` if it was told to stop.
+    pub(super) fn build(
+        &self,
+        play: &PlayFlags,
+        settings: &mut Settings,
+        stop: &AtomicBool,
+    ) -> Result<Option<Built>, Error> {
+        let built = self.check(play, settings).and_then(|()| self.build_each(stop));
+        // Ctrl-C also ends git or cargo, whose failure is then no error.
+        if stop.load(Ordering::Relaxed) {
+            return Ok(None);
+        }
+        let Some(built) = built? else { return Ok(None) };
+        for (place, build) in built.builds.iter().enumerate() {
+            settings.setup.engines.insert(place, play.engines.built(build.role, &build.binary, &build.tree)?);
+        }
+        Ok(Some(built))
+    }
+
+    /// Refuses now what would otherwise be refused after the builds.
+    fn check(&self, play: &PlayFlags, settings: &Settings) -> Result<(), Error> {
+        play.output.destination().check()?;
+        let mut settings = settings.clone();
+        for (place, role) in ROLES[..self.count()].iter().enumerate() {
+            settings.setup.engines.insert(place, play.engines.stand_in(role)?);
+        }
+        settings.complete(play.limits.engine_limits())?;
+        Run::check_book(&settings)
+    }
+
+    fn build_each(&self, stop: &AtomicBool) -> Result<Option<Built>, Error> {
+        let CandidateFlags { build, bin, cache, .. } = self.flags;
+        let cache = cache.clone().unwrap_or_else(|| os::cache_folder().join("builds"));
+        let cache = &std::path::absolute(cache).map_err(|cause| Error::input(format!("--cache: {cause}")))?;
+        let repository = &Repository::current()?;
+        let (revisions, trees) = self.find(repository)?;
+        let given = Given { command: build.clone(), binary: bin.clone() };
+        let recipes = Recipe::for_each(repository, &revisions, &given, &output::note)?;
+
+        let mut builds = Vec::new();
+        for ((role, revision), recipe) in ROLES.into_iter().zip(&revisions).zip(&recipes) {
+            let builder = Builder { repository, recipe, cache, stop };
+            let Some(build) = builder.build(role, revision, &output::note)? else { return Ok(None) };
+            builds.push(build);
+        }
+        let warnings = check_benches(repository, &builds, stop, &output::note)?;
+        Ok(Some(Built { trees, warnings, builds }))
+    }
+
+    /// The revisions, and the tree of each.
+    fn find(&self, repository: &Repository) -> Result<(Vec<Revision>, Vec<String>), Error> {
+        let candidate = self.flags.candidate.as_deref().filter(|&name| name != WORKING_TREE);
+        let (mut revisions, mut trees) = (Vec::new(), Vec::new());
+        for name in [candidate.unwrap_or("HEAD")].into_iter().chain(self.base) {
+            let commit = repository.commit(name)?;
+            trees.push(repository.tree(&commit)?);
+            revisions.push(Revision::Commit(commit));
+        }
+        if candidate.is_none() && repository.may_have_changes()? {
+            revisions[0] = Revision::WorkingTree;
+        } else if trees.get(1) == trees.first() {
+            output::note(
+                "warning: the candidate and the base hold the same files, so this tests nothing; check --base",
+            );
+        }
+        Ok((revisions, trees))
+    }
+}

@@ -1,0 +1,152 @@
+//! Checking a build against the `Bench: N` line of its commit message, as OpenBench does.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use regex::Regex;
+use tempfile::NamedTempFile;
+
+use super::{Build, POLL_INTERVAL, Repository, end_of};
+use crate::base::os::ProcessGroup;
+use crate::base::{Error, Notice};
+
+/// Twice OpenBench's, since two benches may share one core.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+const MOST_OUTPUT_BYTES: u64 = 64 << 20;
+
+/// The nodes, or what the bench did instead of counting them.
+type Count = Result<u64, String>;
+
+/// Runs the benches that the cache lacks, all at once. Returns early if it is told to stop.
+pub(crate) fn check_benches(
+    repository: &Repository,
+    builds: &[Build],
+    stop: &AtomicBool,
+    tell: &dyn Fn(String),
+) -> Result<Vec<Notice>, Error> {
+    let (mut claims, mut counts, mut running) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+    for build in builds {
+        let Some(commit) = build.revision.commit() else { continue };
+        let Some(claimed) = claimed_nodes(&repository.message(commit)?) else { continue };
+        let record = build.slot.bench(&build.binary);
+        // A record that is still being written does not parse, and so counts as none.
+        if let Some(count) =
+            fs::read(&record).ok().and_then(|json| serde_json::from_slice::<Count>(&json).ok())
+        {
+            counts.insert(record.clone(), count);
+        } else if !running.contains_key(&record) {
+            tell(format!("Checking the {}'s bench, which should count {claimed} nodes", build.role));
+            match Bench::start(&build.binary, &build.tree) {
+                Ok(bench) => drop(running.insert(record.clone(), bench)),
+                Err(cause) => drop(counts.insert(record.clone(), Err(format!("did not start ({cause})")))),
+            }
+        }
+        claims.push((build, claimed, record));
+    }
+    while !running.is_empty() && !stop.load(Ordering::Relaxed) {
+        std::thread::sleep(POLL_INTERVAL);
+        running.retain(|record, bench| {
+            let Some(count) = bench.count(TIME_LIMIT) else { return true };
+            // If this fails, the bench only runs again.
+            let _ = serde_json::to_vec(&count).map(|json| fs::write(record, json));
+            counts.insert(record.clone(), count);
+            false
+        });
+    }
+    let warnings = claims.into_iter().filter_map(|(build, claimed, record)| {
+        let counted = counts.get(&record).filter(|&count| *count != Ok(claimed))?.clone();
+        Some(Notice::WrongBench { role: build.role, commit: build.revision.to_string(), claimed, counted })
+    });
+    Ok(warnings.collect())
+}
+
+/// Dropping it kills the engine.
+struct Bench {
+    process: ProcessGroup,
+    output: NamedTempFile,
+    began: Instant,
+}
+
+impl Bench {
+    fn start(binary: &Path, folder: &Path) -> io::Result<Self> {
+        let (output, mut engine) = (NamedTempFile::new()?, Command::new(binary));
+        engine.arg("bench").current_dir(folder).stdin(Stdio::null());
+        engine.stdout(output.as_file().try_clone()?).stderr(output.as_file().try_clone()?);
+        Ok(Self { process: ProcessGroup::spawn(&mut engine)?, output, began: Instant::now() })
+    }
+
+    /// `None` while it may go on.
+    fn count(&self, time_limit: Duration) -> Option<Count> {
+        if let Some(ending) = self.process.ending() {
+            let nodes = counted_nodes(&end_of(self.output.path()).unwrap_or_default());
+            Some(nodes.ok_or_else(|| format!("printed no node count and {ending}")))
+        } else if self.output.as_file().metadata().is_ok_and(|file| file.len() > MOST_OUTPUT_BYTES) {
+            Some(Err("printed without end".into()))
+        } else {
+            (self.began.elapsed() >= time_limit).then(|| Err(format!("took over {} s", time_limit.as_secs())))
+        }
+    }
+}
+
+/// The last claim of a message. Unlike OpenBench, this passes over prose such as "go nodes 5000" or
+/// "bench 3% faster", since here the line is optional.
+fn claimed_nodes(message: &str) -> Option<u64> {
+    let claim = Regex::new(r"(?im)(?:\bbench|^\W*nodes)[ \t:=]+([0-9][0-9,]*)(?:\.?(?:\s|$)|[);\]])").ok()?;
+    claim.captures_iter(message).last()?[1].replace(',', "").parse().ok()
+}
+
+/// From the last line that has `N nodes`, `nodes N` or `nodes searched N`.
+fn counted_nodes(output: &str) -> Option<u64> {
+    let count = Regex::new(r"(?i)([0-9]+)[\W_]+nodes|nodes(?:[\W_]searched)?[\W_]+([0-9]+)").ok()?;
+    let found = output.lines().rev().find_map(|line| count.captures(line))?;
+    found.get(1).or(found.get(2))?.as_str().parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn claims_are_read_in_each_spelling() {
+        for message in [
+            "Tune\n\nBench: 1234567\n",
+            "Tune\r\n\r\nbench 1,234,567\r\n",
+            "Tune (BENCH=1234567)",
+            "Bench: 5\n\nNodes: 1234567",
+            "Bench: 1234567.\nObey go nodes 5000",
+        ] {
+            assert_eq!(claimed_nodes(message), Some(1_234_567), "{message}");
+        }
+        for message in
+            ["Tune", "bench 30% faster", "bench 1.5x", "OpenBench 2", "Bench: 99999999999999999999"]
+        {
+            assert_eq!(claimed_nodes(message), None, "{message}");
+        }
+    }
+
+    #[test]
+    fn counts_are_read_in_each_layout() {
+        for output in [
+            "[# 1] 20 cp 17 nodes 5 nps\nOVERALL: 900 ms 4321 nodes 77 nps\n",
+            "Nodes searched  : 4321\nNodes/second    : 77\n",
+            "TIME:  900 milliseconds\nNODES: 4321\nNPS:   77\n",
+        ] {
+            assert_eq!(counted_nodes(output), Some(4321), "{output}");
+        }
+        assert_eq!(counted_nodes("Unknown command: bench"), None);
+    }
+
+    #[test]
+    fn a_bench_that_never_ends_is_given_up() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("bench"), "sleep 600").unwrap();
+        let bench = Bench::start(Path::new("sh"), folder.path()).unwrap();
+        assert_eq!(bench.count(Duration::MAX), None);
+        assert_eq!(bench.count(Duration::ZERO), Some(Err("took over 0 s".into())));
+    }
+}

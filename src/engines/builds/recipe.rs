@@ -1,0 +1,135 @@
+//! Choosing how to build a revision: by the flags, `runner.toml`, Cargo or a makefile.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::git::Repository;
+use super::recipe_file::RecipeFile;
+use super::revision::Revision;
+use super::{cargo, makefile};
+use crate::base::Error;
+
+/// What the user has said about the build.
+#[derive(Clone, Default)]
+pub(crate) struct Given {
+    pub(crate) command: Option<String>,
+    pub(crate) binary: Option<PathBuf>,
+}
+
+pub(crate) struct Recipe {
+    pub(super) command: String,
+    pub(super) binary: Binary,
+    /// The files that gave what the flags did not.
+    sources: Vec<String>,
+}
+
+/// Paths are relative to a tree's root.
+pub(super) enum Binary {
+    Named(PathBuf),
+    /// To be found among the programs that the build makes.
+    Unknown {
+        likely: Option<PathBuf>,
+    },
+}
+
+/// A build that follows a convention.
+pub(super) struct Detected {
+    pub(super) command: String,
+    pub(super) binary: PathBuf,
+    pub(super) file: String,
+}
+
+/// `Err` says why the convention does not fit.
+pub(super) type Fit = Result<Detected, String>;
+
+impl Binary {
+    pub(super) fn path(&self) -> Option<&PathBuf> {
+        match self {
+            Self::Named(path) => Some(path),
+            Self::Unknown { likely } => likely.as_ref(),
+        }
+    }
+}
+
+impl Recipe {
+    /// One for each revision. The candidate comes first.
+    pub(crate) fn for_each(
+        repository: &Repository,
+        revisions: &[Revision],
+        flags: &Given,
+        tell: &dyn Fn(String),
+    ) -> Result<Vec<Self>, Error> {
+        if flags.binary.as_deref().is_some_and(|binary| !is_inside_tree(binary)) {
+            return Err(Error::input(
+                "--bin must lie inside the tree; give it relative to the repository's root",
+            ));
+        }
+        let (mut recipes, mut notes) = (Vec::new(), Vec::new());
+        for revision in revisions {
+            let (mut given, mut sources) = (flags.clone(), Vec::new());
+            // A revision may be older than the file.
+            let holders = [revision, &revisions[0], &Revision::WorkingTree];
+            if (flags.command.is_none() || flags.binary.is_none())
+                && let Some(file) = RecipeFile::first(repository, &holders)?
+            {
+                if let Some(note) = file.note().filter(|note| !notes.contains(note)) {
+                    tell(note.clone());
+                    notes.push(note);
+                }
+                sources.extend(file.fill(&mut given, revision));
+            }
+            recipes.push(Self::complete(repository, revision, given, sources)?);
+        }
+        Ok(recipes)
+    }
+
+    fn complete(
+        repository: &Repository,
+        revision: &Revision,
+        given: Given,
+        mut sources: Vec<String>,
+    ) -> Result<Self, Error> {
+        let (command, likely) = match given.command {
+            Some(command) => (command, None),
+            None => {
+                let detected = detect(repository, revision, given.binary.as_deref())?;
+                sources.push(detected.file);
+                (detected.command, Some(detected.binary))
+            }
+        };
+        Ok(Self { command, binary: given.binary.map_or(Binary::Unknown { likely }, Binary::Named), sources })
+    }
+
+    /// What was chosen, unless the flags gave it all.
+    pub(super) fn choice(&self) -> Option<String> {
+        let binary = self.binary.path().map(|path| format!(" for {}", path.display())).unwrap_or_default();
+        (!self.sources.is_empty())
+            .then(|| format!("`{}`{binary}, from {}", self.command, self.sources.join(" and ")))
+    }
+
+    /// Ends the message of a failed build.
+    pub(super) fn advice(&self) -> &'static str {
+        if self.sources.is_empty() { "" } else { "\nIf the command is wrong, give another with --build" }
+    }
+}
+
+pub(super) fn is_inside_tree(path: &Path) -> bool {
+    path.file_name().is_some()
+        && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+fn detect(repository: &Repository, revision: &Revision, binary: Option<&Path>) -> Result<Detected, Error> {
+    let binary: Option<PathBuf> =
+        binary.map(|path| path.components().filter(|part| *part != Component::CurDir).collect());
+    let mut misfits = Vec::new();
+    for convention in [cargo::detect, makefile::detect] {
+        match convention(repository, revision, binary.as_deref())? {
+            Ok(detected) => return Ok(detected),
+            Err(misfit) => misfits.push(misfit),
+        }
+    }
+    Err(Error::input(format!(
+        "cannot tell how to build {revision}: {}\nGive --build CMD and --bin PATH, or put them in a runner.toml at \
+         the repository's root:\n    build = \"cmake -B out && cmake --build out\"\n    bin = \"out/myengine\"",
+        misfits.join(", and ")
+    )))
+}

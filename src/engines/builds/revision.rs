@@ -1,0 +1,49 @@
+//! A version of the engine's source, and reading its files before it is copied.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::export;
+use super::git::Repository;
+use crate::base::Error;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Revision {
+    Commit(String),
+    WorkingTree,
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Commit(commit) => write!(out, "{commit:.12}"),
+            Self::WorkingTree => out.write_str("the working tree"),
+        }
+    }
+}
+
+impl Revision {
+    pub(crate) fn commit(&self) -> Option<&str> {
+        if let Self::Commit(commit) = self { Some(commit) } else { None }
+    }
+
+    /// Relative to the root, and without the files of submodules.
+    pub(super) fn files(&self, repository: &Repository) -> Result<Vec<PathBuf>, Error> {
+        let Self::Commit(commit) = self else { return export::working_files(repository) };
+        let listing = repository.ask(["ls-tree", "-r", "-z", "--name-only", commit])?;
+        Ok(listing.split_terminator('\0').map(PathBuf::from).collect())
+    }
+
+    /// `None` if it has no such file.
+    pub(super) fn read(&self, repository: &Repository, path: &str) -> Result<Option<Vec<u8>>, Error> {
+        let Self::Commit(commit) = self else {
+            let file = repository.root.join(path);
+            let bytes = file.is_file().then(|| std::fs::read(&file)).transpose();
+            return bytes.map_err(|cause| Error::input(format!("cannot read {}: {cause}", file.display())));
+        };
+        // Only in a batch does git follow a link. It prints the type, then the content and a line end.
+        let batch = ["cat-file", "--batch=%(objecttype)", "--follow-symlinks"];
+        let answer = repository.feed(batch, &format!("{commit}:{path}"))?;
+        Ok(answer.strip_prefix(b"blob\n").and_then(|rest| rest.strip_suffix(b"\n")).map(Vec::from))
+    }
+}

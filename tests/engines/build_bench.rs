@@ -1,0 +1,74 @@
+//! The check of a build against its commit's `Bench: N` line.
+
+use rustix::process::Signal;
+
+use crate::common::project::Project;
+use crate::common::{Ran, Running, eventually};
+
+const BUILD: &str = "--build true --bin serve.sh";
+
+#[test]
+#[ignore = "needs git"]
+fn a_wrong_bench_is_warned_of_and_runs_once() {
+    let project = Project::plain();
+    let runs = project.0.path("runs");
+    project
+        .0
+        .write("repo/bench.sh", format!("echo run >> '{}'; echo 1234567 nodes 9 nps >&2", runs.display()));
+    project.commit("", "right\n\nbench 1,234,567");
+    project.commit("touch more", "wrong\n\nBench: 42");
+    let warning = "the candidate's bench counts 1234567 nodes";
+    let summary = project.play(&format!("match --base HEAD^ {BUILD} --json")).exits(0).says(warning).json();
+    let warnings = summary["warnings"].to_string();
+    assert!(warnings.contains(warning) && !warnings.contains("base's bench"), "{warnings}");
+
+    let gate = Ran::of(project.briefly(&format!("gate --base HEAD^ {BUILD}")).env("GITHUB_ACTIONS", "true"));
+    assert!(
+        gate.stdout.lines().any(|line| line.starts_with("::warning") && line.contains(warning)),
+        "{gate:?}"
+    );
+
+    // The message says nothing about a changed working tree.
+    project.shell("repo", "touch uncommitted");
+    assert!(!project.play(&format!("match --base HEAD^ {BUILD}")).exits(0).stderr.contains("bench"));
+    assert_eq!(project.0.read("runs"), "run\nrun\n");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_bench_without_a_count_is_warned_of() {
+    let project = Project::plain();
+    project.commit("echo 'echo no network; exit 3' > bench.sh", "Bench: 42");
+    project
+        .play(&format!("selfplay {BUILD}"))
+        .exits(0)
+        .says("bench printed no node count and exited with code 3");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn both_benches_run_at_once_and_end_at_ctrl_c() {
+    let project = Project::plain();
+    let (pids, go) = (project.0.path("pids"), project.0.path("go"));
+    let (pids, go) = (pids.display(), go.display());
+    project.0.write(
+        "repo/bench.sh",
+        format!("[ -e '{go}' ] || {{ sleep 600 & echo $! >> '{pids}'; wait; }}; echo 7 nodes"),
+    );
+    project.0.write("pids", "");
+    project.commit("", "Bench: 7");
+    project.commit("touch more", "Bench: 7");
+    let line = format!("match --base HEAD^ {BUILD}");
+    let running = Running(project.briefly(&line).spawn().ok());
+    eventually("both benches", || project.0.read("pids").lines().count() == 2);
+    running.signal(Signal::INT);
+    running.wait().exits(130);
+    for pid in project.0.read("pids").lines() {
+        let status = format!("/proc/{pid}/stat");
+        eventually("its end", || std::fs::read_to_string(&status).map_or(true, |stat| stat.contains(") Z")));
+    }
+
+    project.0.write("go", "");
+    let again = project.play(&line).exits(0).says("Checking the base's bench");
+    assert!(!again.stderr.contains("'s bench printed"), "{again:?}");
+}
