@@ -3,14 +3,17 @@ description: Fails a change that makes a UCI chess engine weaker, slower or brok
 
 inputs:
   build:
-    description: The command that builds the engine. It runs in a shell, at the root of a copy of each revision
-    required: true
+    description: >-
+      The command that builds the engine. It runs in a shell, at the root of a copy of each revision.
+      By default it comes from runner.toml, Cargo.toml or a makefile
   bin:
-    description: The path of the built engine, relative to the repository's root
-    required: true
+    description: >-
+      The path of the built engine, relative to the repository's root. By default it comes from runner.toml,
+      or is the program that the build makes
   base:
-    description: The revision to compare with; by default the pull request's base, or the commit before the push
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+    description: >-
+      The revision to compare with; by default the first parent of the pull request's merge commit, or the
+      commit before the push
   candidate:
     description: The revision to test; by default the working tree
   sprt:
@@ -37,10 +40,42 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Install runner
+    # hashFiles sees only the workspace, and the action lies outside it.
+    - name: Identify runner
+      id: source
       shell: bash
-      # Away from the checkout, whose toolchain file would choose the compiler.
-      run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --path . --root "$RUNNER_TEMP/chess-runner"
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        hash=$({
+          uname -sm
+          getconf GNU_LIBC_VERSION 2>/dev/null || true
+          find Cargo.toml Cargo.lock build.rs openings src -type f | LC_ALL=C sort | xargs git hash-object --
+        } | git hash-object --stdin)
+        echo "key=chess-runner-$hash" >> "$GITHUB_OUTPUT"
+
+    - name: Restore runner
+      id: restore
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/chess-runner
+        key: ${{ steps.source.outputs.key }}
+
+    - name: Install runner
+      if: steps.restore.outputs.cache-hit != 'true'
+      shell: bash
+      # Away from the checkout, whose toolchain file would choose the compiler, and without the job's flags,
+      # which could tie the cached binary to this processor.
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        CARGO_ENCODED_RUSTFLAGS='' cargo install --locked --path . --root "$RUNNER_TEMP/chess-runner"
+
+    # Saved now, since a job that fails its gate would save nothing at its end.
+    - name: Save runner
+      if: steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/chess-runner
+        key: ${{ steps.source.outputs.key }}
 
     # Inputs reach the shell only as variables, so none can inject a command.
     - name: Run the gate
@@ -50,6 +85,8 @@ runs:
         GATE_BUILD: ${{ inputs.build }}
         GATE_BIN: ${{ inputs.bin }}
         GATE_BASE: ${{ inputs.base }}
+        GATE_EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        GATE_PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         GATE_CANDIDATE: ${{ inputs.candidate }}
         GATE_SPRT: ${{ inputs.sprt }}
         GATE_NODES: ${{ inputs.nodes }}
@@ -59,6 +96,16 @@ runs:
         GATE_ALLOW_INCONCLUSIVE: ${{ inputs.allow-inconclusive }}
         GATE_CONFIG: ${{ inputs.config }}
       run: |
+        if [[ -z $GATE_BASE ]]; then
+          GATE_BASE=$GATE_EVENT_BASE
+          # The event's base can be older than the one that GitHub merged the pull request into.
+          # The commit's own text names its parents even in a shallow clone.
+          parents=$(git cat-file commit --end-of-options "${GATE_CANDIDATE:-HEAD}" 2>/dev/null |
+            sed -n '1,/^$/s/^parent //p' || true)
+          if [[ -n $GATE_PULL_HEAD && $parents == *$'\n'"$GATE_PULL_HEAD" ]]; then
+            GATE_BASE=${parents%%$'\n'*}
+          fi
+        fi
         if [[ $GATE_BASE =~ ^0*$ ]]; then
           echo "::error title=runner gate::This event has no earlier commit; set the input base"
           exit 2

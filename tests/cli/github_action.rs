@@ -12,9 +12,11 @@ fn the_action_passes_actionlint() {
     let (action, manual) = (read("action.yml"), read("docs/gate.md"));
     let documented = manual.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
     let steps = action.split_once("  steps:\n").unwrap().1;
-    assert!(
-        steps.lines().filter(|line| line.contains("${{")).all(|line| line.trim_start().starts_with("GATE_"))
-    );
+    // No expression may reach a script.
+    let cache = ["path: ${{ runner.temp }}/chess-runner", "key: ${{ steps.source.outputs.key }}"];
+    for line in steps.lines().map(str::trim_start).filter(|line| line.contains("${{")) {
+        assert!(line.starts_with("GATE_") || cache.contains(&line), "{line}");
+    }
     let inputs = action.split_once("\ninputs:\n").unwrap().1.split_once("\noutputs:").unwrap().0.lines();
     let inputs: String = inputs
         .filter(|line| line.ends_with(':'))
@@ -31,4 +33,61 @@ fn the_action_passes_actionlint() {
         format!("on:\n  workflow_call:\n    inputs:\n{inputs}{job}{steps}"),
     );
     assert_eq!(project.shell("repo", "actionlint"), "");
+}
+
+/// Runs the script of the step with this id as GitHub does, with these variables, and returns what it prints.
+fn run_step(project: &Project, folder: &str, id: &str, variables: &str) -> String {
+    let action = std::fs::read_to_string(in_repository("action.yml")).unwrap();
+    let step = action.split_once(&format!("id: {id}\n")).unwrap().1;
+    project.0.write("step.sh", step.split_once("run: |\n").unwrap().1.split("\n\n").next().unwrap());
+    let script =
+        format!("RUNNER_TEMP=$PWD/.. GITHUB_OUTPUT=$PWD/../output {variables} bash -eo pipefail ../step.sh");
+    project.shell(folder, &script)
+}
+
+#[test]
+#[ignore = "needs git and bash"]
+fn a_pull_request_is_compared_with_the_base_that_it_was_merged_into() {
+    let project = Project::new();
+    project.shell(
+        ".",
+        "mkdir -p chess-runner/bin; ln -s \"$(which echo)\" chess-runner/bin/runner; cd repo
+         git tag event; git checkout -qb pull; git commit -q --allow-empty -m change
+         git checkout -q main; git commit -q --allow-empty -m newer
+         git checkout -qb merge; git merge -q --no-ff -m 'parent of nothing' pull
+         git clone -q --depth 1 \"file://$PWD\" ../shallow",
+    );
+    let commit = |name| project.shell("repo", &format!("git rev-parse {name}")).trim().to_owned();
+    let [event, main, pull] = ["event", "main", "pull"].map(commit);
+    let flags = |folder, more: &str| {
+        let line = run_step(&project, folder, "gate", &format!("GATE_EVENT_BASE={event} {more}"));
+        line.trim().splitn(3, ' ').nth(2).unwrap().to_owned()
+    };
+    let request = format!("GATE_PULL_HEAD={pull}");
+    assert_eq!(flags("repo", &request), format!("--base={main}"));
+    assert_eq!(flags("shallow", &request), format!("--base={main}"));
+    assert_eq!(flags("repo", &format!("{request} GATE_BASE=v1 GATE_BIN=a")), "--bin=a --base=v1");
+    // A push of a merge, and a job that tests the pull request's own head.
+    assert_eq!(flags("repo", ""), format!("--base={event}"));
+    assert_eq!(
+        flags("repo", &format!("{request} GATE_CANDIDATE=pull")),
+        format!("--base={event} --candidate=pull")
+    );
+}
+
+#[test]
+#[ignore = "needs git and bash"]
+fn the_key_of_the_cached_runner_follows_its_source() {
+    let project = Project::new();
+    project.shell(
+        ".",
+        "mkdir -p action/src action/openings; cd action; touch Cargo.toml Cargo.lock build.rs src/lib.rs",
+    );
+    for change in ["true", "echo more > README.md", "echo more > src/lib.rs"] {
+        project.shell("action", change);
+        run_step(&project, "repo", "source", "GITHUB_ACTION_PATH=../action");
+    }
+    let output = project.0.read("output");
+    let keys: Vec<_> = output.lines().collect();
+    assert!(keys[0] == keys[1] && keys[1] != keys[2], "{output}");
 }
