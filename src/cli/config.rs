@@ -31,12 +31,14 @@ pub(super) fn parse(root: &Command, mut arguments: Vec<OsString>) -> Result<ArgM
 fn read(path: &Path, command: &Command, given: &ArgMatches) -> Result<Vec<String>, Error> {
     let file = TomlFile::read(path)?;
     let table = file.table("games = 1000 or tc = \"8+0.08\"")?;
+    let is_flag = |id: &str| given.ids().any(|known| known == id) && is_given(id, given);
     let is_set = |id: &str| {
-        table.keys().any(|key| find_flag(command, key.get_ref()).is_ok_and(|flag| flag.get_id() == id))
-            || (given.ids().any(|known| known == id) && is_given(id, given))
+        is_flag(id)
+            || table.keys().any(|key| find_flag(command, key.get_ref()).is_ok_and(|flag| flag.get_id() == id))
     };
     // A repository's runner.toml can then also serve for engines that are already built.
-    let builds_nothing = is_set("engine") && !is_set("base") && !is_set("candidate");
+    let asks_for_build = is_set("base") || is_set("candidate") || is_flag("build") || is_flag("bin");
+    let builds_nothing = is_set("engine") && !asks_for_build;
     let (mut arguments, mut seen) = (Vec::new(), Vec::new());
     for (key, value) in &table {
         let wrong = |cause: String| file.error_at(key.span().start, &format!("{}: {cause}", key.get_ref()));

@@ -70,8 +70,9 @@ impl EngineFlags {
 
     /// Takes the place of an engine that is still to be built, so that the settings can be checked first.
     pub(super) fn stand_in(&self, name: &str) -> Result<EngineSpec, Error> {
-        let identity = Some(Identity::Builtin(Version::NEWEST));
-        Draft { identity, name: Some(name.into()), ..self.shared()? }.finish()
+        // Any program will do, since it is never started, and a build needs this one anyway.
+        let identity = Some(Identity::Command("sh".into()));
+        Draft { identity, name: Some(name.into()), dir: None, files: Vec::new(), ..self.shared()? }.finish()
     }
 
     /// An engine that was built in `tree`, with the words of `--each`.

@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let session = Session::new(args.play.output.json)?;
     match prepare(args, &session) {
         Ok(Some((run, sides))) => {
-            let run = run.warning_of(sides.built.as_ref().map_or(&[], |built| &built.warnings));
+            let run = run.warning_of(sides.built.as_ref().map_or(&[], |built| &built.warnings))?;
             session.play(run.counting_time_from(began))
         }
         Ok(None) => Ok(Exit::Interrupted),

@@ -269,7 +269,7 @@ impl PlayFlags {
         }
         settings.complete(self.limits.engine_limits())?;
         let run = Run::create(settings, Some(&self.output.destination()))?;
-        let run = run.warning_of(built.as_ref().map_or(&[], |built| &built.warnings));
+        let run = run.warning_of(built.as_ref().map_or(&[], |built| &built.warnings))?;
         session.map_or_else(|| Session::new(self.output.json), Ok)?.play(run)
     }
 

@@ -37,7 +37,7 @@ impl RevisionFlags {
     /// The candidate, and the base if there is one. `None` if the flags ask for no build.
     pub(super) fn any(&self) -> Option<Revisions<'_>> {
         (self.base.is_some() || self.candidate.asks_for_build())
-            .then(|| Revisions { flags: &self.candidate, base: self.base.as_deref() })
+            .then_some(Revisions { flags: &self.candidate, base: self.base.as_deref() })
     }
 
     /// For a command that plays two engines.

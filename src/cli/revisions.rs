@@ -68,7 +68,7 @@ impl Revisions<'_> {
             settings.setup.engines.insert(place, play.engines.stand_in(role)?);
         }
         settings.complete(play.limits.engine_limits())?;
-        Run::check_book(&settings)
+        Run::check_files(&settings)
     }
 
     fn build_each(&self, stop: &AtomicBool) -> Result<Option<Built>, Error> {

@@ -114,15 +114,23 @@ impl Run {
         Self { began, ..self }
     }
 
-    /// Adds warnings about what was done before the run, such as a build.
-    pub(crate) fn warning_of(mut self, warnings: &[Notice]) -> Self {
+    /// Adds warnings about what was done before the run, such as a build. They outlast a resume.
+    pub(crate) fn warning_of(mut self, warnings: &[Notice]) -> Result<Self, Error> {
+        for warning in warnings {
+            let text = warning.text(FrontEnd::CommandLine);
+            self.folder.as_ref().map(|folder| folder.store_warning(&text)).transpose()?;
+        }
         self.warnings.extend_from_slice(warnings);
-        self
+        Ok(self)
     }
 
-    /// Refuses a bad book ahead of slow work, such as a build. A pipe is left alone: it can be read only once.
-    pub(crate) fn check_book(settings: &Settings) -> Result<(), Error> {
+    /// Refuses a bad book or bad tables ahead of slow work, such as a build.
+    pub(crate) fn check_files(settings: &Settings) -> Result<(), Error> {
+        if let Some(rule) = &settings.setup.rules.adjudication.syzygy {
+            crate::formats::Tables::open(&rule.folders).map_err(Error::input)?;
+        }
         match &settings.openings.file {
+            // Not a pipe, which can be read only once.
             Some(file) if file.is_file() || !file.exists() => starts::Starts::load(settings).map(drop),
             _ => Ok(()),
         }

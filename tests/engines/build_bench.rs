@@ -18,9 +18,14 @@ fn a_wrong_bench_is_warned_of_and_runs_once() {
     project.commit("", "right\n\nbench 1,234,567");
     project.commit("touch more", "wrong\n\nBench: 42");
     let warning = "the candidate's bench counts 1234567 nodes";
-    let summary = project.play(&format!("match --base HEAD^ {BUILD} --json")).exits(0).says(warning).json();
+    let summary = project
+        .play(&format!("match --base HEAD^ {BUILD} --out ../run --json"))
+        .exits(0)
+        .says(warning)
+        .json();
     let warnings = summary["warnings"].to_string();
     assert!(warnings.contains(warning) && !warnings.contains("base's bench"), "{warnings}");
+    assert!(project.0.json("resume run --games 4")["warnings"].to_string().contains(warning));
 
     let gate = Ran::of(project.briefly(&format!("gate --base HEAD^ {BUILD}")).env("GITHUB_ACTIONS", "true"));
     assert!(

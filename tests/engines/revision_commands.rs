@@ -36,6 +36,8 @@ fn bad_usage_is_refused_before_any_build() {
         ("match --base HEAD --out used", "already holds a run"),
         ("match --base HEAD --each nodes=0", "at least 1"),
         ("match --base HEAD --alpha 0.1", "--sprt"),
+        ("match --base HEAD --nodes 5 --soft-nodes 5", "one node limit"),
+        ("match --base HEAD --syzygy nowhere", "yzygy"),
         ("gate", "give either --base"),
         ("gate --base HEAD --each colour=red", "colour="),
         ("gate --base HEAD --openings bad.epd", "bad.epd, line 1"),
