@@ -68,8 +68,11 @@ impl EngineFlags {
         Ok(shared)
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
-        self.shared().map(drop)
+    /// Takes the place of an engine that is still to be built, so that the settings can be checked first.
+    pub(super) fn stand_in(&self, name: &str) -> Result<EngineSpec, Error> {
+        // Any program will do, since it is never started, and a build needs this one anyway.
+        let identity = Some(Identity::Command("sh".into()));
+        Draft { identity, name: Some(name.into()), dir: None, files: Vec::new(), ..self.shared()? }.finish()
     }
 
     /// An engine that was built in `tree`, with the words of `--each`.

@@ -25,6 +25,7 @@ use resolve::Resolved;
 
 use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::engines::uci::QUIT_GRACE;
+use crate::formats::Tables;
 use crate::model::{Job, Settings, Setup, Status, Summary};
 use crate::output::{Destination, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
@@ -128,6 +129,28 @@ impl Run {
         // Before anything is written, so that no data is ever found without a checkpoint.
         self.mode.checkpoint(folder)?;
         folder.write_headers()
+    }
+
+    /// Adds warnings about what was done before the run, such as a build. They outlast a resume.
+    pub(crate) fn with_warnings(mut self, warnings: &[Notice]) -> Result<Self, Error> {
+        for warning in warnings {
+            let text = warning.text(FrontEnd::CommandLine);
+            self.folder.as_ref().map(|folder| folder.store_warning(&text)).transpose()?;
+        }
+        self.warnings.extend_from_slice(warnings);
+        Ok(self)
+    }
+
+    /// Refuses a bad book or bad tables ahead of slow work, such as a build.
+    pub(crate) fn check_files(settings: &Settings) -> Result<(), Error> {
+        if let Some(rule) = &settings.setup.rules.adjudication.syzygy {
+            Tables::open(&rule.folders).map_err(Error::input)?;
+        }
+        match &settings.openings.file {
+            // Not a pipe, which can be read only once.
+            Some(file) if file.is_file() || !file.exists() => starts::Starts::load(settings).map(drop),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn settings(&self) -> &Settings {
