@@ -81,7 +81,8 @@ impl Summary {
             }
         }
         if let Some(gate) = &self.gate {
-            line("Speed", gate.speed_text());
+            gate.method.iter().for_each(|method| line("Tested with", method.clone()));
+line("Speed", gate.speed_text());
             line(GATE_LABEL, gate.to_string());
         }
         lines
