@@ -80,7 +80,7 @@ fn prepare(args: &Args, session: &Session) -> Result<Option<(Run, Sides)>, Error
     let Args { play, .. } = args;
     // What can be refused is refused before the builds.
     let mut settings = play.settings(Vec::new())?;
-    settings.sprt = Some(args.sprt.test_or(gate::DEFAULT_BOUNDS)?);
+    settings.sprt = Some(args.sprt.gate_test()?);
     let destination = play.output.destination();
     destination.check()?;
     play.engines.check()?;

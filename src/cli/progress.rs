@@ -8,7 +8,7 @@ use super::output;
 use crate::base::{plural, roughly};
 use crate::model::{Snapshot, WorkerStatus, elo_text};
 use crate::run::Plan;
-use crate::stats::Decision;
+use crate::stats::StopRule;
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const SHOWN_WORKERS: usize = 8;
@@ -73,8 +73,10 @@ impl Progress {
         let games = snapshot.games;
         let games_to = |target: f64, reached: f64| games as f64 * (target / reached - 1.0).max(0.0);
         let planned = snapshot.planned_games.map(|planned| planned.saturating_sub(games) as f64);
-        let to_bound = (snapshot.test).map(|Decision { test, llr, .. }| {
-            games_to(if llr < 0.0 { test.lower() } else { test.upper() }, llr)
+        let to_bound = snapshot.test.zip(snapshot.head_to_head).map(|(decision, pairing)| {
+            let counts = pairing.counts();
+            // Duplicate pairs are played but not counted.
+            StopRule::new(decision.test).games_left(&counts) * games as f64 / counts.game_count() as f64
         });
         let to_goal = snapshot.goal.and_then(|goal| Some(games_to(goal.target? as f64, goal.reached as f64)));
         let by_games = [planned, to_bound, to_goal].into_iter().flatten().map(|left| left / self.rate(games));

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::base::roughly;
 use crate::model::Snapshot;
 use crate::run::Plan;
-use crate::stats::{Forecast, Population, Sprt};
+use crate::stats::{Forecast, Population, Sprt, StopRule};
 
 const LEAST_GAMES: u64 = 20;
 
@@ -62,9 +62,12 @@ impl TimeEstimate {
 fn by_test(test: &Sprt, spread: &Population, rate: f64) -> (f64, String) {
     let [at_bound, midway] = [test.elo1(), (test.elo0() + test.elo1()) / 2.0]
         .map(|elo| Forecast::new(test, spread, elo).expected_games);
-    let text = format!(
+    let mut text = format!(
         "if the true Elo is at a bound ({at_bound:.0} games), {} midway, and less for a clear change",
         roughly(midway / rate)
     );
+    if let Some(games) = StopRule::new(*test).largest_games_for(spread) {
+        text += &format!("; the longest test takes {} ({games} games)", roughly(games as f64 / rate));
+    }
     (at_bound / rate, text)
 }

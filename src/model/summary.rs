@@ -77,8 +77,8 @@ pub struct SprtOutcome {
     #[serde(flatten)]
     pub(crate) test: Sprt,
     pub(crate) llr: f64,
-    lower: f64,
-    upper: f64,
+    pub(super) lower: f64,
+    pub(super) upper: f64,
     pub(crate) verdict: Verdict,
     pub(crate) corrected: Option<Corrected>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -95,8 +95,7 @@ pub(crate) struct EarlyStop {
 
 impl SprtOutcome {
     pub(crate) fn new(test: Sprt, counts: &Counts) -> Self {
-        let Decision { llr, verdict, .. } = StopRule::new(test).decide(counts);
-        let (lower, upper) = (test.lower(), test.upper());
+        let Decision { llr, bounds: (lower, upper), verdict, .. } = StopRule::new(test).decide(counts);
         Self { test, llr, lower, upper, verdict, corrected: test.corrected(counts), stopped: None }
     }
 

@@ -115,10 +115,11 @@ impl Display for SprtOutcome {
         let (elo0, elo1, model) = (test.elo0(), test.elo1(), test.model());
         write!(
             out,
-            "LLR {:.2} ({:.2}, {:.2}) for [{elo0}, {elo1}] {model} Elo",
+            "LLR {:.2} ({:.2}, {:.2}) for [{elo0}, {elo1}] {model} Elo{}",
             self.llr,
-            test.lower(),
-            test.upper()
+            self.lower,
+            self.upper,
+            if test.stopping().is_classic() { "" } else { ", bounded" }
         )
     }
 }

@@ -3,17 +3,21 @@
 //! The LLR is modelled as a Brownian motion between two absorbing bounds. Time is counted in units
 //! of its variance, so the true strength sets only the drift: -1/2 under H0 and 1/2 under H1.
 
-use std::f64::consts::TAU;
-
 use serde::{Deserialize, Serialize};
 
+use super::boundary::Boundary;
 use super::counts::Moments;
+use super::paths::Paths;
 use super::root::falling_root;
-use super::scale::{margin_at, normal_cdf, ratio_at};
-use super::{Counts, Model, Sprt};
+use super::scale::{ELO_PER_UNIT, margin_at, ratio_at, scaled_normal_cdf};
+use super::{Counts, Model, Sprt, StopRule};
 
 /// Stands for an end of the interval that the games do not fix.
 const ELO_LIMIT: f64 = 1000.0;
+/// The share of tests that would have gone worse at the low end, the estimate and the high end.
+const CHANCES_OF_WORSE: [f64; 3] = [0.975, 0.5, 0.025];
+/// Further than any correction reaches, in standard errors.
+const MOST_DEVIATIONS: f64 = 100.0;
 
 /// A median-unbiased logistic Elo difference and its 95% interval; see [`Sprt::corrected`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,34 +47,65 @@ impl Corrected {
         if !(0.1..=0.9).contains(&counts.score()?) {
             return None;
         }
-        let Moments { size, mean, variance } = Moments::of(counts.weights());
-        let [margin0, margin1] = [sprt.elo0(), sprt.elo1()].map(|elo| match sprt.model() {
-            Model::Normalized => ratio_at(elo, counts.is_paired()) * variance.sqrt(),
-            Model::Logistic => margin_at(elo),
-        });
-        let gap = margin1 - margin0;
-        let drift_at = |margin: f64| (margin - margin0.midpoint(margin1)) / gap;
-        let end = PathEnd::new(sprt, size * gap * gap / variance, drift_at(mean));
-
-        let elo_where = |chance: f64| {
-            let surplus = |elo| {
-                let surplus = end.chance_of_worse(drift_at(margin_at(elo))) - chance;
-                if surplus.abs() < 1e-10 { 0.0 } else { surplus }
-            };
-            if surplus(-ELO_LIMIT) <= 0.0 {
-                -ELO_LIMIT
-            } else if surplus(ELO_LIMIT) >= 0.0 {
-                ELO_LIMIT
-            } else {
-                falling_root((-ELO_LIMIT, ELO_LIMIT), 0.0, surplus)
-            }
+        let rule = StopRule::new(*sprt);
+        let [low, elo, high] = match rule.boundary() {
+            None => classic_elos(sprt, counts),
+            Some(boundary) => bounded_elos(boundary, rule.time(counts), sprt.llr(counts), counts),
         };
-        let [low, elo, high] = [0.975, 0.5, 0.025].map(elo_where);
         (elo.abs() < ELO_LIMIT).then_some(Self { elo, low, high })
     }
 }
 
-/// Where and when the modelled LLR was last seen.
+fn classic_elos(sprt: &Sprt, counts: &Counts) -> [f64; 3] {
+    let Moments { size, mean, variance } = Moments::of(counts.weights());
+    let [margin0, margin1] = [sprt.elo0(), sprt.elo1()].map(|elo| match sprt.model() {
+        Model::Normalized => ratio_at(elo, counts.is_paired()) * variance.sqrt(),
+        Model::Logistic => margin_at(elo),
+    });
+    let gap = margin1 - margin0;
+    let drift_at = |margin: f64| (margin - margin0.midpoint(margin1)) / gap;
+    let end = PathEnd::new(sprt, size * gap * gap / variance, drift_at(mean));
+
+    let elo_where = |chance: f64| {
+        let surplus = |elo| {
+            let surplus = end.chance_of_worse(drift_at(margin_at(elo))) - chance;
+            if surplus.abs() < 1e-10 { 0.0 } else { surplus }
+        };
+        if surplus(-ELO_LIMIT) <= 0.0 {
+            -ELO_LIMIT
+        } else if surplus(ELO_LIMIT) >= 0.0 {
+            ELO_LIMIT
+        } else {
+            falling_root((-ELO_LIMIT, ELO_LIMIT), 0.0, surplus)
+        }
+    };
+    CHANCES_OF_WORSE.map(elo_where)
+}
+
+/// The model says how many standard errors each Elo lies from the observed one. Applying those to
+/// the score keeps them right in a rout, where the LLR no longer grows in step with the score.
+fn bounded_elos(boundary: &Boundary, time: f64, llr: f64, counts: &Counts) -> [f64; 3] {
+    let Moments { size, mean, variance } = Moments::of(counts.weights());
+    // Results that are all alike do not rule out one that differs.
+    let standard_error = (variance.max(1.0 / size) / size).sqrt();
+    let drift = llr / time;
+    // A path that overshot is taken back along its average slope to the bound.
+    let seen = time.min(boundary.meeting_time(drift));
+    let paths = Paths::new(|time| boundary.at(time), seen);
+    CHANCES_OF_WORSE.map(|chance| {
+        let deviations = falling_root((-MOST_DEVIATIONS, MOST_DEVIATIONS), 0.0, |deviations| {
+            let worse = paths.chance_of_worse(drift + deviations / seen.sqrt(), drift * seen);
+            // Log odds are nearly straight in the deviations, so the root takes few steps.
+            let log_odds = |chance: f64| libm::log(chance / (1.0 - chance));
+            let surplus = (log_odds(worse.clamp(1e-12, 1.0 - 1e-12)) - log_odds(chance)) / 2.0;
+            if surplus.abs() < 1e-5 { 0.0 } else { surplus }
+        });
+        let margin = mean + deviations * (time / seen).sqrt() * standard_error;
+        (ELO_PER_UNIT * libm::atanh(margin.clamp(-1.0, 1.0))).clamp(-ELO_LIMIT, ELO_LIMIT)
+    })
+}
+
+/// Where and when the modelled LLR of a classic test was last seen.
 struct PathEnd {
     lower: f64,
     upper: f64,
@@ -109,15 +144,4 @@ impl PathEnd {
             })
             .sum()
     }
-}
-
-/// `exp(exponent) * Phi(z)`, also where the first factor would overflow and the second vanish.
-fn scaled_normal_cdf(exponent: f64, z: f64) -> f64 {
-    if z > -30.0 {
-        return libm::exp(exponent) * normal_cdf(z);
-    }
-    let inverse_square = 1.0 / (z * z);
-    let tail_series = 1.0 - inverse_square * (1.0 - 3.0 * inverse_square);
-    // The product is a probability; rounding in two huge terms must not lift it above one.
-    libm::exp((exponent - z * z / 2.0).min(0.0)) * tail_series / (-z * TAU.sqrt())
 }

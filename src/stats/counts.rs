@@ -3,7 +3,7 @@
 use super::scale::{ELO_PER_UNIT, cell_margin, normal_cdf, ratio_at};
 
 /// Standard errors on each side of a 95% interval.
-const Z_95: f64 = 1.959964;
+pub(super) const Z_95: f64 = 1.959964;
 
 /// What an empty cell counts as in a test, so that no result is ever impossible.
 const EMPTY_CELL: f64 = 1e-3;

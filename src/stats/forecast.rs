@@ -2,7 +2,11 @@
 
 use libm::{exp, expm1};
 
-use super::{Counts, Population, Sprt};
+use super::boundary::Boundary;
+use super::information::Information;
+use super::paths::Paths;
+use super::stop_rule::GUARDED_OBSERVATIONS;
+use super::{Counts, Population, Sprt, StopRule};
 
 /// A random walk overshoots a far bound by this many standard deviations of its step (Siegmund).
 const OVERSHOOT: f64 = 0.5826;
@@ -18,7 +22,32 @@ pub(crate) struct Forecast {
 impl Forecast {
     /// For a true difference of `elo` on the test's scale, with pairs spread like `spread`.
     pub(crate) fn new(test: &Sprt, spread: &Population, elo: f64) -> Self {
-        let (drift, variance) = step(test, &spread.at(elo, test.model()));
+        let population = spread.at(elo, test.model());
+        match StopRule::new(*test).boundary() {
+            None => Self::classic(test, &population),
+            Some(boundary) => Self::bounded(test, boundary, &population),
+        }
+    }
+
+    fn bounded(test: &Sprt, boundary: &Boundary, population: &Population) -> Self {
+        let (drift, variance) = step(test, population);
+        let information = Information::new(test, &Counts::pairs(population.counts()));
+        let time_a_pair = information.time_after(PROBE as f64) / PROBE as f64;
+        let margin = OVERSHOOT * variance.sqrt();
+        let widened = |time| {
+            let (lower, upper) = boundary.at(time);
+            (lower - margin, upper + margin)
+        };
+        let ending = Paths::new(widened, boundary.end).ending(drift / time_a_pair);
+        // Among the first pairs, only the widest bounds can end the test.
+        let (lower, upper) = boundary.widest();
+        let to_widest = (margin + if drift < 0.0 { -lower } else { upper }) / drift.abs();
+        let pairs = (ending.time / time_a_pair).max(to_widest.clamp(1.0, GUARDED_OBSERVATIONS));
+        Self { expected_games: 2.0 * pairs, pass_probability: ending.upper_chance }
+    }
+
+    fn classic(test: &Sprt, population: &Population) -> Self {
+        let (drift, variance) = step(test, population);
         let margin = OVERSHOOT * variance.sqrt();
         let (below, above) = (margin - test.lower(), margin + test.upper());
         let pull = 2.0 * drift / variance;
@@ -56,12 +85,18 @@ mod tests {
     use super::*;
     use crate::base::Rng;
     use crate::stats::simulation::run_to_verdict;
-    use crate::stats::{Model, Verdict};
+    use crate::stats::{Model, Stopping, Verdict};
 
     fn assert_forecasts_match_simulations(tests: &[(Model, f64, f64)], runs: u32) {
+        for stopping in [Stopping::Classic, Stopping::Bounded] {
+            assert_forecasts_match_under(stopping, tests, runs);
+        }
+    }
+
+    fn assert_forecasts_match_under(stopping: Stopping, tests: &[(Model, f64, f64)], runs: u32) {
         let mut rng = Rng::new(1);
         for &(model, elo0, elo1) in tests {
-            let test = Sprt::with(model, elo0, elo1, 0.05, 0.05).unwrap();
+            let test = Sprt::with(model, elo0, elo1, 0.05, 0.05).unwrap().with_stopping(stopping);
             for elo in [elo0, (elo0 + elo1) / 2.0, elo1] {
                 let (mut games, mut passes) = (0.0, 0.0);
                 let population = Population::TYPICAL.at(elo, model);
@@ -72,7 +107,7 @@ mod tests {
                 }
                 let forecast = Forecast::new(&test, &Population::TYPICAL, elo);
                 println!(
-                    "{model} [{elo0}, {elo1}] at {elo}: {forecast:.3?}, simulated {games:.0} and {passes:.3}"
+                    "{stopping} {model} [{elo0}, {elo1}] at {elo}: {forecast:.3?}, simulated {games:.0} and {passes:.3}"
                 );
                 assert!((forecast.expected_games / games - 1.0).abs() < 0.1);
                 assert!((forecast.pass_probability - passes).abs() < 0.04);
@@ -89,7 +124,7 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "simulates for half a minute"]
+    #[ignore = "simulates for a minute"]
     fn matches_a_simulation_of_the_usual_tests() {
         assert_forecasts_match_simulations(
             &[(Model::Normalized, -10.0, 0.0), (Model::Logistic, 0.0, 10.0)],
@@ -110,13 +145,11 @@ mod tests {
 
     #[test]
     fn stays_finite_far_from_the_bounds() {
-        for model in [Model::Normalized, Model::Logistic] {
+        let tests = [Model::Normalized, Model::Logistic]
+            .map(|model| Sprt::with(model, 0.0, 5.0, 0.05, 0.05).unwrap());
+        for test in tests.into_iter().flat_map(|test| [test, test.with_stopping(Stopping::Bounded)]) {
             for elo in [-1e9, -500.0, 500.0, 1e9] {
-                let forecast = Forecast::new(
-                    &Sprt::with(model, 0.0, 5.0, 0.05, 0.05).unwrap(),
-                    &Population::TYPICAL,
-                    elo,
-                );
+                let forecast = Forecast::new(&test, &Population::TYPICAL, elo);
                 assert!((2.0..2000.0).contains(&forecast.expected_games), "{forecast:?}");
                 assert!((forecast.pass_probability - f64::from(elo > 0.0)).abs() < 1e-6, "{forecast:?}");
             }

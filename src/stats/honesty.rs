@@ -1,14 +1,10 @@
 //! Proof by simulation that the error rates and the corrected interval are what they claim.
 
-use super::simulation::run_to_verdict;
-use super::{Model, Population, Sprt, Verdict};
+use super::simulation::{BOOKS, run_to_verdict};
+use super::{Model, Sprt, Verdict};
 use crate::base::Rng;
 
 const TESTS: u32 = 10_000;
-const BOOKS: [(&str, Population); 2] = [
-    ("drawish", Population([0.005, 0.145, 0.7, 0.145, 0.005])),
-    ("sharp", Population([0.1, 0.24, 0.32, 0.24, 0.1])),
-];
 
 /// Wide bounds keep CI short. The manual's table is for `SIMULATED_ELO1=10`.
 fn upper_bound() -> f64 {

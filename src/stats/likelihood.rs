@@ -54,6 +54,15 @@ pub(super) fn llr(counts: &Counts, [h0, h1]: [Hypothesis; 2]) -> f64 {
     }
 }
 
+/// The cost of a hypothesis if the results are worse than it says, and otherwise 0.
+pub(super) fn shortfall(counts: &Counts, hypothesis: Hypothesis) -> f64 {
+    if counts.is_paired() {
+        Sample::<5>::new(counts).shortfall(hypothesis)
+    } else {
+        Sample::<3>::new(counts).shortfall(hypothesis)
+    }
+}
+
 /// The observed distribution on `N` margins.
 #[derive(Clone, Copy)]
 struct Sample<const N: usize> {
@@ -100,6 +109,16 @@ impl<const N: usize> Sample<N> {
 
     fn cost_of(&self, fit: &Fit<N>) -> f64 {
         self.size * self.average(|cell| libm::log(fit.divisors[cell]))
+    }
+
+    fn shortfall(self, hypothesis: Hypothesis) -> f64 {
+        let expected = match hypothesis {
+            Hypothesis::Mean(mean) => mean,
+            Hypothesis::Lead { games, pairs } => {
+                self.root_mean_square(&Fit::OBSERVED) * if Self::PAIRED { pairs } else { games }
+            }
+        };
+        if self.average(Self::margin) < expected { self.cost(hypothesis) } else { 0.0 }
     }
 
     fn cost(mut self, hypothesis: Hypothesis) -> f64 {

@@ -15,15 +15,20 @@
 //! # Ok::<(), chess_runner::stats::SprtError>(())
 //! ```
 
+mod boundary;
+#[cfg(test)]
+mod bounded_honesty;
 mod corrected;
 mod counts;
 mod forecast;
 #[cfg(test)]
 mod honesty;
 mod imbalance;
+mod information;
 mod likelihood;
 mod model;
 mod outlier;
+mod paths;
 mod population;
 mod ratings;
 mod root;
@@ -33,6 +38,8 @@ mod simulation;
 mod speed;
 mod sprt;
 mod stop_rule;
+mod stopping;
+mod stored_form;
 
 pub use corrected::Corrected;
 pub use counts::Counts;
@@ -45,3 +52,4 @@ pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
 pub(crate) use speed::SpeedSample;
 pub use sprt::{Sprt, SprtError, Verdict};
 pub(crate) use stop_rule::{Decision, StopRule};
+pub use stopping::Stopping;

@@ -3,7 +3,7 @@
 //! Inside this module tree a result is a *margin*: -1 for losing every game, 0 for an even score
 //! and 1 for winning every game. Swapping the engines then only flips a sign.
 
-use std::f64::consts::{LN_10, SQRT_2};
+use std::f64::consts::{LN_10, SQRT_2, TAU};
 
 /// Elo per unit of margin near an even score, and normalized Elo per standard deviation of a game.
 pub(super) const ELO_PER_UNIT: f64 = 800.0 / LN_10;
@@ -26,4 +26,15 @@ pub(super) fn ratio_at(normalized_elo: f64, paired: bool) -> f64 {
 /// The standard normal distribution function.
 pub(super) fn normal_cdf(z: f64) -> f64 {
     0.5 * statrs::function::erf::erfc(-z / SQRT_2)
+}
+
+/// `exp(exponent) * Phi(z)`, also where the first factor would overflow and the second vanish.
+pub(super) fn scaled_normal_cdf(exponent: f64, z: f64) -> f64 {
+    if z > -30.0 {
+        return libm::exp(exponent) * normal_cdf(z);
+    }
+    let inverse_square = 1.0 / (z * z);
+    let tail_series = 1.0 - inverse_square * (1.0 - 3.0 * inverse_square);
+    // The product is a probability; rounding in two huge terms must not lift it above one.
+    libm::exp((exponent - z * z / 2.0).min(0.0)) * tail_series / (-z * TAU.sqrt())
 }

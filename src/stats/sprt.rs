@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::likelihood::Hypothesis;
-use super::{Corrected, Counts, Model, likelihood};
+use super::{Corrected, Counts, Model, Stopping, likelihood};
 
 /// Closer bounds drown in rounding, and would take some 10^12 games to tell apart.
 const SMALLEST_GAP: f64 = 1e-3;
@@ -11,7 +11,8 @@ const SMALLEST_GAP: f64 = 1e-3;
 /// A sequential test of H0, "the first engine leads by `elo0`", against H1, "it leads by `elo1`".
 ///
 /// Compute [`llr`](Self::llr) after each pair, and stop at the first
-/// [`verdict`](Self::verdict) that is not inconclusive.
+/// [`verdict`](Self::verdict) that is not inconclusive. That is the classic rule; a match can also
+/// follow [another](Self::with_stopping).
 ///
 /// ```
 /// use chess_runner::stats::{Counts, Model, Sprt, Verdict};
@@ -22,8 +23,7 @@ const SMALLEST_GAP: f64 = 1e-3;
 /// assert_eq!(sprt.verdict(llr), Verdict::Inconclusive);
 /// # Ok::<(), chess_runner::stats::SprtError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Settings", into = "Settings")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprt {
     settings: Settings,
     hypotheses: [Hypothesis; 2],
@@ -31,13 +31,14 @@ pub struct Sprt {
     upper: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Settings {
     model: Model,
     elo0: f64,
     elo1: f64,
     alpha: f64,
     beta: f64,
+    stopping: Stopping,
 }
 
 impl Sprt {
@@ -84,11 +85,34 @@ impl Sprt {
         // Adding zero turns -0.0 into 0.0.
         let (elo0, elo1) = (elo0 + 0.0, elo1 + 0.0);
         Ok(Self {
-            settings: Settings { model, elo0, elo1, alpha, beta },
+            settings: Settings { model, elo0, elo1, alpha, beta, stopping: Stopping::Classic },
             hypotheses: [elo0, elo1].map(|elo| Hypothesis::new(model, elo)),
             lower,
             upper,
         })
+    }
+
+    /// The same test under another stopping rule, for a [`Match`](crate::Match) or a
+    /// [`Gate`](crate::Gate) to follow. Their summary has the verdict.
+    ///
+    /// ```
+    /// use chess_runner::stats::{Sprt, Stopping, Verdict};
+    /// use chess_runner::{Engine, Match};
+    ///
+    /// let test = Sprt::new(0.0, 10.0)?.with_stopping(Stopping::Bounded);
+    /// let summary = Match::new(Engine::builtin("v2")?, Engine::builtin("random")?).sprt(test).nodes(200).seed(1).run()?;
+    /// assert_eq!(summary.sprt().unwrap().verdict(), Verdict::H1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub const fn with_stopping(mut self, stopping: Stopping) -> Self {
+        self.settings.stopping = stopping;
+        self
+    }
+
+    /// When the test stops: [`Stopping::Classic`] unless another rule was chosen.
+    pub const fn stopping(&self) -> Stopping {
+        self.settings.stopping
     }
 
     /// The scale of [`elo0`](Self::elo0) and [`elo1`](Self::elo1).
@@ -117,11 +141,15 @@ impl Sprt {
     }
 
     /// The LLR at or below which H0 is accepted: `ln(beta / (1 - alpha))`.
+    ///
+    /// This is the classic bound, also for a bounded test, whose own bounds move with the games.
     pub const fn lower(&self) -> f64 {
         self.lower
     }
 
     /// The LLR at or above which H1 is accepted: `ln((1 - beta) / alpha)`.
+    ///
+    /// This is the classic bound, also for a bounded test, whose own bounds move with the games.
     pub const fn upper(&self) -> f64 {
         self.upper
     }
@@ -136,7 +164,10 @@ impl Sprt {
         likelihood::llr(counts, self.hypotheses) + 0.0
     }
 
-    /// What an LLR decides.
+    /// What an LLR decides under the classic rule.
+    ///
+    /// An LLR alone does not decide a bounded test. For one, this is what the classic test would
+    /// say, and [`SprtOutcome::verdict`](crate::SprtOutcome::verdict) is its own verdict.
     pub fn verdict(&self, llr: f64) -> Verdict {
         if llr >= self.upper {
             Verdict::H1
@@ -148,25 +179,12 @@ impl Sprt {
     }
 
     /// The logistic Elo difference, freed of the bias that comes from stopping on a streak.
+    /// It allows for the test's own [`stopping`](Self::stopping) rule.
     ///
     /// `None` without games, for a score outside 10% to 90%, and when the bounds are so far from
     /// the counts that the estimate itself would pass ±1000.
     pub fn corrected(&self, counts: &Counts) -> Option<Corrected> {
         Corrected::estimate(self, counts)
-    }
-}
-
-impl TryFrom<Settings> for Sprt {
-    type Error = SprtError;
-
-    fn try_from(given: Settings) -> Result<Self, SprtError> {
-        Self::with(given.model, given.elo0, given.elo1, given.alpha, given.beta)
-    }
-}
-
-impl From<Sprt> for Settings {
-    fn from(sprt: Sprt) -> Self {
-        sprt.settings
     }
 }
 

@@ -3,4 +3,5 @@
 mod config_files;
 mod dialect;
 mod github_action;
+mod stopping;
 mod usage;

@@ -54,3 +54,15 @@ fn a_stored_run_is_extended_as_if_it_had_never_stopped() {
         }
     }
 }
+
+#[test]
+fn a_stored_bounded_test_resumes_to_the_same_stop() {
+    let scratch = with_copy_of("bounded");
+    let stored = scratch.read_json("old/summary.json");
+    assert_eq!(scratch.run("analyze old --json").json()["sprt"], stored["sprt"]);
+    let resumed = scratch.run("resume old --games 1000 --json").says("Resuming after").json();
+    let fresh =
+        scratch.json("match --engine v3 --engine random --nodes 300 --seed 1 --sprt 0,20 --stopping bounded");
+    assert_eq!((&resumed["sprt"], &resumed["fingerprint"]), (&fresh["sprt"], &fresh["fingerprint"]));
+    assert_eq!((&resumed["sprt"]["verdict"], &resumed["games"]), (&"H1".into(), &28.into()));
+}

@@ -5,7 +5,7 @@ use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::str::FromStr;
 
-use chess_runner::stats::{Corrected, Counts, Model, ParseModelError, Sprt, SprtError, Verdict};
+use chess_runner::stats::{Corrected, Counts, Model, ParseModelError, Sprt, SprtError, Stopping, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -45,10 +45,18 @@ items!(Sprt {
 });
 const_functions!(Sprt {
     model: fn(&Sprt) -> Model;
+    stopping: fn(&Sprt) -> Stopping;
+    with_stopping: fn(Sprt, Stopping) -> Sprt;
     elo0, elo1, alpha, beta, lower, upper: fn(&Sprt) -> f64;
 });
 
 implements!(SprtError: Auto + Clone + Debug + PartialEq + StdError + Display);
+
+implements!(
+    Stopping: Auto + Clone + Copy + Debug + Default + PartialEq + Eq + Hash + Serialize + DeserializeOwned +
+        Display
+);
+variants!(Stopping: Classic Bounded);
 
 implements!(
     Verdict: Auto + Clone + Copy + Debug + PartialEq + Eq + Hash + Serialize + DeserializeOwned + Display

@@ -56,8 +56,7 @@ impl Scores {
             ),
             _ => self.ranking(snapshot),
         };
-        if let Some(Decision { test, llr, verdict }) = snapshot.test {
-            let (lower, upper) = (test.lower(), test.upper());
+        if let Some(Decision { llr, bounds: (lower, upper), verdict, .. }) = snapshot.test {
             let accepted = match verdict {
                 Verdict::Inconclusive => String::new(),
                 verdict => format!(" - {verdict} was accepted"),
@@ -65,7 +64,7 @@ impl Scores {
             let _ = writeln!(
                 text,
                 "SPRT: llr {llr:.2} ({:.1}%), lbound {lower:.2}, ubound {upper:.2}{accepted}",
-                progress(&test, llr).abs()
+                progress((lower, upper), llr).abs()
             );
         }
         text
@@ -78,13 +77,11 @@ impl Scores {
             } else {
                 self.ranking(snapshot)
             };
-        if let Some(Decision { test, llr, .. }) = snapshot.test {
+        if let Some(Decision { test, llr, bounds: (lower, upper), .. }) = snapshot.test {
             let _ = writeln!(
                 text,
-                "LLR: {llr:.2} ({:.1}%) ({:.2}, {:.2}) {}",
-                progress(&test, llr),
-                test.lower(),
-                test.upper(),
+                "LLR: {llr:.2} ({:.1}%) ({lower:.2}, {upper:.2}) {}",
+                progress((lower, upper), llr),
                 bounds(&test)
             );
         }
@@ -199,8 +196,8 @@ pub(super) fn bounds(test: &Sprt) -> String {
 }
 
 /// The way to the nearer bound in percent, negative towards the lower.
-fn progress(test: &Sprt, llr: f64) -> f64 {
-    100.0 * llr / if llr < 0.0 { -test.lower() } else { test.upper() }
+fn progress((lower, upper): (f64, f64), llr: f64) -> f64 {
+    100.0 * llr / if llr < 0.0 { -lower } else { upper }
 }
 
 /// An undefined figure reads as C prints one, which is what scripts parse.

@@ -5,7 +5,7 @@ use minijinja::{Value, context};
 use super::chart::Chart;
 use super::summary_data::test_settings;
 use crate::model::diagnosis::Lengths;
-use crate::stats::{Counts, Sprt};
+use crate::stats::{Counts, Sprt, StopRule};
 
 fn games(counts: &Counts) -> f64 {
     counts.game_count() as f64
@@ -20,18 +20,30 @@ fn padded_range(values: impl Iterator<Item = f64>, share: f64) -> (f64, f64) {
 
 pub(super) fn llr(test: Sprt, history: &[Counts]) -> Option<Value> {
     let last = history.last()?;
-    let points: Vec<(f64, f64)> = history.iter().map(|counts| (games(counts), test.llr(counts))).collect();
-    let (lower, upper, end) = (test.lower(), test.upper(), points[points.len() - 1]);
+    let rule = StopRule::new(test);
+    let decisions: Vec<_> = history.iter().map(|counts| (games(counts), rule.decide(counts))).collect();
+    let points: Vec<(f64, f64)> = decisions.iter().map(|(games, decision)| (*games, decision.llr)).collect();
+    let bounds = || decisions.iter().map(|(games, decision)| (*games, decision.bounds));
+    let (lower, upper) =
+        bounds().fold((0.0, 0.0), |(low, high), (_, (lower, upper))| (lower.min(low), upper.max(high)));
+    let (end, is_bounded) = (points[points.len() - 1], !test.stopping().is_classic());
     let (bottom, top) = padded_range(points.iter().map(|point| point.1).chain([lower, upper]), 0.13);
     let mut chart = Chart::new(end.0, bottom, top);
-    chart.horizontal_line(upper);
-    chart.horizontal_line(lower);
+    if is_bounded {
+        let from_zero = || [(0.0, decisions[0].1.bounds)].into_iter().chain(bounds());
+        chart.line("level", from_zero().map(|(games, (_, upper))| (games, upper)));
+        chart.line("level", from_zero().map(|(games, (lower, _))| (games, lower)));
+    } else {
+        chart.horizontal_line(upper);
+        chart.horizontal_line(lower);
+    }
     chart.line("path", [(0.0, 0.0)].into_iter().chain(points));
     chart.dot(end);
     Some(context! {
         chart => chart.data(),
         upper => context! { value => upper, y => chart.y_percent(upper) },
         lower => context! { value => lower, y => chart.y_percent(lower) },
+        last_bounds => bounds().next_back().filter(|_| is_bounded).map(|(_, (lower, upper))| context! { lower, upper }),
         value => end.1,
         games => last.game_count(),
         test => test_settings(test),

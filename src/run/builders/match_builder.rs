@@ -50,7 +50,7 @@ impl Match {
         self
     }
 
-    /// Plays until this test has a verdict.
+    /// Plays until this test has a verdict. [`Sprt::with_stopping`] can give it a longest length.
     pub fn sprt(mut self, test: Sprt) -> Self {
         self.settings.sprt = Some(test);
         self

@@ -28,7 +28,7 @@ use crate::base::{Error, FrontEnd};
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Anchor, SprtOutcome, Summary, Tally, place_anchors};
 use crate::output::report;
-use crate::stats::{Counts, Sprt, StopRule};
+use crate::stats::{Counts, Sprt, StopRule, Stopping};
 
 pub(crate) struct Request<'a> {
     pub(crate) paths: &'a [PathBuf],
@@ -36,6 +36,8 @@ pub(crate) struct Request<'a> {
     pub(crate) opponent: Option<&'a str>,
     /// Without one, a run's folder supplies its own.
     pub(crate) test: Option<Sprt>,
+    /// Replaces the rule of a stored test.
+    pub(crate) stopping: Option<Stopping>,
     pub(crate) anchors: &'a [Anchor],
     pub(crate) tables: &'a [By],
     pub(crate) csv: Option<&'a Path>,
@@ -79,7 +81,7 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
         Some(anchors) if request.anchors.is_empty() => anchors,
         _ => place_anchors(request.anchors, &pool.names)?,
     };
-    let test = choose_test(request.test, &mut pool);
+    let test = choose_test(request, &mut pool)?;
     let mut diagnosis =
         (request.in_words || page.is_some()).then(|| Diagnosis::new(pool.names.clone(), test));
     let mut breakdowns: Vec<_> = request.tables.iter().map(|&by| Breakdown::new(by)).collect();
@@ -133,9 +135,18 @@ fn targets(request: &Request<'_>, pool: &Pool) -> Result<(Option<Target>, Option
     Ok((csv, request.report.map(|path| Target::new("--report", path, &taken)).transpose()?))
 }
 
-fn choose_test(given: Option<Sprt>, pool: &mut Pool) -> Option<Sprt> {
-    let mut stored = pool.members.iter().filter_map(|member| member.source.run.as_ref()?.settings.sprt);
-    let test = given.or_else(|| stored.next())?;
+fn choose_test(request: &Request<'_>, pool: &mut Pool) -> Result<Option<Sprt>, Error> {
+    let &Request { test: given, stopping, .. } = request;
+    let stored = pool.members.iter().filter_map(|member| member.source.run.as_ref()?.settings.sprt);
+    let mut stored = stored.map(|test| test.with_stopping(stopping.unwrap_or(test.stopping())));
+    let Some(test) = given.or_else(|| stored.next()) else {
+        return match stopping {
+            Some(_) => Err(Error::input(
+                "--stopping says when a test stops, and these games store none; add --sprt ELO0,ELO1",
+            )),
+            None => Ok(None),
+        };
+    };
     let obstacle = if pool.names.len() == 1 {
         "an SPRT needs two engines, and self-play has one"
     } else if pool.names.len() > 2 {
@@ -143,10 +154,10 @@ fn choose_test(given: Option<Sprt>, pool: &mut Pool) -> Option<Sprt> {
     } else if given.is_none() && stored.any(|other| other != test) {
         "the runs had different tests, so none is replayed; choose one with --sprt"
     } else {
-        return Some(test);
+        return Ok(Some(test));
     };
     pool.warnings.push(obstacle.into());
-    None
+    Ok(None)
 }
 
 /// Counts every game. Also returns the counts at which the LLR first left its bounds.
@@ -192,9 +203,15 @@ fn stop_early(outcome: &mut SprtOutcome, stop: &Counts, all: &Counts) -> Option<
     }
     let verdict_of_all = outcome.verdict;
     outcome.stop_at(stop);
+    // A bounded test's bounds have moved since.
+    let change = if outcome.test.stopping().is_classic() {
+        "is no longer past that bound"
+    } else {
+        "would not give that verdict"
+    };
     (verdict_of_all != outcome.verdict).then(|| {
         format!(
-            "the test would have stopped after {} games, but the LLR of all {} is no longer past that bound",
+            "the test would have stopped after {} games, but the LLR of all {} {change}",
             stop.game_count(),
             all.game_count()
         )
