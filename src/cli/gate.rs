@@ -20,10 +20,10 @@ pub(super) struct Args {
     /// Pass if the engines play the same moves in each of the first N pairs; 0 turns this off
     #[arg(long, value_name = "N", default_value_t = GateRules::default().identical_pairs, help_heading = "Gate")]
     identical_pairs: u64,
-    /// Fail if the candidate is surely more than this much slower, in nodes a second
+    /// Fail if the candidate is surely more than this much slower, in nodes a second [default: 10, if it plays the same moves]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent, help_heading = "Gate")]
     max_slowdown: Option<f64>,
-    /// Exit 0 when the games, the time or the openings run out
+    /// Exit 0 when the games, the time or the openings run out, unless the candidate is surely weaker
     #[arg(long, help_heading = "Gate")]
     allow_inconclusive: bool,
     #[command(flatten)]

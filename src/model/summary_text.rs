@@ -82,7 +82,7 @@ impl Summary {
         }
         if let Some(gate) = &self.gate {
             gate.method.iter().for_each(|method| line("Tested with", method.clone()));
-line("Speed", gate.speed_text());
+            line("Speed", gate.speed_text());
             line(GATE_LABEL, gate.to_string());
         }
         lines

@@ -7,7 +7,7 @@ use crate::base::{FrontEnd, Notice};
 use crate::chess::Color;
 use crate::model::{Explanation, GateOutcome, GateReason, GateRules, Row, Status, Summary};
 use crate::referee::Termination;
-use crate::stats::{SpeedSample, Verdict, is_significantly_more};
+use crate::stats::{SpeedSample, Sprt, StopRule, Verdict, is_significantly_more};
 
 const CANDIDATE: usize = 0;
 const NOTABLE_SPEED: f64 = 1.1;
@@ -220,6 +220,10 @@ impl Judge {
                     _ => false,
                 };
                 let passed = reached_a_limit && self.rules.allow_inconclusive;
+                let is_below = |test: &Sprt| passed && StopRule::new(*test).is_surely_below(&summary.counts);
+                if let Some(test) = summary.sprt.map(|outcome| outcome.test).filter(is_below) {
+                    return (false, GateReason::Weaker, Explanation::SurelyWeaker { games, test });
+                }
                 (passed, GateReason::Inconclusive, Explanation::NoVerdict { games, status })
             }
         }

@@ -56,7 +56,8 @@ impl Gate {
         self
     }
 
-    /// Passes when the games, the time or the openings run out without a verdict.
+    /// Passes when the games, the time or the openings run out without a verdict, unless the candidate is
+    /// surely below the lower bound.
     pub fn allow_inconclusive(mut self) -> Self {
         self.rules.allow_inconclusive = true;
         self

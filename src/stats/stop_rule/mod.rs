@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::boundary::Boundary;
 use super::counts::Z_95;
 use super::information::{Information, observations};
-use super::likelihood::{self, Hypothesis};
-use super::{Counts, Population, Sprt, Stopping, Verdict};
+use super::likelihood::Hypothesis;
+use super::{Counts, Population, Sprt, Stopping, Verdict, likelihood};
 
 /// Before this many pairs or single games the LLR is far from a Brownian motion, so a bounded test
 /// keeps its bounds at their widest.
@@ -104,7 +104,7 @@ impl StopRule {
     /// Whether a 95% interval of the true Elo, on the test's scale, lies wholly below `elo0`.
     ///
     /// The interval is the likelihood ratio's, which a sweep has too.
-    #[allow(dead_code)]
+
     pub(crate) fn is_surely_below(&self, counts: &Counts) -> bool {
         // Few results must show more, as in Student's test: a sweep needs six, as a sign test does.
         let scarcity = 5.0 / observations(counts);
