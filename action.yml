@@ -19,13 +19,13 @@ inputs:
   sprt:
     description: The SPRT bounds, as ELO0,ELO1
   nodes:
-    description: The node limit per move
+    description: A node limit per move. By default the gate chooses a limit; with one given, it checks neither speed nor clock use
   tc:
-    description: A time control, such as 2+0.02, to use instead of the node limit
+    description: A time control, such as 2+0.02, in place of the limit that the gate would choose
   max-time:
     description: A time limit, such as 45m. Build time counts towards it
   max-slowdown:
-    description: Fail if the candidate is more than this many percent slower than the base, with 95% confidence
+    description: Fail if the candidate is more than this many percent slower than the base, with 95% confidence, even if it is stronger
   allow-inconclusive:
     description: Pass if the games, the time or the openings run out before the SPRT has a verdict
     default: "false"

@@ -81,7 +81,7 @@ fn prepare(args: &Args, session: &Session, began: Instant) -> Result<Option<(Run
         ..GateRules::default()
     };
     gate::complete(&mut settings, play.limits.engine_limits(), rules)?;
-    if settings.gate.as_ref().is_some_and(|rules| !rules.has_given_limit) {
+    if !settings.setup.is_timed() {
         output::note("Taking a first look at both engines");
     }
     let preparation = Preparation { began, stop: session.stop_flag() };

@@ -43,6 +43,7 @@ items!(Gate {
     max_slowdown: fn(Gate, f64) -> Gate;
     identical_pairs: fn(Gate, u64) -> Gate;
     allow_inconclusive: fn(Gate) -> Gate;
+    first_look: fn(Gate) -> Gate;
     run: fn(Gate) -> Result<Summary, Error>;
     assert_passes: fn(Gate) -> Summary;
 });
@@ -129,7 +130,7 @@ items!(GateOutcome {
 
 implements!(GateReason: Auto + Clone + Copy + Debug + PartialEq + Eq + Serialize + Display);
 implements!(String: From<GateReason>);
-variants!(GateReason: H1 H0 Identical Fault Slowdown Inconclusive);
+variants!(GateReason: H1 H0 Identical Fault Slowdown Inconclusive Weaker);
 
 implements!(SprtOutcome: Auto + Clone + Copy + Debug + Serialize + Display);
 items!(SprtOutcome {

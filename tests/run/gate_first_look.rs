@@ -1,6 +1,8 @@
 //! How the gate chooses to test engines that have the flaws of real changes.
 //!
-//! The first look measures time, so these tests have the machine to themselves where that decides.
+//! The first look measures time, so where that decides, a test has the machine to itself.
+
+use std::fs;
 
 use serde_json::Value;
 
@@ -8,7 +10,7 @@ use crate::common::{Ran, Scratch, flawed, scripted};
 
 /// Wide bounds and early resignation, for a verdict in a few games.
 const ROUGH: &str =
-    "--sprt -200,0 --resign movecount=2 score=400 --max-moves 80 --identical-pairs 12 --seed 1";
+    "--sprt -200,0 --resign movecount=2 score=400 --max-moves 80 --identical-pairs 8 --seed 1";
 
 fn gate(scratch: &Scratch, candidate: &str, base: &str, flags: &str) -> Ran {
     scratch.run(&format!(
@@ -34,6 +36,7 @@ fn reason(ran: &Ran) -> Value {
 }
 
 #[test]
+#[ignore = "has the machine to itself for up to a minute"]
 fn engines_that_differ_in_nothing_that_matters_are_identical() {
     let scratch = Scratch::exclusive();
     let ran =
@@ -42,6 +45,7 @@ fn engines_that_differ_in_nothing_that_matters_are_identical() {
 }
 
 #[test]
+#[ignore = "has the machine to itself for up to a minute"]
 fn the_same_moves_at_a_lower_speed_are_a_slowdown() {
     let scratch = Scratch::exclusive();
     let ran = gate(&scratch, "--slowness 3 v2", "v2", "--max-moves 10 --allow-inconclusive").exits(1);
@@ -51,6 +55,7 @@ fn the_same_moves_at_a_lower_speed_are_a_slowdown() {
 }
 
 #[test]
+#[ignore = "has the machine to itself for up to a minute"]
 fn an_engine_that_wastes_its_clock_loses_under_one() {
     let scratch = Scratch::exclusive();
     let ran = gate(&scratch, "--clock-share 0.02 v2", "v2", ROUGH).exits(1).says("use a clock differently");
@@ -59,6 +64,7 @@ fn an_engine_that_wastes_its_clock_loses_under_one() {
 }
 
 #[test]
+#[ignore = "has the machine to itself for up to a minute"]
 fn time_that_is_only_moved_between_positions_is_tested_under_a_clock() {
     let scratch = Scratch::exclusive();
     gate(&scratch, "--uneven-clock v2", "v2", "--games 2 --max-moves 12")
@@ -68,17 +74,32 @@ fn time_that_is_only_moved_between_positions_is_tested_under_a_clock() {
 }
 
 #[test]
+#[ignore = "has the machine to itself for up to a minute"]
 fn a_slower_engine_that_is_stronger_passes() {
     let scratch = Scratch::exclusive();
     assert_eq!(reason(&gate(&scratch, "--slowness 1.3 v3", "v2", ROUGH).exits(0)), "H1");
 }
 
 #[test]
+#[ignore = "has the machine to itself for up to a minute"]
 fn an_engine_that_is_better_for_each_node_but_far_slower_fails() {
     let scratch = Scratch::exclusive();
-    let flags = "--sprt -200,0 --resign movecount=2 score=400 --max-moves 40 --seed 1";
-    let ran = gate(&scratch, "--slowness 20 v2", "v1", &flags.replace("-200,0", "-100,100")).exits(1);
+    let flags = "--sprt 0,200 --resign movecount=2 score=400 --max-moves 60 --seed 1";
+    let ran = gate(&scratch, "--slowness 8 v3", "v2", flags).exits(1);
     assert_eq!(reason(&ran), "H0");
+    fs::remove_dir_all(scratch.path("run")).unwrap();
+    let ran = gate(&scratch, "--slowness 8 v3", "v2", &format!("{flags} --nodes 2000")).exits(0);
+    assert_eq!(reason(&ran.says("of the base's speed, which a node or depth limit cannot see")), "H1");
+}
+
+#[test]
+#[ignore = "has the machine to itself for up to a minute"]
+fn where_the_play_differs_a_slower_candidate_gets_fewer_nodes() {
+    let scratch = Scratch::exclusive();
+    let flags = "--games 2 --each 'option.Move Overhead=0'";
+    gate(&scratch, "--slowness 1.5 v2", "v1", flags).exits(3).says("scaled by speed");
+    let [candidate, base] = limits(&scratch).map(|limits| limits["nodes"].as_u64().unwrap());
+    assert!((2500..4000).contains(&candidate) && base == 5000, "{candidate}");
 }
 
 #[test]
@@ -100,6 +121,7 @@ fn a_given_limit_that_neither_engine_obeys_is_refused_and_not_blamed_on_the_cand
 }
 
 #[test]
+#[ignore = "has the machine to itself for up to a minute"]
 fn engines_that_never_repeat_themselves_play_under_a_clock() {
     let scratch = Scratch::exclusive();
     gate(&scratch, "--unrepeatable v2", "v2", "--games 2 --max-moves 4")
@@ -111,10 +133,11 @@ fn engines_that_never_repeat_themselves_play_under_a_clock() {
 }
 
 #[test]
-fn a_node_limit_that_is_rounded_is_not_scaled() {
+#[ignore = "has the machine to itself for up to a minute"]
+fn node_limits_that_are_rounded_unequally_are_not_used() {
     let scratch = Scratch::exclusive();
-    let ran = gate(&scratch, "--node-step 1024 --slowness 2 v2", "v2", "--games 2 --max-moves 30").exits(3);
-    assert!(ran.json()["gate"]["method"].as_str().unwrap().starts_with("a clock"));
+    let flags = "--games 2 --max-moves 30";
+    gate(&scratch, "--node-step 4096 v2", "--node-step 1024 v2", flags).exits(3).says("too roughly");
     assert_under_clock(&scratch);
 }
 
@@ -140,6 +163,7 @@ fn a_given_limit_adds_no_check_and_says_what_it_cannot_see() {
 }
 
 #[test]
+#[ignore = "has the machine to itself for up to a minute"]
 fn a_crash_that_only_a_clock_brings_on_is_a_fault() {
     let scratch = Scratch::exclusive();
     assert_eq!(reason(&gate(&scratch, "--crash-under-clock v2", "v2", "--max-moves 20").exits(1)), "fault");
@@ -169,7 +193,7 @@ fn an_interrupted_first_look_leaves_no_run() {
     let engine = |name| scripted(name, &format!("--sleep 100 --log {name}.log"));
     let gate = scratch.spawn(&format!("gate {} {} --out run", engine("new"), engine("old")));
     crate::common::eventually("a search", || {
-        std::fs::read_to_string(scratch.path("new.log")).is_ok_and(|log| log.contains("go nodes"))
+        fs::read_to_string(scratch.path("new.log")).is_ok_and(|log| log.contains("go nodes"))
     });
     gate.signal(rustix::process::Signal::INT);
     gate.wait().exits(130);

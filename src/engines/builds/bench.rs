@@ -35,10 +35,10 @@ pub(crate) fn check_benches(
         let Some(claimed) = claimed_nodes(&repository.message(commit)?) else { continue };
         let record = build.slot.bench(&build.binary);
         // A record that is still being written does not parse, and so counts as none.
-        if let Some(count) =
-            fs::read(&record).ok().and_then(|json| serde_json::from_slice::<Count>(&json).ok())
+        if let Some(nodes) =
+            fs::read_to_string(&record).ok().and_then(|text| text.strip_suffix('\n')?.parse().ok())
         {
-            counts.insert(record.clone(), count);
+            counts.insert(record.clone(), Ok(nodes));
         } else if !running.contains_key(&record) {
             tell(format!("Checking the {}'s bench, which should count {claimed} nodes", build.role));
             match Bench::start(&build.binary, &build.tree) {
@@ -52,8 +52,8 @@ pub(crate) fn check_benches(
         std::thread::sleep(POLL_INTERVAL);
         running.retain(|record, bench| {
             let Some(count) = bench.count(TIME_LIMIT) else { return true };
-            // If this fails, the bench only runs again.
-            let _ = serde_json::to_vec(&count).map(|json| fs::write(record, json));
+            // A failure is not kept, since a busy machine may be its cause. If this fails, the bench only runs again.
+            let _ = count.as_ref().map(|nodes| fs::write(record, format!("{nodes}\n")));
             counts.insert(record.clone(), count);
             false
         });
@@ -102,9 +102,9 @@ fn claimed_nodes(message: &str) -> Option<u64> {
 
 /// From the last line that has `N nodes`, `nodes N` or `nodes searched N`.
 fn counted_nodes(output: &str) -> Option<u64> {
-    let count = Regex::new(r"(?i)([0-9]+)[\W_]+nodes|nodes(?:[\W_]searched)?[\W_]+([0-9]+)").ok()?;
+    let count = Regex::new(r"(?i)(?:time|depth)[\W_]+[0-9]+\s+nodes[\W_]+([0-9]+)|([0-9]+)[\W_]+nodes|nodes(?:[\W_]searched)?[\W_]+([0-9]+)").ok()?;
     let found = output.lines().rev().find_map(|line| count.captures(line))?;
-    found.get(1).or(found.get(2))?.as_str().parse().ok()
+    found.iter().skip(1).flatten().next()?.as_str().parse().ok()
 }
 
 #[cfg(test)]
@@ -133,6 +133,7 @@ mod tests {
     fn counts_are_read_in_each_layout() {
         for output in [
             "[# 1] 20 cp 17 nodes 5 nps\nOVERALL: 900 ms 4321 nodes 77 nps\n",
+            "depth 9 time 900 nodes 4321 nps 77\n",
             "Nodes searched  : 4321\nNodes/second    : 77\n",
             "TIME:  900 milliseconds\nNODES: 4321\nNPS:   77\n",
         ] {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::Notice;
+use crate::referee::Termination;
 
 /// `run.json` stores it, so that a resumed gate goes on as it began.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -10,8 +11,10 @@ pub(crate) struct FirstLook {
     pub(crate) method: Method,
     pub(crate) repeats: Repeats,
     pub(crate) speed: Option<Speed>,
-    /// How the candidate crashed or played an illegal move, if it did and the base did not.
+    /// How the candidate crashed or played an illegal move, if it did and the base did not do the same.
     pub(crate) fault: Option<String>,
+    /// The ways in which the base did.
+    pub(crate) base_failures: Vec<Termination>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,8 +38,11 @@ pub(crate) enum ClockReason {
     IgnoresNodes(Vec<String>),
     DoesNotRepeat,
     ClockUseDiffers,
+    QuickClockUnused,
     OnlyLongSearchesDiffer,
+    ForfeitsInLongSearches,
     CoarseNodeLimit,
+    SpeedUnclear,
     TooLittleTime,
 }
 
@@ -60,6 +66,11 @@ pub(crate) struct Speed {
 impl Speed {
     /// Two runs of one binary differ by this much.
     const NEGLIGIBLE: f64 = 0.02;
+
+    /// Whether it is known to within 5%.
+    pub(crate) fn is_precise(self) -> bool {
+        self.interval.1 < 1.05 * self.ratio
+    }
 
     /// The ratio, if it surely is not 1.
     pub(crate) fn difference(self) -> Option<f64> {
@@ -122,7 +133,12 @@ impl ClockReason {
             Self::DoesNotRepeat => "games under a node limit do not repeat".into(),
             Self::ClockUseDiffers => "the engines use a clock differently".into(),
             Self::OnlyLongSearchesDiffer => "the play differs only in longer searches".into(),
-            Self::CoarseNodeLimit => "the node limits are kept too roughly to be scaled by speed".into(),
+            Self::QuickClockUnused => {
+                "the engines move at once under a quick one, so their use of it is unknown".into()
+            }
+            Self::ForfeitsInLongSearches => "an engine fails in longer searches".into(),
+            Self::CoarseNodeLimit => "the engines keep to a node limit too roughly for it to be fair".into(),
+            Self::SpeedUnclear => "the speed could not be measured to within 5%".into(),
             Self::TooLittleTime => "there was too little time to show that a node limit would be fair".into(),
         }
     }

@@ -29,11 +29,13 @@ pub(crate) struct Judge {
 impl Judge {
     pub(crate) fn new(rules: GateRules) -> Self {
         let identical_pairs = (rules.identical_pairs > 0).then_some(0);
+        let in_first_look = rules.first_look.iter().flat_map(|look| &look.base_failures);
         Self {
+            failures: in_first_look.map(|&kind| (kind, [0, 1])).collect(),
             rules,
             identical_pairs,
             time_losses: [0; 2],
-            failures: BTreeMap::new(),
+
             fatal_failure: None,
             pairs: 0,
             base_forfeits: 0,
@@ -85,14 +87,8 @@ impl Judge {
             .find(|&[candidate, base]| base > 0 && is_significantly_more(candidate, base))
     }
 
-    /// The candidate's fault in the first look, unless the base has failed since.
     fn first_look_fault(&self) -> Option<&str> {
-        self.rules
-            .first_look
-            .as_ref()?
-            .fault
-            .as_deref()
-            .filter(|_| self.failures.values().all(|counts| counts[1] == 0))
+        self.rules.first_look.as_ref()?.fault.as_deref()
     }
 
     fn method(&self) -> Option<&Method> {

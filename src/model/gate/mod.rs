@@ -2,6 +2,8 @@
 
 mod first_look;
 mod judge;
+#[cfg(test)]
+mod tests;
 
 use sha2::{Digest, Sha256};
 

@@ -9,7 +9,8 @@ use super::clock;
 use super::probe::{Probe, forfeits, moves_and_seconds, pair};
 use crate::base::Error;
 use crate::formats::Opening;
-use crate::model::Played;
+use crate::model::gate::ClockReason;
+use crate::model::{DEFAULT_CLOCK, Played};
 use crate::stats::{SpeedSample, excess};
 
 /// As the clock stands early and late in one of the gate's games.
@@ -20,7 +21,7 @@ const LEAST_PAIRS: u32 = 10;
 /// Different searches end their iterations at different times, which moves the mean this far.
 const LARGEST_MEAN_RATIO: f64 = 1.12;
 /// Engines that answer faster than this, in seconds a move, take no notice of the clock.
-const INSTANT: f64 = 0.002;
+pub(super) const INSTANT: f64 = 0.002;
 /// Two times are apart by more than noise if one exceeds this multiple of the other, plus a millisecond.
 const APART: f64 = 1.05;
 /// It is tested after each position, so this is far below the wanted rate of false alarms.
@@ -28,15 +29,15 @@ const SIGNIFICANCE: f64 = 2e-4;
 /// A speed that is measured slightly wrong separates a few positions too.
 const LEAST_SEPARATED_SHARE: f64 = 0.08;
 
-/// Whether they use a clock alike, or `None` if the time ran out too soon to tell.
+/// Why the engines must play under a clock, unless they use one alike.
 ///
 /// Engines that play the same moves are compared position by position, each with a clock for its
 /// own `speed`. For others, `speed` is `None`, and only the mean time can be compared.
-pub(super) fn is_alike(
+pub(super) fn compare(
     probe: &mut Probe<'_>,
     positions: &[Opening],
     speed: Option<f64>,
-) -> Result<Option<bool>, Error> {
+) -> Result<Option<ClockReason>, Error> {
     let mut comparison = Comparison { speed, ..Comparison::default() };
     let (mut positions, repeats) = (positions.iter().cycle(), if speed.is_some() { 2 } else { 1 });
     for base_clock in CLOCKS.map(clock) {
@@ -49,11 +50,24 @@ pub(super) fn is_alike(
             if comparison.surely_differs() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         if comparison.surely_differs() {
-            return Ok(Some(false));
+            return Ok(Some(ClockReason::ClockUseDiffers));
         }
     }
-    Ok((comparison.pairs >= LEAST_PAIRS)
-        .then(|| comparison.is_instant() || comparison.means.ratio().is_some_and(is_near_one)))
+    if comparison.pairs < LEAST_PAIRS {
+        return Ok(Some(ClockReason::TooLittleTime));
+    }
+    if !comparison.is_instant() {
+        return Ok(
+            (!comparison.means.ratio().is_some_and(is_near_one)).then_some(ClockReason::ClockUseDiffers)
+        );
+    }
+    // Engines that keep a large reserve begin to think only under a longer clock.
+    let jobs = positions.take(1).cloned().map(pair).collect();
+    let played = probe.play(probe.short_games([clock(DEFAULT_CLOCK); 2], 2), 1, jobs)?;
+    let thinks = |(moves, seconds): (f64, f64)| seconds >= 5.0 * INSTANT * moves;
+    let ignore_any_clock =
+        played.first().is_some_and(|pair| !moves_and_seconds(pair).into_iter().any(thinks));
+    Ok((!ignore_any_clock).then_some(ClockReason::QuickClockUnused))
 }
 
 fn is_near_one(ratio: f64) -> bool {
@@ -92,7 +106,7 @@ impl Comparison {
             let plies: Option<Vec<_>> = games.iter().map(|game| game.plies.get(ply)).collect();
             let Some(plies) = plies else { break };
             // The engines take turns at each position, and the candidate is White in the first game.
-            let scales = if (first_mover + ply) % 2 == 0 { [scale, 1.0] } else { [1.0, scale] };
+            let scales = if (first_mover + ply).is_multiple_of(2) { [scale, 1.0] } else { [1.0, scale] };
             self.separation
                 .add(std::array::from_fn(|game| plies[game].time.as_secs_f64() * scales[game % 2]));
             if plies.iter().any(|other| other.played != plies[0].played) {

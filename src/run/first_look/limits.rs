@@ -1,6 +1,7 @@
 //! Whether the engines keep to a node limit, and to a quick clock.
 
-use super::probe::{Probe, against_itself, forfeits, node_limit, plies_by};
+use super::clock_use::INSTANT;
+use super::probe::{Probe, against_itself, forfeits, moves_and_seconds, node_limit, plies_by};
 use crate::base::{Error, Seconds};
 use crate::formats::Opening;
 use crate::model::gate::DEFAULT_NODES;
@@ -75,13 +76,18 @@ pub(super) fn stalls(
     Ok(games.map_or([false; 2], |games| games.each_ref().map(stalled)))
 }
 
-/// Whether the base loses on time under this clock, as an engine in a slow language may.
-pub(super) fn base_loses_on_time(
+/// Whether the base can play under this clock. An engine in a slow language may lose on time, and one
+/// that keeps a large reserve may not search at all.
+pub(super) fn base_can_use(
     probe: &mut Probe<'_>,
     clock: EngineLimits,
     opening: &Opening,
 ) -> Result<bool, Error> {
     let played =
         probe.play(probe.short_games([clock; 2], 30), 1, vec![against_itself(1, opening.clone())])?;
-    Ok(played.iter().flat_map(forfeits).any(|(_, game)| game.outcome.termination == Termination::TimeForfeit))
+    Ok(played.iter().all(|game| {
+        let (moves, seconds) = moves_and_seconds(game)[1];
+        seconds >= INSTANT * moves
+            && forfeits(game).all(|(_, game)| game.outcome.termination != Termination::TimeForfeit)
+    }))
 }

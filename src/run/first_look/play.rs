@@ -8,7 +8,7 @@ use crate::model::gate::{FirstLook, Repeats};
 use crate::referee::{EngineLimits, Ply};
 use crate::run::starts::Starts;
 
-const MOVES_REPEATED: u32 = 30;
+const MOVES_REPEATED: u32 = 60;
 /// Odd, so that the positions have both sides to move.
 const PLIES_BETWEEN_POSITIONS: usize = 7;
 /// In centipawns. In a game that is decided, searches often end early.
@@ -30,12 +30,13 @@ pub(super) fn check_repeats(
             set_restarts(probe, asked_for);
             Ok(Repeats::No(still))
         }
-        _ => Ok(Repeats::OnlyAfterRestart(varying)),
+        Some(_) => Ok(Repeats::OnlyAfterRestart(varying)),
+        None => Ok(Repeats::Unknown),
     }
 }
 
 /// Returns the settings that it replaced.
-fn set_restarts(probe: &mut Probe<'_>, restarts: [bool; 2]) -> [bool; 2] {
+pub(super) fn set_restarts(probe: &mut Probe<'_>, restarts: [bool; 2]) -> [bool; 2] {
     [0, 1].map(|engine| std::mem::replace(&mut probe.setup.engines[engine].restart, restarts[engine]))
 }
 

@@ -1,5 +1,6 @@
 //! Plays the first look's games on this machine, under limits of its choosing. None is recorded.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -12,7 +13,7 @@ use crate::referee::{Adjudication, EngineLimits, GameRecord, Ply, Termination};
 use crate::workers::{LocalWorkforce, Window};
 
 const TICK: Duration = Duration::from_millis(50);
-/// For games that are played to their end, and take far less unless an engine is very slow.
+/// A step takes far less, unless an engine is very slow.
 const LONGEST_STEP: Duration = Duration::from_secs(60);
 /// What the measurements take together, given all the time that they want.
 const MEASURING_TIME: Duration = Duration::from_secs(40);
@@ -22,8 +23,8 @@ pub(super) struct Probe<'a> {
     pub(super) setup: Setup,
     /// For games whose times are not measured.
     pub(super) threads: usize,
-    /// By engine: its first crash or illegal move.
-    pub(super) failures: [Option<String>; 2],
+    /// By engine: its first crash, and its first illegal move.
+    pub(super) failures: [BTreeMap<Termination, String>; 2],
     stop: &'a AtomicBool,
     deadline: Option<Instant>,
     /// Below 1 where the gate's time limit is short.
@@ -82,7 +83,7 @@ impl<'a> Probe<'a> {
         Self {
             setup,
             threads,
-            failures: [None, None],
+            failures: Default::default(),
             stop,
             deadline: time.map(|time| now + time),
             time_share,
@@ -104,33 +105,38 @@ impl<'a> Probe<'a> {
         threads: usize,
         jobs: Vec<Job>,
     ) -> Result<Vec<Played>, Error> {
-        let (mut all, time) = (Vec::new(), LONGEST_STEP + setup.rules.stall_timeout.get());
-        self.run(setup, threads.min(jobs.len()), time, jobs.into_iter(), |played| {
+        let mut all = Vec::new();
+        self.run(setup, threads.min(jobs.len()), jobs.into_iter(), |played| {
             all.push(played);
             ControlFlow::Continue(())
         })?;
         Ok(all)
     }
 
-    /// Plays one game at a time, so that none disturbs another's times, until `take` has enough.
+    /// Plays one game at a time, so that none disturbs another's times, until `take` has enough or
+    /// the time is up. The last job is played to its end, so that a hang in it is seen.
     pub(super) fn measure(
         &mut self,
         setup: Setup,
         time: Duration,
         jobs: impl Iterator<Item = Job>,
-        take: impl FnMut(Played) -> ControlFlow<()>,
+        mut take: impl FnMut(Played) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        self.run(setup, 1, time.mul_f64(self.time_share), jobs, take)
+        let end = Instant::now() + time.mul_f64(self.time_share);
+        self.run(setup, 1, jobs, |played| {
+            take(played)?;
+            if Instant::now() < end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })
     }
 
     fn run(
         &mut self,
         setup: Setup,
         threads: usize,
-        time: Duration,
         jobs: impl Iterator<Item = Job>,
         mut take: impl FnMut(Played) -> ControlFlow<()>,
     ) -> Result<(), Error> {
+        let time = LONGEST_STEP + setup.rules.stall_timeout.get();
         let end = self.deadline.into_iter().fold(Instant::now() + time, Instant::min);
         let mut window = Window::new(Box::new(LocalWorkforce::start(setup, threads, Default::default())?));
         let mut jobs = jobs.zip(0..).map(|(job, index)| Job { index, ..job });
@@ -165,7 +171,7 @@ impl<'a> Probe<'a> {
                     (&self.setup.engines[engine].name, game.final_position(&played.job.opening));
                 let (termination, detail, fen) =
                     (game.outcome.termination, fault.printable_detail(), position.fen());
-                self.failures[engine].get_or_insert_with(|| {
+                self.failures[engine].entry(termination).or_insert_with(|| {
                     format!("in the first look, {name} forfeited by {termination}: {detail}, in {fen}")
                 });
             }

@@ -104,7 +104,6 @@ impl StopRule {
     /// Whether a 95% interval of the true Elo, on the test's scale, lies wholly below `elo0`.
     ///
     /// The interval is the likelihood ratio's, which a sweep has too.
-
     pub(crate) fn is_surely_below(&self, counts: &Counts) -> bool {
         // Few results must show more, as in Student's test: a sweep needs six, as a sign test does.
         let scarcity = 5.0 / observations(counts);

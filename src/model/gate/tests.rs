@@ -1,0 +1,70 @@
+use super::*;
+use crate::base::FrontEnd;
+use crate::model::{GateReason, Row, Summary};
+use crate::referee::Termination::{self, Crash, IllegalMove};
+use crate::stats::Counts;
+
+fn judge(fault: Option<&str>, base_failures: &[Termination]) -> Judge {
+    let (fault, base_failures) = (fault.map(str::to_owned), base_failures.to_vec());
+    let look =
+        FirstLook { method: Method::EqualNodes, repeats: Repeats::Yes, speed: None, fault, base_failures };
+    Judge::new(GateRules { first_look: Some(look), identical_pairs: 0, ..GateRules::default() })
+}
+
+/// The candidate fails in the first game as given, and the base in the second.
+fn add_pair(judge: &mut Judge, failures: [Option<Termination>; 2]) {
+    let [first, second] = [0, 1].map(|engine| Row {
+        engines: [engine, 1 - engine],
+        termination: failures[engine],
+        at_fault: failures[engine].map(|_| crate::chess::Color::White),
+        ..Row::default()
+    });
+    judge.add_pair([&first, &second], true);
+}
+
+fn decision(judge: &Judge) -> Option<GateReason> {
+    let summary = Summary::of_counts(Counts::pairs([0; 5]), None);
+    judge.is_decided().then(|| judge.outcome(&summary, None, FrontEnd::Library).reason)
+}
+
+#[test]
+fn only_the_same_kind_of_failure_in_the_base_excuses_the_candidate() {
+    for (in_look, in_pair, expected) in [
+        (&[][..], None, Some(GateReason::Fault)),
+        (&[], Some(IllegalMove), Some(GateReason::Fault)),
+        (&[IllegalMove], None, Some(GateReason::Fault)),
+        (&[], Some(Crash), None),
+        (&[Crash], None, None),
+    ] {
+        let mut judge = judge(None, in_look);
+        add_pair(&mut judge, [Some(Crash), in_pair]);
+        assert_eq!(decision(&judge), expected, "{in_look:?} {in_pair:?}");
+    }
+}
+
+#[test]
+fn a_shared_failure_is_the_candidates_once_it_has_far_more() {
+    let mut judge = judge(None, &[Crash]);
+    let pairs = (1..100).find(|_| {
+        add_pair(&mut judge, [Some(Crash), None]);
+        judge.is_decided()
+    });
+    assert_eq!((pairs, decision(&judge)), (Some(13), Some(GateReason::Fault)));
+}
+
+#[test]
+fn a_fault_in_the_first_look_fails_the_gate_though_it_does_not_recur() {
+    let mut judge = judge(Some("it crashed"), &[]);
+    for _ in 0..FirstLook::PAIRS {
+        assert_eq!(decision(&judge), None);
+        add_pair(&mut judge, [None, None]);
+    }
+    assert_eq!(decision(&judge), Some(GateReason::Fault));
+}
+
+#[test]
+fn without_a_first_look_any_failure_is_the_candidates() {
+    let mut judge = Judge::new(GateRules::default());
+    add_pair(&mut judge, [Some(Crash); 2]);
+    assert_eq!(decision(&judge), Some(GateReason::Fault));
+}
