@@ -27,7 +27,7 @@ fn limits(scratch: &Scratch) -> [Value; 2] {
 #[track_caller]
 fn assert_under_clock(scratch: &Scratch) {
     for limits in limits(scratch) {
-        assert_eq!((&limits["tc"], &limits["nodes"]), (&"1+0.01".into(), &Value::Null));
+        assert_eq!((&limits["tc"], &limits["nodes"]), (&"2+0.02".into(), &Value::Null));
     }
 }
 
@@ -42,6 +42,7 @@ fn engines_that_differ_in_nothing_that_matters_are_identical() {
     let ran =
         gate(&scratch, "--node-step 1 v2", "v2", ROUGH).exits(0).says("the use of a clock are the same");
     assert_eq!((reason(&ran), &ran.json()["warnings"]), ("identical".into(), &serde_json::json!([])));
+    assert_eq!(scratch.read_json("run/run.json")["engines"][0]["restart"], true);
 }
 
 #[test]
@@ -109,7 +110,7 @@ fn engines_that_know_no_node_limit_play_under_a_clock() {
     let ran = gate(&scratch, "--no-node-limit v3", "--no-node-limit v2", flags).exits(3);
     assert_eq!(reason(&ran.says("a node limit is not obeyed by new or old")), "inconclusive");
     assert_under_clock(&scratch);
-    scratch.run("resume run --games 4").exits(3).says("a node limit is not obeyed").says("new (1+0.01)");
+    scratch.run("resume run --games 4").exits(3).says("a node limit is not obeyed").says("new (2+0.02)");
 }
 
 #[test]

@@ -35,7 +35,6 @@ impl Judge {
             rules,
             identical_pairs,
             time_losses: [0; 2],
-
             fatal_failure: None,
             pairs: 0,
             base_forfeits: 0,

@@ -13,9 +13,10 @@ use crate::model::gate::ClockReason;
 use crate::model::{DEFAULT_CLOCK, Played};
 use crate::stats::{SpeedSample, excess};
 
-/// As the clock stands early and late in one of the gate's games.
-const CLOCKS: [&str; 2] = [super::QUICK_CLOCK, "0.3+0.01"];
-const TIME_A_CLOCK: Duration = Duration::from_secs(7);
+/// As the clock stands in the middle of one of the gate's games, and at the end, where searches reach
+/// their hard limit.
+const CLOCKS: [&str; 2] = ["1+0.02", "0.15+0.02"];
+const TIME_A_CLOCK: Duration = Duration::from_secs(8);
 const PAIRS_A_CLOCK: usize = 100;
 const LEAST_PAIRS: u32 = 10;
 /// Different searches end their iterations at different times, which moves the mean this far.

@@ -21,7 +21,8 @@ use crate::model::gate::{ClockReason, DEFAULT_NODES, FirstLook, Method, Repeats}
 use crate::model::{DEFAULT_CLOCK, GateRules, Played, Settings};
 use crate::referee::EngineLimits;
 
-const QUICK_CLOCK: &str = "1+0.01";
+/// Under a shorter one, a gain that needs a long search, such as a new history table, may not show.
+const QUICK_CLOCK: &str = "2+0.02";
 /// So that a busy machine does not cost games.
 const TIME_MARGIN: Duration = Duration::from_millis(100);
 /// A limit that the user gave is lowered to these for the look, to keep it short.
@@ -203,6 +204,10 @@ fn set_limits(probe: &mut Probe<'_>, starts: &Starts, look: &FirstLook) -> Resul
         (Method::ScaledNodes, Some(speed)) => {
             let steps = (speed.ratio * (DEFAULT_NODES / NODE_STEP) as f64).round().max(1.0);
             probe.setup.engines[0].limits.nodes = Some(steps as u64 * NODE_STEP);
+        }
+        // One pair that differs undoes `identical`, and a rare leak does not show in ten.
+        (Method::SamePlay, _) => {
+            play::set_restarts(probe, [true; 2]);
         }
         _ => {}
     }
