@@ -66,3 +66,15 @@ fn a_stored_bounded_test_resumes_to_the_same_stop() {
     assert_eq!((&resumed["sprt"], &resumed["fingerprint"]), (&fresh["sprt"], &fresh["fingerprint"]));
     assert_eq!((&resumed["sprt"]["verdict"], &resumed["games"]), (&"H1".into(), &28.into()));
 }
+
+#[test]
+fn a_stored_gate_keeps_what_its_first_look_chose() {
+    let scratch = with_copy_of("gate");
+    let stored = scratch.read_json("old/summary.json")["gate"].clone();
+    let resumed = scratch.run("resume old --games 8 --json").exits(3).json();
+    for field in ["method", "speed_ratio"] {
+        assert!(!stored[field].is_null() && resumed["gate"][field] == stored[field], "{field}");
+    }
+    let fresh = scratch.json("match --engine v2 --engine v1 --nodes 5000 --max-moves 30 --seed 1 --games 8");
+    assert_eq!(resumed["fingerprint"], fresh["fingerprint"]);
+}
