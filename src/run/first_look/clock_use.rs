@@ -16,8 +16,11 @@ use crate::stats::{SpeedSample, excess};
 /// As the clock stands in the middle of one of the gate's games, and at the end, where searches reach
 /// their hard limit.
 const CLOCKS: [&str; 2] = ["1+0.02", "0.15+0.02"];
-const TIME_A_CLOCK: Duration = Duration::from_secs(8);
-const PAIRS_A_CLOCK: usize = 100;
+const ROUND_TIME: Duration = Duration::from_secs(8);
+const PAIRS_A_ROUND: usize = 100;
+/// A clock gets further rounds for as long as its results so far are this unlikely by chance.
+const SUSPICION: f64 = 0.1;
+const MOST_ROUNDS: usize = 4;
 const LEAST_PAIRS: u32 = 10;
 /// Different searches end their iterations at different times, which moves the mean this far.
 const LARGEST_MEAN_RATIO: f64 = 1.12;
@@ -44,14 +47,21 @@ pub(super) fn compare(
     for base_clock in CLOCKS.map(clock) {
         let setup =
             probe.short_games([base_clock.with_times_scaled(1.0 / speed.unwrap_or(1.0)), base_clock], 1);
-        let jobs = positions.by_ref().flat_map(|position| vec![pair(position.clone()); repeats]);
-        comparison.earlier = None;
-        probe.measure(setup, TIME_A_CLOCK, jobs.take(PAIRS_A_CLOCK), |played| {
-            comparison.add(played);
-            if comparison.surely_differs() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
-        if comparison.surely_differs() {
-            return Ok(Some(ClockReason::ClockUseDiffers));
+        // A change may show under one clock only, and the other's noise would hide it.
+        comparison.separation = Separation::default();
+        for _ in 0..MOST_ROUNDS {
+            let jobs = positions.by_ref().flat_map(|position| vec![pair(position.clone()); repeats]);
+            comparison.earlier = None;
+            probe.measure(setup.clone(), ROUND_TIME, jobs.take(PAIRS_A_ROUND), |played| {
+                comparison.add(played);
+                if comparison.surely_differs() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            if comparison.surely_differs() {
+                return Ok(Some(ClockReason::ClockUseDiffers));
+            }
+            if comparison.separation.chance() > SUSPICION {
+                break;
+            }
         }
     }
     if comparison.pairs < LEAST_PAIRS {
@@ -153,8 +163,11 @@ impl Separation {
     }
 
     fn is_significant(&self) -> bool {
-        self.by_engine as f64 >= LEAST_SEPARATED_SHARE * self.positions as f64
-            && excess(self.by_engine, self.by_engine + self.by_chance, 1.0 / 3.0) < SIGNIFICANCE
+        self.by_engine as f64 >= LEAST_SEPARATED_SHARE * self.positions as f64 && self.chance() < SIGNIFICANCE
+    }
+
+    fn chance(&self) -> f64 {
+        excess(self.by_engine, self.by_engine + self.by_chance, 1.0 / 3.0)
     }
 }
 
