@@ -29,6 +29,9 @@ struct Flags {
     /// Round a node limit up to a multiple of this
     #[arg(long, default_value_t = 1)]
     node_step: u64,
+    /// Search this many times the node limit, which makes it stronger for each node
+    #[arg(long, default_value_t = 1)]
+    node_factor: u64,
     /// Search more nodes with each game that this process has played
     #[arg(long)]
     leaky: bool,
@@ -47,7 +50,9 @@ impl Flags {
             "nodes" if self.no_node_limit => return "infinite".into(),
             "nodes" if self.leaky => 1.0 + (games % 7) as f64 / 10.0,
             "nodes" if self.unrepeatable => 0.5 + (RandomState::new().hash_one(0) % 100) as f64 / 200.0,
-            "nodes" => return format!("nodes {}", value.next_multiple_of(self.node_step)),
+            "nodes" => {
+                return format!("nodes {}", (value * self.node_factor).next_multiple_of(self.node_step));
+            }
             "wtime" | "btime" | "winc" | "binc" if self.crash_under_clock => exit(3),
             "wtime" | "btime" | "winc" | "binc" if self.uneven_clock => {
                 [0.5, 1.5][position.bytes().map(usize::from).sum::<usize>() % 2]

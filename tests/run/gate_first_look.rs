@@ -85,11 +85,12 @@ fn a_slower_engine_that_is_stronger_passes() {
 #[ignore = "has the machine to itself for up to a minute"]
 fn an_engine_that_is_better_for_each_node_but_far_slower_fails() {
     let scratch = Scratch::exclusive();
-    let flags = "--sprt 0,200 --resign movecount=2 score=400 --max-moves 60 --seed 1";
-    let ran = gate(&scratch, "--slowness 8 v3", "v2", flags).exits(1);
+    let candidate = "--node-factor 4 --slowness 4 v2";
+    let flags = "--sprt -100,100 --resign movecount=2 score=400 --max-moves 60 --seed 1 --each 'option.Move Overhead=0'";
+    let ran = gate(&scratch, candidate, "v2", flags).exits(1);
     assert_eq!(reason(&ran), "H0");
     fs::remove_dir_all(scratch.path("run")).unwrap();
-    let ran = gate(&scratch, "--slowness 8 v3", "v2", &format!("{flags} --nodes 2000")).exits(0);
+    let ran = gate(&scratch, candidate, "v2", &format!("{flags} --nodes 500")).exits(0);
     assert_eq!(reason(&ran.says("of the base's speed, which a node or depth limit cannot see")), "H1");
 }
 
