@@ -10,8 +10,9 @@ fn replay_with_python_chess(scratch: &Scratch, games: usize) {
 #[test]
 #[ignore = "needs Debian's six engines and python-chess"]
 fn each_engine_finishes_a_clocked_match() {
-    for engine in
-        ["stockfish", "ethereal-chess", "toga2", "glaurung", "fairy-stockfish", "gnuchess args=--uci"]
+    // Glaurung answers `(none)` if a busy machine stops it for a quarter of its clock, so it gets a long one.
+    let glaurung = "glaurung tc=600+1 depth=5 option.Threads=1";
+    for engine in ["stockfish", "ethereal-chess", "toga2", glaurung, "fairy-stockfish", "gnuchess args=--uci"]
     {
         let scratch = Scratch::new();
         // The margin keeps a busy machine from deciding games.
