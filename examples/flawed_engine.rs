@@ -26,9 +26,6 @@ struct Flags {
     /// Search until `stop` when given a node limit
     #[arg(long)]
     no_node_limit: bool,
-    /// Round a node limit up to a multiple of this
-    #[arg(long, default_value_t = 1)]
-    node_step: u64,
     /// Search this many times the node limit, which makes it stronger for each node
     #[arg(long, default_value_t = 1)]
     node_factor: u64,
@@ -51,7 +48,7 @@ impl Flags {
             "nodes" if self.leaky => 1.0 + (games % 7) as f64 / 10.0,
             "nodes" if self.unrepeatable => 0.5 + (RandomState::new().hash_one(0) % 100) as f64 / 200.0,
             "nodes" => {
-                return format!("nodes {}", (value * self.node_factor).next_multiple_of(self.node_step));
+                return format!("nodes {}", value * self.node_factor);
             }
             "wtime" | "btime" | "winc" | "binc" if self.crash_under_clock => exit(3),
             "wtime" | "btime" | "winc" | "binc" if self.uneven_clock => {

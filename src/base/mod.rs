@@ -19,4 +19,4 @@ pub(crate) use notice::{Forfeit, IgnoredLimit, Notice};
 pub(crate) use random::{Rng, mix};
 pub(crate) use seconds::{Seconds, roughly};
 pub(crate) use setting::{FrontEnd, Setting};
-pub(crate) use wording::{count, grouped, plural};
+pub(crate) use wording::{count, grouped, plural, printable};

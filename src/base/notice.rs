@@ -51,6 +51,7 @@ pub(crate) enum Notice {
     Cluster(ClusterNotice),
 
     // Builds.
+    SameRevisions,
     WrongBench { role: &'static str, commit: String, claimed: u64, counted: Result<u64, String> },
 }
 
@@ -215,6 +216,9 @@ impl Notice {
             ),
             Self::StoredBeforeResume(text) => text.clone(),
             Self::Cluster(notice) => notice.to_string(),
+            Self::SameRevisions => {
+                "the candidate and the base hold the same files, so this tests nothing; check --base".into()
+            }
             Self::WrongBench { role, commit, claimed, counted: Ok(counted) } => format!(
                 "the {role}'s bench counts {counted} nodes, but the message of {commit} says {claimed}; check the \
                  build command, and that the engine finds its network"

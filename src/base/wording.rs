@@ -1,4 +1,4 @@
-//! Counts in words.
+//! Counts in words, and other programs' text made fit for a message.
 
 /// `1,234,567`
 pub(crate) fn grouped(number: u64) -> String {
@@ -16,4 +16,9 @@ pub(crate) fn plural(number: u64) -> &'static str {
 /// `1 game`, `2,000 games`
 pub(crate) fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), plural(number))
+}
+
+/// The start of `text`, without the control characters that could upset a terminal or a log.
+pub(crate) fn printable(text: &str, length: usize) -> String {
+    text.chars().filter(|letter| !letter.is_control()).take(length).collect()
 }

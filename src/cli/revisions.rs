@@ -86,7 +86,9 @@ impl Revisions<'_> {
             let Some(build) = builder.build(role, revision, &output::note)? else { return Ok(None) };
             builds.push(build);
         }
-        let warnings = check_benches(repository, &builds, stop, &output::note)?;
+        let mut warnings = check_benches(repository, &builds, stop, &output::note)?;
+        let are_alike = revisions[0].commit().is_some() && trees.get(1) == trees.first();
+        warnings.extend(are_alike.then_some(Notice::SameRevisions));
         Ok(Some(Built { trees, warnings, builds }))
     }
 
@@ -101,10 +103,6 @@ impl Revisions<'_> {
         }
         if candidate.is_none() && repository.may_have_changes()? {
             revisions[0] = Revision::WorkingTree;
-        } else if trees.get(1) == trees.first() {
-            output::note(
-                "warning: the candidate and the base hold the same files, so this tests nothing; check --base",
-            );
         }
         Ok((revisions, trees))
     }

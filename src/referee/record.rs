@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::encoding;
+use crate::base::printable;
 use crate::chess::{Color, Ending, Move, Position};
 use crate::engines::{ExtraInfo, Flaw, Score};
 use crate::formats::Opening;
@@ -191,7 +192,7 @@ impl Fault {
 
     /// Short, and fit for a terminal.
     pub(crate) fn printable_detail(&self) -> String {
-        self.detail.chars().filter(|letter| !letter.is_control()).take(300).collect()
+        printable(&self.detail, 300)
     }
 
     pub(crate) fn is_exit(&self, ending: crate::base::os::Ending) -> bool {

@@ -40,7 +40,7 @@ fn reason(ran: &Ran) -> Value {
 fn engines_that_differ_in_nothing_that_matters_are_identical() {
     let scratch = Scratch::exclusive();
     let ran =
-        gate(&scratch, "--node-step 1 v2", "v2", ROUGH).exits(0).says("the use of a clock are the same");
+        gate(&scratch, "--node-factor 1 v2", "v2", ROUGH).exits(0).says("the use of a clock are the same");
     assert_eq!((reason(&ran), &ran.json()["warnings"]), ("identical".into(), &serde_json::json!([])));
     assert_eq!(scratch.read_json("run/run.json")["engines"][0]["restart"], true);
 }
@@ -95,13 +95,16 @@ fn an_engine_that_is_better_for_each_node_but_far_slower_fails() {
 }
 
 #[test]
-#[ignore = "has the machine to itself for up to a minute"]
-fn where_the_play_differs_a_slower_candidate_gets_fewer_nodes() {
-    let scratch = Scratch::exclusive();
-    let flags = "--games 2 --each 'option.Move Overhead=0'";
-    gate(&scratch, "--slowness 1.5 v2", "v1", flags).exits(3).says("scaled by speed");
-    let [candidate, base] = limits(&scratch).map(|limits| limits["nodes"].as_u64().unwrap());
-    assert!((2500..4000).contains(&candidate) && base == 5000, "{candidate}");
+fn engines_that_play_differently_get_a_clock_unless_both_are_built_in() {
+    let (scratch, flags) = (Scratch::exclusive(), "--games 2 --max-moves 6");
+    gate(&scratch, "v2", "v1", flags).exits(3).says("a clock, as the play differs");
+    assert_under_clock(&scratch);
+    fs::remove_dir_all(scratch.path("run")).unwrap();
+    scratch
+        .run(&format!("gate --engine v2 --engine v1 {flags} --out run"))
+        .exits(3)
+        .says("both engines are built in");
+    assert_eq!(limits(&scratch).map(|limits| limits["nodes"].clone()), [5000, 5000]);
 }
 
 #[test]
@@ -136,10 +139,10 @@ fn engines_that_never_repeat_themselves_play_under_a_clock() {
 
 #[test]
 #[ignore = "has the machine to itself for up to a minute"]
-fn node_limits_that_are_rounded_unequally_are_not_used() {
+fn a_gain_in_speed_alone_is_tested_under_a_clock_where_a_gain_is_required() {
     let scratch = Scratch::exclusive();
-    let flags = "--games 2 --max-moves 30";
-    gate(&scratch, "--node-step 4096 v2", "--node-step 1024 v2", flags).exits(3).says("too roughly");
+    let flags = "--sprt 0,5 --identical-pairs 0 --games 2 --max-moves 10";
+    gate(&scratch, "v2", "--slowness 1.5 v2", flags).exits(3).says("only the speed differs");
     assert_under_clock(&scratch);
 }
 

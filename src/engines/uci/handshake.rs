@@ -10,7 +10,7 @@ use super::info::Words;
 use super::options::Declared;
 use super::transcript::Transcript;
 use super::{Program, SOFT_NODES};
-use crate::base::{Cause, Error};
+use crate::base::{Cause, Error, printable};
 use crate::chess::Variant;
 
 const CHESS960: &str = "UCI_Chess960";
@@ -123,7 +123,7 @@ impl Launch<'_> {
             }
             for line in &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
                 last_output += "\n  ";
-                last_output.extend(line.chars().filter(|letter| !letter.is_control()).take(200));
+                last_output.push_str(&printable(line, 200));
             }
         }
         let cause = match no_answer {

@@ -27,8 +27,8 @@ pub(crate) enum Method {
     SlowerPlay,
     /// Equal node limits, to see the candidate's fault again.
     Fault,
+    /// For two built-in engines, which are known to rank the same under a clock.
     EqualNodes,
-    ScaledNodes,
     Clock(ClockReason),
 }
 
@@ -41,7 +41,8 @@ pub(crate) enum ClockReason {
     QuickClockUnused,
     OnlyLongSearchesDiffer,
     ForfeitsInLongSearches,
-    CoarseNodeLimit,
+    PlayDiffers,
+    SpeedDiffers,
     SpeedUnclear,
     TooLittleTime,
 }
@@ -105,8 +106,7 @@ impl FirstLook {
                 format!("equal node limits, as the moves are the same so far, but {at_speed}")
             }
             Method::Fault => "equal node limits, under which the candidate has already failed".into(),
-            Method::EqualNodes => "equal node limits, as the play differs but the speed does not".into(),
-            Method::ScaledNodes => format!("node limits scaled by speed, as the play differs, {at_speed}"),
+            Method::EqualNodes => "equal node limits, as both engines are built in".into(),
             Method::Clock(reason) => format!("a clock, as {}", reason.text()),
         };
         match self.repeats {
@@ -137,9 +137,10 @@ impl ClockReason {
                 "the engines move at once under a quick one, so their use of it is unknown".into()
             }
             Self::ForfeitsInLongSearches => "an engine fails in longer searches".into(),
-            Self::CoarseNodeLimit => "the engines keep to a node limit too roughly for it to be fair".into(),
+            Self::PlayDiffers => "the play differs, so speed is part of strength".into(),
+            Self::SpeedDiffers => "the moves are the same, and only the speed differs".into(),
             Self::SpeedUnclear => "the speed could not be measured to within 5%".into(),
-            Self::TooLittleTime => "there was too little time to show that a node limit would be fair".into(),
+            Self::TooLittleTime => "there was too little time to show that the engines play alike".into(),
         }
     }
 }

@@ -22,7 +22,7 @@ const PAIRS_A_ROUND: usize = 100;
 const SUSPICION: f64 = 0.1;
 const MOST_ROUNDS: usize = 4;
 const LEAST_PAIRS: u32 = 10;
-/// Different searches end their iterations at different times, which moves the mean this far.
+/// Searches end with an iteration, so a little noise can move the mean time this far.
 const LARGEST_MEAN_RATIO: f64 = 1.12;
 /// Engines that answer faster than this, in seconds a move, take no notice of the clock.
 pub(super) const INSTANT: f64 = 0.002;
@@ -35,22 +35,21 @@ const LEAST_SEPARATED_SHARE: f64 = 0.08;
 
 /// Why the engines must play under a clock, unless they use one alike.
 ///
-/// Engines that play the same moves are compared position by position, each with a clock for its
-/// own `speed`. For others, `speed` is `None`, and only the mean time can be compared.
+/// They play the same moves, so they are compared position by position, each with a clock for its own
+/// `speed`.
 pub(super) fn compare(
     probe: &mut Probe<'_>,
     positions: &[Opening],
-    speed: Option<f64>,
+    speed: f64,
 ) -> Result<Option<ClockReason>, Error> {
     let mut comparison = Comparison { speed, ..Comparison::default() };
-    let (mut positions, repeats) = (positions.iter().cycle(), if speed.is_some() { 2 } else { 1 });
+    let mut positions = positions.iter().cycle();
     for base_clock in CLOCKS.map(clock) {
-        let setup =
-            probe.short_games([base_clock.with_times_scaled(1.0 / speed.unwrap_or(1.0)), base_clock], 1);
+        let setup = probe.short_games([base_clock.with_times_scaled(1.0 / speed), base_clock], 1);
         // A change may show under one clock only, and the other's noise would hide it.
         comparison.separation = Separation::default();
         for _ in 0..MOST_ROUNDS {
-            let jobs = positions.by_ref().flat_map(|position| vec![pair(position.clone()); repeats]);
+            let jobs = positions.by_ref().flat_map(|position| vec![pair(position.clone()); 2]);
             comparison.earlier = None;
             probe.measure(setup.clone(), ROUND_TIME, jobs.take(PAIRS_A_ROUND), |played| {
                 comparison.add(played);
@@ -87,7 +86,7 @@ fn is_near_one(ratio: f64) -> bool {
 
 #[derive(Default)]
 struct Comparison {
-    speed: Option<f64>,
+    speed: f64,
     pairs: u32,
     forfeits: [u32; 2],
     means: SpeedSample,
@@ -100,7 +99,7 @@ struct Comparison {
 
 impl Comparison {
     fn add(&mut self, played: Played) {
-        let scale = self.speed.unwrap_or(1.0);
+        let scale = self.speed;
         forfeits(&played).for_each(|(engine, _)| self.forfeits[engine] += 1);
         if let [(moves @ 1.0.., seconds), base @ (1.0.., _)] = moves_and_seconds(&played) {
             self.means.add([(moves, seconds * scale), base]);
@@ -108,7 +107,7 @@ impl Comparison {
             self.pairs += 1;
         }
         let Some(earlier) = self.earlier.take() else {
-            self.earlier = self.speed.map(|_| played);
+            self.earlier = Some(played);
             return;
         };
         let games: Vec<_> = earlier.games.iter().chain(&played.games).collect();

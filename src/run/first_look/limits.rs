@@ -13,8 +13,6 @@ use crate::run::engine_warnings::ignored_limit;
 const STALL_TIMEOUT: Seconds = Seconds::whole(3);
 /// Ten times the nodes must give this much more search. Some engines count only every few thousand.
 const LEAST_GROWTH: f64 = 1.5;
-/// No multiple of 256 or of 1,000 lies between these.
-const CLOSE_LIMITS: [u64; 2] = [5010, 5110];
 
 /// Each engine's game against itself, or `None` if the time ran out.
 fn each_alone(probe: &mut Probe<'_>, setup: Setup, opening: &Opening) -> Result<Option<[Played; 2]>, Error> {
@@ -50,19 +48,6 @@ pub(super) fn obeys_nodes(probe: &mut Probe<'_>, opening: &Opening) -> Result<Op
             && !stalled(long)
             && mean(long) > LEAST_GROWTH * mean(short)
             && ignored_limit(&node_limit(DEFAULT_NODES), long.games[0].plies.iter()).is_none()
-    })))
-}
-
-/// By engine: whether 2% more nodes change its search. If not, a scaled limit would be rounded.
-pub(super) fn keeps_nodes_closely(
-    probe: &mut Probe<'_>,
-    opening: &Opening,
-) -> Result<Option<[bool; 2]>, Error> {
-    let mut play = |nodes| each_alone(probe, probe.short_games([node_limit(nodes); 2], 50), opening);
-    let (Some(fewer), Some(more)) = (play(CLOSE_LIMITS[0])?, play(CLOSE_LIMITS[1])?) else { return Ok(None) };
-    let search = |ply: &Ply| (ply.played, ply.score, ply.nodes);
-    Ok(Some([0, 1].map(|engine| {
-        plies_by(engine, &fewer[engine]).map(search).ne(plies_by(engine, &more[engine]).map(search))
     })))
 }
 

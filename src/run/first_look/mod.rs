@@ -1,7 +1,8 @@
 //! The gate's first look at both engines, which chooses how to test them.
 //!
-//! A clock is always fair, but slow and never the same twice. So it looks for proof that a node limit
-//! is fair too, and chooses a clock wherever that proof is lacking.
+//! A clock is always fair, but slow and never the same twice. A short node limit can prove that two
+//! engines play the same moves, but it cannot rank engines that differ: a pruning change that gains 25
+//! Elo under a clock can lose 180 at 5,000 nodes. So whatever is not shown to be the same gets a clock.
 
 mod clock_use;
 mod limits;
@@ -18,7 +19,7 @@ use super::starts::Starts;
 use crate::base::{Cause, Error};
 use crate::formats::Opening;
 use crate::model::gate::{ClockReason, DEFAULT_NODES, FirstLook, Method, Repeats};
-use crate::model::{DEFAULT_CLOCK, GateRules, Played, Settings};
+use crate::model::{DEFAULT_CLOCK, GateRules, Settings, Source};
 use crate::referee::EngineLimits;
 
 /// Under a shorter one, a gain that needs a long search, such as a new history table, may not show.
@@ -28,10 +29,6 @@ const TIME_MARGIN: Duration = Duration::from_millis(100);
 /// A limit that the user gave is lowered to these for the look, to keep it short.
 const MOST_NODES: u64 = 20_000;
 const MOST_DEPTH: u32 = 6;
-/// Longer searches than the gate's, so that the pipe and the start of a search count for little.
-const SPEED_NODES: u64 = 4 * DEFAULT_NODES;
-/// A scaled node limit is a multiple of this, since the speed is known to about 1%.
-const NODE_STEP: u64 = DEFAULT_NODES / 100;
 
 fn clock(control: &str) -> EngineLimits {
     EngineLimits {
@@ -62,7 +59,7 @@ pub(super) fn settle(
         look.repeats = check_given_limit(probe, starts)?;
     } else {
         look.method = choose(probe, starts, rules, &mut look)?;
-        set_limits(probe, starts, &look)?;
+        set_limits(probe, starts, &look.method)?;
         look.fault = candidates_fault(probe);
     }
     look.base_failures = probe.failures[1].keys().copied().collect();
@@ -116,9 +113,8 @@ fn choose(
         return Ok(Method::Fault);
     }
     if obeys != [true; 2] {
-        let names =
-            probe.setup.names().into_iter().zip(obeys).filter_map(|(name, obeys)| (!obeys).then_some(name));
-        return Ok(Method::Clock(ClockReason::IgnoresNodes(names.collect())));
+        let ignoring = probe.names_where(obeys.map(|obeys| !obeys));
+        return Ok(Method::Clock(ClockReason::IgnoresNodes(ignoring)));
     }
     look.repeats = play::check_repeats(probe, [node_limit(DEFAULT_NODES); 2], starts)?;
     match look.repeats {
@@ -137,52 +133,43 @@ fn choose(
     if pairs.len() < FirstLook::PAIRS as usize {
         return NO_TIME;
     }
-    compare(probe, &pairs, rules, look)
+    let positions = play::positions(&pairs);
+    if pairs.iter().all(is_same_play) {
+        return compare_same_play(probe, &positions, rules, look);
+    }
+    if rules.max_slowdown.is_some() {
+        look.speed = speed::measure(probe, &positions)?.speed;
+    }
+    let are_built_in =
+        probe.setup.engines.iter().all(|engine| matches!(engine.source, Source::Builtin { .. }));
+    Ok(if are_built_in { Method::EqualNodes } else { Method::Clock(ClockReason::PlayDiffers) })
 }
 
-/// Compares the speed, and the use of a clock, of engines that can be tested under a node limit.
-fn compare(
+/// Compares the speed, and the use of a clock, of engines that play the same moves.
+fn compare_same_play(
     probe: &mut Probe<'_>,
-    pairs: &[Played],
+    positions: &[Opening],
     rules: &GateRules,
     look: &mut FirstLook,
 ) -> Result<Method, Error> {
-    let (positions, is_same) = (play::positions(pairs), pairs.iter().all(is_same_play));
-    let measured = speed::measure(probe, &positions, SPEED_NODES)?;
+    let measured = speed::measure(probe, positions)?;
     if measured.has_forfeits {
         return Ok(Method::Clock(ClockReason::ForfeitsInLongSearches));
     }
     look.speed = measured.speed;
     let speed = match measured.speed {
-        _ if is_same && !measured.is_same_play => {
-            return Ok(Method::Clock(ClockReason::OnlyLongSearchesDiffer));
-        }
-        Some(speed) if is_same && speed.is_surely_slower(rules.slowdown_of_same_play()) => {
+        _ if !measured.is_same_play => return Ok(Method::Clock(ClockReason::OnlyLongSearchesDiffer)),
+        Some(speed) if speed.is_surely_slower(rules.slowdown_of_same_play()) => {
             return Ok(Method::SlowerPlay);
         }
         Some(speed) if speed.is_precise() => speed.difference(),
         _ => return Ok(Method::Clock(ClockReason::SpeedUnclear)),
     };
-    if let Some(reason) = clock_use::compare(probe, &positions, is_same.then_some(speed.unwrap_or(1.0)))? {
-        return Ok(Method::Clock(reason));
-    }
     // Where the same moves are not enough to pass, only a gain in speed can make the candidate win.
-    if is_same && (rules.identical_pairs > 0 || speed.is_none()) {
-        return Ok(Method::SamePlay);
+    if rules.identical_pairs == 0 && speed.is_some() {
+        return Ok(Method::Clock(ClockReason::SpeedDiffers));
     }
-    Ok(match (limits::keeps_nodes_closely(probe, &pairs[0].job.opening)?, speed) {
-        (None, _) => Method::Clock(ClockReason::TooLittleTime),
-        (Some([true, true]), Some(_)) => Method::ScaledNodes,
-        (Some([true, true]), None) => Method::EqualNodes,
-        (Some(_), None) if round_nodes_alike(probe, &positions)? => Method::EqualNodes,
-        _ => Method::Clock(ClockReason::CoarseNodeLimit),
-    })
-}
-
-/// Whether engines of equal speed also take equally long under the gate's own node limit.
-fn round_nodes_alike(probe: &mut Probe<'_>, positions: &[Opening]) -> Result<bool, Error> {
-    let speed = speed::measure(probe, positions, DEFAULT_NODES)?.speed;
-    Ok(speed.is_some_and(|speed| speed.is_precise() && speed.difference().is_none()))
+    Ok(clock_use::compare(probe, positions, speed.unwrap_or(1.0))?.map_or(Method::SamePlay, Method::Clock))
 }
 
 /// What the base does too is not the candidate's doing.
@@ -192,21 +179,17 @@ fn candidates_fault(probe: &Probe<'_>) -> Option<String> {
 }
 
 /// Both engines have the default node limit until now.
-fn set_limits(probe: &mut Probe<'_>, starts: &Starts, look: &FirstLook) -> Result<(), Error> {
-    match (&look.method, look.speed) {
-        (Method::Clock(_), _) => {
+fn set_limits(probe: &mut Probe<'_>, starts: &Starts, method: &Method) -> Result<(), Error> {
+    match method {
+        Method::Clock(_) => {
             let can_be_quick = limits::base_can_use(probe, clock(QUICK_CLOCK), &starts.opening(0))?;
             let chosen = clock(if can_be_quick { QUICK_CLOCK } else { DEFAULT_CLOCK });
             for engine in &mut probe.setup.engines {
                 engine.limits = EngineLimits { nodes: None, ..engine.limits }.or(chosen);
             }
         }
-        (Method::ScaledNodes, Some(speed)) => {
-            let steps = (speed.ratio * (DEFAULT_NODES / NODE_STEP) as f64).round().max(1.0);
-            probe.setup.engines[0].limits.nodes = Some(steps as u64 * NODE_STEP);
-        }
         // One pair that differs undoes `identical`, and a rare leak does not show in ten.
-        (Method::SamePlay, _) => {
+        Method::SamePlay => {
             play::set_restarts(probe, [true; 2]);
         }
         _ => {}

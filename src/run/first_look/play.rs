@@ -64,13 +64,7 @@ fn first_to_differ(probe: &Probe<'_>, first: &Played, again: &Played) -> Vec<Str
             is_named[seating[(first_mover + ply) % 2]] = true;
         }
     }
-    probe
-        .setup
-        .names()
-        .into_iter()
-        .zip(is_named)
-        .filter_map(|(name, is_named)| is_named.then_some(name))
-        .collect()
+    probe.names_where(is_named)
 }
 
 /// Plays the gate's own first pairs. If they differ only for a leak that short games did not show,

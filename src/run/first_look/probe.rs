@@ -90,6 +90,15 @@ impl<'a> Probe<'a> {
         }
     }
 
+    pub(super) fn names_where(&self, flags: [bool; 2]) -> Vec<String> {
+        self.setup
+            .names()
+            .into_iter()
+            .zip(flags)
+            .filter_map(|(name, is_set)| is_set.then_some(name))
+            .collect()
+    }
+
     /// The setup for games of at most `moves` moves under these limits, with no other adjudication.
     pub(super) fn short_games(&self, limits: [EngineLimits; 2], moves: u32) -> Setup {
         let mut setup = self.setup.clone();

@@ -8,9 +8,11 @@ use std::time::Duration;
 use super::probe::{Probe, forfeits, is_same_play, moves_and_seconds, node_limit, pair};
 use crate::base::{Error, Seconds};
 use crate::formats::Opening;
-use crate::model::gate::Speed;
+use crate::model::gate::{DEFAULT_NODES, Speed};
 use crate::stats::SpeedSample;
 
+/// Longer searches than the gate's, so that the pipe and the start of a search count for little.
+const NODES: u64 = 4 * DEFAULT_NODES;
 const MOVES: u32 = 3;
 const STALL_TIMEOUT: Seconds = Seconds::whole(15);
 /// Each round starts new processes, since where one lies in memory alters its speed.
@@ -27,9 +29,9 @@ pub(super) struct Measured {
     pub(super) has_forfeits: bool,
 }
 
-pub(super) fn measure(probe: &mut Probe<'_>, positions: &[Opening], nodes: u64) -> Result<Measured, Error> {
+pub(super) fn measure(probe: &mut Probe<'_>, positions: &[Opening]) -> Result<Measured, Error> {
     let mut measured = Measured { speed: None, is_same_play: true, has_forfeits: false };
-    let (mut sample, mut setup) = (SpeedSample::default(), probe.short_games([node_limit(nodes); 2], MOVES));
+    let (mut sample, mut setup) = (SpeedSample::default(), probe.short_games([node_limit(NODES); 2], MOVES));
     setup.rules.stall_timeout = setup.rules.stall_timeout.min(STALL_TIMEOUT);
     for round in 0..MOST_ROUNDS {
         let jobs =

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::base::Error;
+use crate::base::{Error, printable};
 use crate::chess::{Game, Move, Position, Variant};
 use crate::engines::uci::{Connection, Declared, Handshake, Info, Launch, NoAnswer, Request, Until, Words};
 use crate::engines::{Limits, STOP_GRACE, Score};
@@ -106,7 +106,7 @@ impl<'a> TestedEngine<'a> {
     pub(super) fn kill(&mut self, cause: &str) -> CheckError {
         let stderr = self.connection.take().map(|mut connection| connection.kill().1).unwrap_or_default();
         CheckError::Fault(match stderr.lines().rfind(|line| !line.trim().is_empty()) {
-            Some(line) => format!("{cause} (standard error: {})", printable(line)),
+            Some(line) => format!("{cause} (standard error: {})", printable(line, 100)),
             None => cause.to_owned(),
         })
     }
@@ -225,8 +225,8 @@ impl<'a> TestedEngine<'a> {
         let word =
             word.ok_or_else(|| self.kill(&format!("it hangs: no bestmove, even after stop, in {fen}")))?;
         let best = self.position.parse_uci(&word);
-        let best =
-            best.map_err(|_| CheckError::Fault(format!("illegal move `{}` in {fen}", printable(&word))))?;
+        let best = best
+            .map_err(|_| CheckError::Fault(format!("illegal move `{}` in {fen}", printable(&word, 100))))?;
         self.observations.searches += 1;
         self.observations.scored += usize::from(self.info.score.is_some());
         Ok(Answer { best, info: self.info, elapsed, stopped })
@@ -279,7 +279,7 @@ impl Observations {
         let (line, mut position) = (String::from_utf8_lossy(line), *root);
         for (ply, word) in line.split_ascii_whitespace().enumerate() {
             let Ok(mv) = position.parse_uci(word) else {
-                let (word, place) = (printable(word), ply + 1);
+                let (word, place) = (printable(word, 100), ply + 1);
                 self.illegal_line =
                     Some(format!("`{word}`, move {place} of a line from {}, is illegal", root.fen()));
                 return;
@@ -287,8 +287,4 @@ impl Observations {
             position = position.after_legal(mv);
         }
     }
-}
-
-fn printable(text: &str) -> String {
-    text.chars().filter(|letter| !letter.is_control()).take(100).collect()
 }

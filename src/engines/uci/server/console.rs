@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use crate::base::os;
+use crate::base::{os, printable};
 
 /// Ten times the `position` line of the longest possible game.
 pub(super) const LONGEST_LINE: usize = 1 << 20;
@@ -80,7 +80,7 @@ impl Console {
 
     /// The text may quote the input, so it is kept short and printable.
     pub(super) fn complain(&mut self, text: &str) {
-        let text: String = text.chars().filter(|letter| !letter.is_control()).take(300).collect();
+        let text = printable(text, 300);
         self.say(format_args!("info string {text}"));
     }
 
