@@ -47,6 +47,7 @@ pub(crate) enum Cause {
     SuspendedTooOften { times: u32 },
     TooManyFaults { faults: u64, allowed: u64 },
     OnlyFaults { games: u64 },
+    RecordsRemoved(PathBuf),
 }
 
 impl Cause {
@@ -126,6 +127,10 @@ impl Cause {
                 "{faults} crashes, stalls and illegal moves are more than {} {allowed} allows",
                 name(MAX_FAULTS)
             ),
+            Self::RecordsRemoved(path) => format!(
+                "{} was removed, moved or replaced while the run played, so the run has stopped; if it was moved, resume it there",
+                path.display()
+            ),
             Self::OnlyFaults { games } => format!(
                 "the first {games} games all ended in a crash, a stall or an illegal move; {} N plays on",
                 name(MAX_FAULTS)
@@ -135,6 +140,10 @@ impl Cause {
 }
 
 impl Error {
+    pub(crate) fn has_lost_records(&self) -> bool {
+        matches!(*self.cause, Cause::RecordsRemoved(_))
+    }
+
     /// Which kind of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

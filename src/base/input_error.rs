@@ -45,6 +45,10 @@ impl InputError {
         self
     }
 
+    pub(crate) fn line(&self) -> Option<u64> {
+        self.0.line
+    }
+
     /// Puts `summary` before the cause.
     pub(crate) fn led_by(mut self, summary: &str) -> Self {
         self.0.cause = format!("{summary}: {}", self.0.cause);

@@ -16,7 +16,14 @@ pub(crate) enum Notice {
     DuplicatesCounted { duplicates: u64, pairs: u64 },
     DuplicatesLeftOut { duplicates: u64, pairs: u64, openings: u64 },
 
+    SmallBook { pairs: u64, openings: u64, worth: Option<u64> },
+    StaleRights { file: String, count: u64, first_line: u64 },
+    ZeroBytes { file: String, line: u64 },
+
     // The settings.
+    TooLittleMemory { needed: u64, free: u64, concurrency: usize },
+    CannotWrite { path: PathBuf, problem: String },
+    CannotLock { folder: PathBuf, problem: String },
     TooFewCores { concurrency: usize, threads: usize, cores: usize },
     GateUnderClock,
     SlowdownUnchecked,
@@ -28,7 +35,11 @@ pub(crate) enum Notice {
     DoesNotRepeat(Vec<String>),
     UnknownOption { engine: String, option: String },
     BadOptionValue { engine: String, option: String, problem: String },
+    FractionForSpin { engine: String, option: String, value: String },
     OwnBook { engine: String },
+    LineTooLong { engine: String, kibibytes: usize },
+    PlayedFromCopy { engine: String, file: PathBuf },
+    NoCopy { engine: String, file: PathBuf, problem: String },
     Forfeit { forfeit: Forfeit, may_ignore_limit: bool },
     BadPv { game: u64, engine: String, flaw: String },
     IgnoredLimit { engine: String, how: IgnoredLimit },
@@ -121,9 +132,59 @@ impl Notice {
                  understated; use a larger book, or `runner match`, which leaves them out"
             ),
             Self::DuplicatesLeftOut { duplicates, pairs, openings } => format!(
-                "{duplicates} of {pairs} pairs are duplicates of an earlier pair, move for move, and are left out of the \
-                 statistics; the book has {openings} openings: give a larger one with {} (`runner book generate` makes one)",
+                "{duplicates} of {pairs} pairs are duplicates of an earlier pair, move for move, and add no \
+                 evidence; the book has {openings} openings: give a larger one with {} (`runner book generate` makes one)",
                 name(OPENINGS)
+            ),
+            Self::SmallBook { pairs, openings, worth } => {
+                let effect = match worth {
+                    Some(worth) if worth < pairs => format!(
+                        "the results depend on the opening, so the error is widened to that of {worth} pairs"
+                    ),
+                    Some(_) => "the figures may hold for those openings alone".into(),
+                    None => "the error may be understated".into(),
+                };
+                format!(
+                    "{pairs} pairs come from only {openings} opening{}, and {effect}; use a larger book (`runner book generate` makes one)",
+                    plural(*openings)
+                )
+            }
+            Self::StaleRights { file, count, first_line } => format!(
+                "{file}, line {first_line}: dropped a castling right or an en passant square that the position cannot \
+                 have ({count} position{} in all)",
+                plural(*count)
+            ),
+            Self::ZeroBytes { file, line } => format!(
+                "{file}, line {line}: passed over zero bytes, which a crash can leave; check that no text is missing there"
+            ),
+            Self::TooLittleMemory { needed, free, concurrency } => format!(
+                "with {concurrency} game{} at once, the engines' Hash comes to {needed} MB, but only {free} MB of memory are \
+                 free, so they may swap or be killed; lower option.Hash or {}",
+                plural(*concurrency as u64),
+                name(CONCURRENCY)
+            ),
+            Self::CannotWrite { path, problem } => format!(
+                "cannot write {}: {problem}; the games go on, but that file is incomplete",
+                path.display()
+            ),
+            Self::CannotLock { folder, problem } => format!(
+                "cannot lock {}: {problem}; make sure that no second process resumes this run while it plays",
+                folder.display()
+            ),
+            Self::FractionForSpin { engine, option, value } => format!(
+                "{engine}: option {option} takes whole numbers, so the engine may cut or ignore {value}; give a whole number"
+            ),
+            Self::LineTooLong { engine, kibibytes } => format!(
+                "{engine} wrote a line of {kibibytes} KiB or more, which is dropped, so match_line cannot keep it; shorten it"
+            ),
+            Self::PlayedFromCopy { engine, file } => format!(
+                "{} has changed since the run began, so {engine} plays from a copy of the old file; to test the new one, \
+                 start a new run (with writes=FILE if the engine writes it)",
+                file.display()
+            ),
+            Self::NoCopy { engine, file, problem } => format!(
+                "cannot keep a copy of {}: {problem}; leave that file as it is until {engine}'s run has ended",
+                file.display()
             ),
             Self::TooFewCores { concurrency, threads, cores } => format!(
                 "{concurrency} games at once with Threads={threads} need more than the {cores} cores here, so engines \

@@ -77,6 +77,21 @@ impl Position {
         parse(text, variant).map_err(FenError)
     }
 
+    /// As [`from_fen`](Self::from_fen), but drops castling rights and an en passant square that the
+    /// position cannot have. True if it dropped any.
+    #[cfg(feature = "full")]
+    pub(crate) fn from_stale_fen(text: &str, variant: Variant) -> Result<(Self, bool), FenError> {
+        let field = |place| text.split_ascii_whitespace().nth(place).unwrap_or_default();
+        let (place, mended) = match parse(text, variant) {
+            Err(Cause::CastlingPieces(right)) => (2, field(2).replace(right, "")),
+            Err(Cause::EnPassantSquare(_)) => (3, String::new()),
+            parsed => return parsed.map(|position| (position, false)).map_err(FenError),
+        };
+        let mut fields: Vec<&str> = text.split_ascii_whitespace().collect();
+        fields[place] = if mended.is_empty() { "-" } else { &mended };
+        Self::from_stale_fen(&fields.join(" "), variant).map(|(position, _)| (position, true))
+    }
+
     /// The FEN, in six fields. Chess960 castling rights are written as file letters.
     pub fn fen(&self) -> String {
         let mut text = Vec::with_capacity(96);

@@ -100,8 +100,12 @@ pub(super) fn run(args: Args) -> Result<Exit, Error> {
 }
 
 fn check(args: &Check) -> Result<(), Error> {
-    let options =
-        BookOptions { variant: args.variant.rules(), plies: args.plies, skip_bad: args.skip_bad_openings };
+    let options = BookOptions {
+        variant: args.variant.rules(),
+        plies: args.plies,
+        skip_bad: args.skip_bad_openings,
+        drops_stale_rights: true,
+    };
     let book = Book::load(&args.file, &options)?;
     for warning in &book.warnings {
         output::note(output::notice_line(warning));

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::{Exit, engine_words, output};
-use crate::base::{Error, Seconds};
+use crate::base::{Error, NoticeQueue, Seconds};
 use crate::chess::Variant;
 use crate::engines::Version;
 use crate::engines::uci::{Launch, Program};
@@ -34,6 +34,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         Source::Custom { .. } => unreachable!("no words describe a library's player"),
     };
     let stop = super::session::stop_requests()?;
+    let notices = NoticeQueue::default();
     let launch = Launch {
         name: &spec.name,
         program: &program,
@@ -44,12 +45,14 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         log: args.log.as_deref(),
         slot: 0,
         cancelled: &stop,
+        notices: &notices,
     };
     let mut grades = Vec::new();
     let outcome = check::examine(launch, &mut |name, finding| {
         grades.push(finding.grade);
         output::print(format_args!("{:4}  {name:13} {}\n", finding.grade, finding.text))
     });
+    notices.take_all().take(1).for_each(|notice| output::note(output::notice_line(&notice)));
     if stop.load(Ordering::Relaxed) {
         return Ok(Exit::Interrupted);
     }

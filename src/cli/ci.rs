@@ -38,14 +38,8 @@ pub(super) fn leave_error_files(error: &Error, destination: &Destination) {
     }
 }
 
-/// GitHub reads both streams, so a reserved standard output costs nothing.
 fn annotate(level: &str, message: &str, spare_stdout: bool) {
-    if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-        let line = gate_files::annotation(level, message);
-        if spare_stdout || output::print(&line).is_err() {
-            output::note(line.trim_end());
-        }
-    }
+    output::workflow_command(&gate_files::annotation(level, message), spare_stdout);
 }
 
 /// A summary that cannot be shown must not change the verdict.

@@ -8,8 +8,12 @@ use crate::model::Summary;
 
 /// Results, to standard output. A reader that has gone away is no error.
 pub(super) fn print(text: impl Display) -> Result<(), Error> {
+    print_as_is(&without_workflow_commands(text.to_string()))
+}
+
+fn print_as_is(text: &str) -> Result<(), Error> {
     let mut out = io::stdout().lock();
-    match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::aborted(format!("cannot write to standard output: {cause}")))
         }
@@ -18,11 +22,16 @@ pub(super) fn print(text: impl Display) -> Result<(), Error> {
 }
 
 pub(super) fn print_summary(summary: &Summary, json: bool) -> Result<(), Error> {
-    if json { print(summary.to_json() + "\n") } else { print(summary) }
+    if json { print_json_text(&summary.to_json()) } else { print(summary) }
 }
 
 pub(super) fn print_json(value: &impl serde::Serialize) -> Result<(), Error> {
-    print(serde_json::to_string_pretty(value).map_err(Error::aborted)? + "\n")
+    print_json_text(&serde_json::to_string_pretty(value).map_err(Error::aborted)?)
+}
+
+/// The escape leaves each value as it is.
+fn print_json_text(json: &str) -> Result<(), Error> {
+    print(json.replace("##[", "#\\u0023[") + "\n")
 }
 
 /// Words as one would type them in a shell.
@@ -39,7 +48,30 @@ pub(super) fn shell_line(words: &[impl AsRef<str>]) -> String {
 
 /// A line of progress or a warning, to standard error.
 pub(super) fn note(text: impl Display) {
-    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+    let _ = io::stderr().write_all(without_workflow_commands(format!("{text}\n")).as_bytes());
+}
+
+fn is_on_github_actions() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// A line of our own for GitHub Actions. It reads both streams, so a reserved standard output costs nothing.
+pub(super) fn workflow_command(line: &str, spare_stdout: bool) {
+    if is_on_github_actions() && (spare_stdout || print_as_is(line).is_err()) {
+        let _ = io::stderr().write_all(line.as_bytes());
+    }
+}
+
+/// Messages quote engines and builds. GitHub obeys a line that begins with `::`, or has `##[` anywhere.
+fn without_workflow_commands(text: String) -> String {
+    if !is_on_github_actions() {
+        return text;
+    }
+    let is_command =
+        |line: &str| line.trim_start_matches(|letter: char| !letter.is_ascii_graphic()).starts_with("::");
+    let lines =
+        text.split_inclusive(['\n', '\r']).flat_map(|line| [if is_command(line) { "| " } else { "" }, line]);
+    lines.collect::<String>().replace("##[", "## [")
 }
 
 /// A notice as the native commands show it.

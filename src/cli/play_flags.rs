@@ -291,6 +291,7 @@ impl PlayFlags {
             offset: flags.start - 1,
             plies: flags.plies,
             skip_bad: flags.skip_bad_openings,
+            drops_stale_rights: true,
             double_chess960: flags.variant == VariantFlag::Dfrc,
         };
 

@@ -56,7 +56,9 @@ pub(super) fn switch(key: &str, value: &str) -> Result<bool, String> {
 pub(super) fn draw_rule(words: &[String]) -> Result<DrawRule, String> {
     let words = Words::new(words, &["movenumber", "movecount", "score"])?;
     let move_number = words.count("movenumber")?.unwrap_or(0);
-    Ok(DrawRule { move_number, move_count: words.move_count()?, score: words.required("score")? })
+    // A count of 0 draws at that move whatever the scores.
+    let move_count = if move_number > 0 { words.required("movecount")? } else { words.move_count()? };
+    Ok(DrawRule { move_number, move_count, score: words.required("score")? })
 }
 
 pub(super) fn resign_rule(words: &[String]) -> Result<ResignRule, String> {

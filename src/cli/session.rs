@@ -57,7 +57,11 @@ impl Session {
                 output::shell_line(&["runner", "resume", &folder])
             ))
         };
-        let conclusion = conclusion.inspect_err(|_| resume())?;
+        let conclusion = conclusion.inspect_err(|error| {
+            if !error.has_lost_records() {
+                resume()
+            }
+        })?;
         output::print_summary(&conclusion.summary, self.json)?;
         match (&conclusion.summary.gate, &conclusion.failure) {
             (Some(_), Some(failure)) => ci::publish_error(failure),

@@ -25,4 +25,4 @@ pub(crate) use snapshot::{Goal, Snapshot, WorkerStatus};
 pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};
 pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::{ENDINGS_LABEL, GATE_LABEL, elo_text};
-pub(crate) use tally::{Pairing, Tally};
+pub(crate) use tally::{Duplicates, Pairing, Tally, pair_key};

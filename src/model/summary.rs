@@ -14,7 +14,7 @@ const FORMAT: u32 = 1;
 /// The figures of a run, from the first engine's side. A figure that is undefined is `None`.
 ///
 /// [`games`](Self::games) and [`terminations`](Self::terminations) count every game; the other
-/// figures leave out pairs that repeat an earlier one.
+/// counts leave out pairs that repeat an earlier one.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
     format: u32,
@@ -52,6 +52,9 @@ pub struct Summary {
     /// Labelled lines of the diagnosis, to be shown with the figures.
     #[serde(skip)]
     pub(crate) findings: Vec<(&'static str, String)>,
+    /// The input does not say which engine comes first.
+    #[serde(skip)]
+    pub(crate) side_is_a_guess: bool,
 }
 
 /// Why a run is no longer playing.
@@ -206,6 +209,7 @@ impl Summary {
             pairings: Vec::new(),
             rounds: Rounds::default(),
             findings: Vec::new(),
+            side_is_a_guess: false,
         }
     }
 
@@ -213,12 +217,13 @@ impl Summary {
         let is_match = matches!(tally.names.len(), 0 | 2);
         let pairing = if is_match { tally.head_to_head() } else { Pairing::default() };
         let [losses, draws, wins] = pairing.games.map(|games| is_match.then_some(games));
-        let figures = Self::of_counts(pairing.counts(), test.filter(|_| is_match));
+        let figures = Self::of_counts(pairing.counts(), None);
         Self {
             engines: tally.names.clone(),
             games: tally.games,
             counted_games: tally.pairings.values().flat_map(|pairing| pairing.games).sum(),
             pentanomial: figures.pentanomial.filter(|_| is_match),
+            sprt: test.filter(|_| is_match).map(|test| SprtOutcome::new(test, &tally.tested_counts())),
             rounds: tally.rounds.clone(),
             pairings: if is_match { Vec::new() } else { tally.pairings() },
             wins,

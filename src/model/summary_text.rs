@@ -33,7 +33,9 @@ impl Summary {
         line("Games", self.games_text());
         if matches!(self.engines.len(), 0 | 2) {
             line("Pairs", self.pairs_text());
-            line("Elo", format!("{} (logistic, 95%)", elo_text(&self.counts)));
+            let guess = self.engines.first().filter(|_| self.side_is_a_guess);
+            let guess = guess.map(|name| format!(" for {name}, which is a guess; choose with --candidate"));
+            line("Elo", format!("{} (logistic, 95%){}", elo_text(&self.counts), guess.unwrap_or_default()));
             line(
                 "Normalized Elo",
                 with_error(self.counts.normalized_elo(), self.counts.normalized_elo_error()),
@@ -96,7 +98,7 @@ impl Summary {
         if let (Some(wins), Some(draws), Some(losses)) = (self.wins, self.draws, self.losses) {
             text += &format!(": {wins} won, {draws} drawn, {losses} lost");
         }
-        if let Some(score) = self.counts.score() {
+        if let Some(score) = self.counts.unweighed().score() {
             text += &format!(" ({:.2}%)", 100.0 * score);
         }
         text
@@ -104,7 +106,13 @@ impl Summary {
 
     fn pairs_text(&self) -> String {
         match self.pentanomial {
-            Some(pairs) => format!("{pairs:?} scoring 0, 0.5, 1, 1.5 and 2"),
+            Some(pairs) if self.counts == self.counts.unweighed() => {
+                format!("{pairs:?} scoring 0, 0.5, 1, 1.5 and 2")
+            }
+            Some(pairs) => format!(
+                "{pairs:?} scoring 0, 0.5, 1, 1.5 and 2; weighed by opening, they are worth {:.0}",
+                self.counts.observations()
+            ),
             None => "none: the figures treat each game as independent".into(),
         }
     }

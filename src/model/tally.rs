@@ -4,26 +4,31 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::hash::Fingerprint;
 use super::{Faults, Row};
-use crate::base::mix;
+use crate::base::{Notice, mix};
 use crate::referee::Termination;
-use crate::stats::{Counts, Rounds};
+use crate::stats::{Counts, Repeats, Rounds};
 
 /// Small sets grow one at a time, so growth never doubles the memory of all.
 const SHARDS: usize = 256;
+/// An opening that gives more distinct pairs than this, on average, is used many times.
+const MANY_USES: u64 = 3;
 
 /// The games between two engines, from the side of the one listed first.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Pairing {
     /// Losses, draws, wins.
     pub(crate) games: [u64; 3],
     pub(crate) pairs: [u64; 5],
+    /// What the pairs are worth, if an opening was played more than once.
+    #[serde(skip)]
+    worth: Option<[f64; 5]>,
 }
 
 impl Pairing {
     /// The pairs if every game is in one, and otherwise the games.
     pub(crate) fn counts(&self) -> Counts {
         let is_paired = self.games.iter().sum::<u64>() == 2 * self.pairs.iter().sum::<u64>();
-        if is_paired { Counts::pairs(self.pairs) } else { Counts::games(self.games) }
+        if is_paired { Counts::pairs(self.pairs).weighed(self.worth) } else { Counts::games(self.games) }
     }
 
     pub(crate) fn add_pair(&mut self, half_points: [usize; 2]) {
@@ -35,6 +40,7 @@ impl Pairing {
     pub(crate) fn reversed(mut self) -> Self {
         self.games.reverse();
         self.pairs.reverse();
+        self.worth.iter_mut().for_each(|worth| worth.reverse());
         self
     }
 
@@ -48,6 +54,17 @@ impl Pairing {
     }
 }
 
+/// What becomes of a pair that repeats an earlier one move for move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Duplicates {
+    /// It adds to its result's weight, but not to the evidence.
+    Weighed,
+    /// The same, but the test sees only the distinct pairs, as it did when a stored run began.
+    HiddenFromTest,
+    /// As fastchess has it.
+    Counted,
+}
+
 pub(crate) struct Tally {
     pub(crate) names: Vec<String>,
     /// Duplicates included.
@@ -59,9 +76,9 @@ pub(crate) struct Tally {
     pub(super) fingerprint: Option<Fingerprint>,
     /// By the two engines' places, the lower first.
     pub(super) pairings: BTreeMap<[usize; 2], Pairing>,
+    repeats: BTreeMap<[usize; 2], Repeats<5>>,
     pub(super) rounds: Rounds,
-    /// Duplicate pairs are counted as such, but stay in the statistics.
-    pub(crate) keeps_duplicates: bool,
+    pub(crate) duplicates: Duplicates,
     seen: Vec<HashSet<u64>>,
 }
 
@@ -76,31 +93,49 @@ impl Tally {
             fingerprint: Some(Fingerprint::default()),
             pairings: BTreeMap::new(),
             rounds: Rounds::default(),
-            keeps_duplicates: false,
+            duplicates: Duplicates::Weighed,
+            repeats: BTreeMap::new(),
             seen: vec![HashSet::default(); SHARDS],
         }
     }
 
     /// Counts two colour-swapped games. False if they repeat an earlier pair move for move, and
-    /// so stay out of the statistics.
+    /// so add no evidence.
     pub(crate) fn add_pair(&mut self, first: &Row, second: &Row) -> bool {
+        self.add_pair_from(first.opening, first, second)
+    }
+
+    /// The same, with a number for the opening that is the same wherever it was played.
+    pub(crate) fn add_pair_from(&mut self, opening: Option<u64>, first: &Row, second: &Row) -> bool {
         self.add_uncounted(first);
         self.add_uncounted(second);
-        let (first, second) = if first.engines < second.engines { (first, second) } else { (second, first) };
-        if let (Some(one), Some(other)) = (first.moves_hash, second.moves_hash) {
-            let key =
-                [first.engines[0] as u64, first.engines[1] as u64, one.0, other.0].into_iter().fold(0, mix);
-            if !self.seen[(key >> 32) as usize % SHARDS].insert(key) {
-                self.duplicate_pairs += 1;
-                if !self.keeps_duplicates {
-                    return false;
-                }
-            }
+        let is_new = |key: u64| self.seen[(key >> 32) as usize % SHARDS].insert(key);
+        let is_distinct = pair_key(first, second).is_none_or(is_new);
+        self.duplicate_pairs += u64::from(!is_distinct);
+        let (engines, counts_all) =
+            (first.engines.min(second.engines), self.duplicates == Duplicates::Counted);
+        let points = [first, second].map(|row| row.half_points(engines[0]));
+        let (pairing, repeats) =
+            (self.pairings.entry(engines).or_default(), self.repeats.entry(engines).or_default());
+        repeats.add(opening, points[0] + points[1], is_distinct);
+        pairing.worth = repeats.weighed().filter(|_| !counts_all);
+        if is_distinct || counts_all {
+            pairing.add_pair(points);
+            self.rounds.add(first.opening, engines, (points[0] + points[1]) as f64 / 2.0);
         }
-        let points = [first, second].map(|row| row.half_points(first.engines[0]));
-        self.pairings.entry(first.engines).or_default().add_pair(points);
-        self.rounds.add(first.opening, first.engines, (points[0] + points[1]) as f64 / 2.0);
-        true
+        is_distinct || counts_all
+    }
+
+    /// Starts from results whose games are no longer known.
+    pub(crate) fn start_from(&mut self, results: &[([usize; 2], Pairing)]) {
+        self.pairings.extend(results.iter().copied());
+        self.games = self.pairings.values().flat_map(|pairing| pairing.games).sum();
+    }
+
+    /// Records a pair that has been counted already, from another file.
+    pub(crate) fn add_copy(&mut self, pair: [&Row; 2]) {
+        pair.into_iter().for_each(|row| self.add_uncounted(row));
+        self.duplicate_pairs += 1;
     }
 
     /// Counts a game that was played outside any pair.
@@ -139,4 +174,36 @@ impl Tally {
     pub(crate) fn head_to_head(&self) -> Pairing {
         self.pairings.get(&[0, 1]).copied().unwrap_or_default()
     }
+
+    /// Their counts, as the test sees them.
+    pub(crate) fn tested_counts(&self) -> Counts {
+        let counts = self.head_to_head().counts();
+        if self.duplicates == Duplicates::HiddenFromTest { counts.unweighed() } else { counts }
+    }
+
+    /// A warning if distinct pairs come from the same openings many times over.
+    pub(crate) fn small_book(&self) -> Option<Notice> {
+        let (mut uses, mut worth, mut pairs, mut openings) = (0, 0.0, 0, 0);
+        for (engines, repeats) in self.repeats.iter().filter(|(_, repeats)| repeats.openings() > 0) {
+            let pairing = self.pairings[engines];
+            pairs += pairing.pairs.iter().sum::<u64>();
+            worth += Counts::pairs(pairing.pairs).weighed(pairing.worth).observations();
+            uses += repeats.openings();
+            openings = repeats.openings().max(openings);
+        }
+        let is_said_of_duplicates = self.duplicates == Duplicates::Counted && self.duplicate_pairs > 0;
+        let worth = (self.duplicates != Duplicates::Counted).then_some(worth.round() as u64);
+        (pairs > MANY_USES * uses && !is_said_of_duplicates).then_some(Notice::SmallBook {
+            pairs,
+            openings,
+            worth,
+        })
+    }
+}
+
+/// The same for two pairs in which the same engines played the same moves.
+pub(crate) fn pair_key(one: &Row, other: &Row) -> Option<u64> {
+    let (first, second) = if one.engines < other.engines { (one, other) } else { (other, one) };
+    let [white, black] = first.engines.map(|engine| engine as u64);
+    Some([white, black, first.moves_hash?.0, second.moves_hash?.0].into_iter().fold(0, mix))
 }

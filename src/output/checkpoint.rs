@@ -11,7 +11,7 @@ use super::run_folder::{GAMES_CSV, GAMES_PGN, Lengths, RunFolder};
 use crate::base::Error;
 use crate::model::DataCounts;
 
-const CHECKPOINT: &str = "checkpoint.json";
+pub(super) const CHECKPOINT: &str = "checkpoint.json";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::base::Error;
+use crate::base::{Cause, Error, os};
 
 pub(super) struct Journal {
     path: PathBuf,
@@ -43,6 +43,9 @@ impl Journal {
     }
 
     pub(super) fn sync(&self) -> Result<(), Error> {
+        if !os::is_same_file(&self.file, &self.path) {
+            return Err(Cause::RecordsRemoved(self.path.clone()).aborted());
+        }
         self.file.sync_data().map_err(|cause| Error::cannot_write(&self.path, cause))
     }
 }

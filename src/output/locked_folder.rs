@@ -1,13 +1,14 @@
 //! Locking a run's folder, whether new or that of a stopped run.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::run_folder::{GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, SUMMARY, WARNINGS};
+use super::gate_files::{JUNIT_FILE, MARKDOWN_FILE};
+use super::run_folder::{GAMES_CSV, GAMES_PGN, LOCK, MANIFEST, REPORT, SUMMARY, WARNINGS};
 use super::{Destination, Manifest, Recovered};
-use crate::base::{Error, Notice, os};
+use crate::base::{Cause, Error, Notice, os};
 
 /// The games that a torn last record costs, and the most that a kill between two writes usually does.
 const USUAL_LOSS: u64 = 2;
@@ -19,21 +20,75 @@ const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
 /// A folder that no other process is writing.
 pub(crate) struct LockedFolder {
     pub(super) path: PathBuf,
-    pub(super) lock: File,
+    pub(super) folder: File,
+    lock: File,
+    /// Why that file could not be locked.
+    lock_failure: Option<io::Error>,
+}
+
+impl Drop for LockedFolder {
+    fn drop(&mut self) {
+        let path = self.path.join(LOCK);
+        if os::is_same_file(&self.lock, &path) {
+            let _ = fs::remove_file(path);
+        }
+    }
 }
 
 impl LockedFolder {
     fn lock(path: &Path) -> Result<Self, Error> {
         let (shown, began) = (path.display(), Instant::now());
         loop {
-            match os::lock_folder(path) {
-                Ok(Some(lock)) => return Ok(Self { path: path.to_owned(), lock }),
+            match Self::try_lock(path) {
+                Ok(Some(locked)) => return Ok(locked),
                 Ok(None) if began.elapsed() < LOCK_TIMEOUT => std::thread::sleep(LOCK_TIMEOUT / 10),
                 Ok(None) => {
                     return Err(Error::input(format!("another process is writing {shown}; stop it first")));
                 }
-                Err(cause) => return Err(Error::input(format!("cannot open {shown}: {cause}"))),
+                Err(cause) => return Err(Error::input(format!("cannot write in {shown}: {cause}"))),
             }
+        }
+    }
+
+    /// Network file systems lock only a file that is open for writing. Earlier releases lock the folder.
+    fn try_lock(path: &Path) -> io::Result<Option<Self>> {
+        let folder = File::open(path)?;
+        if let Err(TryLockError::WouldBlock) = folder.try_lock() {
+            return Ok(None);
+        }
+        let lock = File::options().write(true).create(true).truncate(false).open(path.join(LOCK))?;
+        let lock_failure = match lock.try_lock() {
+            Ok(()) => None,
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            Err(TryLockError::Error(cause)) => Some(cause),
+        };
+        // Its last holder may have removed it since it was opened.
+        Ok(os::is_same_file(&lock, &path.join(LOCK)).then(|| Self {
+            path: path.to_owned(),
+            folder,
+            lock,
+            lock_failure,
+        }))
+    }
+
+    pub(crate) fn lock_warning(&self) -> Option<Notice> {
+        let problem = self.lock_failure.as_ref()?.to_string();
+        Some(Notice::CannotLock { folder: self.path.clone(), problem })
+    }
+
+    /// Call it before writing by name, since the path may now lead to another run.
+    pub(super) fn check_in_place(&self) -> Result<(), Error> {
+        if os::is_same_file(&self.folder, &self.path) {
+            Ok(())
+        } else {
+            Err(Cause::RecordsRemoved(self.path.clone()).aborted())
+        }
+    }
+
+    /// They would be out of date if the run were killed now.
+    fn remove_conclusions(&self) {
+        for name in [SUMMARY, REPORT, MARKDOWN_FILE, JUNIT_FILE] {
+            let _ = fs::remove_file(self.path.join(name));
         }
     }
 
@@ -43,6 +98,7 @@ impl LockedFolder {
         destination.check()?;
         // First, since from here on the run can be resumed.
         folder.replace(MANIFEST, &text)?;
+        folder.remove_conclusions();
         Ok(folder)
     }
 
@@ -54,7 +110,7 @@ impl LockedFolder {
             )));
         }
         let folder = Self::lock(path)?;
-        Ok((folder, Manifest::read(&path.join(MANIFEST))?))
+        Ok((folder, Manifest::read_unedited(&path.join(MANIFEST))?))
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -71,11 +127,8 @@ impl LockedFolder {
         if lost > USUAL_LOSS && (was_closed || lost > recovered.games / 100 + USUAL_BATCH) {
             warnings.push(Notice::GamesPlayedAgain { games: lost, backup: self.back_up()? });
         }
+        self.remove_conclusions();
         self.replace(MANIFEST, &manifest.to_json()?)?;
-        // They would be out of date if the run were killed now.
-        for name in [SUMMARY, REPORT] {
-            let _ = fs::remove_file(self.path.join(name));
-        }
         Ok(warnings)
     }
 
@@ -90,16 +143,20 @@ impl LockedFolder {
         Ok(backup)
     }
 
-    /// Writes a whole file, so that a reader or a crash finds the old one or the new one.
     pub(super) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
-        // The draft's name is fixed, so one that a kill leaves behind is overwritten next time.
-        let (path, draft) = (self.path.join(name), self.path.join(format!("{name}.part")));
-        let written = tempfile::TempPath::try_from_path(draft).and_then(|draft| {
-            let mut file = File::create(&draft)?;
-            file.write_all(text.as_bytes())?;
-            file.sync_data()?;
-            Ok(draft.persist(&path)?)
-        });
-        written.map_err(|cause| Error::cannot_write(&path, cause))
+        self.check_in_place()?;
+        replace_file(&self.path.join(name), text)
     }
+}
+
+/// Writes a whole file, so that a reader or a crash finds the old one or the new one.
+pub(crate) fn replace_file(path: &Path, text: &str) -> Result<(), Error> {
+    // The draft's name is fixed, so one that a kill leaves behind is overwritten next time.
+    let written = tempfile::TempPath::try_from_path(path.with_added_extension("part")).and_then(|draft| {
+        let mut file = File::create(&draft)?;
+        file.write_all(text.as_bytes())?;
+        file.sync_data()?;
+        Ok(draft.persist(path)?)
+    });
+    written.map_err(|cause| Error::cannot_write(path, cause))
 }

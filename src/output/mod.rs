@@ -1,6 +1,7 @@
 //! What a run writes: its folder, training data, the report and the files that CI reads.
 
 mod checkpoint;
+mod checksums;
 mod destination;
 mod fault_file;
 mod games_csv;
@@ -16,13 +17,16 @@ mod run_folder;
 pub(crate) mod training;
 
 pub(crate) use checkpoint::{Checkpoints, stored_counts};
+pub(crate) use checksums::Checksums;
 pub(crate) use destination::Destination;
 pub(crate) use fault_file::stored_forfeit;
 pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, write as write_csv_rows};
-pub(crate) use locked_folder::LockedFolder;
+pub(crate) use locked_folder::{LockedFolder, replace_file};
 pub(crate) use manifest::Manifest;
 pub(crate) use recovery::{Recovered, Recovery, replay_rows};
-pub(crate) use run_folder::{DataFile, Files, GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, RunFolder, SUMMARY};
+pub(crate) use run_folder::{
+    DataFile, Files, GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, RunFolder, SUMMARY, is_run_file,
+};
 
 fn utc_now(format: &str) -> String {
     jiff::Timestamp::now().strftime(format).to_string()

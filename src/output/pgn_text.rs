@@ -5,6 +5,9 @@ use std::time::Duration;
 use crate::engines::Score;
 use crate::referee::{EngineLimits, Termination, TimeControl};
 
+/// Names the engine that the command line lists first, where the order of the games may not show it.
+pub(crate) const FIRST_ENGINE_TAG: &str = "FirstEngine";
+
 const LINE_WIDTH: usize = 79;
 
 /// Text that an engine chose, with nothing in it that could end a comment or start a tag.

@@ -5,14 +5,17 @@ use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use super::checkpoint::CHECKPOINT;
 use super::fault_file::FaultFiles;
 use super::games_pgn::PgnWriter;
+use super::gate_files::{JUNIT_FILE, MARKDOWN_FILE};
 use super::journal::Journal;
 use super::{LockedFolder, Recovered, games_csv, utc_now};
-use crate::base::Error;
-use crate::model::{Entry, Settings};
+use crate::base::{Error, os};
+use crate::model::{DataFormat, Entry, Settings};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const GAMES_CSV: &str = "games.csv";
@@ -20,6 +23,7 @@ pub(crate) const GAMES_PGN: &str = "games.pgn";
 pub(crate) const SUMMARY: &str = "summary.json";
 pub(crate) const REPORT: &str = "report.html";
 pub(super) const WARNINGS: &str = "warnings.txt";
+pub(super) const LOCK: &str = "run.lock";
 
 /// Quick games are written in batches, at least this often and this large.
 const WRITE_INTERVAL: Duration = Duration::from_millis(50);
@@ -93,7 +97,7 @@ impl RunFolder {
     pub(crate) fn write_headers(&mut self) -> Result<(), Error> {
         self.write()?;
         // Makes the files' names last too. Not every file system can.
-        let _ = self.folder.lock.sync_all();
+        let _ = self.folder.folder.sync_all();
         Ok(())
     }
 
@@ -105,6 +109,7 @@ impl RunFolder {
     pub(crate) fn append(&mut self, entries: &[Entry<'_>], data: &[u8]) -> Result<(), Error> {
         for &entry in entries {
             if let Some(fault) = &entry.game.outcome.fault {
+                self.folder.check_in_place()?;
                 self.faults.write(entry, fault, &self.names)?;
             }
             if let Some(pgn) = &mut self.pgn {
@@ -148,6 +153,7 @@ impl RunFolder {
     /// Puts every game so far on the disk.
     pub(crate) fn sync(&mut self) -> Result<(), Error> {
         self.write()?;
+        self.folder.check_in_place()?;
         self.journals().try_for_each(|journal| journal.sync())?;
 
         self.unsynced_since = None;
@@ -157,6 +163,7 @@ impl RunFolder {
 
     /// Keeps a warning for a resumed run.
     pub(crate) fn store_warning(&self, warning: &str) -> Result<(), Error> {
+        self.folder.check_in_place()?;
         let path = self.path().join(WARNINGS);
         let file = File::options().append(true).create(true).open(&path);
         file.and_then(|mut file| file.write_all(format!("{warning}\n").as_bytes()))
@@ -166,4 +173,14 @@ impl RunFolder {
     pub(crate) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
         self.folder.replace(name, text)
     }
+}
+
+/// Whether a run writes this file: one that is there already, or the one that is to be in `new_folder`.
+pub(crate) fn is_run_file(real_path: &Path, new_folder: Option<&Path>) -> bool {
+    const NAMES: [&str; 9] =
+        [MANIFEST, GAMES_CSV, GAMES_PGN, SUMMARY, REPORT, WARNINGS, CHECKPOINT, MARKDOWN_FILE, JUNIT_FILE];
+    let is_in_run = real_path.with_file_name(MANIFEST).exists()
+        || new_folder.is_some_and(|folder| real_path.parent() == Some(&os::real_path(folder)));
+    let data_files = DataFormat::value_variants().iter().map(|&format| format.file_name());
+    is_in_run && NAMES.into_iter().chain(data_files).any(|name| real_path.ends_with(name))
 }

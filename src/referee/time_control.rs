@@ -35,7 +35,8 @@ impl FromStr for TimeControl {
 
 fn parse_clock(text: &str) -> Option<TimeControl> {
     let (moves, rest) = match text.split_once('/') {
-        Some((moves, rest)) => (Some(moves.parse().ok().filter(|&moves| moves > 0)?), rest),
+        Some(("inf" | "infinite", rest)) => (None, rest),
+        Some((moves, rest)) => (Some(moves.parse().ok()?).filter(|&moves| moves > 0), rest),
         None => (None, text),
     };
     let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
@@ -158,7 +159,7 @@ mod tests {
 
     #[test]
     fn refuses_malformed_forms() {
-        for text in ["", "0", "0+0", "0/60", "40/", "8+", "+1", "8+-1", "1:2:3", "8,5+1", "nan", "1e99"] {
+        for text in ["", "0", "0+0", "-1/60", "40/", "8+", "+1", "8+-1", "1:2:3", "8,5+1", "nan", "1e99"] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
     }

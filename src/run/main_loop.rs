@@ -58,6 +58,7 @@ pub(super) fn play(
                 ClusterUpdate::Workers(workers) => recorder.workers = workers,
             }
         }
+        setup.notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.keep_up()?;
         recorder.tell(RunEvent::Tick);
     }

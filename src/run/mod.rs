@@ -1,6 +1,7 @@
 //! A run from start to end: its settings resolved, its mode played by the loop, its files written.
 
 mod builders;
+mod engine_files;
 mod engine_warnings;
 mod first_look;
 mod main_loop;
@@ -27,7 +28,7 @@ use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::engines::uci::QUIT_GRACE;
 use crate::formats::Tables;
 use crate::model::{Job, Settings, Setup, Status, Summary};
-use crate::output::{Destination, LockedFolder, Manifest, Recovered, RunFolder};
+use crate::output::{Checksums, Destination, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
 use crate::workers::{LocalWorkforce, StartedEngines, Workforce};
 
@@ -73,7 +74,10 @@ impl Run {
         preparation: Preparation<'_>,
     ) -> Result<Self, Error> {
         destination.map(Destination::check).transpose()?;
+        engine_files::check_logs(&settings, destination.and_then(Destination::chosen))?;
+        let copy_warnings = destination.map(|_| engine_files::keep_copies(&settings.setup));
         let mut run = Self::prepare(settings, preparation)?;
+        run.warnings.extend(copy_warnings.unwrap_or_default());
         run.join_cluster(None)?;
         if let Some(destination) = destination {
             let manifest = Manifest::new(run.settings.clone(), run.settings.book_sha256.clone());
@@ -90,7 +94,10 @@ impl Run {
         let (folder, mut manifest) = LockedFolder::open(path)?;
         amend(&mut manifest.settings)?;
         let previous_id = manifest.settings.cluster.as_ref().and_then(|cluster| cluster.run_id);
+        engine_files::check_logs(&manifest.settings, Some(path))?;
+        let copy_warnings = engine_files::keep_copies(&manifest.settings.setup);
         let mut run = Self::prepare(manifest.settings, Preparation::default())?;
+        run.warnings.extend(copy_warnings);
         if run.settings.book_sha256 != manifest.book_sha256 {
             let book =
                 run.settings.openings.file.as_deref().unwrap_or(Path::new("the default suite")).display();
@@ -125,6 +132,8 @@ impl Run {
     }
 
     fn open_folder(&mut self, folder: LockedFolder, kept: &Recovered) -> Result<(), Error> {
+        self.warnings.extend(folder.lock_warning());
+        engine_files::mark_builds(&self.settings.setup, folder.path(), true);
         let folder = self.folder.insert(RunFolder::open(folder, &self.settings, self.mode.files(), kept)?);
         // Before anything is written, so that no data is ever found without a checkpoint.
         self.mode.checkpoint(folder)?;
@@ -157,6 +166,11 @@ impl Run {
         &self.settings
     }
 
+    /// What a later run must share with this one for their games to be added up.
+    pub(crate) fn checksums(&self) -> Result<Checksums, Error> {
+        Manifest::new(self.settings.storable(), self.settings.book_sha256.clone()).checksums()
+    }
+
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.folder.as_ref().map(RunFolder::path)
     }
@@ -174,14 +188,19 @@ impl Run {
             None => Box::new(LocalWorkforce::start(setup.clone(), threads, started)?),
         };
 
+        let path = folder.as_ref().map(|folder| folder.path().to_owned());
         let mut recorder = Recorder::new(mode, folder, front_end, observer);
         recorder.tell(RunEvent::Started(&plan));
         warnings.iter().for_each(|warning| recorder.warn(warning));
         let ended = main_loop::play(&mut recorder, workforce, first_job, setup, deadline);
+        setup.notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.tell(RunEvent::Stopped);
         let ended = ended?;
         let status = Some(*ended.as_ref().unwrap_or(&Status::Failed));
         let summary = recorder.close(&Moment { status, elapsed: began.elapsed(), front_end })?;
+        if let (Some(path), Some(Status::Finished | Status::OutOfOpenings)) = (path, status) {
+            engine_files::mark_builds(setup, &path, false);
+        }
         Ok(Conclusion { summary, failure: ended.err() })
     }
 }

@@ -60,6 +60,7 @@ impl Resolved {
         } else {
             setup.has_programs().then(|| workers::allow_pipes(concurrency)).transpose()?;
             warnings.extend(too_few_cores(setup, concurrency));
+            warnings.extend(free_bytes.and_then(|free| too_little_memory(setup, concurrency, free >> 20)));
         }
         let book_sha256 = starts.book().map(|book| book.sha256.clone());
         Ok((Self { settings, games_at_once: concurrency, book_sha256 }, starts, check.engines))
@@ -74,4 +75,14 @@ fn too_few_cores(setup: &Setup, concurrency: usize) -> Option<Notice> {
         threads,
         cores,
     })
+}
+
+/// In megabytes.
+fn too_little_memory(setup: &Setup, concurrency: usize, free: u64) -> Option<Notice> {
+    let mut sizes: Vec<u64> =
+        setup.engines.iter().filter_map(|engine| engine.numeric_option("Hash")).collect();
+    sizes.sort_unstable();
+    let per_game = sizes.into_iter().rev().take(2).fold(0, u64::saturating_add);
+    let needed = per_game.saturating_mul(concurrency as u64);
+    (needed > free).then_some(Notice::TooLittleMemory { needed, free, concurrency })
 }

@@ -11,7 +11,7 @@ pub(super) struct Schedule {
     /// Who meets whom in one round.
     pairings: Vec<[usize; 2]>,
     games_a_job: u64,
-    next: u64,
+    pub(super) next: u64,
     /// The number of jobs, if there is an end to them.
     jobs: Option<u64>,
 }

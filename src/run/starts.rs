@@ -23,7 +23,12 @@ enum Source {
 impl Starts {
     pub(super) fn load(settings: &Settings) -> Result<Self, Error> {
         let (openings, variant) = (&settings.openings, settings.setup.variant);
-        let options = BookOptions { variant, plies: openings.plies, skip_bad: openings.skip_bad };
+        let options = BookOptions {
+            variant,
+            plies: openings.plies,
+            skip_bad: openings.skip_bad,
+            drops_stale_rights: openings.drops_stale_rights,
+        };
         let source = match &openings.file {
             Some(file) => Source::Book(Book::load(file, &options)?),
             None if variant == Variant::Chess960 => Source::Chess960 { double: openings.double_chess960 },

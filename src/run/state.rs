@@ -2,13 +2,16 @@
 
 use super::worker_comparison::WorkerComparison;
 use crate::base::{Cause, Error, Notice};
+
 use crate::model::diagnosis::Diagnosis;
-use crate::model::{Row, Settings, Snapshot, Status, Summary, Tally};
+use crate::model::{Duplicates, Rounds, Row, Settings, Snapshot, Status, Summary, Tally};
 use crate::referee::Termination;
 use crate::stats::{Counts, Decision, StopRule};
 
 /// With no limit on faults, a run stops only if an engine fails in each of this many first games.
 const FIRST_GAMES: u64 = 10;
+/// Once the distinct pairs are worth only this share of their number, more would add next to nothing.
+const LEAST_WORTH: f64 = 0.1;
 
 pub(super) struct RunState {
     pub(super) tally: Tally,
@@ -32,8 +35,10 @@ pub(super) struct RunState {
 impl RunState {
     pub(super) fn new(settings: &Settings, openings: usize, planned_games: Option<u64>) -> Self {
         let rule = settings.sprt.map(StopRule::new);
+        let mut tally = Tally::new(settings.setup.names());
+        tally.duplicates = settings.duplicates();
         Self {
-            tally: Tally::new(settings.setup.names()),
+            tally,
             diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
             workers: WorkerComparison::default(),
             jobs: 0,
@@ -47,6 +52,13 @@ impl RunState {
             duplicates_in_a_row: 0,
             failures: 0,
         }
+    }
+
+    /// Takes up a match of which only the counts were saved.
+    pub(super) fn start_from(&mut self, rounds: &Rounds) {
+        self.tally.start_from(&rounds.earlier);
+        self.jobs = rounds.earlier_jobs();
+        self.decision = self.rule.map(|rule| rule.decide(&self.tally.tested_counts()));
     }
 
     /// Counts a job of two colour-swapped games. False if they repeat an earlier pair.
@@ -69,10 +81,11 @@ impl RunState {
         if is_distinct {
             self.workers.add(rows);
             self.duplicates_in_a_row = 0;
-            self.decision = self.rule.map(|rule| rule.decide(&self.tally.head_to_head().counts()));
+            self.diagnosis.path.step(|| self.tally.head_to_head().counts());
         } else {
             self.duplicates_in_a_row += 1;
         }
+        self.decision = self.rule.map(|rule| rule.decide(&self.tally.tested_counts()));
     }
 
     pub(super) fn jobs_left(&self) -> u64 {
@@ -92,12 +105,14 @@ impl RunState {
             .then(|| Cause::OnlyFaults { games }.aborted())
     }
 
-    /// A test ends with its verdict, or after a whole pass through the book with no new pair.
+    /// A test ends with its verdict, or once the book has nothing more to tell.
     pub(super) fn test_end(&self) -> Option<Status> {
         if self.decision?.is_final() {
             return Some(Status::Finished);
         }
-        (self.duplicates_in_a_row >= self.openings).then_some(Status::OutOfOpenings)
+        let counts = self.tally.tested_counts();
+        let is_spent = counts.observations() < LEAST_WORTH * counts.unweighed().observations();
+        (is_spent || self.duplicates_in_a_row >= self.openings).then_some(Status::OutOfOpenings)
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {
@@ -124,7 +139,7 @@ impl RunState {
 
     fn add_warnings(&self, warnings: &mut Vec<Notice>) {
         let (games, duplicates) = (self.tally.games, self.tally.duplicate_pairs);
-        if duplicates > 0 && self.tally.keeps_duplicates {
+        if duplicates > 0 && self.tally.duplicates == Duplicates::Counted {
             warnings.push(Notice::DuplicatesCounted { duplicates, pairs: games / 2 });
         } else if duplicates > 0 {
             warnings.push(Notice::DuplicatesLeftOut {
@@ -133,6 +148,7 @@ impl RunState {
                 openings: self.openings,
             });
         }
+        warnings.extend(self.tally.small_book());
         for (name, faults) in self.tally.names.iter().zip(&self.tally.faults) {
             if let count @ 1.. = faults.failures() {
                 let has_stalls = faults.count(Termination::Stall) > 0;

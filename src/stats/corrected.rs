@@ -44,6 +44,7 @@ impl Corrected {
     }
 
     pub(super) fn estimate(sprt: &Sprt, counts: &Counts) -> Option<Self> {
+        counts.varied()?;
         if !(0.1..=0.9).contains(&counts.score()?) {
             return None;
         }
@@ -86,7 +87,7 @@ fn classic_elos(sprt: &Sprt, counts: &Counts) -> [f64; 3] {
 /// the score keeps them right in a rout, where the LLR no longer grows in step with the score.
 fn bounded_elos(boundary: &Boundary, time: f64, llr: f64, counts: &Counts) -> [f64; 3] {
     let Moments { size, mean, variance } = Moments::of(counts.weights());
-    // Results that are all alike do not rule out one that differs.
+    // Results that are nearly all alike do not rule out one that differs widely.
     let standard_error = (variance.max(1.0 / size) / size).sqrt();
     let drift = llr / time;
     // A path that overshot is taken back along its average slope to the bound.

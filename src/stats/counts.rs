@@ -10,6 +10,9 @@ const EMPTY_CELL: f64 = 1e-3;
 
 /// How often the first engine got each result, in pairs or in single games.
 ///
+/// The counts of a [`Summary`](crate::Summary) whose run used an opening more than once also know
+/// how often each pair happened, and their figures allow for that.
+///
 /// A figure that the counts do not define is `None`; none is ever NaN, infinite or `-0.0`.
 ///
 /// ```
@@ -23,7 +26,11 @@ const EMPTY_CELL: f64 = 1e-3;
 /// assert_eq!(Counts::games([0, 0, 10]).elo(), None);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Counts(Cells);
+pub struct Counts {
+    cells: Cells,
+    /// The bits of what each cell is worth, if that is not its count.
+    worth: Option<[u64; 5]>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Cells {
@@ -34,17 +41,41 @@ enum Cells {
 impl Counts {
     /// Colour-swapped pairs in which the first engine took 0, ½, 1, 1½ and 2 points.
     pub const fn pairs(cells: [u64; 5]) -> Self {
-        Self(Cells::Pairs(cells))
+        Self { cells: Cells::Pairs(cells), worth: None }
     }
 
     /// Unpaired games: losses, draws and wins.
     pub const fn games(cells: [u64; 3]) -> Self {
-        Self(Cells::Games(cells))
+        Self { cells: Cells::Games(cells), worth: None }
+    }
+
+    /// The same counts, with their figures taken from what [`Repeats`](super::Repeats) makes of them.
+    pub(crate) fn weighed<const CELLS: usize>(self, worth: Option<[f64; CELLS]>) -> Self {
+        let worth = worth.filter(|worth| CELLS == self.cells().len() && !self.amounts().eq(*worth));
+        let bits = |worth: [f64; CELLS]| {
+            std::array::from_fn(|cell| worth.get(cell).map_or(0, |worth| worth.to_bits()))
+        };
+        Self { worth: worth.map(bits), ..self }
+    }
+
+    pub(crate) fn unweighed(&self) -> Self {
+        Self { worth: None, ..*self }
+    }
+
+    /// How many independent pairs, or single games, these are worth.
+    pub(crate) fn observations(&self) -> f64 {
+        self.amounts().sum()
+    }
+
+    /// What each cell is worth.
+    pub(super) fn amounts(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
+        let cells = self.cells().iter().enumerate();
+        cells.map(|(cell, &count)| self.worth.map_or(count as f64, |worth| f64::from_bits(worth[cell])))
     }
 
     /// The five or three counts, worst result first.
     pub const fn cells(&self) -> &[u64] {
-        match &self.0 {
+        match &self.cells {
             Cells::Pairs(cells) => cells,
             Cells::Games(cells) => cells,
         }
@@ -52,7 +83,7 @@ impl Counts {
 
     /// Whether these are counts of pairs.
     pub const fn is_paired(&self) -> bool {
-        matches!(self.0, Cells::Pairs(_))
+        matches!(self.cells, Cells::Pairs(_))
     }
 
     /// The number of games, two to a pair. It saturates at `u64::MAX`.
@@ -65,13 +96,13 @@ impl Counts {
     /// The first engine's share of the points, from 0 to 1. `None` without games.
     pub fn score(&self) -> Option<f64> {
         let (won, lost) = self.points();
-        defined(won as f64 / (won + lost) as f64)
+        defined(won / (won + lost))
     }
 
     /// The logistic Elo difference. `None` without games or for a sweep.
     pub fn elo(&self) -> Option<f64> {
         let (won, lost) = self.points();
-        defined(400.0 * libm::log10(won as f64 / lost as f64))
+        defined(400.0 * libm::log10(won / lost))
     }
 
     /// Half the width of [`elo_interval`](Self::elo_interval).
@@ -110,22 +141,22 @@ impl Counts {
 
     /// The counts as a test sees them, with no cell empty.
     pub(super) fn weights(&self) -> impl Iterator<Item = f64> + Clone {
-        let cells = self.cells().iter();
-        cells.map(|&count| (count as f64).max(EMPTY_CELL))
+        self.amounts().map(|amount| amount.max(EMPTY_CELL))
     }
 
-    /// Half points won and lost, exactly.
-    fn points(&self) -> (u128, u128) {
-        let total = |sum, (&count, halves): (&u64, u128)| sum + u128::from(count) * halves;
-        let cells = self.cells().iter();
-        (cells.clone().zip(0..).fold(0, total), cells.rev().zip(0..).fold(0, total))
+    /// Half points won and lost.
+    fn points(&self) -> (f64, f64) {
+        let most = self.cells().len() - 1;
+        let add = |(won, lost), (halves, amount): (usize, f64)| {
+            (won + amount * halves as f64, lost + amount * (most - halves) as f64)
+        };
+        self.amounts().enumerate().fold((0.0, 0.0), add)
     }
 
     /// The moments of the margin, if at least two different results occurred.
-    fn varied(&self) -> Option<Moments> {
-        let cells = self.cells().iter();
-        let kinds = cells.clone().filter(|&&count| count > 0).count();
-        (kinds > 1).then(|| Moments::of(cells.map(|&count| count as f64)))
+    pub(super) fn varied(&self) -> Option<Moments> {
+        let kinds = self.cells().iter().filter(|&&count| count > 0).count();
+        (kinds > 1).then(|| Moments::of(self.amounts()))
     }
 }
 

@@ -18,14 +18,14 @@ pub(super) enum Information {
 impl Information {
     /// For results in these proportions.
     pub(super) fn new(test: &Sprt, counts: &Counts) -> Self {
-        let (cells, size) = (counts.cells(), observations(counts).max(1.0));
+        let (cells, size) = (counts.cells(), counts.observations().max(1.0));
         // About the hypotheses rather than the mean, so that a sweep has a spread.
         Self::with_spread(test, counts.is_paired(), |middle| {
-            let square = |(cell, &count): (usize, &u64)| {
+            let square = |(cell, amount): (usize, f64)| {
                 let deviation = cell_margin(cell, cells.len()) - middle;
-                count as f64 * deviation * deviation
+                amount * deviation * deviation
             };
-            cells.iter().enumerate().map(square).sum::<f64>() / size
+            counts.amounts().enumerate().map(square).sum::<f64>() / size
         })
     }
 
@@ -66,9 +66,4 @@ impl Information {
             }
         }
     }
-}
-
-/// The number of pairs, or of single games.
-pub(super) fn observations(counts: &Counts) -> f64 {
-    counts.cells().iter().map(|&count| count as f64).sum()
 }

@@ -31,6 +31,7 @@ mod outlier;
 mod paths;
 mod population;
 mod ratings;
+mod repeats;
 mod root;
 mod scale;
 #[cfg(test)]
@@ -49,6 +50,7 @@ pub use model::{Model, ParseModelError};
 pub(crate) use outlier::{excess, homogeneity};
 pub(crate) use population::Population;
 pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
+pub(crate) use repeats::Repeats;
 pub(crate) use speed::SpeedSample;
 pub use sprt::{Sprt, SprtError, Verdict};
 pub(crate) use stop_rule::{Decision, StopRule};

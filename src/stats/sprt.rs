@@ -181,8 +181,8 @@ impl Sprt {
     /// The logistic Elo difference, freed of the bias that comes from stopping on a streak.
     /// It allows for the test's own [`stopping`](Self::stopping) rule.
     ///
-    /// `None` without games, for a score outside 10% to 90%, and when the bounds are so far from
-    /// the counts that the estimate itself would pass ±1000.
+    /// `None` if all results are alike, for a score outside 10% to 90%, and when the bounds are so far
+    /// from the counts that the estimate itself would pass ±1000.
     pub fn corrected(&self, counts: &Counts) -> Option<Corrected> {
         Corrected::estimate(self, counts)
     }

@@ -2,6 +2,7 @@
 
 use crate::common::in_repository;
 use crate::common::project::Project;
+use crate::common::{Ran, Scratch};
 
 /// actionlint reads an action only through a workflow, so the documented one is checked with it,
 /// and the action's own steps as the steps of another.
@@ -90,4 +91,20 @@ fn the_key_of_the_cached_runner_follows_its_source() {
     let output = project.0.read("output");
     let keys: Vec<_> = output.lines().collect();
     assert!(keys[0] == keys[1] && keys[1] != keys[2], "{output}");
+}
+
+#[test]
+fn an_engines_output_is_never_a_workflow_command() {
+    let scratch = Scratch::new();
+    scratch.write_engine(
+        "engine",
+        "printf '::error::one\\n  ::stop-commands::two\\nsee ##[error]three\\n' >&2; exit 1",
+    );
+    for command in ["match", "gate"] {
+        let mut command = scratch.command(&format!("{command} --engine ./engine --engine v1 --nodes 1"));
+        let ran = Ran::of(command.env("GITHUB_ACTIONS", "true")).exits(4).says("::stop-commands::two");
+        for line in ran.stderr.lines().filter(|line| !line.starts_with("::error title=runner gate::")) {
+            assert!(!line.trim_start().starts_with("::") && !line.contains("##["), "{line}");
+        }
+    }
 }

@@ -8,4 +8,5 @@ mod real_engines;
 mod revision_commands;
 mod uci_client;
 mod uci_faults;
+mod uci_options;
 mod uci_server;

@@ -60,3 +60,33 @@ fn a_book_of_moves_is_played_under_the_variant() {
     assert_eq!(read_pgn(&scratch.path("run/games.pgn"))[0].tags["Variant"], "Chess960");
     audit(&scratch.path("run"));
 }
+
+#[test]
+fn a_right_that_a_position_cannot_have_is_dropped() {
+    let scratch = Scratch::new();
+    let fen = |rights: &str| format!("4k3/pppp4/8/8/8/8/PPPP4/4K2R w {rights} 0 1");
+    let play = |book: &str| {
+        scratch.run(&format!("match --openings {book} --games 2 --nodes 9 --seed 1 --json")).exits(0)
+    };
+    scratch.write("clean.epd", fen("K -"));
+    scratch.write("stale.epd", format!("# A book\n{}", fen("KQq e6")));
+    scratch.write("stale.pgn", format!("[Event \"?\"]\n[FEN \"{}\"]\n\n*", fen("KQq e6")));
+    for book in ["stale.epd", "stale.pgn"] {
+        let ran = play(book).says(&format!("{book}, line 2: dropped a castling right"));
+        assert_eq!(ran.json()["fingerprint"], play("clean.epd").json()["fingerprint"]);
+    }
+    scratch.write("960.epd", "4k3/pppp4/8/8/8/8/PPPP4/1R2K3 w KQ - 0 1");
+    scratch.run("book check 960.epd").exits(2).says("for a Chess960 book add");
+}
+
+#[test]
+fn zero_bytes_at_the_ends_of_lines_are_passed_over() {
+    let scratch = Scratch::new();
+    let fen = "4k3/pppp4/8/8/8/8/PPPP4/4K2R w K -";
+    scratch.write("book.epd", format!("{fen}\n\0{fen}\0\n\0"));
+    scratch
+        .run("match --openings book.epd --games 2 --nodes 9")
+        .exits(0)
+        .says("2 openings")
+        .says("line 2: passed over zero bytes");
+}

@@ -3,5 +3,6 @@
 mod report;
 mod report_in_browser;
 mod run_folder;
+mod run_folder_safety;
 mod stored_runs;
 mod training_data;

@@ -72,9 +72,34 @@ fn a_stored_gate_keeps_what_its_first_look_chose() {
     let scratch = with_copy_of("gate");
     let stored = scratch.read_json("old/summary.json")["gate"].clone();
     let resumed = scratch.run("resume old --games 8 --json").exits(3).json();
-    for field in ["method", "speed_ratio"] {
-        assert!(!stored[field].is_null() && resumed["gate"][field] == stored[field], "{field}");
-    }
+    assert!(stored["speed_ratio"].is_number() && resumed["gate"]["speed_ratio"] == stored["speed_ratio"]);
+    assert_eq!(resumed["gate"]["method"], "equal node limits, as both engines are built in");
     let fresh = scratch.json("match --engine v2 --engine v1 --nodes 5000 --max-moves 30 --seed 1 --games 8");
     assert_eq!(resumed["fingerprint"], fresh["fingerprint"]);
+}
+
+#[test]
+fn a_stored_test_goes_on_by_its_distinct_pairs_and_skips_what_it_skipped() {
+    let scratch = with_copy_of("small-book");
+    let stored = scratch.read_json("old/summary.json");
+    for line in ["analyze old --json", "resume old --json"] {
+        let found = scratch.run(line).json();
+        assert_eq!(
+            (&found["sprt"]["llr"], &found["games"]),
+            (&stored["sprt"]["llr"], &stored["games"]),
+            "{line}"
+        );
+    }
+    scratch.run("resume old --games 30").says("skipped 1 bad opening").says("3 openings");
+}
+
+#[test]
+fn a_stored_run_with_checksums_resumes_unless_it_is_edited() {
+    let scratch = with_copy_of("checksums");
+    let manifest = scratch.read("old/run.json");
+    scratch.write("old/run.json", manifest.replace("300", "5"));
+    scratch.run("resume old --games 4").exits(2).says("`engines` has been changed");
+    scratch.write("old/run.json", manifest);
+    let fresh = scratch.json("match --nodes 300 --max-moves 8 --seed 1 --games 4");
+    assert_eq!(scratch.json("resume old --games 4")["fingerprint"], fresh["fingerprint"]);
 }

@@ -96,8 +96,8 @@ fn an_engine_that_is_better_for_each_node_but_far_slower_fails() {
 
 #[test]
 fn engines_that_play_differently_get_a_clock_unless_both_are_built_in() {
-    let (scratch, flags) = (Scratch::exclusive(), "--games 2 --max-moves 6");
-    gate(&scratch, "v2", "v1", flags).exits(3).says("a clock, as the play differs");
+    let (scratch, flags) = (Scratch::exclusive(), "--games 2 --max-moves 12 --seed 1");
+    gate(&scratch, "v3", "v1", flags).exits(3).says("a clock, as the play differs");
     assert_under_clock(&scratch);
     fs::remove_dir_all(scratch.path("run")).unwrap();
     scratch

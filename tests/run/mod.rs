@@ -3,6 +3,7 @@
 mod gate;
 mod gate_first_look;
 mod matches;
+mod rebuilt_engines;
 mod resume;
 mod selfplay;
 mod tournament;

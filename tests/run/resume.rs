@@ -150,18 +150,21 @@ fn a_folder_in_use_is_refused() {
 }
 
 #[test]
-fn it_needs_only_the_folder_and_refuses_changed_files() {
+fn it_needs_only_the_folder_and_refuses_changed_files_that_have_no_copy() {
     let scratch = Scratch::new();
     scratch.write_engine("engine.sh", "echo >> learnt; set -- --seed 1");
     for file in ["net.bin", "weights.bin", "learnt"] {
-        scratch.write(file, "data");
+        scratch.write(file, file);
     }
     scratch.write("book.epd", format!("{START}\n"));
     scratch.json("match --engine ./engine.sh file=net.bin 'args=-x --net=weights.bin learnt' writes=learnt 'name==x,y' --engine v1 --depth 1 --openings book.epd --games 2 --out run");
     for file in ["engine.sh", "net.bin", "weights.bin", "book.epd"] {
         let original = scratch.read(file);
         scratch.write(file, format!("{original}\n"));
-        scratch.run("resume run --games 4").exits(2).says(&format!("{file} has changed"));
+        let mut resume = scratch.command("resume run --games 4");
+        Ran::of(resume.env("XDG_CACHE_HOME", scratch.path(&format!("cache-without-{file}"))))
+            .exits(2)
+            .says(&format!("{file} has changed"));
         scratch.write(file, original);
     }
     fs::create_dir(scratch.path("elsewhere")).unwrap();

@@ -1,7 +1,9 @@
 //! The commands that hold no run.
 
 mod analyze_csv;
+mod analyze_foreign;
 mod analyze_pgn;
+mod analyze_repeats;
 mod analyze_runs;
 mod analyze_selfplay;
 mod analyze_sprt;

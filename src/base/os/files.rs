@@ -7,9 +7,18 @@ use std::{env, fs, io};
 
 /// This user's cache for the runner. It may not exist yet.
 pub(crate) fn cache_folder() -> PathBuf {
-    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    user_folder("XDG_CACHE_HOME", ".cache").join("chess-runner")
+}
+
+/// Where this user's programs keep their settings.
+pub(crate) fn config_home() -> PathBuf {
+    user_folder("XDG_CONFIG_HOME", ".config")
+}
+
+fn user_folder(variable: &str, in_home: &str) -> PathBuf {
+    let chosen = env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
     // With no home, the current folder is safer than a temporary one that others can write.
-    chosen.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache")).join("chess-runner")
+    chosen.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(in_home))
 }
 
 pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
@@ -34,4 +43,20 @@ pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
 
 pub(crate) fn make_read_and_run_only(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, fs::Permissions::from_mode(0o500))
+}
+
+/// Whether `path` still leads to this open file or folder.
+pub(crate) fn is_same_file(file: &fs::File, path: &Path) -> bool {
+    let identity = |file: io::Result<fs::Metadata>| file.ok().map(|file| (file.dev(), file.ino()));
+    identity(file.metadata()) == identity(path.metadata())
+}
+
+/// The full path with links followed, as far as it exists.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => real_path(folder).join(name),
+        (Some(folder), None) => real_path(folder).parent().unwrap_or(folder).to_owned(),
+        (None, _) => path.clone(),
+    })
 }

@@ -1,6 +1,5 @@
 //! A child process on pipes, which dies with all its own children when we do.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
@@ -216,11 +215,4 @@ pub(crate) fn allow_open_files(needed: u64) -> Result<(), u64> {
     let Some(current) = limit.current.filter(|&current| current < needed) else { return Ok(()) };
     limit.current = Some(needed);
     setrlimit(Resource::Nofile, limit).map_err(|_| limit.maximum.unwrap_or(current))
-}
-
-/// An exclusive lock on a folder, held until the file is closed or the process dies.
-/// `None` if another process holds it. A file system that cannot lock is taken on trust.
-pub(crate) fn lock_folder(path: &Path) -> io::Result<Option<File>> {
-    let folder = File::open(path)?;
-    Ok((!matches!(folder.try_lock(), Err(std::fs::TryLockError::WouldBlock))).then_some(folder))
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::files::{Output, Target};
 use super::line::Line;
 use super::pgn::{GameTags, clock_time, illegal_move, reason};
+use super::saved_match::SavedMatch;
 use super::scores::{Scores, bounds};
 
 use crate::base::{Error, FrontEnd, Notice, os};
@@ -37,6 +38,7 @@ pub(super) struct Console<'a> {
     pgn: Option<Output>,
     epd: Option<Output>,
     log: Option<Output>,
+    saved: Option<SavedMatch>,
     scoreless: HashSet<usize>,
     stop: Arc<AtomicBool>,
     /// Why the run must end early, and with which code.
@@ -46,11 +48,16 @@ pub(super) struct Console<'a> {
 }
 
 impl<'a> Console<'a> {
-    pub(super) fn open(line: &'a Line, scores: Scores, log: Option<Output>) -> Result<Self, Error> {
+    pub(super) fn open(
+        line: &'a Line,
+        scores: Scores,
+        log: Option<Output>,
+        saved: Option<SavedMatch>,
+    ) -> Result<Self, Error> {
         let open = |target: Option<&Target>| target.map(Target::open).transpose();
-        if line.autosaves {
+        if line.autosaves && saved.is_none() {
             output::note(
-                "note: -autosaveinterval: no config.json is saved; a native run can be resumed (see `runner translate`)",
+                "note: -autosaveinterval: no config.json is saved; add -config outname=FILE to continue this match later",
             );
         }
         if line.cores.as_ref().is_some_and(Vec::is_empty) {
@@ -62,12 +69,13 @@ impl<'a> Console<'a> {
             line,
             scores,
             total_games: 0,
-            jobs: 0,
+            jobs: line.rounds.earlier_jobs(),
             text: String::new(),
-            is_stale: false,
+            is_stale: line.rounds.earlier_jobs() > 0,
             pgn: open(line.pgn.as_ref().map(|pgn| &pgn.target))?,
             epd: open(line.epd.as_ref())?,
             log,
+            saved,
             scoreless: HashSet::new(),
             stop: session::stop_requests()?,
             fatal: None,
@@ -132,6 +140,7 @@ impl<'a> Console<'a> {
                     event: &self.line.event,
                     site: &self.line.site,
                     round,
+                    is_reversed: self.line.rounds.reverse,
                     engines: &self.scores.engines,
                 },
                 &mut file.pending,
@@ -157,6 +166,7 @@ impl<'a> Console<'a> {
             }
         }
         (self.jobs, self.is_stale) = (self.jobs + 1, true);
+        self.saved.iter_mut().for_each(|saved| saved.update(snapshot().pairings));
         let is_due = |count: u64| count.is_multiple_of(self.line.rating_interval);
         let shows_figures = if self.line.rounds.counts_pairs() {
             is_due(self.jobs)
@@ -199,6 +209,7 @@ impl<'a> Console<'a> {
     fn flush(&mut self) -> Result<(), Error> {
         self.flushed_at = Instant::now();
         [&mut self.pgn, &mut self.epd, &mut self.log].into_iter().flatten().try_for_each(Output::flush)?;
+        self.saved.as_mut().map(SavedMatch::save).transpose()?;
         // OpenBench decodes it as ASCII.
         output::print(std::mem::take(&mut self.text).replace(|letter: char| !letter.is_ascii(), "?"))
     }
@@ -228,6 +239,13 @@ impl<'a> Console<'a> {
         }
         let is_cut_short = summary.status == Some(Status::Interrupted);
         self.text += if is_cut_short { "Tournament was interrupted.\n" } else { "Finished match\n" };
+        if let Some(saved) = self.saved.as_ref().filter(|_| is_cut_short) {
+            let file = format!("file={}", saved.path.display());
+            output::note(format_args!(
+                "Continue with: {}",
+                output::shell_line(&["runner", "-config", &file])
+            ));
+        }
         let _ =
             writeln!(self.text, "Total Time: {} (hours:minutes:seconds)", clock_time(self.began.elapsed()));
         self.flush()?;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::engines_json;
 use crate::cli::{engine_words, output};
 
 const LIMITS: [&str; 5] = ["tc", "st", "nodes", "depth", "plies"];
@@ -13,7 +14,13 @@ pub(super) fn translate(engines: &[&[String]], each: &[String]) -> Result<Vec<Ve
         return Err("give -engine for each of two or more engines".into());
     }
     let mut uses = HashMap::new();
-    engines.iter().map(|own| words(own.iter().chain(each), &mut uses)).collect()
+    let translate = |own: &&[String]| {
+        let (stored, given): (Vec<_>, Vec<_>) =
+            own.iter().chain(each).partition(|word| word.starts_with("conf="));
+        let stored = stored.last().map(|word| engines_json::words(&word["conf=".len()..])).transpose()?;
+        words(stored.iter().flatten().chain(given), &mut uses)
+    };
+    engines.iter().map(translate).collect()
 }
 
 fn words<'a>(

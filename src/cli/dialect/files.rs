@@ -1,16 +1,17 @@
 //! The files that `-pgnout`, `-epdout` and `-log` name.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use super::flags::Keyed;
-use crate::base::Error;
+use crate::base::{Error, os};
 
 #[derive(Clone)]
 pub(super) struct Target {
     pub(super) path: PathBuf,
-    append: bool,
+    pub(super) append: bool,
 }
 
 impl Target {
@@ -63,6 +64,22 @@ impl Target {
         let file =
             opened.map_err(|cause| Error::input(format!("cannot write {}: {cause}", self.path.display())))?;
         Ok(Output { path: self.path.clone(), file, pending: Vec::new() })
+    }
+}
+
+/// Refuses a file that would get both one of the `records` and anything else.
+pub(super) fn check_apart<'a>(
+    records: impl Iterator<Item = &'a PathBuf>,
+    logs: impl Iterator<Item = &'a PathBuf>,
+) -> Result<(), Error> {
+    let mut taken: HashSet<PathBuf> = logs.map(|log| os::real_path(log)).collect();
+    let mut files = records.filter(|path| path.is_file() || !path.exists());
+    match files.find(|path| !taken.insert(os::real_path(path))) {
+        Some(path) => Err(Error::input(format!(
+            "{} is named for two outputs, which would spoil it; choose another file",
+            path.display()
+        ))),
+        None => Ok(()),
     }
 }
 

@@ -55,6 +55,7 @@ struct Pending<'a> {
     concurrency: Option<i64>,
     forces_concurrency: bool,
     ping: Seconds,
+    notes: Vec<&'static str>,
 }
 
 impl Line {
@@ -95,6 +96,10 @@ impl Line {
         Some(self.native.get(native_flag)?.first()?)
     }
 
+    pub(super) fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
+        self.pgn.iter_mut().map(|pgn| &mut pgn.target).chain(&mut self.epd).chain(&mut self.log)
+    }
+
     pub(super) fn engine_count(&self) -> usize {
         self.engines.len()
     }
@@ -131,13 +136,30 @@ impl Line {
             "-sprt" => self.take_sprt(flag)?,
             "-draw" => {
                 let words = rule(flag, &[("movenumber", "0"), ("movecount", "1"), ("score", "0")])?;
-                rule_words::draw_rule(&words)?;
+                if words[..2] == ["movenumber=0", "movecount=0"] {
+                    pending.notes.push("-draw with movenumber=0 and movecount=0 is off, as in cutechess-cli");
+                    return Ok(());
+                }
+                if rule_words::draw_rule(&words)?.move_count == 0 {
+                    pending.notes.push("-draw movecount=0 draws every game that passes movenumber, whatever the scores, as in fastchess and cutechess-cli");
+                }
                 self.native.insert("--draw", words);
             }
             "-resign" => {
                 let words = rule(flag, &[("movecount", "1"), ("score", "0"), ("twosided", "false")])?;
+                if words[0] == "movecount=0" {
+                    pending.notes.push("-resign with movecount=0 is off, as in cutechess-cli");
+                    return Ok(());
+                }
                 rule_words::resign_rule(&words)?;
                 self.native.insert("--resign", words);
+            }
+            "-debug" => pending
+                .notes
+                .push("-debug prints nothing; to see the engines' traffic, add -log file=FILE engine=true"),
+            "-resultformat" | "-outcomeinterval" => {
+                flag.text()?;
+                pending.notes.push("-resultformat and -outcomeinterval do not change the output");
             }
             "-maxmoves" => match flag.number::<u32>()? {
                 0 => drop(self.native.remove("--max-moves")),
@@ -207,7 +229,7 @@ impl Line {
         let words = flag.keyed(&["file", "format", "order", "plies", "start", "policy"])?;
         // The content tells the format.
         words.choice("format", &["epd", "pgn"])?;
-        words.choice("policy", &["default"])?;
+        words.choice("policy", &["default", "round"])?;
         self.set("--openings", words.required("file")?);
         self.set("--order", words.choice("order", &["sequential", "random"])?);
         // -1 is fastchess's word for whole lines.
@@ -247,9 +269,6 @@ impl Line {
     fn settle(&mut self, pending: &Pending<'_>) -> Result<(), String> {
         self.engines = engines::translate(&pending.engines, &pending.each)?;
         (self.rounds.rounds, self.rounds.repeat) = rounds_and_repeat(pending)?;
-        if self.rounds.repeat && pending.repeat == Some(false) {
-            return Err("-repeat 1: to play each opening once, give -rounds N -games 1".into());
-        }
         self.rounds.seeds = pending.is_gauntlet.then(|| pending.seeds.unwrap_or(1).max(1));
         self.new_game_timeout = self.new_game_timeout.max(pending.ping);
         self.rounds.pentanomial &= !self.is_cutechess;
@@ -263,7 +282,11 @@ impl Line {
             !self.has("--syzygy") && self.native.keys().any(|flag| flag.starts_with("--syzygy"));
         self.native.retain(|flag, _| !(idle_refinements && flag.starts_with("--syzygy")));
         let many_games = format!("-games above 2 is read in several ways; this plays {total} games in all");
+        let no_rounds = format!(
+            "-sprt stops after {total} games, as in fastchess, because -rounds is 2 by default; give enough for a verdict, such as -rounds 100000"
+        );
         let notes = [
+            (self.has("--sprt") && pending.rounds.is_none() && pending.games <= Some(2), no_rounds.as_str()),
             (idle_refinements, "-tbpieces, -tbignore50 and -tbadjudicate do nothing without -tb"),
             (
                 pending.seeds.is_some() && !pending.is_gauntlet,
@@ -276,7 +299,11 @@ impl Line {
                 "-sprt has bounds in normalized Elo, as in fastchess; for cutechess-cli's add model=logistic",
             ),
         ];
-        for (_, note) in notes.into_iter().filter(|(applies, _)| *applies) {
+        for note in notes
+            .into_iter()
+            .filter_map(|(applies, note)| applies.then_some(note))
+            .chain(pending.notes.iter().copied())
+        {
             output::note(format_args!("note: {note}"));
         }
         if let Some(fields) = self.pgn.as_ref().map(PgnOut::native_fields).filter(|fields| !fields.is_empty())
@@ -315,6 +342,10 @@ fn rounds_and_repeat(pending: &Pending<'_>) -> Result<(u64, bool), String> {
     let repeat = pending.repeat == Some(true);
     match (pending.rounds, pending.games) {
         (Some(0), _) | (_, Some(0)) => Err("-rounds and -games must be at least 1".into()),
+        (rounds, Some(games @ 2..)) if pending.repeat == Some(false) => {
+            Ok((rounds.unwrap_or(1).saturating_mul(games), false))
+        }
+        (rounds, None) if pending.repeat == Some(false) => Ok((rounds.unwrap_or(2), false)),
         (rounds, None | Some(2)) => Ok((rounds.unwrap_or(2), true)),
         (rounds, Some(1)) => Ok((rounds.unwrap_or(2), repeat)),
         (Some(1), Some(games)) if !repeat => Ok((games, false)),

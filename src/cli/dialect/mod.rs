@@ -5,10 +5,12 @@
 
 mod console;
 mod engines;
+mod engines_json;
 mod files;
 mod flags;
 mod line;
 mod pgn;
+mod saved_match;
 mod scores;
 pub(super) mod translate;
 
@@ -38,7 +40,7 @@ Engines:       -engine -each -recover -wait -startup-ms -ucinewgame-ms -ping-ms
 Schedule:      -rounds -games -repeat -noswap -reverse -tournament -seeds -variant -openings -srand -sprt
 Cores:         -concurrency -force-concurrency -use-affinity
 Adjudication:  -draw -resign -maxmoves -tb -tbpieces -tbignore50 -tbadjudicate
-Files:         -pgnout -epdout -event -site -crc32 -log -autosaveinterval
+Files:         -pgnout -epdout -event -site -crc32 -log -config -autosaveinterval
 Output:        -output -ratinginterval -scoreinterval -report -check-mate-pvs -testEnv -strict -version
 
 docs/switching.md gives their words and the differences. `runner translate FLAGS...` prints the native
@@ -86,8 +88,17 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
         output::print(HELP)?;
         return Ok(Exit::Success);
     }
-    let line = Line::parse(&words)?;
+    let (words, mut saved) = saved_match::expand(&words)?;
+    let mut line = Line::parse(&words)?;
+    if let Some(saved) = saved.as_ref().filter(|saved| !saved.results().is_empty()) {
+        line.rounds.earlier = saved.results().to_vec();
+        line.targets_mut().for_each(|target| target.append = true);
+    }
     let settings = settings(&line)?;
+    let log = line.log.iter().map(|log| &log.path);
+    let logs = log.chain(settings.setup.programs().flat_map(|(_, program)| &program.stderr));
+    let records = line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)).map(|target| &target.path);
+    files::check_apart(records.chain(saved.as_ref().map(|saved| &saved.path)), logs)?;
     if let Some(cores) = line.cores.as_ref().filter(|cores| !cores.is_empty()) {
         let allowed = os::affinity::allowed_cores();
         if let Some(core) = cores.iter().find(|core| !allowed.contains(core)) {
@@ -102,11 +113,13 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     for target in line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)) {
         target.check()?;
     }
+    saved.as_mut().map(|saved| saved.continue_with(&run, &line.rounds, line.has("--seed"))).transpose()?;
     let log = line.log.as_ref().zip(old_log_bytes).map(|(log, bytes)| log.open_past(bytes)).transpose()?;
     if line.value("--order") == Some("random") && !line.has("--seed") {
         output::note(format_args!("note: -srand {seed} repeats this order of the openings"));
     }
-    let mut console = Console::open(&line, Scores::new(run.settings(), line.rounds.counts_pairs()), log)?;
+    let mut console =
+        Console::open(&line, Scores::new(run.settings(), line.rounds.counts_pairs()), log, saved)?;
     let conclusion = run.play(FrontEnd::Fastchess, &mut console)?;
     console.close(conclusion)
 }
@@ -136,7 +149,7 @@ fn settings(line: &Line) -> Result<Settings, Error> {
     let Native { play, sprt } = native(line)?;
     let mut settings = play.settings(play.engines.specs(&[])?)?;
     settings.sprt = sprt.test()?;
-    settings.event = Event::Rounds(line.rounds);
+    settings.event = Event::Rounds(line.rounds.clone());
 
     if settings.openings.order == Order::Random {
         settings.openings.order = Order::MersenneTwister;

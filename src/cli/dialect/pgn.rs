@@ -9,7 +9,8 @@ use crate::chess::{Color, Move, PieceKind, Position, Variant};
 use crate::engines::Score;
 use crate::model::{EngineSpec, Entry};
 use crate::output::pgn_text::{
-    Movetext, harmless, push_number, push_score, push_seconds, termination_tag, time_control_tag, write_tag,
+    FIRST_ENGINE_TAG, Movetext, harmless, push_number, push_score, push_seconds, termination_tag,
+    time_control_tag, write_tag,
 };
 use crate::referee::{FaultCause, GameResult, Outcome, Ply, Termination};
 
@@ -38,6 +39,7 @@ pub(super) struct GameTags<'a> {
     pub(super) event: &'a str,
     pub(super) site: &'a str,
     pub(super) round: u64,
+    pub(super) is_reversed: bool,
     pub(super) engines: &'a [EngineSpec],
 }
 
@@ -148,6 +150,9 @@ impl PgnOut {
         }
         if chess960 {
             tag("Variant", "Chess960");
+        }
+        if !self.is_minimal || tags.is_reversed {
+            tag(FIRST_ENGINE_TAG, &tags.engines[0].name);
         }
         if self.is_minimal {
             return;

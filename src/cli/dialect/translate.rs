@@ -13,7 +13,8 @@ pub(in crate::cli) struct Args {
 
 /// The differences follow as shell comments, so that the output can be run as it is.
 pub(in crate::cli) fn run(args: &Args) -> Result<Exit, Error> {
-    let line = Line::parse(&args.flags[usize::from(!args.flags[0].starts_with('-'))..])?;
+    let (words, _) = super::saved_match::expand(&args.flags[usize::from(!args.flags[0].starts_with('-'))..])?;
+    let line = Line::parse(&words)?;
     super::native(&line)?.sprt.test()?;
     let command: &[&str] = match (line.engine_count(), line.rounds.seeds) {
         (2, _) => &["runner", "match"],
@@ -36,10 +37,7 @@ fn differences(line: &Line) -> Vec<(bool, &'static str)> {
             true,
             "Results go to a run folder (--out DIR) that `runner resume` continues; output is a summary, or --json.",
         ),
-        (
-            true,
-            "Pairs that repeat an earlier one are left out of the statistics, and a wrong engine option is an error.",
-        ),
+        (true, "Pairs that repeat an earlier one add no evidence, and a wrong engine option is an error."),
         (line.has("--sprt"), "The exit code is the verdict: 0 for H1, 1 for H0, 3 for none."),
         (
             !line.has("--openings") && !line.has("--variant"),

@@ -4,13 +4,19 @@ use std::cmp::Reverse;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
+
+use crate::base::os;
 
 const KEPT_BUILDS: usize = 16;
 const KEY_LENGTH: usize = 32;
 /// Marks a finished build; its time is when the build was last used.
 const BUILT: &str = "built";
+/// A folder with a file for each unfinished run that plays this build, which holds the run's path.
+const RUNS: &str = "runs";
+const RUN_ABANDONED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// One revision's folder. While it is held, no other process prunes or rebuilds it.
 pub(super) struct Slot {
@@ -62,8 +68,7 @@ impl Slot {
 
     /// Holds the result of this program's bench.
     pub(super) fn bench(&self, binary: &Path) -> PathBuf {
-        let hash = Sha256::digest(binary.as_os_str().as_encoded_bytes());
-        self.folder.join(format!("bench-{}", hex::encode(&hash[..8])))
+        self.folder.join(format!("bench-{}", name_for(binary)))
     }
 
     /// From now on others may use it too.
@@ -79,7 +84,33 @@ fn granted(attempt: Result<(), TryLockError>) -> bool {
     !matches!(attempt, Err(TryLockError::WouldBlock))
 }
 
-/// Removes all but the builds used most recently. Nothing else in the folder is touched.
+fn name_for(path: &Path) -> String {
+    hex::encode(&Sha256::digest(path.as_os_str().as_encoded_bytes())[..8])
+}
+
+/// Notes whether the run in this folder still needs the build that holds `binary`, if any does.
+pub(crate) fn mark_needed(binary: &Path, run: &Path, is_needed: bool) {
+    let is_slot = |folder: &&Path| binary.starts_with(folder.join("tree")) && folder.join(BUILT).exists();
+    let Some(slot) = binary.ancestors().find(is_slot) else { return };
+    let (runs, run) = (slot.join(RUNS), os::real_path(run));
+    let mark = runs.join(name_for(&run));
+    // Without the mark, the build is only pruned as any other.
+    let _ = if is_needed {
+        fs::create_dir_all(runs).and_then(|()| fs::write(mark, run.to_string_lossy().as_bytes()))
+    } else {
+        fs::remove_file(mark)
+    };
+}
+
+fn is_needed(slot: &Path) -> bool {
+    fs::read_dir(slot.join(RUNS)).into_iter().flatten().flatten().any(|mark| {
+        let age = mark.metadata().and_then(|mark| mark.modified()).ok().and_then(|time| time.elapsed().ok());
+        age.is_none_or(|age| age < RUN_ABANDONED_AFTER)
+            && fs::read_to_string(mark.path()).is_ok_and(|run| Path::new(&run).exists())
+    })
+}
+
+/// Removes all but the builds that were used most recently or are still needed. Nothing else in the folder is touched.
 pub(super) fn prune(cache: &Path) {
     let is_slot = |entry: &fs::DirEntry| {
         let name = entry.file_name();
@@ -97,7 +128,7 @@ pub(super) fn prune(cache: &Path) {
     slots.sort_by_cached_key(|slot| {
         Reverse(slot.join(BUILT).metadata().and_then(|file| file.modified()).ok())
     });
-    for slot in slots.iter().skip(KEPT_BUILDS) {
+    for slot in slots.iter().skip(KEPT_BUILDS).filter(|slot| !is_needed(slot)) {
         if let Some(_lock) = File::open(slot).ok().filter(|lock| lock.try_lock().is_ok()) {
             let _ = fs::remove_file(slot.join(BUILT));
             let _ = fs::remove_dir_all(slot);

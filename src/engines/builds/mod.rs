@@ -22,6 +22,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 pub(crate) use bench::check_benches;
+pub(crate) use cache::mark_needed;
 use cache::{Claim, Slot};
 pub(crate) use git::Repository;
 use programs::Programs;

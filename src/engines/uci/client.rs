@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::connection::{Connection, NoAnswer, Until};
+use super::connection::{Connection, LONGEST_LINE, NoAnswer, Until};
 use super::handshake::{Handshake, Launch, await_word};
 use super::info::{Info, Words};
 use super::options::Declared;
 use super::request::Request;
 use super::search_info::{InfoOptions, SearchInfo};
-use crate::base::Error;
+use crate::base::{Error, Notice, NoticeQueue};
 use crate::engines::{Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
 
 /// The least wait for a `readyok` that is off the clock.
@@ -31,6 +31,8 @@ pub(crate) struct UciPlayer {
     slow_to_ready: bool,
     shell_line: String,
     setup: String,
+    name: String,
+    notices: NoticeQueue,
 }
 
 impl UciPlayer {
@@ -54,6 +56,8 @@ impl UciPlayer {
             slow_to_ready,
             shell_line: launch.program.shell_line(),
             setup,
+            name: launch.name.to_owned(),
+            notices: launch.notices.clone(),
         })
     }
 
@@ -128,6 +132,12 @@ impl UciPlayer {
                 }
                 _ => {}
             }
+        }
+        if std::mem::take(&mut self.connection.has_discarded)
+            && self.info_options.extra_info.as_ref().is_some_and(|patterns| !patterns.is_empty())
+        {
+            self.notices
+                .push(Notice::LineTooLong { engine: self.name.clone(), kibibytes: LONGEST_LINE >> 10 });
         }
         let elapsed = Some(self.connection.received_at().saturating_duration_since(asked_at));
         Ok(Reply { elapsed, ..search_info.into_reply(&self.last_answer, turn.game(), &self.info_options) })

@@ -1,18 +1,19 @@
 //! Lines to and from an engine process, on the caller's own thread and always under a deadline.
 
-use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::log_file::LogFile;
+use super::old_version::OldVersion;
 use super::stderr::StderrTail;
 use super::transcript::{Direction, Transcript};
 use crate::base::os::{Ending, PipedProcess};
 
 /// Longer lines from an engine are discarded.
-const LONGEST_LINE: usize = 64 << 10;
+pub(super) const LONGEST_LINE: usize = 64 << 10;
 /// How often a wait looks whether the run was cancelled or the engine has died.
 const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 pub(crate) const QUIT_GRACE: Duration = Duration::from_secs(1);
@@ -41,19 +42,22 @@ pub(crate) struct Connection {
     unread: Range<usize>,
     /// The rest of an overlong line is still to come.
     discarding: bool,
+    pub(super) has_discarded: bool,
     /// What the pipe has had no room for yet.
     unsent: Vec<u8>,
     /// When the pipe was last written or read.
     last_event: Instant,
     checked_at: Instant,
     quit_at: Option<Instant>,
+    /// Last, so that it outlives the process.
+    pub(super) old_version: Option<OldVersion>,
 }
 
 impl Connection {
     pub(super) fn open(
         mut command: Command,
         transcript: Transcript,
-        stderr_copy: Option<File>,
+        stderr_copy: Option<LogFile>,
     ) -> io::Result<Self> {
         let (process, stderr) = PipedProcess::spawn(&mut command)?;
         let now = Instant::now();
@@ -64,10 +68,12 @@ impl Connection {
             buffer: vec![0; LONGEST_LINE].into(),
             unread: 0..0,
             discarding: false,
+            has_discarded: false,
             unsent: Vec::new(),
             last_event: now,
             checked_at: now,
             quit_at: None,
+            old_version: None,
         })
     }
 
@@ -124,7 +130,7 @@ impl Connection {
         self.buffer.copy_within(self.unread.clone(), 0);
         self.unread = 0..self.unread.len();
         if self.unread.end == LONGEST_LINE {
-            (self.unread, self.discarding) = (0..0, true);
+            (self.unread, self.discarding, self.has_discarded) = (0..0, true, true);
         }
         let mut now = self.last_event;
         loop {

@@ -1,16 +1,17 @@
 //! Starting an engine: from the command line to its first `readyok`.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::connection::{Connection, NoAnswer, Until};
 use super::info::Words;
+use super::log_file::LogFile;
+use super::old_version::OldVersion;
 use super::options::Declared;
 use super::transcript::Transcript;
 use super::{Program, SOFT_NODES};
-use crate::base::{Cause, Error, printable};
+use crate::base::{Cause, Error, Notice, NoticeQueue, printable};
 use crate::chess::Variant;
 
 const CHESS960: &str = "UCI_Chess960";
@@ -32,6 +33,7 @@ pub(crate) struct Launch<'a> {
     /// Tells this instance's lines apart in the log.
     pub(crate) slot: usize,
     pub(crate) cancelled: &'a AtomicBool,
+    pub(crate) notices: &'a NoticeQueue,
 }
 
 /// An engine that is ready for its first game.
@@ -51,16 +53,27 @@ impl Launch<'_> {
     /// Starts the program, and leaves it to load while the caller does something else.
     pub(crate) fn open(&self) -> Result<Connection, Error> {
         let name = self.name;
-        self.program.clone().verify().map_err(|cause| Error::aborted(format!("{name}: {cause}")))?;
-        let transcript = Transcript::new(append_to(self.log)?, format!("{name}#{}", self.slot));
-        let mut connection =
-            Connection::open(self.program.command(), transcript, append_to(self.program.stderr.as_deref())?)
-                .map_err(|cause| {
-                    Error::aborted(format!(
-                        "{name} did not start: {}: {cause}",
-                        self.program.binary.path.display()
-                    ))
-                })?;
+        let refused = |cause: String| Error::aborted(format!("{name}: {cause}"));
+        let changed = self.program.clone().verify(self.options).map_err(refused)?;
+        let old_version =
+            (!changed.is_empty()).then(|| OldVersion::lay_out(self.program, &changed)).transpose();
+        let old_version = old_version.map_err(|cause| {
+            refused(format!("cannot use the copy of its old files: {cause}; put them back"))
+        })?;
+        for file in changed {
+            self.notices.push(Notice::PlayedFromCopy { engine: name.to_owned(), file });
+        }
+        let command = old_version.as_ref().map_or(self.program, |old| &old.program).command();
+        let open = |path: Option<&Path>| path.map(|path| LogFile::open(path, self.notices)).transpose();
+        let transcript = Transcript::new(open(self.log)?, format!("{name}#{}", self.slot));
+        let mut connection = Connection::open(command, transcript, open(self.program.stderr.as_deref())?)
+            .map_err(|cause| {
+                Error::aborted(format!(
+                    "{name} did not start: {}: {cause}",
+                    self.program.binary.path.display()
+                ))
+            })?;
+        connection.old_version = old_version;
         connection.send(b"uci\n");
         Ok(connection)
     }
@@ -69,7 +82,7 @@ impl Launch<'_> {
         let until = Until { deadline: Instant::now() + self.timeout, cancelled: self.cancelled };
         let declared = read_declarations(&mut connection, until)
             .map_err(|why| self.failed(&mut connection, "uciok", why))?;
-        let setup = self.setup_commands(&declared)?;
+        let setup = self.setup_commands(&declared, connection.old_version.as_ref())?;
         // Options may load files, and some engines drop commands that come meanwhile.
         let mut quickest = self.ping(&mut connection, &setup, until)?;
         quickest = quickest.min(self.ping(&mut connection, "ucinewgame\n", until)?);
@@ -90,7 +103,7 @@ impl Launch<'_> {
         Ok(sent_at.elapsed())
     }
 
-    fn setup_commands(&self, declared: &Declared) -> Result<String, Error> {
+    fn setup_commands(&self, declared: &Declared, old_version: Option<&OldVersion>) -> Result<String, Error> {
         let (engine, chess960) = (self.name.to_owned(), self.variant == Variant::Chess960);
         let refused = |cause: String| Error::input(format!("{}: {cause}", self.name));
         let mut commands = String::new();
@@ -100,7 +113,8 @@ impl Launch<'_> {
             if name == SOFT_NODES && declared.default_of(name).is_none() {
                 return Err(Cause::NoSoftNodes { engine }.input());
             }
-            commands += &declared.command(name, value).map_err(refused)?;
+            let moved = old_version.and_then(|old| old.moves.new_name(value));
+            commands += &declared.command(name, moved.as_ref().unwrap_or(value)).map_err(refused)?;
             if name.eq_ignore_ascii_case(CHESS960) && value.eq_ignore_ascii_case("true") != chess960 {
                 return Err(Cause::OptionContradictsVariant { engine }.input());
             }
@@ -141,16 +155,6 @@ impl Launch<'_> {
         };
         Error::aborted(format!("{engine} did not start: {cause}{last_output}"))
     }
-}
-
-fn append_to(path: Option<&Path>) -> Result<Option<File>, Error> {
-    let open = |path: &Path| {
-        let file = File::options().append(true).create(true).open(path);
-        file.map_err(|cause| {
-            Error::input(format!("cannot write {}: {cause}; choose another file", path.display()))
-        })
-    };
-    path.map(open).transpose()
 }
 
 fn read_declarations(connection: &mut Connection, until: Until<'_>) -> Result<Declared, NoAnswer> {

@@ -5,6 +5,8 @@ use crate::base::Notice;
 /// An engine that declares more is flooding.
 const MOST_OPTIONS: usize = 10_000;
 const LONGEST_DECLARATION: usize = 4096;
+const KINDS: [&str; 5] = ["check", "spin", "combo", "button", "string"];
+const EMPTY: &str = "<empty>";
 
 #[derive(Debug, Default)]
 pub(crate) struct Declared(Vec<Declaration>);
@@ -23,23 +25,26 @@ impl Declared {
     /// Takes in what follows `option`.
     pub(super) fn add(&mut self, text: &str) {
         let words: Vec<&str> = text.split_whitespace().collect();
-        let Some(kind_at) = words.iter().skip(2).position(|&word| word == "type").map(|place| place + 2)
-        else {
-            return;
-        };
+        let is_kind = |at: usize| words.get(at).is_some_and(|word| KINDS.contains(word));
+        // The name may hold the word `type` too.
+        let mut types = (2..words.len()).filter(|&at| words[at] == "type");
+        let Some(kind_at) = types.clone().find(|at| is_kind(at + 1)).or_else(|| types.next()) else { return };
         if words[0] != "name" || self.0.len() >= MOST_OPTIONS || text.len() > LONGEST_DECLARATION {
             return;
         }
-        let mut option = Declaration { name: words[1..kind_at].join(" "), ..Declaration::default() };
-        for field in words[kind_at..].chunk_by(|_, next| !matches!(*next, "default" | "min" | "max" | "var"))
-        {
-            let value = field[1..].join(" ");
-            match field[0] {
-                "type" => option.kind = value,
+        let (kind, fields) = words[kind_at + 1..].split_first().unwrap_or((&"", &[]));
+        let mut option = Declaration {
+            name: words[1..kind_at].join(" "),
+            kind: (*kind).to_owned(),
+            ..Declaration::default()
+        };
+        for (keyword, value) in split_fields(kind, fields) {
+            match keyword {
                 "default" => option.default = value,
                 "min" => option.min = value.parse().ok(),
                 "max" => option.max = value.parse().ok(),
-                _ => option.choices.push(value),
+                "var" => option.choices.push(value),
+                _ => {}
             }
         }
         self.0.push(option);
@@ -53,14 +58,20 @@ impl Declared {
         self.find(name).map(|option| option.default.as_str())
     }
 
-    /// Why this option cannot be sent, if it cannot.
+    /// Why this option cannot be sent, or may not be taken as it is.
     pub(crate) fn option_warning(&self, engine: &str, name: &str, value: &str) -> Option<Notice> {
-        let problem = self.command(name, value).err()?;
         let (engine, option) = (engine.to_owned(), name.to_owned());
-        Some(match self.find(name) {
-            Some(_) => Notice::BadOptionValue { engine, option, problem },
-            None => Notice::UnknownOption { engine, option },
-        })
+        let Some(declaration) = self.find(name) else {
+            return Some(Notice::UnknownOption { engine, option });
+        };
+        match self.command(name, value) {
+            Err(problem) => Some(Notice::BadOptionValue { engine, option, problem }),
+            Ok(_) => declaration.would_cut(value).then(|| Notice::FractionForSpin {
+                engine,
+                option,
+                value: value.to_owned(),
+            }),
+        }
     }
 
     /// The `setoption` line, in the engine's own spelling; empty for a button that is not pressed.
@@ -81,7 +92,43 @@ impl Declared {
     }
 }
 
+/// Keywords with their values. A word is a keyword only where this kind of option can have one.
+fn split_fields<'a>(kind: &str, words: &[&'a str]) -> Vec<(&'a str, String)> {
+    let mut fields: Vec<(&str, Vec<&str>)> = Vec::new();
+    for (at, &word) in words.iter().enumerate() {
+        let awaits_value =
+            fields.last().is_some_and(|(keyword, value)| *keyword == "var" && value.is_empty());
+        let is_keyword = match (kind, word) {
+            ("string", _) => false,
+            ("combo", "var") => !awaits_value,
+            // A few engines give the default after the choices.
+            ("combo", "default") => {
+                words[0] != "default"
+                    && !awaits_value
+                    && at + 1 < words.len()
+                    && !words[at..].contains(&"var")
+            }
+            ("combo", _) => false,
+            _ => matches!(word, "default" | "min" | "max"),
+        };
+        match fields.last_mut() {
+            Some((_, value)) if !is_keyword => value.push(word),
+            _ => fields.push((word, Vec::new())),
+        }
+    }
+    fields.into_iter().map(|(keyword, value)| (keyword, value.join(" "))).collect()
+}
+
 impl Declaration {
+    /// Whether it declares whole numbers, and this is none.
+    fn would_cut(&self, value: &str) -> bool {
+        let has_fraction = |number: Option<f64>| number.is_some_and(|number| number.fract() != 0.0);
+        self.kind == "spin"
+            && has_fraction(value.parse().ok())
+            && !self.default.contains('.')
+            && ![self.min, self.max].into_iter().any(has_fraction)
+    }
+
     /// The value as the engine spells it, or else what it takes.
     fn spell(&self, value: &str) -> Result<String, String> {
         let one_of = |choices: &[&str]| {
@@ -91,6 +138,7 @@ impl Declaration {
         match self.kind.as_str() {
             _ if value.contains(char::is_control) => Err("one line of text".into()),
             "spin" => self.spell_number(value),
+            "string" if value.is_empty() && self.default == EMPTY => Ok(EMPTY.into()),
             "button" if value.is_empty() => Ok("true".into()),
             "check" | "button" => one_of(&["true", "false"]),
             "combo" if !self.choices.is_empty() => {
@@ -124,6 +172,10 @@ mod tests {
             "name Style type combo default Very Solid var Very Solid var Risky",
             "name Clear Hash type button",
             "name EvalFile type string default",
+            "name Path type string default <empty>",
+            "name Note type string default the min var",
+            "name Eval type type combo default default var min var max depth var default var var",
+            "name Last type combo var Use default var B default B",
             "name",
             "",
         ] {
@@ -139,10 +191,27 @@ mod tests {
             ("PONDER", "True", "Ponder value true"),
             ("style", "very solid", "Style value Very Solid"),
             ("clear hash", "true", "Clear Hash"),
+            ("evalfile", "", "EvalFile value "),
+            ("path", "", "Path value <empty>"),
+            ("eval type", "MIN", "Eval type value min"),
+            ("eval type", "max depth", "Eval type value max depth"),
+            ("eval type", "default", "Eval type value default"),
+            ("eval type", "var", "Eval type value var"),
+            ("last", "use default", "Last value Use default"),
+            ("last", "b", "Last value B"),
             ("evalfile", "My Net.nnue", "EvalFile value My Net.nnue"),
         ] {
             assert_eq!(declared().command(name, value).unwrap(), format!("setoption name {sent}\n"));
         }
+    }
+
+    #[test]
+    fn a_default_may_hold_keywords() {
+        let declared = declared();
+        assert_eq!(
+            ["Note", "Eval type", "Last"].map(|name| declared.default_of(name).unwrap()),
+            ["the min var", "default", "B"]
+        );
     }
 
     #[test]

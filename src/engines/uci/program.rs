@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::FileCache;
 use crate::base::{Error, os};
 
 /// Where Debian puts engines; it is often missing from `PATH`.
@@ -130,9 +131,48 @@ impl Program {
         Ok(())
     }
 
-    /// Refuses an engine whose files are no longer those that were hashed.
-    pub(crate) fn verify(&mut self) -> Result<(), String> {
-        self.all_files_mut().try_for_each(HashedFile::verify)
+    /// The files that are no longer those that were hashed. An error unless a copy can stand in for each.
+    pub(crate) fn verify(&mut self, options: &[(String, String)]) -> Result<Vec<PathBuf>, String> {
+        let changed: Vec<(HashedFile, String)> = self
+            .all_files_mut()
+            .filter_map(|file| file.verify().err().map(|cause| (file.clone(), cause)))
+            .collect();
+        let has_copy = |file: &HashedFile| {
+            FileCache::of_copies().is_ok_and(|copies| copies.find(&file.sha256).is_some())
+        };
+        let replaced = |(file, cause): (HashedFile, String)| {
+            if self.dir.is_dir() && self.would_find_copy(&file.path, options) && has_copy(&file) {
+                Ok(file.path)
+            } else {
+                Err(cause)
+            }
+        };
+        changed.into_iter().map(replaced).collect()
+    }
+
+    /// Not if the engine knows the file by a full path of its own, where it would find the new one.
+    fn would_find_copy(&self, file: &Path, options: &[(String, String)]) -> bool {
+        const LARGEST_SCRIPT: u64 = 1 << 20;
+        let values = self
+            .args
+            .iter()
+            .flat_map(|arg| [arg.as_str(), arg.split_once('=').map_or("", |(_, value)| value)]);
+        let mut values = values.chain(options.iter().map(|(_, value)| value.as_str()));
+        if file == self.binary.path || values.any(|value| self.dir.join(value) == file) {
+            return true;
+        }
+        let names_it = |script: &HashedFile| {
+            let text = stamp(&script.path)
+                .ok()
+                .filter(|&(size, _)| size <= LARGEST_SCRIPT)
+                .and_then(|_| std::fs::read(&script.path).ok());
+            text.is_some_and(|text| {
+                memchr::memmem::find(&text, file.as_os_str().as_encoded_bytes()).is_some()
+            })
+        };
+        let is_near = file.starts_with(&self.dir)
+            || self.binary.path.parent().is_some_and(|folder| file.starts_with(folder));
+        is_near && !self.all_files().any(names_it)
     }
 
     /// The binary first.
@@ -157,6 +197,42 @@ impl Program {
             [self.binary.path.to_string_lossy().into_owned()].into_iter().chain(self.args.iter().cloned());
         let words: Vec<String> = words.map(|word| quoted(&word)).collect();
         format!("cd {} && {}", quoted(&self.dir.to_string_lossy()), words.join(" "))
+    }
+}
+
+/// An engine's files that have new paths. Arguments and options that name one must follow it.
+pub(crate) struct MovedFiles {
+    dir: PathBuf,
+    paths: Vec<(PathBuf, PathBuf)>,
+}
+
+impl MovedFiles {
+    pub(crate) fn from_folder(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), paths: Vec::new() }
+    }
+
+    pub(crate) fn add(&mut self, file: &mut HashedFile, new_path: PathBuf) {
+        self.paths.push((std::mem::replace(&mut file.path, new_path.clone()), new_path));
+    }
+
+    pub(crate) fn new_paths(&self) -> impl ExactSizeIterator<Item = &PathBuf> {
+        self.paths.iter().map(|(_, new)| new)
+    }
+
+    pub(crate) fn new_name(&self, value: &str) -> Option<String> {
+        self.paths
+            .iter()
+            .find(|(old, _)| *old == self.dir.join(value))
+            .map(|(_, new)| new.display().to_string())
+    }
+
+    pub(crate) fn rename_in(&self, args: &mut [String]) {
+        for arg in args {
+            let assigned = || {
+                arg.split_once('=').and_then(|(key, value)| Some(format!("{key}={}", self.new_name(value)?)))
+            };
+            *arg = self.new_name(arg).or_else(assigned).unwrap_or_else(|| arg.clone());
+        }
     }
 }
 

@@ -6,8 +6,6 @@ use super::info::{Info, Words};
 use crate::chess::{Game, Move, Position};
 use crate::engines::{ExtraInfo, Flaw, LineCheck, Reply, Score};
 
-const LONGEST_MATCHED_LINE: usize = 1024;
-
 /// What to take from an engine's output beyond its score; each costs time.
 #[derive(Clone, Default)]
 pub(crate) struct InfoOptions {
@@ -40,8 +38,7 @@ impl SearchInfo {
         let extra_info = self.extra_info.get_or_insert_default();
         extra_info.lines.resize(patterns.len(), String::new());
         for pattern in patterns.matches(line) {
-            extra_info.lines[pattern] =
-                String::from_utf8_lossy(&line[..line.len().min(LONGEST_MATCHED_LINE)]).into_owned();
+            extra_info.lines[pattern] = String::from_utf8_lossy(line).into_owned();
         }
     }
 

@@ -1,13 +1,14 @@
 //! An engine's standard error: always drained, so that it never blocks the engine, and its end kept.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, bounded};
+
+use super::log_file::LogFile;
 
 const KEPT_BYTES: usize = 16 << 10;
 /// The pipe closes when the engine's group is dead, unless a child has left the group.
@@ -20,7 +21,7 @@ pub(super) struct StderrTail {
 
 impl StderrTail {
     /// Everything also goes to `copy`, for as long as that takes it.
-    pub(super) fn drain(mut pipe: impl Read + Send + 'static, mut copy: Option<File>) -> io::Result<Self> {
+    pub(super) fn drain(mut pipe: impl Read + Send + 'static, mut copy: Option<LogFile>) -> io::Result<Self> {
         let tail = Arc::<Mutex<VecDeque<u8>>>::default();
         let (running, draining) = bounded(0);
         let shared = Arc::clone(&tail);
@@ -32,7 +33,7 @@ impl StderrTail {
                     Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
                     _ => break drop(running),
                 };
-                copy.take_if(|file| file.write_all(bytes).is_err());
+                copy.iter_mut().for_each(|file| file.append(bytes));
                 let mut tail = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 tail.extend(bytes);
                 let excess = tail.len().saturating_sub(KEPT_BYTES);

@@ -1,8 +1,9 @@
 //! What was said to and by one engine: the last of it for a fault's file, and all of it for `--log`.
 
-use std::fs::File;
 use std::io::Write;
 use std::time::{Instant, SystemTime};
+
+use super::log_file::LogFile;
 
 const KEPT_BYTES: usize = 16 << 10;
 const KEPT_LINES: usize = 60;
@@ -29,7 +30,7 @@ pub(super) struct Transcript {
 
 /// Each engine appends whole lines through a handle of its own, so no lock is shared.
 struct Log {
-    file: File,
+    file: LogFile,
     label: String,
     pending: Vec<u8>,
     bytes_left: usize,
@@ -38,7 +39,7 @@ struct Log {
 }
 
 impl Transcript {
-    pub(super) fn new(log: Option<File>, label: String) -> Self {
+    pub(super) fn new(log: Option<LogFile>, label: String) -> Self {
         let log = log.map(|file| Log {
             file,
             label,
@@ -61,10 +62,10 @@ impl Transcript {
         }
     }
 
-    /// Call it off the engine's clock. A log that cannot be written must not cost a game.
+    /// Call it off the engine's clock.
     pub(super) fn flush(&mut self) {
         if let Some(log) = &mut self.log {
-            let _ = log.file.write_all(&log.pending);
+            log.file.append(&log.pending);
             log.pending.clear();
         }
     }

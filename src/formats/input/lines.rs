@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::error::{Problem, byte_size};
 use super::unpack::{ReadCounter, Stream};
 use super::{MAX_LINE_BYTES, sniff, unpack};
-use crate::base::InputError;
+use crate::base::{InputError, Notice};
 
 pub(super) const BLOCK_BYTES: usize = 64 << 10;
 /// A file of empty lines would take a long time to reach the size limit, so lines are limited too.
@@ -25,6 +25,8 @@ pub(crate) struct Lines {
     line_end: Option<u8>,
     number: u64,
     bytes: u64,
+    /// The first line that had zero bytes at its start or end.
+    first_padded_line: Option<u64>,
 }
 
 impl Lines {
@@ -69,13 +71,23 @@ impl Lines {
             stream = Box::new(decoder.encoding(utf16).build(stream));
         }
         let stream = BufReader::with_capacity(BLOCK_BYTES, stream);
-        Ok(Self { name, stream, counter, line: String::new(), line_end: None, number: 0, bytes: 0 })
+        Ok(Self {
+            name,
+            stream,
+            counter,
+            line: String::new(),
+            line_end: None,
+            number: 0,
+            bytes: 0,
+            first_padded_line: None,
+        })
     }
 
     /// Reads on to a zero byte near the start, before a reader objects to the lines above it.
     fn refuse_binary(mut self) -> Result<Self, InputError> {
         let start = self.stream.fill_buf().map_err(|error| Problem::from(error).in_file(&self.name))?;
-        if start.contains(&0) {
+        let whole_lines = &start[..memchr::memrchr2(b'\n', b'\r', start).unwrap_or(0)];
+        if whole_lines.split(|byte| b"\r\n".contains(byte)).any(is_binary) {
             while self.next_line()?.is_some() {}
         }
         Ok(self)
@@ -94,6 +106,16 @@ impl Lines {
         self.number += 1;
         self.bytes += bytes.len() as u64 + 1;
         self.check_line(&bytes)?;
+        if bytes.contains(&0) {
+            let is_too_long = bytes.len() > MAX_LINE_BYTES;
+            let is_all_zeros =
+                self.number == 1 && self.line_end.is_none() && bytes.iter().all(|&byte| byte == 0);
+            if is_too_long || is_all_zeros || is_binary(&bytes) {
+                return Err(self.binary_error(self.number));
+            }
+            self.first_padded_line.get_or_insert(self.number);
+            bytes.retain(|&byte| byte != 0);
+        }
         // Chosen for each line, not once as a decoding library would, since users join files.
         self.line = String::from_utf8(bytes).unwrap_or_else(|not_utf8| {
             WINDOWS_1252.decode_without_bom_handling(not_utf8.as_bytes()).0.into_owned()
@@ -117,9 +139,7 @@ impl Lines {
     }
 
     fn check_line(&self, bytes: &[u8]) -> Result<(), InputError> {
-        let (cause, cure) = if bytes.contains(&0) {
-            ("binary data (a zero byte), not text".to_owned(), ", and export it as text")
-        } else if bytes.len() > MAX_LINE_BYTES {
+        let (cause, cure) = if bytes.len() > MAX_LINE_BYTES && !bytes.contains(&0) {
             let limit = byte_size(MAX_LINE_BYTES as u64);
             (format!("the line length is over the limit of {limit}"), ", and that it has line ends")
         } else if self.number > MOST_EMPTY_LINES.max(self.bytes / 3) {
@@ -131,6 +151,21 @@ impl Lines {
             return Ok(());
         };
         Err(self.error(cause, format!("check that it is the right file{cure}")))
+    }
+
+    fn binary_error(&self, line: u64) -> InputError {
+        let cure = "check that it is the right file, and export it as text";
+        self.error("binary data (a zero byte), not text", cure).at_line(line)
+    }
+
+    /// For a format in which a line that zeros have cut short could pass for a whole one.
+    pub(crate) fn refuse_zero_bytes(&self) -> Result<(), InputError> {
+        self.first_padded_line.map_or(Ok(()), |line| Err(self.binary_error(line)))
+    }
+
+    /// A warning if zero bytes have been passed over.
+    pub(crate) fn zero_bytes(&self) -> Option<Notice> {
+        self.first_padded_line.map(|line| Notice::ZeroBytes { file: self.name.clone(), line })
     }
 
     /// The line that [`Self::next_line`] last gave; empty before the first and after the last.
@@ -163,4 +198,10 @@ impl Lines {
     pub(crate) fn sha256(&self) -> Option<String> {
         self.counter.sha256()
     }
+}
+
+/// Whether a line has zeros between its text. After a crash, a new game may follow them at once.
+fn is_binary(line: &[u8]) -> bool {
+    let pieces = line.split(|&byte| byte == 0).filter(|piece| !piece.trim_ascii().is_empty());
+    pieces.skip(1).any(|piece| !piece.starts_with(b"[Event \""))
 }

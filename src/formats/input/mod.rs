@@ -44,5 +44,6 @@ fn join(mut lines: Lines, name: &str, max_bytes: u64) -> Result<String, InputErr
         }
         text.push('\n');
     }
+    lines.refuse_zero_bytes()?;
     Ok(text)
 }

@@ -1,42 +1,36 @@
 //! One line of an EPD or FEN book.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 use super::format::is_rank;
+use super::{BookOptions, Start};
 use crate::base::{Cure, InputError};
-use crate::chess::{FenError, Position, Variant};
+use crate::chess::Position;
 use crate::formats::excerpt;
 
-/// Why text is not a position.
-pub(super) enum BadPosition {
-    Fen(FenError),
-    Operations(String),
-}
-
-impl BadPosition {
-    pub(super) fn at(self, file: &str, line: u64, text: &str) -> InputError {
-        let cure = match &self {
-            Self::Fen(error) if error.needs_chess960() => Cure::ChooseChess960,
-            _ => "correct it".into(),
-        };
-        let cause = match self {
-            Self::Fen(error) => error.to_string(),
-            Self::Operations(cause) => cause,
-        };
-        InputError::new(file, format!("{cause}, in `{}`", excerpt(text)), cure).at_line(line)
-    }
-}
-
 /// Reads a FEN of four to six fields, and any EPD operations after it.
-pub(super) fn parse(line: &str, variant: Variant) -> Result<Position, BadPosition> {
+pub(super) fn read(text: &str, file: &str, line: u64, options: &BookOptions) -> Result<Start, InputError> {
     // Most books are bare FENs, which need no splitting.
-    if let Ok(position) = Position::from_fen(line, variant) {
-        return Ok(position);
+    if let Ok(position) = Position::from_fen(text, options.variant) {
+        return Ok(Start { position, mended_at: None });
     }
-    let line = unquoted_cell(line);
-    let (fen, operations) = split_fen(&line);
-    let position = Position::from_fen(&fen, variant).map_err(BadPosition::Fen)?;
-    apply_operations(position, operations).map_err(BadPosition::Operations)
+    let unquoted = unquoted_cell(text);
+    let (fen, operations) = split_fen(&unquoted);
+    let error = |cause: &dyn Display, cure: Cure| {
+        InputError::new(file, format!("{cause}, in `{}`", excerpt(text)), cure).at_line(line)
+    };
+    let parsed = if options.drops_stale_rights {
+        Position::from_stale_fen(&fen, options.variant)
+    } else {
+        Position::from_fen(&fen, options.variant).map(|position| (position, false))
+    };
+    let (position, is_mended) = parsed.map_err(|cause| {
+        error(&cause, if cause.needs_chess960() { Cure::ChooseChess960 } else { "correct it".into() })
+    })?;
+    let position =
+        apply_operations(position, operations).map_err(|cause| error(&cause, "correct it".into()))?;
+    Ok(Start { position, mended_at: is_mended.then_some(line) })
 }
 
 /// Undoes what a spreadsheet does to a line: quotes around it and empty cells after it.

@@ -2,9 +2,11 @@
 
 use super::format::Format;
 use super::store::Store;
-use super::{Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Unusable, epd, format, pgn_line};
+use super::{
+    Book, BookOptions, MAX_OPENINGS, MAX_TOTAL_PLIES, Source, Start, Unusable, epd, format, pgn_line,
+};
 use crate::base::{Cure, InputError, Notice};
-use crate::chess::{Move, Position, Variant};
+use crate::chess::Move;
 use crate::formats::{Lines, PgnError, PgnReader};
 
 /// How many skipped openings of each kind are named.
@@ -13,19 +15,16 @@ const MAX_EXAMPLES: usize = 5;
 pub(super) fn load(mut lines: Lines, options: &BookOptions) -> Result<Book, InputError> {
     let mut loader =
         Loader { file: lines.name().to_owned(), skip_bad: options.skip_bad, ..Loader::default() };
-    let sha256 = match format::detect(&mut lines)? {
-        Some(Format::Epd) => {
-            loader.read_epd(&mut lines, options.variant)?;
-            lines.sha256()
-        }
+    match format::detect(&mut lines)? {
+        Some(Format::Epd) => loader.read_epd(&mut lines, options)?,
         Some(Format::Pgn { numbered }) => {
             let mut reader = PgnReader::new(lines);
             loader.read_pgn(&mut reader, numbered, options)?;
-            reader.lines().sha256()
+            return loader.finish(reader.lines());
         }
-        None => lines.sha256(),
-    };
-    loader.finish(sha256.expect("books are opened with a hash"))
+        None => {}
+    }
+    loader.finish(&lines)
 }
 
 #[derive(Default)]
@@ -39,18 +38,20 @@ struct Loader {
     bad_examples: Vec<InputError>,
     over: u64,
     over_lines: Vec<u64>,
+    mended: u64,
+    first_mended_line: Option<u64>,
 }
 
 impl Loader {
     /// Reads from the current line on.
-    fn read_epd(&mut self, lines: &mut Lines, variant: Variant) -> Result<(), InputError> {
+    fn read_epd(&mut self, lines: &mut Lines, options: &BookOptions) -> Result<(), InputError> {
         loop {
             let (text, line) = (lines.line().trim(), lines.number());
             if !format::is_blank_or_comment(text) {
-                match epd::parse(text, variant) {
-                    Ok(start) if start.is_over() => self.skip(Unusable::AlreadyOver { line })?,
+                match epd::read(text, &self.file, line, options) {
+                    Ok(start) if start.position.is_over() => self.skip(Unusable::AlreadyOver { line })?,
                     Ok(start) => self.keep(&start, &[])?,
-                    Err(bad) => self.skip(bad.at(&self.file, line, text).into())?,
+                    Err(error) => self.skip(error.into())?,
                 }
             }
             if lines.next_line()?.is_none() {
@@ -85,13 +86,15 @@ impl Loader {
         }
     }
 
-    fn keep(&mut self, start: &Position, moves: &[Move]) -> Result<(), InputError> {
+    fn keep(&mut self, start: &Start, moves: &[Move]) -> Result<(), InputError> {
         self.count()?;
         if self.store.total_plies() + moves.len() > MAX_TOTAL_PLIES {
             let cause = format!("the book is over the limit of {MAX_TOTAL_PLIES} plies in all");
             return Err(self.error(cause, Cure::ShortenLines));
         }
-        self.store.push(self.seen, start.pack(), moves);
+        self.store.push(self.seen, start.position.pack(), moves);
+        self.mended += u64::from(start.mended_at.is_some());
+        self.first_mended_line = self.first_mended_line.or(start.mended_at);
         Ok(())
     }
 
@@ -124,16 +127,16 @@ impl Loader {
         InputError::new(&self.file, cause, cure)
     }
 
-    fn finish(self, sha256: String) -> Result<Book, InputError> {
+    fn finish(self, lines: &Lines) -> Result<Book, InputError> {
         if self.store.len() == 0 {
             return Err(self.nothing_usable());
         }
 
         Ok(Book {
-            warnings: self.warnings(),
+            warnings: self.warnings().into_iter().chain(lines.zero_bytes()).collect(),
             skipped: self.bad + self.over,
             source: Source::File(self.store),
-            sha256,
+            sha256: lines.sha256().expect("books are opened with a hash"),
         })
     }
 
@@ -153,6 +156,9 @@ impl Loader {
         if self.bad > 0 {
             warnings.push(Notice::SkippedBadOpenings { file: self.file.clone(), count: self.bad });
             warnings.extend(self.bad_examples.iter().cloned().map(Notice::SkippedOpening));
+        }
+        if let Some(first_line) = self.first_mended_line {
+            warnings.push(Notice::StaleRights { file: self.file.clone(), count: self.mended, first_line });
         }
         if self.over > 0 {
             let (file, first_lines) = (self.file.clone(), self.over_lines.clone());

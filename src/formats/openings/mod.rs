@@ -30,6 +30,8 @@ pub(crate) struct BookOptions {
     pub(crate) plies: Option<u32>,
     /// Drop malformed and illegal openings instead of refusing the book.
     pub(crate) skip_bad: bool,
+    /// Mend a position that has a right which it cannot have, instead of taking it for malformed.
+    pub(crate) drops_stale_rights: bool,
 }
 
 /// A start position and the legal moves played from it, after which the game is not over.
@@ -108,6 +110,13 @@ impl Book {
         keys.dedup();
         (self.len() - keys.len()) as u64
     }
+}
+
+/// Where an opening starts.
+struct Start {
+    position: Position,
+    /// The line of its FEN, if a right had to be dropped from that.
+    mended_at: Option<u64>,
 }
 
 /// Why one opening cannot be used.

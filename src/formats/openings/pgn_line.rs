@@ -1,6 +1,6 @@
 //! Turns a PGN game into an opening line.
 
-use super::{BookOptions, Unusable, epd};
+use super::{BookOptions, Start, Unusable, epd};
 use crate::base::{Cure, InputError};
 use crate::chess::{Game, Move, Position, Variant};
 use crate::formats::{PgnGame, excerpt};
@@ -11,10 +11,10 @@ pub(super) fn read(
     file: &str,
     options: &BookOptions,
     moves: &mut Vec<Move>,
-) -> Result<Position, Unusable> {
-    let start = start_position(pgn, file, options.variant)?;
+) -> Result<Start, Unusable> {
+    let start = start_position(pgn, file, options)?;
     let wanted = options.plies.map_or(usize::MAX, |plies| plies as usize);
-    let mut game = Game::new(start);
+    let mut game = Game::new(start.position);
     let mut is_over = game.ending().is_some();
     moves.clear();
     for written in pgn.moves() {
@@ -48,15 +48,15 @@ pub(super) fn check_one_line(pgn: &PgnGame, file: &str) -> Result<(), InputError
     }
 }
 
-fn start_position(pgn: &PgnGame, file: &str, variant: Variant) -> Result<Position, InputError> {
-    check_variant(pgn, file, variant)?;
+fn start_position(pgn: &PgnGame, file: &str, options: &BookOptions) -> Result<Start, InputError> {
+    check_variant(pgn, file, options.variant)?;
     match pgn.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty()) {
-        Some(fen) => epd::parse(fen, variant).map_err(|bad| bad.at(file, pgn.tag_line("FEN"), fen)),
+        Some(fen) => epd::read(fen, file, pgn.tag_line("FEN"), options),
         None if pgn.tag("SetUp") == Some("1") => {
             let error = InputError::new(file, "the SetUp tag has no FEN tag", "add the position");
             Err(error.at_line(pgn.tag_line("SetUp")))
         }
-        None => Ok(Position::usual_start(variant)),
+        None => Ok(Start { position: Position::usual_start(options.variant), mended_at: None }),
     }
 }
 

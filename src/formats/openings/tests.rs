@@ -6,7 +6,8 @@ use crate::base::Rng;
 const SICILIAN: &str = "rnbqkbnr/pp1ppppp/8/2p5/4P3/8/PPPP1PPP/RNBQKBNR w KQkq -";
 const RETI: &str = "rnbqkbnr/ppp1pppp/8/3p4/8/5N2/PPPPPPPP/RNBQKB1R w KQkq -";
 const STALEMATE: &str = "7k/5Q2/6K1/8/8/8/8/8 b - -";
-const STRICT: BookOptions = BookOptions { variant: Variant::Standard, plies: None, skip_bad: false };
+const STRICT: BookOptions =
+    BookOptions { variant: Variant::Standard, plies: None, skip_bad: false, drops_stale_rights: true };
 const LENIENT: BookOptions = BookOptions { skip_bad: true, ..STRICT };
 
 fn load(text: &str, options: BookOptions) -> Result<Book, String> {
@@ -115,7 +116,7 @@ fn a_large_book_keeps_its_order_and_names_its_first_fault() {
     let clocks: Vec<u64> = (0..book.len()).map(|at| book.get(at).start.fullmove_number().into()).collect();
     assert!(numbers(&book) == expected && clocks == expected);
 
-    let then_binary = text.replace(" 0 12000\n", " 0 12000\0\n");
+    let then_binary = text.replace(" 0 12000\n", " 0\0 12000\n");
     assert_refused(&then_binary, &["line 9000: "]);
     assert!(load(&then_binary, LENIENT).unwrap_err().contains("line 12000: binary data"));
 }

@@ -1,5 +1,7 @@
 //! Finds where games begin and end, and collects each one's main line.
 
+use std::ops::Range;
+
 use memchr::memchr;
 
 use super::game::PgnGame;
@@ -28,7 +30,11 @@ pub(crate) enum PgnError {
 /// Reads games one at a time.
 pub(crate) struct PgnReader {
     lines: Lines,
-    /// How much of the current line has been read.
+    /// Whether an `Event` tag begins a game even in the middle of another.
+    expects_tears: bool,
+    /// The part of the current line that is read as a line: all of it, unless a game is torn there.
+    part: Range<usize>,
+    /// How much of that part has been read.
     column: usize,
     game: PgnGame,
     state: State,
@@ -56,7 +62,39 @@ enum Stop {
 impl PgnReader {
     /// Starts at the current line of `lines`, so a caller may look at that line first.
     pub(crate) fn new(lines: Lines) -> Self {
-        Self { lines, column: 0, game: PgnGame::default(), state: State::default() }
+        let (part, game, state) = (0..lines.line().len(), PgnGame::default(), State::default());
+        Self { lines, expects_tears: false, part, column: 0, game, state }
+    }
+
+    /// For a file that may have been added to after a crash.
+    pub(crate) fn expecting_tears(lines: Lines) -> Self {
+        let mut reader = Self { expects_tears: true, ..Self::new(lines) };
+        reader.take_part(0);
+        reader
+    }
+
+    /// The game that was last read, or as much of it as could be.
+    pub(crate) fn game(&self) -> &PgnGame {
+        &self.game
+    }
+
+    /// Whether that game ends in a result, even if a flaw hid it.
+    pub(crate) fn reached_result(&self) -> bool {
+        self.game.result.is_some() || self.state.variation_has_result
+    }
+
+    fn line(&self) -> &str {
+        &self.lines.line()[self.part.clone()]
+    }
+
+    fn take_part(&mut self, start: usize) {
+        let rest = &self.lines.line()[start..];
+        let length = self.expects_tears.then(|| syntax::glued_game(rest)).flatten().unwrap_or(rest.len());
+        (self.part, self.column) = (start..start + length, 0);
+    }
+
+    fn is_at_new_game(&self) -> bool {
+        self.expects_tears && self.column == 0 && syntax::starts_game(self.line())
     }
 
     /// The file being read, for its name and hash.
@@ -94,20 +132,28 @@ impl PgnReader {
             let limit = format!("{MAX_GAME_MIB} MiB of text");
             return Err(over_limit(&self.lines, &limit));
         }
-        self.state.after_blank_line = self.lines.line().trim_ascii_start().is_empty();
-        self.column = 0;
-        Ok(self.lines.next_line()?.is_some())
+        self.state.after_blank_line = self.line().trim_ascii_start().is_empty();
+        if self.part.end < self.lines.line().len() {
+            self.take_part(self.part.end);
+            return Ok(true);
+        }
+        let has_line = self.lines.next_line()?.is_some();
+        self.take_part(0);
+        Ok(has_line)
     }
 
     /// In a file without tags, only a result and then a new first move show where a game with an
     /// open variation ends.
     fn variation_ran_past_game(&self) -> bool {
-        self.state.variation_has_result && syntax::starts_first_move(self.lines.line())
+        self.state.variation_has_result && syntax::starts_first_move(self.line())
     }
 
     fn scan_line(&mut self) -> Result<Stop, InputError> {
-        let Self { lines, column, game, state } = self;
-        let line = lines.line();
+        if self.state.fault.is_some() && self.is_at_new_game() {
+            return Ok(Stop::GameEnd);
+        }
+        let Self { lines, part, column, game, state, .. } = self;
+        let line = &lines.line()[part.clone()];
         if *column == 0 {
             let text = line.trim_ascii_start();
             if text.starts_with(['%', '#']) {
@@ -174,7 +220,7 @@ impl PgnReader {
         let mut passed_game_end = false;
         let mut hides_games = false;
         loop {
-            let rest = &self.lines.line()[self.column..];
+            let rest = &self.lines.line()[self.part.start + self.column..self.part.end];
             let end = memchr(b'}', rest.as_bytes());
             let text = &rest[..end.unwrap_or(rest.len())];
             if passed_game_end && text.contains('{') {
@@ -190,9 +236,9 @@ impl PgnReader {
             passed_game_end |= syntax::ends_with_result(text);
 
             let more = self.next_line()?;
-            let line = self.lines.line();
+            let line = self.line();
             let is_tag = syntax::tag(line).is_some();
-            if !more || (is_tag && self.state.after_blank_line) {
+            if !more || (is_tag && self.state.after_blank_line) || self.is_at_new_game() {
                 // If whole games were passed, dropping "this game" would lose them uncounted.
                 if hides_games {
                     return Err(unclosed(&self.lines));

@@ -1,6 +1,6 @@
 //! The pieces of a PGN line: tag pairs and words.
 
-use memchr::memchr2;
+use memchr::{memchr_iter, memchr2};
 
 /// A tag pair at the start of some text.
 pub(super) struct Tag<'a> {
@@ -37,6 +37,20 @@ pub(super) fn tag(text: &str) -> Option<Tag<'_>> {
     }
     // The value ends in a backslash that was not escaped.
     closed_at(value.rfind('"')?)
+}
+
+/// Whether `text` starts with an `Event` tag that nothing but other tags follows.
+pub(super) fn starts_game(text: &str) -> bool {
+    const LONGEST_TAG: usize = 1000;
+    text.starts_with("[Event \"")
+        && tag(&text[..text.floor_char_boundary(LONGEST_TAG)]).is_some_and(|tag| {
+            matches!(text[tag.length..].trim_ascii_start().bytes().next(), None | Some(b'['))
+        })
+}
+
+/// Where a game begins that follows other text on its line.
+pub(super) fn glued_game(line: &str) -> Option<usize> {
+    memchr_iter(b'[', line.as_bytes()).find(|&at| at > 0 && starts_game(&line[at..]))
 }
 
 /// A no-break space in UTF-8, common in moves copied from web pages.

@@ -22,7 +22,7 @@ pub(crate) use text::{ending_text, pawns_text, percent, seconds_text, speed_text
 use crate::chess::Color;
 use crate::model::Row;
 use crate::referee::Termination;
-use crate::stats::{Counts, Sprt};
+use crate::stats::Sprt;
 
 const MOST_NOTABLE: usize = 24;
 /// Workers past this many share one row.
@@ -54,7 +54,7 @@ pub(crate) struct Diagnosis {
     workers: BTreeMap<Arc<str>, WorkerFigures>,
     pub(crate) book: BookQuality,
     pub(crate) lengths: Lengths,
-    path: Path,
+    pub(crate) path: Path,
 }
 
 impl Diagnosis {
@@ -83,9 +83,6 @@ impl Diagnosis {
                 self.lengths.add(row);
             }
         }
-        if counted && self.names.len() == 2 {
-            self.path.add(rows);
-        }
     }
 
     fn add_to_worker(&mut self, row: &Row) {
@@ -112,12 +109,6 @@ impl Diagnosis {
     /// Empty unless there is more than one to compare.
     pub(crate) fn workers(&self) -> impl Iterator<Item = (&str, &WorkerFigures)> {
         self.workers.iter().filter(|_| self.workers.len() > 1).map(|(name, worker)| (&**name, worker))
-    }
-
-    /// The first engine's counts at even steps through the games, the last included. Empty unless
-    /// there are two engines.
-    pub(crate) fn path(&self, paired: bool) -> Vec<Counts> {
-        self.path.counts(paired)
     }
 
     /// The games worth a look, each with its engine's name: faults, thrown wins, then quick wins.

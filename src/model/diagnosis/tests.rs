@@ -82,20 +82,3 @@ fn an_opening_is_one_sided_when_one_colour_wins_it_every_time() {
     assert_eq!(listed, [(2, Color::Black, 40_000), (1, Color::White, 2)]);
     assert_eq!((total, diagnosis.book.openings()), (2, 6));
 }
-
-#[test]
-fn the_thinned_path_holds_true_counts_and_ends_at_the_last_pair() {
-    let (mut diagnosis, mut pairs, mut history) = (of([]), [0; 5], Vec::new());
-    for pair in 0..5003 {
-        let [first, second] = [1, 2].map(|game| crate::base::mix(pair, game) as usize % 3);
-        let rows = [bare(1, [0, 1], GameResult::ALL[first]), bare(2, [1, 0], GameResult::ALL[second])];
-        diagnosis.add(&rows, true);
-        diagnosis.add(&rows, false);
-        pairs[2 - first + second] += 1;
-        history.push(Counts::pairs(pairs));
-    }
-    let path = diagnosis.path(true);
-    assert!((200..=400).contains(&path.len()));
-    assert_eq!(path.last(), history.last());
-    assert!(path.iter().all(|counts| *counts == history[counts.game_count() as usize / 2 - 1]));
-}

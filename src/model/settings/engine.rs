@@ -122,7 +122,7 @@ impl EngineSpec {
             Source::Builtin { version, signature } if version.signature() != *signature => {
                 Err(format!("this build's {version} plays differently; use the runner that began the run"))
             }
-            Source::Uci(program) => program.verify(),
+            Source::Uci(program) => program.verify(&self.options).map(drop),
             _ => Ok(()),
         }
     }

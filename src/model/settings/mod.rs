@@ -17,9 +17,10 @@ pub(crate) use event::{DataFormat, Event, KeptPositions, SelfPlayOptions};
 pub(crate) use gate::GateRules;
 pub(crate) use rounds::Rounds;
 
-use crate::base::{Error, Seconds};
+use crate::base::{Error, NoticeQueue, Seconds};
 use crate::chess::Variant;
-use crate::engines::uci::SOFT_NODES;
+use crate::engines::uci::{Program, SOFT_NODES};
+use crate::model::Duplicates;
 use crate::referee::{EngineLimits, Rules};
 use crate::stats::Sprt;
 
@@ -42,6 +43,8 @@ pub(crate) struct Setup {
     pub(crate) pin: bool,
     #[serde(skip)]
     pub(crate) handling: EngineHandling,
+    #[serde(skip)]
+    pub(crate) notices: NoticeQueue,
     /// Where protocol lines go.
     pub(crate) log: Option<PathBuf>,
 }
@@ -59,6 +62,9 @@ pub(crate) struct Settings {
     pub(crate) cluster: Option<ClusterSettings>,
     pub(crate) openings: OpeningSettings,
     pub(crate) sprt: Option<Sprt>,
+    /// A stored test without this goes on by the distinct pairs alone.
+    #[serde(default)]
+    pub(crate) weighs_repeats: bool,
     pub(crate) gate: Option<GateRules>,
     pub(crate) max_faults: Option<u64>,
     pub(crate) pgn_fields: Vec<PgnField>,
@@ -73,6 +79,9 @@ pub(crate) struct OpeningSettings {
     pub(crate) offset: u64,
     pub(crate) plies: Option<u32>,
     pub(crate) skip_bad: bool,
+    /// A stored run without this skips an opening that has an impossible right, and does not mend it.
+    #[serde(default)]
+    pub(crate) drops_stale_rights: bool,
     /// Chess960 starts have a back rank of their own for each side.
     pub(crate) double_chess960: bool,
 }
@@ -109,6 +118,7 @@ impl Settings {
                 startup_timeout: Seconds::whole(60),
                 pin: true,
                 handling: EngineHandling::default(),
+                notices: NoticeQueue::default(),
                 log: None,
             },
             // Short enough to retype, and for any JSON reader to keep exact.
@@ -118,8 +128,9 @@ impl Settings {
             max_time: None,
             concurrency: None,
             cluster: None,
-            openings: OpeningSettings::default(),
+            openings: OpeningSettings { drops_stale_rights: true, ..OpeningSettings::default() },
             sprt: None,
+            weighs_repeats: true,
             gate: None,
             max_faults: None,
             pgn_fields: Vec::new(),
@@ -162,6 +173,16 @@ impl Settings {
         self.validate()
     }
 
+    /// Without a fastchess schedule, which has no stored form.
+    pub(crate) fn storable(&self) -> Self {
+        let event = if matches!(self.event, Event::Rounds(_)) { Event::Match } else { self.event.clone() };
+        Self { event, ..self.clone() }
+    }
+
+    pub(crate) fn duplicates(&self) -> Duplicates {
+        if self.weighs_repeats { Duplicates::Weighed } else { Duplicates::HiddenFromTest }
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         self.event.check_engines(&self.setup.names())?;
         for engine in &self.setup.engines {
@@ -200,7 +221,15 @@ impl Setup {
     }
 
     pub(crate) fn has_programs(&self) -> bool {
-        self.engines.iter().any(|engine| matches!(engine.source, Source::Uci(_)))
+        self.programs().next().is_some()
+    }
+
+    /// The UCI engines' names and programs.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = (&str, &Program)> {
+        self.engines.iter().filter_map(|engine| match &engine.source {
+            Source::Uci(program) => Some((engine.name.as_str(), program)),
+            _ => None,
+        })
     }
 
     pub(crate) fn names(&self) -> Vec<String> {

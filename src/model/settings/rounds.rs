@@ -1,7 +1,9 @@
 //! The schedule and the counting of a fastchess command line.
 
+use crate::model::Pairing;
+
 /// Each round, each pairing plays its games from an opening of its own.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Rounds {
     pub(crate) rounds: u64,
     /// Two games an encounter, or one.
@@ -13,11 +15,17 @@ pub(crate) struct Rounds {
     pub(crate) reverse: bool,
     /// The statistics count pairs, where there are any.
     pub(crate) pentanomial: bool,
+    /// The results that a continued match already has, by the two engines' places.
+    pub(crate) earlier: Vec<([usize; 2], Pairing)>,
 }
 
 impl Rounds {
     pub(crate) fn games_a_job(&self) -> u64 {
         1 + u64::from(self.repeat)
+    }
+
+    pub(crate) fn earlier_jobs(&self) -> u64 {
+        self.earlier.iter().flat_map(|(_, pairing)| pairing.games).sum::<u64>() / self.games_a_job()
     }
 
     pub(crate) fn counts_pairs(&self) -> bool {

@@ -26,7 +26,8 @@ const LONGEST_TEXT: usize = 1000;
 
 /// The whole page. A section with nothing to show is left out.
 pub(crate) fn render(summary: &Summary, diagnosis: &Diagnosis, replays: &[Replay]) -> String {
-    let history = diagnosis.path(summary.counts.is_paired());
+    let history =
+        if summary.engines.len() == 2 { diagnosis.path.ending_in(summary.counts) } else { Vec::new() };
     let data = context! {
         summary => summary_data::all(summary),
         diagnosis => diagnosis_data::all(diagnosis, replays),

@@ -36,9 +36,9 @@ impl Replay {
     pub(crate) fn from_pgn(game_number: u64, game: &PgnGame) -> Option<Self> {
         match game.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty()) {
             // Not every tool names the variant, but only one reading makes the moves legal.
-            Some(fen) => [Variant::Standard, Variant::Chess960]
-                .into_iter()
-                .find_map(|variant| Self::play(game_number, game, Position::from_fen(fen, variant).ok()?)),
+            Some(fen) => [Variant::Standard, Variant::Chess960].into_iter().find_map(|variant| {
+                Self::play(game_number, game, Position::from_stale_fen(fen, variant).ok()?.0)
+            }),
             None => Self::play(game_number, game, Position::startpos()),
         }
     }

@@ -23,6 +23,7 @@ pub(super) fn all(summary: &Summary) -> Value {
     context! {
         engines => Value::from_iter(summary.engines.iter().map(|name| short_name(name))),
         games => summary.games,
+        side_is_a_guess => summary.side_is_a_guess,
         counted_games => summary.counted_games,
         duplicate_pairs => summary.duplicate_pairs,
         wins_draws_losses => summary.wins.map(|wins| [wins, summary.draws(), summary.losses()]),

@@ -10,7 +10,12 @@ fn page(engines: usize, counts: [u64; 3], test: Option<Sprt>, rows: impl Iterato
     let mut summary = Summary::of_counts(Counts::games(counts), test);
     summary.engines = (0..engines).map(|engine| format!("e{engine}")).collect();
     let mut diagnosis = Diagnosis::new(summary.engines.clone(), test);
-    rows.for_each(|row| diagnosis.add(&[row], true));
+    let mut so_far = [0; 3];
+    for row in rows {
+        so_far[row.half_points(0)] += 1;
+        diagnosis.add(&[row], true);
+        diagnosis.path.step(|| Counts::games(so_far));
+    }
     let page = render(&summary, &diagnosis, &[]);
     assert!(!page.contains("NaN") && !page.contains("inf\"") && !page.contains("inf,"), "{page}");
     page

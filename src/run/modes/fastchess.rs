@@ -2,7 +2,8 @@
 
 use super::{Mode, Moment, Next};
 use crate::base::{Error, Notice};
-use crate::model::{Job, Rounds, Row, Settings, Status, Summary};
+
+use crate::model::{Duplicates, Job, Rounds, Row, Settings, Status, Summary};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
@@ -16,15 +17,17 @@ pub(super) struct Fastchess {
 impl Fastchess {
     pub(super) fn new(settings: &Settings, rounds: Rounds, starts: Starts) -> Self {
         let pairings = rounds.pairings(settings.setup.engines.len());
-        let schedule = Schedule::new(settings, starts, pairings, rounds.games_a_job());
+        let mut schedule = Schedule::new(settings, starts, pairings, rounds.games_a_job());
         let mut state = schedule.new_state(settings);
-        state.tally.keeps_duplicates = true;
+        state.tally.duplicates = Duplicates::Counted;
+        state.start_from(&rounds);
+        schedule.next = state.jobs;
         Self { rounds, schedule, state }
     }
 }
 
 /// One encounter: one or two games from an opening.
-fn encounter(rounds: Rounds, schedule: &Schedule, index: u64) -> Job {
+fn encounter(rounds: &Rounds, schedule: &Schedule, index: u64) -> Job {
     let [first, second] = schedule.pairing(index);
     let seating = |game: u64| {
         if (rounds.swap && game % 2 == 1) != rounds.reverse { [second, first] } else { [first, second] }
@@ -39,7 +42,7 @@ fn encounter(rounds: Rounds, schedule: &Schedule, index: u64) -> Job {
 
 impl Mode for Fastchess {
     fn next_job(&mut self) -> Next {
-        self.schedule.next(&self.state, |schedule, index| encounter(self.rounds, schedule, index))
+        self.schedule.next(&self.state, |schedule, index| encounter(&self.rounds, schedule, index))
     }
 
     fn absorb(&mut self, rows: &[Row]) {

@@ -27,7 +27,7 @@ pub(super) fn for_settings(
             Box::new(tournament::Tournament::new(settings, *gauntlet, anchors, starts)?)
         }
         (Event::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
-        (Event::Rounds(rounds), _) => Box::new(fastchess::Fastchess::new(settings, *rounds, starts)),
+        (Event::Rounds(rounds), _) => Box::new(fastchess::Fastchess::new(settings, rounds.clone(), starts)),
     })
 }
 

@@ -56,12 +56,10 @@ impl Link {
     /// The summed squares of each pair's points less those expected. One imagined pair is added,
     /// so that a few identical results do not claim certainty.
     fn scatter(&self, expected: f64) -> f64 {
-        let cells = self.counts.cells();
-        let games_each = (cells.len() / 2) as f64;
-        let squared = |(cell, &count): (usize, &u64)| {
-            count as f64 * (cell as f64 / 2.0 - games_each * expected).powi(2)
-        };
-        cells.iter().enumerate().map(squared).sum::<f64>() + 2.0 * expected * (1.0 - expected)
+        let games_each = (self.counts.cells().len() / 2) as f64;
+        let squared =
+            |(cell, amount): (usize, f64)| amount * (cell as f64 / 2.0 - games_each * expected).powi(2);
+        self.counts.amounts().enumerate().map(squared).sum::<f64>() + 2.0 * expected * (1.0 - expected)
     }
 }
 
@@ -70,7 +68,7 @@ impl Ratings {
     pub(crate) fn fit(encounters: &[Encounter], rounds: &Rounds, anchors: &[Option<f64>]) -> Self {
         let size = anchors.len();
         let link = |&(engines, counts): &Encounter| {
-            let games = counts.game_count() as f64;
+            let games = counts.observations() * (counts.cells().len() / 2) as f64;
             Some(Link { engines, counts, games, points: counts.score()? * games })
         };
         let mut links: Vec<Link> = encounters.iter().filter(|([a, b], _)| a != b).filter_map(link).collect();

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::boundary::Boundary;
 use super::counts::Z_95;
-use super::information::{Information, observations};
+use super::information::Information;
 use super::likelihood::Hypothesis;
 use super::{Counts, Population, Sprt, Stopping, Verdict, likelihood};
 
@@ -59,7 +59,7 @@ impl StopRule {
     fn bounds(&self, counts: &Counts) -> (f64, f64) {
         match &self.boundary {
             None => (self.test.lower(), self.test.upper()),
-            Some(boundary) if observations(counts) < GUARDED_OBSERVATIONS => boundary.widest(),
+            Some(boundary) if counts.observations() < GUARDED_OBSERVATIONS => boundary.widest(),
             Some(boundary) => boundary.at(self.time(counts)),
         }
     }
@@ -69,7 +69,7 @@ impl StopRule {
     }
 
     pub(super) fn time(&self, counts: &Counts) -> f64 {
-        Information::new(&self.test, counts).time_after(observations(counts))
+        Information::new(&self.test, counts).time_after(counts.observations())
     }
 
     /// How many more games it takes if the LLR keeps its average slope. Not finite if that is unknown.
@@ -79,7 +79,7 @@ impl StopRule {
             None => (if llr < 0.0 { self.test.lower() } else { self.test.upper() }) / llr,
             Some(boundary) => {
                 let time = self.time(counts);
-                (boundary.meeting_time(llr / time) / time).max(GUARDED_OBSERVATIONS / observations(counts))
+                (boundary.meeting_time(llr / time) / time).max(GUARDED_OBSERVATIONS / counts.observations())
             }
         };
         counts.game_count() as f64 * (growth - 1.0).max(0.0)
@@ -106,7 +106,7 @@ impl StopRule {
     /// The interval is the likelihood ratio's, which a sweep has too.
     pub(crate) fn is_surely_below(&self, counts: &Counts) -> bool {
         // Few results must show more, as in Student's test: a sweep needs six, as a sign test does.
-        let scarcity = 5.0 / observations(counts);
+        let scarcity = 5.0 / counts.observations();
         let needed = Z_95 * Z_95 / 2.0 * (1.0 + scarcity * scarcity);
         likelihood::shortfall(counts, Hypothesis::new(self.test.model(), self.test.elo0())) > needed
     }

@@ -51,6 +51,10 @@ impl Header {
         cells.get(self.indices[column as usize])
     }
 
+    pub(super) fn cell_after<'a>(&self, cells: Cells<'a>, column: Column) -> &'a str {
+        cells.get(self.indices[column as usize].saturating_add(1))
+    }
+
     /// Whether these cells are the header once more, as in joined files.
     pub(super) fn is_repeated_in(&self, cells: Cells<'_>) -> bool {
         [Column::White, Column::Black]

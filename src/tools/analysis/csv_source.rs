@@ -5,6 +5,7 @@ use std::num::NonZeroU64;
 use super::csv_cells::{Cells, Splitter, is_missing, whole_number, without_text_marker};
 use super::csv_header::{COLUMN_NAMES, Column, Header};
 use super::source::{LineList, Names, Source, StoredGame, are_partners, line_number, stored_score};
+use super::split_draws::SplitDraws;
 use super::{csv_cells, ending};
 use crate::base::InputError;
 use crate::chess::Color;
@@ -33,9 +34,11 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
         unnumbered_line: None,
         is_in_order: true,
         has_opening_numbers: None,
+        split_draws: SplitDraws::default(),
     };
     let (mut usual_width, mut is_truncated) = (header.width, false);
     while lines.next_line()?.is_some() {
+        lines.refuse_zero_bytes()?;
         match splitter.open_bytes() {
             None => reader.line = lines.number(),
             Some(bytes) if bytes > LONGEST_QUOTED_CELL => break,
@@ -98,6 +101,7 @@ struct Reader<'a> {
     is_in_order: bool,
     /// Whether openings are numbers or names, once the first is seen.
     has_opening_numbers: Option<bool>,
+    split_draws: SplitDraws,
 }
 
 impl Reader<'_> {
@@ -126,6 +130,7 @@ impl Reader<'_> {
         }
         let engines = names.map(|name| self.source.engines.place(from_text(name)));
         let result = result?;
+        self.split_draws.look_at(cells, header, self.line);
         let mut game = StoredGame {
             game: self.game_number(cells),
             pair: self.pair(cells),
@@ -209,8 +214,9 @@ impl Reader<'_> {
 
     fn add_details(&mut self, cells: Cells<'_>, game: &mut StoredGame) {
         use Column::*;
-        let result = game.result;
-        game.termination = self.optional(cells, Termination, |cell| ending_of(cell, result)).flatten();
+        let (result, players) = (game.result, [White, Black].map(|side| self.header.cell(cells, side)));
+        game.termination =
+            self.optional(cells, Termination, |cell| ending_of(cell, players, result)).flatten();
         game.moves_hash = self.optional(cells, MovesHash, |cell| without_text_marker(cell).parse().ok());
         game.plies = self.number(cells, Plies);
         game.book_plies = self.number(cells, BookPlies).unwrap_or(0);
@@ -231,6 +237,7 @@ impl Reader<'_> {
     }
 
     fn finish(self, file: &str) -> Result<(), InputError> {
+        self.split_draws.check(file)?;
         let Source { games, warnings, engines, order_warning, is_unordered, .. } = self.source;
         for (places, column) in self.unreadable.iter().zip(COLUMN_NAMES) {
             warnings.extend(places.warning(
@@ -320,8 +327,8 @@ fn put_in_order(games: &mut Vec<StoredGame>, file: &str) -> Result<(), InputErro
 }
 
 /// `Some(None)` for PGN's `normal`, which is readable but names no ending.
-fn ending_of(cell: &str, result: Option<GameResult>) -> Option<Option<Termination>> {
-    let ending = Termination::named(cell).or_else(|| ending::described(cell, result?));
+fn ending_of(cell: &str, players: [&str; 2], result: Option<GameResult>) -> Option<Option<Termination>> {
+    let ending = Termination::named(cell).or_else(|| ending::described(cell, players, result?));
     (ending.is_some() || cell.eq_ignore_ascii_case("normal")).then_some(ending)
 }
 

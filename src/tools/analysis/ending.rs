@@ -4,30 +4,86 @@ use crate::chess::Color;
 use crate::referee::{GameResult, Termination};
 
 /// The ending that a `Termination` tag, a closing comment or a cell describes.
-pub(super) fn described(text: &str, result: GameResult) -> Option<Termination> {
+pub(super) fn described(text: &str, players: [&str; 2], result: GameResult) -> Option<Termination> {
     use Termination::*;
     let adjudicated = if result == GameResult::Draw { AdjudicatedDraw } else { AdjudicatedWin };
     // The first that matches counts, so the more exact phrases come first.
-    let phrases: [(&[&str], Termination); 13] = [
-        (&["on time", "time forfeit", "timeout"], TimeForfeit),
+    let phrases: [(&[&str], Termination); 14] = [
+        (&["user adjudication", "manual adjudication"], adjudicated),
+        (&["on time", "time forfeit", "time forfeiture", "timeout", "out of time"], TimeForfeit),
         (&["illegal move", "rules infraction"], IllegalMove),
-        (&["stall"], Stall),
-        (&["disconnect", "crash"], Crash),
-        (&["syzygy", "tablebase", "tb adjudication"], Tablebase),
+        (&["stall", "stalls", "stalled"], Stall),
+        (
+            &["disconnect", "disconnects", "disconnected", "disconnection", "crash", "crashes", "crashed"],
+            Crash,
+        ),
+        (
+            &["syzygy", "syzygytb", "tablebase", "tablebases", "tb adjudication", "tb position", "tb mate"],
+            Tablebase,
+        ),
         (&["max moves", "maximal game length"], MaxMoves),
-        (&["adjudicat"], adjudicated),
-        (&["stalemate"], Stalemate),
-        (&["checkmate", " mates"], Checkmate),
+        (&["adjudication", "adjudicated", "draw rule", "win rule"], adjudicated),
+        (&["stalemate", "stalemated"], Stalemate),
+        (&["checkmate", "checkmated", "checkmates", "mates"], Checkmate),
         (&["insufficient"], InsufficientMaterial),
-        (&["repetition", "threefold"], Threefold),
-        (&["fifty", "50 move"], FiftyMove),
-        (&["resign"], Resignation),
+        (&["repetition", "repetitions", "threefold", "3 fold"], Threefold),
+        (&["fifty", "50 move", "50 moves"], FiftyMove),
+        (&["resign", "resigns", "resigned", "resignation"], Resignation),
     ];
-    let text = text.to_lowercase().replace(['_', '-'], " ");
-    let found = phrases.into_iter().find(|(phrases, _)| phrases.iter().any(|phrase| text.contains(phrase)));
-    found.map(|(_, ending)| ending).or((text == "abandoned").then_some(Crash))
+    // What a comment quotes is the engine's own text.
+    let mut text = words(&text.split('"').step_by(2).collect::<Vec<_>>().join(" "));
+    let mut players = players.map(words);
+    players.sort_by_key(|name| std::cmp::Reverse(name.len()));
+    for name in players {
+        if name != text {
+            text = text.replacen(&name, " ", 1);
+        }
+    }
+    let text = text.to_lowercase();
+    let is_said = |phrase: &&str| {
+        text.match_indices(phrase)
+            .any(|(at, _)| text[..at].ends_with(' ') && text[at + phrase.len()..].starts_with(' '))
+    };
+    match text.trim() {
+        "time" => Some(TimeForfeit),
+        "abandoned" => Some(Crash),
+        _ => phrases.into_iter().find(|(phrases, _)| phrases.iter().any(is_said)).map(|(_, ending)| ending),
+    }
+}
+
+/// The words alone, with one space before and after each.
+fn words(text: &str) -> String {
+    let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.fold(" ".to_owned(), |text, word| text + word + " ")
 }
 
 pub(super) fn loser(result: GameResult) -> Option<Color> {
     Color::ALL.into_iter().find(|&side| result == GameResult::loss_for(side))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_never_an_ending() {
+        use Termination::*;
+        for (text, white, ending) in [
+            ("Crashley won by resignation", "Crashley", Some(Resignation)),
+            ("Installer won by checkmate", "somebody else", Some(Checkmate)),
+            ("Crash 2.0 won by checkmate", "Crash 2.0", Some(Checkmate)),
+            ("Stall won", "Stall", None),
+            ("Black's connection stalls", "Stall", Some(Stall)),
+            ("White loses on time", "Time", Some(TimeForfeit)),
+            ("crash", "crash", Some(Crash)),
+            ("time", "A", Some(TimeForfeit)),
+            ("+1.00/9 0.1s, line=\"info string timeout\", White mates", "A", Some(Checkmate)),
+            ("GUI TB adjudication", "A", Some(Tablebase)),
+            ("TCEC win rule", "A", Some(AdjudicatedWin)),
+            ("User adjudication - GUI crash", "A", Some(AdjudicatedWin)),
+            ("3-fold rep", "A", Some(Threefold)),
+        ] {
+            assert_eq!(described(text, [white, "B"], GameResult::WhiteWins), ending, "{text}");
+        }
+    }
 }

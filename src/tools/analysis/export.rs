@@ -9,10 +9,10 @@ use tempfile::TempPath;
 
 use super::pool::{Member, Pool};
 use super::source;
-use crate::base::{Error, InputError};
+use crate::base::{Error, InputError, os};
 use crate::formats::{PgnError, PgnReader};
 use crate::output::report::Replay;
-use crate::output::{CSV_HEADER, GAMES_CSV, GAMES_PGN, MANIFEST, SUMMARY, write_csv_rows};
+use crate::output::{CSV_HEADER, REPORT, is_run_file, write_csv_rows};
 
 /// Where an output goes, with links followed.
 pub(super) struct Target(PathBuf);
@@ -21,15 +21,14 @@ impl Target {
     /// Refuses a path that is one of `taken`, or a record of any run.
     pub(super) fn new(flag: &str, path: &Path, taken: &[&Path]) -> Result<Self, Error> {
         let refuse = |cause: &str| Error::input(format!("{flag} {}: {cause}", path.display()));
-        let file = resolved(path).ok_or_else(|| refuse("no such folder; create it first"))?;
-        let is_in_run = file.with_file_name(MANIFEST).exists() && file.exists();
-        if file.is_dir() {
+        let file = os::real_path(path);
+        if !file.parent().is_none_or(Path::is_dir) {
+            Err(refuse("no such folder; create it first"))
+        } else if file.is_dir() {
             Err(refuse("this is a folder; name a file"))
-        } else if taken.iter().any(|other| resolved(other).as_ref() == Some(&file)) {
+        } else if taken.iter().any(|other| os::real_path(other) == file) {
             Err(refuse("this file is an input or another output; choose another name"))
-        } else if is_in_run
-            && [MANIFEST, GAMES_CSV, GAMES_PGN, SUMMARY].iter().any(|name| file.ends_with(name))
-        {
+        } else if file.exists() && is_run_file(&file, None) && !file.ends_with(REPORT) {
             Err(refuse("this file is a run's record; choose another name"))
         } else {
             Ok(Self(file))
@@ -53,13 +52,6 @@ impl Target {
         };
         written.map_err(|cause| Error::cannot_write(&self.0, cause))
     }
-}
-
-fn resolved(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| {
-        let path = std::path::absolute(path).ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    })
 }
 
 pub(super) fn write_csv(pool: &Pool, out: &mut dyn Write) -> io::Result<()> {
@@ -94,7 +86,7 @@ fn fetch(member: &Member, games: &[u64], found: &mut HashMap<u64, Replay>) -> Re
         .collect();
     let mut lines = source::open(file)?;
     while lines.next_line()?.is_some_and(|line| !source::starts_pgn(line)) {}
-    let mut reader = PgnReader::new(lines);
+    let mut reader = PgnReader::expecting_tears(lines);
     while !wanted.is_empty() {
         let pgn = match reader.next_game() {
             Ok(Some(pgn)) => pgn,

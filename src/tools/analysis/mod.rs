@@ -4,29 +4,36 @@
 //! the [`Tally`] that counts a live run.
 
 mod breakdown;
+mod comments;
+mod conditions;
 mod csv_cells;
 mod csv_header;
 mod csv_source;
 mod ending;
 mod export;
+mod overlap;
 mod pairing;
 mod pgn_source;
 mod pool;
+mod score_side;
 mod source;
+mod split_draws;
 
 use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
+use arrayvec::ArrayVec;
 use serde::Serialize;
 
 pub(crate) use breakdown::By;
-use breakdown::{Breakdown, Table};
+use breakdown::{Breakdown, Table, Unit};
 use export::Target;
+use overlap::Overlap;
 use pool::Pool;
 
 use crate::base::{Error, FrontEnd};
 use crate::model::diagnosis::Diagnosis;
-use crate::model::{Anchor, SprtOutcome, Summary, Tally, place_anchors};
+use crate::model::{Anchor, Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
 use crate::output::report;
 use crate::stats::{Counts, Sprt, StopRule, Stopping};
 
@@ -89,16 +96,22 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     if test.is_some() && !is_ordered {
         pool.warnings.push("with no game or pair numbers the order of play is unknown, so the verdict is that of all games together".into());
     }
-    let (tally, stop) =
-        count(&pool, test.filter(|_| is_ordered).map(StopRule::new), diagnosis.as_mut(), &mut breakdowns);
+    let mut tally = Tally::new(pool.names.clone());
+    if let (None, [only]) = (request.test, &pool.members[..]) {
+        tally.duplicates =
+            only.source.run.as_ref().map_or(Duplicates::Weighed, |run| run.settings.duplicates());
+    }
+    let rule = test.filter(|_| is_ordered).map(StopRule::new);
+    let stop = count(&pool, &mut tally, rule, diagnosis.as_mut(), &mut breakdowns);
 
     let mut summary = Summary::of_tally(&tally, test);
+    summary.side_is_a_guess = pool.side_is_a_guess;
     summary.warnings = std::mem::take(&mut pool.warnings);
     summary.warnings.extend(figure_warnings(&pool, &tally));
     let about_ratings = summary.rate(&anchors);
     summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(FrontEnd::CommandLine)));
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
-        summary.warnings.extend(stop_early(outcome, &stop, &summary.counts));
+        summary.warnings.extend(stop_early(outcome, &stop, &tally.tested_counts()));
     }
     if let [only] = &pool.members[..] {
         summary.seed = only.source.run.as_ref().map(|run| run.settings.seed);
@@ -160,39 +173,53 @@ fn choose_test(request: &Request<'_>, pool: &mut Pool) -> Result<Option<Sprt>, E
     Ok(None)
 }
 
-/// Counts every game. Also returns the counts at which the LLR first left its bounds.
+/// Counts every game. Returns the counts at which the LLR first left its bounds.
 fn count(
     pool: &Pool,
+    tally: &mut Tally,
     rule: Option<StopRule>,
     mut diagnosis: Option<&mut Diagnosis>,
     breakdowns: &mut [Breakdown],
-) -> (Tally, Option<Counts>) {
-    let mut tally = Tally::new(pool.names.clone());
-    let is_paired = pool.unpaired_games == 0;
-    let mut stop = None;
-    for rows in pool.units() {
-        let counted = match &rows[..] {
-            [first, second] => tally.add_pair(first, second),
-            [half] if half.pair.is_some() => {
-                tally.add_uncounted(half);
-                false
+) -> Option<Counts> {
+    let (is_paired, mut overlap, mut stop) = (pool.unpaired_games == 0, Overlap::find(pool), None);
+    let so_far = |tally: &Tally, counts: Counts| {
+        if is_paired { counts } else { Counts::games(tally.head_to_head().games) }
+    };
+    for (input, member) in pool.members.iter().enumerate() {
+        for games in member.source.units() {
+            let rows: ArrayVec<Row, 2> = games.iter().map(|game| member.row(game)).collect();
+            let (opening, is_copy) = (overlap.opening(input, &games[0]), overlap.is_copy(input, &games[0]));
+            let is_half = rows.len() == 1 && rows[0].pair.is_some();
+            let is_distinct = match &rows[..] {
+                [first, second] if is_copy => {
+                    tally.add_copy([first, second]);
+                    false
+                }
+                [first, second] => tally.add_pair_from(opening, first, second),
+                _ if is_half => {
+                    tally.add_uncounted(&rows[0]);
+                    false
+                }
+                _ => {
+                    tally.add_single(&rows[0]);
+                    true
+                }
+            };
+            let unit = Unit { input, rows: &rows, opening, is_distinct, is_copy, is_paired };
+            breakdowns.iter_mut().filter(|_| !is_half).for_each(|breakdown| breakdown.add(&unit));
+            if let Some(diagnosis) = &mut diagnosis {
+                diagnosis.add(&rows, is_distinct);
+                if is_distinct {
+                    diagnosis.path.step(|| so_far(tally, tally.head_to_head().counts()));
+                }
             }
-            _ => {
-                tally.add_single(&rows[0]);
-                true
+            if let Some(rule) = rule.filter(|_| !is_half && stop.is_none()) {
+                let counts = so_far(tally, tally.tested_counts());
+                stop = rule.decide(&counts).is_final().then_some(counts);
             }
-        };
-        for unit in rows.chunks(if is_paired { 2 } else { 1 }) {
-            diagnosis.iter_mut().for_each(|diagnosis| diagnosis.add(unit, counted));
-            breakdowns.iter_mut().filter(|_| counted).for_each(|breakdown| breakdown.add(unit));
-        }
-        if let Some(rule) = rule.filter(|_| counted && stop.is_none()) {
-            let pairing = tally.head_to_head();
-            let counts = if is_paired { pairing.counts() } else { Counts::games(pairing.games) };
-            stop = rule.decide(&counts).is_final().then_some(counts);
         }
     }
-    (tally, stop)
+    stop
 }
 
 /// A test ends where it first leaves its bounds, so later games cannot change its verdict.
@@ -222,10 +249,11 @@ fn figure_warnings(pool: &Pool, tally: &Tally) -> Vec<String> {
     let mut warnings = Vec::new();
     if let duplicates @ 1.. = tally.duplicate_pairs {
         warnings.push(format!(
-            "{duplicates} pairs are duplicates of an earlier pair, move for move, and are left out of the statistics; \
+            "{duplicates} pairs are duplicates of an earlier pair, move for move, and add no evidence; \
              give each run once, and play with a larger book (`runner book generate` makes one)"
         ));
     }
+    warnings.extend(tally.small_book().map(|notice| notice.text(FrontEnd::CommandLine)));
     let (unpaired, paired) = (pool.unpaired_games, tally.games - pool.unpaired_games - pool.half_pairs);
     if unpaired > 0 && paired > 0 {
         warnings.push(format!(

@@ -1,71 +1,109 @@
-//! Games from PGN: our own, fastchess's, cutechess-cli's or c-chess-cli's.
+//! Games from PGN, our own or another tool's.
 
 use std::num::NonZeroU64;
 
 use super::pairing::{Round, ScheduleTags};
-use super::source::{LineList, Source, StoredGame, line_number, stored_score};
-use super::{csv_cells, ending, pairing};
-use crate::base::InputError;
+use super::score_side::{ScoreEvidence, Style};
+use super::source::{LineList, Source, StoredGame, line_number};
+use super::{comments, csv_cells, ending, pairing, score_side};
+use crate::base::{FrontEnd, InputError};
 use crate::chess::{Game, Position, Variant};
-use crate::engines::Score;
 use crate::formats::{Lines, PgnError, PgnGame, PgnReader, excerpt};
 use crate::model::MovesHash;
+use crate::output::pgn_text::FIRST_ENGINE_TAG;
 use crate::referee::{GameResult, IGNORED_STOP, Termination};
+
+/// What a game says that matters only until the whole file has been read.
+struct Clues {
+    schedule: ScheduleTags,
+    scores: ScoreEvidence,
+    has_closing_result: bool,
+}
+
+/// The games that are counted, but with a warning.
+#[derive(Default)]
+struct Doubts {
+    unplayable: LineList,
+    stale_rights: LineList,
+}
 
 /// Reads from the current line on.
 pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> {
     let file = lines.name().to_owned();
-    let mut reader = PgnReader::new(lines);
-    let (mut tags, mut unplayable) = (Vec::new(), LineList::default());
-    // A flaw is an error only if a game follows: at the end it shows that the file was cut short.
-    let mut flaw: Option<(InputError, u64)> = None;
-    let (mut closed_games, mut last_is_open) = (0, false);
+    let mut reader = PgnReader::expecting_tears(lines);
+    let (mut clues, mut doubts) = (Vec::new(), Doubts::default());
+    // With the number of games before it.
+    let mut first_tear: Option<(InputError, usize)> = None;
     loop {
-        let next = match reader.next_game() {
+        let read = match reader.next_game() {
             Ok(None) => break,
-            Ok(Some(pgn)) => Ok(pgn),
+            Ok(Some(pgn)) => read_game(pgn, &file, source, &mut doubts),
             Err(PgnError::BadGame(error)) => Err(error),
             Err(PgnError::Fatal(error)) => return Err(error),
         };
-        if let Some((error, _)) = flaw {
-            return Err(error);
-        }
-        let pgn = match next {
-            Ok(pgn) => pgn,
-            Err(error) => {
-                flaw = Some((error, reader.lines().number()));
-                continue;
-            }
-        };
-        match read_game(pgn, &file, source, &mut unplayable) {
-            Ok((game, schedule_tags)) => {
-                last_is_open = pgn.result.is_none();
-                closed_games += u64::from(!last_is_open);
+        match read {
+            Ok((game, its_clues)) => {
                 source.games.push(game);
-                tags.push(schedule_tags);
+                clues.push(its_clues);
             }
-            Err(error) if pgn.result.is_none() => flaw = Some((error, pgn.first_line)),
-            Err(error) => return Err(error),
+            // A game that was written to its end is wrong, and not torn.
+            Err(error) if reader.reached_result() => return Err(error),
+            Err(error) => {
+                let first_line = Some(reader.game().first_line).filter(|&line| line > 0);
+                source.unfinished.add(first_line.or(error.line()).unwrap_or_default());
+                first_tear.get_or_insert((error, clues.len()));
+            }
         }
     }
-    match (flaw, source.games.last_mut()) {
-        (Some((error, _)), None) => return Err(error),
-        (Some((_, line)), _) => source.unfinished.add(line),
-        (None, Some(last)) if last_is_open && closed_games > 0 => last.result = None,
+    match first_tear {
+        Some((error, _)) if clues.is_empty() => return Err(error),
+        Some((error, before)) if before < clues.len() => {
+            source.warnings.push(error.led_by("skipped a torn game").to_string());
+        }
         _ => {}
     }
-    let rest = "with an illegal move, a bad FEN or another variant counted by result alone";
-    source.warnings.extend(unplayable.warning(&file, "game", rest));
-    pairing::arrange(source, &tags);
+    drop_games_torn_between_moves(source, &mut clues);
+    let (tags, scores): (Vec<_>, Vec<_>) =
+        clues.into_iter().map(|clues| (clues.schedule, clues.scores)).unzip();
+    let unsigned = score_side::settle(&mut source.games, &scores);
+    for (lines, rest) in [
+        (doubts.unplayable, "with an illegal move, a bad FEN or another variant counted by result alone"),
+        (
+            doubts.stale_rights,
+            "read without a castling right or an en passant square that the FEN cannot have",
+        ),
+        (unsigned, "left out of the diagnosis of scores, which may be White's or the mover's"),
+    ] {
+        source.warnings.extend(lines.warning(&file, "game", rest));
+    }
+    source.warnings.extend(reader.lines().zero_bytes().map(|notice| notice.text(FrontEnd::CommandLine)));
+    pairing::arrange(source, &tags, scores.iter().any(|scores| scores.style == Style::WhiteValue));
     Ok(())
+}
+
+/// Only the missing result shows such a tear, and only in a file whose games have one.
+fn drop_games_torn_between_moves(source: &mut Source, clues: &mut Vec<Clues>) {
+    let closed = clues.iter().filter(|clues| clues.has_closing_result).count();
+    let Some(last) = source.games.last_mut().filter(|_| closed > 0) else { return };
+    // The last keeps its place in a pair, since no game can have been played in its stead.
+    if let Some(clues) = clues.last_mut().filter(|clues| !clues.has_closing_result) {
+        (last.result, clues.has_closing_result) = (None, true);
+    }
+    if 2 * closed > clues.len() {
+        let mut is_whole = clues.iter().map(|clues| clues.has_closing_result);
+        for torn in source.games.extract_if(.., |_| is_whole.next() == Some(false)) {
+            source.unfinished.add(torn.line);
+        }
+        clues.retain(|clues| clues.has_closing_result);
+    }
 }
 
 fn read_game(
     pgn: &PgnGame,
     file: &str,
     source: &mut Source,
-    unplayable: &mut LineList,
-) -> Result<(StoredGame, ScheduleTags), InputError> {
+    doubts: &mut Doubts,
+) -> Result<(StoredGame, Clues), InputError> {
     let number = |tag| pgn.tag(tag).and_then(|text| text.trim().parse::<u32>().ok());
     let mut engine = |tag| match pgn.tag(tag).map(str::trim).filter(|name| !name.is_empty()) {
         Some(name) => Ok(source.engines.place(name)),
@@ -94,18 +132,35 @@ fn read_game(
     game.opening = own_number
         .and(number("OpeningNumber"))
         .or_else(|| (!words.is_empty()).then(|| source.openings.place(&words.join(" ")) + 1));
-    let schedule_tags = ScheduleTags { round, started: pgn.tag("GameStartTime").map_or(0, time_order) };
-    let Some(result) = game.result else { return Ok((game, schedule_tags)) };
+    let first_engine = pgn.tag(FIRST_ENGINE_TAG).map(str::trim);
+    if source.first_engine.is_none() {
+        source.first_engine = first_engine.map(str::to_owned);
+    }
+    let time = |tag| pgn.tag(tag).filter(|_| first_engine.is_none()).and_then(milliseconds);
+    let schedule = ScheduleTags { round, started: time("GameStartTime"), ended: time("GameEndTime") };
+    let mut clues =
+        Clues { schedule, scores: ScoreEvidence::default(), has_closing_result: pgn.result.is_some() };
+    let Some(result) = game.result else { return Ok((game, clues)) };
 
+    for (engine, tag) in engines.into_iter().zip(["WhiteTimeControl", "BlackTimeControl"]) {
+        if let Some(clock) = pgn.tag(tag).or(pgn.tag("TimeControl")) {
+            source.time_controls.entry(engine).or_insert_with(|| clock.to_owned());
+        }
+    }
     let black_starts = fen.and_then(|fen| fen.split_whitespace().nth(1)) == Some("b");
-    read_comments(pgn, usize::from(black_starts), round.game.is_some(), &mut game);
+    clues.scores = comments::read(pgn, usize::from(black_starts), round.game.is_some(), &mut game);
+    if own_ending.is_some() || first_engine.is_some() {
+        clues.scores.style = Style::Own;
+    }
     let closing = pgn.moves().last().map_or("", |played| played.comment);
-    let stated = own_ending
-        .or_else(|| ending::described(closing, result))
-        .or_else(|| ending::described(pgn.tag("Termination")?, result));
-    let played = replay(pgn, fen, stated);
+    let players = engines.map(|engine| &*source.engines.list[engine as usize]);
+    let mut descriptions =
+        [Some(closing), pgn.tag("TerminationDetails"), pgn.tag("Termination")].into_iter().flatten();
+    let stated =
+        own_ending.or_else(|| descriptions.find_map(|text| ending::described(text, players, result)));
+    let played = replay(pgn, fen, stated, &mut doubts.stale_rights);
     if played.is_none() && pgn.result.is_some() {
-        unplayable.add(pgn.first_line);
+        doubts.unplayable.add(pgn.first_line);
     }
     // A game without moves may have had them stripped, and is then no twin of any other.
     let played = played
@@ -120,7 +175,7 @@ fn read_game(
         game.at_fault = ending::loser(result).or(played.map(|played| played.position().side_to_move()));
         game.unresponsive = stated == Some(Termination::Stall) || closing.ends_with(IGNORED_STOP);
     }
-    Ok((game, schedule_tags))
+    Ok((game, clues))
 }
 
 /// `None` for an unfinished game.
@@ -146,15 +201,19 @@ fn is_book(comment: &str) -> bool {
     comment.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("book"))
 }
 
-/// A number that grows with an ISO date and time, to the millisecond.
-fn time_order(text: &str) -> u64 {
-    let local = text.split([' ', '+']).next().unwrap_or_default();
-    let digits = local.bytes().filter(u8::is_ascii_digit).chain(std::iter::repeat(b'0'));
-    digits.take(17).fold(0, |order, digit| order * 10 + u64::from(digit - b'0'))
+/// An ISO date and time, in whatever zone it has.
+fn milliseconds(text: &str) -> Option<i64> {
+    let time: jiff::civil::DateTime = text.split([' ', '+', 'Z']).next()?.parse().ok()?;
+    time.duration_since(jiff::civil::DateTime::ZERO).as_millis().try_into().ok()
 }
 
 /// `None` if the moves are not those of a game of chess or Chess960.
-fn replay(pgn: &PgnGame, fen: Option<&str>, stated: Option<Termination>) -> Option<Game> {
+fn replay(
+    pgn: &PgnGame,
+    fen: Option<&str>,
+    stated: Option<Termination>,
+    stale_rights: &mut LineList,
+) -> Option<Game> {
     let name: String =
         pgn.tag("Variant").unwrap_or_default().to_lowercase().matches(char::is_alphanumeric).collect();
     let variant = match &name[..] {
@@ -164,7 +223,12 @@ fn replay(pgn: &PgnGame, fen: Option<&str>, stated: Option<Termination>) -> Opti
     };
     let start = match fen {
         Some(fen) => {
-            Position::from_fen(fen, variant).or_else(|_| Position::from_fen(fen, Variant::Chess960)).ok()?
+            let read = |variant| Position::from_stale_fen(fen, variant).ok();
+            let (start, is_mended) = read(variant).or_else(|| read(Variant::Chess960))?;
+            if is_mended {
+                stale_rights.add(pgn.tag_line("FEN"));
+            }
+            start
         }
         None => Position::usual_start(variant),
     };
@@ -180,62 +244,4 @@ fn replay(pgn: &PgnGame, fen: Option<&str>, stated: Option<Termination>) -> Opti
         }
     }
     Some(game)
-}
-
-/// Sums up comments such as `+0.31/9 0.012s, n=4000` and `31/9 12ms`.
-fn read_comments(pgn: &PgnGame, first_side: usize, mates_in_moves: bool, game: &mut StoredGame) {
-    let mut micros = [0u64; 2];
-    for (ply, played) in pgn.moves().enumerate() {
-        let side = (first_side + ply) % 2;
-        for (place, word) in played.comment.split_ascii_whitespace().enumerate() {
-            let word = word.strip_suffix(',').unwrap_or(word);
-            if let Some(nodes) = word.strip_prefix("n=") {
-                game.nodes[side] =
-                    game.nodes[side].saturating_add(nodes.parse().unwrap_or(0)).min(i64::MAX as u64);
-            } else if place < 2
-                && let Some(time) = word.strip_suffix('s')
-            {
-                let (number, places) = time.strip_suffix('m').map_or((time, 6), |millis| (millis, 3));
-                micros[side] = micros[side].saturating_add(fixed_point(number, places).unwrap_or(0));
-            } else if place == 0
-                && let Some(score) = score_of(word, mates_in_moves)
-            {
-                game.last_scores[side] = Some(stored_score(score.as_centipawns().into()));
-                game.peak_scores[side] = game.peak_scores[side].max(game.last_scores[side]);
-            }
-        }
-    }
-    game.millis = micros.map(|micros| (micros / 1000).try_into().unwrap_or(0));
-}
-
-/// A score with a decimal point is in pawns, and one without in centipawns.
-fn score_of(word: &str, mates_in_moves: bool) -> Option<Score> {
-    let score = &word[..word.bytes().position(|byte| byte == b'/')?];
-    let sign = if score.starts_with('-') { -1 } else { 1 };
-    let size = score.strip_prefix(['+', '-']).unwrap_or(score);
-    let bounded = |number: u64| sign * number.min(1 << 30) as i32;
-    Some(match size.strip_prefix('M') {
-        Some(distance) => {
-            let distance = fixed_point(distance, 0)?;
-            Score::Mate(bounded(if mates_in_moves { distance } else { distance.div_ceil(2) }))
-        }
-        None => Score::Centipawns(bounded(fixed_point(size, if size.contains('.') { 2 } else { 0 })?)),
-    })
-}
-
-/// A decimal number times 10 to the power of `places`, cut to a whole one.
-fn fixed_point(text: &str, places: u32) -> Option<u64> {
-    let (mut number, mut decimals) = (0u64, None);
-    for byte in text.bytes() {
-        match byte {
-            b'.' if decimals.is_none() => decimals = Some(0),
-            b'0'..=b'9' if decimals == Some(places) => {}
-            b'0'..=b'9' => {
-                number = number.checked_mul(10)?.checked_add((byte - b'0').into())?;
-                decimals = decimals.map(|count| count + 1);
-            }
-            _ => return None,
-        }
-    }
-    number.checked_mul(10u64.pow(places - decimals.unwrap_or(0))).filter(|_| !text.is_empty())
 }

@@ -1,11 +1,12 @@
 //! Several inputs as one series of games, with one list of engines and numbers that never collide.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
+use super::conditions;
 use super::source::{LineList, Source, StoredGame};
 use crate::base::Error;
 use crate::formats::excerpt;
@@ -22,7 +23,7 @@ pub(super) struct Member {
 }
 
 impl Member {
-    fn row(&self, game: &StoredGame) -> Row {
+    pub(super) fn row(&self, game: &StoredGame) -> Row {
         Row {
             game: game.game + self.games_before,
             pair: game.pair.map(|pair| pair.get() + self.pairs_before),
@@ -47,6 +48,7 @@ pub(super) struct Pool {
     /// The candidate comes first.
     pub(super) names: Vec<String>,
     pub(super) warnings: Vec<String>,
+    pub(super) side_is_a_guess: bool,
     pub(super) half_pairs: u64,
     pub(super) unpaired_games: u64,
 }
@@ -61,16 +63,22 @@ impl Pool {
         let mut warnings = Vec::new();
         let mut sources = read_each(paths, &mut warnings)?;
         let names = choose_engines(&sources, candidate, opponent)?;
-        if candidate.is_none() {
-            warnings.extend(sources[0].order_warning.take());
-        }
+        let guess = sources[0].order_warning.take().filter(|_| candidate.is_none());
+        let side_is_a_guess = guess.is_some();
+        warnings.extend(guess);
+        warnings.extend(conditions::differences(&sources, &names));
+        let places: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
+        let place = |name: &Arc<str>| places.get(&**name).copied().unwrap_or(usize::MAX);
+        let engines: Vec<Vec<usize>> =
+            sources.iter().map(|source| source.engines.list.iter().map(place).collect()).collect();
         let book = |source: &Source| source.run.as_ref().and_then(|run| run.book_sha256.clone());
         let is_one_book =
             sources.iter().all(|source| book(source).is_some() && book(source) == book(&sources[0]));
 
-        let mut pool = Self { members: Vec::new(), names, warnings, half_pairs: 0, unpaired_games: 0 };
+        let mut pool =
+            Self { members: Vec::new(), names, warnings, side_is_a_guess, half_pairs: 0, unpaired_games: 0 };
         let (mut games_before, mut pairs_before, mut openings_before) = (0, 0, 0);
-        let (mut earlier_singles, is_alone) = (pool.paired_games(&sources), sources.len() == 1);
+        let (mut earlier_singles, is_alone) = (paired_games(&sources, &engines), sources.len() == 1);
         if let Some(source) = sources
             .iter()
             .find(|source| !is_alone && source.games.iter().any(|game| game.moves_hash.is_none()))
@@ -80,10 +88,7 @@ impl Pool {
                 source.name()
             ));
         }
-        for source in sources {
-            let place =
-                |name: &Arc<str>| pool.names.iter().position(|known| **known == **name).unwrap_or(usize::MAX);
-            let engines = source.engines.list.iter().map(place).collect();
+        for (source, engines) in sources.into_iter().zip(engines) {
             let mut member = Member { source, games_before, pairs_before, openings_before, engines };
             if opponent.is_some() {
                 member
@@ -107,28 +112,6 @@ impl Pool {
             return Err(Error::input(format!("{one} and {other} never met; choose another --opponent")));
         }
         Ok(pool)
-    }
-
-    /// The games in pairs, if unpaired ones of another input could repeat them.
-    fn paired_games(&self, sources: &[Source]) -> HashSet<SingleKey> {
-        let mut keys = HashSet::new();
-        if sources.len() > 1
-            && sources.iter().any(|source| source.games.iter().any(|game| game.pair.is_none()))
-        {
-            for source in sources {
-                let place = |engine: u32| {
-                    self.names.iter().position(|name| **name == *source.engines.list[engine as usize])
-                };
-                let paired = source.games.iter().filter(|game| game.pair.is_some());
-                keys.extend(paired.filter_map(|game| {
-                    Some((
-                        game.engines.map(|engine| place(engine).unwrap_or(usize::MAX) as u32),
-                        game.moves_hash?,
-                    ))
-                }));
-            }
-        }
-        keys
     }
 
     /// Names what is odd among a member's games, and drops unpaired ones that an earlier file had.
@@ -195,6 +178,20 @@ impl Pool {
 
 type SingleKey = ([u32; 2], crate::model::MovesHash);
 
+/// The games in pairs, if unpaired ones of another input could repeat them.
+fn paired_games(sources: &[Source], engines: &[Vec<usize>]) -> HashSet<SingleKey> {
+    let mut keys = HashSet::new();
+    if sources.len() > 1 && sources.iter().any(|source| source.games.iter().any(|game| game.pair.is_none())) {
+        for (source, places) in sources.iter().zip(engines) {
+            let key = |game: &StoredGame| {
+                Some((game.engines.map(|engine| places[engine as usize] as u32), game.moves_hash?))
+            };
+            keys.extend(source.games.iter().filter(|game| game.pair.is_some()).filter_map(key));
+        }
+    }
+    keys
+}
+
 fn read_each(paths: &[PathBuf], warnings: &mut Vec<String>) -> Result<Vec<Source>, Error> {
     let (mut sources, mut files) = (Vec::new(), HashSet::new());
     for path in paths {
@@ -243,7 +240,8 @@ fn choose_engines(
             .take(source.engines.list.len())
             .map(|engine| source.engines.list[engine as usize].to_string());
         let mut playing: Vec<String> = playing.collect();
-        let listed = source.run.as_ref().map(|run| run.settings.setup.names()).unwrap_or_default();
+        let listed = source.run.as_ref().map(|run| run.settings.setup.names());
+        let listed = listed.unwrap_or_else(|| source.first_engine.iter().cloned().collect());
         playing
             .sort_by_key(|name| listed.iter().position(|other| other.trim() == name).unwrap_or(usize::MAX));
         let found = if playing.is_empty() { listed } else { playing };

@@ -128,6 +128,10 @@ pub(super) struct Source {
     pub(super) openings: Names,
     pub(super) unfinished: LineList,
     pub(super) warnings: Vec<String>,
+    /// The engine that the file says was listed first.
+    pub(super) first_engine: Option<String>,
+    /// Each engine's first `TimeControl` tag.
+    pub(super) time_controls: HashMap<u32, String>,
     /// A warning that matters only if this file chooses the candidate.
     pub(super) order_warning: Option<String>,
 }
@@ -186,6 +190,11 @@ impl Source {
 
     pub(super) fn name(&self) -> String {
         self.path.display().to_string()
+    }
+
+    /// The run's folder, or else the file.
+    pub(super) fn label(&self) -> String {
+        self.path.parent().filter(|_| self.run.is_some()).unwrap_or(&self.path).display().to_string()
     }
 
     /// Refuses what cannot be an engine's name.

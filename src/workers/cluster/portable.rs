@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::Error;
-use crate::engines::uci::Program;
+use crate::engines::uci::{FileCache, HashedFile, MovedFiles, Program};
 use crate::model::{Setup, Source};
 
 /// Every program's folder is `.`, and its files lie below that.
@@ -22,10 +22,14 @@ impl PortableSetup {
     pub(super) fn of(setup: &Setup) -> Result<(Self, HashMap<String, PathBuf>), Error> {
         let mut setup = Setup { log: None, ..setup.clone() };
         setup.rules.adjudication.syzygy.iter_mut().for_each(|rule| rule.folders.clear());
-        let mut sources = HashMap::new();
+        let (mut sources, copies) = (HashMap::new(), FileCache::of_copies().ok());
+        // The copy, since the engine may be rebuilt before a worker asks for it.
+        let source = |file: &HashedFile| {
+            copies.as_ref().and_then(|copies| copies.find(&file.sha256)).unwrap_or_else(|| file.path.clone())
+        };
         for engine in &mut setup.engines {
             if let Source::Uci(program) = &mut engine.source {
-                sources.extend(program.all_files().map(|file| (file.sha256.clone(), file.path.clone())));
+                sources.extend(program.all_files().map(|file| (file.sha256.clone(), source(file))));
                 relocate(program, &mut engine.options);
             }
         }
@@ -41,27 +45,20 @@ impl PortableSetup {
 /// and options that name one follow it.
 fn relocate(program: &mut Program, options: &mut [(String, String)]) {
     let dir = std::mem::replace(&mut program.dir, ".".into());
-    let mut moved: Vec<(PathBuf, PathBuf)> = Vec::new();
+    let mut moved = MovedFiles::from_folder(&dir);
     for file in program.all_files_mut() {
         let name = Path::new(file.path.file_name().unwrap_or_default());
         let mut place =
             file.path.strip_prefix(&dir).ok().filter(|below| is_below(below)).unwrap_or(name).to_owned();
-        if moved.iter().any(|(_, taken)| *taken == place) {
-            place = Path::new(&format!("file-{}", moved.len())).join(name);
+        if moved.new_paths().any(|taken| *taken == place) {
+            place = Path::new(&format!("file-{}", moved.new_paths().len())).join(name);
         }
-        moved.push((std::mem::replace(&mut file.path, place.clone()), place));
+        moved.add(file, place);
     }
-    let renamed = |value: &str| {
-        moved.iter().find(|(old, _)| *old == dir.join(value)).map(|(_, new)| new.display().to_string())
-    };
     for (_, value) in options {
-        *value = renamed(value).unwrap_or_else(|| value.clone());
+        *value = moved.new_name(value).unwrap_or_else(|| value.clone());
     }
-    for arg in &mut program.args {
-        let assigned =
-            || arg.split_once('=').and_then(|(key, value)| Some(format!("{key}={}", renamed(value)?)));
-        *arg = renamed(arg).or_else(assigned).unwrap_or_else(|| arg.clone());
-    }
+    moved.rename_in(&mut program.args);
     (program.stderr, program.writes) = (None, Vec::new());
 }
 

@@ -38,6 +38,7 @@ impl<'a> WorkerContext<'a> {
             log: setup.log.as_deref(),
             slot,
             cancelled,
+            notices: &setup.notices,
         }
     }
 

@@ -30,7 +30,6 @@ fn refuses_by_name_what_it_cannot_honour() {
         ("-log file=x.log compress=true", "compress"),
         ("-pgnout file=x.pgn colour=red", "colour"),
         ("-rounds 3 -games 3", "-games"),
-        ("-games 10 -repeat 1", "-repeat 1"),
         ("-each tc=10 st=1", "both tc= and st="),
         ("-each args=x arg=y", "both args= and arg="),
         ("-rounds many", "many"),
@@ -56,7 +55,7 @@ fn a_note_says_what_the_line_left_open() {
     translated("-sprt elo0=0 elo1=5").says("model=logistic");
     translated("-games 7").says("8 games in all");
     translated("-ucinewgame-ms 100 -event mine").prints("-ucinewgame-ms").prints("-event");
-    assert_eq!(translated("-sprt elo0=0 elo1=5 model=normalized -games 2").stderr, "");
+    assert_eq!(translated("-sprt elo0=0 elo1=5 model=normalized -games 2 -rounds 9").stderr, "");
     scratch.run("--compliance ./engine").exits(2).says("runner check");
 
     write_book(&scratch, 50);
@@ -77,7 +76,7 @@ fn errors_name_the_flags_of_the_dialect() {
         assert!(!ran.stderr.contains("--"), "{}", ran.stderr);
     };
     for (flags, name) in [
-        ("-draw movecount=0", "-draw: movecount="),
+        ("-draw movecount=-1", "-draw: movecount="),
         ("-resign score=high", "-resign: score=high"),
         ("-startup-ms 0", "-startup-ms"),
         ("-openings file=frc.epd start=0", "-openings start="),

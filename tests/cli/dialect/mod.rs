@@ -1,8 +1,10 @@
 //! The command lines and the output of fastchess and cutechess-cli.
 
 mod console;
+mod cutechess;
 mod files;
 mod flags;
+mod saved_match;
 mod schedule;
 
 use crate::common::{Ran, Scratch, scripted};

@@ -124,15 +124,14 @@ fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
 
 #[test]
 #[ignore = "needs nats-server"]
-fn an_engine_that_is_rebuilt_before_it_has_travelled_ends_the_run() {
+fn an_engine_that_is_rebuilt_before_it_has_travelled_is_sent_from_its_copy() {
     let cluster = Cluster::start();
     cluster.scratch.write_engine("engine", "");
     let run = cluster.play("run", WRAPPED);
     cluster.await_words("run", "waiting for one");
-    cluster.scratch.write_engine("engine", "# changed");
+    cluster.scratch.write_engine("engine", "exit 1");
     let _worker = cluster.worker("a", "--allow-engines");
-    run.wait().exits(4);
-    assert!(cluster.words("run").contains("has changed since the run began"));
+    cluster.finish("run", run);
 }
 
 #[test]

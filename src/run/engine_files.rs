@@ -1,0 +1,45 @@
+//! Keeps what a run needs of its engines until it has finished, and keeps their logs off it.
+
+use std::path::Path;
+
+use crate::base::{Error, Notice, os};
+use crate::engines::builds;
+use crate::engines::uci::FileCache;
+use crate::model::{Settings, Setup};
+use crate::output::is_run_file;
+
+/// Returns a warning for each file that could not be copied.
+pub(super) fn keep_copies(setup: &Setup) -> Vec<Notice> {
+    let mut warnings = Vec::new();
+    for (engine, program) in setup.programs() {
+        for file in program.all_files() {
+            if let Err(cause) = FileCache::of_copies().and_then(|copies| copies.keep(file)) {
+                let (engine, file, problem) = (engine.to_owned(), file.path.clone(), cause.to_string());
+                warnings.push(Notice::NoCopy { engine, file, problem });
+            }
+        }
+    }
+    warnings
+}
+
+pub(super) fn mark_builds(setup: &Setup, run: &Path, are_needed: bool) {
+    setup.programs().for_each(|(_, program)| builds::mark_needed(&program.binary.path, run, are_needed));
+}
+
+/// Refuses a log that would be added to one of a run's own files, the book or an engine.
+pub(super) fn check_logs(settings: &Settings, folder: Option<&Path>) -> Result<(), Error> {
+    let programs = || settings.setup.programs().map(|(_, program)| program);
+    for log in settings.setup.log.iter().chain(programs().flat_map(|program| &program.stderr)) {
+        let real = os::real_path(log);
+        let mut inputs = programs()
+            .flat_map(|program| program.all_files().map(|file| &file.path))
+            .chain(&settings.openings.file);
+        if is_run_file(&real, folder) || real.is_file() && inputs.any(|input| os::real_path(input) == real) {
+            return Err(Error::input(format!(
+                "{} is a run's own file or one of its inputs, and a log would spoil it; choose another file",
+                log.display()
+            )));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! Tells whether a PGN file's scores are the mover's or White's.
+//!
+//! Two engines mostly agree on who is well ahead. So from one move to the next, the mover's scores
+//! change sign, and White's do not.
+
+use super::source::{LineList, StoredGame};
+
+/// The centipawns from which a score says who is ahead.
+const CLEAR_LEAD: i16 = 100;
+
+/// The form of a game's comments. Each is judged by itself, since users join files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Style {
+    /// A GUI's, which may be set to either side.
+    #[default]
+    Bare,
+    /// cutechess-cli's and its kin's: the mover's, unless the scores show otherwise.
+    MatchRunner,
+    /// TCEC's `wv=`.
+    WhiteValue,
+    Own,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Mover,
+    White,
+}
+
+/// What one game's scores show.
+#[derive(Default)]
+pub(super) struct ScoreEvidence {
+    pub(super) style: Style,
+    /// Successive scores that kept their sign, less those that changed it.
+    balance: i32,
+    previous: Option<i16>,
+    lowest_of_black: Option<i16>,
+}
+
+impl ScoreEvidence {
+    pub(super) fn add(&mut self, side: usize, score: Option<i16>, style: Style) {
+        self.style = self.style.max(style);
+        if side == 1 {
+            self.lowest_of_black = self.lowest_of_black.into_iter().chain(score).min();
+        }
+        let clear = score.filter(|score| score.abs() >= CLEAR_LEAD);
+        if let (Some(previous), Some(score)) = (std::mem::replace(&mut self.previous, clear), clear) {
+            self.balance += i32::from(previous.signum() * score.signum());
+        }
+    }
+}
+
+/// Makes every score the mover's. Returns the games whose scores had to be dropped instead.
+pub(super) fn settle(games: &mut [StoredGame], evidence: &[ScoreEvidence]) -> LineList {
+    let sides = [Style::Bare, Style::MatchRunner, Style::WhiteValue, Style::Own]
+        .map(|style| side_of(style, evidence));
+    let mut dropped = LineList::default();
+    for (game, evidence) in games.iter_mut().zip(evidence) {
+        // White's own scores are the same either way.
+        let Some(lowest) = evidence.lowest_of_black else { continue };
+        match sides[evidence.style as usize] {
+            Some(Side::Mover) => {}
+            Some(Side::White) => {
+                game.peak_scores[1] = Some(-lowest);
+                game.last_scores[1] = game.last_scores[1].map(|score| -score);
+            }
+            None => {
+                (game.peak_scores, game.last_scores) = Default::default();
+                dropped.add(game.line);
+            }
+        }
+    }
+    dropped
+}
+
+fn side_of(style: Style, evidence: &[ScoreEvidence]) -> Option<Side> {
+    let votes =
+        |sign| evidence.iter().filter(|game| game.style == style && game.balance.signum() == sign).count();
+    let (for_white, for_mover) = (votes(1), votes(-1));
+    match style {
+        Style::Own => Some(Side::Mover),
+        Style::WhiteValue => Some(Side::White),
+        _ if for_white > 4 * for_mover => Some(Side::White),
+        Style::MatchRunner => (for_mover >= for_white).then_some(Side::Mover),
+        Style::Bare => (for_mover > 4 * for_white).then_some(Side::Mover),
+    }
+}

@@ -1,0 +1,101 @@
+//! A run plays the engines with which it began, whatever becomes of their files.
+
+use std::fs;
+
+use crate::common::project::Project;
+use crate::common::{Ran, Scratch, scripted};
+
+/// Its moves depend on a file beside it, one above it, its folder's net and the file that it is given.
+const PRELUDE: &str =
+    "here=$(dirname \"$0\"); set -- --seed $(cat \"$here/beside\" \"$here/../above\" net \"$1\")";
+
+fn scratch_with_engine() -> Scratch {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("bin")).unwrap();
+    scratch.write_engine("bin/dev", PRELUDE);
+    ["bin/beside", "above", "net", "weights"].into_iter().for_each(|file| scratch.write(file, "1"));
+    scratch
+}
+
+fn line(scratch: &Scratch, rest: &str) -> String {
+    let weights = scratch.path("weights");
+    format!(
+        "match --engine bin/dev file=net 'args={}' --engine v1 --nodes 9 --max-moves 9 --seed 1 {rest}",
+        weights.display()
+    )
+}
+
+#[test]
+fn a_run_resumes_from_copies_that_find_the_files_around_them() {
+    for changes in [&["bin/dev"][..], &["net"], &["weights"], &["bin/dev", "net", "weights"]] {
+        let scratch = scratch_with_engine();
+        let whole = scratch.json(&line(&scratch, "--games 6"));
+        scratch.json(&line(&scratch, "--games 2 --out run"));
+        for file in changes {
+            fs::remove_file(scratch.path(file)).unwrap();
+            scratch.write(file, "2");
+        }
+        let ran =
+            scratch.run("resume run --games 6 --json").exits(0).says("plays from a copy of the old file");
+        assert_eq!(ran.json()["fingerprint"], whole["fingerprint"], "{changes:?}");
+        assert_eq!(scratch.read("bin/beside") + &scratch.read(changes[0]), "12");
+    }
+}
+
+#[test]
+fn an_engine_may_be_rebuilt_while_it_plays() {
+    let scratch = scratch_with_engine();
+    let opponent = scripted("held", "--wait-for go");
+    let play = |out: &str| {
+        line(&scratch, &format!("--each restart=on --games 8 --out {out}")).replace("--engine v1", &opponent)
+    };
+    let running = scratch.spawn(&(play("run") + " --json"));
+    scratch.await_games("run", 0);
+    scratch.write_engine("bin/new", "set -- --seed 5");
+    fs::rename(scratch.path("bin/new"), scratch.path("bin/dev")).unwrap();
+    scratch.write("go", "");
+    let rebuilt = running.wait().exits(0).says("plays from a copy").json();
+    scratch.write_engine("bin/dev", PRELUDE);
+    assert_eq!(rebuilt["fingerprint"], scratch.json(&play("calm"))["fingerprint"]);
+}
+
+#[test]
+fn an_option_that_names_a_changed_file_follows_it_to_the_copy() {
+    let scratch = Scratch::new();
+    scratch.write("net", "old");
+    let net = scratch.path("net").display().to_string();
+    scratch.json(&format!(
+        "match {} 'option.EvalFile={net}' --engine v1 --nodes 1 --games 2 --out run",
+        scripted("a", &format!("--log '{}'", scratch.path("a.log").display()))
+    ));
+    scratch.write("net", "new");
+    scratch.write("a.log", "");
+    scratch.json("resume run --games 4");
+    let log = scratch.read("a.log");
+    let sent = log.lines().find_map(|line| line.strip_prefix("setoption name EvalFile value ")).unwrap();
+    assert!(sent.contains("/copies/") && sent.ends_with("/net"), "{sent}");
+}
+
+#[test]
+fn a_file_that_the_engine_would_find_anew_is_still_refused() {
+    let scratch = Scratch::new();
+    scratch.write("net", "1");
+    scratch.write_engine("dev", &format!("set -- --seed $(cat '{}')", scratch.path("net").display()));
+    scratch.json("match --engine ./dev file=net --engine v1 --nodes 1 --games 2 --out run");
+    scratch.write("net", "2");
+    scratch.run("resume run --games 4").exits(2).says("net has changed since the run began");
+}
+
+#[test]
+fn the_builds_of_an_unfinished_run_stay_in_the_cache() {
+    let project = Project::plain();
+    project.commit("", "first");
+    let play = |build: usize, rest: &str| {
+        let mut command = project.0.command(&format!("selfplay --candidate HEAD --build 'true {build}' --bin serve.sh --nodes 9 --cache ../builds {rest}"));
+        Ran::of(command.current_dir(project.0.path("repo"))).exits(0)
+    };
+    play(0, "--games 1000000 --max-time 1s --out ../run");
+    (1..=17).for_each(|build| drop(play(build, &format!("--games 1 --out ../other-{build}"))));
+    assert_eq!(fs::read_dir(project.0.path("builds")).unwrap().count(), 17);
+    project.0.run("resume run --max-time 1s").exits(0).says("Resuming after");
+}
