@@ -98,7 +98,7 @@ impl Summary {
         if let (Some(wins), Some(draws), Some(losses)) = (self.wins, self.draws, self.losses) {
             text += &format!(": {wins} won, {draws} drawn, {losses} lost");
         }
-        if let Some(score) = self.counts.unweighed().score() {
+        if let Some(score) = self.counts.score().filter(|_| self.counts == self.counts.unweighed()) {
             text += &format!(" ({:.2}%)", 100.0 * score);
         }
         text

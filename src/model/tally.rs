@@ -77,6 +77,8 @@ pub(crate) struct Tally {
     /// By the two engines' places, the lower first.
     pub(super) pairings: BTreeMap<[usize; 2], Pairing>,
     repeats: BTreeMap<[usize; 2], Repeats<5>>,
+    /// What the first two engines' pairs were worth after the last distinct one.
+    tested_worth: Option<[f64; 5]>,
     pub(super) rounds: Rounds,
     pub(crate) duplicates: Duplicates,
     seen: Vec<HashSet<u64>>,
@@ -92,6 +94,7 @@ impl Tally {
             terminations: Default::default(),
             fingerprint: Some(Fingerprint::default()),
             pairings: BTreeMap::new(),
+            tested_worth: None,
             rounds: Rounds::default(),
             duplicates: Duplicates::Weighed,
             repeats: BTreeMap::new(),
@@ -119,6 +122,9 @@ impl Tally {
             (self.pairings.entry(engines).or_default(), self.repeats.entry(engines).or_default());
         repeats.add(opening, points[0] + points[1], is_distinct);
         pairing.worth = repeats.weighed().filter(|_| !counts_all);
+        if is_distinct && engines == [0, 1] && self.duplicates == Duplicates::Weighed {
+            self.tested_worth = pairing.worth;
+        }
         if is_distinct || counts_all {
             pairing.add_pair(points);
             self.rounds.add(first.opening, engines, (points[0] + points[1]) as f64 / 2.0);
@@ -175,10 +181,9 @@ impl Tally {
         self.pairings.get(&[0, 1]).copied().unwrap_or_default()
     }
 
-    /// Their counts, as the test sees them.
+    /// Their counts, as the test sees them. Only a distinct pair changes these, so no repeat ends a test.
     pub(crate) fn tested_counts(&self) -> Counts {
-        let counts = self.head_to_head().counts();
-        if self.duplicates == Duplicates::HiddenFromTest { counts.unweighed() } else { counts }
+        Pairing { worth: self.tested_worth, ..self.head_to_head() }.counts()
     }
 
     /// A warning if distinct pairs come from the same openings many times over.

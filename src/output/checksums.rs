@@ -7,17 +7,17 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 /// Keys, at any depth, that say how long or where a run plays. Files are pinned by their hashes.
-const FREE_KEYS: [&str; 22] = [
+const FREE_KEYS: &[&str] = &[
+    "address",
     "anchors",
     "checksums",
-    "cluster",
     "command",
     "concurrency",
     "declared",
-    "dir",
     "file",
     "folders",
     "games",
+    "lease",
     "log",
     "max_faults",
     "max_time",
@@ -26,6 +26,7 @@ const FREE_KEYS: [&str; 22] = [
     "pin",
     "positions",
     "runner_version",
+    "sitting",
     "started",
     "startup_timeout",
     "stderr",

@@ -47,7 +47,12 @@ impl Manifest {
         let text = input::read_to_string(path, LARGEST_FILE)?;
         let (manifest, fields) = Self::parse(&text, path)?;
         let now = Checksums::of(&fields);
-        let Some(key) = manifest.checksums.as_ref().and_then(|stored| now.changed_since(stored)) else {
+        let changed = match &manifest.checksums {
+            Some(stored) => now.changed_since(stored),
+            // The two came with one release.
+            None => manifest.settings.weighs_repeats.then_some("checksums"),
+        };
+        let Some(key) = changed else {
             return Ok(manifest);
         };
         let line =

@@ -78,12 +78,16 @@ fn an_option_that_names_a_changed_file_follows_it_to_the_copy() {
 
 #[test]
 fn a_file_that_the_engine_would_find_anew_is_still_refused() {
-    let scratch = Scratch::new();
-    scratch.write("net", "1");
-    scratch.write_engine("dev", &format!("set -- --seed $(cat '{}')", scratch.path("net").display()));
-    scratch.json("match --engine ./dev file=net --engine v1 --nodes 1 --games 2 --out run");
-    scratch.write("net", "2");
-    scratch.run("resume run --games 4").exits(2).says("net has changed since the run began");
+    for (before, file, after) in
+        [("set -- --seed $(cat '", "net", "')"), ("cd '", "", "'; set -- --seed $(cat net)")]
+    {
+        let scratch = Scratch::new();
+        scratch.write("net", "1");
+        scratch.write_engine("dev", &format!("{before}{}{after}", scratch.path(file).display()));
+        scratch.json("match --engine ./dev file=net --engine v1 --nodes 1 --games 2 --out run");
+        scratch.write("net", "2");
+        scratch.run("resume run --games 4").exits(2).says("net has changed since the run began");
+    }
 }
 
 #[test]

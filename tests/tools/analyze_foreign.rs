@@ -29,7 +29,13 @@ fn match_games(pairs: usize) -> Vec<String> {
     let game = |number: usize| {
         let moves =
             format!("1. {} {{book}} Nf6 {{-0.10/5 0.1s}} 2. Nf3 {{+0.20/5 0.1s}}", PAWN_MOVES[number / 2]);
-        game(&(number / 2 + 1).to_string(), [["A", "B"], ["B", "A"]][number % 2], "", &moves, "1-0")
+        game(
+            &(number / 2 + 1).to_string(),
+            [["A", "B"], ["B", "A"]][number % 2],
+            "[PlyCount \"3\"]\n",
+            &moves,
+            "1-0",
+        )
     };
     (0..2 * pairs).map(game).collect()
 }
@@ -84,9 +90,24 @@ fn a_game_that_is_torn_anywhere_is_skipped_and_named() {
     let due = figures(&games.concat());
     let torn = games[2].trim_end();
     for (length, gap) in (1..torn.len()).step_by(2).zip(["", "\n", "\n\n\n", "\0\0\0"].into_iter().cycle()) {
+        // With all its moves and a blank line after them, it would pass for whole.
+        let gap = if torn[..length].contains("Nf3") && gap.starts_with('\n') { "\n" } else { gap };
         let text = [&games[..2].concat(), &torn[..length], gap, &games[2..].concat()].concat();
-        let found = analyze(&scratch, &text, "--json").says("line 17: 1 unfinished game").json();
+        let found = analyze(&scratch, &text, "--json").says("line 19: 1 unfinished game").json();
         assert_eq!((&found["games"], &found["fingerprint"]), (&due["games"], &due["fingerprint"]), "{text}");
+    }
+}
+
+#[test]
+fn a_quoted_tag_or_a_missing_result_is_no_tear() {
+    let games = match_games(2).concat();
+    for text in [
+        games.replacen("{book}", "{book [Event \"y\"]\n1999}", 1),
+        games.replacen("{book}", "{book} ; see [Event \"y\"]\n", 1),
+        format!("{games}% [Event \"old\"]\n[Event \"new\"]\n[White \"A\"]\n[Black \"B\"]\n*")
+            .replacen("} 1-0", "}", 1),
+    ] {
+        assert_eq!(figures(&text)["counted_games"], 4, "{text}");
     }
 }
 
@@ -95,7 +116,7 @@ fn zero_bytes_around_the_text_are_passed_over() {
     let (scratch, text) = (Scratch::new(), match_games(2).concat());
     let zeros = "\0".repeat(5000);
     for (padded, line) in
-        [(zeros.clone() + &text, 1), (text.clone() + &zeros, 33), (text.replace("1-0\n", "1-0\0\n"), 7)]
+        [(zeros.clone() + &text, 1), (text.clone() + &zeros, 37), (text.replace("1-0\n", "1-0\0\n"), 8)]
     {
         let found =
             analyze(&scratch, padded, "--json").says(&format!("line {line}: passed over zero bytes")).json();
@@ -178,7 +199,11 @@ fn a_draw_that_the_delimiter_splits_is_not_a_loss() {
     scratch.write("in.csv", "white,black,result,note\na,b,1\na,b,0,5\n");
     scratch.run("analyze in.csv").exits(2).says("line 3: `0,5` is ambiguous");
     scratch.write("in.csv", "white,black,result,plies\na,b,1,71\na,b,0,5\n");
-    assert_eq!(scratch.json("analyze in.csv")["losses"], 1);
+    assert_eq!(scratch.run("analyze in.csv --json").says("line 3: 1 ambiguous").json()["losses"], 1);
+    for rows in ["a,b,0,5\nb,a,1,2024-01-02", "a,b,0,5,1\nb,a,1,2"] {
+        scratch.write("in.csv", format!("white,black,result,round,note\n{rows}\n"));
+        scratch.run("analyze in.csv").exits(2).says("line 2: `0,5` is ambiguous");
+    }
 }
 
 #[test]

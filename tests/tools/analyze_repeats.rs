@@ -53,6 +53,23 @@ fn a_rare_crash_weighs_as_often_as_it_happened() {
 }
 
 #[test]
+fn repeats_alone_move_no_test_and_unknown_openings_are_not_one() {
+    let scratch = Scratch::new();
+    let first = (0..80).map(|pair| (pair % 40 + 1, [[1.0, 0.5], [0.0, 0.0]][pair as usize / 40], pair));
+    scratch.write("first.csv", csv(first.clone()));
+    scratch.write("more.csv", csv(first.clone().chain(first.take(40).cycle().take(400))));
+    let [first, more] = ["first", "more"].map(|file| scratch.json(&format!("analyze {file}.csv --sprt 0,5")));
+    assert!(first["sprt"] == more["sprt"] && number(&more, "elo") > number(&first, "elo"));
+
+    let pairs =
+        |from: u64| csv((from..from + 30).map(|pair| (pair, [(pair / 35) as f64, (pair % 2) as f64], pair)));
+    scratch.write("known.csv", pairs(1));
+    scratch.write("unknown.csv", pairs(36).replace("opening", "note"));
+    let plain = scratch.json("stats --counts 15,0,30,0,15");
+    assert_eq!(scratch.json("analyze known.csv unknown.csv")["elo_error"], plain["elo_error"]);
+}
+
+#[test]
 fn the_weighed_figures_are_the_same_live_resumed_and_analysed() {
     let scratch = Scratch::new();
     scratch.run("book generate --count 12 --seed 1 --out book.epd").exits(0);

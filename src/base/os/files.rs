@@ -55,7 +55,11 @@ pub(crate) fn is_same_file(file: &fs::File, path: &Path) -> bool {
 pub(crate) fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) => real_path(folder).join(name),
+        // A link may lead to a file that is yet to be written.
+        (Some(folder), Some(name)) => {
+            let target = path.read_link().ok().filter(|target| !folder.join(target).is_symlink());
+            target.map_or_else(|| real_path(folder).join(name), |target| real_path(&folder.join(target)))
+        }
         (Some(folder), None) => real_path(folder).parent().unwrap_or(folder).to_owned(),
         (None, _) => path.clone(),
     })

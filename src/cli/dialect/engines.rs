@@ -15,10 +15,13 @@ pub(super) fn translate(engines: &[&[String]], each: &[String]) -> Result<Vec<Ve
     }
     let mut uses = HashMap::new();
     let translate = |own: &&[String]| {
-        let (stored, given): (Vec<_>, Vec<_>) =
+        let (stored, given): (Vec<&String>, Vec<&String>) =
             own.iter().chain(each).partition(|word| word.starts_with("conf="));
         let stored = stored.last().map(|word| engines_json::words(&word["conf=".len()..])).transpose()?;
-        words(stored.iter().flatten().chain(given), &mut uses)
+        // The stored arguments belong to the stored command.
+        let has_command = given.iter().any(|word| word.starts_with("cmd="));
+        let stored = stored.iter().flatten().filter(|word| !(has_command && word.starts_with("arg=")));
+        words(stored.chain(given), &mut uses)
     };
     engines.iter().map(translate).collect()
 }

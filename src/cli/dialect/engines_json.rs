@@ -47,12 +47,15 @@ pub(super) fn words(name: &str) -> Result<Vec<String>, String> {
     };
     let (text, file) =
         (input::read_to_string(path, LARGEST_FILE).map_err(|error| error.to_string())?, path.display());
-    let engines: Vec<Engine> =
+    let engines: Vec<Value> =
         serde_json::from_str(&text).map_err(|cause| format!("{file}: {cause}; correct it"))?;
-    let Some(engine) = engines.iter().find(|engine| engine.name == name) else {
-        let names: Vec<String> = engines.iter().take(20).map(|engine| excerpt(&engine.name)).collect();
+    let Some(engine) = engines.iter().find(|engine| engine["name"] == name) else {
+        let names: Vec<String> =
+            engines.iter().take(20).filter_map(|engine| engine["name"].as_str().map(excerpt)).collect();
         return Err(format!("conf={name}: {file} has no such engine; choose from {}", names.join(", ")));
     };
+    let engine =
+        Engine::deserialize(engine).map_err(|cause| format!("{file}: engine {name}: {cause}; correct it"))?;
     engine.words().map_err(|cause| format!("{file}: engine {name} {cause}"))
 }
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use super::flags::Keyed;
 use crate::base::{Error, os};
+use crate::output::is_run_file;
 
 #[derive(Clone)]
 pub(super) struct Target {
@@ -73,10 +74,10 @@ pub(super) fn check_apart<'a>(
     logs: impl Iterator<Item = &'a PathBuf>,
 ) -> Result<(), Error> {
     let mut taken: HashSet<PathBuf> = logs.map(|log| os::real_path(log)).collect();
-    let mut files = records.filter(|path| path.is_file() || !path.exists());
-    match files.find(|path| !taken.insert(os::real_path(path))) {
+    let mut files = records.filter(|path| !path.starts_with("/dev") && (path.is_file() || !path.exists()));
+    match files.find(|path| is_run_file(&os::real_path(path), None) || !taken.insert(os::real_path(path))) {
         Some(path) => Err(Error::input(format!(
-            "{} is named for two outputs, which would spoil it; choose another file",
+            "{} is named for two outputs or belongs to a run, and would be spoilt; choose another file",
             path.display()
         ))),
         None => Ok(()),

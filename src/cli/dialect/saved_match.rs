@@ -1,6 +1,6 @@
 //! `-config`: a command line and its results so far, saved so that the match can be continued.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -55,11 +55,12 @@ pub(super) fn expand(arguments: &[String]) -> Result<(Vec<String>, Option<SavedM
 
 fn take(flag: &Flag<'_>, line: &mut Vec<String>, saved: &mut Option<SavedMatch>) -> Result<(), String> {
     let words = flag.keyed(&["file", "outname", "discard", "stats"])?;
-    let path = words
+    let path: PathBuf = words
         .get("outname")
         .or(words.get("file"))
         .ok_or("give outname= to save, or file= to continue")?
         .into();
+    check_replaceable(&path)?;
     let mut contents = saved.take().map(|saved| saved.contents).unwrap_or_default();
     if let (Some(file), false) = (words.get("file"), words.switch("discard", false)?) {
         contents = read(file)?;
@@ -75,6 +76,15 @@ fn take(flag: &Flag<'_>, line: &mut Vec<String>, saved: &mut Option<SavedMatch>)
     }
     *saved = Some(SavedMatch { path, contents, is_saved: false });
     Ok(())
+}
+
+fn check_replaceable(path: &Path) -> Result<(), String> {
+    let is_json =
+        |text: String| text.is_empty() || serde_json::from_str::<serde_json::Map<_, _>>(&text).is_ok();
+    if !path.is_file() || input::read_to_string(path, LARGEST_FILE).is_ok_and(is_json) {
+        return Ok(());
+    }
+    Err(format!("{} is damaged or holds something else; put it back, or choose another file", path.display()))
 }
 
 fn read(file: &str) -> Result<Contents, String> {
@@ -107,12 +117,16 @@ impl SavedMatch {
 
     /// Refuses a run whose games would not belong with those that were saved.
     pub(super) fn continue_with(&mut self, run: &Run, rounds: &Rounds, has_seed: bool) -> Result<(), Error> {
+        // In a tournament, the number of rounds decides who gets which opening.
+        let period = (run.settings().setup.engines.len() > 2).then_some(rounds.rounds);
         let schedule = (rounds.repeat, rounds.seeds, rounds.swap, rounds.reverse, rounds.counts_pairs());
-        let now = run.checksums()?.with(Checksums::of(&serde_json::json!({ "schedule": schedule })));
+        let now = run
+            .checksums()?
+            .with(Checksums::of(&serde_json::json!({ "schedule": schedule, "rounds": period })));
         if let Some(key) = now.changed_since(&self.contents.settings).filter(|_| !self.results().is_empty()) {
             return Err(Error::input(format!(
                 "-config: `{key}` is not as in the saved match, so new games would not belong with the old; \
-                 put back the flags and the files that it had, or add stats=false to start again"
+                 put back the flags, the engines and the book that it had, or add stats=false to start again"
             )));
         }
         self.contents.settings = now;
@@ -127,7 +141,8 @@ impl SavedMatch {
     }
 
     pub(super) fn save(&mut self) -> Result<(), Error> {
-        if std::mem::replace(&mut self.is_saved, true) {
+        // A device such as /dev/null must not be replaced.
+        if std::mem::replace(&mut self.is_saved, true) || self.path.exists() && !self.path.is_file() {
             return Ok(());
         }
         (self.contents.runner_config, self.contents.checksum) = (FORMAT, self.contents.checksum());

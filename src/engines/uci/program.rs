@@ -152,7 +152,6 @@ impl Program {
 
     /// Not if the engine knows the file by a full path of its own, where it would find the new one.
     fn would_find_copy(&self, file: &Path, options: &[(String, String)]) -> bool {
-        const LARGEST_SCRIPT: u64 = 1 << 20;
         let values = self
             .args
             .iter()
@@ -161,15 +160,8 @@ impl Program {
         if file == self.binary.path || values.any(|value| self.dir.join(value) == file) {
             return true;
         }
-        let names_it = |script: &HashedFile| {
-            let text = stamp(&script.path)
-                .ok()
-                .filter(|&(size, _)| size <= LARGEST_SCRIPT)
-                .and_then(|_| std::fs::read(&script.path).ok());
-            text.is_some_and(|text| {
-                memchr::memmem::find(&text, file.as_os_str().as_encoded_bytes()).is_some()
-            })
-        };
+        let names_it =
+            |other: &HashedFile| std::fs::read(&other.path).is_ok_and(|bytes| has_full_path(&bytes, file));
         let is_near = file.starts_with(&self.dir)
             || self.binary.path.parent().is_some_and(|folder| file.starts_with(folder));
         is_near && !self.all_files().any(names_it)
@@ -234,6 +226,27 @@ impl MovedFiles {
             *arg = self.new_name(arg).or_else(assigned).unwrap_or_else(|| arg.clone());
         }
     }
+}
+
+/// Whether a program has the full path of `file`, or a script that of a folder above it, as after `cd`.
+fn has_full_path(program: &[u8], file: &Path) -> bool {
+    let home = std::env::home_dir().unwrap_or_default();
+    let is_there = |path: &Path| {
+        let in_home = path
+            .strip_prefix(&home)
+            .into_iter()
+            .flat_map(|below| ["~", "$HOME", "${HOME}"].map(|home| Path::new(home).join(below)));
+        let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
+        in_home.chain([path.to_owned(), os::real_path(path)]).any(|spelling| {
+            let spelling = spelling.as_os_str().as_encoded_bytes();
+            memchr::memmem::find_iter(program, spelling).any(|at| {
+                let rest = &program[at + spelling.len()..];
+                !rest.strip_prefix(b"/").unwrap_or(rest).first().is_some_and(is_name)
+            })
+        })
+    };
+    let mut folders = file.ancestors().skip(1).filter(|folder| folder.parent().is_some());
+    is_there(file) || program.starts_with(b"#!") && folders.any(is_there)
 }
 
 /// Looks in the engine's folder, then here, and for a bare name along `PATH`.

@@ -174,6 +174,11 @@ impl Lines {
         self.line.strip_prefix('\u{feff}').unwrap_or(&self.line)
     }
 
+    /// The first byte after that line that is not white space, if it has been read from the file yet.
+    pub(crate) fn next_byte(&self) -> Option<u8> {
+        self.stream.buffer().iter().take(80).copied().find(|byte| !byte.is_ascii_whitespace())
+    }
+
     /// The number of that line, from 1.
     pub(crate) fn number(&self) -> u64 {
         self.number

@@ -48,6 +48,7 @@ struct State {
     /// Where the outermost open variation began.
     variation_line: u64,
     variation_has_result: bool,
+    has_comment: bool,
     /// The first fault. Reading goes on to the game's end, so that the next one is found.
     fault: Option<InputError>,
 }
@@ -83,18 +84,23 @@ impl PgnReader {
         self.game.result.is_some() || self.state.variation_has_result
     }
 
+    /// Whether that game has moves or a comment, and then a blank line.
+    pub(crate) fn ended_in_blank_line(&self) -> bool {
+        self.state.after_blank_line && (self.state.has_comment || !self.game.moves.is_empty())
+    }
+
     fn line(&self) -> &str {
         &self.lines.line()[self.part.clone()]
     }
 
     fn take_part(&mut self, start: usize) {
         let rest = &self.lines.line()[start..];
-        let length = self.expects_tears.then(|| syntax::glued_game(rest)).flatten().unwrap_or(rest.len());
-        (self.part, self.column) = (start..start + length, 0);
+        let glued = self.expects_tears.then(|| syntax::glued_game(rest, self.lines.next_byte())).flatten();
+        (self.part, self.column) = (start..start + glued.unwrap_or(rest.len()), 0);
     }
 
     fn is_at_new_game(&self) -> bool {
-        self.expects_tears && self.column == 0 && syntax::starts_game(self.line())
+        self.expects_tears && self.column == 0 && syntax::starts_game(self.line(), self.lines.next_byte())
     }
 
     /// The file being read, for its name and hash.
@@ -213,6 +219,7 @@ impl PgnReader {
     /// A missing `}` must not hide the games up to the next comment's, so this watches for signs
     /// that a new game has begun.
     fn read_comment(&mut self) -> Result<bool, InputError> {
+        self.state.has_comment = true;
         let first_line = self.lines.number();
         let unclosed = |lines: &Lines| {
             lines.error("a comment is never closed", "add the missing `}`").at_line(first_line)

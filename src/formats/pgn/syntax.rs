@@ -39,18 +39,23 @@ pub(super) fn tag(text: &str) -> Option<Tag<'_>> {
     closed_at(value.rfind('"')?)
 }
 
-/// Whether `text` starts with an `Event` tag that nothing but other tags follows.
-pub(super) fn starts_game(text: &str) -> bool {
+/// Whether `text` starts with an `Event` tag that another tag follows, there or on the next line. One that is
+/// only quoted in a comment has none.
+pub(super) fn starts_game(text: &str, next_line_start: Option<u8>) -> bool {
     const LONGEST_TAG: usize = 1000;
     text.starts_with("[Event \"")
         && tag(&text[..text.floor_char_boundary(LONGEST_TAG)]).is_some_and(|tag| {
-            matches!(text[tag.length..].trim_ascii_start().bytes().next(), None | Some(b'['))
+            matches!(
+                text[tag.length..].trim_ascii_start().bytes().next().or(next_line_start),
+                None | Some(b'[')
+            )
         })
 }
 
 /// Where a game begins that follows other text on its line.
-pub(super) fn glued_game(line: &str) -> Option<usize> {
-    memchr_iter(b'[', line.as_bytes()).find(|&at| at > 0 && starts_game(&line[at..]))
+pub(super) fn glued_game(line: &str, next_line_start: Option<u8>) -> Option<usize> {
+    memchr_iter(b'[', line.as_bytes())
+        .find(|&at| at > 0 && !line.starts_with(['%', ';']) && starts_game(&line[at..], next_line_start))
 }
 
 /// A no-break space in UTF-8, common in moves copied from web pages.

@@ -59,6 +59,14 @@ impl Mode for Fastchess {
 
     fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
+        // Duplicates of the saved games cannot be seen.
+        if !self.rounds.earlier.is_empty() && self.state.jobs.min(self.rounds.rounds) > self.state.openings {
+            warnings.push(Notice::SmallBook {
+                pairs: self.state.jobs,
+                openings: self.state.openings,
+                worth: None,
+            });
+        }
         let mut summary = self.state.describe(moment.status, warnings);
         warnings.extend(summary.rate(&vec![None; summary.engines.len()]));
         summary

@@ -31,7 +31,7 @@ pub(super) fn read(
         game.nodes[side] = game.nodes[side].saturating_add(figures.nodes).min(i64::MAX as u64);
         micros[side] = micros[side].saturating_add(figures.micros);
         bare_times[side] = bare_times[side].saturating_add(figures.bare_time);
-        is_in_pawns = is_in_pawns || figures.score.is_some_and(|score| score.contains('.'));
+        is_in_pawns = is_in_pawns || figures.score.is_some_and(|score| score.contains(['.', ',']));
         let score = figures.score.and_then(|score| score_of(score, mates_in_moves));
         let score = score.map(|score| stored_score(score.as_centipawns().into()));
         evidence.add(side, score, figures.style);
@@ -101,7 +101,7 @@ fn score_of(score: &str, mates_in_moves: bool) -> Option<Score> {
             let is_in_moves = mates_in_moves || size.starts_with('#');
             Score::Mate(bounded(if is_in_moves { distance } else { distance.div_ceil(2) }))
         }
-        None => Score::Centipawns(bounded(fixed_point(size, if size.contains('.') { 2 } else { 0 })?)),
+        None => Score::Centipawns(bounded(fixed_point(size, if size.contains(['.', ',']) { 2 } else { 0 })?)),
     })
 }
 
@@ -110,7 +110,7 @@ fn fixed_point(text: &str, places: u32) -> Option<u64> {
     let (mut number, mut decimals) = (0u64, None);
     for byte in text.bytes() {
         match byte {
-            b'.' if decimals.is_none() => decimals = Some(0),
+            b'.' | b',' if decimals.is_none() => decimals = Some(0),
             b'0'..=b'9' if decimals == Some(places) => {}
             b'0'..=b'9' => {
                 number = number.checked_mul(10)?.checked_add((byte - b'0').into())?;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::source::Source;
 use crate::formats::excerpt;
 use crate::model::{EngineSpec, Source as Origin};
+use crate::referee::Adjudication;
 
 const MOST_WARNINGS: usize = 10;
 const SHOWN_HASH: usize = 12;
@@ -56,10 +57,31 @@ fn conditions(source: &Source) -> Vec<(&str, &'static str, String)> {
             ("arguments", arguments),
             ("options", options.join(" ")),
             ("limits", engine.limits.to_string()),
-            ("variant", format!("{:?}", setup.variant)),
         ];
         conditions.extend(values.map(|(what, value)| (engine.name.as_str(), what, value)));
     }
+    let Adjudication { syzygy, draw, resign, max_moves, .. } = &setup.rules.adjudication;
+    let rules = [
+        draw.map(|rule| format!("draw {} {} {}", rule.move_number, rule.move_count, rule.score)),
+        resign.map(|rule| {
+            format!(
+                "resign {} {}{}",
+                rule.move_count,
+                rule.score,
+                if rule.two_sided { " two-sided" } else { "" }
+            )
+        }),
+        max_moves.map(|moves| format!("{moves} moves at most")),
+        syzygy.as_ref().map(|_| "tables".into()),
+    ];
+    // These are the same for every engine, so one stands for all.
+    let name = setup.engines.iter().map(|engine| engine.name.as_str()).min().unwrap_or_default();
+    conditions.push((
+        name,
+        "games' adjudication",
+        rules.into_iter().flatten().collect::<Vec<_>>().join(", "),
+    ));
+    conditions.push((name, "games' variant", format!("{:?}", setup.variant)));
     conditions
 }
 

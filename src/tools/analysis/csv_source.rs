@@ -237,7 +237,7 @@ impl Reader<'_> {
     }
 
     fn finish(self, file: &str) -> Result<(), InputError> {
-        self.split_draws.check(file)?;
+        self.source.warnings.extend(self.split_draws.check(file)?);
         let Source { games, warnings, engines, order_warning, is_unordered, .. } = self.source;
         for (places, column) in self.unreadable.iter().zip(COLUMN_NAMES) {
             warnings.extend(places.warning(

@@ -10,17 +10,14 @@ pub(super) fn described(text: &str, players: [&str; 2], result: GameResult) -> O
     // The first that matches counts, so the more exact phrases come first.
     let phrases: [(&[&str], Termination); 14] = [
         (&["user adjudication", "manual adjudication"], adjudicated),
-        (&["on time", "time forfeit", "time forfeiture", "timeout", "out of time"], TimeForfeit),
-        (&["illegal move", "rules infraction"], IllegalMove),
+        (&["on time", "time forfeit", "time forfeiture", "timeout", "timeouts", "out of time"], TimeForfeit),
+        (&["illegal move", "illegal moves", "rules infraction"], IllegalMove),
         (&["stall", "stalls", "stalled"], Stall),
         (
             &["disconnect", "disconnects", "disconnected", "disconnection", "crash", "crashes", "crashed"],
             Crash,
         ),
-        (
-            &["syzygy", "syzygytb", "tablebase", "tablebases", "tb adjudication", "tb position", "tb mate"],
-            Tablebase,
-        ),
+        (&["syzygy", "tablebase", "tablebases", "tb adjudication", "tb position", "tb mate"], Tablebase),
         (&["max moves", "maximal game length"], MaxMoves),
         (&["adjudication", "adjudicated", "draw rule", "win rule"], adjudicated),
         (&["stalemate", "stalemated"], Stalemate),
@@ -39,7 +36,11 @@ pub(super) fn described(text: &str, players: [&str; 2], result: GameResult) -> O
             text = text.replacen(&name, " ", 1);
         }
     }
-    let text = text.to_lowercase();
+    // Some tools run words together, as in `FiftyMoveRule`.
+    let breaks = text.chars().zip(text.chars().skip(1).chain([' '])).flat_map(|(letter, next)| {
+        [Some(letter), (letter.is_lowercase() && (next.is_uppercase() || next.is_numeric())).then_some(' ')]
+    });
+    let text = breaks.flatten().collect::<String>().to_lowercase();
     let is_said = |phrase: &&str| {
         text.match_indices(phrase)
             .any(|(at, _)| text[..at].ends_with(' ') && text[at + phrase.len()..].starts_with(' '))
@@ -81,6 +82,9 @@ mod tests {
             ("GUI TB adjudication", "A", Some(Tablebase)),
             ("TCEC win rule", "A", Some(AdjudicatedWin)),
             ("User adjudication - GUI crash", "A", Some(AdjudicatedWin)),
+            ("FiftyMoveRule", "A", Some(FiftyMove)),
+            ("Syzygy6", "A", Some(Tablebase)),
+            ("SyzygyTB", "A", Some(Tablebase)),
             ("3-fold rep", "A", Some(Threefold)),
         ] {
             assert_eq!(described(text, [white, "B"], GameResult::WhiteWins), ending, "{text}");

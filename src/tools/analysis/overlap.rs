@@ -6,13 +6,15 @@ use std::collections::{HashMap, HashSet};
 
 use super::pool::{Member, Pool};
 use super::source::StoredGame;
-use crate::model::pair_key;
+use crate::model::{MovesHash, pair_key};
 
 #[derive(PartialEq, Eq, Hash)]
 enum Opening<'a> {
     Named(&'a str),
     /// The first input that has the book, and the number there.
     Numbered(usize, u32),
+    /// Unknown, among games whose openings are known, and so taken for one of its own.
+    OfGame(Option<MovesHash>, Option<(usize, u32)>),
 }
 
 pub(super) struct Overlap<'a> {
@@ -22,11 +24,24 @@ pub(super) struct Overlap<'a> {
     /// Inputs and their pairs' numbers.
     copies: HashSet<(usize, u64)>,
     numbers: HashMap<Opening<'a>, u64>,
+    is_mixed: bool,
 }
 
 impl<'a> Overlap<'a> {
     pub(super) fn find(pool: &'a Pool) -> Self {
-        let mut overlap = Self { pool, books: Vec::new(), copies: HashSet::new(), numbers: HashMap::new() };
+        let has = |is_known| {
+            pool.members
+                .iter()
+                .flat_map(|member| &member.source.games)
+                .any(|game| game.opening.is_some() == is_known)
+        };
+        let mut overlap = Self {
+            pool,
+            is_mixed: has(true) && has(false),
+            books: Vec::new(),
+            copies: HashSet::new(),
+            numbers: HashMap::new(),
+        };
         let (mut by_hash, mut by_pair, mut sizes) = (HashMap::new(), HashMap::new(), Vec::new());
         let mut holders: HashMap<(u64, u64), Vec<usize>> = HashMap::new();
         for (input, member) in pool.members.iter().enumerate().filter(|_| pool.members.len() > 1) {
@@ -63,10 +78,17 @@ impl<'a> Overlap<'a> {
 
     /// A number for this game's opening that is the same in every input.
     pub(super) fn opening(&mut self, input: usize, game: &StoredGame) -> Option<u64> {
-        let number = game.opening?;
-        let Some(&book) = self.books.get(input) else { return Some(number.into()) };
-        let name = self.pool.members[input].source.openings.list.get((number as usize).wrapping_sub(1));
-        let opening = name.map_or(Opening::Numbered(book, number), |name| Opening::Named(name));
+        let opening = match (game.opening, self.books.get(input)) {
+            (None, _) | (_, None) if !self.is_mixed => return game.opening.map(u64::from),
+            (None, _) => {
+                Opening::OfGame(game.moves_hash, game.moves_hash.is_none().then_some((input, game.line)))
+            }
+            (Some(number), book) => {
+                let name =
+                    self.pool.members[input].source.openings.list.get((number as usize).wrapping_sub(1));
+                name.map_or(Opening::Numbered(*book.unwrap_or(&0), number), |name| Opening::Named(name))
+            }
+        };
         let next = self.numbers.len() as u64;
         Some(*self.numbers.entry(opening).or_insert(next))
     }

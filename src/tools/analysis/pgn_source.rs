@@ -17,7 +17,9 @@ use crate::referee::{GameResult, IGNORED_STOP, Termination};
 struct Clues {
     schedule: ScheduleTags,
     scores: ScoreEvidence,
-    has_closing_result: bool,
+    /// It has a closing result, or shows in another way that it was written to its end.
+    is_whole: bool,
+    has_all_moves: bool,
 }
 
 /// The games that are counted, but with a warning.
@@ -42,7 +44,8 @@ pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> 
             Err(PgnError::Fatal(error)) => return Err(error),
         };
         match read {
-            Ok((game, its_clues)) => {
+            Ok((game, mut its_clues)) => {
+                its_clues.is_whole |= its_clues.has_all_moves && reader.ended_in_blank_line();
                 source.games.push(game);
                 clues.push(its_clues);
             }
@@ -83,18 +86,18 @@ pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> 
 
 /// Only the missing result shows such a tear, and only in a file whose games have one.
 fn drop_games_torn_between_moves(source: &mut Source, clues: &mut Vec<Clues>) {
-    let closed = clues.iter().filter(|clues| clues.has_closing_result).count();
+    let closed = clues.iter().filter(|clues| clues.is_whole).count();
     let Some(last) = source.games.last_mut().filter(|_| closed > 0) else { return };
     // The last keeps its place in a pair, since no game can have been played in its stead.
-    if let Some(clues) = clues.last_mut().filter(|clues| !clues.has_closing_result) {
-        (last.result, clues.has_closing_result) = (None, true);
+    if let Some(clues) = clues.last_mut().filter(|clues| !clues.is_whole) {
+        (last.result, clues.is_whole) = (None, true);
     }
     if 2 * closed > clues.len() {
-        let mut is_whole = clues.iter().map(|clues| clues.has_closing_result);
+        let mut is_whole = clues.iter().map(|clues| clues.is_whole);
         for torn in source.games.extract_if(.., |_| is_whole.next() == Some(false)) {
             source.unfinished.add(torn.line);
         }
-        clues.retain(|clues| clues.has_closing_result);
+        clues.retain(|clues| clues.is_whole);
     }
 }
 
@@ -138,8 +141,12 @@ fn read_game(
     }
     let time = |tag| pgn.tag(tag).filter(|_| first_engine.is_none()).and_then(milliseconds);
     let schedule = ScheduleTags { round, started: time("GameStartTime"), ended: time("GameEndTime") };
-    let mut clues =
-        Clues { schedule, scores: ScoreEvidence::default(), has_closing_result: pgn.result.is_some() };
+    let mut clues = Clues {
+        schedule,
+        scores: ScoreEvidence::default(),
+        is_whole: pgn.result.is_some(),
+        has_all_moves: false,
+    };
     let Some(result) = game.result else { return Ok((game, clues)) };
 
     for (engine, tag) in engines.into_iter().zip(["WhiteTimeControl", "BlackTimeControl"]) {
@@ -159,6 +166,8 @@ fn read_game(
     let stated =
         own_ending.or_else(|| descriptions.find_map(|text| ending::described(text, players, result)));
     let played = replay(pgn, fen, stated, &mut doubts.stale_rights);
+    clues.has_all_moves =
+        played.is_some() && number("PlyCount").is_none_or(|plies| plies as usize == pgn.moves().len());
     if played.is_none() && pgn.result.is_some() {
         doubts.unplayable.add(pgn.first_line);
     }

@@ -69,6 +69,9 @@ fn other_games_are_not_added_to_the_saved_ones() {
             .exits(2)
             .says(&format!("`{key}` is not as in the saved match"));
     }
+    scratch.run(&format!("{TWO} -config outname=book.epd")).exits(2).says("holds something else");
+    scratch.run(&format!("{TWO} {THIRD} -maxmoves 1 -config outname=three.json")).exits(0);
+    scratch.run("-config file=three.json -rounds 4").exits(2).says("`rounds` is not as in the saved match");
     scratch.run("-config file=c.json stats=false -each nodes=5").exits(0).prints("Started game 1 of 4");
     let mut saved = scratch.read_json("c.json");
     saved["results"][0][1]["games"][2] = 900.into();
