@@ -33,6 +33,8 @@ pub(crate) enum Cause {
     NotTwoEngines { engines: usize },
     TooFewEngines,
     NotOneEngine,
+    PositionsWithoutSelfPlay,
+    MissingPlayer { engine: String },
     AnchorWithoutRatings,
     FolderHoldsRun(PathBuf),
     CannotMakeFolder { path: PathBuf, problem: String },
@@ -48,6 +50,7 @@ pub(crate) enum Cause {
     TooManyFaults { faults: u64, allowed: u64 },
     OnlyFaults { games: u64 },
     RecordsRemoved(PathBuf),
+    LibraryCrashed { engine: String, how: String, place: String },
 }
 
 impl Cause {
@@ -75,6 +78,12 @@ impl Cause {
             }
             Self::NotOneEngine => {
                 format!("self-play has one engine on both sides; give {} once", name(ENGINE))
+            }
+            Self::PositionsWithoutSelfPlay => {
+                format!("{} is for self-play; extend this run with {}", name(POSITIONS), name(GAMES))
+            }
+            Self::MissingPlayer { engine } => {
+                format!("{engine} is a player inside another program; run it from there, with Resume::player")
             }
             Self::AnchorWithoutRatings => {
                 format!("{} fixes ratings, which need three or more engines", name(ANCHOR))
@@ -126,6 +135,10 @@ impl Cause {
             Self::TooManyFaults { faults, allowed } => format!(
                 "{faults} crashes, stalls and illegal moves are more than {} {allowed} allows",
                 name(MAX_FAULTS)
+            ),
+            Self::LibraryCrashed { engine, how, place } => format!(
+                "{engine} {how} {place}\nIt shares this process, so the run has ended. Resume it with {}, and a crash costs only its game",
+                name(ISOLATE)
             ),
             Self::RecordsRemoved(path) => format!(
                 "{} was removed, moved or replaced while the run played, so the run has stopped; if it was moved, resume it there",

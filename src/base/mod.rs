@@ -1,24 +1,42 @@
 //! What every other folder uses: errors, notices, durations, randomness and the operating system.
 
+#[cfg(feature = "full")]
 mod cluster_notice;
+#[cfg(feature = "full")]
 mod error;
+#[cfg(feature = "full")]
 mod input_error;
+#[cfg(feature = "full")]
 pub(crate) mod markup;
+#[cfg(feature = "full")]
 mod notice;
+#[cfg(feature = "full")]
 mod notice_queue;
 pub(crate) mod os;
+#[cfg(feature = "full")]
 mod random;
+#[cfg(feature = "full")]
 mod seconds;
+#[cfg(feature = "full")]
 pub(crate) mod setting;
 mod wording;
 
+#[cfg(feature = "full")]
 pub(crate) use cluster_notice::ClusterNotice;
+#[cfg(feature = "full")]
 pub(crate) use error::Cause;
+#[cfg(feature = "full")]
 pub use error::{Error, ErrorKind};
+#[cfg(feature = "full")]
 pub(crate) use input_error::{Cure, InputError};
+#[cfg(feature = "full")]
 pub(crate) use notice::{Forfeit, IgnoredLimit, Notice};
+#[cfg(feature = "full")]
 pub(crate) use notice_queue::NoticeQueue;
+#[cfg(feature = "full")]
 pub(crate) use random::{Rng, mix};
+#[cfg(feature = "full")]
 pub(crate) use seconds::{Seconds, roughly};
+#[cfg(feature = "full")]
 pub(crate) use setting::{FrontEnd, Setting};
 pub(crate) use wording::{count, grouped, plural, printable};

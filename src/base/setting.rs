@@ -18,7 +18,7 @@ pub(crate) struct Setting {
 }
 
 pub(crate) const ALPHA: Setting = flag("--alpha").fastchess("-sprt alpha=").library("Sprt::with");
-pub(crate) const ANCHOR: Setting = flag("--anchor");
+pub(crate) const ANCHOR: Setting = flag("--anchor").library("Tournament::anchor");
 pub(crate) const BETA: Setting = flag("--beta").fastchess("-sprt beta=").library("Sprt::with");
 pub(crate) const CACHE: Setting = flag("--cache");
 pub(crate) const CHESS960: Setting = flag("--variant chess960")
@@ -30,10 +30,11 @@ pub(crate) const DEPTH: Setting = flag("--depth").fastchess("depth=").library("M
 pub(crate) const ENGINE: Setting = flag("--engine").fastchess("-engine");
 pub(crate) const FIRST_OPENING: Setting = flag("--start").fastchess("-openings start=");
 pub(crate) const GAMES: Setting = flag("--games").fastchess("-rounds").library("Match::games");
+pub(crate) const ISOLATE: Setting = flag("--isolate").library("Resume::isolate");
 pub(crate) const LOG: Setting = flag("--log").fastchess("-log file=");
 pub(crate) const MAX_FAULTS: Setting = flag("--max-faults").library("Match::max_faults");
 pub(crate) const MAX_SLOWDOWN: Setting = flag("--max-slowdown").library("Gate::max_slowdown");
-pub(crate) const MAX_START_SCORE: Setting = flag("--max-start-score");
+pub(crate) const MAX_START_SCORE: Setting = flag("--max-start-score").library("SelfPlay::max_start_score");
 pub(crate) const MAX_TIME: Setting = flag("--max-time").library("Match::max_time");
 pub(crate) const NODES: Setting = flag("--nodes").fastchess("nodes=").library("Match::nodes");
 pub(crate) const OPENINGS: Setting =
@@ -42,8 +43,10 @@ pub(crate) const OUT: Setting = flag("--out").library("Match::out");
 pub(crate) const OWN_BOOK_OFF: Setting = flag("option.OwnBook=false")
     .fastchess("option.OwnBook=false")
     .library("Engine::option(\"OwnBook\", false)");
-pub(crate) const PLIES: Setting = flag("--plies").fastchess("-openings plies=");
-pub(crate) const RANDOM_PLIES: Setting = flag("--random-plies");
+pub(crate) const PLIES: Setting =
+    flag("--plies").fastchess("-openings plies=").library("Match::opening_plies");
+pub(crate) const POSITIONS: Setting = flag("--positions").library("Resume::positions");
+pub(crate) const RANDOM_PLIES: Setting = flag("--random-plies").library("SelfPlay::random_plies");
 pub(crate) const SKIP_BAD_OPENINGS: Setting = flag("--skip-bad-openings");
 pub(crate) const SPRT: Setting = flag("--sprt").fastchess("-sprt elo0= elo1=").library("Match::sprt");
 pub(crate) const STALL_TIMEOUT: Setting = flag("--stall-timeout").library("Match::stall_timeout");

@@ -9,10 +9,15 @@ impl Position {
         self.is_legal(mv).then(|| self.after_legal(mv))
     }
 
-    /// The position after a move that is known to be legal.
+    /// The position after a move that is known to be legal here: one that this position generated, or
+    /// that passed [`is_legal`](Self::is_legal).
+    ///
+    /// Only a debug build checks that again, and panics. Otherwise an illegal move gives a position
+    /// whose methods may panic or answer nonsense, but never undefined behaviour.
     #[inline(always)]
     #[must_use]
-    pub(crate) fn after_legal(&self, mv: Move) -> Self {
+    pub fn after_legal(&self, mv: Move) -> Self {
+        debug_assert!(self.is_legal(mv), "{mv:?} is not legal in {}", self.fen());
         self.after_move_by(self.side_to_move, mv)
     }
 
@@ -69,14 +74,16 @@ impl Position {
         next
     }
 
-    /// The position if the side to move, which must not be in check, could pass.
+    /// The position if the side to move could pass; `None` if it is in check.
     #[inline(always)]
     #[must_use]
-    pub(crate) fn after_null(&self) -> Self {
-        debug_assert!(!self.in_check());
+    pub fn after_null_move(&self) -> Option<Self> {
+        if self.in_check() {
+            return None;
+        }
         let mut next = self.with_turn_passed(self.side_to_move);
         next.find_checks_and_pins(next.side_to_move, next.king(next.side_to_move));
-        next
+        Some(next)
     }
 
     #[inline(always)]

@@ -17,7 +17,9 @@
 pub mod attacks;
 mod bitboard;
 mod castling;
-pub(crate) mod cpu;
+mod changes;
+pub mod cpu;
+mod exchange;
 mod fen;
 mod game;
 mod legality;
@@ -36,6 +38,7 @@ mod ranked;
 #[cfg(all(test, target_arch = "x86_64"))]
 mod rays;
 mod regions;
+mod repetitions;
 mod san;
 mod sliders;
 mod square;
@@ -52,4 +55,5 @@ pub(crate) use packed::PackedPosition;
 pub use perft::perft;
 pub use piece::{Color, Piece, PieceKind};
 pub use position::{Position, Variant};
+pub use repetitions::Repetitions;
 pub use square::{File, ParseSquareError, Rank, Square};

@@ -95,13 +95,13 @@ impl Position {
 
     /// The legal captures and promotions.
     #[inline(always)]
-    pub(crate) fn noisy_moves(&self) -> MoveList {
+    pub fn noisy_moves(&self) -> MoveList {
         self.list::<true, false>()
     }
 
     /// The legal moves that neither capture nor promote.
     #[inline(always)]
-    pub(crate) fn quiet_moves(&self) -> MoveList {
+    pub fn quiet_moves(&self) -> MoveList {
         self.list::<false, true>()
     }
 

@@ -41,7 +41,9 @@ impl Cpu for Pext {
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         self.0.run(work)
     }
+}
 
+impl super::cpu::SliderAttacks for Pext {
     #[inline(always)]
     fn bishop(self, square: Square, occupied: Bitboard) -> Bitboard {
         self.attacks(&BISHOP_MAGICS[square.index()], occupied)

@@ -74,9 +74,66 @@ fn a_position_is_over_when_a_game_from_it_is() {
 #[test]
 fn a_null_move_changes_the_turn_and_ends_en_passant() {
     for position in random_positions().into_iter().filter(|position| !position.in_check()) {
-        let passed = position.after_null();
+        let passed = position.after_null_move().unwrap();
         assert_eq!(passed.side_to_move(), !position.side_to_move());
         assert_eq!((passed.sets, passed.en_passant()), (position.sets, None));
         assert_eq!(Position::from_fen(&passed.fen(), position.variant()), Ok(passed));
+    }
+}
+
+#[test]
+fn the_changed_pieces_turn_one_board_into_the_next() {
+    for position in random_positions() {
+        for mv in position.legal_moves() {
+            let mut board = super::Square::ALL.map(|square| position.piece_at(square));
+            position
+                .removed_by(mv)
+                .for_each(|(piece, square)| assert_eq!(board[square.index()].take(), Some(piece)));
+            position
+                .added_by(mv)
+                .for_each(|(piece, square)| assert_eq!(board[square.index()].replace(piece), None));
+            let after = position.after_legal(mv);
+            assert_eq!(
+                board,
+                super::Square::ALL.map(|square| after.piece_at(square)),
+                "{mv:?} in {}",
+                position.fen()
+            );
+        }
+    }
+}
+
+#[test]
+fn an_exchange_is_worth_what_playing_it_out_gives() {
+    use super::{Bitboard, PieceKind, Square};
+    const WORTH: [i32; 6] = [100, 300, 320, 500, 900, 100_000];
+
+    /// The most that `side` can win by taking a piece of this worth.
+    fn best(position: &Position, square: Square, occupied: Bitboard, side: Color, worth: i32) -> i32 {
+        let own = position.attackers_to(square, occupied) & occupied & position.by_color(side);
+        let cheapest = PieceKind::ALL
+            .into_iter()
+            .find_map(|kind| Some((kind, (own & position.by_kind(kind)).lowest()?)));
+        cheapest.map_or(0, |(kind, from)| {
+            if worth == WORTH[5] {
+                return worth;
+            }
+
+            (worth - best(position, square, occupied ^ from, !side, WORTH[kind.index()])).max(0)
+        })
+    }
+
+    for position in random_positions() {
+        for mv in position.legal_moves().into_iter().filter(|mv| !mv.is_castling()) {
+            let worth = |(piece, _): (super::Piece, Square)| WORTH[piece.kind().index()];
+            let (removed, added): (Vec<_>, i32) =
+                (position.removed_by(mv).collect(), position.added_by(mv).map(worth).sum());
+            let occupied =
+                removed.iter().fold(position.occupied(), |occupied, &(_, square)| occupied ^ square);
+            let taken = added - worth(removed[0]) + removed.get(1).copied().map_or(0, worth);
+            let due = taken - best(&position, mv.to(), occupied, !position.side_to_move(), added);
+            let wins = |threshold| position.exchange_wins(mv, threshold, WORTH.first_chunk().unwrap());
+            assert!(wins(due) && !wins(due + 1), "{mv:?} wins {due} in {}", position.fen());
+        }
     }
 }

@@ -58,15 +58,27 @@ impl Position {
     /// Appends [`uci`](Self::uci) to `out`.
     #[inline]
     pub(crate) fn write_uci(&self, mv: Move, out: &mut Vec<u8>) {
+        let [squares @ .., promotion] = self.uci_bytes(mv);
+        out.extend_from_slice(&squares);
+        out.extend((promotion != 0).then_some(promotion));
+    }
+
+    /// The last is 0 unless the move promotes.
+    #[inline]
+    pub(crate) fn uci_bytes(&self, mv: Move) -> [u8; 5] {
         let to = if mv.is_castling() && self.variant == Variant::Standard {
             castling::destinations(mv.from(), mv.to()).0
         } else {
             mv.to()
         };
-        out.extend_from_slice([mv.from().name(), to.name()].as_flattened());
-        if let Some(kind) = mv.promotion() {
-            out.push(kind.letter().to_ascii_lowercase());
-        }
+        let ([from_file, from_rank], [to_file, to_rank]) = (mv.from().name(), to.name());
+        [
+            from_file,
+            from_rank,
+            to_file,
+            to_rank,
+            mv.promotion().map_or(0, |kind| kind.letter().to_ascii_lowercase()),
+        ]
     }
 }
 

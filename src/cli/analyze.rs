@@ -6,7 +6,7 @@ use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
 use crate::base::Error;
 use crate::model::Anchor;
-use crate::tools::analysis::{self, By, Request};
+use crate::tools::analysis::{self, Analysis, By};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -38,22 +38,26 @@ pub(super) struct Args {
     sprt: SprtFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let analysis = analysis::analyze(&Request {
-        paths: &args.paths,
-        candidate: args.candidate.as_deref(),
-        opponent: args.opponent.as_deref(),
-        test: args.sprt.given_test()?,
-        stopping: args.sprt.stopping,
-        anchors: &args.anchor,
-        tables: &args.by,
-        csv: args.csv.as_deref(),
-        report: args.report.as_deref(),
-        in_words: !args.json,
-    })?;
+pub(super) fn run(
+    Args { paths, candidate, opponent, by, anchor, report, csv, json, sprt }: Args,
+) -> Result<Exit, Error> {
+    let (test, stopping, anchors, tables) = (sprt.given_test()?, sprt.stopping, anchor, by);
+    let request = Analysis {
+        paths,
+        candidate,
+        opponent,
+        test,
+        stopping,
+        anchors,
+        tables,
+        csv,
+        report,
+        in_words: !json,
+    };
+    let analysis = analysis::analyze(&request)?;
     for warning in analysis.summary.warnings() {
         output::note(format_args!("warning: {warning}"));
     }
-    if args.json { output::print_json(&analysis) } else { output::print(&analysis) }?;
+    if json { output::print_json(&analysis) } else { output::print(&analysis) }?;
     Ok(Exit::Success)
 }

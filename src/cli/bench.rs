@@ -1,19 +1,15 @@
 //! `runner bench`.
 
+pub(super) use super::uci::Args;
 use super::{Exit, output};
 use crate::base::Error;
-use crate::engines::{Version, builtin};
-
-#[derive(clap::Args)]
-pub(super) struct Args {
-    /// The built-in engine
-    #[arg(default_value_t = Version::NEWEST)]
-    version: Version,
-}
+use crate::engines::{Bench, builtin};
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let bench = builtin::bench(args.version);
-    let speed = bench.nodes as f64 / bench.elapsed.as_secs_f64().max(1e-9);
-    output::print(format_args!("{} nodes {speed:.0} nps\n", bench.nodes))?;
+    let bench = match args.library()? {
+        Some(mut player) => Bench::of(&mut player, None).map_err(Error::aborted)?,
+        None => builtin::bench(args.version),
+    };
+    output::print(format_args!("{bench}\n"))?;
     Ok(Exit::Success)
 }

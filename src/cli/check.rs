@@ -12,7 +12,7 @@ use crate::tools::check::{self, Grade};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A command or a built-in version, then any of args=, dir=, stderr=, option.NAME=
+    /// A command, lib=PATH or a built-in version, then any of args=, dir=, stderr=, option.NAME=
     #[arg(value_name = "ENGINE", required = true)]
     words: Vec<String>,
     /// Give up on an engine that takes this long to start
@@ -28,8 +28,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     if spec.limits != Default::default() {
         output::note("warning: the checks set their own limits, so the engine's are not used");
     }
+    let is_library = spec.source.is_library();
     let program = match spec.source {
-        Source::Uci(program) => program,
+        Source::Uci(program) | Source::Library { program, .. } => program,
         Source::Builtin { version, .. } => served(version)?,
         Source::Custom { .. } => unreachable!("no words describe a library's player"),
     };
@@ -38,7 +39,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let launch = Launch {
         name: &spec.name,
         program: &program,
+        is_library,
         options: &spec.options,
+        has_soft_nodes: false,
         lenient: false,
         variant: Variant::Standard,
         timeout: args.startup_timeout.get(),

@@ -6,13 +6,13 @@ use std::time::Duration;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::rule_words::{switch, whole_number};
-use crate::base::{Error, Seconds};
+use crate::base::{Error, Seconds, os};
 use crate::engines::Version;
 use crate::engines::uci::Program;
-use crate::model::EngineSpec;
+use crate::model::{EngineSpec, Source};
 use crate::referee::EngineLimits;
 
-const WORDS: &str = "builtin=, cmd=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
+const WORDS: &str = "builtin=, cmd=, lib=, isolate=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
 
 /// Written by hand, since the derive cannot keep each `--engine`'s words apart.
 #[derive(Clone, Default)]
@@ -31,8 +31,9 @@ impl clap::Args for EngineFlags {
                 .action(ArgAction::Append)
                 .help_heading("Engines")
         };
-        let about =
-            format!("An engine, the candidate first: a command, v1, v2, v3 or random, then any of {WORDS}");
+        let about = format!(
+            "An engine, the candidate first: a command, a shared library, v1, v2, v3 or random, then any of {WORDS}"
+        );
         command
             .arg(words("engine").help(about))
             .arg(words("each").help("Settings for every engine; an engine's own setting overrides them"))
@@ -78,11 +79,13 @@ impl EngineFlags {
     /// An engine that was built in `tree`, with the words of `--each`.
     pub(super) fn built(&self, name: &str, binary: &Path, tree: &Path) -> Result<EngineSpec, Error> {
         let shared = self.shared()?;
-        let dir = shared.dir.as_ref().map_or_else(|| tree.to_owned(), |dir| tree.join(dir));
+        let dir = shared.dir.as_ref().map(|dir| tree.join(dir));
+        let identity = if os::is_library_name(binary) { Identity::Library } else { Identity::Command };
         Draft {
-            identity: Some(Identity::Command(binary.into())),
+            identity: Some(identity(binary.into())),
             name: Some(name.into()),
-            dir: Some(dir),
+            dir,
+            tree: Some(tree.to_owned()),
             ..shared
         }
         .finish()
@@ -120,6 +123,7 @@ pub(super) fn check(words: &[String]) -> Result<(), String> {
 enum Identity {
     Builtin(Version),
     Command(PathBuf),
+    Library(PathBuf),
 }
 
 #[derive(Clone, Default)]
@@ -127,6 +131,8 @@ struct Draft {
     identity: Option<Identity>,
     args: Vec<String>,
     dir: Option<PathBuf>,
+    /// The folder in which it was built, which is its `dir` unless another is given.
+    tree: Option<PathBuf>,
     files: Vec<PathBuf>,
     writes: Vec<PathBuf>,
     stderr: Option<PathBuf>,
@@ -134,6 +140,7 @@ struct Draft {
     options: Vec<(String, String)>,
     limits: EngineLimits,
     restart: bool,
+    isolated: Option<bool>,
 }
 
 impl Draft {
@@ -152,7 +159,7 @@ impl Draft {
         let is_number =
             |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
         if word != "random" && !word.strip_prefix('v').is_some_and(is_number) {
-            return self.set("cmd", word);
+            return self.set(if os::is_library_name(word.as_ref()) { "lib" } else { "cmd" }, word);
         }
         if Path::new(word).is_file() {
             return Err(format!("a file here is also named {word}; write cmd={word} or builtin={word}"));
@@ -164,10 +171,12 @@ impl Draft {
         let limits = &mut self.limits;
         match key {
             "builtin" => self.identity = Some(Identity::Builtin(value.parse()?)),
-            "cmd" | "dir" | "file" | "stderr" if value.is_empty() => {
+            "cmd" | "lib" | "dir" | "file" | "stderr" if value.is_empty() => {
                 return Err(format!("{key}= needs a path"));
             }
             "cmd" => self.identity = Some(Identity::Command(value.into())),
+            "lib" => self.identity = Some(Identity::Library(value.into())),
+            "isolate" => self.isolated = Some(switch(key, value)?),
             "args" => {
                 self.args = shlex::split(value).ok_or("args= has a quotation mark that is not closed")?
             }
@@ -196,12 +205,42 @@ impl Draft {
         Ok(())
     }
 
+    /// Only a process has a folder and a standard error of its own.
+    fn isolation(&self) -> Result<Option<bool>, Error> {
+        match (self.dir.is_some() || self.stderr.is_some() || !self.files.is_empty(), self.isolated) {
+            (true, Some(false)) => Err(Error::input(
+                "dir=, file= and stderr= need a library to play in a child process; leave out isolate=off",
+            )),
+            (true, _) => Ok(Some(true)),
+            (false, isolated) => Ok(isolated),
+        }
+    }
+
     fn finish(self) -> Result<EngineSpec, Error> {
         let plain = match self.identity {
             Some(Identity::Builtin(version)) => EngineSpec::builtin(version),
             Some(Identity::Command(command)) => {
-                let program = Program::locate(&command, self.args, self.dir.as_deref(), &self.files)?;
-                EngineSpec::uci(Program { writes: self.writes, stderr: self.stderr, ..program })
+                let program = Program::locate(
+                    &command,
+                    self.args,
+                    self.dir.as_deref().or(self.tree.as_deref()),
+                    &self.files,
+                )?;
+                EngineSpec::of_file(Source::Uci(Program {
+                    writes: self.writes,
+                    stderr: self.stderr,
+                    ..program
+                }))
+            }
+            Some(Identity::Library(_)) if !self.args.is_empty() => {
+                return Err(Error::input("a library takes no args=; give it options"));
+            }
+            Some(Identity::Library(ref path)) => {
+                let isolated = self.isolation()?;
+                let program =
+                    Program::locate_library(path, self.dir.as_deref().or(self.tree.as_deref()), &self.files)?;
+                let program = Program { writes: self.writes, stderr: self.stderr, ..program };
+                EngineSpec::of_file(Source::Library { program, isolated })
             }
             None => {
                 return Err(Error::input(

@@ -10,8 +10,8 @@ use super::session::Session;
 use super::sprt_flags::SprtFlags;
 use super::{Exit, ci, output};
 use crate::base::Error;
-use crate::model::{GateRules, Settings, gate};
-use crate::run::{Preparation, Run};
+use crate::model::{GateRules, gate};
+use crate::run::{NewRun, Preparation, Run};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -61,14 +61,13 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
 fn prepare(args: &Args, session: &Session, began: Instant) -> Result<Option<(Run, Sides)>, Error> {
     let Args { play, .. } = args;
     // What can be refused is refused before the builds.
-    let mut settings = play.settings(Vec::new())?;
-    settings.sprt = Some(args.sprt.gate_test()?);
-    let destination = play.output.destination();
-    destination.check()?;
+    let mut run = play.new_run(Vec::new())?;
+    run.settings.sprt = Some(args.sprt.gate_test()?);
+    play.output.destination().check()?;
 
-    let Some(mut sides) = sides(args, &mut settings, session)? else { return Ok(None) };
-    settings.seed = play.seed.unwrap_or(sides.seed);
-    sides.pinned.push(("--seed", settings.seed.to_string()));
+    let Some(mut sides) = sides(args, &mut run, session)? else { return Ok(None) };
+    run.settings.seed = play.seed.unwrap_or(sides.seed);
+    sides.pinned.push(("--seed", run.settings.seed.to_string()));
     let rules = GateRules {
         identical_pairs: args.identical_pairs,
         max_slowdown: args.max_slowdown,
@@ -80,20 +79,20 @@ fn prepare(args: &Args, session: &Session, began: Instant) -> Result<Option<(Run
         wants_first_look: true,
         ..GateRules::default()
     };
-    gate::complete(&mut settings, play.limits.engine_limits(), rules)?;
-    if !settings.setup.is_timed() {
+    run.gate = Some(rules);
+    if !run.completed_settings()?.setup.is_timed() {
         output::note("Taking a first look at both engines");
     }
     let preparation = Preparation { began, stop: session.stop_flag() };
-    Ok(Some((Run::create(settings, Some(&destination), preparation)?, sides)))
+    Ok(Some((run.create(preparation)?, sides)))
 }
 
 /// Puts the two engines into the settings. `None` if a build was interrupted.
-fn sides(args: &Args, settings: &mut Settings, session: &Session) -> Result<Option<Sides>, Error> {
+fn sides(args: &Args, run: &mut NewRun, session: &Session) -> Result<Option<Sides>, Error> {
     let flags = &args.play.engines;
     match args.revisions.pair(flags)? {
         Some(revisions) => {
-            Ok(revisions.build(&args.play, settings, session.stop_flag())?.map(|built| Sides {
+            Ok(revisions.build(&args.play, run, session.stop_flag())?.map(|built| Sides {
                 // From what they hold, so that neither a retry nor an empty commit draws new openings.
                 seed: gate::seed_from(built.trees.clone()),
                 pinned: built.pinned(),
@@ -101,8 +100,8 @@ fn sides(args: &Args, settings: &mut Settings, session: &Session) -> Result<Opti
             }))
         }
         None if flags.count() == 2 => {
-            settings.setup.engines = flags.specs(&[])?;
-            let seed = gate::seed_from(settings.setup.engines.iter().map(gate::identity));
+            run.settings.setup.engines = flags.specs(&[])?;
+            let seed = gate::seed_from(run.settings.setup.engines.iter().map(gate::identity));
             Ok(Some(Sides { seed, pinned: Vec::new(), built: None }))
         }
         None => Err(Error::input("give either --base REV, or --engine twice")),

@@ -21,7 +21,7 @@ pub(super) fn run(Args { play, revisions, sprt }: Args) -> Result<Exit, Error> {
     let revisions = revisions.pair(&play.engines)?;
     let defaults = [Version::NEWEST.name(), Version::PREVIOUS.name()];
     let engines = play.engines.specs(if revisions.is_some() { &[] } else { &defaults })?;
-    let mut settings = play.settings(engines)?;
-    settings.sprt = sprt.test()?;
-    play.play(settings, revisions)
+    let mut run = play.new_run(engines)?;
+    run.settings.sprt = sprt.test()?;
+    play.play(run, revisions)
 }

@@ -71,13 +71,13 @@ enum Command {
     Book(book::Args),
     /// Test whether a UCI engine behaves, obeys its limits and repeats itself
     Check(check::Args),
-    /// Serve a built-in engine over UCI
+    /// Serve a built-in engine or a library over UCI
     Uci(uci::Args),
     /// Print the native form of a fastchess or cutechess-cli command line
     Translate(dialect::translate::Args),
     /// Count the legal move paths to a depth
     Perft(perft::Args),
-    /// A built-in engine's node count and speed
+    /// The node count and speed of a built-in engine or a library
     Bench(bench::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -97,6 +97,7 @@ enum Exit {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    crate::engines::plugin::host_in_this_program();
     let exit = run(std::env::args_os().collect()).unwrap_or_else(|error| report(&error));
     ExitCode::from(exit as u8)
 }
@@ -121,12 +122,12 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Tournament(args) => tournament::run(*args),
         Command::Selfplay(args) => selfplay::run(&args),
         Command::Resume(args) => resume::run(&args),
-        Command::Analyze(args) => analyze::run(&args),
+        Command::Analyze(args) => analyze::run(args),
         Command::Worker(args) => worker::run(args),
         Command::Stats(args) => stats::run(&args),
         Command::Book(args) => book::run(args),
         Command::Check(args) => check::run(&args),
-        Command::Uci(args) => Ok(uci::run(&args)),
+        Command::Uci(args) => uci::run(&args),
         Command::Translate(args) => dialect::translate::run(&args),
         Command::Perft(args) => perft::run(&args),
         Command::Bench(args) => bench::run(&args),

@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::output::Destination;
 use crate::referee::{Adjudication, EngineLimits, SyzygyRule, TimeControl};
-use crate::run::Run;
+use crate::run::NewRun;
 use crate::workers::cluster;
 
 #[derive(clap::Args)]
@@ -252,25 +252,27 @@ impl OutputFlags {
 }
 
 impl PlayFlags {
-    /// Builds the revisions if there are any, completes the settings, and plays them as a new run.
-    pub(super) fn play(
-        &self,
-        mut settings: Settings,
-        revisions: Option<Revisions<'_>>,
-    ) -> Result<Exit, Error> {
+    /// Builds the revisions if there are any, and plays the run.
+    pub(super) fn play(&self, mut run: NewRun, revisions: Option<Revisions<'_>>) -> Result<Exit, Error> {
         // With nothing to build, Ctrl-C keeps its default effect until the engines have started.
         let (mut session, mut built) = (None, None);
         if let Some(revisions) = revisions {
             let session = session.insert(Session::new(self.output.json)?);
-            built = revisions.build(self, &mut settings, session.stop_flag())?;
+            built = revisions.build(self, &mut run, session.stop_flag())?;
             if built.is_none() {
                 return Ok(Exit::Interrupted);
             }
         }
-        settings.complete(self.limits.engine_limits())?;
-        let run = Run::create(settings, Some(&self.output.destination()), Default::default())?;
-        let run = run.with_warnings(built.as_ref().map_or(&[], |built| &built.warnings))?;
+        let run = run
+            .create(Default::default())?
+            .with_warnings(built.as_ref().map_or(&[], |built| &built.warnings))?;
         session.map_or_else(|| Session::new(self.output.json), Ok)?.play(run)
+    }
+
+    pub(super) fn new_run(&self, engines: Vec<EngineSpec>) -> Result<NewRun, Error> {
+        let mut run = NewRun::new(self.settings(engines)?);
+        (run.limits, run.destination) = (self.limits.engine_limits(), Some(self.output.destination()));
+        Ok(run)
     }
 
     /// The settings that these flags give; [`Settings::complete`] is still to be called.

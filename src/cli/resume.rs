@@ -6,8 +6,7 @@ use super::Exit;
 use super::play_flags::ExtentFlags;
 use super::session::Session;
 use crate::base::Error;
-use crate::model::Event;
-use crate::run::Run;
+use crate::run::Resume;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -23,24 +22,19 @@ pub(super) struct Args {
     /// Play the rest on this machine, though the run began on a cluster
     #[arg(long, conflicts_with = "cluster")]
     local: bool,
+    /// From now on, play shared libraries in child processes, where a crash costs one game
+    #[arg(long)]
+    isolate: bool,
     #[command(flatten)]
     extent: ExtentFlags,
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let run = Run::resume(&args.folder, |settings| {
-        if args.positions.is_some() && settings.event.self_play().is_none() {
-            return Err(Error::input("--positions is for self-play; extend this run with --games"));
-        }
-        // Whichever end is given replaces the other, or the run would stop where it did before.
-        if let Event::SelfPlay(self_play) = &mut settings.event
-            && (args.positions.is_some() || args.extent.games.is_some())
-        {
-            (self_play.positions, settings.games) = (args.positions, None);
-        }
+    let mut resume = Resume::new(&args.folder);
+    (resume.games, resume.positions, resume.isolates) = (args.extent.games, args.positions, args.isolate);
+    let run = resume.open(|settings| {
         args.extent.apply(settings);
         settings.cluster.take_if(|_| args.local);
-        Ok(())
     })?;
     Session::new(args.json)?.play(run)
 }

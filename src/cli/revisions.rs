@@ -7,8 +7,7 @@ use super::play_flags::PlayFlags;
 use super::revision_flags::CandidateFlags;
 use crate::base::{Error, Notice, os};
 use crate::engines::builds::{Build, Builder, Given, Recipe, Repository, Revision, check_benches};
-use crate::model::Settings;
-use crate::run::Run;
+use crate::run::{NewRun, Run};
 
 const ROLES: [&str; 2] = ["candidate", "base"];
 /// No branch or tag can have this name.
@@ -37,38 +36,40 @@ impl Built {
 }
 
 impl Revisions<'_> {
-    pub(super) fn count(&self) -> usize {
+    fn count(&self) -> usize {
         1 + usize::from(self.base.is_some())
     }
 
-    /// Builds them, and puts them before the engines of `settings`. `None` if it was told to stop.
+    /// Builds them, and puts them before the engines of `run`. `None` if it was told to stop.
     pub(super) fn build(
         &self,
         play: &PlayFlags,
-        settings: &mut Settings,
+        run: &mut NewRun,
         stop: &AtomicBool,
     ) -> Result<Option<Built>, Error> {
-        let built = self.check(play, settings).and_then(|()| self.build_each(stop));
+        let built = self.check(play, run.clone()).and_then(|()| self.build_each(stop));
         // Ctrl-C also ends git or cargo, whose failure is then no error.
         if stop.load(Ordering::Relaxed) {
             return Ok(None);
         }
         let Some(built) = built? else { return Ok(None) };
         for (place, build) in built.builds.iter().enumerate() {
-            settings.setup.engines.insert(place, play.engines.built(build.role, &build.binary, &build.tree)?);
+            run.settings
+                .setup
+                .engines
+                .insert(place, play.engines.built(build.role, &build.binary, &build.tree)?);
         }
         Ok(Some(built))
     }
 
     /// Refuses now what would otherwise be refused after the builds.
-    fn check(&self, play: &PlayFlags, settings: &Settings) -> Result<(), Error> {
+    fn check(&self, play: &PlayFlags, mut run: NewRun) -> Result<(), Error> {
         play.output.destination().check()?;
-        let mut settings = settings.clone();
+
         for (place, role) in ROLES[..self.count()].iter().enumerate() {
-            settings.setup.engines.insert(place, play.engines.stand_in(role)?);
+            run.settings.setup.engines.insert(place, play.engines.stand_in(role)?);
         }
-        settings.complete(play.limits.engine_limits())?;
-        Run::check_files(&settings)
+        Run::check_files(&run.completed_settings()?)
     }
 
     fn build_each(&self, stop: &AtomicBool) -> Result<Option<Built>, Error> {

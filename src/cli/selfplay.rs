@@ -7,7 +7,8 @@ use super::play_flags::PlayFlags;
 use super::revision_flags::CandidateFlags;
 use crate::base::Error;
 use crate::engines::Version;
-use crate::model::{DataFormat, Event, KeptPositions, SelfPlayOptions};
+use crate::model::{DataFormat, KeptPositions, MOST_RANDOM_PLIES, SelfPlayOptions};
+use crate::run::SelfPlay;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Self-play")]
@@ -16,13 +17,13 @@ pub(super) struct Args {
     #[arg(long, value_enum, default_value = "viriformat")]
     format: DataFormat,
     /// Random plies after the book line or the start position
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(..=200))]
+    #[arg(long, value_name = "N", default_value_t = SelfPlay::RANDOM_PLIES, value_parser = value_parser!(u32).range(..=i64::from(MOST_RANDOM_PLIES)))]
     random_plies: u32,
     /// Stop with the game that brings the data to N positions
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     positions: Option<u64>,
     /// Skip a start position if the first move's score is further from 0 than this
-    #[arg(long, value_name = "CP", default_value_t = 500)]
+    #[arg(long, value_name = "CP", default_value_t = SelfPlay::MAX_START_SCORE)]
     max_start_score: u32,
     /// Keep positions that the per-position formats would drop
     #[arg(long, value_enum, value_name = "KIND,...", value_delimiter = ',')]
@@ -54,9 +55,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
 
     let revision = args.revision.alone(&play.engines)?;
     let defaults = [Version::NEWEST.name()];
-    let mut settings =
-        play.settings(play.engines.specs(if revision.is_some() { &[] } else { &defaults })?)?;
-    settings.event = Event::SelfPlay(SelfPlayOptions { format, random_plies, positions, keep, pgn });
-    settings.setup.rules.adjudication.max_start_score = Some(args.max_start_score);
-    play.play(settings, revision)
+    let run = play.new_run(play.engines.specs(if revision.is_some() { &[] } else { &defaults })?)?;
+    let options = SelfPlayOptions { format, random_plies, positions, keep, pgn };
+    play.play(
+        SelfPlay::of(run).with(|usual| *usual = options).max_start_score(args.max_start_score).0,
+        revision,
+    )
 }

@@ -3,9 +3,10 @@
 use super::Exit;
 use super::play_flags::PlayFlags;
 use super::revision_flags::RevisionFlags;
-use super::revisions::Revisions;
+
 use crate::base::Error;
-use crate::model::{Anchor, Event};
+use crate::model::Anchor;
+use crate::run::Tournament;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tournament")]
@@ -28,10 +29,12 @@ pub(super) struct Args {
 pub(super) fn run(Args { gauntlet, rounds, anchor, play, revisions }: Args) -> Result<Exit, Error> {
     let revisions = revisions.any();
     let engines = play.engines.specs(if revisions.is_some() { &[] } else { &["v3", "v2", "v1"] })?;
-    let mut settings = play.settings(engines)?;
-    settings.event = Event::Tournament { gauntlet, anchors: anchor };
-    let entrants = settings.setup.engines.len() + revisions.as_ref().map_or(0, Revisions::count);
-    let round = settings.event.games_a_round(entrants);
-    settings.games = rounds.map(|rounds| rounds.saturating_mul(round)).or(settings.games);
-    play.play(settings, revisions)
+    let mut tournament = Tournament::of(play.new_run(engines)?);
+    if gauntlet {
+        tournament = tournament.gauntlet();
+    }
+    tournament = rounds.into_iter().fold(tournament, Tournament::rounds);
+    tournament =
+        anchor.iter().fold(tournament, |tournament, anchor| tournament.anchor(&anchor.name, anchor.elo));
+    play.play(tournament.0, revisions)
 }

@@ -1,14 +1,23 @@
-//! The [`Player`] trait, and each way to get one: built in, over UCI, or built from git.
+//! The [`Player`] trait, each way to get one, and each way to serve one.
 
 #[cfg(feature = "full")]
 pub(crate) mod builds;
 #[cfg(feature = "full")]
 pub(crate) mod builtin;
 mod player;
+pub(crate) mod plugin;
+mod server;
 #[cfg(feature = "full")]
 pub(crate) mod uci;
 
 #[cfg(feature = "full")]
 pub(crate) use builtin::{Builtin, Version};
-pub(crate) use player::{Choice, ExtraInfo, Failure, Flaw, FlawKind, LineCheck, STOP_GRACE};
-pub use player::{Clock, GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
+pub(crate) use player::{
+    Bench, CHESS960, Choice, DEFAULT_BENCH_DEPTH, ExtraInfo, Failure, Flaw, FlawKind, Host, LineCheck,
+    SOFT_NODES, STOP_GRACE, panic_message, set_option,
+};
+pub use player::{
+    Clock, GameStart, Limits, OptionValue, Player, PlayerError, PlayerOption, Reply, Score, Turn,
+};
+pub(crate) use server::serve;
+pub use server::serve_uci;

@@ -45,6 +45,9 @@ pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<
                 names[..names.len().min(20)].join(", ")
             ))
         })?;
+        if !elo.is_finite() {
+            return Err(refused(format!("{name} needs a number")));
+        }
         if placed[place].replace(*elo).is_some() {
             return Err(refused(format!("{name} is given twice")));
         }

@@ -338,6 +338,21 @@ impl Summary {
         &self.warnings
     }
 
+    /// An engine's Elo, if three or more were rated.
+    pub fn rating(&self, engine: &str) -> Option<f64> {
+        self.ratings.as_ref()?.0.iter().find(|standing| standing.name == engine)?.elo
+    }
+
+    /// Half the width of that rating's 95% interval.
+    pub fn rating_error(&self, engine: &str) -> Option<f64> {
+        self.ratings.as_ref()?.0.iter().find(|standing| standing.name == engine)?.elo_error
+    }
+
+    /// The positions in the data, if the run is self-play.
+    pub fn positions(&self) -> Option<u64> {
+        self.self_play.as_ref().map(|data| data.positions)
+    }
+
     /// The text of `summary.json`.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("every map in a summary has text for keys")

@@ -17,6 +17,7 @@ const FREE_KEYS: &[&str] = &[
     "file",
     "folders",
     "games",
+    "isolated",
     "lease",
     "log",
     "max_faults",

@@ -9,7 +9,6 @@ mod time_control;
 mod timekeeper;
 mod verify;
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -28,6 +27,7 @@ use crate::base::Seconds;
 use crate::chess::{Color, Game, Move, Position};
 use crate::engines::{
     Choice, Failure, Flaw, GameStart, Limits, LineCheck, Player, PlayerError, Reply, Score, Turn,
+    panic_message,
 };
 use crate::formats::Opening;
 use adjudication::Adjudicator;
@@ -130,7 +130,14 @@ impl Referee<'_> {
         };
         let keeper = &mut keepers[side.index()];
         let wait = self.wait(side, keeper.budget());
-        let turn = Turn { game, limits, since: wait.since, allowed: wait.allowed, cancelled: self.cancelled };
+        let turn = Turn {
+            game,
+            limits,
+            since: wait.since,
+            allowed: wait.allowed,
+            cancelled: self.cancelled,
+            host: None,
+        };
         let reply = self.call(seats, wait, &position, |player| player.play(&turn))?;
         let time = reply.elapsed.unwrap_or_else(|| wait.since.elapsed());
         if time > wait.allowed {
@@ -230,9 +237,4 @@ fn legal_part(mut position: Position, mut line: Vec<Move>) -> Vec<Move> {
     let legal = line.iter().map_while(|&next| position.after(next).map(|after| position = after)).count();
     line.truncate(legal);
     line
-}
-
-pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
-    let owned = || panic.downcast_ref::<String>().map(String::as_str);
-    panic.downcast_ref::<&str>().copied().or_else(owned).unwrap_or("no message")
 }

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::{Fault, GameRecord, Outcome, Ply, Termination};
-use crate::chess::{Color, Position};
+use crate::chess::{Color, Game, Position};
 use crate::engines::{Flaw, STOP_GRACE};
 use crate::formats::Opening;
 
@@ -72,6 +72,13 @@ impl Scoresheet {
     pub(super) fn open(&self) -> Option<MutexGuard<'_, Sheet>> {
         let sheet = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         (!sheet.taken).then_some(sheet)
+    }
+
+    /// The side whose player has been called and has not returned, and the game so far.
+    pub(crate) fn waiting_for(&self, opening: &Opening) -> Option<(Color, Game)> {
+        let (sheet, mut game) = (self.open()?, opening.game());
+        sheet.plies.iter().try_for_each(|ply| game.play(ply.played)).ok()?;
+        Some((sheet.wait?.side, game))
     }
 
     /// Ends the game if its player is stuck well past the deadline. Time before `awake_since`,

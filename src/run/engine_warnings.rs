@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::{IgnoredLimit, Notice};
 use crate::chess::Color;
-use crate::model::{Entry, Setup, Source};
+use crate::model::{Entry, Setup};
 use crate::referee::{EngineLimits, Ply, Termination};
 
 /// Engines look at their node count only now and then, and some finish the iteration.
@@ -49,7 +49,7 @@ impl EngineWarnings {
                     flaw: flaw.detail.clone(),
                 });
             }
-            if matches!(spec.source, Source::Uci(_))
+            if spec.source.program().is_some()
                 && let Some(how) = ignored_limit(&spec.limits, game.plies_of(side, opening))
                 && is_new(Kind::Limit)
             {

@@ -18,7 +18,8 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-pub use builders::{Engine, Gate, Match, Worker};
+pub(crate) use builders::NewRun;
+pub use builders::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Worker};
 use modes::{Mode, Moment};
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;

@@ -15,6 +15,7 @@ pub(crate) trait Observer {
 }
 
 /// No one is watching.
+#[cfg(test)]
 impl Observer for () {
     fn observe(&mut self, _: RunEvent<'_>, _: &dyn Fn() -> Snapshot) {}
 }

@@ -25,7 +25,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use scripted::{first_game, flawed, scripted, scripted_engine, scripted_pair};
+pub use scripted::{examples, first_game, flawed, scripted, scripted_engine, scripted_pair};
 
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_runner");
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";

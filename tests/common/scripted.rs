@@ -1,4 +1,4 @@
-//! The UCI engines of `examples/`.
+//! The engines of `examples/`.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -7,7 +7,7 @@ use super::cargo::cargo;
 use super::{RUNNER, Scratch};
 
 /// Where the engines' binaries are. `cargo test --test integration` builds no examples, so this does.
-fn examples() -> &'static Path {
+pub fn examples() -> &'static Path {
     static BUILT: OnceLock<PathBuf> = OnceLock::new();
     BUILT.get_or_init(|| {
         let folder = Path::new(RUNNER).parent().unwrap();
@@ -20,6 +20,12 @@ fn examples() -> &'static Path {
                 "scripted_engine",
                 "--example",
                 "flawed_engine",
+                "--example",
+                "faulty_library",
+                "--example",
+                "starter_library",
+                "--example",
+                "public_search",
                 "--profile",
             ])
             .arg(if profile == "debug" { "dev" } else { profile })

@@ -199,3 +199,21 @@ fn every_go_in_a_soup_of_words_gets_one_answer() {
     }
     assert_eq!(answers(&piped("v3", input.as_str())).len(), input.matches("go nodes").count());
 }
+
+#[test]
+fn stop_and_quit_are_heard_behind_another_search() {
+    let scratch = Scratch::new();
+    for command in ["stop", "quit"] {
+        let mut talk = Talk::to(&scratch, "v3");
+        assert_eq!(talk.ask(&format!("{}isready", "position startpos\ngo depth 60\n".repeat(20))), "readyok");
+        assert_eq!(talk.ask(command), "bestmove");
+        assert_eq!(
+            (&mut talk.output)
+                .lines()
+                .filter(|line| line.as_ref().unwrap().starts_with("bestmove"))
+                .take(19)
+                .count(),
+            19
+        );
+    }
+}

@@ -12,8 +12,9 @@ use std::time::Duration;
 use chess_runner::chess::{Color, Ending, Game, Move, Position, Variant};
 use chess_runner::stats::{Corrected, Counts, Sprt, Verdict};
 use chess_runner::{
-    Clock, Engine, Error, ErrorKind, Faults, Gate, GateOutcome, GateReason, Limits, Match, Player,
-    PlayerError, Reply, Score, SprtOutcome, Status, Summary, Termination, Worker, run_command_line,
+    Analysis, Clock, Engine, Error, ErrorKind, Faults, Gate, GateOutcome, GateReason, Limits, Match, Player,
+    PlayerError, PlayerOption, Progress, Reply, Resume, Score, SelfPlay, SprtOutcome, Status, Summary,
+    Termination, Tournament, Worker, run_command_line,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -21,6 +22,7 @@ use serde::de::DeserializeOwned;
 use super::Auto;
 
 type GameStart = chess_runner::GameStart<'static>;
+type OptionValue = chess_runner::OptionValue<'static>;
 type Turn = chess_runner::Turn<'static>;
 
 implements!(Error: Auto + Debug + StdError + Display);
@@ -213,3 +215,65 @@ fn an_errors_debug_text_has_its_message() {
     let error = Match::new(player(), player()).openings("no such book").run().unwrap_err();
     assert_eq!(format!("{error:?}"), format!("Error {{ kind: Input, message: {:?} }}", error.to_string()));
 }
+
+implements!(OptionValue: Auto + Clone + Copy + Debug + PartialEq + Eq);
+implements!(PlayerOption: Auto + Clone + Debug + Display + PartialEq + Eq);
+items!(PlayerOption {
+    spin: fn(&str, i64, std::ops::RangeInclusive<i64>) -> PlayerOption;
+    check: fn(&str, bool) -> PlayerOption;
+    combo: fn(&str, &str, &[&str]) -> PlayerOption;
+    string: fn(&str, &str) -> PlayerOption;
+    button: fn(&str) -> PlayerOption;
+});
+
+implements!(Tournament, SelfPlay, Resume, Analysis, Progress: Send + Sync + Unpin + Clone + Debug);
+items!(Engine {
+    isolate: fn(Engine, bool) -> Engine;
+    restart: fn(Engine) -> Engine;
+    soft_nodes: fn(Engine, u64) -> Engine;
+});
+items!(Match {
+    soft_nodes, skip_openings: fn(Match, u64) -> Match;
+    opening_plies: fn(Match, u32) -> Match;
+    sequential_openings: fn(Match) -> Match;
+    draw_adjudication: fn(Match, u32, u32, u32) -> Match;
+    resign_adjudication: fn(Match, u32, u32, bool) -> Match;
+    cancel_on: fn(Match, std::sync::Arc<AtomicBool>) -> Match;
+});
+items!(Tournament {
+    gauntlet: fn(Tournament) -> Tournament;
+    rounds: fn(Tournament, u64) -> Tournament;
+    anchor: fn(Tournament, &str, f64) -> Tournament;
+    run: fn(Tournament) -> Result<Summary, Error>;
+});
+items!(SelfPlay {
+    format: fn(SelfPlay, &str) -> Result<SelfPlay, Error>;
+    games, positions: fn(SelfPlay, u64) -> SelfPlay;
+    random_plies, max_start_score: fn(SelfPlay, u32) -> SelfPlay;
+    keep_checks, keep_tactics, keep_mates, pgn: fn(SelfPlay) -> SelfPlay;
+    run: fn(SelfPlay) -> Result<Summary, Error>;
+});
+items!(Resume {
+    games, positions: fn(Resume, u64) -> Resume;
+    max_time: fn(Resume, Duration) -> Resume;
+    concurrency: fn(Resume, usize) -> Resume;
+    isolate: fn(Resume) -> Resume;
+    player: fn(Resume, Engine) -> Resume;
+    run: fn(Resume) -> Result<Summary, Error>;
+});
+items!(Analysis {
+    candidate, opponent: fn(Analysis, &str) -> Analysis;
+    sprt: fn(Analysis, Sprt) -> Analysis;
+    anchor: fn(Analysis, &str, f64) -> Analysis;
+    run: fn(Analysis) -> Result<Summary, Error>;
+});
+items!(Progress {
+    games: fn(&Progress) -> u64;
+    planned_games: fn(&Progress) -> Option<u64>;
+    counts: fn(&Progress) -> Option<Counts>;
+    llr: fn(&Progress) -> Option<f64>;
+});
+items!(Summary {
+    rating, rating_error: fn(&Summary, &str) -> Option<f64>;
+    positions: fn(&Summary) -> Option<u64>;
+});

@@ -44,7 +44,7 @@ fn words<'a>(
             ("restart", "auto") => words.push("restart=off".to_owned()),
             _ => words.push(word.clone()),
         }
-        if matches!(key, "cmd" | "builtin") {
+        if matches!(key, "cmd" | "lib" | "builtin") {
             stem = Path::new(value).file_stem().and_then(|stem| stem.to_str());
         }
     }

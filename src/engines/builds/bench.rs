@@ -12,8 +12,9 @@ use regex::Regex;
 use tempfile::NamedTempFile;
 
 use super::{Build, POLL_INTERVAL, Repository, end_of};
-use crate::base::os::ProcessGroup;
+use crate::base::os::{self, ProcessGroup};
 use crate::base::{Error, Notice};
+use crate::engines::plugin::host_command;
 
 /// Twice OpenBench's, since two benches may share one core.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -75,7 +76,11 @@ struct Bench {
 impl Bench {
     fn start(binary: &Path, folder: &Path) -> io::Result<Self> {
         let (output, mut engine) = (NamedTempFile::new()?, Command::new(binary));
-        engine.arg("bench").current_dir(folder).stdin(Stdio::null());
+        engine.arg("bench");
+        if os::is_library_name(binary) {
+            engine = host_command("bench", binary);
+        }
+        engine.current_dir(folder).stdin(Stdio::null());
         engine.stdout(output.as_file().try_clone()?).stderr(output.as_file().try_clone()?);
         Ok(Self { process: ProcessGroup::spawn(&mut engine)?, output, began: Instant::now() })
     }

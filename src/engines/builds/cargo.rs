@@ -1,5 +1,6 @@
 //! Recognizing a Cargo package with one binary.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -9,7 +10,7 @@ use serde::Deserialize;
 use super::git::Repository;
 use super::recipe::{Detected, Fit};
 use super::revision::Revision;
-use crate::base::Error;
+use crate::base::{Error, os};
 
 const MANIFEST: &str = "Cargo.toml";
 /// A manifest may need the compiler that these choose.
@@ -80,8 +81,17 @@ fn metadata(folder: &Path) -> Result<Metadata, String> {
 fn choose(packages: &[Package], wanted: Option<&Path>) -> Fit {
     let targets =
         packages.iter().flat_map(|package| package.targets.iter().map(move |target| (package, target)));
-    let all: Vec<_> = targets.filter(|(_, target)| target.kind == ["bin"]).collect();
-    let path = |target: &Target| PathBuf::from("target/release").join(&target.name);
+    let is_library = |target: &Target| target.kind.iter().any(|kind| kind == "cdylib");
+    // A library is the engine only if it is asked for, or if there is no program.
+    let has_program = targets.clone().any(|(_, target)| target.kind == ["bin"]);
+    let wants_library = wanted.map_or(!has_program, os::is_library_name);
+    let all: Vec<_> = targets
+        .filter(|(_, target)| if wants_library { is_library(target) } else { target.kind == ["bin"] })
+        .collect();
+    let path = |target: &Target| {
+        let library = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", target.name.replace('-', "_"));
+        PathBuf::from("target/release").join(if wants_library { &library } else { &target.name })
+    };
     let is_engine = |(package, target): &&(&Package, &Target)| match (wanted, &package.default_run) {
         (Some(wanted), _) => wanted == path(target),
         (None, Some(default)) => *default == target.name,
@@ -97,7 +107,8 @@ fn choose(packages: &[Package], wanted: Option<&Path>) -> Fit {
     };
     let features = target.required_features.join(",");
     // The user's Cargo settings may name another folder, which both revisions would share.
-    let mut words = vec!["cargo", "build", "--release", "--target-dir", "target", "--bin", &target.name];
+    let mut words = vec!["cargo", "build", "--release", "--target-dir", "target"];
+    words.extend(if wants_library { vec!["--lib"] } else { vec!["--bin", &target.name] });
     if packages.len() > 1 {
         words.extend(["--package", &package.name]);
     }

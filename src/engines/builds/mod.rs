@@ -168,6 +168,11 @@ impl Builder<'_> {
         let found = match &self.recipe.binary {
             Binary::Named(path) if tree.join(path).is_file() => Ok(path.clone()),
             Binary::Named(path) => Err(format!("no {}", path.display())),
+            Binary::Unknown { likely: Some(path) }
+                if os::is_library_name(path) && tree.join(path).is_file() =>
+            {
+                Ok(path.clone())
+            }
             Binary::Unknown { likely } => programs::find_engine(&slot.programs(), likely.as_deref()),
         };
         found.map_err(|left| {

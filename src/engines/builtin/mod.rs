@@ -18,29 +18,16 @@ mod version;
 use std::time::Duration;
 
 pub(crate) use bench::bench;
-pub(crate) use version::{SpinOption, Version};
+pub(crate) use version::Version;
 
 use crate::base::{Rng, mix};
 use crate::chess::cpu::{Baseline, Modern};
 use crate::chess::{Game, Move, Position};
-use crate::engines::{GameStart, Limits, Player, PlayerError, Reply, Score, Turn};
+use crate::engines::{GameStart, Limits, OptionValue, Player, PlayerError, PlayerOption, Reply, Turn};
 use budget::Budget;
-use search::Memory;
+use search::{Memory, Report};
 use table::Table;
-use version::{HASH, MOVE_OVERHEAD, SEED};
-
-/// What a search has found so far.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Report {
-    pub(crate) best: Move,
-    /// Exact, never a bound. Only `random` has none.
-    pub(crate) score: Option<Score>,
-    pub(crate) depth: u32,
-    pub(crate) seldepth: u32,
-    pub(crate) nodes: u64,
-    /// Legal, begins with `best`, stops where the game would, and ends in mate if the score is one.
-    pub(crate) pv: Vec<Move>,
-}
+use version::{HASH, MOVE_OVERHEAD, SEED, SpinOption};
 
 /// One instance of a built-in engine.
 pub(crate) struct Builtin {
@@ -58,30 +45,6 @@ impl Builtin {
             move_overhead: Duration::from_millis(MOVE_OVERHEAD.default as u64),
             seed: SEED.default as u64,
         }
-    }
-
-    /// Sets one of [`Version::options`]; the name may be in any case.
-    pub(crate) fn set_option(&mut self, name: &str, value: &str) -> Result<(), String> {
-        let (version, options) = (self.version, self.version.options());
-        let Some(&option) = options.iter().find(|option| option.name.eq_ignore_ascii_case(name.trim()))
-        else {
-            let names: Vec<_> = options.iter().map(|option| format!("`{}`", option.name)).collect();
-            return Err(format!("{version} has no option `{name}`; it has {}", names.join(" and ")));
-        };
-        let SpinOption { name, min, max, .. } = option;
-        let Some(number) = value.trim().parse::<i64>().ok().filter(|number| (min..=max).contains(number))
-        else {
-            return Err(format!(
-                "option `{name}` of {version} takes a whole number from {min} to {max}, not `{value}`"
-            ));
-        };
-        match option {
-            HASH => self.memory.table = Table::new(number as usize),
-            MOVE_OVERHEAD => self.move_overhead = Duration::from_millis(number as u64),
-            SEED => self.seed = number as u64,
-            _ => unreachable!("option `{name}` is listed but has no setting"),
-        }
-        Ok(())
     }
 
     /// Forgets every earlier search, as a new game does. Options stay.
@@ -121,16 +84,36 @@ impl Player for Builtin {
     }
 
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
-        let report = self
-            .search(turn.game(), turn.limits(), &|| turn.should_stop(), &mut |_| {})
-            .ok_or_else(|| PlayerError::new("asked to move in a position with no legal move"))?;
-        let reply = Reply::new(report.best).depth(report.depth).seldepth(report.seldepth).nodes(report.nodes);
-        let reply = Reply { pv: report.pv, ..reply };
-        Ok(match report.score {
-            Some(score) => reply.score(score),
-            None => reply,
-        })
+        let report = self.search(turn.game(), turn.limits(), &|| turn.should_stop(), &mut |report| {
+            turn.report(|| reply(report.clone()))
+        });
+        report.map(reply).ok_or_else(|| PlayerError::new("asked to move in a position with no legal move"))
     }
+
+    fn declare_options(&self) -> Vec<PlayerOption> {
+        let declare = |&SpinOption { name, default, min, max }| PlayerOption::spin(name, default, min..=max);
+        self.version.options().iter().map(declare).collect()
+    }
+
+    fn apply_option(&mut self, name: &str, value: OptionValue<'_>) -> Result<(), PlayerError> {
+        match value {
+            OptionValue::Spin(size) if name == HASH.name => self.memory.table = Table::new(size as usize),
+            OptionValue::Spin(millis) if name == MOVE_OVERHEAD.name => {
+                self.move_overhead = Duration::from_millis(millis as u64)
+            }
+            OptionValue::Spin(seed) if name == SEED.name => self.seed = seed as u64,
+            _ => unreachable!("option `{name}` is declared but has no setting"),
+        }
+        Ok(())
+    }
+
+    fn bench_depth(&self) -> u32 {
+        if self.version.features().is_some_and(|features| features.selective) { 8 } else { 5 }
+    }
+}
+
+fn reply(Report { best, score, depth, seldepth, nodes, pv }: Report) -> Reply {
+    Reply { score, pv, ..Reply::new(best).depth(depth).seldepth(seldepth).nodes(nodes) }
 }
 
 /// A function of the position and the seed alone. The halfmove clock counts as part of the

@@ -9,7 +9,7 @@ use super::options::Declared;
 use super::request::Request;
 use super::search_info::{InfoOptions, SearchInfo};
 use crate::base::{Error, Notice, NoticeQueue};
-use crate::engines::{Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
+use crate::engines::{Choice, Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
 
 /// The least wait for a `readyok` that is off the clock.
 const READY_TIMEOUT: Duration = Duration::from_secs(1);
@@ -30,6 +30,8 @@ pub(crate) struct UciPlayer {
     /// Its `readyok` comes too late to share a write with `go`, on its clock.
     slow_to_ready: bool,
     shell_line: String,
+    /// Only then is `bestmove resign` known to be meant.
+    is_library: bool,
     setup: String,
     name: String,
     notices: NoticeQueue,
@@ -54,7 +56,8 @@ impl UciPlayer {
             fresh: true,
             busy: false,
             slow_to_ready,
-            shell_line: launch.program.shell_line(),
+            shell_line: launch.program.shell_line(launch.is_library),
+            is_library: launch.is_library,
             setup,
             name: launch.name.to_owned(),
             notices: launch.notices.clone(),
@@ -140,7 +143,13 @@ impl UciPlayer {
                 .push(Notice::LineTooLong { engine: self.name.clone(), kibibytes: LONGEST_LINE >> 10 });
         }
         let elapsed = Some(self.connection.received_at().saturating_duration_since(asked_at));
-        Ok(Reply { elapsed, ..search_info.into_reply(&self.last_answer, turn.game(), &self.info_options) })
+        let reply =
+            Reply { elapsed, ..search_info.into_reply(&self.last_answer, turn.game(), &self.info_options) };
+        if self.is_library && self.last_answer == "resign" {
+            self.last_answer.clear();
+            return Ok(Reply { choice: Choice::Resign, ..reply });
+        }
+        Ok(reply)
     }
 
     /// Whether an engine that is past its deadline ignores `stop` too.

@@ -4,17 +4,18 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::Program;
 use super::connection::{Connection, NoAnswer, Until};
 use super::info::Words;
 use super::log_file::LogFile;
 use super::old_version::OldVersion;
 use super::options::Declared;
 use super::transcript::Transcript;
-use super::{Program, SOFT_NODES};
-use crate::base::{Cause, Error, Notice, NoticeQueue, printable};
+use crate::base::os::Ending;
+use crate::base::{Cause, Error, NoticeQueue, printable};
 use crate::chess::Variant;
+use crate::engines::{CHESS960, SOFT_NODES};
 
-const CHESS960: &str = "UCI_Chess960";
 /// An engine that takes longer over `isready` is not charged for it.
 const PROMPT_READYOK: Duration = Duration::from_micros(500);
 const SHOWN_LINES: usize = 10;
@@ -24,7 +25,11 @@ const SHOWN_LINES: usize = 10;
 pub(crate) struct Launch<'a> {
     pub(crate) name: &'a str,
     pub(crate) program: &'a Program,
+    /// The program is a shared library, which a child process serves.
+    pub(crate) is_library: bool,
     pub(crate) options: &'a [(String, String)],
+    /// A library's node limit is soft. A program has the option among its own.
+    pub(crate) has_soft_nodes: bool,
     /// An option that the engine would not take is left out, not refused.
     pub(crate) lenient: bool,
     pub(crate) variant: Variant,
@@ -53,25 +58,19 @@ impl Launch<'_> {
     /// Starts the program, and leaves it to load while the caller does something else.
     pub(crate) fn open(&self) -> Result<Connection, Error> {
         let name = self.name;
-        let refused = |cause: String| Error::aborted(format!("{name}: {cause}"));
-        let changed = self.program.clone().verify(self.options).map_err(refused)?;
+        let changed = self.program.changed_files(name, self.options, self.notices)?;
         let old_version =
             (!changed.is_empty()).then(|| OldVersion::lay_out(self.program, &changed)).transpose();
         let old_version = old_version.map_err(|cause| {
-            refused(format!("cannot use the copy of its old files: {cause}; put them back"))
+            Error::aborted(format!("{name}: cannot use the copy of its old files: {cause}; put them back"))
         })?;
-        for file in changed {
-            self.notices.push(Notice::PlayedFromCopy { engine: name.to_owned(), file });
-        }
-        let command = old_version.as_ref().map_or(self.program, |old| &old.program).command();
+        let command = old_version.as_ref().map_or(self.program, |old| &old.program).command(self.is_library);
+        let started = Path::new(command.get_program()).to_owned();
         let open = |path: Option<&Path>| path.map(|path| LogFile::open(path, self.notices)).transpose();
         let transcript = Transcript::new(open(self.log)?, format!("{name}#{}", self.slot));
         let mut connection = Connection::open(command, transcript, open(self.program.stderr.as_deref())?)
             .map_err(|cause| {
-                Error::aborted(format!(
-                    "{name} did not start: {}: {cause}",
-                    self.program.binary.path.display()
-                ))
+                Error::aborted(format!("{name} did not start: {}: {cause}", started.display()))
             })?;
         connection.old_version = old_version;
         connection.send(b"uci\n");
@@ -119,6 +118,9 @@ impl Launch<'_> {
                 return Err(Cause::OptionContradictsVariant { engine }.input());
             }
         }
+        if self.is_library && self.has_soft_nodes {
+            commands += &declared.command(SOFT_NODES, "true").map_err(refused)?;
+        }
         if chess960 {
             commands += &declared
                 .command(CHESS960, "true")
@@ -130,6 +132,13 @@ impl Launch<'_> {
     fn failed(&self, connection: &mut Connection, awaited: &'static str, no_answer: NoAnswer) -> Error {
         let (engine, mut last_output) = (self.name.to_owned(), String::new());
         let (lines, stderr) = connection.kill();
+        // The child has refused the library, in the words that we would use.
+        if self.is_library && matches!(no_answer, NoAnswer::Ended(Ending::Code(2))) {
+            return Error::input(printable(
+                stderr.lines().last().unwrap_or_default().trim_start_matches("error: "),
+                1000,
+            ));
+        }
         for (title, text) in [("The last protocol lines", lines), ("Its standard error", stderr)] {
             let lines: Vec<&str> = text.lines().collect();
             if !lines.is_empty() {

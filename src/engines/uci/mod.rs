@@ -11,7 +11,7 @@ mod options;
 mod program;
 mod request;
 mod search_info;
-mod server;
+
 mod stderr;
 mod transcript;
 
@@ -25,7 +25,3 @@ pub(crate) use options::Declared;
 pub(crate) use program::{HashedFile, MovedFiles, Program};
 pub(crate) use request::Request;
 pub(crate) use search_info::InfoOptions;
-pub(crate) use server::serve;
-
-/// By this convention, an engine that has the option on finishes its iteration after `go nodes`.
-pub(crate) const SOFT_NODES: &str = "SoftNodes";

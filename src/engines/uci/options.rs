@@ -1,6 +1,7 @@
 //! The options that an engine declares, and the user's checked against them.
 
 use crate::base::Notice;
+use crate::engines::PlayerOption;
 
 /// An engine that declares more is flooding.
 const MOST_OPTIONS: usize = 10_000;
@@ -23,7 +24,7 @@ struct Declaration {
 
 impl Declared {
     /// Takes in what follows `option`.
-    pub(super) fn add(&mut self, text: &str) {
+    pub(crate) fn add(&mut self, text: &str) {
         let words: Vec<&str> = text.split_whitespace().collect();
         let is_kind = |at: usize| words.get(at).is_some_and(|word| KINDS.contains(word));
         // The name may hold the word `type` too.
@@ -48,6 +49,24 @@ impl Declared {
             }
         }
         self.0.push(option);
+    }
+
+    pub(crate) fn player_options(&self) -> Vec<PlayerOption> {
+        let convert = |Declaration { name, kind, default, min, max, choices }: &Declaration| match kind
+            .as_str()
+        {
+            "spin" => {
+                let range = min.unwrap_or(f64::MIN) as i64..=max.unwrap_or(f64::MAX) as i64;
+                PlayerOption::spin(name, default.parse().unwrap_or(0), range)
+            }
+            "check" => PlayerOption::check(name, default.eq_ignore_ascii_case("true")),
+            "combo" => {
+                PlayerOption::combo(name, default, &choices.iter().map(String::as_str).collect::<Vec<_>>())
+            }
+            "button" => PlayerOption::button(name),
+            _ => PlayerOption::string(name, default),
+        };
+        self.0.iter().map(convert).collect()
     }
 
     fn find(&self, name: &str) -> Option<&Declaration> {

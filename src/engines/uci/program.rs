@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::FileCache;
-use crate::base::{Error, os};
+use crate::base::{Error, Notice, NoticeQueue, os};
+use crate::engines::plugin::host_command;
 
 /// Where Debian puts engines; it is often missing from `PATH`.
 const GAMES_FOLDER: &str = "/usr/games";
@@ -82,10 +83,7 @@ impl Program {
         dir: Option<&Path>,
         files: &[PathBuf],
     ) -> Result<Self, Error> {
-        let named = dir.unwrap_or(Path::new("."));
-        let dir = absolute(named).ok().filter(|dir| dir.is_dir());
-        let dir =
-            dir.ok_or_else(|| Error::input(format!("dir={}: there is no such folder", named.display())))?;
+        let dir = working_folder(dir)?;
         let cannot_start =
             |cause: &str| Error::aborted(format!("cannot start {}: {cause}", command.display()));
         let path =
@@ -94,6 +92,25 @@ impl Program {
             return Err(cannot_start("it is not executable; run chmod +x on it"));
         }
         let binary = HashedFile::read(&path).map_err(|cause| cannot_start(&cause.to_string()))?;
+        Self::with_files(binary, args, dir, files)
+    }
+
+    /// The same for a shared library.
+    pub(crate) fn locate_library(path: &Path, dir: Option<&Path>, files: &[PathBuf]) -> Result<Self, Error> {
+        let dir = working_folder(dir)?;
+        let found = Some(dir.join(path)).filter(|path| path.exists()).unwrap_or_else(|| path.to_owned());
+        let library = HashedFile::read(&found).map_err(|cause| {
+            Error::input(format!("cannot load {}: {cause}; check the path", path.display()))
+        })?;
+        Self::with_files(library, Vec::new(), dir, files)
+    }
+
+    fn with_files(
+        binary: HashedFile,
+        args: Vec<String>,
+        dir: PathBuf,
+        files: &[PathBuf],
+    ) -> Result<Self, Error> {
         let mut program = Self { binary, args, dir, files: Vec::new(), writes: Vec::new(), stderr: None };
         for file in files {
             let path =
@@ -150,6 +167,21 @@ impl Program {
         changed.into_iter().map(replaced).collect()
     }
 
+    /// As [`Self::verify`], for the start of an instance. It warns of each file.
+    pub(crate) fn changed_files(
+        &self,
+        name: &str,
+        options: &[(String, String)],
+        notices: &NoticeQueue,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let changed =
+            self.clone().verify(options).map_err(|cause| Error::aborted(format!("{name}: {cause}")))?;
+        for file in &changed {
+            notices.push(Notice::PlayedFromCopy { engine: name.to_owned(), file: file.clone() });
+        }
+        Ok(changed)
+    }
+
     /// Not if the engine knows the file by a full path of its own, where it would find the new one.
     fn would_find_copy(&self, file: &Path, options: &[(String, String)]) -> bool {
         let values = self
@@ -176,20 +208,38 @@ impl Program {
         [&mut self.binary].into_iter().chain(&mut self.files)
     }
 
-    pub(super) fn command(&self) -> Command {
-        let mut command = Command::new(&self.binary.path);
+    /// Where an option's value is to be found from any folder, if it names one of the engine's files.
+    /// `changed` are those that only their copies can stand for.
+    pub(crate) fn full_path(&self, value: &str, changed: &[PathBuf]) -> Option<PathBuf> {
+        let file = self.files.iter().find(|file| file.path == self.dir.join(value))?;
+        if changed.contains(&file.path) {
+            FileCache::of_copies().ok()?.find(&file.sha256)
+        } else {
+            Some(file.path.clone())
+        }
+    }
+
+    pub(super) fn command(&self, is_library: bool) -> Command {
+        let mut command =
+            if is_library { host_command("uci", &self.binary.path) } else { Command::new(&self.binary.path) };
         command.args(&self.args).current_dir(&self.dir);
         command
     }
 
     /// What to type in a shell to start it as we do.
-    pub(super) fn shell_line(&self) -> String {
+    pub(super) fn shell_line(&self, is_library: bool) -> String {
         let quoted = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from);
-        let words =
-            [self.binary.path.to_string_lossy().into_owned()].into_iter().chain(self.args.iter().cloned());
-        let words: Vec<String> = words.map(|word| quoted(&word)).collect();
+        let command = self.command(is_library);
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        let words: Vec<String> = words.map(|word| quoted(&word.to_string_lossy())).collect();
         format!("cd {} && {}", quoted(&self.dir.to_string_lossy()), words.join(" "))
     }
+}
+
+fn working_folder(dir: Option<&Path>) -> Result<PathBuf, Error> {
+    let named = dir.unwrap_or(Path::new("."));
+    let dir = absolute(named).ok().filter(|dir| dir.is_dir());
+    dir.ok_or_else(|| Error::input(format!("dir={}: there is no such folder", named.display())))
 }
 
 /// An engine's files that have new paths. Arguments and options that name one must follow it.

@@ -25,6 +25,9 @@ pub(crate) fn complete(
     mut rules: GateRules,
 ) -> Result<(), Error> {
     for engine in &mut settings.setup.engines {
+        if let Some(isolated @ None) = engine.source.isolation_mut() {
+            *isolated = Some(true);
+        }
         let given = engine.limits.or(shared);
         rules.has_given_limit |= given.limits_search() || given.tc.is_some();
         if !given.limits_search() {
@@ -46,6 +49,8 @@ pub(crate) fn identity(engine: &EngineSpec) -> String {
     match &engine.source {
         Source::Builtin { version, .. } => version.to_string(),
         Source::Custom { id, .. } => id.clone(),
-        Source::Uci(program) => program.all_files().map(|file| &*file.sha256).collect(),
+        Source::Uci(program) | Source::Library { program, .. } => {
+            program.all_files().map(|file| &*file.sha256).collect()
+        }
     }
 }

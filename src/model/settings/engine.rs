@@ -34,12 +34,49 @@ pub(crate) enum Source {
         signature: u64,
     },
     Uci(Program),
+    /// A shared library.
+    Library {
+        program: Program,
+        /// Whether it plays in a child process. By default only a gate's does.
+        isolated: Option<bool>,
+    },
     /// A library user's player. Only the program that holds the factory can build it.
     Custom {
         id: String,
         #[serde(skip)]
         factory: Option<Factory>,
     },
+}
+
+impl Source {
+    /// Its files, if it is not compiled in.
+    pub(crate) fn program(&self) -> Option<&Program> {
+        match self {
+            Self::Uci(program) | Self::Library { program, .. } => Some(program),
+            Self::Builtin { .. } | Self::Custom { .. } => None,
+        }
+    }
+
+    pub(crate) fn program_mut(&mut self) -> Option<&mut Program> {
+        match self {
+            Self::Uci(program) | Self::Library { program, .. } => Some(program),
+            Self::Builtin { .. } | Self::Custom { .. } => None,
+        }
+    }
+
+    /// The same, if it plays in a child process.
+    pub(crate) fn child_program(&self) -> Option<&Program> {
+        self.program().filter(|_| !matches!(self, Self::Library { isolated: None | Some(false), .. }))
+    }
+
+    pub(crate) fn is_library(&self) -> bool {
+        matches!(self, Self::Library { .. })
+    }
+
+    /// A library's setting for that.
+    pub(crate) fn isolation_mut(&mut self) -> Option<&mut Option<bool>> {
+        if let Self::Library { isolated, .. } = self { Some(isolated) } else { None }
+    }
 }
 
 /// Ways of treating UCI engines that only the fastchess dialect asks for. They are never stored.
@@ -82,10 +119,10 @@ impl EngineSpec {
         Self::new(version.name(), Source::Builtin { version, signature: version.signature() })
     }
 
-    /// Named after its file.
-    pub(crate) fn uci(program: Program) -> Self {
-        let name = program.binary.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Self::new(name, Source::Uci(program))
+    /// A program or a library, named after its file.
+    pub(crate) fn of_file(source: Source) -> Self {
+        let file = source.program().and_then(|program| program.binary.path.file_name());
+        Self::new(file.unwrap_or_default().to_string_lossy().into_owned(), source)
     }
 
     /// The value that the run gives to an option, if it sets one.
@@ -109,7 +146,8 @@ impl EngineSpec {
         self.options == other.options
             && match (&self.source, &other.source) {
                 (Source::Builtin { version, .. }, Source::Builtin { version: other, .. }) => version == other,
-                (Source::Uci(one), Source::Uci(other)) => {
+                (Source::Uci(one), Source::Uci(other))
+                | (Source::Library { program: one, .. }, Source::Library { program: other, .. }) => {
                     (&one.binary.path, &one.args, &one.dir) == (&other.binary.path, &other.args, &other.dir)
                 }
                 _ => false,
@@ -122,7 +160,7 @@ impl EngineSpec {
             Source::Builtin { version, signature } if version.signature() != *signature => {
                 Err(format!("this build's {version} plays differently; use the runner that began the run"))
             }
-            Source::Uci(program) => program.verify(&self.options).map(drop),
+            Source::Uci(program) | Source::Library { program, .. } => program.verify(&self.options).map(drop),
             _ => Ok(()),
         }
     }

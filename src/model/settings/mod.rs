@@ -19,9 +19,10 @@ pub(crate) use rounds::Rounds;
 
 use crate::base::{Error, NoticeQueue, Seconds};
 use crate::chess::Variant;
-use crate::engines::uci::{Program, SOFT_NODES};
+use crate::engines::SOFT_NODES;
+use crate::engines::uci::Program;
 use crate::model::Duplicates;
-use crate::referee::{EngineLimits, Rules};
+use crate::referee::{Adjudication, EngineLimits, Rules};
 use crate::stats::Sprt;
 
 /// The limit of in-process engines that were given none.
@@ -29,6 +30,7 @@ pub(crate) const DEFAULT_NODES: u64 = 1200;
 /// The limit of engines that were given none, once a UCI engine plays: not all obey a node limit.
 pub(crate) const DEFAULT_CLOCK: &str = "8+0.08";
 const DEFAULT_GAMES: u64 = 1000;
+pub(crate) const MOST_RANDOM_PLIES: u32 = 200;
 pub(crate) const MOST_CONCURRENCY: usize = 4096;
 
 /// What a worker needs to play any of a run's games.
@@ -140,23 +142,23 @@ impl Settings {
     /// Gives every engine the `shared` limits that it lacks, fills in the defaults, and makes the
     /// names distinct.
     pub(crate) fn complete(&mut self, shared: EngineLimits) -> Result<(), Error> {
-        let any_program = self.setup.has_programs();
+        let any_program = self.setup.engines.iter().any(|engine| matches!(engine.source, Source::Uci(_)));
         for EngineSpec { limits, source, options, .. } in &mut self.setup.engines {
             *limits = limits.or(shared);
             if any_program && !limits.limits_search() && limits.tc.is_none() {
                 limits.tc = DEFAULT_CLOCK.parse().ok();
             }
+            if source.child_program().is_some() && limits.soft_nodes.is_some() && limits.nodes.is_some() {
+                return Err(Error::input("UCI has one node limit; give either nodes or softnodes"));
+            }
             match source {
-                Source::Uci(_) if limits.soft_nodes.is_some() && limits.nodes.is_some() => {
-                    return Err(Error::input("UCI has one node limit; give either nodes or softnodes"));
-                }
-                Source::Uci(program) => {
-                    options.extend(limits.soft_nodes.map(|_| (SOFT_NODES.to_owned(), "true".to_owned())));
-                    program.include_named_files(options)?;
+                Source::Uci(_) => {
+                    options.extend(limits.soft_nodes.map(|_| (SOFT_NODES.to_owned(), "true".to_owned())))
                 }
                 _ if limits.limits_search() => {}
                 _ => limits.nodes = Some(DEFAULT_NODES),
             }
+            source.program_mut().map(|program| program.include_named_files(options)).transpose()?;
         }
         // The run must be resumable from anywhere.
         let tables = self.setup.rules.adjudication.syzygy.iter_mut().flat_map(|rule| &mut rule.folders);
@@ -203,6 +205,21 @@ impl Settings {
         if self.setup.rules.adjudication.max_moves == Some(0) {
             return Err(Error::input("the move limit must be at least 1"));
         }
+        let Adjudication { draw, resign, .. } = self.setup.rules.adjudication;
+        if resign.is_some_and(|rule| rule.move_count == 0)
+            || draw.is_some_and(|rule| rule.move_count == 0 && rule.move_number == 0)
+        {
+            return Err(Error::input("adjudication by score must count at least 1 move"));
+        }
+        if self
+            .event
+            .self_play()
+            .is_some_and(|options| options.random_plies > MOST_RANDOM_PLIES || options.positions == Some(0))
+        {
+            return Err(Error::input(format!(
+                "self-play takes at most {MOST_RANDOM_PLIES} random plies, and at least 1 position"
+            )));
+        }
         let slowdown = self.gate.as_ref().and_then(|gate| gate.max_slowdown);
         slowdown.map(GateRules::check_percent).transpose().map_err(Error::input)?;
         if self.games == Some(0) {
@@ -224,12 +241,9 @@ impl Setup {
         self.programs().next().is_some()
     }
 
-    /// The UCI engines' names and programs.
+    /// The names and files of the UCI engines and the libraries.
     pub(crate) fn programs(&self) -> impl Iterator<Item = (&str, &Program)> {
-        self.engines.iter().filter_map(|engine| match &engine.source {
-            Source::Uci(program) => Some((engine.name.as_str(), program)),
-            _ => None,
-        })
+        self.engines.iter().filter_map(|engine| Some((engine.name.as_str(), engine.source.program()?)))
     }
 
     pub(crate) fn names(&self) -> Vec<String> {

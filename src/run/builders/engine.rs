@@ -23,7 +23,35 @@ impl Engine {
     /// A program that speaks UCI, with its arguments. A bare name is also looked for on `PATH`.
     pub fn uci(command: impl AsRef<Path>, args: &[&str]) -> Result<Self, Error> {
         let args = args.iter().map(|&arg| arg.to_owned()).collect();
-        Ok(Self(EngineSpec::uci(Program::locate(command.as_ref(), args, None, &[])?)))
+        Ok(Self(EngineSpec::of_file(Source::Uci(Program::locate(command.as_ref(), args, None, &[])?))))
+    }
+
+    /// A shared library, made with [`export_player!`](crate::export_player) or `chess_runner.h`.
+    ///
+    /// Except in a [`Gate`](crate::Gate), it plays in this process. If it crashes there, the run returns an
+    /// error, and the process ends 10 s later.
+    pub fn library(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let program = Program::locate_library(path.as_ref(), None, &[])?;
+        Ok(Self(EngineSpec::of_file(Source::Library { program, isolated: None })))
+    }
+
+    /// Whether a shared library plays in a child process, where a crash costs one game. That needs
+    /// `runner` on `PATH`.
+    pub fn isolate(mut self, is_isolated: bool) -> Self {
+        self.0.source.isolation_mut().into_iter().for_each(|isolated| *isolated = Some(is_isolated));
+        self
+    }
+
+    /// Starts it afresh for every game.
+    pub fn restart(mut self) -> Self {
+        self.0.restart = true;
+        self
+    }
+
+    /// After this many nodes, it finishes its iteration and moves.
+    pub fn soft_nodes(mut self, nodes: u64) -> Self {
+        self.0.limits.soft_nodes = Some(nodes);
+        self
     }
 
     /// Your own [`Player`]. Each worker thread calls `factory` for its own, and again after a fault.

@@ -65,15 +65,13 @@ impl Gate {
 
     /// Plays the gate. A failed gate is `Ok`: its answer is in [`Summary::gate`].
     pub fn run(self) -> Result<Summary, Error> {
-        let seeded = self.games.seeded;
-        self.games.run_completed_by(|settings, limits| {
-            let (elo0, elo1) = gate::DEFAULT_BOUNDS;
-            settings.sprt.get_or_insert(Sprt::new(elo0, elo1).map_err(Error::input)?);
-            if !seeded {
-                settings.seed = gate::seed_from(settings.setup.engines.iter().map(gate::identity));
-            }
-            gate::complete(settings, limits, self.rules)
-        })
+        let (Match(mut run), (elo0, elo1)) = (self.games, gate::DEFAULT_BOUNDS);
+        run.settings.sprt.get_or_insert(Sprt::new(elo0, elo1).map_err(Error::input)?);
+        if !run.seeded {
+            run.settings.seed = gate::seed_from(run.settings.setup.engines.iter().map(gate::identity));
+        }
+        run.gate = Some(self.rules);
+        run.run()
     }
 
     /// Plays the gate in a test.

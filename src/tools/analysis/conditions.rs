@@ -92,7 +92,7 @@ fn identity(engine: &EngineSpec) -> [String; 3] {
             [format!("{version} with bench {signature}"), String::new(), String::new()]
         }
         Origin::Custom { id, .. } => [id.clone(), String::new(), String::new()],
-        Origin::Uci(program) => {
+        Origin::Uci(program) | Origin::Library { program, .. } => {
             let mut hashes = program.all_files().map(|file| format!("SHA-256 {:.SHOWN_HASH$}", file.sha256));
             [hashes.next().unwrap_or_default(), hashes.collect::<Vec<_>>().join(", "), program.args.join(" ")]
         }

@@ -4,6 +4,7 @@
 //! the [`Tally`] that counts a live run.
 
 mod breakdown;
+mod builder;
 mod comments;
 mod conditions;
 mod csv_cells;
@@ -20,42 +21,27 @@ mod source;
 mod split_draws;
 
 use std::fmt::{self, Display, Formatter};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use arrayvec::ArrayVec;
 use serde::Serialize;
 
 pub(crate) use breakdown::By;
 use breakdown::{Breakdown, Table, Unit};
+pub use builder::Analysis;
 use export::Target;
 use overlap::Overlap;
 use pool::Pool;
 
 use crate::base::{Error, FrontEnd};
 use crate::model::diagnosis::Diagnosis;
-use crate::model::{Anchor, Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
+use crate::model::{Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
 use crate::output::report;
-use crate::stats::{Counts, Sprt, StopRule, Stopping};
-
-pub(crate) struct Request<'a> {
-    pub(crate) paths: &'a [PathBuf],
-    pub(crate) candidate: Option<&'a str>,
-    pub(crate) opponent: Option<&'a str>,
-    /// Without one, a run's folder supplies its own.
-    pub(crate) test: Option<Sprt>,
-    /// Replaces the rule of a stored test.
-    pub(crate) stopping: Option<Stopping>,
-    pub(crate) anchors: &'a [Anchor],
-    pub(crate) tables: &'a [By],
-    pub(crate) csv: Option<&'a Path>,
-    pub(crate) report: Option<&'a Path>,
-    /// Whether the analysis will be displayed, which takes a diagnosis.
-    pub(crate) in_words: bool,
-}
+use crate::stats::{Counts, Sprt, StopRule};
 
 /// The summary, and what only an analysis adds to it.
 #[derive(Serialize)]
-pub(crate) struct Analysis {
+pub(crate) struct Figures {
     #[serde(flatten)]
     pub(crate) summary: Summary,
     unfinished_games: u64,
@@ -65,7 +51,7 @@ pub(crate) struct Analysis {
     tables: Vec<Table>,
 }
 
-impl Display for Analysis {
+impl Display for Figures {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.summary)?;
         self.tables.iter().try_for_each(|table| write!(out, "\n{table}"))
@@ -73,8 +59,8 @@ impl Display for Analysis {
 }
 
 /// Reads the inputs, writes the files asked for, and returns the figures.
-pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
-    let mut pool = Pool::read(request.paths, request.candidate, request.opponent)?;
+pub(crate) fn analyze(request: &Analysis) -> Result<Figures, Error> {
+    let mut pool = Pool::read(&request.paths, request.candidate.as_deref(), request.opponent.as_deref())?;
     if pool.names.len() == 1 && !request.tables.is_empty() {
         return Err(Error::input(
             "--by compares a candidate with its opponents, and self-play has none; leave it out",
@@ -86,7 +72,7 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
     let stored = stored.map(|run| run.settings.event.anchors()).find(|anchors| !anchors.is_empty());
     let anchors = match stored.and_then(|anchors| place_anchors(anchors, &pool.names).ok()) {
         Some(anchors) if request.anchors.is_empty() => anchors,
-        _ => place_anchors(request.anchors, &pool.names)?,
+        _ => place_anchors(&request.anchors, &pool.names)?,
     };
     let test = choose_test(request, &mut pool)?;
     let mut diagnosis =
@@ -129,7 +115,7 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
         let text = format!("game 1 of {} is game {} here", member.source.name(), member.games_before + 1);
         summary.findings.push(("Numbering", text));
     }
-    Ok(Analysis {
+    Ok(Figures {
         summary,
         unfinished_games: pool.members.iter().map(|member| member.source.unfinished.count).sum(),
         half_pairs: pool.half_pairs,
@@ -139,17 +125,17 @@ pub(crate) fn analyze(request: &Request<'_>) -> Result<Analysis, Error> {
 }
 
 /// Where the CSV and the report go.
-fn targets(request: &Request<'_>, pool: &Pool) -> Result<(Option<Target>, Option<Target>), Error> {
+fn targets(request: &Analysis, pool: &Pool) -> Result<(Option<Target>, Option<Target>), Error> {
     let sources = pool.members.iter().map(|member| &member.source);
     let mut taken: Vec<&Path> =
         sources.flat_map(|source| [Some(&*source.path), source.folder_pgn.as_deref()]).flatten().collect();
-    let csv = request.csv.map(|path| Target::new("--csv", path, &taken)).transpose()?;
-    taken.extend(request.csv);
-    Ok((csv, request.report.map(|path| Target::new("--report", path, &taken)).transpose()?))
+    let csv = request.csv.as_deref().map(|path| Target::new("--csv", path, &taken)).transpose()?;
+    taken.extend(request.csv.as_deref());
+    Ok((csv, request.report.as_deref().map(|path| Target::new("--report", path, &taken)).transpose()?))
 }
 
-fn choose_test(request: &Request<'_>, pool: &mut Pool) -> Result<Option<Sprt>, Error> {
-    let &Request { test: given, stopping, .. } = request;
+fn choose_test(request: &Analysis, pool: &mut Pool) -> Result<Option<Sprt>, Error> {
+    let &Analysis { test: given, stopping, .. } = request;
     let stored = pool.members.iter().filter_map(|member| member.source.run.as_ref()?.settings.sprt);
     let mut stored = stored.map(|test| test.with_stopping(stopping.unwrap_or(test.stopping())));
     let Some(test) = given.or_else(|| stored.next()) else {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Error;
 use crate::engines::uci::{FileCache, HashedFile, MovedFiles, Program};
-use crate::model::{Setup, Source};
+use crate::model::Setup;
 
 /// Every program's folder is `.`, and its files lie below that.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ impl PortableSetup {
             copies.as_ref().and_then(|copies| copies.find(&file.sha256)).unwrap_or_else(|| file.path.clone())
         };
         for engine in &mut setup.engines {
-            if let Source::Uci(program) = &mut engine.source {
+            if let Some(program) = engine.source.program_mut() {
                 sources.extend(program.all_files().map(|file| (file.sha256.clone(), source(file))));
                 relocate(program, &mut engine.options);
             }

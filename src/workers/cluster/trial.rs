@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::base::Error;
 use crate::chess::Position;
 use crate::formats::Opening;
-use crate::model::{Job, Setup, Source};
+use crate::model::{Job, Setup};
 use crate::referee::{Adjudication, EngineLimits, Fault, GameRecord, Termination};
 use crate::workers::{LocalWorkforce, Workforce};
 
@@ -25,7 +25,7 @@ pub(super) fn base_speed(setup: &Setup, threads: usize) -> Result<Option<f64>, E
 /// when it searches. Says which engine did, and how.
 pub(super) fn first_crash(setup: &Setup) -> Result<Option<(&str, Fault)>, Error> {
     for (place, engine) in
-        setup.engines.iter().enumerate().filter(|(_, engine)| matches!(engine.source, Source::Uci(_)))
+        setup.engines.iter().enumerate().filter(|(_, engine)| engine.source.program().is_some())
     {
         if let Some(fault) = play(setup, place, (Duration::from_millis(10), 1), 1)?.iter().find_map(crash) {
             return Ok(Some((&engine.name, fault.clone())));

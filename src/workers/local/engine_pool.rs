@@ -101,6 +101,7 @@ impl Seats for Seated<'_> {
     }
 
     fn may_hang(&self, side: Color) -> bool {
-        matches!(self.specs[side.index()].source, Source::Custom { .. })
+        let source = &self.specs[side.index()].source;
+        source.child_program().is_none() && !matches!(source, Source::Builtin { .. })
     }
 }

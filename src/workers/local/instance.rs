@@ -1,15 +1,18 @@
 //! One live engine of any kind.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use regex::bytes::RegexSet;
 
-use crate::base::{Error, Seconds};
-use crate::engines::uci::{Connection, InfoOptions, Launch, Program, UciPlayer};
-use crate::engines::{Builtin, Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn};
+use crate::base::{Cause, Error, Seconds, os};
+use crate::engines::plugin::LibraryPlayer;
+use crate::engines::uci::{Connection, Declared, InfoOptions, Launch, Program, UciPlayer};
+use crate::engines::{
+    Builtin, Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn, panic_message, set_option,
+};
 use crate::model::{EngineSpec, Setup, Source};
-use crate::referee::panic_message;
 
 pub(super) enum Instance {
     Uci(Box<UciPlayer>),
@@ -31,7 +34,9 @@ impl<'a> WorkerContext<'a> {
         Launch {
             name: &spec.name,
             program,
+            is_library: spec.source.is_library(),
             options: &spec.options,
+            has_soft_nodes: spec.limits.soft_nodes.is_some(),
             lenient: setup.handling.skips_bad_options,
             variant: setup.variant,
             timeout: setup.startup_timeout.get(),
@@ -63,32 +68,50 @@ impl<'a> WorkerContext<'a> {
 
 impl Instance {
     pub(super) fn build(spec: &EngineSpec, context: WorkerContext<'_>) -> Result<Self, Error> {
-        let (name, options, check_lines) = (&spec.name, &spec.options, context.line_check());
-        let player: Box<dyn Player> = match &spec.source {
-            Source::Uci(program) => {
-                let launch = context.launch(spec, program);
-                return Ok(Self::Uci(Box::new(context.handshake(&launch, launch.open()?)?)));
+        if let Some(program) = spec.source.child_program() {
+            let launch = context.launch(spec, program);
+            return Ok(Self::Uci(Box::new(context.handshake(&launch, launch.open()?)?)));
+        }
+        let (name, check_lines, mut changed) = (&spec.name, context.line_check(), Vec::new());
+        let mut player: Box<dyn Player> = match &spec.source {
+            Source::Uci(program) | Source::Library { program, .. } => {
+                changed = program.changed_files(name, &spec.options, &context.setup.notices)?;
+                os::catch_crashes();
+                let reads_pv = check_lines.is_some() || context.setup.rules.record_pv;
+                Box::new(LibraryPlayer::load(name, &program.binary, reads_pv)?)
             }
-            Source::Builtin { version, .. } => {
-                let mut engine = Builtin::new(*version);
-                for (option, value) in options {
-                    engine
-                        .set_option(option, value)
-                        .map_err(|cause| Error::input(format!("{name}: {cause}")))?;
-                }
-                Box::new(engine)
-            }
+            Source::Builtin { version, .. } => Box::new(Builtin::new(*version)),
             Source::Custom { factory: Some(factory), .. } => catch_unwind(AssertUnwindSafe(|| (factory.0)()))
                 .map_err(|panic| {
                     Error::aborted(format!("{name} did not start: panicked: {}", panic_message(&*panic)))
                 })?,
             Source::Custom { factory: None, .. } => {
-                return Err(Error::input(format!(
-                    "{name} is a player inside another program; run it from there"
-                )));
+                return Err(Cause::MissingPlayer { engine: name.clone() }.input());
             }
         };
+        for (option, value) in &spec.options {
+            // In process, the working folder is not the engine's.
+            let path = spec.source.program().and_then(|program| program.full_path(value, &changed));
+            let value = path.as_deref().map_or(value.into(), Path::to_string_lossy);
+            let set = catch_unwind(AssertUnwindSafe(|| set_option(&mut *player, name, option, &value)));
+            set.unwrap_or_else(|panic| {
+                Err(format!("option `{option}` of {name}: panicked: {}", panic_message(&*panic)))
+            })
+            .map_err(Error::input)?;
+        }
         Ok(Self::InProcess { player, check_lines })
+    }
+
+    /// What an engine in process declares.
+    pub(super) fn declared(&self) -> Declared {
+        let mut declared = Declared::default();
+        if let Self::InProcess { player, .. } = self {
+            player
+                .declare_options()
+                .iter()
+                .for_each(|option| declared.add(&option.to_string()["option".len()..]));
+        }
+        declared
     }
 
     pub(super) fn process_id(&self) -> Option<u32> {
@@ -127,11 +150,13 @@ impl Player for Instance {
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
         match self {
             Self::Uci(player) => player.play(turn),
-            Self::InProcess { player, check_lines: None } => player.play(turn),
+            Self::InProcess { player, check_lines: None } => Ok(Reply { flaw: None, ..player.play(turn)? }),
             Self::InProcess { player, check_lines: Some(check) } => {
                 let reply = player.play(turn)?;
                 let played = if let Choice::Move(played) = reply.choice { Some(played) } else { None };
-                Ok(Reply { flaw: check.flaw(turn.game(), &reply.pv, reply.score, played), ..reply })
+                let flaw =
+                    reply.flaw.clone().or_else(|| check.flaw(turn.game(), &reply.pv, reply.score, played));
+                Ok(Reply { flaw, ..reply })
             }
         }
     }

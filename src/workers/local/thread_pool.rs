@@ -10,10 +10,10 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use super::StartedEngines;
 use super::suspension::Suspensions;
 use super::worker::{ActiveRun, Report, Reporter, Task, Worker, WorkerState};
-use crate::base::{Error, os};
+use crate::base::{Cause, Error, os};
 use crate::engines::STOP_GRACE;
+use crate::engines::panic_message;
 use crate::model::Job;
-use crate::referee::panic_message;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 /// Pipes and logs for two engines, and those that starting one holds for a moment.
@@ -105,8 +105,9 @@ impl Watchdog {
         };
         let work = move || {
             // A fault of our own must end the run, not leave it waiting for this job.
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| worker.run(first, started)))
-                && let Some(task) = worker.worker_state.state().task.take()
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| {
+                worker.worker_state.crash.watch(|| worker.run(first, started))
+            })) && let Some(task) = worker.worker_state.state().task.take()
             {
                 let error = Error::aborted(format!("a worker failed: {}", panic_message(&*panic)));
                 (task.report)(Report::Failed(error));
@@ -125,6 +126,7 @@ impl Watchdog {
         while closed.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             let awake_since = self.suspensions.awake_since();
             for place in 0..self.threads.len() {
+                self.report_crash(place);
                 self.replace_if_stuck(place, awake_since);
             }
         }
@@ -132,6 +134,34 @@ impl Watchdog {
         for thread in &self.threads {
             let _ = thread.alive.recv_deadline(deadline);
         }
+    }
+
+    /// A library's crash ends the run. Its thread never returns, so nobody waits for it.
+    fn report_crash(&mut self, place: usize) {
+        let WorkerThread { worker_state, alive } = &mut self.threads[place];
+        let Some(how) = worker_state.crash.take() else { return };
+        *alive = bounded(0).1;
+        let Some(Task { active_run, report, job, games }) = worker_state.state().task.take() else { return };
+        let (engine, position) = match worker_state.scoresheet.waiting_for(&job.opening) {
+            Some((side, game)) => {
+                (active_run.setup.engines[job.seatings[games.len()][side.index()]].name.clone(), Some(game))
+            }
+            None => ("a library".into(), None),
+        };
+        let place = position.map_or_else(
+            || "between games".into(),
+            |game| {
+                let moves: Vec<String> =
+                    game.moves().iter().map(|&played| game.start().uci(played)).collect();
+                format!(
+                    "in {} (position fen {} moves {})",
+                    game.position().fen(),
+                    game.start().fen(),
+                    moves.join(" ")
+                )
+            },
+        );
+        report(Report::Failed(Cause::LibraryCrashed { engine, how, place }.aborted()));
     }
 
     fn replace_if_stuck(&mut self, place: usize, awake_since: Instant) {

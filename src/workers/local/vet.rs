@@ -33,19 +33,21 @@ pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<EngineCheck, Error> 
     for together in engines.chunks(if keeps { 2 } else { 1 }) {
         let (mut places, mut loading) = (Vec::new(), Vec::new());
         for &(place, spec) in together {
-            match &spec.source {
-                Source::Uci(program) => {
-                    let launch = context.launch(spec, program);
-                    places.push(place);
-                    loading.push((launch, launch.open()?));
-                }
-                // A library user's player may be costly to build, and has nothing to declare.
-                Source::Custom { factory: Some(_), .. } if spec.options.is_empty() => {}
-                Source::Custom { factory: Some(_), .. } => {
-                    let name = &spec.name;
-                    return Err(Error::input(format!("{name} takes no options; set them in its factory")));
-                }
-                _ => drop(Instance::build(spec, context)?),
+            if let Some(program) = spec.source.child_program() {
+                let launch = context.launch(spec, program);
+                places.push(place);
+                loading.push((launch, launch.open()?));
+            // A library user's player may be costly to build.
+            } else if !(matches!(spec.source, Source::Custom { factory: Some(_), .. })
+                && spec.options.is_empty())
+            {
+                let instance = Instance::build(spec, context)?;
+                check.defaults.extend(
+                    spec.source
+                        .is_library()
+                        .then(|| (place, EngineSpec::declared_needs(&instance.declared()))),
+                );
+                instance.shut_down();
             }
         }
         for (place, player) in places.into_iter().zip(handshake_together(context, loading)?) {

@@ -10,6 +10,7 @@ use super::StartedEngines;
 use super::engine_pool::EnginePool;
 use super::instance::WorkerContext;
 use super::suspension::Suspensions;
+use crate::base::os::CrashFlag;
 use crate::base::{Cause, Error};
 use crate::model::{Job, Setup};
 use crate::referee::{GameRecord, Referee, Scoresheet};
@@ -54,6 +55,7 @@ pub(super) struct Task {
 pub(super) struct WorkerState {
     state: Mutex<CurrentTask>,
     pub(super) scoresheet: Scoresheet,
+    pub(super) crash: CrashFlag,
 }
 
 #[derive(Default)]

@@ -156,3 +156,21 @@ fn clocks_are_scaled_and_the_factor_is_recorded() {
         assert!((clock - scale).abs() < 0.005, "{comment} under a scale of {scale}");
     }
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_library_travels_to_workers_that_allow_engines() {
+    let cluster = Cluster::start();
+    let library = crate::common::examples().join("libstarter_library.so");
+    let flags =
+        format!("--engine 'lib={0}' --engine 'lib={0}' isolate=on --nodes 100 --games 20", library.display());
+    let _wary = cluster.worker("wary", "");
+    let run = cluster.play("run", &flags);
+    cluster.await_words("wary", "without --allow-engines");
+    let _worker = cluster.worker("a", "--allow-engines");
+    let played = cluster.finish("run", run);
+    assert_eq!(
+        played["fingerprint"],
+        cluster.scratch.json(&format!("match {flags} --seed {}", played["seed"]))["fingerprint"]
+    );
+}

@@ -4,22 +4,35 @@
 //! Debug builds keep the large parts apart: unoptimised, they would swell every frame of the stack.
 
 mod lines;
-mod path;
+
 mod pruning;
 mod quiescence;
 mod tree;
 
 use super::budget::Budget;
+use super::eval;
 use super::eval::Tally;
 use super::ordering::{History, Picker};
 use super::table::Table;
 use super::value::{INFINITE, MAX_EVAL, MAX_PLY};
 use super::version::Features;
-use super::{Report, eval};
 use crate::chess::cpu::Cpu;
-use crate::chess::{Game, Move, PieceKind, Position};
+use crate::chess::{Game, Move, PieceKind, Position, Repetitions};
+use crate::engines::Score;
 use lines::Lines;
-use path::Path;
+
+/// What a search has found so far.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Report {
+    pub(crate) best: Move,
+    /// Exact, never a bound. Only `random` has none.
+    pub(crate) score: Option<Score>,
+    pub(crate) depth: u32,
+    pub(crate) seldepth: u32,
+    pub(crate) nodes: u64,
+    /// Legal, begins with `best`, stops where the game would, and ends in mate if the score is one.
+    pub(crate) pv: Vec<Move>,
+}
 
 /// What a player keeps between searches: what it has learned in this game, and working space.
 pub(super) struct Memory {
@@ -28,7 +41,7 @@ pub(super) struct Memory {
     /// By ply, the last quiet move that refuted a line.
     killers: [Option<Move>; MAX_PLY],
     lines: Lines,
-    path: Path,
+    path: Repetitions,
 }
 
 impl Memory {
@@ -38,7 +51,7 @@ impl Memory {
             history: History::new(),
             killers: [None; MAX_PLY],
             lines: Lines::new(),
-            path: Path::new(),
+            path: Repetitions::new(),
         }
     }
 
@@ -90,12 +103,11 @@ pub(super) fn run<'a>(
     on_iteration: &mut dyn FnMut(&Report),
 ) -> Option<Report> {
     let position = *game.position();
-    let earlier = &game.keys()[..game.keys().len() - 1];
+
     memory.table.allocate();
     memory.killers.fill(None);
-    let since_irreversible = earlier.len().saturating_sub(position.halfmove_clock() as usize);
-    memory.path.reset(&earlier[since_irreversible..]);
-    let root = Node { position, tally: Tally::of(&position), ply: 0, since_null: earlier.len() };
+    memory.path.reset(game);
+    let root = Node { position, tally: Tally::of(&position), ply: 0, since_null: game.moves().len() };
     let mut search = Search { cpu, features, memory, budget, seldepth: 0, root_value: None };
 
     let mut report = search.first_guess(game, &root)?;
@@ -143,33 +155,24 @@ impl<C: Cpu> Search<'_, C> {
         }
     }
 
-    /// True of every drawn position and of few others. All that most nodes pay for seeing draws.
-    #[inline(always)]
-    fn may_be_draw(&self, position: &Position) -> bool {
-        let [pawns, rooks, queens] =
-            [PieceKind::Pawn, PieceKind::Rook, PieceKind::Queen].map(|kind| position.by_kind(kind));
-        (position.halfmove_clock() >= 100)
-            | self.memory.path.may_have(position.key())
-            | (pawns | rooks | queens).is_empty()
-    }
-
     /// A position seen before counts at once: what could be repeated once can be again.
-    #[cold]
+    #[inline(always)]
     fn is_draw(&self, node: &Node) -> bool {
         let position = &node.position;
-        let clock = position.halfmove_clock() as usize;
-        if clock >= 100 {
-            return !position.in_check() || position.has_legal_move();
+        let [pawns, rooks, queens] =
+            [PieceKind::Pawn, PieceKind::Rook, PieceKind::Queen].map(|kind| position.by_kind(kind));
+        if (position.halfmove_clock() >= 100) | (pawns | rooks | queens).is_empty()
+            && is_drawn_without_history(position)
+        {
+            return true;
         }
-        let (path, key) = (&self.memory.path, position.key());
-        position.is_insufficient_material()
-            || path.may_have(key) && path.has_within(key, clock.min(node.since_null))
+        position.halfmove_clock() < 100 && self.memory.path.contains_within(position, node.since_null)
     }
 
     #[inline(always)]
     fn enter(&mut self, node: &Node) {
         if self.features.sees_draws {
-            self.memory.path.push(node.position.key());
+            self.memory.path.push(&node.position);
         }
     }
 
@@ -178,5 +181,14 @@ impl<C: Cpu> Search<'_, C> {
         if self.features.sees_draws {
             self.memory.path.pop();
         }
+    }
+}
+
+#[cold]
+fn is_drawn_without_history(position: &Position) -> bool {
+    if position.halfmove_clock() >= 100 {
+        !position.in_check() || position.has_legal_move()
+    } else {
+        position.is_insufficient_material()
     }
 }

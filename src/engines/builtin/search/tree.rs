@@ -21,7 +21,7 @@ impl<C: Cpu> Search<'_, C> {
     pub(super) fn visit(&mut self, node: &Node, depth: i32, alpha: i32, beta: i32) -> i32 {
         self.memory.lines.clear(node.ply);
         self.seldepth = self.seldepth.max(node.ply);
-        if self.features.sees_draws && self.may_be_draw(&node.position) && self.is_draw(node) {
+        if self.features.sees_draws && self.is_draw(node) {
             DRAW
         } else if depth <= 0 || node.ply >= MAX_PLY - 1 {
             self.quiesce(node, alpha, beta)
@@ -162,7 +162,7 @@ impl<C: Cpu> Search<'_, C> {
             return None;
         }
         let passed = Node {
-            position: node.position.after_null(),
+            position: node.position.after_null_move()?,
             tally: node.tally,
             ply: node.ply + 1,
             since_null: 0,

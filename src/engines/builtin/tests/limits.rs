@@ -4,8 +4,8 @@ use std::time::Duration;
 use super::*;
 use crate::chess::Color;
 use crate::engines::Clock;
-use crate::engines::builtin::bench::POSITIONS;
 use crate::engines::builtin::budget::{POLL_INTERVAL, TimeAllowed};
+use crate::engines::player::bench::POSITIONS;
 
 const MS: Duration = Duration::from_millis(1);
 

@@ -10,7 +10,7 @@ use crate::chess::{Game, Move, Position, Variant};
 use crate::engines::Limits;
 
 const SEARCHING: [Version; 3] = [Version::V1, Version::V2, Version::V3];
-const START: &str = super::bench::POSITIONS[0];
+const START: &str = crate::engines::player::bench::POSITIONS[0];
 
 fn position(fen: &str) -> Position {
     Position::from_fen(fen, Variant::Standard)

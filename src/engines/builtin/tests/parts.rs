@@ -1,10 +1,10 @@
 use super::*;
-use crate::engines::builtin::bench::POSITIONS;
 use crate::engines::builtin::eval::{self, Tally};
 use crate::engines::builtin::exchange::loses_material;
 use crate::engines::builtin::ordering::{History, Picker};
 use crate::engines::builtin::table::{Bound, Entry, Table};
 use crate::engines::builtin::value::MATE;
+use crate::engines::player::bench::POSITIONS;
 
 const CHESS960: &str = "1rk3r1/pppppppp/8/8/8/8/PPPPPPPP/1RK3R1 w GBgb - 0 1";
 

@@ -2,8 +2,8 @@ use super::*;
 use crate::chess::Color;
 use crate::chess::cpu::Baseline;
 use crate::engines::Score;
-use crate::engines::builtin::bench::POSITIONS;
 use crate::engines::builtin::budget::Budget;
+use crate::engines::player::bench::POSITIONS;
 
 #[test]
 fn every_version_plays_as_it_was_released() {
@@ -131,7 +131,7 @@ fn random_depends_on_the_position_and_its_seed_alone() {
     let game = game(START, "");
     let mut engine = Builtin::new(Version::Random);
     let mut choice = |seed: u32| {
-        engine.set_option("Seed", &seed.to_string()).unwrap();
+        crate::engines::set_option(&mut engine, "random", "Seed", &seed.to_string()).unwrap();
         think(&mut engine, &game, Limits::default()).best.to_bits()
     };
     let mut choices: Vec<_> = (0..200).map(&mut choice).collect();

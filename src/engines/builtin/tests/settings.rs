@@ -21,12 +21,20 @@ fn every_option_takes_its_range_and_no_more() {
         let mut engine = Builtin::new(version);
         for option in version.options() {
             for value in [option.min, option.max, option.default] {
-                assert_eq!(engine.set_option(&option.name.to_uppercase(), &value.to_string()), Ok(()));
+                assert_eq!(
+                    crate::engines::set_option(
+                        &mut engine,
+                        "it",
+                        &option.name.to_uppercase(),
+                        &value.to_string()
+                    ),
+                    Ok(())
+                );
             }
             for value in
                 [(option.min - 1).to_string(), (option.max + 1).to_string(), "1.5".into(), String::new()]
             {
-                let error = engine.set_option(option.name, &value).unwrap_err();
+                let error = crate::engines::set_option(&mut engine, "it", option.name, &value).unwrap_err();
                 assert!(error.contains(&format!("from {} to {}", option.min, option.max)), "{error}");
             }
         }
@@ -35,6 +43,6 @@ fn every_option_takes_its_range_and_no_more() {
 
 #[test]
 fn an_unknown_option_is_answered_with_the_known_ones() {
-    let error = Builtin::new(Version::V2).set_option("Threads", "1").unwrap_err();
+    let error = crate::engines::set_option(&mut Builtin::new(Version::V2), "v2", "Threads", "1").unwrap_err();
     assert_eq!(error, "v2 has no option `Threads`; it has `Hash` and `Move Overhead`");
 }

@@ -20,7 +20,7 @@ use super::portable::PortableSetup;
 use super::wire::Terms;
 use super::{runtime, trial};
 use crate::base::{ClusterNotice, Error, os};
-use crate::model::{ClusterSettings, EngineSpec, Job, Played, Setup, Source};
+use crate::model::{ClusterSettings, EngineSpec, Job, Played, Setup};
 use crate::workers::{ClusterUpdate, Workforce};
 use dispatcher::{Channels, Dispatcher};
 
@@ -56,7 +56,7 @@ impl ClusterWorkforce {
             let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::ClocksNotScaled));
         }
         let logs_stderr =
-            |engine: &EngineSpec| matches!(&engine.source, Source::Uci(program) if program.stderr.is_some());
+            |engine: &EngineSpec| engine.source.program().is_some_and(|program| program.stderr.is_some());
         if setup.log.is_some() || setup.engines.iter().any(logs_stderr) {
             let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::LogsNotWritten));
         }

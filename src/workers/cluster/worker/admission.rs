@@ -52,7 +52,7 @@ pub(super) async fn admit(
     }
     let mut folders = Vec::new();
     for engine in &mut setup.engines {
-        if let (Source::Uci(program), Some(store)) = (&mut engine.source, store) {
+        if let (Some(program), Some(store)) = (engine.source.program_mut(), store) {
             folders.push(fetch(program, &terms, (jetstream, offer.run), store, &ask).await?);
         }
     }
@@ -108,13 +108,13 @@ fn check_engine(engine: &mut EngineSpec, worker: &WorkerSettings, terms: &Terms)
             "this worker's {version} has another node signature; run one version of runner on both"
         )),
         Source::Builtin { .. } => Ok(()),
-        Source::Uci(_) if !worker.allow_engines => {
+        Source::Uci(_) | Source::Library { .. } if !worker.allow_engines => {
             Err(format!("{name} is a program, and this worker was started without --allow-engines"))
         }
-        Source::Uci(_) if terms.platform != os::platform() => {
+        Source::Uci(_) | Source::Library { .. } if terms.platform != os::platform() => {
             Err(format!("{name} is for {}, and this worker is {}", terms.platform, os::platform()))
         }
-        Source::Uci(_) => Ok(()),
+        Source::Uci(_) | Source::Library { .. } => Ok(()),
         Source::Custom { id, factory } => {
             *factory = worker.players.get(id).cloned();
             factory

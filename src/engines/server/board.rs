@@ -70,7 +70,7 @@ fn play(game: &mut Game, moves: &str) -> Result<(), String> {
     Ok(())
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "full"))]
 mod tests {
     use super::*;
     use crate::base::Rng;

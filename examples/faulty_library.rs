@@ -1,0 +1,79 @@
+//! A shared library for testing the runner: instant, with its state in a `static`, and faulty on request.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use chess_runner::{GameStart, OptionValue, Player, PlayerError, PlayerOption, Reply, Turn};
+
+chess_runner::export_player!("Faulty", Faulty::default, has_globals = true);
+
+const FAULTS: [&str; 10] =
+    ["none", "panic", "error", "segfault", "overflow", "abort", "exit", "hang", "illegal", "resign"];
+
+/// The moves made in this game. Instances that shared it would play other games.
+static STATE: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Default)]
+struct Faulty {
+    fault: String,
+    /// The fault strikes in this game of an instance, from 1.
+    game: i64,
+    games: i64,
+    /// If it is set, the fault strikes only while this file exists.
+    trigger: Option<PathBuf>,
+}
+
+#[expect(unconditional_recursion, reason = "it is meant to overflow the stack")]
+fn recurse(depth: u64) -> u64 {
+    std::hint::black_box(recurse(std::hint::black_box(depth + 1))) + 1
+}
+
+impl Player for Faulty {
+    fn declare_options(&self) -> Vec<PlayerOption> {
+        vec![
+            PlayerOption::combo("Fault", "none", &FAULTS),
+            PlayerOption::spin("Game", 0, 0..=1000),
+            PlayerOption::string("Trigger", ""),
+        ]
+    }
+
+    fn apply_option(&mut self, _: &str, value: OptionValue<'_>) -> Result<(), PlayerError> {
+        match value {
+            OptionValue::Combo(fault) => fault.clone_into(&mut self.fault),
+            OptionValue::Spin(game) => self.game = game,
+            OptionValue::String(path) => self.trigger = Some(path.into()),
+            _ => unreachable!("no such option is declared"),
+        }
+        Ok(())
+    }
+
+    fn new_game(&mut self, _: &GameStart<'_>) -> Result<(), PlayerError> {
+        self.games += 1;
+        STATE.store(0, Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+        let moves_made = STATE.fetch_add(1, Ordering::Relaxed);
+        if moves_made == 1
+            && self.games == self.game
+            && self.trigger.as_ref().is_none_or(|file| file.exists())
+        {
+            match self.fault.as_str() {
+                "panic" => panic!("as asked"),
+                "error" => return Err(PlayerError::new("failed as asked")),
+                // SAFETY: there is none. Nothing is mapped at this address, and the fault is the purpose.
+                "segfault" => unsafe { std::ptr::without_provenance_mut::<u8>(8).write_volatile(0) },
+                "overflow" => _ = recurse(0),
+                "abort" => std::process::abort(),
+                "exit" => std::process::exit(0),
+                "hang" => std::thread::sleep(std::time::Duration::from_secs(300)),
+                "illegal" => return Ok(Reply::uci("a1a1")),
+                "resign" => return Ok(Reply::resign()),
+                _ => {}
+            }
+        }
+        let moves = turn.position().legal_moves();
+        Ok(Reply::new(moves[(turn.position().key() ^ moves_made) as usize % moves.len()]))
+    }
+}

@@ -1,0 +1,119 @@
+//! What happens when foreign code in this process crashes or calls `exit`.
+//!
+//! The thread is parked where it stands, so that the others can store the finished games and say what
+//! happened. Memory may be damaged, so the process ends soon afterwards in any case.
+
+use std::cell::Cell;
+use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::time::Duration;
+
+use super::Ending;
+
+const SIGNALS: [libc::c_int; 6] =
+    [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
+const EXITED: i32 = -1;
+const TIME_TO_CLOSE: Duration = Duration::from_secs(10);
+/// That of a run which could not go on.
+const EXIT_CODE: i32 = 4;
+
+static EARLIER_ACTIONS: OnceLock<[libc::sigaction; SIGNALS.len()]> = OnceLock::new();
+
+thread_local! {
+    static CULPRIT: Cell<Option<NonNull<str>>> = const { Cell::new(None) };
+    static FLAG: Cell<Option<NonNull<CrashFlag>>> = const { Cell::new(None) };
+}
+
+/// Tells another thread that this one has crashed.
+#[derive(Default)]
+pub(crate) struct CrashFlag(AtomicI32);
+
+/// Sets a thread's cell until it is dropped.
+struct Scope<T: Copy + 'static>(&'static std::thread::LocalKey<Cell<T>>, T);
+
+impl<T: Copy> Drop for Scope<T> {
+    fn drop(&mut self) {
+        self.0.set(self.1);
+    }
+}
+
+impl CrashFlag {
+    pub(crate) fn watch<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _scope = Scope(&FLAG, FLAG.replace(Some(self.into())));
+        work()
+    }
+
+    /// What the foreign code did, once.
+    pub(crate) fn take(&self) -> Option<String> {
+        match self.0.swap(0, Ordering::AcqRel) {
+            0 => None,
+            EXITED => Some("called exit".into()),
+            signal => Some(Ending::Signal(signal).to_string()),
+        }
+    }
+}
+
+/// Calls into the foreign code of this name.
+#[inline]
+pub(crate) fn blame<T>(name: &str, call: impl FnOnce() -> T) -> T {
+    let _scope = Scope(&CULPRIT, CULPRIT.replace(Some(name.into())));
+    call()
+}
+
+/// From now on, and for the whole process.
+pub(crate) fn catch_crashes() {
+    EARLIER_ACTIONS.get_or_init(|| {
+        // SAFETY: all zeros is a valid `sigaction`, and both handlers are safe in a signal.
+        unsafe {
+            libc::atexit(on_exit);
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = on_signal as *const () as usize;
+            // Rust gives each thread a second stack, on which an overflow of the first can be handled.
+            action.sa_flags = libc::SA_ONSTACK;
+            SIGNALS.map(|signal| {
+                let mut earlier = std::mem::zeroed();
+                libc::sigaction(signal, &raw const action, &raw mut earlier);
+                earlier
+            })
+        }
+    });
+}
+
+extern "C" fn on_exit() {
+    end_if_blamed(EXITED);
+}
+
+extern "C" fn on_signal(signal: libc::c_int) {
+    end_if_blamed(signal);
+    say(
+        "error: a thread has crashed, perhaps one that a library engine started; play the library in a child process\n",
+    );
+    let earlier =
+        SIGNALS.iter().zip(EARLIER_ACTIONS.get().into_iter().flatten()).find(|(known, _)| **known == signal);
+    if let Some((_, action)) = earlier {
+        // SAFETY: the action came from `sigaction`. It takes over when the fault recurs.
+        unsafe { libc::sigaction(signal, action, ptr::null_mut()) };
+    }
+}
+
+/// Neither allocates nor locks.
+fn end_if_blamed(cause: i32) {
+    let Some(name) = CULPRIT.get() else { return };
+    if let Some(flag) = FLAG.get() {
+        // SAFETY: the cell is set only while `watch` borrows the flag, further down this stack.
+        unsafe { flag.as_ref() }.0.store(cause, Ordering::Release);
+        std::thread::sleep(TIME_TO_CLOSE);
+    }
+    // SAFETY: the cell is set only while `blame` borrows the name, further down this stack.
+    let name = unsafe { name.as_ref() };
+    ["error: ", name, " has crashed or exited inside this process; play it in a child process\n"]
+        .into_iter()
+        .for_each(say);
+    // SAFETY: it has no preconditions, and runs no destructor of the damaged process.
+    unsafe { libc::_exit(EXIT_CODE) }
+}
+
+fn say(text: &str) {
+    let _ = rustix::io::write(rustix::stdio::stderr(), text.as_bytes());
+}

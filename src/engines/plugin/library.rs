@@ -1,0 +1,112 @@
+//! Loading a shared library, always from a private copy.
+//!
+//! A copy is a library of its own to the loader, so two builds never meet, whatever their names. It also
+//! lets the author overwrite the file while it plays.
+
+use std::ffi::CStr;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use sha2::{Digest, Sha256};
+
+use super::abi;
+use crate::base::os;
+use crate::engines::uci::{FileCache, HashedFile};
+
+const ENTRY: &str = "chess_runner_engine";
+const LARGEST_FILE_GIB: u64 = 2;
+
+/// By hash. They are never unloaded, since Rust's thread-local values can outlive their library.
+static SHARED: Mutex<Vec<(String, Arc<Library>)>> = Mutex::new(Vec::new());
+
+pub(super) struct Library {
+    pub(super) engine: abi::Engine,
+    _loaded: libloading::Library,
+}
+
+// SAFETY: the table holds only functions and a constant name, and the header lets instances play at once.
+unsafe impl Send for Library {}
+// SAFETY: as above.
+unsafe impl Sync for Library {}
+
+impl Library {
+    /// One for an instance to use, which is its own if the library has globals.
+    pub(super) fn open(file: &HashedFile) -> Result<Arc<Self>, String> {
+        let shared = || SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, library)) = shared().iter().find(|(hash, _)| *hash == file.sha256) {
+            return Ok(Arc::clone(library));
+        }
+        let library = Arc::new(
+            Self::load(file).map_err(|cause| format!("cannot load {}: {cause}", file.path.display()))?,
+        );
+        if library.engine.flags & abi::HAS_GLOBALS == 0 {
+            shared().push((file.sha256.clone(), Arc::clone(&library)));
+        }
+        Ok(library)
+    }
+
+    fn load(file: &HashedFile) -> Result<Self, String> {
+        let mut bytes = read(file)?;
+        os::separate_symbols(&mut bytes).map_err(|cause| format!("{cause}; build it again"))?;
+        // The cache, since temporary folders often forbid running code.
+        let home = FileCache::of_copies().and_then(|cache| cache.new_home()).or_else(|_| tempfile::tempdir());
+        let copied = home.and_then(|home| {
+            let copy = home.path().join(file.path.file_name().unwrap_or_default());
+            std::fs::write(&copy, bytes).map(|()| (home, copy))
+        });
+        let (_home, copy) = copied.map_err(|cause| format!("no copy of it can be written: {cause}"))?;
+        // SAFETY: the user has asked for this library's code to run in the process.
+        let loaded =
+            unsafe { libloading::Library::new(&copy) }.map_err(|cause| not_a_library(&cause, &copy))?;
+        // SAFETY: the header gives the function this type.
+        let entry =
+            unsafe { loaded.get::<unsafe extern "C" fn() -> *const abi::Engine>(ENTRY) }.map_err(|_| {
+                format!("it has no function {ENTRY}; export it with export_player! or chess_runner.h")
+            })?;
+        // SAFETY: it takes nothing. Every version's table begins with the version, which is read first.
+        let engine = unsafe {
+            match entry().cast::<u32>().as_ref() {
+                Some(&abi::VERSION) => entry().read(),
+                Some(other) => {
+                    return Err(format!(
+                        "it has version {other} of the interface, and this runner version {}; build both from one release",
+                        abi::VERSION
+                    ));
+                }
+                None => return Err(format!("its {ENTRY} returned NULL; return the table")),
+            }
+        };
+        engine
+            .play
+            .map(|_| Self { engine, _loaded: loaded })
+            .ok_or_else(|| "its table has no function play; add it".into())
+    }
+
+    pub(super) fn name(&self) -> Option<String> {
+        // SAFETY: the header makes the name a string that lasts as long as the library.
+        (!self.engine.name.is_null())
+            .then(|| unsafe { CStr::from_ptr(self.engine.name) }.to_string_lossy().into_owned())
+    }
+}
+
+/// From the run's copy, if the file has been rebuilt.
+fn read(file: &HashedFile) -> Result<Vec<u8>, String> {
+    if file.path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE_GIB << 30) {
+        return Err(format!(
+            "it is over {LARGEST_FILE_GIB} GiB; keep large data in a file that an option names"
+        ));
+    }
+    let unchanged = |path: &Path| {
+        std::fs::read(path).ok().filter(|bytes| hex::encode(Sha256::digest(bytes)) == file.sha256)
+    };
+    let from_copy = || unchanged(&FileCache::of_copies().ok()?.find(&file.sha256)?);
+    unchanged(&file.path)
+        .or_else(from_copy)
+        .ok_or_else(|| "it has changed since the run began; put the old file back".into())
+}
+
+fn not_a_library(error: &libloading::Error, copy: &Path) -> String {
+    let cause = std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string);
+    let cause = cause.replace(&format!("{}: ", copy.display()), "");
+    format!("it is not a shared library that loads here ({cause}); for a program, use cmd=")
+}

@@ -1,0 +1,114 @@
+//! Continuing a stored run.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Engine;
+use super::shared_settings::watch_methods;
+use super::watcher::Watcher;
+use crate::base::{Cause, Error};
+use crate::model::{Event, Settings, Source, Summary};
+use crate::run::Run;
+
+/// Continues a run of any kind from its folder, or extends one that has finished.
+///
+/// ```no_run
+/// let summary = chess_runner::Resume::new("results/first").games(20_000).run()?;
+/// # Ok::<(), chess_runner::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Resume {
+    folder: PathBuf,
+    pub(crate) games: Option<u64>,
+    pub(crate) positions: Option<u64>,
+    pub(crate) isolates: bool,
+    max_time: Option<Duration>,
+    concurrency: Option<usize>,
+    players: Vec<Engine>,
+    watcher: Watcher,
+}
+
+impl Resume {
+    /// It goes on with the settings that are stored there.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        let (games, positions, isolates, max_time, concurrency, players, watcher) = Default::default();
+        Self { folder: folder.into(), games, positions, isolates, max_time, concurrency, players, watcher }
+    }
+
+    /// A new number of games in all.
+    pub fn games(self, games: u64) -> Self {
+        Self { games: Some(games), ..self }
+    }
+
+    /// A new number of positions in all, for self-play.
+    pub fn positions(self, positions: u64) -> Self {
+        Self { positions: Some(positions), ..self }
+    }
+
+    /// Stops by this time, counted from now.
+    pub fn max_time(self, limit: Duration) -> Self {
+        Self { max_time: Some(limit), ..self }
+    }
+
+    /// The number of games at once.
+    pub fn concurrency(self, games: usize) -> Self {
+        Self { concurrency: Some(games), ..self }
+    }
+
+    /// From now on, plays shared libraries as [`Engine::isolate`] does.
+    pub fn isolate(self) -> Self {
+        Self { isolates: true, ..self }
+    }
+
+    /// Gives back an [`Engine::custom`] that was made with the same name, since a folder cannot hold one.
+    pub fn player(mut self, engine: Engine) -> Self {
+        self.players.push(engine);
+        self
+    }
+
+    watch_methods!(watcher);
+
+    /// Plays the rest, and prints nothing. The figures are those of the whole run.
+    pub fn run(self) -> Result<Summary, Error> {
+        let run = self.open(|_| {});
+        self.watcher.play(run)
+    }
+
+    pub(crate) fn open(&self, amend_more: impl FnOnce(&mut Settings)) -> Result<Run, Error> {
+        Run::resume(&self.folder, |settings| {
+            self.amend(settings)?;
+            amend_more(settings);
+            settings.validate()
+        })
+    }
+
+    fn amend(&self, settings: &mut Settings) -> Result<(), Error> {
+        match &mut settings.event {
+            // Whichever end is given replaces the other, or the run would stop where it did before.
+            Event::SelfPlay(options) if self.positions.or(self.games).is_some() => {
+                (options.positions, settings.games) = (self.positions, None);
+            }
+            _ if self.positions.is_some() => return Err(Cause::PositionsWithoutSelfPlay.input()),
+            _ => {}
+        }
+        settings.games = self.games.or(settings.games);
+        settings.max_time = self.max_time.map(Into::into).or(settings.max_time);
+        settings.concurrency = self.concurrency.or(settings.concurrency);
+        for source in settings.setup.engines.iter_mut().map(|engine| &mut engine.source) {
+            match source {
+                Source::Library { isolated, .. } if self.isolates => *isolated = Some(true),
+                Source::Custom { id, .. } => {
+                    let mut given = self.players.iter().map(|player| &player.0.source);
+                    if let Some(given) =
+                        given.find(|given| matches!(given, Source::Custom { id: other, .. } if other == id))
+                    {
+                        source.clone_from(given);
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
