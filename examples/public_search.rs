@@ -12,6 +12,7 @@ mod engines {
 
     pub mod builtin {
         mod budget;
+        mod constants;
         mod eval;
         mod exchange;
         mod ordering;

@@ -64,7 +64,7 @@ pub use model::{Faults, GateOutcome, GateReason, SprtOutcome, Status, Summary};
 #[cfg(feature = "full")]
 pub use referee::Termination;
 #[cfg(feature = "full")]
-pub use run::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Worker};
+pub use run::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Tune, Worker};
 #[cfg(feature = "full")]
 pub use tools::analysis::Analysis;
 

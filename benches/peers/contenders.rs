@@ -147,8 +147,13 @@ impl Stage {
 
     /// `runner match` with these flags.
     pub fn native(&self, flags: &str, pinned: bool) -> Played {
+        self.own_command(&format!("match {flags}"), pinned)
+    }
+
+    /// Any of our commands that plays, quoted as for a shell.
+    pub fn own_command(&self, line: &str, pinned: bool) -> Played {
         let mut command = Command::new(RUNNER);
-        command.args(["match", "--seed", "1", "--out", "run"]).args(flags.split(' '));
+        command.args(shlex::split(line).unwrap()).args(["--seed", "1", "--out", "run"]);
         self.time(command, pinned)
     }
 

@@ -22,11 +22,12 @@ const INSTANT_LEEWAY: u64 = 2;
 /// In percent. Stockfish's search notices that halfmove clock, so whole games differ.
 const STOCKFISH_LEEWAY: u64 = 20;
 type Row = (&'static str, fn(&mut Bench));
-const ROWS: [Row; 9] = [
+const ROWS: [Row; 10] = [
     ("instant", instant_pinned),
     ("unpinned", instant_unpinned),
     ("stockfish", stockfish),
     ("plugged", plugged_in),
+    ("tuning", tuning),
     ("book", book),
     // A child's peak memory starts from its parent's, which the next row raises.
     ("growth", alone::growth),
@@ -120,6 +121,27 @@ fn instant_unpinned(bench: &mut Bench) {
             INSTANT_LEEWAY,
         );
     }
+}
+
+fn tuning(bench: &mut Bench) {
+    println!("A tuning of 200 parameters against a match, with an engine that answers at once, on one core");
+    let engine = |seed| {
+        format!("--engine '{}' 'args=--parameters 200 --seed {seed}'", bench.stage.instant_engine.display())
+    };
+    let lines = [format!("match {} {}", engine(1), engine(2)), format!("tune {} --only ^P", engine(1))];
+    let rates = medians(ROUNDS, 2, |place| {
+        1000.0
+            / bench
+                .stage
+                .own_command(&format!("{} --tc 60+1 --games 1000 --concurrency 1", lines[place]), true)
+                .seconds
+    });
+    let ratio = rates[1] / rates[0];
+    bench.judge(
+        format!("{:.0} games a second against {:.0}; ratio {ratio:.2}", rates[1], rates[0]),
+        "0.8",
+        ratio >= 0.8,
+    );
 }
 
 fn stockfish_games(stage: &Stage, limit: &str, games: u64) -> Option<Games> {

@@ -25,6 +25,12 @@ pub struct Flags {
     /// Time spent on every move
     #[arg(long, value_name = "MS", default_value_t = 0)]
     pub sleep: u64,
+    /// Declare the spin options P1 to PN, whose sum is added to the seed, and the string option F
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub parameters: usize,
+    /// Strike only while P1 is above this
+    #[arg(long, value_name = "N")]
+    pub only_above: Option<u64>,
     /// Append every line received to this file
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,

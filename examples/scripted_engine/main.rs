@@ -36,6 +36,7 @@ struct Engine {
     searches: u32,
     last_move: String,
     awaits_stop: bool,
+    parameters: Vec<u64>,
 }
 
 impl Engine {
@@ -73,6 +74,7 @@ impl Engine {
             "isready" if fault == Fault::NoReadyok || (fault == Fault::NoLaterReadyok && self.games > 1) => {}
             "isready" => self.say("readyok"),
             "setoption" if rest == "name UCI_Chess960 value true" => self.board.variant = Variant::Chess960,
+            "setoption" => drop(self.set_parameter(rest)),
             "ucinewgame" => {
                 (self.games, self.searches) = (self.games + 1, 0);
                 self.board.forget();
@@ -88,6 +90,15 @@ impl Engine {
         }
     }
 
+    fn set_parameter(&mut self, words: &str) -> Option<()> {
+        let (number, value) = words.strip_prefix("name P")?.split_once(" value ")?;
+        let (parameter, value) =
+            (self.parameters.get_mut(number.parse::<usize>().ok()? - 1)?, value.parse().ok()?);
+        self.flags.seed =
+            self.flags.seed.wrapping_add(value).wrapping_sub(std::mem::replace(parameter, value));
+        Some(())
+    }
+
     fn introduce(&mut self) {
         let fault = self.flags.fault;
         self.say(if fault == Fault::NonUtf8 { &b"id name Script\xe9 \xff"[..] } else { b"id name Scripted" });
@@ -97,6 +108,12 @@ impl Engine {
         for option in OPTIONS.into_iter().chain(own_book).chain(chess960) {
             self.say(format!("option name {option}"));
         }
+        for number in 1..=self.parameters.len() {
+            self.say(format!("option name P{number} type spin default 50 min 0 max 100"));
+        }
+        if !self.parameters.is_empty() {
+            self.say("option name F type string default 0.5");
+        }
         if fault != Fault::NoUciok {
             self.say("uciok");
         }
@@ -104,7 +121,8 @@ impl Engine {
 
     fn search(&mut self, limits: &str) {
         self.searches += 1;
-        let (fault, strikes) = (self.flags.fault, self.searches == self.flags.after);
+        let is_armed = self.flags.only_above.is_none_or(|limit| self.parameters[0] > limit);
+        let (fault, strikes) = (self.flags.fault, is_armed && self.searches == self.flags.after);
         if fault == Fault::EchoAfterReadyok && !self.last_move.is_empty() {
             self.flush();
             thread::scope(|scope| drop(scope.spawn(|| println!("bestmove {}", self.last_move))));
@@ -238,6 +256,7 @@ fn main() -> io::Result<()> {
     let mut log =
         flags.log.as_ref().map(|path| File::options().append(true).create(true).open(path)).transpose()?;
     let mut engine = Engine {
+        parameters: vec![50; flags.parameters],
         script: flags.script.split_whitespace().map(str::to_owned).collect(),
         flags,
         board: Board::new(),

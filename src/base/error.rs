@@ -33,6 +33,7 @@ pub(crate) enum Cause {
     NotTwoEngines { engines: usize },
     TooFewEngines,
     NotOneEngine,
+    NotOneEngineToTune,
     PositionsWithoutSelfPlay,
     MissingPlayer { engine: String },
     AnchorWithoutRatings,
@@ -75,6 +76,9 @@ impl Cause {
             ),
             Self::TooFewEngines => {
                 format!("a tournament needs two or more engines; give {} for each", name(ENGINE))
+            }
+            Self::NotOneEngineToTune => {
+                format!("a tuning plays one engine against itself; give {} once", name(ENGINE))
             }
             Self::NotOneEngine => {
                 format!("self-play has one engine on both sides; give {} once", name(ENGINE))

@@ -55,6 +55,13 @@ pub(crate) enum Notice {
     NoStartsLeft,
     UnscoredMoves(u64),
 
+    // Tuning.
+    LagIdlesCores { most: u64, slots: u64 },
+    TuningFaults { count: u64, game: u64, values: String },
+    NothingMoved,
+    AtBounds(Vec<String>),
+    NotVerified,
+
     // Resuming.
     GamesPlayedAgain { games: u64, backup: PathBuf },
     StoredBeforeResume(String),
@@ -269,6 +276,29 @@ impl Notice {
             ),
             Self::UnscoredMoves(moves) => {
                 format!("{moves} moves had no exact score, and so give no usable position")
+            }
+            Self::LagIdlesCores { most, slots } => format!(
+                "the lag lets only {most} pairs be played at once, so some of the {slots} cores will idle; start the \
+                 tuning with {} of {} or more",
+                name(LAG),
+                2 * slots
+            ),
+            Self::TuningFaults { count, game, values } => format!(
+                "{count} game{} ended in a crash, a stall or an illegal move, and gave no gradient; the first was game \
+                 {game}, with {values} (see faults/ in the run's folder)",
+                plural(*count)
+            ),
+            Self::NothingMoved => format!(
+                "the parameters moved no more than chance would move them, so the result may be weaker than the start; \
+                 test it before you keep it, or tune with more {}",
+                name(GAMES)
+            ),
+            Self::AtBounds(names) => format!(
+                "these parameters moved to a bound, so their best values may lie beyond it: {}; widen their ranges",
+                names.join(", ")
+            ),
+            Self::NotVerified => {
+                "the result failed its test against the start, and may be weaker; keep the old values".into()
             }
             Self::GamesPlayedAgain { games, backup } => format!(
                 "{games} games were in only one of games.csv and games.pgn, and are played again; both files as they \

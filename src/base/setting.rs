@@ -31,6 +31,7 @@ pub(crate) const ENGINE: Setting = flag("--engine").fastchess("-engine");
 pub(crate) const FIRST_OPENING: Setting = flag("--start").fastchess("-openings start=");
 pub(crate) const GAMES: Setting = flag("--games").fastchess("-rounds").library("Match::games");
 pub(crate) const ISOLATE: Setting = flag("--isolate").library("Resume::isolate");
+pub(crate) const LAG: Setting = flag("--lag").library("Tune::lag");
 pub(crate) const LOG: Setting = flag("--log").fastchess("-log file=");
 pub(crate) const MAX_FAULTS: Setting = flag("--max-faults").library("Match::max_faults");
 pub(crate) const MAX_SLOWDOWN: Setting = flag("--max-slowdown").library("Gate::max_slowdown");

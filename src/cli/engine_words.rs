@@ -9,10 +9,11 @@ use super::rule_words::{switch, whole_number};
 use crate::base::{Error, Seconds, os};
 use crate::engines::Version;
 use crate::engines::uci::Program;
+use crate::formats::parameters::read_options;
 use crate::model::{EngineSpec, Source};
 use crate::referee::EngineLimits;
 
-const WORDS: &str = "builtin=, cmd=, lib=, isolate=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
+const WORDS: &str = "builtin=, cmd=, lib=, isolate=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, options=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
 
 /// Written by hand, since the derive cannot keep each `--engine`'s words apart.
 #[derive(Clone, Default)]
@@ -171,7 +172,7 @@ impl Draft {
         let limits = &mut self.limits;
         match key {
             "builtin" => self.identity = Some(Identity::Builtin(value.parse()?)),
-            "cmd" | "lib" | "dir" | "file" | "stderr" if value.is_empty() => {
+            "cmd" | "lib" | "dir" | "file" | "stderr" | "options" if value.is_empty() => {
                 return Err(format!("{key}= needs a path"));
             }
             "cmd" => self.identity = Some(Identity::Command(value.into())),
@@ -186,6 +187,11 @@ impl Draft {
             "stderr" => self.stderr = absolute(value).ok(),
             "proto" if value == "uci" => {}
             "name" => self.name = Some(value.to_owned()),
+            "options" => {
+                for (option, value) in read_options(value.as_ref()).map_err(|cause| cause.to_string())? {
+                    self.set_option(&option, &value);
+                }
+            }
             "tc" => limits.tc = Some(value.parse()?),
             "st" => limits.st = Some(Seconds::positive(value)?),
             "nodes" => limits.nodes = Some(whole_number(key, value)?),
@@ -198,11 +204,15 @@ impl Draft {
             _ => {
                 let option = key.strip_prefix("option.").filter(|option| !option.is_empty());
                 let option = option.ok_or_else(|| format!("`{key}=` is not one of {WORDS}"))?;
-                self.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(option));
-                self.options.push((option.to_owned(), value.to_owned()));
+                self.set_option(option, value);
             }
         }
         Ok(())
+    }
+
+    fn set_option(&mut self, option: &str, value: &str) {
+        self.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(option));
+        self.options.push((option.to_owned(), value.to_owned()));
     }
 
     /// Only a process has a folder and a standard error of its own.

@@ -25,6 +25,7 @@ mod sprt_flags;
 mod stats;
 mod time_estimate;
 mod tournament;
+mod tune;
 mod uci;
 mod worker;
 
@@ -59,6 +60,8 @@ enum Command {
     Tournament(Box<tournament::Args>),
     /// Make training data from one engine's games against itself
     Selfplay(Box<selfplay::Args>),
+    /// Find better values for an engine's numeric options, from games against itself
+    Tune(Box<tune::Args>),
     /// Continue a stopped or killed run, or extend one with --games
     Resume(resume::Args),
     /// Figures, a diagnosis and a report from run folders, CSV or PGN
@@ -121,6 +124,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Plan(args) => plan::run(&args),
         Command::Tournament(args) => tournament::run(*args),
         Command::Selfplay(args) => selfplay::run(&args),
+        Command::Tune(args) => tune::run(&args),
         Command::Resume(args) => resume::run(&args),
         Command::Analyze(args) => analyze::run(args),
         Command::Worker(args) => worker::run(args),

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
 use crate::base::{plural, roughly};
-use crate::model::{Snapshot, WorkerStatus, elo_text};
+use crate::model::{Snapshot, TunedParameter, WorkerStatus, elo_text};
 use crate::run::Plan;
 use crate::stats::StopRule;
 
@@ -76,7 +76,8 @@ impl Progress {
         let to_bound = snapshot.test.zip(snapshot.head_to_head).map(|(decision, pairing)| {
             let counts = pairing.counts();
             // Duplicate pairs are played but not counted.
-            StopRule::new(decision.test).games_left(&counts) * games as f64 / counts.game_count() as f64
+            StopRule::new(decision.test).games_left(&counts) * (games - snapshot.games_before_test) as f64
+                / counts.game_count() as f64
         });
         let to_goal = snapshot.goal.and_then(|goal| Some(games_to(goal.target? as f64, goal.reached as f64)));
         let by_games = [planned, to_bound, to_goal].into_iter().flatten().map(|left| left / self.rate(games));
@@ -106,13 +107,15 @@ fn figures_line(snapshot: &Snapshot, seconds_left: Option<f64>) -> String {
         snapshot.test.map(|test| format!("LLR {:.2}", test.llr)),
         seconds_left.map(|seconds| format!("{} left", roughly(seconds))),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let mover =
+        |one: &TunedParameter| format!("{} {} -> {}", one.name, one.shown(one.start), one.shown(one.value));
+    parts.into_iter().flatten().chain(snapshot.movers.iter().map(mover)).collect::<Vec<_>>().join(", ")
 }
 
 /// Those with faults come first, and then the fastest.
 fn worker_lines(mut workers: Vec<WorkerStatus>) -> Vec<String> {
     workers.sort_by(|a, b| b.faults.cmp(&a.faults).then(b.games_a_second.total_cmp(&a.games_a_second)));
-    let line = |WorkerStatus { name, games_a_second, faults }: &WorkerStatus| {
+    let line = |WorkerStatus { name, games_a_second, faults, .. }: &WorkerStatus| {
         format!("  {name:<24} {games_a_second:>8.2} games a second, {faults} faults")
     };
     let mut lines: Vec<String> = workers.iter().take(SHOWN_WORKERS).map(line).collect();

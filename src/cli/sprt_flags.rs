@@ -21,7 +21,7 @@ pub(super) struct SprtFlags {
     /// The Elo scale of the bounds [default: normalized]
     #[arg(long, value_name = "normalized|logistic")]
     model: Option<Model>,
-    /// When to stop: a bounded test has a longest length, and ends a rout early [default: classic; bounded in gate]
+    /// When to stop: a bounded test has a longest length, and ends a rout early [default: classic; bounded in gate and tune]
     #[arg(long, value_name = "classic|bounded", value_parser = parse_stopping)]
     pub(super) stopping: Option<Stopping>,
 }
@@ -45,7 +45,11 @@ impl SprtFlags {
 
     /// A gate is bounded by default, because a CI job needs a known end.
     pub(super) fn gate_test(&self) -> Result<Sprt, Error> {
-        Ok(self.test_or(gate::DEFAULT_BOUNDS)?.with_stopping(self.stopping.unwrap_or(Stopping::Bounded)))
+        self.bounded_test(gate::DEFAULT_BOUNDS)
+    }
+
+    pub(super) fn bounded_test(&self, default_bounds: (f64, f64)) -> Result<Sprt, Error> {
+        Ok(self.test_or(default_bounds)?.with_stopping(self.stopping.unwrap_or(Stopping::Bounded)))
     }
 
     pub(super) fn test_or(&self, default_bounds: (f64, f64)) -> Result<Sprt, Error> {

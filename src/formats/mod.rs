@@ -1,7 +1,8 @@
-//! Reading users' files: text, TOML, PGN, opening books and tablebases.
+//! Reading users' files: text, TOML, PGN, opening books, parameters and tablebases.
 
 pub(crate) mod input;
 mod openings;
+pub(crate) mod parameters;
 mod pgn;
 pub(crate) mod tablebase;
 mod toml_file;

@@ -17,6 +17,14 @@ pub(crate) struct Job {
     pub(crate) opening: Opening,
     /// For each game, the engines that have White and Black.
     pub(crate) seatings: ArrayVec<[usize; 2], 2>,
+    /// In a tuning, each engine's values for the options that [`Setup::tuned`](super::Setup::tuned) names.
+    pub(crate) values: Option<Arc<[Vec<f64>; 2]>>,
+}
+
+impl Job {
+    pub(crate) fn new(index: u64, opening: Opening, seatings: impl IntoIterator<Item = [usize; 2]>) -> Self {
+        Self { index, opening, seatings: seatings.into_iter().collect(), values: None }
+    }
 }
 
 /// A job's games.

@@ -13,6 +13,7 @@ mod standings;
 mod summary;
 mod summary_text;
 mod tally;
+mod tuning;
 
 pub(crate) use data_counts::{Class, DataCounts, DataFigures};
 pub(crate) use gate_outcome::Explanation;
@@ -26,3 +27,4 @@ pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};
 pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::{ENDINGS_LABEL, GATE_LABEL, elo_text};
 pub(crate) use tally::{Duplicates, Pairing, Tally, pair_key};
+pub(crate) use tuning::{CHANCE, TunedParameter, TuningFault, TuningFigures};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Pairing;
+use super::{Pairing, TunedParameter};
 use crate::stats::Decision;
 
 #[derive(Clone, Debug, Serialize)]
@@ -15,6 +15,10 @@ pub(crate) struct Snapshot {
     pub(crate) head_to_head: Option<Pairing>,
     pub(crate) test: Option<Decision>,
     pub(crate) goal: Option<Goal>,
+    /// The games that came before the test, and are no part of it.
+    pub(crate) games_before_test: u64,
+    /// The parameters that have moved furthest.
+    pub(crate) movers: Vec<TunedParameter>,
     /// The games after which a gate will pass, for as long as both engines play the same moves.
     pub(crate) games_if_identical: Option<u64>,
     /// The cluster's workers that are playing now.
@@ -33,6 +37,8 @@ pub(crate) struct Goal {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct WorkerStatus {
     pub(crate) name: String,
+    /// The games that it plays at once.
+    pub(crate) slots: usize,
     pub(crate) games_a_second: f64,
     pub(crate) faults: u64,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{DataFigures, GateOutcome, Pairing, Row, Standings, Tally};
+use super::{DataFigures, GateOutcome, Pairing, Row, Standings, Tally, TuningFigures};
 use crate::base::Notice;
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Decision, Rounds, Sprt, StopRule, Verdict};
@@ -38,6 +38,8 @@ pub struct Summary {
     pub(crate) ratings: Option<Standings>,
     #[serde(flatten)]
     pub(crate) self_play: Option<DataFigures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tune: Option<TuningFigures>,
     pub(crate) fingerprint: Option<String>,
     pub(crate) seed: Option<u64>,
     pub(crate) status: Option<Status>,
@@ -201,6 +203,7 @@ impl Summary {
             gate: None,
             ratings: None,
             self_play: None,
+            tune: None,
             fingerprint: None,
             seed: None,
             status: None,
@@ -351,6 +354,12 @@ impl Summary {
     /// The positions in the data, if the run is self-play.
     pub fn positions(&self) -> Option<u64> {
         self.self_play.as_ref().map(|data| data.positions)
+    }
+
+    /// Each parameter's name and the value to give the engine, if the run is a tuning.
+    pub fn tuned_options(&self) -> Vec<(&str, f64)> {
+        let parameters = self.tune.iter().flat_map(|tune| &tune.parameters);
+        parameters.map(|parameter| (parameter.name.as_str(), parameter.setting)).collect()
     }
 
     /// The text of `summary.json`.

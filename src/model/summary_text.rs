@@ -15,6 +15,7 @@ impl Display for Summary {
         if let Some(figures) = self.self_play.as_ref().filter(|figures| figures.positions > 0) {
             write!(out, "\n{figures}")?;
         }
+        self.tune.iter().try_for_each(|tune| write!(out, "\n{tune}"))?;
         self.ratings.iter().try_for_each(|standings| write!(out, "\n{standings}"))
     }
 }
@@ -30,8 +31,14 @@ impl Summary {
                 self.engines.join(if self.engines.len() == 2 { " vs " } else { ", " }),
             );
         }
-        line("Games", self.games_text());
-        if matches!(self.engines.len(), 0 | 2) {
+        match &self.tune {
+            Some(tune) => {
+                line("Tuning", tune.line());
+                line("Verification", self.verification_text(tune.games));
+            }
+            None => line("Games", self.games_text()),
+        }
+        if matches!(self.engines.len(), 0 | 2) && (self.tune.is_none() || self.counted_games > 0) {
             line("Pairs", self.pairs_text());
             let guess = self.engines.first().filter(|_| self.side_is_a_guess);
             let guess = guess.map(|name| format!(" for {name}, which is a guess; choose with --candidate"));
@@ -88,6 +95,18 @@ impl Summary {
             line(GATE_LABEL, gate.to_string());
         }
         lines
+    }
+
+    fn verification_text(&self, tuning_games: u64) -> String {
+        match self.games - tuning_games {
+            0 => "none, so the result may be weaker than the start".into(),
+            games => format!(
+                "the result against the start, in {games} games: {} won, {} drawn, {} lost",
+                self.wins(),
+                self.draws(),
+                self.losses()
+            ),
+        }
     }
 
     fn games_text(&self) -> String {

@@ -133,7 +133,7 @@ fn nearest_millisecond(time: Duration) -> u64 {
 
 /// Puts an apostrophe before a name that a spreadsheet would run as a formula. One that merely
 /// looks so guarded gets another, so that every name reads back unchanged.
-fn as_text(name: &str) -> Cow<'_, str> {
+pub(super) fn as_text(name: &str) -> Cow<'_, str> {
     if starts_formula(name) { format!("'{name}").into() } else { name.into() }
 }
 

@@ -15,6 +15,7 @@ mod recovery;
 pub(crate) mod report;
 mod run_folder;
 pub(crate) mod training;
+pub(crate) mod tuning_files;
 
 pub(crate) use checkpoint::{Checkpoints, stored_counts};
 pub(crate) use checksums::Checksums;

@@ -13,6 +13,7 @@ use super::fault_file::FaultFiles;
 use super::games_pgn::PgnWriter;
 use super::gate_files::{JUNIT_FILE, MARKDOWN_FILE};
 use super::journal::Journal;
+use super::tuning_files::{OPTIONS_FILE, PATH_FILE};
 use super::{LockedFolder, Recovered, games_csv, utc_now};
 use crate::base::{Error, os};
 use crate::model::{DataFormat, Entry, Settings};
@@ -177,8 +178,19 @@ impl RunFolder {
 
 /// Whether a run writes this file: one that is there already, or the one that is to be in `new_folder`.
 pub(crate) fn is_run_file(real_path: &Path, new_folder: Option<&Path>) -> bool {
-    const NAMES: [&str; 9] =
-        [MANIFEST, GAMES_CSV, GAMES_PGN, SUMMARY, REPORT, WARNINGS, CHECKPOINT, MARKDOWN_FILE, JUNIT_FILE];
+    const NAMES: [&str; 11] = [
+        MANIFEST,
+        GAMES_CSV,
+        GAMES_PGN,
+        SUMMARY,
+        REPORT,
+        WARNINGS,
+        CHECKPOINT,
+        MARKDOWN_FILE,
+        JUNIT_FILE,
+        OPTIONS_FILE,
+        PATH_FILE,
+    ];
     let is_in_run = real_path.with_file_name(MANIFEST).exists()
         || new_folder.is_some_and(|folder| real_path.parent() == Some(&os::real_path(folder)));
     let data_files = DataFormat::value_variants().iter().map(|&format| format.file_name());

@@ -55,7 +55,7 @@ pub(super) fn play(
                     recorder.warn_and_store(&Notice::Cluster(notice))?
                 }
                 ClusterUpdate::Notice(notice) => recorder.tell(RunEvent::Notice(&Notice::Cluster(notice))),
-                ClusterUpdate::Workers(workers) => recorder.workers = workers,
+                ClusterUpdate::Workers(workers) => recorder.set_workers(workers),
             }
         }
         setup.notices.take_all().for_each(|notice| recorder.warn(&notice));
@@ -97,7 +97,7 @@ mod tests {
             }
             self.handed_out += 1;
             let opening = self.starts.opening(self.next_opening);
-            Next::Job(Job { index: self.handed_out - 1, opening, seatings: [[0, 1], [1, 0]].into() })
+            Next::Job(Job::new(self.handed_out - 1, opening, [[0, 1], [1, 0]]))
         }
 
         fn absorb(&mut self, rows: &[Row]) {

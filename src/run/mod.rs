@@ -12,6 +12,7 @@ mod resolve;
 mod schedule;
 mod starts;
 mod state;
+mod tuning;
 mod worker_comparison;
 
 use std::path::Path;
@@ -19,7 +20,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 pub(crate) use builders::NewRun;
-pub use builders::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Worker};
+pub use builders::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Tune, Worker};
 use modes::{Mode, Moment};
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;
@@ -193,6 +194,9 @@ impl Run {
         let mut recorder = Recorder::new(mode, folder, front_end, observer);
         recorder.tell(RunEvent::Started(&plan));
         warnings.iter().for_each(|warning| recorder.warn(warning));
+        if settings.cluster.is_none() {
+            recorder.check_slots(concurrency);
+        }
         let ended = main_loop::play(&mut recorder, workforce, first_job, setup, deadline);
         setup.notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.tell(RunEvent::Stopped);

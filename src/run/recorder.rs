@@ -15,7 +15,8 @@ pub(super) struct Recorder<'a> {
     pub(super) mode: Box<dyn Mode>,
     pub(super) observer: &'a mut dyn Observer,
     /// The cluster's workers that are playing now.
-    pub(super) workers: Vec<WorkerStatus>,
+    workers: Vec<WorkerStatus>,
+    has_warned_of_idling: bool,
     folder: Option<RunFolder>,
     front_end: FrontEnd,
     engine_warnings: EngineWarnings,
@@ -31,11 +32,33 @@ impl<'a> Recorder<'a> {
         observer: &'a mut dyn Observer,
     ) -> Self {
         let (workers, engine_warnings, warnings) = Default::default();
-        Self { mode, observer, workers, folder, front_end, engine_warnings, warnings }
+        Self {
+            mode,
+            observer,
+            workers,
+            has_warned_of_idling: false,
+            folder,
+            front_end,
+            engine_warnings,
+            warnings,
+        }
     }
 
     pub(super) fn tell(&mut self, event: RunEvent<'_>) {
         self.observer.observe(event, &|| Snapshot { workers: self.workers.clone(), ..self.mode.snapshot() });
+    }
+
+    pub(super) fn set_workers(&mut self, workers: Vec<WorkerStatus>) {
+        self.check_slots(workers.iter().map(|worker| worker.slots).sum());
+        self.workers = workers;
+    }
+
+    /// Warns once if the mode cannot keep this many games going.
+    pub(super) fn check_slots(&mut self, slots: usize) {
+        if let Some(warning) = self.mode.idle_warning(slots.max(1)).filter(|_| !self.has_warned_of_idling) {
+            self.has_warned_of_idling = true;
+            self.warn(&warning);
+        }
     }
 
     pub(super) fn record(&mut self, played: &Played, setup: &Setup) -> Result<(), Error> {

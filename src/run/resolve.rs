@@ -4,7 +4,7 @@
 use std::ops::Deref;
 
 use super::starts::Starts;
-use super::{Preparation, first_look};
+use super::{Preparation, first_look, tuning};
 use crate::base::{Error, Notice, os};
 use crate::formats::Tables;
 use crate::model::{EngineSpec, Settings, Setup};
@@ -43,6 +43,8 @@ impl Resolved {
         }
         let starts = Starts::load(&settings)?;
         warnings.extend(starts.book().into_iter().flat_map(|book| &book.warnings).cloned());
+
+        tuning::settle(&mut settings, preparation, warnings)?;
 
         // Before the started engines take their share.
         let free_bytes = os::available_memory();

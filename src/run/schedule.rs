@@ -63,11 +63,7 @@ impl Schedule {
     /// Two colour-swapped games from the opening of their round.
     pub(super) fn pair(&self, index: u64) -> Job {
         let ([first, second], round) = (self.pairing(index), index / self.pairings.len() as u64);
-        Job {
-            index,
-            opening: self.starts.opening(round),
-            seatings: [[first, second], [second, first]].into(),
-        }
+        Job::new(index, self.starts.opening(round), [[first, second], [second, first]])
     }
 
     /// A warning if over 1% of the pairs so far began in a transposition of an earlier opening.

@@ -74,10 +74,20 @@ impl RunState {
         self.add_job(rows, true);
     }
 
-    fn add_job(&mut self, rows: &[Row], is_distinct: bool) {
+    /// Records a job that is no part of the Elo or the test.
+    pub(super) fn add_uncounted(&mut self, rows: &[Row]) {
+        rows.iter().for_each(|row| self.tally.add_uncounted(row));
+        self.record(rows, false);
+    }
+
+    fn record(&mut self, rows: &[Row], is_counted: bool) {
         self.jobs += 1;
         self.failures += rows.iter().filter(|row| row.is_failure()).count() as u64;
-        self.diagnosis.add(rows, is_distinct);
+        self.diagnosis.add(rows, is_counted);
+    }
+
+    fn add_job(&mut self, rows: &[Row], is_distinct: bool) {
+        self.record(rows, is_distinct);
         if is_distinct {
             self.workers.add(rows);
             self.duplicates_in_a_row = 0;
@@ -123,6 +133,8 @@ impl RunState {
             head_to_head: (self.tally.names.len() == 2).then(|| self.tally.head_to_head()),
             test: self.decision,
             goal: None,
+            games_before_test: 0,
+            movers: Vec::new(),
             games_if_identical: None,
             workers: Vec::new(),
         }

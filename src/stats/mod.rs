@@ -38,6 +38,7 @@ mod scale;
 mod simulation;
 mod speed;
 mod sprt;
+pub(crate) mod spsa;
 mod stop_rule;
 mod stopping;
 mod stored_form;

@@ -6,7 +6,9 @@ mod window;
 
 use std::time::Duration;
 
-pub(crate) use local::{LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, vet};
+pub(crate) use local::{
+    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, numeric_options, vet,
+};
 pub(crate) use window::Window;
 
 use crate::base::{ClusterNotice, Error};

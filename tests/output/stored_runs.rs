@@ -103,3 +103,17 @@ fn a_stored_run_with_checksums_resumes_unless_it_is_edited() {
     let fresh = scratch.json("match --nodes 300 --max-moves 8 --seed 1 --games 4");
     assert_eq!(scratch.json("resume old --games 4")["fingerprint"], fresh["fingerprint"]);
 }
+
+#[test]
+fn a_stored_tuning_resumes_to_its_result() {
+    let scratch = with_copy_of("tuning");
+    let stored = scratch.read_json("old/summary.json");
+    // As a kill half way through would have left it.
+    let games = scratch.read("old/games.csv");
+    scratch.write("old/games.csv", games.split_inclusive('\n').take(31).collect::<String>());
+    let resumed = scratch.run("resume old --json").says("Resuming after 30 games").json();
+    assert_eq!((&resumed["tune"], &resumed["fingerprint"]), (&stored["tune"], &stored["fingerprint"]));
+    scratch.json(&format!(
+        "match --engine v3 'options={STORED}/tuning/options.txt' --engine v3 --nodes 9 --games 2"
+    ));
+}

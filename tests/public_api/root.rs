@@ -14,7 +14,7 @@ use chess_runner::stats::{Corrected, Counts, Sprt, Verdict};
 use chess_runner::{
     Analysis, Clock, Engine, Error, ErrorKind, Faults, Gate, GateOutcome, GateReason, Limits, Match, Player,
     PlayerError, PlayerOption, Progress, Reply, Resume, Score, SelfPlay, SprtOutcome, Status, Summary,
-    Termination, Tournament, Worker, run_command_line,
+    Termination, Tournament, Tune, Worker, run_command_line,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -277,3 +277,15 @@ items!(Summary {
     rating, rating_error: fn(&Summary, &str) -> Option<f64>;
     positions: fn(&Summary) -> Option<u64>;
 });
+
+implements!(Tune: Send + Sync + Unpin + Clone + Debug);
+items!(Tune {
+    new: fn(Engine) -> Tune;
+    only: fn(Tune, &str) -> Result<Tune, Error>;
+    games: fn(Tune, u64) -> Tune;
+    lag: fn(Tune, u64) -> Tune;
+    verify: fn(Tune, Sprt) -> Tune;
+    run: fn(Tune) -> Result<Summary, Error>;
+});
+const _: fn(Tune, PathBuf) -> Result<Tune, Error> = Tune::parameters;
+const _: fn(&Summary) -> Vec<(&str, f64)> = Summary::tuned_options;

@@ -8,3 +8,4 @@ mod rebuilt_engines;
 mod resume;
 mod selfplay;
 mod tournament;
+mod tuning;

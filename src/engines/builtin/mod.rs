@@ -5,6 +5,7 @@
 
 mod bench;
 mod budget;
+mod constants;
 mod eval;
 mod exchange;
 mod ordering;
@@ -92,7 +93,7 @@ impl Player for Builtin {
 
     fn declare_options(&self) -> Vec<PlayerOption> {
         let declare = |&SpinOption { name, default, min, max }| PlayerOption::spin(name, default, min..=max);
-        self.version.options().iter().map(declare).collect()
+        self.version.options().map(declare).collect()
     }
 
     fn apply_option(&mut self, name: &str, value: OptionValue<'_>) -> Result<(), PlayerError> {
@@ -102,7 +103,8 @@ impl Player for Builtin {
                 self.move_overhead = Duration::from_millis(millis as u64)
             }
             OptionValue::Spin(seed) if name == SEED.name => self.seed = seed as u64,
-            _ => unreachable!("option `{name}` is declared but has no setting"),
+            OptionValue::Spin(number) => self.memory.constants.set(name, number as i32),
+            _ => unreachable!("only spin options are declared"),
         }
         Ok(())
     }

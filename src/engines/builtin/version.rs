@@ -5,6 +5,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr};
 
+use super::constants::Constants;
+
 /// A built-in engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
@@ -53,11 +55,13 @@ impl Version {
         self.into()
     }
 
-    pub(crate) fn options(self) -> &'static [SpinOption] {
-        match self {
-            Self::Random => &[SEED],
-            Self::V1 | Self::V2 | Self::V3 => &[HASH, MOVE_OVERHEAD],
-        }
+    pub(crate) fn options(self) -> impl Iterator<Item = &'static SpinOption> {
+        let (usual, constants): (&[_], &[_]) = match self {
+            Self::Random => (&[SEED], &[]),
+            Self::V1 | Self::V2 => (&[HASH, MOVE_OVERHEAD], &[]),
+            Self::V3 => (&[HASH, MOVE_OVERHEAD], Constants::OPTIONS),
+        };
+        usual.iter().chain(constants)
     }
 
     /// The node count of [`bench`](super::bench), which identifies this version's play.

@@ -33,6 +33,8 @@ pub(crate) struct UciPlayer {
     /// Only then is `bestmove resign` known to be meant.
     is_library: bool,
     setup: String,
+    /// `setoption` lines to send before the next game.
+    pub(crate) pending_options: String,
     name: String,
     notices: NoticeQueue,
 }
@@ -59,6 +61,7 @@ impl UciPlayer {
             shell_line: launch.program.shell_line(launch.is_library),
             is_library: launch.is_library,
             setup,
+            pending_options: String::new(),
             name: launch.name.to_owned(),
             notices: launch.notices.clone(),
         })
@@ -73,11 +76,11 @@ impl UciPlayer {
     }
 
     /// Ends the engine, and returns what its author needs to replay the last search.
-    pub(crate) fn kill_for_evidence(mut self) -> String {
+    pub(crate) fn kill_for_evidence(mut self, later_setup: &str) -> String {
         let (lines, stderr) = self.connection.kill();
         self.busy = true;
         format!(
-            "Start the engine with:\n{}\n\nSend it:\nuci\n{}ucinewgame\n{}\n\
+            "Start the engine with:\n{}\n\nSend it:\nuci\n{}{later_setup}ucinewgame\n{}\n\
              The last protocol lines (> sent, < received):\n{lines}\n\nThe end of its standard error:\n{stderr}",
             self.shell_line,
             self.setup,
@@ -101,6 +104,16 @@ impl UciPlayer {
             Until { deadline: sent_at + timeout, cancelled: turn.cancelled },
         )?;
         Ok(if self.slow_to_ready { self.connection.send(go) } else { sent_at })
+    }
+
+    /// Sends commands that end in `isready`, and waits for the answer.
+    fn prepare(&mut self, commands: &[u8], if_late: &str, start: &GameStart<'_>) -> Result<(), PlayerError> {
+        self.busy = true;
+        let deadline = self.connection.send(commands) + self.new_game_timeout;
+        await_word(&mut self.connection, b"readyok", Until { deadline, cancelled: start.cancelled })
+            .map_err(|no_answer| failure(no_answer, if_late))?;
+        self.busy = false;
+        Ok(())
     }
 
     /// Tells the engine to exit, without waiting, so that two can take their time at once.
@@ -163,12 +176,14 @@ impl UciPlayer {
 
 impl Player for UciPlayer {
     fn new_game(&mut self, start: &GameStart<'_>) -> Result<(), PlayerError> {
+        let options = std::mem::take(&mut self.pending_options);
+        // By themselves, since some engines drop the commands that come while they take an option in.
+        if !options.is_empty() {
+            self.fresh = false;
+            self.prepare((options + "isready\n").as_bytes(), "no readyok after setoption", start)?;
+        }
         if !std::mem::take(&mut self.fresh) {
-            self.busy = true;
-            let deadline = self.connection.send(b"ucinewgame\nisready\n") + self.new_game_timeout;
-            await_word(&mut self.connection, b"readyok", Until { deadline, cancelled: start.cancelled })
-                .map_err(|no_answer| failure(no_answer, "no readyok after ucinewgame"))?;
-            self.busy = false;
+            self.prepare(b"ucinewgame\nisready\n", "no readyok after ucinewgame", start)?;
         }
         // Only now, since the last game's search is the evidence if the engine has died of it.
         self.request.begin(start.game().start());

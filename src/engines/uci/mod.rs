@@ -21,7 +21,7 @@ pub(crate) use connection::{Connection, NoAnswer, Until};
 pub(crate) use file_cache::FileCache;
 pub(crate) use handshake::{Handshake, Launch};
 pub(crate) use info::{Info, Words};
-pub(crate) use options::Declared;
+pub(crate) use options::{Declared, NumericOption};
 pub(crate) use program::{HashedFile, MovedFiles, Program};
 pub(crate) use request::Request;
 pub(crate) use search_info::InfoOptions;

@@ -9,10 +9,10 @@ const LONGEST_DECLARATION: usize = 4096;
 const KINDS: [&str; 5] = ["check", "spin", "combo", "button", "string"];
 const EMPTY: &str = "<empty>";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Declared(Vec<Declaration>);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Declaration {
     name: String,
     kind: String,
@@ -22,7 +22,31 @@ struct Declaration {
     choices: Vec<String>,
 }
 
+/// An option that could hold a number.
+pub(crate) struct NumericOption {
+    pub(crate) name: String,
+    pub(crate) default: Option<f64>,
+    pub(crate) min: Option<f64>,
+    pub(crate) max: Option<f64>,
+    /// Otherwise it is a string, as engines declare their floats.
+    pub(crate) is_spin: bool,
+    pub(crate) takes_fractions: bool,
+}
+
 impl Declared {
+    pub(crate) fn numeric_options(&self) -> Vec<NumericOption> {
+        let options = self.0.iter().filter(|option| matches!(option.kind.as_str(), "spin" | "string"));
+        let convert = |option: &Declaration| NumericOption {
+            name: option.name.clone(),
+            default: option.default.parse().ok(),
+            min: option.min,
+            max: option.max,
+            is_spin: option.kind == "spin",
+            takes_fractions: !option.would_cut("0.5"),
+        };
+        options.map(convert).collect()
+    }
+
     /// Takes in what follows `option`.
     pub(crate) fn add(&mut self, text: &str) {
         let words: Vec<&str> = text.split_whitespace().collect();

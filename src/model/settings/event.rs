@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Rounds;
+use super::{Rounds, TuningOptions};
 use crate::base::{Cause, Error};
 use crate::model::{Anchor, place_anchors};
 
@@ -17,6 +17,7 @@ pub(crate) enum Event {
         anchors: Vec<Anchor>,
     },
     SelfPlay(SelfPlayOptions),
+    Tuning(TuningOptions),
     /// A fastchess command line, which leaves no folder.
     #[serde(skip)]
     Rounds(Rounds),
@@ -53,10 +54,11 @@ impl Event {
     /// Refuses engines that this kind of run cannot be played with.
     pub(super) fn check_engines(&self, names: &[String]) -> Result<(), Error> {
         match (self, names.len()) {
-            (Self::Match, 2) | (Self::Rounds(_), 2..) | (Self::SelfPlay(_), 1) => Ok(()),
+            (Self::Match | Self::Tuning(_), 2) | (Self::Rounds(_), 2..) | (Self::SelfPlay(_), 1) => Ok(()),
             (Self::Tournament { anchors, .. }, 2..) => place_anchors(anchors, names).map(drop),
             (Self::Match, engines) => Err(Cause::NotTwoEngines { engines }.input()),
             (Self::Tournament { .. } | Self::Rounds(_), _) => Err(Cause::TooFewEngines.input()),
+            (Self::Tuning(_), _) => Err(Cause::NotOneEngineToTune.input()),
             (Self::SelfPlay(_), _) => Err(Cause::NotOneEngine.input()),
         }
     }
@@ -88,6 +90,10 @@ impl Event {
 
     pub(crate) fn self_play(&self) -> Option<&SelfPlayOptions> {
         if let Self::SelfPlay(options) = self { Some(options) } else { None }
+    }
+
+    pub(crate) fn tuning(&self) -> Option<&TuningOptions> {
+        if let Self::Tuning(options) = self { Some(options) } else { None }
     }
 
     pub(crate) fn anchors(&self) -> &[Anchor] {

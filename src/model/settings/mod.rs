@@ -5,6 +5,7 @@ mod engine;
 mod event;
 mod gate;
 mod rounds;
+mod tuning;
 
 use std::path::PathBuf;
 
@@ -16,8 +17,9 @@ pub(crate) use engine::{EngineHandling, EngineSpec, Factory, Source, check_name}
 pub(crate) use event::{DataFormat, Event, KeptPositions, SelfPlayOptions};
 pub(crate) use gate::GateRules;
 pub(crate) use rounds::Rounds;
+pub(crate) use tuning::{ParameterChoice, TuningOptions};
 
-use crate::base::{Error, NoticeQueue, Seconds};
+use crate::base::{Cause, Error, NoticeQueue, Seconds};
 use crate::chess::Variant;
 use crate::engines::SOFT_NODES;
 use crate::engines::uci::Program;
@@ -30,6 +32,7 @@ pub(crate) const DEFAULT_NODES: u64 = 1200;
 /// The limit of engines that were given none, once a UCI engine plays: not all obey a node limit.
 pub(crate) const DEFAULT_CLOCK: &str = "8+0.08";
 const DEFAULT_GAMES: u64 = 1000;
+const DEFAULT_TUNING_GAMES: u64 = 30_000;
 pub(crate) const MOST_RANDOM_PLIES: u32 = 200;
 pub(crate) const MOST_CONCURRENCY: usize = 4096;
 
@@ -43,6 +46,9 @@ pub(crate) struct Setup {
     /// Whether quick games may be kept on one core.
     #[serde(default)]
     pub(crate) pin: bool,
+    /// The options that each job gives values for, as the engines spell them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tuned: Vec<String>,
     #[serde(skip)]
     pub(crate) handling: EngineHandling,
     #[serde(skip)]
@@ -119,6 +125,7 @@ impl Settings {
                 rules: Rules::default(),
                 startup_timeout: Seconds::whole(60),
                 pin: true,
+                tuned: Vec::new(),
                 handling: EngineHandling::default(),
                 notices: NoticeQueue::default(),
                 log: None,
@@ -166,6 +173,10 @@ impl Settings {
             *path = std::path::absolute(&path)
                 .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
         }
+        if self.event.tuning().is_some() {
+            self.setup.play_against_itself()?;
+            self.games = self.games.or(self.max_time.is_none().then_some(DEFAULT_TUNING_GAMES));
+        }
         if self.sprt.is_none() && self.max_time.is_none() && !self.event.has_own_end() {
             let round = self.event.games_a_round(self.setup.engines.len());
             self.games.get_or_insert(DEFAULT_GAMES.next_multiple_of(round.max(1)));
@@ -187,6 +198,7 @@ impl Settings {
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         self.event.check_engines(&self.setup.names())?;
+        self.event.tuning().map(TuningOptions::validate).transpose()?;
         for engine in &self.setup.engines {
             check_name(&engine.name).map_err(Error::input)?;
             let EngineLimits { nodes, soft_nodes, depth, .. } = engine.limits;
@@ -248,6 +260,14 @@ impl Setup {
 
     pub(crate) fn names(&self) -> Vec<String> {
         self.engines.iter().map(|engine| engine.name.clone()).collect()
+    }
+
+    /// Enters the one engine twice, so that each side can have values of its own.
+    fn play_against_itself(&mut self) -> Result<(), Error> {
+        let [engine] = &self.engines[..] else { return Err(Cause::NotOneEngineToTune.input()) };
+        let side = |side| EngineSpec { name: format!("{}-{side}", engine.name), ..engine.clone() };
+        self.engines = vec![side("plus"), side("minus")];
+        Ok(())
     }
 
     fn make_names_distinct(&mut self) {

@@ -49,6 +49,11 @@ impl Chart {
         }
     }
 
+    /// For a plot without axes.
+    pub(super) fn shapes(&self) -> Value {
+        context! { lines => self.lines.clone(), dot => self.dot.clone() }
+    }
+
     /// What the `chart` macro takes.
     pub(super) fn data(&self) -> Value {
         let x_tick = |x| context! { x => self.x_percent(x), label => tick_text(x) };

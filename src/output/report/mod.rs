@@ -11,6 +11,7 @@ mod summary_data;
 pub(crate) mod templates;
 #[cfg(test)]
 mod tests;
+mod tuning_data;
 
 use minijinja::context;
 

@@ -32,6 +32,7 @@ pub(super) fn all(summary: &Summary) -> Value {
         gate => summary.gate.as_ref().map(gate),
         ratings => summary.ratings.as_ref().map(|standings| ratings(&standings.0)),
         self_play => summary.self_play.as_ref().map(self_play),
+        tune => summary.tune.as_ref().map(super::tuning_data::all),
         endings => endings(summary),
         faults => faults(summary),
         warnings => Value::from_iter(summary.warnings.iter().map(|warning| short_text(warning))),

@@ -8,6 +8,7 @@ mod resume;
 mod self_play;
 mod shared_settings;
 mod tournament;
+mod tune;
 mod watcher;
 mod worker;
 
@@ -18,5 +19,6 @@ pub(crate) use new_run::NewRun;
 pub use resume::Resume;
 pub use self_play::SelfPlay;
 pub use tournament::Tournament;
+pub use tune::Tune;
 pub use watcher::Progress;
 pub use worker::Worker;

@@ -89,6 +89,11 @@ impl Resume {
             Event::SelfPlay(options) if self.positions.or(self.games).is_some() => {
                 (options.positions, settings.games) = (self.positions, None);
             }
+            Event::Tuning(_) if self.games.is_some_and(|games| Some(games) != settings.games) => {
+                return Err(Error::input(
+                    "a tuning's steps follow from its length, so that cannot change; start a new one, with options=FILE as its start",
+                ));
+            }
             _ if self.positions.is_some() => return Err(Cause::PositionsWithoutSelfPlay.input()),
             _ => {}
         }

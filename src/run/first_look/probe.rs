@@ -33,11 +33,11 @@ pub(super) struct Probe<'a> {
 
 /// Two games from an opening, with the colours swapped.
 pub(super) fn pair(opening: Opening) -> Job {
-    Job { index: 0, opening, seatings: [[0, 1], [1, 0]].into() }
+    Job::new(0, opening, [[0, 1], [1, 0]])
 }
 
 pub(super) fn against_itself(engine: usize, opening: Opening) -> Job {
-    Job { index: 0, opening, seatings: [[engine; 2]].into_iter().collect() }
+    Job::new(0, opening, [[engine; 2]])
 }
 
 pub(super) fn node_limit(nodes: u64) -> EngineLimits {

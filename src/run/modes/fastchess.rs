@@ -33,11 +33,7 @@ fn encounter(rounds: &Rounds, schedule: &Schedule, index: u64) -> Job {
         if (rounds.swap && game % 2 == 1) != rounds.reverse { [second, first] } else { [first, second] }
     };
     let games = index * rounds.games_a_job()..(index + 1) * rounds.games_a_job();
-    Job {
-        index,
-        opening: schedule.starts.opening(index % rounds.rounds),
-        seatings: games.map(seating).collect(),
-    }
+    Job::new(index, schedule.starts.opening(index % rounds.rounds), games.map(seating))
 }
 
 impl Mode for Fastchess {

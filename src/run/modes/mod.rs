@@ -5,6 +5,7 @@ mod gate;
 mod plain_match;
 mod self_play;
 mod tournament;
+mod tuning;
 
 use std::time::Duration;
 
@@ -27,6 +28,7 @@ pub(super) fn for_settings(
             Box::new(tournament::Tournament::new(settings, *gauntlet, anchors, starts)?)
         }
         (Event::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
+        (Event::Tuning(options), _) => Box::new(tuning::Tuning::new(settings, options, starts)?),
         (Event::Rounds(rounds), _) => Box::new(fastchess::Fastchess::new(settings, rounds.clone(), starts)),
     })
 }
@@ -71,6 +73,11 @@ pub(super) trait Mode {
 
     fn snapshot(&self) -> Snapshot {
         self.state().snapshot()
+    }
+
+    /// A warning if it cannot hand out jobs enough for this many games at once.
+    fn idle_warning(&self, _slots: usize) -> Option<Notice> {
+        None
     }
 
     /// Whether a finished job is recorded and absorbed, or thrown away.

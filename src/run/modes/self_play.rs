@@ -167,11 +167,7 @@ impl RandomStarts {
             game.ending().is_none().then_some(())?;
         }
         game.moves().clone_into(&mut opening.moves);
-        self.seen.insert(game.position().key()).then(|| Job {
-            index,
-            opening,
-            seatings: [[0, 0]].into_iter().collect(),
-        })
+        self.seen.insert(game.position().key()).then(|| Job::new(index, opening, [[0, 0]]))
     }
 }
 

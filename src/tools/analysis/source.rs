@@ -154,6 +154,18 @@ impl Source {
         };
         let run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
         let mut source = Self::read_file(games, run)?;
+        if let Some(tuning) = source.run.as_ref().and_then(|run| run.settings.event.tuning()) {
+            let games = tuning.pairs().saturating_mul(2);
+            source.games.retain(|game| game.game > games);
+            if source.games.is_empty() {
+                let cause = "this is a tuning with no verification, so its games compare no two engines";
+                return Err(InputError::new(path.display(), cause, "see its report.html").into());
+            }
+            source.warnings.push(format!(
+                "{}: only the verification is counted, not the {games} games of the tuning",
+                path.display()
+            ));
+        }
         if source.is_self_play() {
             let (data_counts, is_behind) = stored_counts(path)?;
             source.data_counts = Some(data_counts);

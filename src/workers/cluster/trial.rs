@@ -53,11 +53,7 @@ fn play(
     let opening = Opening { number: 0, start: Position::usual_start(setup.variant), moves: Vec::new() };
     let mut workforce = LocalWorkforce::start(setup, threads, Default::default())?;
     for index in 0..threads as u64 {
-        workforce.submit(Job {
-            index,
-            opening: opening.clone(),
-            seatings: [[engine; 2]].into_iter().collect(),
-        });
+        workforce.submit(Job::new(index, opening.clone(), [[engine; 2]]));
     }
     let mut games = Vec::new();
     while games.len() < threads {

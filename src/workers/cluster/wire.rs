@@ -14,7 +14,7 @@ use crate::model::{Job, Setup};
 use crate::referee::GameRecord;
 
 /// Raise it whenever a message or a rule changes.
-pub(super) const PROTOCOL: u32 = 1;
+pub(super) const PROTOCOL: u32 = 2;
 pub(super) const CHUNK_BYTES: u64 = 256 << 10;
 
 /// The part of an offer that every version can read.
@@ -72,12 +72,19 @@ pub(super) struct WireJob {
     fen: String,
     moves: Vec<u16>,
     seatings: Vec<[usize; 2]>,
+    values: Option<[Vec<f64>; 2]>,
 }
 
 impl WireJob {
-    pub(super) fn of(Job { index, opening, seatings }: &Job) -> Self {
+    pub(super) fn of(Job { index, opening, seatings, values }: &Job) -> Self {
         let moves = opening.moves.iter().map(|played| played.to_bits()).collect();
-        Self { index: *index, fen: opening.start.fen(), moves, seatings: seatings.to_vec() }
+        Self {
+            index: *index,
+            fen: opening.start.fen(),
+            moves,
+            seatings: seatings.to_vec(),
+            values: values.as_deref().cloned(),
+        }
     }
 
     /// `None` unless it is a job that can be played under `setup`.
@@ -89,7 +96,14 @@ impl WireJob {
         let seated = self.seatings.iter().flatten().all(|&engine| engine < setup.engines.len());
         let opening = Opening { number: 0, start: *game.start(), moves: game.moves().to_vec() };
         let seatings = self.seatings[..].try_into().ok()?;
-        (seated && game.ending().is_none()).then_some(Job { index: self.index, opening, seatings })
+        let fits = |values: &Vec<f64>| setup.engines.len() == 2 && values.len() == setup.tuned.len();
+        let values = self.values.clone().map(Into::into);
+        (seated && game.ending().is_none() && self.values.iter().flatten().all(fits)).then_some(Job {
+            index: self.index,
+            opening,
+            seatings,
+            values,
+        })
     }
 }
 

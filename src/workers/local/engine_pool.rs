@@ -20,7 +20,7 @@ pub(super) struct EnginePool {
 
 impl EnginePool {
     pub(super) fn new(StartedEngines(players): StartedEngines) -> Self {
-        let alive = players.into_iter().map(|(place, player)| (place, Instance::Uci(Box::new(player))));
+        let alive = players.into_iter().map(|(place, player)| (place, player.into()));
         Self { alive: alive.collect(), has_seated: false, placement: Placement::default() }
     }
 
@@ -29,6 +29,7 @@ impl EnginePool {
         &'a mut self,
         context: WorkerContext<'a>,
         seating: [usize; 2],
+        values: Option<&[Vec<f64>; 2]>,
     ) -> Result<Seated<'a>, Error> {
         let engines = &context.setup.engines;
         let are_used = std::mem::replace(&mut self.has_seated, true);
@@ -40,6 +41,9 @@ impl EnginePool {
                 self.placement.vacate();
 
                 self.alive.push((engine, Instance::build(&engines[engine], context)?));
+            }
+            if let Some(values) = values {
+                self.alive[*place].1.tuned.change_to(&context.setup.tuned, &values[engine]);
             }
         }
         let shares_a_core =

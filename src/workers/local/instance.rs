@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use regex::bytes::RegexSet;
 
+use super::tuned_values::TunedValues;
 use crate::base::{Cause, Error, Seconds, os};
 use crate::engines::plugin::LibraryPlayer;
 use crate::engines::uci::{Connection, Declared, InfoOptions, Launch, Program, UciPlayer};
@@ -14,7 +15,12 @@ use crate::engines::{
 };
 use crate::model::{EngineSpec, Setup, Source};
 
-pub(super) enum Instance {
+pub(super) struct Instance {
+    kind: Kind,
+    pub(super) tuned: TunedValues,
+}
+
+enum Kind {
     Uci(Box<UciPlayer>),
     InProcess { player: Box<dyn Player>, check_lines: Option<LineCheck> },
 }
@@ -66,11 +72,17 @@ impl<'a> WorkerContext<'a> {
     }
 }
 
+impl From<UciPlayer> for Instance {
+    fn from(player: UciPlayer) -> Self {
+        Self { kind: Kind::Uci(Box::new(player)), tuned: TunedValues::default() }
+    }
+}
+
 impl Instance {
     pub(super) fn build(spec: &EngineSpec, context: WorkerContext<'_>) -> Result<Self, Error> {
         if let Some(program) = spec.source.child_program() {
             let launch = context.launch(spec, program);
-            return Ok(Self::Uci(Box::new(context.handshake(&launch, launch.open()?)?)));
+            return context.handshake(&launch, launch.open()?).map(Self::from);
         }
         let (name, check_lines, mut changed) = (&spec.name, context.line_check(), Vec::new());
         let mut player: Box<dyn Player> = match &spec.source {
@@ -99,27 +111,28 @@ impl Instance {
             })
             .map_err(Error::input)?;
         }
-        Ok(Self::InProcess { player, check_lines })
+        Ok(Self { kind: Kind::InProcess { player, check_lines }, tuned: TunedValues::default() })
     }
 
-    /// What an engine in process declares.
     pub(super) fn declared(&self) -> Declared {
-        let mut declared = Declared::default();
-        if let Self::InProcess { player, .. } = self {
-            player
-                .declare_options()
-                .iter()
-                .for_each(|option| declared.add(&option.to_string()["option".len()..]));
+        match &self.kind {
+            Kind::Uci(player) => player.declared().clone(),
+            Kind::InProcess { player, .. } => {
+                let mut declared = Declared::default();
+                for option in player.declare_options() {
+                    declared.add(&option.to_string()["option".len()..]);
+                }
+                declared
+            }
         }
-        declared
     }
 
     pub(super) fn process_id(&self) -> Option<u32> {
-        if let Self::Uci(player) = self { Some(player.process_id()) } else { None }
+        if let Kind::Uci(player) = &self.kind { Some(player.process_id()) } else { None }
     }
 
     pub(super) fn ask_to_quit(&mut self) {
-        if let Self::Uci(player) = self {
+        if let Kind::Uci(player) = &mut self.kind {
             player.ask_to_quit();
         }
     }
@@ -131,27 +144,34 @@ impl Instance {
 
     /// Ends an engine that has forfeited, and returns its last output.
     pub(super) fn kill_for_evidence(self) -> String {
-        if let Self::Uci(player) = self {
-            return player.kill_for_evidence();
+        let commands = self.tuned.commands();
+        if let Kind::Uci(player) = self.kind {
+            return player.kill_for_evidence(&commands);
         }
         self.shut_down();
-        String::new()
+        commands
     }
 }
 
 impl Player for Instance {
     fn new_game(&mut self, start: &GameStart<'_>) -> Result<(), PlayerError> {
-        match self {
-            Self::Uci(player) => player.new_game(start),
-            Self::InProcess { player, .. } => player.new_game(start),
+        match &mut self.kind {
+            Kind::Uci(player) => {
+                self.tuned.send(&mut player.pending_options);
+                player.new_game(start)
+            }
+            Kind::InProcess { player, .. } => {
+                self.tuned.apply(&mut **player)?;
+                player.new_game(start)
+            }
         }
     }
 
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
-        match self {
-            Self::Uci(player) => player.play(turn),
-            Self::InProcess { player, check_lines: None } => Ok(Reply { flaw: None, ..player.play(turn)? }),
-            Self::InProcess { player, check_lines: Some(check) } => {
+        match &mut self.kind {
+            Kind::Uci(player) => player.play(turn),
+            Kind::InProcess { player, check_lines: None } => Ok(Reply { flaw: None, ..player.play(turn)? }),
+            Kind::InProcess { player, check_lines: Some(check) } => {
                 let reply = player.play(turn)?;
                 let played = if let Choice::Move(played) = reply.choice { Some(played) } else { None };
                 let flaw =

@@ -5,6 +5,7 @@ mod instance;
 mod placement;
 mod suspension;
 mod thread_pool;
+mod tuned_values;
 mod vet;
 mod worker;
 
@@ -16,7 +17,7 @@ use crossbeam_channel::{Receiver, unbounded};
 
 pub(super) use thread_pool::ThreadPool;
 pub(crate) use thread_pool::allow_pipes;
-pub(crate) use vet::{StartedEngines, vet};
+pub(crate) use vet::{StartedEngines, numeric_options, vet};
 use worker::Reporter;
 pub(super) use worker::{ActiveRun, Report};
 

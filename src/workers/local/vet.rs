@@ -6,7 +6,7 @@ use std::thread;
 
 use super::instance::{Instance, WorkerContext};
 use crate::base::{Error, Notice};
-use crate::engines::uci::{Connection, Declared, Launch, UciPlayer};
+use crate::engines::uci::{Connection, Declared, Launch, NumericOption, UciPlayer};
 use crate::model::{EngineSpec, Setup, Source};
 
 /// Running engines with their places in the setup, for the first worker to begin with. They die
@@ -57,6 +57,15 @@ pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<EngineCheck, Error> 
         }
     }
     Ok(check)
+}
+
+/// Starts the first engine, to ask what could be tuned.
+pub(crate) fn numeric_options(setup: &Setup) -> Result<Vec<NumericOption>, Error> {
+    let context = WorkerContext { setup, cancelled: &AtomicBool::new(false), slot: 1 };
+    let instance = Instance::build(&setup.engines[0], context)?;
+    let options = instance.declared().numeric_options();
+    instance.shut_down();
+    Ok(options)
 }
 
 /// Each on a thread, so that one engine's wait neither lengthens nor shortens the other's timeout.

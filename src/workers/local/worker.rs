@@ -34,6 +34,7 @@ impl ActiveRun {
     }
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly every report is of the large kind")]
 pub(crate) enum Report {
     Played(Job, Vec<GameRecord>),
     /// An engine did not start.
@@ -149,8 +150,11 @@ impl Worker {
             let first_try = attempt == 0;
             let building = Instant::now();
             self.worker_state.state().building_since = Some(building);
-            let seats = engine_pool
-                .seat(WorkerContext { setup, cancelled: &active_run.cancelled, slot: self.slot }, seating);
+            let seats = engine_pool.seat(
+                WorkerContext { setup, cancelled: &active_run.cancelled, slot: self.slot },
+                seating,
+                job.values.as_deref(),
+            );
             self.worker_state.state().building_since = None;
             if seats.is_err() && first_try && self.was_suspended(building) {
                 continue;

@@ -1,4 +1,4 @@
-//! Self-play and tournaments.
+//! Self-play, tournaments and tuning.
 
 use crate::common::nats::Cluster;
 
@@ -21,4 +21,17 @@ fn self_play_and_a_tournament_are_the_same_as_on_one_machine() {
     let [shared, alone] =
         ["selfplay", "local-selfplay"].map(|name| cluster.scratch.bytes(&format!("{name}/data.vf")));
     assert!(shared == alone);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_tuning_is_the_same_as_on_one_machine() {
+    let cluster = Cluster::start();
+    let _workers = ["a", "b"].map(|name| cluster.worker(name, ""));
+    let line = "tune --only . --nodes 100 --games 600 --seed 1";
+    let local = cluster.scratch.json(&format!("{line} --out local"));
+    let mut command = cluster.program(&format!("runner {line} --cluster {} --out run", cluster.url));
+    let summary = cluster.finish("run", cluster.spawn("run", &mut command));
+    assert_eq!((&summary["tune"], &summary["fingerprint"]), (&local["tune"], &local["fingerprint"]));
+    assert_eq!(cluster.players("run").len(), 2);
 }

@@ -2,24 +2,15 @@
 
 use super::placement::{Tapered, coordinates};
 use crate::chess::{Bitboard, Color, PieceKind, Position, attacks};
-
-const DOUBLED: Tapered = Tapered::new(-8, -18);
-const ISOLATED: Tapered = Tapered::new(-10, -10);
-const SUPPORTED: Tapered = Tapered::new(7, 6);
-const BISHOP_PAIR: Tapered = Tapered::new(25, 45);
-const ROOK_ON_HALF_OPEN_FILE: Tapered = Tapered::new(12, 6);
-/// On top of the half-open file.
-const ROOK_ON_OPEN_FILE: Tapered = Tapered::new(14, 2);
-const SHIELD_PAWN: Tapered = Tapered::new(9, 0);
-const PIECE_ATTACKED_BY_PAWN: Tapered = Tapered::new(35, 25);
+use crate::engines::builtin::constants::Constants;
 
 const FILE_A: u64 = 0x0101_0101_0101_0101;
 
 /// One side's terms, in its own favour.
 #[inline(always)]
-pub(super) fn terms(position: &Position, side: Color) -> Tapered {
+pub(super) fn terms(position: &Position, side: Color, weights: &Constants) -> Tapered {
     let view = View::new(position, side);
-    pawns(position, &view) + pieces(position, &view)
+    pawns(position, &view, weights) + pieces(position, &view, weights)
 }
 
 /// The pawns as seen by one side: the board is flipped for Black, so that forward is always up.
@@ -48,7 +39,7 @@ impl View {
 }
 
 #[inline(always)]
-fn pawns(position: &Position, view: &View) -> Tapered {
+fn pawns(position: &Position, view: &View, weights: &Constants) -> Tapered {
     let View { side, ours, theirs } = *view;
     let behind_ours = fill_down(ours >> 8);
     let our_files = (fill_down(ours) & 0xFF) * FILE_A;
@@ -57,11 +48,12 @@ fn pawns(position: &Position, view: &View) -> Tapered {
     let king = view.see(position.pieces(side, PieceKind::King));
     let before_king = (king | beside(king)) << 8;
 
-    let mut value = DOUBLED * count(ours & behind_ours)
-        + ISOLATED * count(ours & !beside(our_files))
-        + SUPPORTED * count(ours & guarded)
-        + PIECE_ATTACKED_BY_PAWN * count(guarded & their_pieces)
-        + SHIELD_PAWN * (2 * count(ours & before_king) + count(ours & before_king << 8));
+    let mut value = Tapered::new(weights.doubled_mg, weights.doubled_eg) * count(ours & behind_ours)
+        + Tapered::new(weights.isolated_mg, weights.isolated_eg) * count(ours & !beside(our_files))
+        + Tapered::new(weights.supported_mg, weights.supported_eg) * count(ours & guarded)
+        + Tapered::new(weights.pawn_threat_mg, weights.pawn_threat_eg) * count(guarded & their_pieces)
+        + Tapered::new(weights.shield_pawn_mg, weights.shield_pawn_eg)
+            * (2 * count(ours & before_king) + count(ours & before_king << 8));
 
     let stoppable = fill_down((theirs | beside(theirs)) >> 8);
     for pawn in Bitboard::from(ours & !stoppable & !behind_ours) {
@@ -79,7 +71,7 @@ fn pawns(position: &Position, view: &View) -> Tapered {
 }
 
 #[inline(always)]
-fn pieces(position: &Position, view: &View) -> Tapered {
+fn pieces(position: &Position, view: &View, weights: &Constants) -> Tapered {
     let side = view.side;
     let occupied = position.occupied();
     let safe = !(position.by_color(side) | view.on_board(beside(view.theirs) >> 8));
@@ -93,24 +85,46 @@ fn pieces(position: &Position, view: &View) -> Tapered {
     };
 
     for square in position.pieces(side, PieceKind::Knight) {
-        value += activity(attacks::knight(square), Tapered::new(4, 4), 4, 3);
+        value += activity(
+            attacks::knight(square),
+            Tapered::new(weights.knight_mobility_mg, weights.knight_mobility_eg),
+            4,
+            3,
+        );
     }
     let bishops = position.pieces(side, PieceKind::Bishop);
-    value += BISHOP_PAIR * i32::from(bishops.has_several());
+    value += Tapered::new(weights.bishop_pair_mg, weights.bishop_pair_eg) * i32::from(bishops.has_several());
     for square in bishops {
-        value += activity(attacks::bishop(square, occupied), Tapered::new(5, 4), 5, 2);
+        value += activity(
+            attacks::bishop(square, occupied),
+            Tapered::new(weights.bishop_mobility_mg, weights.bishop_mobility_eg),
+            5,
+            2,
+        );
     }
     for square in position.pieces(side, PieceKind::Rook) {
-        value += activity(attacks::rook(square, occupied), Tapered::new(2, 4), 6, 2);
+        value += activity(
+            attacks::rook(square, occupied),
+            Tapered::new(weights.rook_mobility_mg, weights.rook_mobility_eg),
+            6,
+            2,
+        );
         let file = FILE_A << coordinates(square).0;
-        value += ROOK_ON_HALF_OPEN_FILE * i32::from(file & view.ours == 0);
-        value += ROOK_ON_OPEN_FILE * i32::from(file & (view.ours | view.theirs) == 0);
+        value += Tapered::new(weights.rook_half_open_mg, weights.rook_half_open_eg)
+            * i32::from(file & view.ours == 0);
+        value += Tapered::new(weights.rook_open_mg, weights.rook_open_eg)
+            * i32::from(file & (view.ours | view.theirs) == 0);
     }
     for square in position.pieces(side, PieceKind::Queen) {
-        value += activity(attacks::queen(square, occupied), Tapered::new(1, 3), 10, 3);
+        value += activity(
+            attacks::queen(square, occupied),
+            Tapered::new(weights.queen_mobility_mg, weights.queen_mobility_eg),
+            10,
+            3,
+        );
     }
     // Attackers that work together are worth more than their sum.
-    value + Tapered::new((pressure * pressure).min(400), 0)
+    value + Tapered::new((pressure * pressure).min(weights.king_pressure_limit), 0)
 }
 
 #[inline(always)]

@@ -10,6 +10,7 @@ mod quiescence;
 mod tree;
 
 use super::budget::Budget;
+use super::constants::Constants;
 use super::eval;
 use super::eval::Tally;
 use super::ordering::{History, Picker};
@@ -37,6 +38,7 @@ pub(crate) struct Report {
 /// What a player keeps between searches: what it has learned in this game, and working space.
 pub(super) struct Memory {
     pub(super) table: Table,
+    pub(super) constants: Constants,
     history: History,
     /// By ply, the last quiet move that refuted a line.
     killers: [Option<Move>; MAX_PLY],
@@ -48,6 +50,7 @@ impl Memory {
     pub(super) fn new(table: Table) -> Self {
         Self {
             table,
+            constants: Constants::DEFAULT,
             history: History::new(),
             killers: [None; MAX_PLY],
             lines: Lines::new(),
@@ -149,9 +152,9 @@ impl<C: Cpu> Search<'_, C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn evaluate(&self, node: &Node) -> i32 {
         if self.features.positional {
-            eval::full(&node.position, node.tally)
+            eval::full(&node.position, node.tally, &self.memory.constants)
         } else {
-            eval::basic(&node.position, node.tally)
+            eval::basic(&node.position, node.tally, &self.memory.constants)
         }
     }
 

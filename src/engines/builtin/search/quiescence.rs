@@ -44,7 +44,7 @@ impl<C: Cpu> Search<'_, C> {
             }
             let Some(mv) = picker.next(position, &self.memory.history) else { break };
             if self.features.selective && !in_check {
-                let at_most = standing + gain(position, mv) + pruning::CAPTURE_MARGIN;
+                let at_most = standing + gain(position, mv) + self.memory.constants.capture_margin;
                 if at_most <= alpha {
                     // The captures still to come win no more than this one.
                     return best.max(at_most);

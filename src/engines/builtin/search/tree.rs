@@ -88,7 +88,7 @@ impl<C: Cpu> Search<'_, C> {
             // A check is answered at full width, even at the horizon.
             let child_depth = depth - 1 + i32::from(selective && checks && (depth == 1 || is_pv));
             let reduction = if selective && quiet && !in_check && !checks {
-                pruning::late_move_reduction(depth, tried, is_pv)
+                self.memory.constants.late_move_reduction(depth, tried, is_pv)
             } else {
                 0
             };
@@ -121,7 +121,9 @@ impl<C: Cpu> Search<'_, C> {
                 failed_quiet.push(mv);
             }
             if found.value >= -MAX_EVAL
-                && eval.is_some_and(|eval| pruning::are_quiet_moves_futile(eval, alpha, depth, tried))
+                && eval.is_some_and(|eval| {
+                    self.memory.constants.are_quiet_moves_futile(eval, alpha, depth, tried)
+                })
             {
                 picker.skip_quiet();
                 if depth <= 2 {
@@ -153,7 +155,7 @@ impl<C: Cpu> Search<'_, C> {
     /// A value of at least `beta`, if the side to move is so well off that it need not try a move.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn cut_without_moving(&mut self, node: &Node, depth: i32, beta: i32, eval: i32) -> Option<i32> {
-        if pruning::is_far_ahead(eval, beta, depth) {
+        if self.memory.constants.is_far_ahead(eval, beta, depth) {
             return Some(eval);
         }
         let may_pass =
@@ -167,7 +169,12 @@ impl<C: Cpu> Search<'_, C> {
             ply: node.ply + 1,
             since_null: 0,
         };
-        let value = -self.visit(&passed, depth - 1 - pruning::null_move_reduction(depth), -beta, 1 - beta);
+        let value = -self.visit(
+            &passed,
+            depth - 1 - self.memory.constants.null_move_reduction(depth),
+            -beta,
+            1 - beta,
+        );
         // A mate that follows a pass is not one that can be played.
         (value >= beta).then_some(if is_mate(value) { beta } else { value })
     }
@@ -175,7 +182,7 @@ impl<C: Cpu> Search<'_, C> {
     #[inline(always)]
     fn credit_refutation(&mut self, node: &Node, depth: i32, refutation: Move, failed: &[Move]) {
         let side = node.position.side_to_move();
-        let bonus = (32 * depth * depth).min(1500);
+        let bonus = (self.memory.constants.history_bonus * depth * depth).min(1500);
         self.memory.killers[node.ply] = Some(refutation);
         self.memory.history.add(side, refutation, bonus);
         for &mv in failed {

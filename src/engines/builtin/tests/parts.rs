@@ -1,4 +1,5 @@
 use super::*;
+use crate::engines::builtin::constants::Constants;
 use crate::engines::builtin::eval::{self, Tally};
 use crate::engines::builtin::exchange::loses_material;
 use crate::engines::builtin::ordering::{History, Picker};
@@ -41,8 +42,8 @@ fn the_evaluation_treats_both_colours_alike() {
         let mirror = super::position(&format!("{board} {side} - - {} 200", fields[4]));
         for evaluate in [eval::basic, eval::full] {
             assert_eq!(
-                evaluate(&position, Tally::of(&position)),
-                evaluate(&mirror, Tally::of(&mirror)),
+                evaluate(&position, Tally::of(&position), &Constants::DEFAULT),
+                evaluate(&mirror, Tally::of(&mirror), &Constants::DEFAULT),
                 "{fen}"
             );
         }

@@ -12,6 +12,8 @@ use crate::workers::cluster::wire::{Batch, JobResult, Presence, Results, WireJob
 const BATCH_SECONDS: f64 = 0.25;
 const MOST_BATCHES_A_SECOND: f64 = 500.0;
 const MOST_JOBS_A_BATCH: usize = 64;
+/// Keeps a tuning's batches within the smallest payload that a server is likely to allow.
+const MOST_VALUES_A_BATCH: usize = 4096;
 /// A worker names its batches once a second.
 const PRESENCE_LAG: Duration = Duration::from_secs(3);
 
@@ -83,6 +85,9 @@ impl Backlog {
 
     /// The batches to send now: full ones, and with `flush` a short one too.
     pub(super) fn due(&mut self, size: usize, flush: bool, now: Instant) -> Vec<Batch> {
+        let values =
+            self.waiting.front().and_then(|job| job.values.as_ref()).map_or(1, |values| 2 * values[0].len());
+        let size = size.min(MOST_VALUES_A_BATCH / values).max(1);
         while self.waiting.len() >= size || (flush && !self.waiting.is_empty()) {
             let jobs = self.waiting.drain(..size.min(self.waiting.len())).collect();
             self.open_batch(jobs, None);
@@ -205,7 +210,7 @@ mod tests {
         let mut backlog = Backlog::default();
         for index in 0..jobs {
             let opening = Opening { number: 1, start: Position::startpos(), moves: Vec::new() };
-            backlog.add(Job { index, opening, seatings: [[0, 1], [1, 0]].into() });
+            backlog.add(Job::new(index, opening, [[0, 1], [1, 0]]));
             assert_eq!(backlog.due(1, false, now + Duration::from_millis(index)).len(), 1);
         }
         backlog

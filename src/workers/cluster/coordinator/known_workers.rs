@@ -88,6 +88,7 @@ impl KnownWorkers {
         self.told_of_waiting = waiting;
         let status = |known: &KnownWorker| WorkerStatus {
             name: known.name.clone(),
+            slots: known.slots,
             games_a_second: known.games as f64 / (now - known.joined_at).as_secs_f64().max(0.1),
             faults: known.faults,
         };

@@ -1,0 +1,85 @@
+use super::*;
+use crate::base::Rng;
+
+const JSON: &str = "{\n \"A b\": {\"value\": 5, \"min_value\": 0, \"max_value\": 9.5, \"step\": 1.5}\n}";
+
+fn only(text: &str) -> ListedParameter {
+    let [parameter] = &parse_parameters(text).unwrap()[..] else { panic!("{text}") };
+    ListedParameter { line: 0, ..parameter.clone() }
+}
+
+#[test]
+fn each_tools_form_keeps_its_meaning() {
+    let ours = ListedParameter {
+        line: 0,
+        name: "A b".into(),
+        is_integer: None,
+        start: 5.0,
+        min: 0.0,
+        max: 9.5,
+        steps: None,
+    };
+    let steps = |r_end, least_c| Some(Steps { c_end: 1.5, r_end, least_c });
+    assert_eq!(only("A b,5,0,9.5"), ours);
+    assert_eq!(only("A b,5,0,9.5,1.5,0.01"), ListedParameter { steps: steps(0.01, 0.0), ..ours.clone() });
+    assert_eq!(only(JSON), ListedParameter { steps: steps(0.002, 0.5), ..ours.clone() });
+    let open_bench = ListedParameter { is_integer: Some(false), steps: steps(0.01, 0.5), ..ours };
+    assert_eq!(only("A b, float, 5, 0, 9.5, 1.5, 1e-2"), open_bench);
+}
+
+#[test]
+fn a_file_as_people_save_it_is_read_as_a_clean_one() {
+    for text in [
+        "# search\n\nName, Start, Min, Max\n  A b , 5 ,0, 9.5 # margin\n",
+        "\"# a, b\",,,\n,,,\n\"A b\",\"5\", \"0\",9.5,,\n",
+        "parameter;start;min;max\nA b;5;0;9,5",
+        "A b\t5\t0\t9,5",
+        "A b,\t5,\t0,\t9.5",
+    ] {
+        assert_eq!(only(text), only("A b,5,0,9.5"), "{text}");
+    }
+    let options = parse_options("name, value\nA b, 5\n\n# note\nC;0,5\nD, true").unwrap();
+    assert_eq!(
+        options,
+        [("A b", "5"), ("C", "0.5"), ("D", "true")].map(|(name, value)| (name.into(), value.into()))
+    );
+}
+
+#[test]
+fn a_bad_line_is_named() {
+    for (text, line, cause) in [
+        ("a,1,0,2\nb,1,0", 2, "2 numbers"),
+        ("a,1,0,2\n\nA,1,0,2", 3, "given twice"),
+        ("a,one,zero,two", 1, "`one` is not a number"),
+        ("a,3,0,2", 1, "outside the range"),
+        ("a,1,2,0", 1, "not below"),
+        ("a,nan,0,2", 1, "not between"),
+        ("a,1,0,inf", 1, "not between"),
+        ("a,int,1,0,2,0,0.002", 1, "above 0"),
+        (",1,0,2", 1, "name is missing"),
+        ("# nothing", 1, "lists nothing"),
+        (&JSON.replace(", \"step\": 1.5", ""), 2, "missing field `step`"),
+        (&JSON.replace("}\n}", &format!("}},{}", &JSON[1..])), 3, "given twice"),
+        (&"a,1,0,2\n".repeat(5000), 1001, "over 1000"),
+    ] {
+        let problem = parse_parameters(text).unwrap_err();
+        assert!(problem.0 == line && problem.1.contains(cause), "{problem:?}");
+    }
+    assert_eq!(parse_options("a, 1\nb, int, 1, 0, 2").unwrap_err().0, 2);
+}
+
+#[test]
+fn whatever_is_accepted_can_be_tuned() {
+    let pieces =
+        ["a", "é", "1", "-2", "9", "int", ",", ",", ",", ";", "\t", "\n", "\"", " #", "{", "nan", "a,1,0,"];
+    let (mut rng, mut accepted) = (Rng::new(1), 0);
+    for _ in 0..5000 {
+        let text: String =
+            (0..rng.below(6)).map(|_| pieces[rng.below(pieces.len() as u64) as usize]).collect();
+        for ListedParameter { start, min, max, .. } in parse_parameters(&text).unwrap_or_default() {
+            assert!(min <= start && start <= max && min < max, "{text}");
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 10);
+}

@@ -1,0 +1,28 @@
+//! A tuning's `options.txt` and `tune.csv`.
+
+use super::games_csv::as_text;
+use crate::model::{TunedParameter, TuningFigures};
+
+pub(crate) const OPTIONS_FILE: &str = "options.txt";
+pub(crate) const PATH_FILE: &str = "tune.csv";
+
+pub(crate) fn options_text(parameters: &[TunedParameter]) -> String {
+    let line = |TunedParameter { name, setting, .. }: &TunedParameter| {
+        if name.contains([',', '"']) {
+            format!("\"{}\", {setting}\n", name.replace('"', "\"\""))
+        } else {
+            format!("{name}, {setting}\n")
+        }
+    };
+    parameters.iter().map(line).collect()
+}
+
+pub(crate) fn path_text(figures: &TuningFigures) -> String {
+    let (mut writer, mut header) = (csv::Writer::from_writer(Vec::new()), vec!["games".into()]);
+    header.extend(figures.parameters.iter().map(|parameter| as_text(&parameter.name)));
+    let written = writer
+        .serialize(header)
+        .and_then(|()| figures.path.iter().try_for_each(|point| writer.serialize(point)));
+    written.expect("each point has a value for each parameter");
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}

@@ -1,0 +1,122 @@
+//! The parameters that the user asked for, checked against the options that the engine declares.
+
+use crate::base::{Error, InputError, Notice};
+use crate::engines::uci::NumericOption;
+use crate::formats::excerpt;
+use crate::formats::parameters::{LARGEST_NUMBER, ListedParameter, MOST_PARAMETERS};
+use crate::model::{EngineSpec, ParameterChoice, Source};
+use crate::stats::spsa::{Parameter, Steps};
+
+/// Options that say how an engine is run, and not how it plays. A pattern alone never chooses them.
+const NOT_CHOSEN: [&str; 7] =
+    ["hash", "threads", "multipv", "move overhead", "moveoverhead", "uci_elo", "skill level"];
+const SHOWN_NAMES: usize = 30;
+
+pub(super) fn choose(
+    choice: &ParameterChoice,
+    engine: &EngineSpec,
+    declared: &[NumericOption],
+    warnings: &mut Vec<Notice>,
+) -> Result<Vec<Parameter>, Error> {
+    let matches = |name: &str| choice.only.as_ref().is_none_or(|only| only.is_match(name));
+    let mut parameters = Vec::new();
+    if let Some((file, listed)) = &choice.file {
+        for listed in listed.iter().filter(|listed| matches(&listed.name)) {
+            let refused = |(cause, cure): (String, &str)| {
+                InputError::new(file.display(), cause, cure).at_line(listed.line)
+            };
+            let parameter = from_file(listed, engine, declared, warnings).map_err(refused)?;
+            parameters.push(Parameter {
+                steps: parameter.steps.filter(|_| !choice.has_automatic_steps),
+                ..parameter
+            });
+        }
+    } else {
+        parameters
+            .extend(declared.iter().filter(|option| matches(&option.name)).filter_map(from_declaration));
+    }
+    if parameters.is_empty() || parameters.len() > MOST_PARAMETERS {
+        let found = match &choice.file {
+            Some((_, listed)) => {
+                format!("the file has {}", names(listed.iter().map(|listed| listed.name.clone())))
+            }
+            None => format!(
+                "the engine has {}",
+                names(declared.iter().filter_map(from_declaration).map(|one| one.name))
+            ),
+        };
+        let (pattern, count) = (choice.only.as_ref().map_or("", |only| only.as_str()), parameters.len());
+        return Err(Error::input(format!(
+            "`{pattern}` matches {count} parameters, and a tuning takes 1 to {MOST_PARAMETERS}; {found}"
+        )));
+    }
+    // So that a tuning can go on from an earlier one's result.
+    for Parameter { name, start, min, max, .. } in &mut parameters {
+        let Some(text) = engine.option(name) else { continue };
+        *start = text.trim().parse().ok().filter(|value| (*min..=*max).contains(value)).ok_or_else(|| {
+            Error::input(format!(
+                "option `{name}` is set to {text}, outside its range of {min} to {max}; change one of them"
+            ))
+        })?;
+    }
+    Ok(parameters)
+}
+
+fn names(names: impl Iterator<Item = String>) -> String {
+    let names: Vec<String> = names.take(SHOWN_NAMES + 1).collect();
+    match names.len() {
+        0 => "none".into(),
+        1..=SHOWN_NAMES => names.join(", "),
+        _ => names[..SHOWN_NAMES].join(", ") + " and more",
+    }
+}
+
+fn from_declaration(option: &NumericOption) -> Option<Parameter> {
+    let (name, min, max) =
+        (option.name.clone(), option.min?.max(-LARGEST_NUMBER), option.max?.min(LARGEST_NUMBER));
+    let lowercase = name.to_lowercase();
+    let is_chosen = option.is_spin && !NOT_CHOSEN.contains(&&*lowercase) && !lowercase.starts_with("syzygy");
+    let start = option.default.filter(|start| is_chosen && min < max && start.is_finite())?.clamp(min, max);
+    Some(Parameter { name, start, min, max, is_integer: !option.takes_fractions, steps: None })
+}
+
+/// `Err` has the cause and the cure.
+fn from_file(
+    &ListedParameter { ref name, is_integer, start, min, max, steps, .. }: &ListedParameter,
+    engine: &EngineSpec,
+    declared: &[NumericOption],
+    warnings: &mut Vec<Notice>,
+) -> Result<Parameter, (String, &'static str)> {
+    let option = declared.iter().find(|option| option.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let known = names(declared.iter().map(|option| option.name.clone()));
+        let cause = format!("the engine has no spin or string option `{}` (it has {known})", excerpt(name));
+        (cause, "correct the name, or build the engine with its parameters as options")
+    })?;
+    let (name, is_integer) = (option.name.clone(), is_integer.unwrap_or(!option.takes_fractions));
+    let (least, most) = (option.min.unwrap_or(f64::NEG_INFINITY), option.max.unwrap_or(f64::INFINITY));
+    if min < least || max > most {
+        let cause = format!(
+            "the range {min} to {max} goes outside the {least} to {most} that the engine declares for `{name}`"
+        );
+        return Err((cause, "narrow it, or widen the engine's"));
+    }
+    if is_integer && min.ceil() >= max.floor() {
+        return Err((
+            format!("`{name}` takes whole numbers, and {min} to {max} holds fewer than two"),
+            "widen the range",
+        ));
+    }
+    if !is_integer && !option.takes_fractions {
+        // Some programs read a fraction all the same, but a `Player` cannot.
+        if !matches!(engine.source, Source::Uci(_)) {
+            return Err((format!("`{name}` takes only whole numbers"), "write `int` for `float`"));
+        }
+        warnings.push(Notice::FractionForSpin {
+            engine: engine.name.clone(),
+            option: name.clone(),
+            value: "a float".into(),
+        });
+    }
+    let steps = steps.map(|steps| Steps { least_c: if is_integer { steps.least_c } else { 0.0 }, ..steps });
+    Ok(Parameter { name, start, min, max, is_integer, steps })
+}

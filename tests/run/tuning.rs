@@ -1,0 +1,260 @@
+//! `runner tune`.
+
+use std::collections::BTreeSet;
+
+use chess_runner::{Engine, GameStart, OptionValue, Player, PlayerError, PlayerOption, Reply, Tune, Turn};
+use rustix::process::Signal;
+use serde_json::Value;
+
+use crate::common::{Scratch, examples, scripted};
+
+const BUILT_IN: &str =
+    "tune --only 'Futility|KnightMob' --nodes 60 --max-moves 30 --resign movecount=2 score=200 --seed 1";
+
+fn parameters(summary: &Value) -> &[Value] {
+    summary["tune"]["parameters"].as_array().unwrap()
+}
+
+/// For each game of one engine in a protocol log, the values that it had.
+fn values_by_game(log: &str, engine: &str, names: &[&str]) -> Vec<Vec<f64>> {
+    let (mut values, mut games) = (vec![f64::NAN; names.len()], Vec::new());
+    for line in log.lines().filter(|line| line.contains(engine)) {
+        if let Some((name, value)) =
+            line.split_once("setoption name ").and_then(|(_, rest)| rest.split_once(" value "))
+        {
+            values[names.iter().position(|known| *known == name).unwrap()] = value.parse().unwrap();
+        } else if line.ends_with("ucinewgame") && !values[0].is_nan() {
+            games.push(values.clone());
+        }
+    }
+    games
+}
+
+#[test]
+fn given_steps_follow_the_published_arithmetic_with_no_restart() {
+    let scratch = Scratch::new();
+    scratch.write("params.txt", "p1, int, 50, 0, 100, 4, 0.3\nF, float, 0.5, 0.4, 0.7, 0.02, 0.2\n");
+    let engine = scripted("dev", "--parameters 1");
+    let flags = "--games 240 --pairs-per 2 --lag 3 --nodes 1 --concurrency 1 --seed 1 --log log --out run";
+    let summary = scratch.json(&format!("tune {engine} --params params.txt {flags}"));
+    let (log, rows) = (scratch.read("log"), scratch.rows("run"));
+    let [plus, minus] = ["dev-plus", "dev-minus"].map(|side| values_by_game(&log, side, &["P1", "F"]));
+    assert_eq!((plus.len(), log.lines().filter(|line| line.ends_with(" uci")).count()), (240, 3));
+
+    let score = |game: usize| {
+        let for_white = 2.0 * rows[game]["white_score"].parse::<f64>().unwrap() - 1.0;
+        if rows[game]["white"] == "dev-plus" { for_white } else { -for_white }
+    };
+    for (place, (start, min, max, c_end, r_end)) in
+        [(50.0, 0.0, 100.0, 4.0, 0.3), (0.5, 0.4, 0.7, 0.02, 0.2)].into_iter().enumerate()
+    {
+        let mut path: Vec<f64> = vec![start];
+        for iteration in 0..60 {
+            let (k, game) = (iteration as f64 + 1.0, 4 * iteration);
+            let (c, a) =
+                (c_end * (60.0 / k).powf(0.101), r_end * c_end * c_end * (66.0 / (6.0 + k)).powf(0.602));
+            let (sign, lagged) =
+                ((plus[game][place] - minus[game][place]).signum(), path[iteration.saturating_sub(2)]);
+            let rounding = if place == 0 { 1.0 } else { 1e-9 };
+            assert!((plus[game + 3][place] - (lagged + sign * c).clamp(min, max)).abs() < rounding);
+            path.push(
+                (path[iteration] + a / c * sign * (game..game + 4).map(score).sum::<f64>()).clamp(min, max),
+            );
+        }
+        let stored = scratch.read("run/tune.csv");
+        let stored = stored
+            .lines()
+            .skip(1)
+            .map(|line| line.split(',').nth(place + 1).unwrap().parse::<f64>().unwrap());
+        assert_eq!(stored.zip(&path).filter(|(stored, theta)| (stored - *theta).abs() < 1e-9).count(), 61);
+        assert!(
+            path[60] != start
+                && (parameters(&summary)[place]["value"].as_f64().unwrap() - path[60]).abs() < 1e-9
+        );
+    }
+    let [whole, float] = [0, 1].map(|place| parameters(&summary)[place]["value"].as_f64().unwrap());
+    assert_eq!(scratch.read("run/options.txt"), format!("P1, {}\nF, {float}\n", whole.round()));
+}
+
+#[test]
+fn one_seed_gives_one_result_at_any_concurrency_and_after_kills() {
+    let (scratch, line) = (Scratch::new(), format!("{BUILT_IN} --games 2000 --sprt 0,60"));
+    let alone = scratch.run(&format!("{line} --concurrency 1 --out alone --json")).json();
+    assert!(alone["counted_games"].as_u64() > Some(0));
+    let mut run = scratch.spawn(&format!("{line} --concurrency 5 --out run"));
+    for kill in 1..=10 {
+        scratch.await_games("run", 190 * kill);
+        run.signal(Signal::KILL);
+        run.wait();
+        run = scratch.spawn("resume run --json");
+    }
+    for summary in [run.wait().json(), scratch.run("resume run --json").json()] {
+        for field in ["tune", "fingerprint", "sprt", "games", "status"] {
+            assert_eq!(summary[field], alone[field], "{field}");
+        }
+    }
+    assert_eq!(scratch.read("run/tune.csv"), scratch.read("alone/tune.csv"));
+    scratch.run("resume run --games 4000").exits(2).says("start a new one");
+}
+
+#[test]
+fn bad_values_are_tuned_back_and_verified_on_fresh_openings() {
+    let scratch = Scratch::new();
+    let engine =
+        "--engine v3 option.KnightMobilityMg=20 option.BishopMobilityMg=20 option.QueenMobilityMg=20";
+    let flags = "--nodes 60 --max-moves 60 --resign movecount=2 score=700 --seed 1";
+    let summary = scratch.json(&format!(
+        "tune {engine} --only '(Knight|Bishop|Queen)MobilityMg' {flags} --games 2000 --sprt 0,20 --out run"
+    ));
+    assert_eq!(summary["sprt"]["verdict"], "H1");
+    assert!(
+        parameters(&summary).iter().all(|one| one["start"] == 20.0 && one["value"].as_f64() < Some(19.0)),
+        "{summary}"
+    );
+    let rows = scratch.rows("run");
+    let [tuning, test] = [&rows[..2000], &rows[2000..]]
+        .map(|rows| BTreeSet::from_iter(rows.iter().map(|row| &row["opening"])));
+    assert!(tuning.is_disjoint(&test) && summary["counted_games"] == rows.len() - 2000);
+    assert_eq!(scratch.json("analyze run")["sprt"], summary["sprt"]);
+    assert!(scratch.read("run/report.html").contains("passed its test against the start"));
+
+    // The verification is the match that a user would play.
+    let (games, engines) = (rows.len() - 2000, format!("{engine} options=run/options.txt {engine}"));
+    let again = scratch.json(&format!("match {engines} {flags} --start 1001 --games {games}"));
+    assert_eq!(again["pentanomial"], summary["pentanomial"]);
+}
+
+#[test]
+fn a_tuning_that_finds_nothing_says_so() {
+    let scratch = Scratch::new();
+    let line = format!(
+        "tune {} --only . --nodes 1 --games 200 --seed 1 --out run",
+        scripted("dev", "--parameters 3")
+    );
+    scratch.run(&line).exits(0).says("may be weaker than the start").prints("0 of 3 parameters moved");
+    scratch.run("analyze run").exits(2).says("a tuning with no verification");
+}
+
+#[test]
+fn a_crash_gives_no_gradient_and_is_reported_with_its_values() {
+    let scratch = Scratch::new();
+    // Only a crash could move the value, since every other game is cut short.
+    let engine = scripted("dev", "--parameters 2 --fault crash --after 1 --only-above 70");
+    let summary = scratch.json(&format!(
+        "tune {engine} --only ^P --nodes 1 --max-moves 1 --games 40 --max-faults 99 --seed 1 --out run"
+    ));
+    assert!(parameters(&summary).iter().all(|parameter| parameter["value"] == 50.0));
+    let fault = &summary["tune"]["faults"][0];
+    assert_eq!(fault["values"]["P1"], 75.0);
+    assert!(summary["warnings"].to_string().contains("with P1=75 P2="));
+    assert!(scratch.read(&format!("run/faults/game-{}.txt", fault["game"])).contains("name P1 value 75\n"));
+}
+
+#[test]
+fn a_library_is_tuned_alike_in_process_and_in_a_child() {
+    let (scratch, library) = (Scratch::new(), examples().join("libstarter_library.so"));
+    let [inside, apart] = ["off", "on"].map(|isolate| {
+        scratch.json(&format!(
+            "tune --engine '{}' isolate={isolate} --only . --nodes 100 --games 40 --seed 1",
+            library.display()
+        ))
+    });
+    assert_eq!((&inside["tune"], &inside["fingerprint"]), (&apart["tune"], &apart["fingerprint"]));
+    assert!(
+        parameters(&inside).iter().all(|one| one["name"] != "Hash" && one["value"] != one["start"]),
+        "{inside}"
+    );
+}
+
+#[test]
+fn a_time_limit_alone_gives_a_length_that_is_stored() {
+    let scratch = Scratch::new();
+    let first = scratch.json(&format!("{BUILT_IN} --max-time 8s --out run"));
+    let resumed = scratch.json("resume run --max-time 10m");
+    assert_eq!(resumed["games"], first["tune"]["planned_games"]);
+    assert_eq!(scratch.json(&format!("{BUILT_IN} --games {}", resumed["games"]))["tune"], resumed["tune"]);
+}
+
+#[test]
+fn a_lag_that_idles_cores_is_named() {
+    let scratch = Scratch::new();
+    scratch
+        .run(&format!("{BUILT_IN} --games 40 --lag 2 --concurrency 4"))
+        .exits(0)
+        .says("with --lag of 8 or more");
+    assert!(
+        !scratch.run(&format!("{BUILT_IN} --games 40 --concurrency 4")).exits(0).stderr.contains("--lag")
+    );
+}
+
+#[test]
+fn what_cannot_be_tuned_is_refused_before_any_game() {
+    let scratch = Scratch::new();
+    for (line, cause) in [
+        ("Tempi,10,0,20", "the engine has no spin or string option `Tempi`"),
+        ("Tempo,10,0,51", "the range 0 to 51 goes outside the 0 to 50"),
+        ("Tempo,30,0,20", "the start 30 is outside"),
+        ("futilitybase,60,0,90", "`futilitybase` is given twice"),
+        ("Tempo,float,10,0,20,1,0.002", "`Tempo` takes only whole numbers"),
+        ("Tempo,1,0.5,1.5", "`Tempo` takes whole numbers"),
+    ] {
+        scratch.write("params.txt", format!("FutilityBase,60,0,90\n\n{line}\n"));
+        scratch
+            .run("tune --params params.txt --out run")
+            .exits(2)
+            .says(&format!("params.txt, line 3: {cause}"));
+    }
+    scratch.write("one.epd", crate::common::START);
+    for (flags, cause) in [
+        ("", "nothing to tune"),
+        ("--only Hash", "matches 0 parameters"),
+        ("--only '('", "write a pattern"),
+        ("--only . --engine v3 --engine v3", "give --engine once"),
+        ("--only . --pairs-per 0", "1 to 10000 pairs"),
+        ("--only . --spsa-alpha nan", "from 0 to 1"),
+        ("--only . --verify --openings one.epd", "no opening to spare"),
+        ("--only . --engine v3 options=params.txt", "params.txt, line 1: it has 4 cells"),
+    ] {
+        scratch.run(&format!("tune {flags} --out run")).exits(2).says(cause);
+    }
+    assert!(!scratch.path("run").exists());
+}
+
+/// Resigns sooner the further `Best` is from 40, in a range that is far too wide.
+#[derive(Default)]
+struct Picky {
+    value: i64,
+    moves: i64,
+}
+
+impl Player for Picky {
+    fn declare_options(&self) -> Vec<PlayerOption> {
+        vec![PlayerOption::spin("Best", 25, 0..=5000)]
+    }
+
+    fn apply_option(&mut self, _: &str, value: OptionValue<'_>) -> Result<(), PlayerError> {
+        let OptionValue::Spin(value) = value else { unreachable!() };
+        self.value = value;
+        Ok(())
+    }
+
+    fn new_game(&mut self, _: &GameStart<'_>) -> Result<(), PlayerError> {
+        self.moves = 0;
+        Ok(())
+    }
+
+    fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+        let (key, moves) = (turn.position().key(), turn.position().legal_moves());
+        self.moves += 1;
+        let resigns = (key % 4000) < 200 + (self.value - 40).pow(2) as u64 || self.moves > 50;
+        Ok(if resigns { Reply::resign() } else { Reply::new(moves[(key >> 32) as usize % moves.len()]) })
+    }
+}
+
+#[test]
+fn the_builder_finds_a_players_best_value() {
+    let tune = Tune::new(Engine::custom("picky", Picky::default)).only("best").unwrap();
+    let summary = tune.games(10_000).seed(1).run().unwrap();
+    let [(name, value)] = summary.tuned_options()[..] else { panic!("{summary}") };
+    assert!(name == "Best" && (37.0..=43.0).contains(&value), "{summary}");
+}
