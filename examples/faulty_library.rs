@@ -1,5 +1,6 @@
 //! A shared library for testing the runner: instant, with its state in a `static`, and faulty on request.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -7,8 +8,23 @@ use chess_runner::{GameStart, OptionValue, Player, PlayerError, PlayerOption, Re
 
 chess_runner::export_player!("Faulty", Faulty::default, has_globals = true);
 
-const FAULTS: [&str; 10] =
-    ["none", "panic", "error", "segfault", "overflow", "abort", "exit", "hang", "illegal", "resign"];
+const FAULTS: [&str; 15] = [
+    "none",
+    "panic",
+    "error",
+    "segfault",
+    "overflow",
+    "abort",
+    "exit",
+    "hang",
+    "illegal",
+    "resign",
+    "thread_segfault",
+    "thread_exit",
+    "print",
+    "refuse_option",
+    "hang_at_start",
+];
 
 /// The moves made in this game. Instances that shared it would play other games.
 static STATE: AtomicU64 = AtomicU64::new(0);
@@ -28,6 +44,15 @@ fn recurse(depth: u64) -> u64 {
     std::hint::black_box(recurse(std::hint::black_box(depth + 1))) + 1
 }
 
+fn segfault() {
+    // SAFETY: there is none. Nothing is mapped at this address, and the fault is the purpose.
+    unsafe { std::ptr::without_provenance_mut::<u8>(8).write_volatile(0) }
+}
+
+fn hang() {
+    std::thread::sleep(std::time::Duration::from_secs(300));
+}
+
 impl Player for Faulty {
     fn declare_options(&self) -> Vec<PlayerOption> {
         vec![
@@ -39,6 +64,8 @@ impl Player for Faulty {
 
     fn apply_option(&mut self, _: &str, value: OptionValue<'_>) -> Result<(), PlayerError> {
         match value {
+            OptionValue::Combo("refuse_option") => return Err(PlayerError::new("refused as asked")),
+            OptionValue::Combo("hang_at_start") => hang(),
             OptionValue::Combo(fault) => fault.clone_into(&mut self.fault),
             OptionValue::Spin(game) => self.game = game,
             OptionValue::String(path) => self.trigger = Some(path.into()),
@@ -48,6 +75,8 @@ impl Player for Faulty {
     }
 
     fn new_game(&mut self, _: &GameStart<'_>) -> Result<(), PlayerError> {
+        // This leaves a destructor with the thread, which must not outlive the library.
+        std::hint::black_box(std::thread::current());
         self.games += 1;
         STATE.store(0, Ordering::Relaxed);
         Ok(())
@@ -62,12 +91,17 @@ impl Player for Faulty {
             match self.fault.as_str() {
                 "panic" => panic!("as asked"),
                 "error" => return Err(PlayerError::new("failed as asked")),
-                // SAFETY: there is none. Nothing is mapped at this address, and the fault is the purpose.
-                "segfault" => unsafe { std::ptr::without_provenance_mut::<u8>(8).write_volatile(0) },
+                "segfault" => segfault(),
+                "thread_segfault" => _ = std::thread::spawn(segfault).join(),
+                "thread_exit" => _ = std::thread::spawn(|| std::process::exit(0)).join(),
+                "print" => {
+                    print!("no end of line ");
+                    std::io::stdout().flush()?;
+                }
                 "overflow" => _ = recurse(0),
                 "abort" => std::process::abort(),
                 "exit" => std::process::exit(0),
-                "hang" => std::thread::sleep(std::time::Duration::from_secs(300)),
+                "hang" => hang(),
                 "illegal" => return Ok(Reply::uci("a1a1")),
                 "resign" => return Ok(Reply::resign()),
                 _ => {}

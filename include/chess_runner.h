@@ -6,7 +6,11 @@
  * A function that can fail returns NULL, or else a message that stays valid until the instance's next call.
  * What the runner passes is valid only until the function returns.
  *
- * Each instance stays on one thread, but several instances play at once.
+ * An instance gets create, options, any set_option, then new_game and play for each game, and last destroy.
+ * A tuning calls set_option between games too. The first instance may be destroyed without playing.
+ *
+ * Each instance stays on one thread, with 8 MiB of stack, but several instances play at once. Search on that
+ * thread if you can: in a thread of your own, a crash is harder to trace.
  */
 
 #ifndef CHESS_RUNNER_H
@@ -35,7 +39,7 @@ typedef struct {
     const char *start_fen;
     const ChessRunnerMove *moves; /* All that were played from there. */
     uint32_t move_count;
-    uint32_t is_chess960;
+    uint32_t is_chess960; /* UCI_Chess960 is never set as an option. */
 } ChessRunnerGame;
 
 typedef struct {
@@ -59,9 +63,9 @@ typedef struct {
 
 typedef struct {
     ChessRunnerGame game;
-    /* Stop at the first limit that is reached. One that is 0 is not set. */
+    /* Stop at the first limit that is reached. One that is 0 is not set. should_stop does not check them. */
     uint64_t nodes;
-    uint64_t soft_nodes; /* After this many, finish the iteration. */
+    uint64_t soft_nodes; /* After this many, finish the iteration. It may be the only limit. */
     uint64_t move_time_us;
     uint64_t depth;
     ChessRunnerClock clocks[2]; /* White's, then Black's. */

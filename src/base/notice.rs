@@ -37,6 +37,7 @@ pub(crate) enum Notice {
     BadOptionValue { engine: String, option: String, problem: String },
     FractionForSpin { engine: String, option: String, value: String },
     OwnBook { engine: String },
+    LibrarySharesState { engine: String, function: Option<&'static str> },
     LineTooLong { engine: String, kibibytes: usize },
     PlayedFromCopy { engine: String, file: PathBuf },
     NoCopy { engine: String, file: PathBuf, problem: String },
@@ -231,6 +232,14 @@ impl Notice {
             Self::BadOptionValue { engine, option, problem } => {
                 format!("{engine}: {problem}, so {option} is not set")
             }
+            Self::LibrarySharesState { engine, function: Some(function) } => format!(
+                "{engine} calls `{function}`, whose state all engines in this process share, so its games may not \
+                 repeat; keep that state in the engine, or play it in a child process"
+            ),
+            Self::LibrarySharesState { engine, function: None } => format!(
+                "{engine} loads libraries of its own, and in one process every build gets the first build's; link \
+                 them statically, or play it in a child process"
+            ),
             Self::OwnBook { engine } => {
                 format!("{engine} has its own book on; turn it off with {}", name(OWN_BOOK_OFF))
             }

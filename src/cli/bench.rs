@@ -1,11 +1,12 @@
 //! `runner bench`.
 
-pub(super) use super::uci::Args;
+pub(super) use super::uci::ServedEngine as Args;
 use super::{Exit, output};
-use crate::base::Error;
+use crate::base::{Error, os};
 use crate::engines::{Bench, builtin};
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+    let _catcher = os::CrashCatcher::new();
     let bench = match args.library()? {
         Some(mut player) => Bench::of(&mut player, None).map_err(Error::aborted)?,
         None => builtin::bench(args.version),

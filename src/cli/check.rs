@@ -41,7 +41,6 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         program: &program,
         is_library,
         options: &spec.options,
-        has_soft_nodes: false,
         lenient: false,
         variant: Variant::Standard,
         timeout: args.startup_timeout.get(),

@@ -222,7 +222,8 @@ impl Draft {
                 "dir=, file= and stderr= need a library to play in a child process; leave out isolate=off",
             )),
             (true, _) => Ok(Some(true)),
-            (false, isolated) => Ok(isolated),
+            // Only a new process is sure to start afresh.
+            (false, isolated) => Ok(isolated.or(self.restart.then_some(true))),
         }
     }
 

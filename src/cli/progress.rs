@@ -21,7 +21,7 @@ pub(super) struct Progress {
     began: Instant,
     due: Instant,
     games_before: u64,
-    max_time: Option<Duration>,
+    deadline: Option<Instant>,
 }
 
 impl Progress {
@@ -36,7 +36,7 @@ impl Progress {
             bar,
             began,
             games_before,
-            max_time: plan.settings.max_time.map(|limit| limit.get()),
+            deadline: plan.deadline,
         }
     }
 
@@ -46,7 +46,7 @@ impl Progress {
             return;
         }
         let (snapshot, elapsed) = (snapshot(), now - self.began);
-        let left = self.seconds_left(&snapshot, elapsed);
+        let left = self.seconds_left(&snapshot, now);
         let (line, mut workers) = (figures_line(&snapshot, left), worker_lines(snapshot.workers));
         if self.bar.is_hidden() {
             workers.insert(0, line);
@@ -69,7 +69,7 @@ impl Progress {
 
     /// Until the first of these: the games run out, the LLR drifts on to a bound, the goal is
     /// reached, the time runs out.
-    fn seconds_left(&self, snapshot: &Snapshot, elapsed: Duration) -> Option<f64> {
+    fn seconds_left(&self, snapshot: &Snapshot, now: Instant) -> Option<f64> {
         let games = snapshot.games;
         let games_to = |target: f64, reached: f64| games as f64 * (target / reached - 1.0).max(0.0);
         let planned = snapshot.planned_games.map(|planned| planned.saturating_sub(games) as f64);
@@ -81,7 +81,7 @@ impl Progress {
         });
         let to_goal = snapshot.goal.and_then(|goal| Some(games_to(goal.target? as f64, goal.reached as f64)));
         let by_games = [planned, to_bound, to_goal].into_iter().flatten().map(|left| left / self.rate(games));
-        let by_time = self.max_time.map(|limit| limit.saturating_sub(elapsed).as_secs_f64());
+        let by_time = self.deadline.map(|deadline| deadline.saturating_duration_since(now).as_secs_f64());
         by_games.chain(by_time).filter(|seconds| seconds.is_finite()).min_by(f64::total_cmp)
     }
 

@@ -3,13 +3,22 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use crate::base::Error;
+use crate::base::{Error, os};
 use crate::engines::plugin::LibraryPlayer;
 use crate::engines::uci::Program;
 use crate::engines::{Builtin, Version, serve};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
+    #[command(flatten)]
+    engine: ServedEngine,
+    /// Hold a library for a run
+    #[arg(long, hide = true, requires = "lib")]
+    hosted: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ServedEngine {
     /// The built-in engine
     #[arg(default_value_t = Version::NEWEST)]
     pub(super) version: Version,
@@ -18,18 +27,23 @@ pub(super) struct Args {
     lib: Option<PathBuf>,
 }
 
-impl Args {
+impl ServedEngine {
     pub(super) fn library(&self) -> Result<Option<LibraryPlayer>, Error> {
         let Some(path) = &self.lib else { return Ok(None) };
         let file = Program::locate_library(path, None, &[])?.binary;
-        LibraryPlayer::load(&path.file_name().unwrap_or_default().to_string_lossy(), &file, true).map(Some)
+        LibraryPlayer::load(&path.file_name().unwrap_or_default().to_string_lossy(), &file, "", true)
+            .map(Some)
     }
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let served = match args.library()? {
-        Some(mut player) => serve(&player.own_name(), &mut player),
-        None => serve(&format!("runner {}", args.version), &mut Builtin::new(args.version)),
+    // What a library prints must not break into a line of the protocol.
+    let output = Box::new(os::take_stdout().map_err(Error::aborted)?);
+    let version = args.engine.version;
+    let served = match args.engine.library()? {
+        Some(mut player) => serve(&player.own_name(), &mut player, output, args.hosted),
+        None => serve(&format!("runner {version}"), &mut Builtin::new(version), output, false),
     };
-    served.map(|()| Exit::Success).map_err(Error::aborted)
+    // Exit code 2 tells the run that the message is the library's own.
+    served.map(|()| Exit::Success).map_err(if args.hosted { Error::input } else { Error::aborted })
 }

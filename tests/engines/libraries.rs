@@ -113,12 +113,14 @@ fn a_crash_in_process_names_the_engine_and_the_position_and_loses_no_game() {
         ("overflow", "was killed by SIGSEGV"),
         ("abort", "was killed by SIGABRT"),
         ("exit", "called exit"),
+        ("thread_segfault", "was killed by SIGSEGV"),
+        ("thread_exit", "called exit"),
     ];
     side_by_side(&cases, |scratch, (fault, how)| {
         scratch.write("trigger", "");
         let ran =
             scratch.run(&faulty(fault, "option.Trigger=trigger writes=trigger")).exits(4).says("--isolate");
-        let place = ran.stderr.split(&format!("error: dev {how} in ")).nth(1).expect(&ran.stderr);
+        let place = ran.stderr.split(&format!(" dev {how} in ")).nth(1).expect(&ran.stderr);
         assert_eq!(
             place.split(" moves ").nth(1).unwrap().split(')').next().unwrap().split(' ').count(),
             2 + usize::from(place.split(" fen ").nth(1).unwrap().contains(" b ")),
@@ -128,6 +130,39 @@ fn a_crash_in_process_names_the_engine_and_the_position_and_loses_no_game() {
         fs::remove_file(scratch.path("trigger")).unwrap();
         assert_eq!(scratch.json("resume run --isolate")["fingerprint"], sound["fingerprint"]);
     });
+}
+
+#[test]
+fn a_child_tells_what_the_library_said_and_ignores_what_it_prints() {
+    let scratch = Scratch::new();
+    for isolate in ["isolate=on", "isolate=off"] {
+        scratch.run(&faulty("refuse_option", isolate)).exits(2).says("refused as asked");
+        Scratch::new().run(&faulty("error", isolate)).exits(0).says("forfeits by crash: failed as asked");
+    }
+    let [printing, silent] = ["print", "none"].map(|fault| Scratch::new().json(&faulty(fault, "isolate=on")));
+    assert_eq!(printing["fingerprint"], silent["fingerprint"]);
+}
+
+#[test]
+fn a_child_gets_both_node_limits() {
+    let library = example("starter");
+    let [inside, apart] = ["off", "on"].map(|way| {
+        let engines = format!("--engine {library} --engine {library} --each isolate={way}");
+        Scratch::new().json(&format!("match {engines} --soft-nodes 100 --nodes 300 --games 4 --seed 1"))
+    });
+    assert_eq!(inside["fingerprint"], apart["fingerprint"]);
+}
+
+#[test]
+fn a_library_that_hangs_as_it_starts_is_given_up() {
+    let line = faulty("hang_at_start", "") + " --startup-timeout 0.2";
+    Scratch::new().run(&line).exits(4).says("dev did not start: no answer within 0.2 s");
+}
+
+#[test]
+fn a_restart_that_would_not_clear_the_globals_takes_a_child() {
+    assert_eq!(Scratch::new().json(&faulty("segfault", "restart=on"))["games"], 8);
+    Scratch::new().run(&faulty("none", "restart=on isolate=off")).exits(2).says("cannot be unloaded");
 }
 
 #[test]
@@ -228,6 +263,21 @@ fn the_c_engine_plays_at_concurrency_four_what_it_plays_at_one() {
         ["1", "4", "2 --each isolate=on"].map(|rest| scratch.json(&format!("{line} --concurrency {rest}")));
     assert!(alone["fingerprint"] == together["fingerprint"] && alone["fingerprint"] == apart["fingerprint"]);
     assert_eq!((&alone["duplicate_pairs"], &alone["warnings"]), (&0.into(), &Value::Array(Vec::new())));
+}
+
+#[test]
+#[ignore = "needs a C compiler"]
+fn state_that_engines_in_process_would_share_gets_a_warning() {
+    let scratch = Scratch::new();
+    let [include, source] =
+        ["include", "examples/tiny.c"].map(|path| in_repository(path).display().to_string());
+    scratch.write("dice.c", "#include <stdlib.h>\nint dice(void) { return rand(); }\n");
+    for (flags, warning) in [("dice.c", "calls `rand`"), ("-Wl,-rpath,deps", "loads libraries of its own")] {
+        compile(&scratch, "cc", &format!("-shared -fPIC -I '{include}' '{source}' {flags} -o libtiny.so"));
+        let line = "match --engine random --games 2 --engine libtiny.so";
+        scratch.run(line).exits(0).says(warning);
+        assert!(!scratch.run(&format!("{line} isolate=on")).exits(0).stderr.contains(warning));
+    }
 }
 
 #[test]

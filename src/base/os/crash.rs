@@ -4,9 +4,10 @@
 //! happened. Memory may be damaged, so the process ends soon afterwards in any case.
 
 use std::cell::Cell;
+use std::io::IoSlice;
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::Ending;
@@ -19,6 +20,10 @@ const TIME_TO_CLOSE: Duration = Duration::from_secs(10);
 const EXIT_CODE: i32 = 4;
 
 static EARLIER_ACTIONS: OnceLock<[libc::sigaction; SIGNALS.len()]> = OnceLock::new();
+static CATCHERS: AtomicUsize = AtomicUsize::new(0);
+
+/// Set by a thread that is in no call of ours, such as one that a library started.
+pub(crate) static STRAY_CRASH: CrashFlag = CrashFlag(AtomicI32::new(0));
 
 thread_local! {
     static CULPRIT: Cell<Option<NonNull<str>>> = const { Cell::new(None) };
@@ -61,8 +66,24 @@ pub(crate) fn blame<T>(name: &str, call: impl FnOnce() -> T) -> T {
     call()
 }
 
-/// From now on, and for the whole process.
-pub(crate) fn catch_crashes() {
+/// Foreign code is in use for as long as one of these lives.
+pub(crate) struct CrashCatcher(());
+
+impl CrashCatcher {
+    pub(crate) fn new() -> Self {
+        install_handlers();
+        CATCHERS.fetch_add(1, Ordering::AcqRel);
+        Self(())
+    }
+}
+
+impl Drop for CrashCatcher {
+    fn drop(&mut self) {
+        CATCHERS.fetch_sub(1, Ordering::AcqRel);
+    }
+}
+
+fn install_handlers() {
     EARLIER_ACTIONS.get_or_init(|| {
         // SAFETY: all zeros is a valid `sigaction`, and both handlers are safe in a signal.
         unsafe {
@@ -86,9 +107,6 @@ extern "C" fn on_exit() {
 
 extern "C" fn on_signal(signal: libc::c_int) {
     end_if_blamed(signal);
-    say(
-        "error: a thread has crashed, perhaps one that a library engine started; play the library in a child process\n",
-    );
     let earlier =
         SIGNALS.iter().zip(EARLIER_ACTIONS.get().into_iter().flatten()).find(|(known, _)| **known == signal);
     if let Some((_, action)) = earlier {
@@ -99,21 +117,20 @@ extern "C" fn on_signal(signal: libc::c_int) {
 
 /// Neither allocates nor locks.
 fn end_if_blamed(cause: i32) {
-    let Some(name) = CULPRIT.get() else { return };
-    if let Some(flag) = FLAG.get() {
-        // SAFETY: the cell is set only while `watch` borrows the flag, further down this stack.
-        unsafe { flag.as_ref() }.0.store(cause, Ordering::Release);
+    let is_main_thread = rustix::thread::gettid() == rustix::process::getpid();
+    let (name, flag) = match CULPRIT.get() {
+        // SAFETY: the cells are set only while `blame` and `watch` borrow these, further down this stack.
+        Some(name) => unsafe { (name.as_ref(), FLAG.get().map(|flag| flag.as_ref())) },
+        None if is_main_thread || CATCHERS.load(Ordering::Acquire) == 0 => return,
+        None => ("a library's thread", Some(&STRAY_CRASH)),
+    };
+    if let Some(flag) = flag {
+        flag.0.store(cause, Ordering::Release);
         std::thread::sleep(TIME_TO_CLOSE);
     }
-    // SAFETY: the cell is set only while `blame` borrows the name, further down this stack.
-    let name = unsafe { name.as_ref() };
-    ["error: ", name, " has crashed or exited inside this process; play it in a child process\n"]
-        .into_iter()
-        .for_each(say);
+    // In one call, since several threads may crash together.
+    let line = ["error: ", name, " has crashed or exited inside this process; play it in a child process\n"];
+    let _ = rustix::io::writev(rustix::stdio::stderr(), &line.map(|part| IoSlice::new(part.as_bytes())));
     // SAFETY: it has no preconditions, and runs no destructor of the damaged process.
     unsafe { libc::_exit(EXIT_CODE) }
-}
-
-fn say(text: &str) {
-    let _ = rustix::io::write(rustix::stdio::stderr(), text.as_bytes());
 }

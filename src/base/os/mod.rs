@@ -17,19 +17,19 @@ mod machine;
 mod process;
 #[cfg(feature = "full")]
 mod signals;
-mod stdin;
+mod stdio;
 
 #[cfg(feature = "full")]
 pub(crate) use batch_scheduling::BatchScheduling;
 #[cfg(feature = "full")]
-pub(crate) use crash::{CrashFlag, blame, catch_crashes};
+pub(crate) use crash::{CrashCatcher, CrashFlag, STRAY_CRASH, blame};
 #[cfg(feature = "full")]
 pub(crate) use files::{
     cache_folder, config_home, create_private_folder, is_same_file, make_read_and_run_only, real_path, shell,
     symlink,
 };
 #[cfg(feature = "full")]
-pub(crate) use library::{is_library_name, separate_symbols};
+pub(crate) use library::{Linkage, is_library_name, separate_symbols};
 #[cfg(feature = "full")]
 pub(crate) use machine::{available_memory, cores, cpu_features, entropy, host_name, platform};
 #[cfg(feature = "full")]
@@ -38,4 +38,6 @@ pub(crate) use process::{
 };
 #[cfg(feature = "full")]
 pub(crate) use signals::{ContinueWatch, stop_requests};
-pub(crate) use stdin::read_stdin;
+pub(crate) use stdio::read_stdin;
+#[cfg(feature = "full")]
+pub(crate) use stdio::take_stdout;

@@ -4,8 +4,9 @@
 //! lets the author overwrite the file while it plays.
 
 use std::ffi::CStr;
+use std::ops::Deref;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use sha2::{Digest, Sha256};
 
@@ -18,9 +19,59 @@ const LARGEST_FILE_GIB: u64 = 2;
 
 /// By hash. They are never unloaded, since Rust's thread-local values can outlive their library.
 static SHARED: Mutex<Vec<(String, Arc<Library>)>> = Mutex::new(Vec::new());
+/// Private copies that cannot be unloaded and that no instance has, by hash and settings.
+static IDLE: Mutex<Vec<(String, Arc<Library>)>> = Mutex::new(Vec::new());
+
+/// An instance's hold on a library.
+pub(super) struct Lease {
+    library: Arc<Library>,
+    /// Under which the copy may serve another instance. `None` once its globals cannot be trusted.
+    pub(super) key: Option<String>,
+}
+
+impl Lease {
+    /// The copy is the instance's own if the library has globals. One that must be used again only
+    /// goes to an instance with the same `settings`, since the globals still hold them.
+    pub(super) fn open(file: &HashedFile, settings: &str) -> Result<Self, String> {
+        let key = format!("{} {settings}", file.sha256);
+        let shared = lock(&SHARED).iter().find(|(hash, _)| *hash == file.sha256).cloned();
+        let known = shared.or_else(|| lock(&IDLE).extract_if(.., |(idle, _)| *idle == key).next());
+        if let Some((_, library)) = known {
+            return Ok(Self { library, key: Some(key) });
+        }
+        let library =
+            Library::load(file).map_err(|cause| format!("cannot load {}: {cause}", file.path.display()))?;
+        let library = Arc::new(library);
+        if !library.has_globals() {
+            lock(&SHARED).push((file.sha256.clone(), Arc::clone(&library)));
+        }
+        Ok(Self { library, key: Some(key) })
+    }
+}
+
+impl Deref for Lease {
+    type Target = Library;
+
+    fn deref(&self) -> &Library {
+        &self.library
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if self.keeps_globals() {
+            lock(&IDLE).push((self.key.take().unwrap_or_default(), Arc::clone(&self.library)));
+        }
+    }
+}
+
+fn lock<T>(list: &Mutex<T>) -> MutexGuard<'_, T> {
+    list.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub(super) struct Library {
     pub(super) engine: abi::Engine,
+    pub(super) linkage: os::Linkage,
     _loaded: libloading::Library,
 }
 
@@ -30,24 +81,19 @@ unsafe impl Send for Library {}
 unsafe impl Sync for Library {}
 
 impl Library {
-    /// One for an instance to use, which is its own if the library has globals.
-    pub(super) fn open(file: &HashedFile) -> Result<Arc<Self>, String> {
-        let shared = || SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, library)) = shared().iter().find(|(hash, _)| *hash == file.sha256) {
-            return Ok(Arc::clone(library));
-        }
-        let library = Arc::new(
-            Self::load(file).map_err(|cause| format!("cannot load {}: {cause}", file.path.display()))?,
-        );
-        if library.engine.flags & abi::HAS_GLOBALS == 0 {
-            shared().push((file.sha256.clone(), Arc::clone(&library)));
-        }
-        Ok(library)
+    fn has_globals(&self) -> bool {
+        self.engine.flags & abi::HAS_GLOBALS != 0
+    }
+
+    /// Whether a new instance may find the globals as an earlier one left them.
+    pub(super) fn keeps_globals(&self) -> bool {
+        self.has_globals() && self.linkage.outlives_unloading
     }
 
     fn load(file: &HashedFile) -> Result<Self, String> {
         let mut bytes = read(file)?;
         os::separate_symbols(&mut bytes).map_err(|cause| format!("{cause}; build it again"))?;
+        let linkage = os::Linkage::of(&bytes).unwrap_or_default();
         // The cache, since temporary folders often forbid running code.
         let home = FileCache::of_copies().and_then(|cache| cache.new_home()).or_else(|_| tempfile::tempdir());
         let copied = home.and_then(|home| {
@@ -56,8 +102,8 @@ impl Library {
         });
         let (_home, copy) = copied.map_err(|cause| format!("no copy of it can be written: {cause}"))?;
         // SAFETY: the user has asked for this library's code to run in the process.
-        let loaded =
-            unsafe { libloading::Library::new(&copy) }.map_err(|cause| not_a_library(&cause, &copy))?;
+        let loaded = unsafe { libloading::Library::new(&copy) }
+            .map_err(|cause| not_a_library(&cause, &copy, &linkage))?;
         // SAFETY: the header gives the function this type.
         let entry =
             unsafe { loaded.get::<unsafe extern "C" fn() -> *const abi::Engine>(ENTRY) }.map_err(|_| {
@@ -78,7 +124,7 @@ impl Library {
         };
         engine
             .play
-            .map(|_| Self { engine, _loaded: loaded })
+            .map(|_| Self { engine, linkage, _loaded: loaded })
             .ok_or_else(|| "its table has no function play; add it".into())
     }
 
@@ -105,8 +151,13 @@ fn read(file: &HashedFile) -> Result<Vec<u8>, String> {
         .ok_or_else(|| "it has changed since the run began; put the old file back".into())
 }
 
-fn not_a_library(error: &libloading::Error, copy: &Path) -> String {
+fn not_a_library(error: &libloading::Error, copy: &Path, linkage: &os::Linkage) -> String {
     let cause = std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string);
     let cause = cause.replace(&format!("{}: ", copy.display()), "");
-    format!("it is not a shared library that loads here ({cause}); for a program, use cmd=")
+    let cure = if linkage.has_own_libraries {
+        "it is loaded from a copy, so link its own libraries into it statically"
+    } else {
+        "for a program, use cmd="
+    };
+    format!("it is not a shared library that loads here ({cause}); {cure}")
 }

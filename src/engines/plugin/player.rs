@@ -5,11 +5,10 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
-use std::sync::Arc;
 
 use super::abi::{self, Message};
-use super::library::Library;
-use crate::base::{Error, os, printable};
+use super::library::Lease;
+use crate::base::{Error, Notice, os, printable};
 use crate::chess::{Color, Game, Move, Position, Variant};
 use crate::engines::uci::{Declared, HashedFile};
 use crate::engines::{
@@ -26,7 +25,7 @@ pub(crate) struct LibraryPlayer {
     game: GameText,
     reply: Box<abi::Reply>,
     /// Last, so that it outlives the instance.
-    library: Arc<Library>,
+    library: Lease,
 }
 
 /// The last game that was sent, so that a move costs only the moves since.
@@ -73,9 +72,10 @@ fn call(name: &str, function: impl FnOnce() -> Message) -> Result<(), PlayerErro
 }
 
 impl LibraryPlayer {
-    /// Messages call it `name`. Its replies have a line only if it `reads_pv`.
-    pub(crate) fn load(name: &str, file: &HashedFile, reads_pv: bool) -> Result<Self, Error> {
-        let library = os::blame(name, || Library::open(file)).map_err(Error::input)?;
+    /// Messages call it `name`. Its replies have a line only if it `reads_pv`. `settings` tells
+    /// apart the instances that will get different options.
+    pub(crate) fn load(name: &str, file: &HashedFile, settings: &str, reads_pv: bool) -> Result<Self, Error> {
+        let library = os::blame(name, || Lease::open(file, settings)).map_err(Error::input)?;
         let (abi::Engine { create, options, .. }, mut instance) = (library.engine, ptr::null_mut());
         // SAFETY: it gets a place for the pointer.
         let created =
@@ -96,6 +96,18 @@ impl LibraryPlayer {
         Ok(Self { name: name.to_owned(), instance, declared, reads_pv, game, reply, library })
     }
 
+    /// Whether a new instance may find the globals as an earlier one left them.
+    pub(crate) fn keeps_globals(&self) -> bool {
+        self.library.keeps_globals()
+    }
+
+    /// What it would share with the other engines in this process.
+    pub(crate) fn sharing_warning(&self) -> Option<Notice> {
+        let os::Linkage { has_own_libraries, stateful_function: function, .. } = self.library.linkage;
+        (has_own_libraries || function.is_some())
+            .then(|| Notice::LibrarySharesState { engine: self.name.clone(), function })
+    }
+
     /// What the library calls itself.
     pub(crate) fn own_name(&self) -> String {
         printable(&self.library.name().unwrap_or_else(|| self.name.clone()), 200)
@@ -110,6 +122,7 @@ impl Player for LibraryPlayer {
         call(&self.name, || unsafe {
             new_game(self.instance, &raw const game, (start.color() == Color::Black).into())
         })
+        .inspect_err(|_| self.library.key = None)
     }
 
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
@@ -123,7 +136,8 @@ impl Player for LibraryPlayer {
         };
         self.reply.clear();
         // SAFETY: see the top of the file.
-        call(&self.name, || unsafe { play(self.instance, &raw const asked, &raw mut *self.reply) })?;
+        call(&self.name, || unsafe { play(self.instance, &raw const asked, &raw mut *self.reply) })
+            .inspect_err(|_| self.library.key = None)?;
         Ok(self.reply.read(turn.position(), self.reads_pv))
     }
 

@@ -1,7 +1,7 @@
 //! Commands from standard input, and answers held back until the reader could be waiting for them.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::Write;
 use std::ops::Range;
 
 use crate::base::{os, printable};
@@ -16,18 +16,20 @@ pub(super) struct Console {
     discarding: bool,
     ended: bool,
     pub(super) output: Vec<u8>,
+    destination: Box<dyn Write + Send>,
     /// Nobody reads the output any more.
     abandoned: bool,
 }
 
 impl Console {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(destination: Box<dyn Write + Send>) -> Self {
         Self {
             input: vec![0; LONGEST_LINE].into(),
             unread: 0..0,
             discarding: false,
             ended: false,
             output: Vec::new(),
+            destination,
             abandoned: false,
         }
     }
@@ -86,7 +88,7 @@ impl Console {
 
     pub(super) fn flush(&mut self) {
         if !self.output.is_empty() {
-            let mut out = io::stdout().lock();
+            let out = &mut self.destination;
             self.abandoned |= out.write_all(&self.output).and_then(|()| out.flush()).is_err();
             self.output.clear();
         }

@@ -17,7 +17,7 @@ pub(super) struct Go {
 }
 
 impl Go {
-    pub(super) fn parse(text: &str, soft_nodes: bool) -> Self {
+    pub(super) fn parse(text: &str, soft_nodes: bool, is_hosted: bool) -> Self {
         let mut go = Self::default();
         let (mut times, mut increments, mut moves_to_go) = ([None; 2], [None; 2], None);
         let mut words = text.split_ascii_whitespace().peekable();
@@ -30,6 +30,7 @@ impl Go {
                 "ponder" => go.ponder = true,
                 _ if number.is_none() => go.refuse(word),
                 "nodes" if soft_nodes => go.limits.soft_nodes = count,
+                "softnodes" if is_hosted => go.limits.soft_nodes = count,
                 "nodes" => go.limits.nodes = count,
                 "depth" => go.limits.depth = number,
                 "mate" => go.limits.depth = number.map(|moves| moves.saturating_mul(2)),
@@ -46,7 +47,7 @@ impl Go {
             }
         }
         go.limits.clocks = [0, 1].map(|side| {
-            let remaining = times[side].or(times[1 - side])?;
+            let remaining = times[side].or(times[1 - side].filter(|_| !is_hosted))?;
             Some(Clock { remaining, increment: increments[side].unwrap_or_default(), moves_to_go })
         });
         if go.limits == Limits::default() && !go.infinite {

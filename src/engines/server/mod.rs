@@ -6,6 +6,8 @@ mod go;
 mod info;
 mod listener;
 
+use std::io::{self, Write};
+
 use crate::base::printable;
 use crate::chess::Variant;
 use crate::engines::{
@@ -35,7 +37,7 @@ pub fn serve_uci(name: &str, mut player: impl Player) {
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let served = match first_word(&arguments.join(" ")) {
         ("bench", depth) => bench(&mut player, depth).map(|bench| println!("{bench}")),
-        _ => serve(name, &mut player),
+        _ => serve(name, &mut player, Box::new(io::stdout()), false),
     };
     if let Err(error) = served {
         eprintln!("{name}: {error}");
@@ -52,6 +54,7 @@ struct Server<'a> {
     player: &'a mut dyn Player,
     board: Board,
     soft_nodes: bool,
+    is_hosted: bool,
     /// The player hears of a new game with its first search, since only then are the start and its side known.
     is_new_game: bool,
     console: Console,
@@ -60,14 +63,23 @@ struct Server<'a> {
 }
 
 /// Obeys commands until `quit`, the end of the input, or the player's failure.
-pub(crate) fn serve(name: &str, player: &mut dyn Player) -> Result<(), PlayerError> {
+///
+/// A player that `is_hosted` for a run must get just what it would get in process: the limits as they
+/// are sent, and no search once it has refused an option.
+pub(crate) fn serve(
+    name: &str,
+    player: &mut dyn Player,
+    output: Box<dyn Write + Send>,
+    is_hosted: bool,
+) -> Result<(), PlayerError> {
     let mut server = Server {
         name,
         player,
         board: Board::new(Variant::Standard),
         soft_nodes: false,
+        is_hosted,
         is_new_game: true,
-        console: Console::new(),
+        console: Console::new(output),
         deferred: Deferred::default(),
         failure: None,
     };
@@ -101,9 +113,10 @@ impl Server<'_> {
             "uci" => self.introduce(),
             "isready" => self.console.say("readyok"),
             "ucinewgame" => self.is_new_game = true,
+            "setoption" if self.is_hosted => self.failure = self.set_option(rest).err().map(PlayerError::new),
             "setoption" => self.set_option(rest)?,
             "position" => self.board.set(rest)?,
-            "go" => self.failure = self.search(&Go::parse(rest, self.soft_nodes)).err(),
+            "go" => self.failure = self.search(&Go::parse(rest, self.soft_nodes, self.is_hosted)).err(),
             "bench" => {
                 self.is_new_game = true;
                 self.failure = bench(self.player, rest).map(|bench| self.console.say(bench)).err();
@@ -124,7 +137,7 @@ impl Server<'_> {
     fn introduce(&mut self) {
         self.console.say(format_args!("id name {0}\nid author the authors of {0}", self.name));
         let mut options = self.player.declare_options();
-        for name in [SOFT_NODES, CHESS960] {
+        for name in [SOFT_NODES, CHESS960].into_iter().filter(|&name| name != SOFT_NODES || !self.is_hosted) {
             options.retain(|option| !option.name.eq_ignore_ascii_case(name));
             options.push(PlayerOption::check(name, false));
         }
@@ -154,7 +167,7 @@ impl Server<'_> {
         };
         if name.eq_ignore_ascii_case(CHESS960) {
             self.board.set_variant(if switch()? { Variant::Chess960 } else { Variant::Standard });
-        } else if name.eq_ignore_ascii_case(SOFT_NODES) {
+        } else if name.eq_ignore_ascii_case(SOFT_NODES) && !self.is_hosted {
             self.soft_nodes = switch()?;
         } else {
             set_option(self.player, self.name, &name, value)?;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::connection::{Connection, LONGEST_LINE, NoAnswer, Until};
-use super::handshake::{Handshake, Launch, await_word};
+use super::handshake::{Handshake, Launch, await_word, host_message};
 use super::info::{Info, Words};
 use super::options::Declared;
 use super::request::Request;
@@ -52,7 +52,7 @@ impl UciPlayer {
             declared,
             info_options,
             new_game_timeout,
-            request: Request::default(),
+            request: Request::new(launch.is_library),
             last_answer: String::new(),
             echoed: false,
             fresh: true,
@@ -111,9 +111,24 @@ impl UciPlayer {
         self.busy = true;
         let deadline = self.connection.send(commands) + self.new_game_timeout;
         await_word(&mut self.connection, b"readyok", Until { deadline, cancelled: start.cancelled })
-            .map_err(|no_answer| failure(no_answer, if_late))?;
+            .map_err(|no_answer| self.failure(no_answer, if_late))?;
         self.busy = false;
         Ok(())
+    }
+
+    fn failure(&mut self, no_answer: NoAnswer, if_late: &str) -> PlayerError {
+        match no_answer {
+            NoAnswer::Deadline => PlayerError { failure: Failure::Stall, message: if_late.to_owned() },
+            NoAnswer::Cancelled => PlayerError::new("the run was stopped"),
+            NoAnswer::Ended(how) => {
+                let said =
+                    self.is_library.then(|| host_message(&no_answer, &self.connection.kill().1)).flatten();
+                said.map_or_else(
+                    || PlayerError { failure: Failure::Exit(how), message: how.to_string() },
+                    PlayerError::new,
+                )
+            }
+        }
     }
 
     /// Tells the engine to exit, without waiting, so that two can take their time at once.
@@ -209,16 +224,8 @@ impl Player for UciPlayer {
                 }
                 Err(PlayerError { failure: Failure::Late { ignored_stop }, message: String::new() })
             }
-            Err(no_answer) => Err(failure(no_answer, "")),
+            Err(no_answer) => Err(self.failure(no_answer, "")),
         }
-    }
-}
-
-fn failure(no_answer: NoAnswer, if_late: &str) -> PlayerError {
-    match no_answer {
-        NoAnswer::Deadline => PlayerError { failure: Failure::Stall, message: if_late.to_owned() },
-        NoAnswer::Cancelled => PlayerError::new("the run was stopped"),
-        NoAnswer::Ended(how) => PlayerError { failure: Failure::Exit(how), message: how.to_string() },
     }
 }
 

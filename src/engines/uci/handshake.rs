@@ -28,8 +28,6 @@ pub(crate) struct Launch<'a> {
     /// The program is a shared library, which a child process serves.
     pub(crate) is_library: bool,
     pub(crate) options: &'a [(String, String)],
-    /// A library's node limit is soft. A program has the option among its own.
-    pub(crate) has_soft_nodes: bool,
     /// An option that the engine would not take is left out, not refused.
     pub(crate) lenient: bool,
     pub(crate) variant: Variant,
@@ -118,9 +116,6 @@ impl Launch<'_> {
                 return Err(Cause::OptionContradictsVariant { engine }.input());
             }
         }
-        if self.is_library && self.has_soft_nodes {
-            commands += &declared.command(SOFT_NODES, "true").map_err(refused)?;
-        }
         if chess960 {
             commands += &declared
                 .command(CHESS960, "true")
@@ -132,12 +127,8 @@ impl Launch<'_> {
     fn failed(&self, connection: &mut Connection, awaited: &'static str, no_answer: NoAnswer) -> Error {
         let (engine, mut last_output) = (self.name.to_owned(), String::new());
         let (lines, stderr) = connection.kill();
-        // The child has refused the library, in the words that we would use.
-        if self.is_library && matches!(no_answer, NoAnswer::Ended(Ending::Code(2))) {
-            return Error::input(printable(
-                stderr.lines().last().unwrap_or_default().trim_start_matches("error: "),
-                1000,
-            ));
+        if let Some(message) = self.is_library.then(|| host_message(&no_answer, &stderr)).flatten() {
+            return Error::input(message);
         }
         for (title, text) in [("The last protocol lines", lines), ("Its standard error", stderr)] {
             let lines: Vec<&str> = text.lines().collect();
@@ -164,6 +155,12 @@ impl Launch<'_> {
         };
         Error::aborted(format!("{engine} did not start: {cause}{last_output}"))
     }
+}
+
+/// Why the child that serves a library has given up, in the words that we would use in process.
+pub(super) fn host_message(no_answer: &NoAnswer, stderr: &str) -> Option<String> {
+    let message = stderr.lines().rev().find_map(|line| line.strip_prefix("error: "))?;
+    matches!(no_answer, NoAnswer::Ended(Ending::Code(2))).then(|| printable(message, 1000))
 }
 
 fn read_declarations(connection: &mut Connection, until: Until<'_>) -> Result<Declared, NoAnswer> {

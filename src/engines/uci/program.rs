@@ -222,7 +222,7 @@ impl Program {
     pub(super) fn command(&self, is_library: bool) -> Command {
         let mut command =
             if is_library { host_command("uci", &self.binary.path) } else { Command::new(&self.binary.path) };
-        command.args(&self.args).current_dir(&self.dir);
+        command.args(is_library.then_some("--hosted")).args(&self.args).current_dir(&self.dir);
         command
     }
 

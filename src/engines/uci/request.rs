@@ -13,9 +13,15 @@ pub(crate) struct Request {
     /// Where the `position` line ends, and how many moves it has.
     position_end: usize,
     moves: usize,
+    /// The reader is `runner uci --hosted`, which passes on exactly the limits that it gets.
+    is_hosted: bool,
 }
 
 impl Request {
+    pub(super) fn new(is_hosted: bool) -> Self {
+        Self { is_hosted, ..Self::default() }
+    }
+
     pub(crate) fn begin(&mut self, start: &Position) {
         self.text.clear();
         if start.variant() == Variant::Standard && *start == Position::startpos() {
@@ -49,18 +55,22 @@ impl Request {
     fn add_limits(&mut self, limits: &Limits, side: Color) {
         // Many engines take a time of 0 for no limit.
         let millis = |time: Duration| (time.as_millis() as u64).max(1);
-        self.add("nodes", limits.nodes().or(limits.soft_nodes()));
+        self.add("nodes", limits.nodes().or(limits.soft_nodes().filter(|_| !self.is_hosted)));
+        self.add("softnodes", limits.soft_nodes().filter(|_| self.is_hosted));
         self.add("depth", limits.depth().map(u64::from));
         self.add("movetime", limits.move_time().map(millis));
-        let Some(own) = limits.clock(side) else { return };
-        let [white, black] = Color::ALL.map(|color| limits.clock(color).unwrap_or(own));
-        self.add("wtime", Some(millis(white.remaining())));
-        self.add("btime", Some(millis(black.remaining())));
-        if !(white.increment() + black.increment()).is_zero() {
-            self.add("winc", Some(white.increment().as_millis() as u64));
-            self.add("binc", Some(black.increment().as_millis() as u64));
+        let own = limits.clock(side);
+        if own.is_none() && !self.is_hosted {
+            return;
         }
-        self.add("movestogo", own.moves_to_go().map(u64::from));
+        let [white, black] = Color::ALL.map(|color| limits.clock(color).or(own.filter(|_| !self.is_hosted)));
+        self.add("wtime", white.map(|clock| millis(clock.remaining())));
+        self.add("btime", black.map(|clock| millis(clock.remaining())));
+        if [white, black].iter().flatten().any(|clock| !clock.increment().is_zero()) {
+            self.add("winc", white.map(|clock| clock.increment().as_millis() as u64));
+            self.add("binc", black.map(|clock| clock.increment().as_millis() as u64));
+        }
+        self.add("movestogo", own.and_then(|clock| clock.moves_to_go()).map(u64::from));
     }
 
     fn add(&mut self, name: &str, value: Option<u64>) {

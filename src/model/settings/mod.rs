@@ -155,7 +155,7 @@ impl Settings {
             if any_program && !limits.limits_search() && limits.tc.is_none() {
                 limits.tc = DEFAULT_CLOCK.parse().ok();
             }
-            if source.child_program().is_some() && limits.soft_nodes.is_some() && limits.nodes.is_some() {
+            if matches!(source, Source::Uci(_)) && limits.soft_nodes.is_some() && limits.nodes.is_some() {
                 return Err(Error::input("UCI has one node limit; give either nodes or softnodes"));
             }
             match source {

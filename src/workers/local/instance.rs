@@ -22,7 +22,7 @@ pub(super) struct Instance {
 
 enum Kind {
     Uci(Box<UciPlayer>),
-    InProcess { player: Box<dyn Player>, check_lines: Option<LineCheck> },
+    InProcess { player: Box<dyn Player>, check_lines: Option<LineCheck>, _catcher: Option<os::CrashCatcher> },
 }
 
 /// Who an instance is built for.
@@ -42,7 +42,6 @@ impl<'a> WorkerContext<'a> {
             program,
             is_library: spec.source.is_library(),
             options: &spec.options,
-            has_soft_nodes: spec.limits.soft_nodes.is_some(),
             lenient: setup.handling.skips_bad_options,
             variant: setup.variant,
             timeout: setup.startup_timeout.get(),
@@ -85,12 +84,20 @@ impl Instance {
             return context.handshake(&launch, launch.open()?).map(Self::from);
         }
         let (name, check_lines, mut changed) = (&spec.name, context.line_check(), Vec::new());
+        let _catcher = spec.source.is_library().then(os::CrashCatcher::new);
         let mut player: Box<dyn Player> = match &spec.source {
             Source::Uci(program) | Source::Library { program, .. } => {
                 changed = program.changed_files(name, &spec.options, &context.setup.notices)?;
-                os::catch_crashes();
                 let reads_pv = check_lines.is_some() || context.setup.rules.record_pv;
-                Box::new(LibraryPlayer::load(name, &program.binary, reads_pv)?)
+                let settings = format!("{:?} {:?}", spec.options, context.setup.tuned);
+                let player = LibraryPlayer::load(name, &program.binary, &settings, reads_pv)?;
+                if spec.restart && player.keeps_globals() {
+                    return Err(Error::input(format!(
+                        "{name} cannot be unloaded, so a restart would not clear its globals; play it in a child process"
+                    )));
+                }
+                player.sharing_warning().into_iter().for_each(|warning| context.setup.notices.push(warning));
+                Box::new(player)
             }
             Source::Builtin { version, .. } => Box::new(Builtin::new(*version)),
             Source::Custom { factory: Some(factory), .. } => catch_unwind(AssertUnwindSafe(|| (factory.0)()))
@@ -111,7 +118,7 @@ impl Instance {
             })
             .map_err(Error::input)?;
         }
-        Ok(Self { kind: Kind::InProcess { player, check_lines }, tuned: TunedValues::default() })
+        Ok(Self { kind: Kind::InProcess { player, check_lines, _catcher }, tuned: TunedValues::default() })
     }
 
     pub(super) fn declared(&self) -> Declared {
@@ -170,8 +177,10 @@ impl Player for Instance {
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
         match &mut self.kind {
             Kind::Uci(player) => player.play(turn),
-            Kind::InProcess { player, check_lines: None } => Ok(Reply { flaw: None, ..player.play(turn)? }),
-            Kind::InProcess { player, check_lines: Some(check) } => {
+            Kind::InProcess { player, check_lines: None, .. } => {
+                Ok(Reply { flaw: None, ..player.play(turn)? })
+            }
+            Kind::InProcess { player, check_lines: Some(check), .. } => {
                 let reply = player.play(turn)?;
                 let played = if let Choice::Move(played) = reply.choice { Some(played) } else { None };
                 let flaw =

@@ -19,7 +19,7 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 /// Pipes and logs for two engines, and those that starting one holds for a moment.
 const FILES_PER_WORKER: u64 = 20;
 /// The size of a main thread's stack, which is what a plugged-in engine was written for.
-const STACK_BYTES: usize = 8 << 20;
+pub(super) const STACK_BYTES: usize = 8 << 20;
 /// Time for workers to notice the end and for their engines to quit or be killed.
 const CLOSING_TIME: Duration = STOP_GRACE.saturating_add(Duration::from_secs(1));
 
@@ -125,6 +125,7 @@ impl Watchdog {
     fn watch(mut self, closed: &Receiver<()>) {
         while closed.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             let awake_since = self.suspensions.awake_since();
+            self.report_stray_crash();
             for place in 0..self.threads.len() {
                 self.report_crash(place);
                 self.replace_if_stuck(place, awake_since);
@@ -141,26 +142,32 @@ impl Watchdog {
         let WorkerThread { worker_state, alive } = &mut self.threads[place];
         let Some(how) = worker_state.crash.take() else { return };
         *alive = bounded(0).1;
-        let Some(Task { active_run, report, job, games }) = worker_state.state().task.take() else { return };
-        let (engine, position) = match worker_state.scoresheet.waiting_for(&job.opening) {
-            Some((side, game)) => {
-                (active_run.setup.engines[job.seatings[games.len()][side.index()]].name.clone(), Some(game))
-            }
-            None => ("a library".into(), None),
+        let Some(task) = worker_state.state().task.take() else { return };
+        let (engine, place) = library_search(worker_state, &task)
+            .unwrap_or_else(|| ("a library".into(), "between games".into()));
+        (task.report)(Report::Failed(Cause::LibraryCrashed { engine, how, place }.aborted()));
+    }
+
+    /// Nothing tells whose thread it was, so each library that is searching is named.
+    fn report_stray_crash(&self) {
+        let busy = self.threads.iter().map(|thread| &*thread.worker_state);
+        let reporter = |worker: &WorkerState| Some(Arc::clone(&worker.state().task.as_ref()?.report));
+        let Some(report) = busy.clone().find_map(reporter) else { return };
+        let Some(how) = os::STRAY_CRASH.take() else { return };
+        // Sound searches end meanwhile, and the one that waits for the crashed thread does not.
+        let searches = || -> Vec<_> {
+            busy.clone().filter_map(|worker| library_search(worker, worker.state().task.as_ref()?)).collect()
         };
-        let place = position.map_or_else(
-            || "between games".into(),
-            |game| {
-                let moves: Vec<String> =
-                    game.moves().iter().map(|&played| game.start().uci(played)).collect();
-                format!(
-                    "in {} (position fen {} moves {})",
-                    game.position().fen(),
-                    game.start().fen(),
-                    moves.join(" ")
-                )
-            },
-        );
+        let earlier = searches();
+        thread::sleep(WATCH_INTERVAL);
+        let (mut engines, mut places): (Vec<_>, Vec<_>) =
+            searches().into_iter().filter(|search| earlier.contains(search)).unzip();
+        engines.sort();
+        engines.dedup();
+        if engines.is_empty() {
+            (engines, places) = (vec!["a library".into()], vec!["outside a search".into()]);
+        }
+        let (engine, place) = (format!("a thread of {}", engines.join(" or ")), places.join(" or "));
         report(Report::Failed(Cause::LibraryCrashed { engine, how, place }.aborted()));
     }
 
@@ -194,6 +201,17 @@ impl Watchdog {
             Err(error) => report(Report::Failed(error)),
         }
     }
+}
+
+/// The name of the library that the worker is waiting for in process, and where it is searching.
+fn library_search(worker: &WorkerState, task: &Task) -> Option<(String, String)> {
+    let (side, game) = worker.scoresheet.waiting_for(&task.job.opening)?;
+    let engine = &task.active_run.setup.engines[task.job.seatings.get(task.games.len())?[side.index()]];
+    let moves: Vec<String> = game.moves().iter().map(|&played| game.start().uci(played)).collect();
+    let (position, start) = (game.position().fen(), game.start().fen());
+    let place = format!("in {position} (position fen {start} moves {})", moves.join(" "));
+    (engine.source.is_library() && engine.source.child_program().is_none())
+        .then(|| (engine.name.clone(), place))
 }
 
 /// A game may need to end two engines and start two, each within its own limit.

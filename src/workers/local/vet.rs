@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
+use std::time::Duration;
 
 use super::instance::{Instance, WorkerContext};
-use crate::base::{Error, Notice};
+use super::thread_pool::STACK_BYTES;
+use crate::base::{Cause, Error, Notice};
+use crate::engines::STOP_GRACE;
 use crate::engines::uci::{Connection, Declared, Launch, NumericOption, UciPlayer};
 use crate::model::{EngineSpec, Setup, Source};
 
@@ -41,13 +44,10 @@ pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<EngineCheck, Error> 
             } else if !(matches!(spec.source, Source::Custom { factory: Some(_), .. })
                 && spec.options.is_empty())
             {
-                let instance = Instance::build(spec, context)?;
-                check.defaults.extend(
-                    spec.source
-                        .is_library()
-                        .then(|| (place, EngineSpec::declared_needs(&instance.declared()))),
-                );
-                instance.shut_down();
+                let declared = declarations(setup, place)?;
+                check
+                    .defaults
+                    .extend(spec.source.is_library().then(|| (place, EngineSpec::declared_needs(&declared))));
             }
         }
         for (place, player) in places.into_iter().zip(handshake_together(context, loading)?) {
@@ -61,11 +61,28 @@ pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<EngineCheck, Error> 
 
 /// Starts the first engine, to ask what could be tuned.
 pub(crate) fn numeric_options(setup: &Setup) -> Result<Vec<NumericOption>, Error> {
-    let context = WorkerContext { setup, cancelled: &AtomicBool::new(false), slot: 1 };
-    let instance = Instance::build(&setup.engines[0], context)?;
-    let options = instance.declared().numeric_options();
-    instance.shut_down();
-    Ok(options)
+    Ok(declarations(setup, 0)?.numeric_options())
+}
+
+/// Starts an engine and ends it, on a thread that is left behind if the engine hangs in process.
+fn declarations(setup: &Setup, place: usize) -> Result<Declared, Error> {
+    let (spec, timeout) = (&setup.engines[place], setup.startup_timeout.get());
+    let (setup, (sender, answer)) = (setup.clone(), crossbeam_channel::bounded(1));
+    let ask = move || {
+        let context = WorkerContext { setup: &setup, cancelled: &AtomicBool::new(false), slot: 1 };
+        let _ = sender.send(Instance::build(&setup.engines[place], context).map(|instance| {
+            let declared = instance.declared();
+            instance.shut_down();
+            declared
+        }));
+    };
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(ask).map_err(Error::no_thread)?;
+    // A program has a timeout of its own, with a better message.
+    let limit = if spec.source.child_program().is_some() { Duration::MAX } else { timeout + STOP_GRACE };
+    answer.recv_timeout(limit).unwrap_or_else(|_| {
+        let (engine, seconds) = (spec.name.clone(), timeout.as_secs_f64());
+        Err(Cause::SlowStart { engine, awaited: "answer", seconds, last_output: String::new() }.aborted())
+    })
 }
 
 /// Each on a thread, so that one engine's wait neither lengthens nor shortens the other's timeout.

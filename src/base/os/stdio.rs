@@ -1,4 +1,4 @@
-//! Standard input without a buffer, so that it can be looked at without waiting.
+//! The standard streams, as a UCI program needs them.
 
 use std::io;
 
@@ -6,7 +6,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{read, retry_on_intr};
 use rustix::stdio::stdin;
 
-/// Reads what has come, 0 bytes at the end. `None` if nothing has, unless told to `wait`.
+/// Reads what has come, with no buffer, 0 bytes at the end. `None` if nothing has, unless told to `wait`.
 pub(crate) fn read_stdin(buffer: &mut [u8], wait: bool) -> io::Result<Option<usize>> {
     let at_once = Timespec { tv_sec: 0, tv_nsec: 0 };
     let ready = |timeout| retry_on_intr(|| poll(&mut [PollFd::new(&stdin(), PollFlags::IN)], timeout));
@@ -21,4 +21,12 @@ pub(crate) fn read_stdin(buffer: &mut [u8], wait: bool) -> io::Result<Option<usi
             size => return Ok(Some(size?)),
         };
     }
+}
+
+/// Returns the standard output, and sends whatever else is printed from now on to the standard error.
+#[cfg(feature = "full")]
+pub(crate) fn take_stdout() -> io::Result<std::fs::File> {
+    let output = rustix::stdio::stdout().try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(rustix::stdio::stderr())?;
+    Ok(output.into())
 }
