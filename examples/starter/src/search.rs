@@ -21,6 +21,8 @@ fn is_mate(value: i32) -> bool {
 pub struct Search {
     pub table: Table,
     pub tries_null_move: bool,
+    /// How far above `beta` the evaluation must be for that.
+    pub null_move_margin: i32,
     earlier: Repetitions,
     /// By ply, the last quiet move that refuted a line.
     killers: [Option<Move>; MAX_PLY as usize],
@@ -30,7 +32,14 @@ pub struct Search {
 
 impl Search {
     pub fn new(table: Table) -> Self {
-        Self { table, tries_null_move: true, earlier: Repetitions::new(), killers: [None; _], best: None }
+        Self {
+            table,
+            tries_null_move: true,
+            null_move_margin: 0,
+            earlier: Repetitions::new(),
+            killers: [None; _],
+            best: None,
+        }
     }
 
     pub fn forget(&mut self) {
@@ -148,8 +157,11 @@ impl Search {
     ) -> Option<bool> {
         let has_pieces =
             (position.by_color(position.side_to_move()) & !position.by_kind(PieceKind::Pawn)).count() > 1;
-        let is_worth_trying =
-            self.tries_null_move && depth >= 3 && has_pieces && !is_mate(beta) && evaluate(position) >= beta;
+        let is_worth_trying = self.tries_null_move
+            && depth >= 3
+            && has_pieces
+            && !is_mate(beta)
+            && evaluate(position) >= beta + self.null_move_margin;
         match position.after_null_move().filter(|_| is_worth_trying) {
             Some(passed) => {
                 Some(-self.alpha_beta(budget, &passed, depth - 3, ply + 1, -beta, 1 - beta)? >= beta)
