@@ -22,11 +22,12 @@ fn main() -> ExitCode {
     let targets = [
         ("two workers' share of the local rate, %", share_of_local_rate(), 90.0),
         ("games taken in a second", intake(), 5000.0),
+        ("three workers' rate with a fourth frozen, %", rate_with_one_frozen(), 80.0),
         ("workers served", crowd(), CROWD as f64),
     ];
     println!();
     for (what, figure, least) in targets {
-        println!("{what:<42}{figure:>8.0}  {} {least}", if figure >= least { "meets" } else { "MISSES" });
+        println!("{what:<46}{figure:>8.0}  {} {least}", if figure >= least { "meets" } else { "MISSES" });
     }
     ExitCode::from(u8::from(targets.iter().any(|(_, figure, least)| figure < least)))
 }
@@ -50,6 +51,25 @@ fn share_of_local_rate() -> f64 {
     }
     println!("Two threads: {local:.1} games a second. Two one-thread workers: {remote:.1}.");
     100.0 * remote / local
+}
+
+/// Over the lease that follows the freeze, as a share of their rate without it. The games are the shortest there are.
+fn rate_with_one_frozen() -> f64 {
+    let cluster = Cluster::start();
+    let workers = ["a", "b", "c", "d"].map(|name| cluster.worker(name, ""));
+    let _run =
+        cluster.play("run", "--engine random --engine random option.Seed=1 --variant dfrc --games 100000000");
+    let games_in = |seconds| {
+        let bytes = || std::fs::metadata(cluster.scratch.path("run/games.csv")).unwrap().len() as f64;
+        let before = bytes();
+        std::thread::sleep(Duration::from_secs(seconds));
+        bytes() - before
+    };
+    cluster.scratch.await_games("run", 10_000);
+    workers[0].signal(rustix::process::Signal::STOP);
+    let frozen = games_in(10);
+    games_in(2);
+    100.0 * frozen / games_in(10)
 }
 
 /// Records real games, and then answers a long run on the same book with their bytes. The

@@ -3,6 +3,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
 use std::process::{Command, Stdio, exit};
 use std::sync::mpsc;
 use std::time::Instant;
@@ -35,6 +36,12 @@ struct Flags {
     /// Search a random share of the nodes
     #[arg(long)]
     unrepeatable: bool,
+    /// Exit in one of this many searches, at random
+    #[arg(long)]
+    crash_one_in: Option<u64>,
+    /// Report the nodes a second that this file holds at the time
+    #[arg(long)]
+    speed_file: Option<PathBuf>,
     /// The engine and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<String>,
@@ -70,11 +77,16 @@ fn main() -> io::Result<()> {
         .spawn()?;
     let (mut input, output) = (engine.stdin.take().expect("piped"), engine.stdout.take().expect("piped"));
     let ((began, beginnings), slowness) = (mpsc::channel::<Instant>(), flags.slowness);
+    let speed_file = flags.speed_file.clone();
     std::thread::spawn(move || {
         for line in BufReader::new(output).lines().map_while(Result::ok) {
             if line.starts_with("bestmove") {
                 let took = beginnings.recv().map(|began| began.elapsed()).unwrap_or_default();
                 std::thread::sleep(took.mul_f64(slowness - 1.0));
+                let speed = speed_file
+                    .as_ref()
+                    .and_then(|file| std::fs::read_to_string(file).ok()?.parse::<f64>().ok());
+                speed.into_iter().for_each(|speed| println!("info nodes {:.0}", speed * took.as_secs_f64()));
             }
             println!("{line}");
         }
@@ -85,6 +97,11 @@ fn main() -> io::Result<()> {
         match line.split(' ').collect::<Vec<_>>()[..] {
             ["ucinewgame"] => games += 1,
             ["position", ..] => position.clone_from(&line),
+            ["go", ..]
+                if flags.crash_one_in.is_some_and(|odds| RandomState::new().hash_one(0) % odds == 0) =>
+            {
+                exit(3)
+            }
             ["go", ref limits @ ..] => {
                 let limit = |[name, value]: &[&str; 2]| {
                     flags.limit(name, value.parse().unwrap_or(0), games, &position)

@@ -1,7 +1,5 @@
 //! What a run has to tell its user about the cluster and its workers.
 
-use std::path::PathBuf;
-
 const CHECK_IT: &str = "check that machine, and compare with `runner analyze --by worker`";
 
 /// Each is worded once, since none names a setting that differs between front ends.
@@ -25,10 +23,8 @@ pub(crate) enum ClusterNotice {
     // Warnings.
     #[error("the base engine reports no nodes, so clocks cannot be scaled to each worker's speed")]
     ClocksNotScaled,
-    #[error("cannot rebuild the queue on the cluster's server: {0}")]
+    #[error("cannot rebuild the queue on the cluster's server, so the games go on without it: {0}")]
     QueueNotRebuilt(String),
-    #[error("cannot send {0} to the cluster: {1}")]
-    UploadFailed(PathBuf, String),
     #[error("worker {0} cannot play this run: {1}")]
     WorkerRefused(String, String),
     #[error("dropped a malformed result from the cluster")]
@@ -38,10 +34,15 @@ pub(crate) enum ClusterNotice {
     #[error("dropped a result from worker {0} that does not fit its job: {1}")]
     InvalidResult(String, String),
     #[error(
-        "an engine failed in job {2} on worker {0} but not on {1}, whose games count: either that machine is \
-         faulty, or the engine fails at random"
+        "an engine failed in job {2} on worker {0} but not on {1}: either the engine fails at random, or that \
+         machine is faulty"
     )]
     FaultNotRepeated(String, String, u64),
+    #[error(
+        "engines fail on worker {0} that do not elsewhere, so other workers' games count in place of those (see \
+         faults/uncounted-* in the run's folder); check that machine"
+    )]
+    MachineAtFault(String),
     #[error(
         "job {2} gave different games on {0} and on {1}: either a machine is faulty, or an engine does not \
          repeat itself (`runner check` tells)"

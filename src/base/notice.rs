@@ -71,7 +71,7 @@ pub(crate) enum Notice {
 
     // Builds.
     SameRevisions,
-    WrongBench { role: &'static str, commit: String, claimed: u64, counted: Result<u64, String> },
+    WrongBench { role: String, commit: String, claimed: u64, counted: Result<u64, String> },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -90,7 +90,9 @@ fn prepare(args: &Args, session: &Session, began: Instant) -> Result<Option<(Run
 /// Puts the two engines into the settings. `None` if a build was interrupted.
 fn sides(args: &Args, run: &mut NewRun, session: &Session) -> Result<Option<Sides>, Error> {
     let flags = &args.play.engines;
-    match args.revisions.pair(flags)? {
+    let revisions = args.revisions.pair(flags)?;
+    args.play.check_build_on_workers(revisions.as_ref())?;
+    match revisions {
         Some(revisions) => {
             Ok(revisions.build(&args.play, run, session.stop_flag())?.map(|built| Sides {
                 // From what they hold, so that neither a retry nor an empty commit draws new openings.
@@ -117,6 +119,7 @@ fn reproducing_command(mut given: impl Iterator<Item = String>, pinned: &[(&str,
     while let Some(word) = given.next() {
         match word.split_once('=') {
             Some((flag, _)) if is_dropped(flag) => {}
+            None if word == "--build-on-workers" => {}
             None if is_dropped(&word) => drop(given.next()),
             _ => words.push(word),
         }

@@ -33,6 +33,9 @@ pub(super) struct PlayFlags {
     /// Scale each worker's clocks to a machine on which the base engine searches N nodes a second [default: this machine]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "Cluster")]
     reference_nps: Option<u64>,
+    /// Send each revision's source, for every worker to build for its own machine
+    #[arg(long, requires = "cluster", help_heading = "Cluster")]
+    pub(super) build_on_workers: bool,
     /// Never keep a game on one core; for engines that use several threads without the option Threads
     #[arg(long, help_heading = "Run")]
     no_pin: bool,
@@ -254,6 +257,7 @@ impl OutputFlags {
 impl PlayFlags {
     /// Builds the revisions if there are any, and plays the run.
     pub(super) fn play(&self, mut run: NewRun, revisions: Option<Revisions<'_>>) -> Result<Exit, Error> {
+        self.check_build_on_workers(revisions.as_ref())?;
         // With nothing to build, Ctrl-C keeps its default effect until the engines have started.
         let (mut session, mut built) = (None, None);
         if let Some(revisions) = revisions {
@@ -268,6 +272,15 @@ impl PlayFlags {
         let run =
             run.create(preparation)?.with_warnings(built.as_ref().map_or(&[], |built| &built.warnings))?;
         session.map_or_else(|| Session::new(self.output.json), Ok)?.play(run)
+    }
+
+    pub(super) fn check_build_on_workers(&self, revisions: Option<&Revisions<'_>>) -> Result<(), Error> {
+        if self.build_on_workers && revisions.is_none() {
+            return Err(Error::input(
+                "--build-on-workers needs a revision to build; give --base or --candidate",
+            ));
+        }
+        Ok(())
     }
 
     pub(super) fn new_run(&self, engines: Vec<EngineSpec>) -> Result<NewRun, Error> {

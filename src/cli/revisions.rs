@@ -6,7 +6,8 @@ use super::output;
 use super::play_flags::PlayFlags;
 use super::revision_flags::CandidateFlags;
 use crate::base::{Error, Notice, os};
-use crate::engines::builds::{Build, Builder, Given, Recipe, Repository, Revision, check_benches};
+use crate::engines::builds::{Build, Builder, Given, Origin, Recipe, Repository, Revision, check_benches};
+use crate::model::{Signature, WorkerBuild};
 use crate::run::{NewRun, Run};
 
 const ROLES: [&str; 2] = ["candidate", "base"];
@@ -25,12 +26,14 @@ pub(super) struct Built {
     pub(super) trees: Vec<String>,
     pub(super) warnings: Vec<Notice>,
     builds: Vec<Build>,
+    /// One for each build, if the workers are to build too.
+    for_workers: Vec<WorkerBuild>,
 }
 
 impl Built {
     /// The flags that name exactly these commits again.
     pub(super) fn pinned(&self) -> Vec<(&'static str, String)> {
-        let pin = |(flag, build): (_, &Build)| Some((flag, build.revision.commit()?.to_owned()));
+        let pin = |(flag, build): (_, &Build)| Some((flag, build.commit.clone()?));
         ["--candidate", "--base"].into_iter().zip(&self.builds).filter_map(pin).collect()
     }
 }
@@ -47,17 +50,24 @@ impl Revisions<'_> {
         run: &mut NewRun,
         stop: &AtomicBool,
     ) -> Result<Option<Built>, Error> {
-        let built = self.check(play, run.clone()).and_then(|()| self.build_each(stop));
+        let built = self.check(play, run.clone()).and_then(|()| self.build_each(play.build_on_workers, stop));
         // Ctrl-C also ends git or cargo, whose failure is then no error.
         if stop.load(Ordering::Relaxed) {
             return Ok(None);
         }
         let Some(built) = built? else { return Ok(None) };
         for (place, build) in built.builds.iter().enumerate() {
-            run.settings
-                .setup
-                .engines
-                .insert(place, play.engines.built(build.role, &build.binary, &build.tree)?);
+            let mut engine = play.engines.built(&build.role, &build.binary, &build.tree)?;
+            if let (Some(recipe), Some(program)) = (built.for_workers.get(place), engine.source.program()) {
+                let outside = |_| {
+                    Error::input(
+                        "--build-on-workers needs dir= to lie inside the tree; give it from the root",
+                    )
+                };
+                let dir = program.dir.strip_prefix(&build.tree).map_err(outside)?.to_owned();
+                engine.build = Some(WorkerBuild { dir, ..recipe.clone() });
+            }
+            run.settings.setup.engines.insert(place, engine);
         }
         Ok(Some(built))
     }
@@ -72,7 +82,7 @@ impl Revisions<'_> {
         Run::check_files(&run.completed_settings()?)
     }
 
-    fn build_each(&self, stop: &AtomicBool) -> Result<Option<Built>, Error> {
+    fn build_each(&self, is_for_workers: bool, stop: &AtomicBool) -> Result<Option<Built>, Error> {
         let CandidateFlags { build, bin, cache, .. } = self.flags;
         let cache = cache.clone().unwrap_or_else(|| os::cache_folder().join("builds"));
         let cache = &std::path::absolute(cache).map_err(|cause| Error::input(format!("--cache: {cause}")))?;
@@ -81,16 +91,28 @@ impl Revisions<'_> {
         let given = Given { command: build.clone(), binary: bin.clone() };
         let recipes = Recipe::for_each(repository, &revisions, &given, &output::note)?;
 
-        let mut builds = Vec::new();
+        let (mut builds, mut for_workers) = (Vec::new(), Vec::new());
         for ((role, revision), recipe) in ROLES.into_iter().zip(&revisions).zip(&recipes) {
-            let builder = Builder { repository, recipe, cache, stop };
-            let Some(build) = builder.build(role, revision, &output::note)? else { return Ok(None) };
+            let builder = Builder { origin: Origin::Git(repository, revision), recipe, cache, stop };
+            let Some(build) = builder.build(role, &output::note)? else { return Ok(None) };
+            if is_for_workers {
+                output::note(format_args!(
+                    "Packing the {role}'s source for the workers, and running its bench"
+                ));
+                for_workers.push(WorkerBuild {
+                    archive: builder.archive(&build)?,
+                    command: recipe.command.clone(),
+                    binary: build.binary.strip_prefix(&build.tree).unwrap_or(&build.binary).to_owned(),
+                    dir: Default::default(),
+                    signature: build.repeatable_bench(stop).map(Signature::Bench),
+                });
+            }
             builds.push(build);
         }
         let mut warnings = check_benches(repository, &builds, stop, &output::note)?;
         let are_alike = revisions[0].commit().is_some() && trees.get(1) == trees.first();
         warnings.extend(are_alike.then_some(Notice::SameRevisions));
-        Ok(Some(Built { trees, warnings, builds }))
+        Ok(Some(Built { trees, warnings, builds, for_workers }))
     }
 
     /// The revisions, and the tree of each.

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use super::Row;
 use crate::base::Forfeit;
 use crate::formats::Opening;
-use crate::referee::GameRecord;
+use crate::referee::{GameRecord, Termination};
 
 /// The unit of work: the games that one worker plays from one opening.
 #[derive(Clone, Debug)]
@@ -19,11 +19,13 @@ pub(crate) struct Job {
     pub(crate) seatings: ArrayVec<[usize; 2], 2>,
     /// In a tuning, each engine's values for the options that [`Setup::tuned`](super::Setup::tuned) names.
     pub(crate) values: Option<Arc<[Vec<f64>; 2]>>,
+    /// What a cluster's worker multiplies the clocks by.
+    pub(crate) clock_scale: Option<f64>,
 }
 
 impl Job {
     pub(crate) fn new(index: u64, opening: Opening, seatings: impl IntoIterator<Item = [usize; 2]>) -> Self {
-        Self { index, opening, seatings: seatings.into_iter().collect(), values: None }
+        Self { index, opening, seatings: seatings.into_iter().collect(), values: None, clock_scale: None }
     }
 }
 
@@ -33,8 +35,28 @@ pub(crate) struct Played {
     pub(crate) job: Job,
     pub(crate) games: Vec<GameRecord>,
     pub(crate) worker: Arc<str>,
-    /// What that worker multiplied the clocks by.
-    pub(crate) clock_scale: Option<f64>,
+}
+
+impl Played {
+    /// The engine at fault in each crash, stall and illegal move.
+    pub(crate) fn failed_engines(&self) -> impl Iterator<Item = usize> {
+        self.job.seatings.iter().zip(&self.games).filter_map(|(seating, game)| {
+            let fault = game.outcome.fault.as_ref()?;
+            (game.outcome.termination != Termination::TimeForfeit || fault.unresponsive)
+                .then_some(seating[fault.side.index()])
+        })
+    }
+
+    /// With their numbers in the run, from `first`.
+    pub(crate) fn rows(&self, first: u64) -> ArrayVec<Row, 2> {
+        let Self { job, games, worker } = self;
+        let pair = (games.len() == 2).then_some(job.index + 1);
+        let row = |((number, &seating), game)| Row {
+            clock_scale: job.clock_scale.map(|scale| scale as f32),
+            ..Row::new((number, pair), seating, &job.opening, game, worker)
+        };
+        (first..).zip(&job.seatings).zip(games).map(row).collect()
+    }
 }
 
 /// One game with everything that the records say about it.

@@ -13,7 +13,7 @@ const POSITION_FIELD: &str = "Position: ";
 /// An engine that forfeits every game of a long run must not fill the disk.
 const MOST_FILES: usize = 10_000;
 
-pub(super) struct FaultFiles {
+pub(crate) struct FaultFiles {
     folder: PathBuf,
     written: usize,
 }
@@ -37,14 +37,27 @@ impl FaultFiles {
     }
 
     pub(super) fn write(&mut self, entry: Entry<'_>, fault: &Fault, names: &[String]) -> Result<(), Error> {
+        self.store(&path_of(&self.folder, entry.row.game), || describe(entry, fault, names))
+    }
+
+    /// For a cluster's game in whose place another worker's counts.
+    pub(crate) fn write_uncounted(&mut self, entry: Entry<'_>, names: &[String]) -> Result<(), Error> {
+        let Some(fault) = &entry.game.outcome.fault else { return Ok(()) };
+        let mut paths =
+            (1..).map(|copy| self.folder.join(format!("uncounted-{}-{copy}.txt", entry.row.game)));
+        let path = paths.find(|path| !path.exists()).unwrap_or_default();
+        self.store(&path, || {
+            format!("Not counted. On worker {}, {}", entry.row.worker, describe(entry, fault, names))
+        })
+    }
+
+    fn store(&mut self, path: &Path, text: impl FnOnce() -> String) -> Result<(), Error> {
         if self.written >= MOST_FILES {
             return Ok(());
         }
         self.written += 1;
-        let path = path_of(&self.folder, entry.row.game);
-        let written =
-            fs::create_dir_all(&self.folder).and_then(|()| fs::write(&path, describe(entry, fault, names)));
-        written.map_err(|cause| Error::cannot_write(&path, cause))
+        let written = fs::create_dir_all(&self.folder).and_then(|()| fs::write(path, text()));
+        written.map_err(|cause| Error::cannot_write(path, cause))
     }
 }
 

@@ -60,7 +60,7 @@ pub(crate) struct RunFolder {
     csv: Journal,
     pgn: Option<Journal>,
     data: Option<Journal>,
-    faults: FaultFiles,
+    pub(crate) faults: FaultFiles,
     written_at: Instant,
     unsynced_since: Option<Instant>,
 }

@@ -5,14 +5,15 @@ use std::path::Path;
 use crate::base::{Error, Notice, os};
 use crate::engines::builds;
 use crate::engines::uci::FileCache;
-use crate::model::{Settings, Setup};
+use crate::model::{EngineSpec, Settings, Setup};
 use crate::output::is_run_file;
 
 /// Returns a warning for each file that could not be copied.
 pub(super) fn keep_copies(setup: &Setup) -> Vec<Notice> {
     let mut warnings = Vec::new();
-    for (engine, program) in setup.programs() {
-        for file in program.all_files() {
+    for EngineSpec { name: engine, source, build, .. } in &setup.engines {
+        let files = source.program().into_iter().flat_map(|program| program.all_files());
+        for file in files.chain(build.iter().map(|build| &build.archive)) {
             if let Err(cause) = FileCache::of_copies().and_then(|copies| copies.keep(file)) {
                 let (engine, file, problem) = (engine.to_owned(), file.path.clone(), cause.to_string());
                 warnings.push(Notice::NoCopy { engine, file, problem });

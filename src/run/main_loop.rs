@@ -55,6 +55,7 @@ pub(super) fn play(
                     recorder.warn_and_store(&Notice::Cluster(notice))?
                 }
                 ClusterUpdate::Notice(notice) => recorder.tell(RunEvent::Notice(&Notice::Cluster(notice))),
+                ClusterUpdate::SetAside(played) => recorder.set_aside(&played, setup)?,
                 ClusterUpdate::Workers(workers) => recorder.set_workers(workers),
             }
         }

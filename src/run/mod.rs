@@ -128,7 +128,8 @@ impl Run {
     }
 
     fn join_cluster(&mut self, previous_id: Option<u64>) -> Result<(), Error> {
-        let join = |cluster| ClusterWorkforce::join(&self.settings.setup, cluster, previous_id);
+        let is_strict = self.settings.gate.is_some();
+        let join = |cluster| ClusterWorkforce::join(&self.settings.setup, cluster, previous_id, is_strict);
         self.cluster = self.settings.cluster.as_ref().map(join).transpose()?;
         Ok(())
     }

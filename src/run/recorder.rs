@@ -4,12 +4,11 @@ use arrayvec::ArrayVec;
 
 use super::engine_warnings::EngineWarnings;
 use super::modes::{Mode, Moment};
+use super::worker_comparison::WorkerComparison;
 use super::{Observer, RunEvent};
 use crate::base::{Error, FrontEnd, Notice};
-use crate::model::{Entry, Played, Row, Setup, Snapshot, Summary, WorkerStatus};
+use crate::model::{Entry, Played, Setup, Snapshot, Summary, WorkerStatus};
 use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, report};
-
-const FIRST_WORKER_COMPARISON: u64 = 512;
 
 pub(super) struct Recorder<'a> {
     pub(super) mode: Box<dyn Mode>,
@@ -65,16 +64,7 @@ impl<'a> Recorder<'a> {
         if !self.mode.keeps(played) {
             return Ok(());
         }
-        let Played { job, games, worker, clock_scale } = played;
-        let (pair, clock_scale) =
-            ((games.len() == 2).then_some(job.index + 1), clock_scale.map(|scale| scale as f32));
-        let numbers = self.mode.state().tally.games + 1..;
-        let rows: ArrayVec<Row, 2> = (numbers.zip(&job.seatings).zip(games))
-            .map(|((number, &seating), game)| Row {
-                clock_scale,
-                ..Row::new((number, pair), seating, &job.opening, game, worker)
-            })
-            .collect();
+        let (Played { job, games, .. }, rows) = (played, played.rows(self.mode.state().tally.games + 1));
         let entries: ArrayVec<Entry<'_>, 2> =
             rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
 
@@ -92,10 +82,21 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    /// Early enough to act on, and too seldom to raise false alarms. The summary compares them last.
+    /// Keeps the evidence of faults in games that do not count.
+    pub(super) fn set_aside(&mut self, played: &Played, setup: &Setup) -> Result<(), Error> {
+        let Some(folder) = &mut self.folder else { return Ok(()) };
+        let rows = played.rows(played.job.index * played.games.len() as u64 + 1);
+        let mut entries = rows.iter().zip(&played.games).map(|(row, game)| Entry {
+            row,
+            opening: &played.job.opening,
+            game,
+        });
+        entries.try_for_each(|entry| folder.faults.write_uncounted(entry, &setup.names()))
+    }
+
     fn compare_workers(&mut self) {
         let state = self.mode.state();
-        if state.jobs >= FIRST_WORKER_COMPARISON && state.jobs.is_power_of_two() {
+        if WorkerComparison::is_due(state.jobs) {
             for warning in state.workers.warnings() {
                 self.tell(RunEvent::Notice(&Notice::Cluster(warning)));
             }

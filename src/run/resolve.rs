@@ -58,7 +58,7 @@ impl Resolved {
         first_look::settle(&mut settings, &starts, concurrency.min(os::cores()), preparation)?;
         let Settings { setup, cluster, .. } = &mut settings;
         if let Some(cluster) = cluster {
-            cluster::resolve(setup, cluster)?;
+            cluster::resolve(setup, cluster, &[0, 1, 2].map(|round| starts.opening(round)))?;
         } else {
             setup.has_programs().then(|| workers::allow_pipes(concurrency)).transpose()?;
             warnings.extend(too_few_cores(setup, concurrency));

@@ -48,7 +48,7 @@ pub use counts::Counts;
 pub(crate) use forecast::Forecast;
 pub(crate) use imbalance::is_significantly_more;
 pub use model::{Model, ParseModelError};
-pub(crate) use outlier::{excess, homogeneity};
+pub(crate) use outlier::{Difference, excess, homogeneity};
 pub(crate) use population::Population;
 pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
 pub(crate) use repeats::Repeats;

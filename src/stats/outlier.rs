@@ -9,8 +9,22 @@ const LEAST_EXPECTED: f64 = 5.0;
 pub(crate) struct Difference {
     /// It still ranks groups whose chances are all too small for a float.
     pub(crate) statistic: f64,
+    degrees_of_freedom: f64,
+}
+
+impl Difference {
+    /// Of independent tables together.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            statistic: self.statistic + other.statistic,
+            degrees_of_freedom: self.degrees_of_freedom + other.degrees_of_freedom,
+        }
+    }
+
     /// That of one at least this large.
-    pub(crate) chance: f64,
+    pub(crate) fn chance(self) -> f64 {
+        ChiSquared::new(self.degrees_of_freedom).map_or(1.0, |distribution| distribution.sf(self.statistic))
+    }
 }
 
 /// The difference between `group` and the rest of `all`, which includes it.
@@ -31,8 +45,7 @@ pub(crate) fn homogeneity(group: &[u64], all: &[u64]) -> Option<Difference> {
         .iter()
         .map(|(own, total)| (own - share * total).powi(2) / (total * share * (1.0 - share)))
         .sum();
-    let chance = ChiSquared::new(cells.len().checked_sub(1)? as f64).ok()?.sf(statistic);
-    Some(Difference { statistic, chance })
+    (cells.len() > 1).then(|| Difference { statistic, degrees_of_freedom: (cells.len() - 1) as f64 })
 }
 
 /// The chance that a group with `share` of the games has `own` or more of `total` rare events.
@@ -49,7 +62,7 @@ mod tests {
     #[test]
     fn matches_scipy() {
         let found = homogeneity(&[30, 50, 20], &[70, 150, 80]).unwrap();
-        assert!((found.chance - 0.068661172).abs() < 1e-6, "{found:?}");
+        assert!((found.chance() - 0.068661172).abs() < 1e-6, "{found:?}");
         assert_eq!(homogeneity(&[1, 29, 50, 20, 0], &[1, 69, 150, 78, 2]), Some(found));
         assert!((excess(7, 10, 0.25) - 0.003505706787).abs() < 1e-9);
     }

@@ -17,6 +17,8 @@ use crate::model::{Job, Played, WorkerStatus};
 /// What a workforce has to say besides games.
 pub(crate) enum ClusterUpdate {
     Notice(ClusterNotice),
+    /// Games with a fault, in whose place another worker's count.
+    SetAside(Box<Played>),
     /// Those that are playing now.
     Workers(Vec<WorkerStatus>),
 }

@@ -8,7 +8,7 @@ use crate::base::Error;
 use crate::model::{Job, Played};
 
 /// How many times the workforce's demand may lie finished behind one slow job. It bounds memory.
-const LOOKAHEAD: usize = 32;
+pub(super) const LOOKAHEAD: usize = 32;
 
 /// The jobs that were handed out and have not been passed on.
 pub(crate) struct Window {

@@ -42,6 +42,19 @@ fn parse_game(tag_lines: &str, movetext: &str) -> PgnGame {
     game
 }
 
+/// Not `Board::same_position`, which takes a bishop's move to the en passant square for a capture.
+fn is_same(one: &Board, other: &Board) -> bool {
+    let pawn_moves = |board: &Board| {
+        let mut moves = Vec::new();
+        board.generate_moves_for(board.pieces(Piece::Pawn), |found| {
+            moves.extend(found);
+            false
+        });
+        moves
+    };
+    one.hash_without_ep() == other.hash_without_ep() && pawn_moves(one) == pawn_moves(other)
+}
+
 fn ending(history: &[Board]) -> Option<&'static str> {
     let board = history.last().unwrap();
     let minors = board.pieces(Piece::Knight) | board.pieces(Piece::Bishop);
@@ -53,7 +66,7 @@ fn ending(history: &[Board]) -> Option<&'static str> {
         Some("stalemate")
     } else if others == minors && (others.len() < 2 || one_shade && others == board.pieces(Piece::Bishop)) {
         Some("insufficient_material")
-    } else if history.iter().filter(|earlier| earlier.same_position(board)).count() >= 3 {
+    } else if history.iter().filter(|earlier| is_same(earlier, board)).count() >= 3 {
         Some("threefold")
     } else {
         (board.halfmove_clock() >= 100).then_some("fifty_move")

@@ -1,6 +1,7 @@
 //! A nats-server of the test's own, with workers and coordinators whose words go to files.
 
 use std::fs::{self, File};
+use std::net::TcpListener;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -10,37 +11,79 @@ use super::{RUNNER, Running, Scratch, eventually};
 const LISTENING: &str = "Listening for client connections on ";
 
 pub struct Cluster {
-    server: Option<Running>,
-    /// The words that start the server, but for its port.
+    pub servers: Vec<Running>,
+    /// The words that start each server, but for its ports.
     launch: String,
+    /// Those on which the servers reach each other. A lone one has none.
+    route_ports: Vec<u16>,
     pub url: String,
     pub scratch: Scratch,
 }
 
 impl Cluster {
+    /// One server, or as many as `TEST_NATS_NODES` says.
     pub fn start() -> Self {
-        Self::with(Scratch::new(), "nats-server --addr 127.0.0.1")
+        Self::of(Scratch::new(), std::env::var("TEST_NATS_NODES").map_or(1, |nodes| nodes.parse().unwrap()))
+    }
+
+    pub fn of(scratch: Scratch, nodes: usize) -> Self {
+        let sockets: Vec<_> =
+            (0..nodes).filter(|_| nodes > 1).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
+        let route_ports = sockets.into_iter().map(|socket| socket.local_addr().unwrap().port()).collect();
+        Self::launch(scratch, "nats-server --addr 127.0.0.1", route_ports)
     }
 
     pub fn with(scratch: Scratch, launch: &str) -> Self {
-        let mut cluster = Self { server: None, launch: launch.into(), url: String::new(), scratch };
+        Self::launch(scratch, launch, Vec::new())
+    }
+
+    /// One server with this configuration.
+    pub fn configured(configuration: &str) -> Self {
+        let scratch = Scratch::new();
+        scratch.write("server.conf", configuration);
+        Self::with(scratch, "nats-server --addr 127.0.0.1 --config server.conf")
+    }
+
+    fn launch(scratch: Scratch, launch: &str, route_ports: Vec<u16>) -> Self {
+        let mut cluster =
+            Self { servers: Vec::new(), launch: launch.into(), route_ports, url: String::new(), scratch };
         cluster.start_server();
         cluster
     }
 
-    /// On a free port the first time, and then on the same one.
+    /// On free ports the first time, and then on the same ones.
     pub fn start_server(&mut self) {
-        let port = self.url.rsplit_once(':').map_or("-1", |(_, port)| port);
-        let mut command =
-            self.program(&format!("{} --jetstream --store_dir store --port {port}", self.launch));
-        self.server = Some(self.spawn("server", &mut command));
-        self.await_words("server", "Server is ready");
-        let log = self.words("server");
-        self.url = format!("nats://{}", log.split_once(LISTENING).unwrap().1.lines().next().unwrap());
+        let routes: Vec<_> = self.route_ports.iter().map(|port| format!("nats://127.0.0.1:{port}")).collect();
+        let (names, mut urls): (Vec<_>, Vec<_>) =
+            ((0..routes.len().max(1)).map(|node| format!("server{node}")).collect(), Vec::new());
+        for (node, name) in names.iter().enumerate() {
+            let port = self
+                .url
+                .split(',')
+                .nth(node)
+                .and_then(|url| url.rsplit_once(':'))
+                .map_or("-1", |(_, port)| port);
+            let mut line = format!("{} --jetstream --store_dir store/{node} --port {port}", self.launch);
+            if let Some(route) = routes.get(node) {
+                line += &format!(
+                    " --name {name} --cluster_name test --cluster {route} --routes {}",
+                    routes.join(",")
+                );
+            }
+            self.servers.push(self.spawn(name, &mut self.program(&line)));
+            self.await_words(name, "Server is ready");
+            let log = self.words(name);
+            urls.push(format!("nats://{}", log.split_once(LISTENING).unwrap().1.lines().next().unwrap()));
+        }
+        self.url = urls.join(",");
+        eventually("a leader", || {
+            routes.is_empty()
+                || names.iter().any(|name| self.words(name).contains("JetStream cluster metadata leader"))
+        });
     }
 
     pub fn kill_server(&mut self) {
-        self.server = None;
+        self.servers.clear();
     }
 
     /// A command line that runs in the scratch folder, with no credentials but those given to it.
@@ -95,11 +138,16 @@ impl Cluster {
         self.scratch.await_text(&format!("{name}.log"), text);
     }
 
+    /// Waits for a process to end by itself, and returns its exit code.
+    pub fn exit_code(mut process: Running) -> Option<i32> {
+        let child = process.0.as_mut().unwrap();
+        eventually("the process to end", || child.try_wait().unwrap().is_some());
+        process.wait().code
+    }
+
     /// Waits for the match `name` to end by itself, and returns its summary.
-    pub fn finish(&self, name: &str, mut run: Running) -> Value {
-        let child = run.0.as_mut().unwrap();
-        eventually("the run to end", || child.try_wait().unwrap().is_some());
-        assert_eq!(run.wait().code, Some(0));
+    pub fn finish(&self, name: &str, run: Running) -> Value {
+        assert_eq!(Self::exit_code(run), Some(0));
         self.scratch.read_json(&format!("{name}/summary.json"))
     }
 }

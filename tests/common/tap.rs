@@ -88,6 +88,7 @@ pub struct Job {
     fen: String,
     moves: Vec<u16>,
     seatings: Vec<[usize; 2]>,
+    values: Option<[Vec<f64>; 2]>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -155,7 +155,7 @@ fn a_library_is_tuned_alike_in_process_and_in_a_child() {
     let (scratch, library) = (Scratch::new(), examples().join("libstarter_library.so"));
     let [inside, apart] = ["off", "on"].map(|isolate| {
         scratch.json(&format!(
-            "tune --engine '{}' isolate={isolate} --only . --nodes 600 --games 40 --seed 1",
+            "tune --engine '{}' isolate={isolate} --only . --nodes 100 --games 40 --seed 1",
             library.display()
         ))
     });

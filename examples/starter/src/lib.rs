@@ -39,7 +39,7 @@ impl Player for Starter {
             PlayerOption::spin("Hash", HASH_MEGABYTES, 1..=4096),
             PlayerOption::spin("Move Overhead", OVERHEAD_MILLISECONDS, 0..=5000),
             PlayerOption::check("NullMove", true),
-            PlayerOption::spin("NullMoveMargin", 0, -200..=200),
+            PlayerOption::spin("CaptureGain", 0, -300..=300),
             PlayerOption::button("Clear Hash"),
         ]
     }
@@ -51,7 +51,7 @@ impl Player for Starter {
                 self.move_overhead = Duration::from_millis(time as u64)
             }
             ("NullMove", OptionValue::Check(is_on)) => self.search.tries_null_move = is_on,
-            ("NullMoveMargin", OptionValue::Spin(margin)) => self.search.null_move_margin = margin as i32,
+            ("CaptureGain", OptionValue::Spin(gain)) => self.search.capture_gain = gain as i32,
             ("Clear Hash", _) => self.search.table.clear(),
             _ => return Err(PlayerError::new("nothing uses it")),
         }

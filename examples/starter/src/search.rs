@@ -21,8 +21,8 @@ fn is_mate(value: i32) -> bool {
 pub struct Search {
     pub table: Table,
     pub tries_null_move: bool,
-    /// How far above `beta` the evaluation must be for that.
-    pub null_move_margin: i32,
+    /// The least that a capture must win to be played out.
+    pub capture_gain: i32,
     earlier: Repetitions,
     /// By ply, the last quiet move that refuted a line.
     killers: [Option<Move>; MAX_PLY as usize],
@@ -35,7 +35,7 @@ impl Search {
         Self {
             table,
             tries_null_move: true,
-            null_move_margin: 0,
+            capture_gain: 0,
             earlier: Repetitions::new(),
             killers: [None; _],
             best: None,
@@ -88,7 +88,7 @@ impl Search {
         }
         let depth = depth + i32::from(position.in_check());
         if depth <= 0 || ply >= MAX_PLY {
-            return quiesce(budget, position, alpha, beta);
+            return quiesce(budget, position, self.capture_gain, alpha, beta);
         }
         let entry = self.table.probe(position);
         if let Some(Entry { value, bound, .. }) =
@@ -157,11 +157,8 @@ impl Search {
     ) -> Option<bool> {
         let has_pieces =
             (position.by_color(position.side_to_move()) & !position.by_kind(PieceKind::Pawn)).count() > 1;
-        let is_worth_trying = self.tries_null_move
-            && depth >= 3
-            && has_pieces
-            && !is_mate(beta)
-            && evaluate(position) >= beta + self.null_move_margin;
+        let is_worth_trying =
+            self.tries_null_move && depth >= 3 && has_pieces && !is_mate(beta) && evaluate(position) >= beta;
         match position.after_null_move().filter(|_| is_worth_trying) {
             Some(passed) => {
                 Some(-self.alpha_beta(budget, &passed, depth - 3, ply + 1, -beta, 1 - beta)? >= beta)
@@ -171,17 +168,23 @@ impl Search {
     }
 }
 
-/// Plays out the captures that lose nothing, so that no position is judged in the middle of a trade.
-fn quiesce(budget: &mut Budget<'_>, position: &Position, alpha: i32, beta: i32) -> Option<i32> {
+/// Plays out the captures that win `least_gain`, so that no position is judged in the middle of a trade.
+fn quiesce(
+    budget: &mut Budget<'_>,
+    position: &Position,
+    least_gain: i32,
+    alpha: i32,
+    beta: i32,
+) -> Option<i32> {
     let mut best = evaluate(position);
     if best >= beta {
         return Some(best);
     }
     let mut moves = position.noisy_moves();
     moves.sort_by_key(|&mv| Reverse(gain(position, mv)));
-    for &mv in moves.iter().filter(|&&mv| position.exchange_wins(mv, 0, &VALUES)) {
+    for &mv in moves.iter().filter(|&&mv| position.exchange_wins(mv, least_gain, &VALUES)) {
         budget.spend_node()?;
-        best = best.max(-quiesce(budget, &position.after_legal(mv), -beta, -alpha.max(best))?);
+        best = best.max(-quiesce(budget, &position.after_legal(mv), least_gain, -beta, -alpha.max(best))?);
         if best >= beta {
             break;
         }

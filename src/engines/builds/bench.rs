@@ -32,13 +32,10 @@ pub(crate) fn check_benches(
 ) -> Result<Vec<Notice>, Error> {
     let (mut claims, mut counts, mut running) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
     for build in builds {
-        let Some(commit) = build.revision.commit() else { continue };
+        let Some(commit) = &build.commit else { continue };
         let Some(claimed) = claimed_nodes(&repository.message(commit)?) else { continue };
         let record = build.slot.bench(&build.binary);
-        // A record that is still being written does not parse, and so counts as none.
-        if let Some(nodes) =
-            fs::read_to_string(&record).ok().and_then(|text| text.strip_suffix('\n')?.parse().ok())
-        {
+        if let Some(nodes) = recorded(&record) {
             counts.insert(record.clone(), Ok(nodes));
         } else if !running.contains_key(&record) {
             tell(format!("Checking the {}'s bench, which should count {claimed} nodes", build.role));
@@ -47,23 +44,61 @@ pub(crate) fn check_benches(
                 Err(cause) => drop(counts.insert(record.clone(), Err(format!("did not start ({cause})")))),
             }
         }
-        claims.push((build, claimed, record));
+        claims.push((build.role.clone(), format!("{commit:.12}"), claimed, record));
     }
     while !running.is_empty() && !stop.load(Ordering::Relaxed) {
         std::thread::sleep(POLL_INTERVAL);
         running.retain(|record, bench| {
             let Some(count) = bench.count(TIME_LIMIT) else { return true };
-            // A failure is not kept, since a busy machine may be its cause. If this fails, the bench only runs again.
-            let _ = count.as_ref().map(|nodes| fs::write(record, format!("{nodes}\n")));
+            keep(&count, record);
             counts.insert(record.clone(), count);
             false
         });
     }
-    let warnings = claims.into_iter().filter_map(|(build, claimed, record)| {
+    let warnings = claims.into_iter().filter_map(|(role, commit, claimed, record)| {
         let counted = counts.get(&record).filter(|&count| *count != Ok(claimed))?.clone();
-        Some(Notice::WrongBench { role: build.role, commit: build.revision.to_string(), claimed, counted })
+        Some(Notice::WrongBench { role, commit, claimed, counted })
     });
     Ok(warnings.collect())
+}
+
+/// A record that is still being written does not parse, and so counts as none.
+fn recorded(record: &Path) -> Option<u64> {
+    fs::read_to_string(record).ok()?.strip_suffix('\n')?.parse().ok()
+}
+
+/// A failure is not kept, since a busy machine may be its cause. If this fails, the bench only runs again.
+fn keep(count: &Count, record: &Path) {
+    let _ = count.as_ref().map(|nodes| fs::write(record, format!("{nodes}\n")));
+}
+
+impl Build {
+    /// From the cache, if it has been run before.
+    pub(crate) fn bench(&self, stop: &AtomicBool) -> Count {
+        let record = self.slot.bench(&self.binary);
+        recorded(&record).map(Ok).unwrap_or_else(|| {
+            let count = self.run_bench(stop);
+            keep(&count, &record);
+            count
+        })
+    }
+
+    /// The count, if there is one and a second run gives it too.
+    pub(crate) fn repeatable_bench(&self, stop: &AtomicBool) -> Option<u64> {
+        self.bench(stop).ok().filter(|&nodes| self.run_bench(stop) == Ok(nodes))
+    }
+
+    fn run_bench(&self, stop: &AtomicBool) -> Count {
+        let bench =
+            Bench::start(&self.binary, &self.tree).map_err(|cause| format!("did not start ({cause})"))?;
+        while !stop.load(Ordering::Relaxed) {
+            std::thread::sleep(POLL_INTERVAL);
+            if let Some(count) = bench.count(TIME_LIMIT) {
+                return count;
+            }
+        }
+        Err("was stopped".into())
+    }
 }
 
 /// Dropping it kills the engine.

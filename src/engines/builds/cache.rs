@@ -61,6 +61,14 @@ impl Slot {
         self.folder.join("build.log")
     }
 
+    pub(super) fn has_key(&self, key: &str) -> bool {
+        self.folder.ends_with(&key[..KEY_LENGTH])
+    }
+
+    pub(super) fn archive(&self) -> PathBuf {
+        self.folder.join("source.zip")
+    }
+
     /// Lists the programs that the build made.
     pub(super) fn programs(&self) -> PathBuf {
         self.folder.join("programs")

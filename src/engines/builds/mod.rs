@@ -1,11 +1,13 @@
 //! Building revisions of an engine, outside the user's working tree.
 
+mod archive;
 mod bench;
 mod cache;
 mod cargo;
 mod export;
 mod git;
 mod makefile;
+mod origin;
 mod programs;
 mod recipe;
 mod recipe_file;
@@ -25,6 +27,7 @@ pub(crate) use bench::check_benches;
 pub(crate) use cache::mark_needed;
 use cache::{Claim, Slot};
 pub(crate) use git::Repository;
+pub(crate) use origin::Origin;
 use programs::Programs;
 use recipe::Binary;
 pub(crate) use recipe::{Given, Recipe};
@@ -32,6 +35,7 @@ pub(crate) use revision::Revision;
 
 use crate::base::os::{self, Ending, ProcessGroup};
 use crate::base::{Cause, Error};
+use crate::engines::uci::HashedFile;
 
 /// Part of every key. Raise it when a build made by an earlier release must not be reused.
 const CACHE_VERSION: u32 = 2;
@@ -44,7 +48,7 @@ const COMPILER_PREFIXES: [&str; 4] = ["CARGO_BUILD_", "CARGO_PROFILE_", "RUSTC",
 const OUTPUT_VARIABLES: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"];
 
 pub(crate) struct Builder<'a> {
-    pub(crate) repository: &'a Repository,
+    pub(crate) origin: Origin<'a>,
     pub(crate) recipe: &'a Recipe,
     pub(crate) cache: &'a Path,
     pub(crate) stop: &'a AtomicBool,
@@ -52,23 +56,24 @@ pub(crate) struct Builder<'a> {
 
 /// A built revision. It stays in the cache for at least as long as this lives.
 pub(crate) struct Build {
-    pub(crate) role: &'static str,
-    pub(crate) revision: Revision,
+    pub(crate) role: String,
+    pub(crate) commit: Option<String>,
     pub(crate) tree: PathBuf,
     pub(crate) binary: PathBuf,
     slot: Slot,
 }
 
+impl Build {
+    pub(crate) fn end_of_log(&self) -> String {
+        end_of(&self.slot.log()).unwrap_or_default()
+    }
+}
+
 impl Builder<'_> {
     /// `None` if it was told to stop. `role` names the side in messages.
-    pub(crate) fn build(
-        &self,
-        role: &'static str,
-        revision: &Revision,
-        tell: &dyn Fn(String),
-    ) -> Result<Option<Build>, Error> {
+    pub(crate) fn build(&self, role: &str, tell: &dyn Fn(String)) -> Result<Option<Build>, Error> {
         let choice = self.recipe.choice().map(|choice| format!(": {choice}")).unwrap_or_default();
-        let key = self.key(revision)?;
+        let (revision, key) = (self.origin, self.key()?);
         let unusable = |cause: std::io::Error| {
             Cause::UnusableCache { path: self.cache.into(), problem: cause.to_string() }.aborted()
         };
@@ -81,7 +86,7 @@ impl Builder<'_> {
                 }
                 Claim::Vacant(slot) => {
                     tell(format!("Building the {role}, {revision}{choice}"));
-                    let built = self.build_in(&slot, role, revision);
+                    let built = self.build_in(&slot, role);
                     if self.stop.load(Ordering::Relaxed) {
                         return Ok(None);
                     }
@@ -102,15 +107,37 @@ impl Builder<'_> {
         if self.recipe.binary.path() != Some(&binary) {
             tell(format!("The {role}'s build made {}", binary.display()));
         }
-        Ok(Some(Build { role, revision: revision.clone(), binary: tree.join(binary), tree, slot }))
+        Ok(Some(Build {
+            role: role.into(),
+            commit: revision.commit().map(Into::into),
+            binary: tree.join(binary),
+            tree,
+            slot,
+        }))
     }
 
-    fn key(&self, revision: &Revision) -> Result<String, Error> {
-        let mut hasher = Sha256::new();
-        match revision {
-            Revision::Commit(commit) => hasher.update(commit),
-            Revision::WorkingTree => export::hash_working_tree(self.repository, &mut hasher)?,
+    /// The files that `build` was made from, in one file.
+    pub(crate) fn archive(&self, build: &Build) -> Result<HashedFile, Error> {
+        let path = build.slot.archive();
+        let unwritable = |cause| Error::cannot_write(&path, cause);
+        if !path.exists() {
+            let folder = tempfile::tempdir_in(self.cache).map_err(unwritable)?;
+            let (tree, draft) = (folder.path().join("tree"), folder.path().join("draft"));
+            self.origin.lay_out(&tree)?;
+            if !build.slot.has_key(&self.key()?) {
+                return Err(Error::aborted(
+                    "the working tree has changed since it was built; start the run again",
+                ));
+            }
+            let packed = File::create(&draft).and_then(|file| archive::pack(&tree, &file));
+            packed.and_then(|()| fs::rename(draft, &path)).map_err(unwritable)?;
         }
+        HashedFile::read(&path).map_err(unwritable)
+    }
+
+    fn key(&self) -> Result<String, Error> {
+        let mut hasher = Sha256::new();
+        self.origin.add_to(&mut hasher)?;
         let variables: BTreeMap<_, _> = std::env::vars_os()
             .filter(|(name, _)| name.to_str().is_some_and(|name| self.depends_on(name)))
             .collect();
@@ -126,14 +153,11 @@ impl Builder<'_> {
             || (variable != "PWD" && words.any(|word| word == variable))
     }
 
-    fn build_in(&self, slot: &Slot, role: &str, revision: &Revision) -> Result<(), Error> {
-        let (tree, log) = (slot.tree(), slot.log());
+    fn build_in(&self, slot: &Slot, role: &str) -> Result<(), Error> {
+        let (revision, tree, log) = (self.origin, slot.tree(), slot.log());
         let outputs = File::create(&log).and_then(|file| Ok((file.try_clone()?, file)));
         let (stdout, stderr) = outputs.map_err(|cause| Error::cannot_write(&log, cause))?;
-        match revision {
-            Revision::Commit(commit) => export::commit(self.repository, commit, &tree)?,
-            Revision::WorkingTree => export::working_tree(self.repository, &tree)?,
-        }
+        revision.lay_out(&tree)?;
         let before = Programs::under(&tree);
         let mut shell = os::shell(&self.recipe.command);
         shell.current_dir(&tree).env("PWD", &tree).stdin(Stdio::null()).stdout(stdout).stderr(stderr);

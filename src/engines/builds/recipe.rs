@@ -16,7 +16,7 @@ pub(crate) struct Given {
 }
 
 pub(crate) struct Recipe {
-    pub(super) command: String,
+    pub(crate) command: String,
     pub(super) binary: Binary,
     /// The files that gave what the flags did not.
     sources: Vec<String>,
@@ -51,6 +51,10 @@ impl Binary {
 }
 
 impl Recipe {
+    pub(crate) fn exactly(command: &str, binary: &Path) -> Self {
+        Self { command: command.into(), binary: Binary::Named(binary.into()), sources: Vec::new() }
+    }
+
     /// One for each revision. The candidate comes first.
     pub(crate) fn for_each(
         repository: &Repository,

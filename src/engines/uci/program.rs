@@ -262,10 +262,19 @@ impl MovedFiles {
     }
 
     pub(crate) fn new_name(&self, value: &str) -> Option<String> {
-        self.paths
-            .iter()
-            .find(|(old, _)| *old == self.dir.join(value))
-            .map(|(_, new)| new.display().to_string())
+        let (_, new) = self.paths.iter().find(|(old, _)| *old == self.dir.join(value))?;
+        // A wrapper would look for a bare name along PATH, so none is made that was not one before.
+        Some(if new == Path::new(value) {
+            value.into()
+        } else {
+            Path::new(".").join(new).display().to_string()
+        })
+    }
+
+    pub(crate) fn rename_in_options(&self, options: &mut [(String, String)]) {
+        for (_, value) in options {
+            *value = self.new_name(value).unwrap_or_else(|| value.clone());
+        }
     }
 
     pub(crate) fn rename_in(&self, args: &mut [String]) {

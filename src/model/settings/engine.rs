@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::WorkerBuild;
 use crate::base::Seconds;
 use crate::engines::uci::{Declared, Program};
 use crate::engines::{Player, Version};
@@ -23,6 +24,9 @@ pub(crate) struct EngineSpec {
     /// The defaults that the engine declares for `Threads` and `Hash`, once it has been asked.
     #[serde(default)]
     pub(crate) declared: BTreeMap<String, u64>,
+    /// Set if a cluster's workers are to build it, and not be sent it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) build: Option<WorkerBuild>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -112,6 +116,7 @@ impl EngineSpec {
             limits: EngineLimits::default(),
             restart: false,
             declared: BTreeMap::new(),
+            build: None,
         }
     }
 

@@ -6,6 +6,7 @@ mod event;
 mod gate;
 mod rounds;
 mod tuning;
+mod worker_build;
 
 use std::path::PathBuf;
 
@@ -18,6 +19,7 @@ pub(crate) use event::{DataFormat, Event, KeptPositions, SelfPlayOptions};
 pub(crate) use gate::GateRules;
 pub(crate) use rounds::Rounds;
 pub(crate) use tuning::{ParameterChoice, TuningOptions};
+pub(crate) use worker_build::{Signature, WorkerBuild};
 
 use crate::base::{Cause, Error, NoticeQueue, Seconds};
 use crate::chess::Variant;

@@ -33,6 +33,7 @@ pub(super) fn for_settings(
     })
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly every answer is a job")]
 pub(super) enum Next {
     /// Each job's index must be above that of the job before.
     Job(Job),

@@ -31,6 +31,7 @@ pub(super) enum Column {
     MovesHash,
     AtFault,
     Unresponsive,
+    ClockScale,
 }
 
 pub(super) const COLUMN_NAMES: &[&str] = <Column as strum::VariantNames>::VARIANTS;

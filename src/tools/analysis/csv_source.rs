@@ -218,6 +218,13 @@ impl Reader<'_> {
         game.termination =
             self.optional(cells, Termination, |cell| ending_of(cell, players, result)).flatten();
         game.moves_hash = self.optional(cells, MovesHash, |cell| without_text_marker(cell).parse().ok());
+        game.clock_scale = self.optional(cells, ClockScale, |cell| {
+            without_text_marker(cell)
+                .replace(',', ".")
+                .parse()
+                .ok()
+                .filter(|scale| (0.01..=100.0).contains(scale))
+        });
         game.plies = self.number(cells, Plies);
         game.book_plies = self.number(cells, BookPlies).unwrap_or(0);
         for (side, [nodes, millis, peak, last]) in

@@ -38,7 +38,7 @@ impl Member {
             moves_hash: game.moves_hash,
             at_fault: game.at_fault,
             unresponsive: game.unresponsive,
-            clock_scale: None,
+            clock_scale: game.clock_scale,
         }
     }
 }

@@ -40,6 +40,7 @@ pub(super) struct StoredGame {
     pub(super) termination: Option<Termination>,
     pub(super) at_fault: Option<Color>,
     pub(super) unresponsive: bool,
+    pub(super) clock_scale: Option<f32>,
 }
 
 pub(super) fn stored_score(centipawns: i64) -> i16 {

@@ -4,12 +4,13 @@ use std::env;
 use std::time::Duration;
 
 use async_nats::connection::State;
-use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, ServerAddr};
+use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, Event, ServerAddr, ServerError};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use crate::base::Error;
+use crate::base::{Error, printable};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
-pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// A link is given up after three of these without an answer.
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -25,11 +26,40 @@ fn servers(address: &str) -> Result<Vec<ServerAddr>, Error> {
             "the cluster's address is stored and shown, so it must hold no credentials; set NATS_TOKEN or NATS_CREDS",
         ));
     }
-    let parse =
-        |server: &str| server.trim().parse().ok().filter(|server: &ServerAddr| !server.is_websocket());
+    let parse = |text: &str| {
+        let server: ServerAddr = text.trim().parse().ok().filter(|_| !is_number(text.trim()))?;
+        let host = server.host();
+        let is_host =
+            !(host.is_empty() || host.starts_with(|first: char| first.is_ascii_digit()) && is_number(host));
+        (is_host && !server.is_websocket()).then_some(server)
+    };
     let servers: Option<_> = address.split(',').map(parse).collect();
     servers
         .ok_or_else(|| Error::input("the cluster's address is not like nats://HOST:4222 or tls://HOST:4222"))
+}
+
+/// The system would take most of these for an IPv4 address.
+fn is_number(text: &str) -> bool {
+    let hexadecimal =
+        text.to_ascii_lowercase().strip_prefix("0x").map(|digits| u64::from_str_radix(digits, 16));
+    text.parse::<f64>().is_ok() || matches!(hexadecimal, Some(Ok(_)))
+}
+
+/// What the server's permissions have denied. The call that was denied never hears of it.
+pub(super) struct Denials(UnboundedReceiver<String>);
+
+impl Denials {
+    pub(super) async fn next(&mut self) -> Error {
+        while let Some(denial) = self.0.recv().await {
+            // Streams that nobody may clear away expire by themselves.
+            if !denial.contains("STREAM.NAMES") && !denial.contains("STREAM.DELETE") {
+                return Error::aborted(format!(
+                    "the cluster's server says: {denial}; allow this user runner.>, $JS.API.>, $JS.ACK.> and _INBOX.>"
+                ));
+            }
+        }
+        std::future::pending().await
+    }
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -70,15 +100,24 @@ async fn options() -> Result<ConnectOptions, Error> {
 }
 
 /// Fails at once if the server cannot be had now. Later it reconnects for as long as it takes.
-pub(super) async fn connect(address: &str) -> Result<Client, Error> {
+pub(super) async fn connect(address: &str) -> Result<(Client, Denials), Error> {
     let failed = |cause: &dyn std::fmt::Display, cure: &str| {
         Error::aborted(format!("cannot join the cluster at {address}: {cause}; {cure}"))
     };
     const IS_IT_UP: &str = "check the address, and that nats-server is running there";
     let (servers, options) = (servers(address)?, options().await?);
+    let (denied, denials) = unbounded_channel();
+    let options = options.event_callback(move |event| {
+        if let Event::ServerError(ServerError::Other(text)) = event
+            && text.to_lowercase().contains("permissions violation")
+        {
+            let _ = denied.send(printable(&text, 300));
+        }
+        async {}
+    });
     let timeout = CONNECT_TIMEOUT * (servers.len() as u32 + 1);
     match tokio::time::timeout(timeout, options.connect(servers)).await {
-        Ok(Ok(client)) => Ok(client),
+        Ok(Ok(client)) => Ok((client, Denials(denials))),
         Ok(Err(cause)) => Err(match cause.kind() {
             ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
                 failed(&cause, "check NATS_TOKEN or NATS_CREDS")
@@ -111,5 +150,26 @@ pub(super) async fn publish_if_connected(
     if is_connected(client) {
         let _ =
             tokio::time::timeout(Duration::from_millis(100), client.publish(subject, payload.into())).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bare_number_is_no_address() {
+        for address in
+            ["0", "NaN", "inf", "-1", "4222", "1e3", "1.5", "0x7f", "0:4222", "nats://0", "hub,0", ""]
+        {
+            assert!(
+                check_address(address).unwrap_err().to_string().contains("nats://HOST:4222"),
+                "{address}"
+            );
+        }
+        for address in ["hub", "hub:4333", "nats://nan", "192.0.2.1", "tls://[2001:db8::1]:4222", "3com, hub"]
+        {
+            assert!(check_address(address).is_ok(), "{address}");
+        }
     }
 }

@@ -7,6 +7,7 @@ mod connection;
 mod coordinator;
 mod names;
 mod portable;
+mod speed;
 mod trial;
 mod wire;
 mod worker;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Every coordinator announces its run here, twice a second.
 pub(super) const OFFERS: &str = "runner.offers";
+const MOST_GENERATIONS: u64 = 1 << 24;
 
 /// A run on the server. A resumed run has a new id, so nothing stale can reach it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -16,26 +17,13 @@ impl std::fmt::Display for RunId {
 }
 
 impl RunId {
-    pub(super) fn job_stream(self) -> String {
-        format!("RUNNER_JOBS_{self}")
+    /// Each generation has new names, since a stream on a lost node can be neither used nor replaced.
+    pub(super) fn streams(self, generation: u64) -> Streams {
+        Streams(RunId(self.0.wrapping_add(generation)))
     }
 
-    pub(super) fn file_stream(self) -> String {
-        format!("RUNNER_FILES_{self}")
-    }
-
-    pub(super) fn streams(self) -> [String; 2] {
-        [self.job_stream(), self.file_stream()]
-    }
-
-    /// The run that a stream belongs to, if it is one of ours.
-    pub(super) fn of_stream(name: &str) -> Option<Self> {
-        let run = Self(u64::from_str_radix(name.rsplit('_').next()?, 16).ok()?);
-        run.streams().iter().any(|stream| stream == name).then_some(run)
-    }
-
-    pub(super) fn jobs(self) -> String {
-        format!("runner.{self}.jobs")
+    pub(super) fn owns(self, streams: Streams) -> bool {
+        streams.0.0.wrapping_sub(self.0) < MOST_GENERATIONS
     }
 
     pub(super) fn results(self) -> String {
@@ -46,16 +34,44 @@ impl RunId {
         format!("runner.{self}.presence")
     }
 
-    pub(super) fn all_chunks(self) -> String {
-        format!("runner.{self}.files.>")
-    }
-
-    pub(super) fn chunk(self, sha256: &str, number: u64) -> String {
-        format!("runner.{self}.files.{sha256}.{number}")
+    /// Where workers ask for a batch while there is no queue.
+    pub(super) fn batch_requests(self) -> String {
+        format!("runner.{self}.batches")
     }
 }
 
-/// Each rebuilt queue has a consumer of a new name, so that a stale acknowledgement removes no job.
+/// One generation of a run's streams.
+#[derive(Clone, Copy)]
+pub(super) struct Streams(RunId);
+
+impl Streams {
+    /// `None` if the stream is not one of ours.
+    pub(super) fn of(name: &str) -> Option<Self> {
+        let streams = Self(RunId(u64::from_str_radix(name.rsplit('_').next()?, 16).ok()?));
+        (streams.job_stream() == name || streams.file_stream() == name).then_some(streams)
+    }
+
+    pub(super) fn job_stream(self) -> String {
+        format!("RUNNER_JOBS_{}", self.0)
+    }
+
+    pub(super) fn file_stream(self) -> String {
+        format!("RUNNER_FILES_{}", self.0)
+    }
+
+    pub(super) fn jobs(self) -> String {
+        format!("runner.{}.jobs", self.0)
+    }
+
+    pub(super) fn all_chunks(self) -> String {
+        format!("runner.{}.files.>", self.0)
+    }
+
+    pub(super) fn chunk(self, sha256: &str, number: u64) -> String {
+        format!("runner.{}.files.{sha256}.{number}", self.0)
+    }
+}
+
 pub(super) fn consumer(generation: u64) -> String {
     format!("workers-{generation}")
 }

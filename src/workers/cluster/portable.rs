@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Error;
 use crate::engines::uci::{FileCache, HashedFile, MovedFiles, Program};
-use crate::model::Setup;
+use crate::model::{EngineSpec, Setup};
 
 /// Every program's folder is `.`, and its files lie below that.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,11 +27,18 @@ impl PortableSetup {
         let source = |file: &HashedFile| {
             copies.as_ref().and_then(|copies| copies.find(&file.sha256)).unwrap_or_else(|| file.path.clone())
         };
-        for engine in &mut setup.engines {
-            if let Some(program) = engine.source.program_mut() {
-                sources.extend(program.all_files().map(|file| (file.sha256.clone(), source(file))));
-                relocate(program, &mut engine.options);
+        for EngineSpec { source: engine, options, build, .. } in &mut setup.engines {
+            let Some(program) = engine.program_mut() else { continue };
+            if let Some(build) = build {
+                // A worker's own build makes whatever lies in the tree.
+                let tree = program.binary.path.ancestors().nth(build.binary.components().count());
+                program.files.retain(|file| tree.is_none_or(|tree| !file.path.starts_with(tree)));
             }
+            let main_file = build.as_ref().map_or(&program.binary, |build| &build.archive);
+            let sent = [main_file].into_iter().chain(&program.files);
+            sources.extend(sent.map(|file| (file.sha256.clone(), source(file))));
+            build.iter_mut().for_each(|build| build.archive.path = "runner-source.zip".into());
+            relocate(program, options);
         }
         let size = |(sha256, path): (&String, &PathBuf)| match path.metadata() {
             Ok(file) => Ok((sha256.clone(), file.len())),
@@ -55,9 +62,7 @@ fn relocate(program: &mut Program, options: &mut [(String, String)]) {
         }
         moved.add(file, place);
     }
-    for (_, value) in options {
-        *value = moved.new_name(value).unwrap_or_else(|| value.clone());
-    }
+    moved.rename_in_options(options);
     moved.rename_in(&mut program.args);
     (program.stderr, program.writes) = (None, Vec::new());
 }

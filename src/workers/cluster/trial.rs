@@ -2,34 +2,60 @@
 
 use std::time::Duration;
 
-use crate::base::Error;
+use super::speed::{MEASURED_MOVES, nodes_a_second};
+use crate::base::{Error, mix};
 use crate::chess::Position;
 use crate::formats::Opening;
-use crate::model::{Job, Setup};
+use crate::model::{Job, Played, Setup, Signature};
 use crate::referee::{Adjudication, EngineLimits, Fault, GameRecord, Termination};
 use crate::workers::{LocalWorkforce, Workforce};
 
+/// Each gives a move about 40 ms.
+const SPEED_CLOCK: &str = "0.8+0.02";
+const SPEED_MOVE_TIME: Duration = Duration::from_millis(40);
+/// An engine that crashes now and then must not make a sound machine refuse it.
+const CRASH_TRIES: usize = 3;
+const FIXED_DEPTH: u32 = 6;
+const FIXED_MOVES: u32 = 10;
+
+pub(super) fn usual_start(setup: &Setup) -> Opening {
+    Opening { number: 0, start: Position::usual_start(setup.variant), moves: Vec::new() }
+}
+
+fn timed(limits: EngineLimits) -> EngineLimits {
+    EngineLimits { time_margin: Some(Duration::from_secs(2).into()), ..limits }
+}
+
 /// The base engine's nodes a second with `threads` games at once, if it reports nodes.
-pub(super) fn base_speed(setup: &Setup, threads: usize) -> Result<Option<f64>, Error> {
-    let games = play(setup, setup.engines.len() - 1, (Duration::from_millis(100), 6), threads)?;
-    let counted = games
-        .iter()
-        .flat_map(|game| &game.plies)
-        .filter_map(|ply| Some((ply.nodes? as f64, ply.time.as_secs_f64())));
-    let (nodes, seconds) = counted.fold((0.0, 0.0), |sums, ply| (sums.0 + ply.0, sums.1 + ply.1));
-    // Fewer nodes than this are no search, and their rate would be that of the pipe.
-    Ok((nodes >= 100.0 && seconds > 0.0).then(|| nodes / seconds))
+pub(super) fn base_speed(setup: &Setup, openings: &[Opening], threads: usize) -> Result<Option<f64>, Error> {
+    let base = setup.engines.len() - 1;
+    // The run's kind of limit, since a search that is cut off may not report its last nodes.
+    let limits = match setup.engines[base].limits {
+        limits if limits.st.is_some() => {
+            EngineLimits { st: Some(SPEED_MOVE_TIME.into()), tc: None, ..limits }
+        }
+        limits => EngineLimits { tc: SPEED_CLOCK.parse().ok(), ..limits },
+    };
+    let played = play(setup, base, (timed(limits), MEASURED_MOVES as u32), openings, threads)?;
+    Ok(nodes_a_second(base, played.iter().map(|played| (&played.job, &played.games[..]))))
 }
 
 /// An engine that is built for another processor, or lacks a file, often starts well and dies only
-/// when it searches. Says which engine did, and how.
+/// when it searches. Says which engine does so each time, and how.
 pub(super) fn first_crash(setup: &Setup) -> Result<Option<(&str, Fault)>, Error> {
-    for (place, engine) in
+    let limits =
+        timed(EngineLimits { st: Some(Duration::from_millis(10).into()), ..EngineLimits::default() });
+    'engines: for (place, engine) in
         setup.engines.iter().enumerate().filter(|(_, engine)| engine.source.program().is_some())
     {
-        if let Some(fault) = play(setup, place, (Duration::from_millis(10), 1), 1)?.iter().find_map(crash) {
-            return Ok(Some((&engine.name, fault.clone())));
+        let mut fault = None;
+        for _ in 0..CRASH_TRIES {
+            fault = crash(&play(setup, place, (limits, 1), &[usual_start(setup)], 1)?[0].games[0]).cloned();
+            if fault.is_none() {
+                continue 'engines;
+            }
         }
+        return Ok(fault.map(|fault| (&*engine.name, fault)));
     }
     Ok(None)
 }
@@ -39,25 +65,56 @@ pub(super) fn crash(game: &GameRecord) -> Option<&Fault> {
     game.outcome.fault.as_ref().filter(|_| game.outcome.termination == Termination::Crash)
 }
 
+/// Stands for an engine's moves and node counts at a fixed depth, on one thread.
+pub(super) fn fixed_search(setup: &Setup, engine: usize) -> Result<Signature, Error> {
+    let mut setup = setup.clone();
+    setup.engines[engine].options.retain(|(name, _)| !name.eq_ignore_ascii_case("Threads"));
+    let limits = EngineLimits { depth: Some(FIXED_DEPTH), ..EngineLimits::default() };
+    let game =
+        play(&setup, engine, (limits, FIXED_MOVES), &[usual_start(&setup)], 1)?.remove(0).games.remove(0);
+    if let Some(fault) = &game.outcome.fault {
+        let (name, detail) = (&setup.engines[engine].name, fault.printable_detail());
+        return Err(Error::aborted(format!("{name} failed in a search to depth {FIXED_DEPTH}: {detail}")));
+    }
+    let digest = game
+        .plies
+        .iter()
+        .fold(0, |digest, ply| mix(mix(digest, ply.played.to_bits().into()), ply.nodes.unwrap_or(0)));
+    // Short enough for any JSON reader to keep exact.
+    Ok(Signature::Search(digest >> 16))
+}
+
+/// The same, if it can tell one build from another.
+pub(super) fn repeatable_search(setup: &Setup, engine: usize) -> Result<Signature, Error> {
+    let signature = fixed_search(setup, engine)?;
+    (fixed_search(setup, engine)? == signature).then_some(signature).ok_or_else(|| {
+        Error::input(format!(
+            "neither the bench of {} nor its search to depth {FIXED_DEPTH} repeats, so a worker's build cannot be \
+             checked; give it a bench that does, or send the workers this build",
+            setup.engines[engine].name
+        ))
+    })
+}
+
+/// One game from each opening, and more if that leaves some of the `threads` idle.
 fn play(
     setup: &Setup,
     engine: usize,
-    (move_time, moves): (Duration, u32),
+    (limits, moves): (EngineLimits, u32),
+    openings: &[Opening],
     threads: usize,
-) -> Result<Vec<GameRecord>, Error> {
+) -> Result<Vec<Played>, Error> {
     let mut setup = setup.clone();
-    let time_margin = Some(Duration::from_secs(2).into());
-    setup.engines[engine].limits =
-        EngineLimits { st: Some(move_time.into()), time_margin, ..EngineLimits::default() };
+    setup.engines[engine].limits = limits;
     setup.rules.adjudication = Adjudication { max_moves: Some(moves), ..Adjudication::default() };
-    let opening = Opening { number: 0, start: Position::usual_start(setup.variant), moves: Vec::new() };
-    let mut workforce = LocalWorkforce::start(setup, threads, Default::default())?;
-    for index in 0..threads as u64 {
+    let (mut workforce, games) =
+        (LocalWorkforce::start(setup, threads, Default::default())?, threads.max(openings.len()));
+    for (index, opening) in (0..games as u64).zip(openings.iter().cycle()) {
         workforce.submit(Job::new(index, opening.clone(), [[engine; 2]]));
     }
-    let mut games = Vec::new();
-    while games.len() < threads {
-        games.extend(workforce.collect(Duration::from_secs(1))?.into_iter().flat_map(|played| played.games));
+    let mut played = Vec::new();
+    while played.len() < games {
+        played.extend(workforce.collect(Duration::from_secs(1))?);
     }
-    Ok(games)
+    Ok(played)
 }

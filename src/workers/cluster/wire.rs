@@ -1,8 +1,6 @@
 //! The messages. Offers and presence are JSON, so that any version can say why it cannot take
 //! part; jobs and results are postcard, for size.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use serde::{Deserialize, Serialize};
 
 use super::names::RunId;
@@ -15,22 +13,34 @@ use crate::referee::GameRecord;
 
 /// Raise it whenever a message or a rule changes.
 pub(super) const PROTOCOL: u32 = 2;
-pub(super) const CHUNK_BYTES: u64 = 256 << 10;
+const LONGEST_EXCERPT: usize = 20;
 
 /// The part of an offer that every version can read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Offer {
     pub(super) protocol: u32,
     pub(super) run: RunId,
-    /// Counts the times that the queue was built.
-    pub(super) generation: u64,
+    #[serde(flatten)]
+    pub(super) queue: QueueState,
     /// [`Terms`], or `null` once the run is over.
     pub(super) terms: serde_json::Value,
+}
+
+/// Which of a run's streams are in use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct QueueState {
+    pub(super) generation: u64,
+    pub(super) file_generation: u64,
+    /// Until there is a new queue, the coordinator hands out the batches itself.
+    pub(super) is_down: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Terms {
     pub(super) setup: PortableSetup,
+    /// Files travel in pieces of this size.
+    pub(super) chunk_bytes: u64,
     pub(super) lease: Seconds,
     /// The base engine's nodes a second on the machine that the clocks are meant for.
     pub(super) reference_nps: Option<f64>,
@@ -76,7 +86,7 @@ pub(super) struct WireJob {
 }
 
 impl WireJob {
-    pub(super) fn of(Job { index, opening, seatings, values }: &Job) -> Self {
+    pub(super) fn of(Job { index, opening, seatings, values, .. }: &Job) -> Self {
         let moves = opening.moves.iter().map(|played| played.to_bits()).collect();
         Self {
             index: *index,
@@ -103,6 +113,7 @@ impl WireJob {
             opening,
             seatings,
             values,
+            clock_scale: None,
         })
     }
 }
@@ -139,16 +150,6 @@ impl JobResult {
                 .for_each(|text| *text = printable(text));
         }
     }
-
-    /// Equal for the same moves and endings. Never stored or sent.
-    pub(super) fn digest(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        for game in &self.games {
-            game.plies.iter().for_each(|ply| ply.played.to_bits().hash(&mut hasher));
-            game.outcome.termination.hash(&mut hasher);
-        }
-        hasher.finish()
-    }
 }
 
 /// `Err` says why the results were dropped as unfit.
@@ -165,4 +166,13 @@ pub(super) fn to_bytes(message: &impl Serialize) -> Vec<u8> {
 /// Text from another machine, made fit for a terminal.
 pub(super) fn printable(text: &str) -> String {
     text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(500).collect()
+}
+
+/// The same for a message of several lines: its first, and its last few.
+pub(super) fn printable_lines(text: &str) -> String {
+    let mut lines: Vec<String> = text.lines().map(|line| printable(line.trim())).collect();
+    if lines.len() > LONGEST_EXCERPT {
+        lines.drain(1..=lines.len() - LONGEST_EXCERPT);
+    }
+    lines.join("\n  ")
 }

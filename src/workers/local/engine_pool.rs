@@ -7,7 +7,7 @@ use crate::base::Error;
 
 use crate::chess::Color;
 use crate::engines::Player;
-use crate::model::{EngineSpec, Source};
+use crate::model::{EngineSpec, Job, Source};
 use crate::referee::{EngineLimits, Seats};
 
 pub(super) struct EnginePool {
@@ -29,7 +29,7 @@ impl EnginePool {
         &'a mut self,
         context: WorkerContext<'a>,
         seating: [usize; 2],
-        values: Option<&[Vec<f64>; 2]>,
+        job: &Job,
     ) -> Result<Seated<'a>, Error> {
         let engines = &context.setup.engines;
         let are_used = std::mem::replace(&mut self.has_seated, true);
@@ -42,7 +42,7 @@ impl EnginePool {
 
                 self.alive.push((engine, Instance::build(&engines[engine], context)?));
             }
-            if let Some(values) = values {
+            if let Some(values) = &job.values {
                 self.alive[*place].1.tuned.change_to(&context.setup.tuned, &values[engine]);
             }
         }
@@ -56,7 +56,12 @@ impl EnginePool {
         {
             self.placement.yield_to_engines();
         }
-        Ok(Seated { engine_pool: self, specs: seating.map(|engine| &engines[engine]), places })
+        Ok(Seated {
+            engine_pool: self,
+            specs: seating.map(|engine| &engines[engine]),
+            places,
+            clock_scale: job.clock_scale,
+        })
     }
 
     fn place_of(&self, engine: usize) -> Option<usize> {
@@ -93,6 +98,7 @@ pub(super) struct Seated<'a> {
     engine_pool: &'a mut EnginePool,
     specs: [&'a EngineSpec; 2],
     places: [usize; 2],
+    clock_scale: Option<f64>,
 }
 
 impl Seats for Seated<'_> {
@@ -101,7 +107,8 @@ impl Seats for Seated<'_> {
     }
 
     fn engine_limits(&self, side: Color) -> EngineLimits {
-        self.specs[side.index()].limits
+        let limits = self.specs[side.index()].limits;
+        self.clock_scale.map_or(limits, |scale| limits.with_times_scaled(scale))
     }
 
     fn may_hang(&self, side: Color) -> bool {

@@ -86,9 +86,7 @@ impl Workforce for LocalWorkforce {
 
     fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
         match self.reports.recv_timeout(timeout) {
-            Ok(Report::Played(job, games)) => {
-                Ok(Some(Played { job, games, worker: Arc::clone(&self.name), clock_scale: None }))
-            }
+            Ok(Report::Played(job, games)) => Ok(Some(Played { job, games, worker: Arc::clone(&self.name) })),
             Ok(Report::Failed(error)) => Err(error),
             Err(_) => Ok(None),
         }

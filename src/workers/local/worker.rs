@@ -153,7 +153,7 @@ impl Worker {
             let seats = engine_pool.seat(
                 WorkerContext { setup, cancelled: &active_run.cancelled, slot: self.slot },
                 seating,
-                job.values.as_deref(),
+                job,
             );
             self.worker_state.state().building_since = None;
             if seats.is_err() && first_try && self.was_suspended(building) {

@@ -7,7 +7,6 @@ use rustix::process::Signal;
 use sha2::{Digest, Sha256};
 
 use super::{WRAPPED, play_locally};
-use crate::common::audit::read_pgn;
 use crate::common::nats::Cluster;
 use crate::common::tap::Tap;
 
@@ -103,27 +102,6 @@ fn a_missing_instruction_is_a_refusal_and_not_a_loss() {
 
 #[test]
 #[ignore = "needs nats-server"]
-fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
-    let cluster = Cluster::start();
-    cluster
-        .scratch
-        .write_engine("engine", r#"[ "$DIES_AFTER" ] && set -- "$@" --fault crash --after "$DIES_AFTER""#);
-    let _good = cluster.worker("good", "--allow-engines");
-    let run = cluster.play("run", &WRAPPED.replace("--games 8", "--games 1000000"));
-    cluster.await_words("run", "Worker good has joined");
-    let _bad = [("at-once", "1"), ("later", "5")]
-        .map(|(name, moves)| cluster.worker_with(name, "--allow-engines", &[("DIES_AFTER", moves)]));
-    cluster.await_words("run", "worker at-once cannot play this run");
-    cluster.await_words("run", "on worker later but not on good");
-    cluster.await_words("later", "play soundly on others");
-    run.signal(Signal::INT);
-    run.wait();
-    let rows = cluster.scratch.rows("run");
-    assert!(!rows.is_empty() && rows.iter().all(|row| row["at_fault"].is_empty()));
-}
-
-#[test]
-#[ignore = "needs nats-server"]
 fn an_engine_that_is_rebuilt_before_it_has_travelled_is_sent_from_its_copy() {
     let cluster = Cluster::start();
     cluster.scratch.write_engine("engine", "");
@@ -132,29 +110,6 @@ fn an_engine_that_is_rebuilt_before_it_has_travelled_is_sent_from_its_copy() {
     cluster.scratch.write_engine("engine", "exit 1");
     let _worker = cluster.worker("a", "--allow-engines");
     cluster.finish("run", run);
-}
-
-#[test]
-#[ignore = "needs nats-server"]
-fn clocks_are_scaled_and_the_factor_is_recorded() {
-    let cluster = Cluster::start();
-    let _worker = cluster.worker("a", "");
-    let flags = "--tc 1+0 --each timemargin=10000 --max-moves 12 --games 2 --pgn-fields timeleft";
-    cluster.finish("here", cluster.play("here", flags));
-    let manifest = cluster.scratch.read_json("here/run.json");
-    let faster = 2.0 * manifest["cluster"]["reference_nps"].as_f64().unwrap();
-    cluster.finish("run", cluster.play("run", &format!("{flags} --reference-nps {faster:.0}")));
-
-    let scale = &cluster.scratch.rows("run")[0]["clock_scale"];
-    let scale: f64 = scale.parse().unwrap();
-    assert!(cluster.words("a").contains(&format!("clocks scaled by {scale}\n")));
-    for game in read_pgn(&cluster.scratch.path("run/games.pgn")) {
-        // The first move's time and what was left after it make up the whole clock.
-        let comment = game.comments.iter().find(|comment| comment.contains("tl=")).unwrap();
-        let seconds = |word: &str| word.trim_start_matches("tl=").strip_suffix('s')?.parse::<f64>().ok();
-        let clock: f64 = comment.split([' ', ',']).filter_map(seconds).sum();
-        assert!((clock - scale).abs() < 0.005, "{comment} under a scale of {scale}");
-    }
 }
 
 #[test]
@@ -173,4 +128,17 @@ fn a_library_travels_to_workers_that_allow_engines() {
         played["fingerprint"],
         cluster.scratch.json(&format!("match {flags} --seed {}", played["seed"]))["fingerprint"]
     );
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_wrapper_starts_the_engine_that_was_sent() {
+    let cluster = Cluster::start();
+    cluster.scratch.write_engine("false", "");
+    let _worker = cluster.worker("a", "--allow-engines");
+    for (name, path) in [("near", "./false".into()), ("far", cluster.scratch.path("false"))] {
+        let flags = WRAPPED.replace("./engine", &format!("nice 'args={}'", path.display()));
+        let local = cluster.scratch.json(&format!("match {flags}"));
+        cluster.ends_like(name, cluster.play(name, &flags), &local);
+    }
 }

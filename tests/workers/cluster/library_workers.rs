@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use chess_runner::chess::Position;
 use chess_runner::{Engine, Match, Player, PlayerError, Reply, Summary, Turn, Worker};
 
 use crate::common::nats::Cluster;
@@ -22,8 +21,8 @@ impl Player for Mine {
         }
         self.moves += 1;
         if self.broken {
-            // Illegal by its second turn. A crash would be played again elsewhere, and never count.
-            return Ok(Reply::new(Position::startpos().legal_moves()[0]));
+            // No fault, since those would be played again elsewhere, and never count.
+            return Ok(Reply::resign());
         }
         let moves = turn.position().legal_moves();
         Ok(Reply::new(moves[turn.position().key() as usize % moves.len()]))
@@ -72,9 +71,7 @@ fn a_library_worker_serves_its_own_player() {
 #[ignore = "needs nats-server"]
 fn a_worker_that_plays_differently_is_named() {
     let warnings = on_library_workers(&["a", "b", "bad"], 2400).warnings().join("\n");
-    for report in ["worker bad's results differ", "worker bad has more faults"] {
-        assert!(warnings.contains(report), "{warnings}");
-    }
+    assert!(warnings.contains("worker bad's results differ"), "{warnings}");
     let differences: Vec<_> = warnings.lines().filter(|line| line.contains("gave different games")).collect();
     assert!(!differences.is_empty() && differences.iter().all(|line| line.contains("on bad")), "{warnings}");
     for sound in ["worker a", "worker b'", "worker b "] {

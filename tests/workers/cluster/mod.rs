@@ -1,12 +1,16 @@
 //! Runs on a real nats-server, which each test starts for itself. `.ci/run` installs what these need.
 
+mod builds;
+mod clocks;
 mod connection;
 mod engines;
+mod faults;
 mod joining_and_leaving;
 mod library_workers;
 mod outages;
 mod results;
 mod selfplay_and_tournament;
+mod servers;
 mod syzygy;
 
 use std::collections::BTreeSet;
@@ -47,6 +51,10 @@ impl Cluster {
             assert_eq!(summary[field], local[field], "{field}");
         }
         summary
+    }
+
+    fn games(&self, name: &str) -> usize {
+        self.scratch.read(&format!("{name}/games.csv")).lines().count() - 1
     }
 
     fn players(&self, name: &str) -> BTreeSet<String> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
-use super::{BUILT_INS, built_ins_locally};
+use super::{BUILT_INS, built_ins_locally, play_locally};
 use crate::common::nats::Cluster;
 use crate::common::tap::{Results, Tap};
 use crate::common::{Ran, Running, Scratch};
@@ -61,6 +61,20 @@ fn a_worker_is_frozen_past_its_lease_and_thawed() {
         workers[0].signal(Signal::CONT);
         cluster.await_words("run", "dropped a repeated result");
     });
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_frozen_workers_job_goes_to_another_long_before_its_lease_ends() {
+    let flags = "--engine v2 --engine v1 --nodes 100 --games 6000 --seed 1";
+    let (local, cluster) = (play_locally(flags), Cluster::start());
+    let (workers, tap) = (cluster.three_workers(""), Tap::on(&cluster.url));
+    let mut presence = tap.listen("runner.*.presence");
+    let run = cluster.play("run", &format!("{flags} --lease 3600"));
+    presence.json_where(|heard| heard["name"] == "a" && heard["holding"][0].is_u64());
+    workers[0].signal(Signal::STOP);
+    assert!(!cluster.scratch.path("run/summary.json").exists(), "the run ended too soon");
+    cluster.ends_like("run", run, &local);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The jobs that are out on the cluster. Delivery is at least once; this makes each count once.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use crate::model::Job;
@@ -16,6 +16,9 @@ const MOST_JOBS_A_BATCH: usize = 64;
 const MOST_VALUES_A_BATCH: usize = 4096;
 /// A worker names its batches once a second.
 const PRESENCE_LAG: Duration = Duration::from_secs(3);
+/// A batch that nobody has named for this long is with a frozen worker. A live worker's is never doubled,
+/// or an engine that hangs now and then would lose its faults.
+const SILENCE: Duration = Duration::from_millis(1500);
 
 struct Outstanding {
     jobs: Vec<Job>,
@@ -48,11 +51,24 @@ pub(super) struct Backlog {
     /// The queue is first in, first out, so whatever was sent up to this time has left it.
     drained_to: Option<Instant>,
     seconds_per_job: Option<f64>,
+    newest_index: u64,
+    starved_at: Option<Instant>,
+    /// The batches that were sent again while a worker may still have had them.
+    doubled: HashSet<u64>,
 }
 
 impl Backlog {
     pub(super) fn add(&mut self, job: Job) {
+        self.newest_index = self.newest_index.max(job.index);
         self.waiting.push_back(job);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting.is_empty() && self.batches.is_empty()
+    }
+
+    pub(super) fn was_doubled(&self, batch: u64) -> bool {
+        self.doubled.contains(&batch)
     }
 
     /// Adds a job that is already played, for another worker to play again. Returns its batch.
@@ -65,7 +81,7 @@ impl Backlog {
     }
 
     pub(super) fn withdraw(&mut self, batch: u64) {
-        self.batches.remove(&batch);
+        self.doubled.extend(self.batches.remove(&batch).map(|_| batch));
     }
 
     fn open_batch(&mut self, jobs: Vec<Job>, not_for: Option<u64>) -> u64 {
@@ -83,8 +99,8 @@ impl Backlog {
         self.seconds_per_job.map_or(1, |each| ((seconds / each) as usize).clamp(1, MOST_JOBS_A_BATCH))
     }
 
-    /// The batches to send now: full ones, and with `flush` a short one too.
-    pub(super) fn due(&mut self, size: usize, flush: bool, now: Instant) -> Vec<Batch> {
+    /// Makes full batches of the waiting jobs, and with `flush` a short one too.
+    pub(super) fn make_batches(&mut self, size: usize, flush: bool) {
         let values =
             self.waiting.front().and_then(|job| job.values.as_ref()).map_or(1, |values| 2 * values[0].len());
         let size = size.min(MOST_VALUES_A_BATCH / values).max(1);
@@ -92,22 +108,38 @@ impl Backlog {
             let jobs = self.waiting.drain(..size.min(self.waiting.len())).collect();
             self.open_batch(jobs, None);
         }
-        let send = |id| {
-            let batch = self.batches.get_mut(&id)?;
-            (batch.sent_at, batch.missed_since) = (Some(now), None);
-            Some(Batch { id, not_for: batch.not_for, jobs: batch.jobs.iter().map(WireJob::of).collect() })
-        };
-        self.unsent.drain(..).filter_map(send).collect()
     }
 
-    pub(super) fn send_again(&mut self, id: u64) {
+    fn send(&mut self, id: u64, now: Instant) -> Option<Batch> {
+        let batch = self.batches.get_mut(&id)?;
+        (batch.sent_at, batch.held_at, batch.missed_since) = (Some(now), None, None);
+        Some(Batch { id, not_for: batch.not_for, jobs: batch.jobs.iter().map(WireJob::of).collect() })
+    }
+
+    /// The batches to put in the queue now.
+    pub(super) fn due(&mut self, now: Instant) -> Vec<Batch> {
+        std::mem::take(&mut self.unsent).into_iter().filter_map(|id| self.send(id, now)).collect()
+    }
+
+    /// The oldest batch that is due, for a worker that asks while there is no queue.
+    pub(super) fn hand_to(&mut self, worker: u64, now: Instant) -> Option<Batch> {
+        let fits = |id: &&u64| self.batches.get(id).is_some_and(|batch| batch.not_for != Some(worker));
+        let id = *self.unsent.iter().filter(fits).min()?;
+        self.unsent.retain(|&other| other != id);
+        let batch = self.send(id, now);
+        (self.batches.get_mut(&id)?.held_at, self.drained_to) = (Some(now), Some(now));
+        batch
+    }
+
+    fn send_again(&mut self, id: u64) {
         if self.batches.get_mut(&id).and_then(|batch| batch.sent_at.take()).is_some() {
             self.unsent.push(id);
+            self.doubled.insert(id);
         }
     }
 
-    /// The queue is empty again, so whatever no worker holds goes back in.
-    pub(super) fn queue_was_rebuilt(&mut self, now: Instant) {
+    /// Whatever no worker holds is due again.
+    pub(super) fn queue_was_lost(&mut self, now: Instant) {
         let unheld: Vec<u64> =
             self.batches.iter().filter(|(_, batch)| !batch.is_held(now)).map(|(&id, _)| id).collect();
         unheld.into_iter().for_each(|id| self.send_again(id));
@@ -121,27 +153,34 @@ impl Backlog {
             }
         }
         if presence.starving {
+            self.starved_at = Some(now);
             self.drained_to = self.drained_to.max(now.checked_sub(PRESENCE_LAG));
         }
     }
 
-    /// Sends again what the server should have redelivered by now, and so has lost.
-    pub(super) fn recover_lost(&mut self, lease: Duration, now: Instant) {
-        let mut lost = Vec::new();
+    /// Sends again what the server should have redelivered by now, and so has lost. A frozen worker's batch
+    /// goes sooner if others would idle for it: if one starves, or it is over `most_behind` jobs behind.
+    pub(super) fn recover(&mut self, lease: Duration, most_behind: u64, now: Instant) {
+        let is_starving = self.starved_at.is_some_and(|time| now - time < SILENCE);
+        let (mut lost, mut withdrawn) = (Vec::new(), Vec::new());
         for (&id, batch) in &mut self.batches {
             let passed_over = batch.sent_at.is_some() && batch.sent_at <= self.drained_to;
             // Batches sent in one moment are taken one by one, so only a later moment proves it.
-            let proven = passed_over && (batch.sent_at < self.drained_to || batch.held_at.is_some());
-            if proven && !batch.is_held(now) && now - *batch.missed_since.get_or_insert(now) > 2 * lease {
+            if !passed_over || (batch.sent_at == self.drained_to && batch.held_at.is_none()) {
+                continue;
+            }
+            let missed = now - *batch.missed_since.get_or_insert(now);
+            let is_behind = batch.jobs.first().is_some_and(|job| self.newest_index - job.index > most_behind);
+            let is_overdue = missed > (2 * lease).max(PRESENCE_LAG);
+            // Such a check may be passing back and forth between the queue and the worker that it is not for.
+            if batch.not_for.is_some() && batch.held_at.is_none() {
+                withdrawn.extend(is_overdue.then_some(id));
+            } else if is_overdue || (missed > SILENCE && (is_starving || is_behind)) {
                 lost.push(id);
             }
         }
-        for id in lost {
-            match self.batches[&id].not_for {
-                Some(_) => drop(self.batches.remove(&id)),
-                None => self.send_again(id),
-            }
-        }
+        withdrawn.into_iter().for_each(|id| self.withdraw(id));
+        lost.into_iter().for_each(|id| self.send_again(id));
     }
 
     /// Takes all of these results, each with its job, or none of them.
@@ -211,7 +250,8 @@ mod tests {
         for index in 0..jobs {
             let opening = Opening { number: 1, start: Position::startpos(), moves: Vec::new() };
             backlog.add(Job::new(index, opening, [[0, 1], [1, 0]]));
-            assert_eq!(backlog.due(1, false, now + Duration::from_millis(index)).len(), 1);
+            backlog.make_batches(1, false);
+            assert_eq!(backlog.due(now + Duration::from_millis(index)).len(), 1);
         }
         backlog
     }
@@ -260,9 +300,29 @@ mod tests {
         for seconds in 1..30 {
             let now = start + Duration::from_secs(seconds);
             backlog.note_presence(&Presence { holding: vec![2], ..Presence::default() }, now);
-            backlog.recover_lost(LEASE, now);
+            backlog.recover(LEASE, 100, now);
         }
-        let resent: Vec<u64> = backlog.due(1, true, start).iter().map(|batch| batch.id).collect();
-        assert_eq!(resent, [1]);
+        assert_eq!(due(&mut backlog), [1]);
+    }
+
+    fn due(backlog: &mut Backlog) -> Vec<u64> {
+        backlog.due(Instant::now()).iter().map(|batch| batch.id).collect()
+    }
+
+    #[test]
+    fn a_silent_workers_job_is_doubled_before_its_lease_ends_only_if_others_would_idle() {
+        for (most_behind, starving, doubled) in
+            [(100, false, vec![]), (2, false, vec![1]), (100, true, vec![1])]
+        {
+            let start = Instant::now();
+            let mut backlog = backlog_of(4, start);
+            backlog.note_presence(&Presence { holding: vec![1], ..Presence::default() }, start);
+            for seconds in 1..4 {
+                let now = start + Duration::from_secs(seconds);
+                backlog.note_presence(&Presence { holding: vec![2], starving, ..Presence::default() }, now);
+                backlog.recover(LEASE, most_behind, now);
+            }
+            assert_eq!(due(&mut backlog), doubled);
+        }
     }
 }

@@ -1,21 +1,29 @@
 //! Playing a small share of jobs twice, on two workers, to catch a machine that computes wrongly.
 
 use std::collections::{BTreeMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::backlog::Backlog;
 use crate::base::{ClusterNotice, mix};
-use crate::model::Job;
-use crate::workers::cluster::wire::JobResult;
+use crate::model::Played;
 
 /// One job in this many is played again, and each worker's first.
 const SHARE: u64 = 50;
-/// Checks that no other worker took are forgotten beyond this many.
-const MOST_OPEN: usize = 10_000;
 
-struct Expected {
+pub(super) struct Expected {
     digest: u64,
     worker: Arc<str>,
+    /// The first result, if it has yet to count.
+    pub(super) held: Option<Played>,
+}
+
+impl Expected {
+    pub(super) fn warning(&self, again: &Played) -> Option<ClusterNotice> {
+        (self.digest != digest(again)).then(|| {
+            ClusterNotice::GamesDiffer(self.worker.to_string(), again.worker.to_string(), again.job.index + 1)
+        })
+    }
 }
 
 #[derive(Default)]
@@ -26,38 +34,44 @@ pub(super) struct CrossChecks {
 }
 
 impl CrossChecks {
-    /// Has some of the results offered here played again.
+    /// Has some of the results offered here played again, and returns those that count at once. With
+    /// `holds`, one waits for its check, so that a fault in that can count instead.
     pub(super) fn sample(
         &mut self,
-        job: &Job,
-        result: &JobResult,
-        (id, worker): (u64, &Arc<str>),
+        id: u64,
+        played: Played,
+        holds: bool,
         backlog: &mut Backlog,
-    ) {
-        // A stall depends on the wall clock, so it need not repeat.
-        let stalled = result
-            .games
-            .iter()
-            .any(|game| game.outcome.fault.as_ref().is_some_and(|fault| fault.unresponsive));
-        if !stalled && (self.checked_workers.insert(id) || mix(job.index, id).is_multiple_of(SHARE)) {
-            let expected = Expected { digest: result.digest(), worker: Arc::clone(worker) };
-            self.open.insert(backlog.add_cross_check(job.clone(), id), expected);
-            if self.open.len() > MOST_OPEN {
-                self.open.pop_first();
-            }
+    ) -> Option<Played> {
+        if !self.checked_workers.insert(id) && !mix(played.job.index, id).is_multiple_of(SHARE) {
+            return Some(played);
         }
+        let batch = backlog.add_cross_check(played.job.clone(), id);
+        let (digest, worker, mut played) = (digest(&played), Arc::clone(&played.worker), Some(played));
+        self.open.insert(batch, Expected { digest, worker, held: played.take_if(|_| holds) });
+        played
     }
 
-    /// `None` if the batch was no check; otherwise a warning if the games differ.
-    pub(super) fn settle(
-        &mut self,
-        batch: u64,
-        result: &JobResult,
-        worker: &str,
-    ) -> Option<Option<ClusterNotice>> {
-        let expected = self.open.remove(&batch)?;
-        Some((expected.digest != result.digest()).then(|| {
-            ClusterNotice::GamesDiffer(expected.worker.to_string(), worker.to_owned(), result.index + 1)
-        }))
+    /// `None` if the batch was no check.
+    pub(super) fn settle(&mut self, batch: u64) -> Option<Expected> {
+        self.open.remove(&batch)
     }
+
+    /// Ends the checks that no other worker will play, and returns the results that waited for them.
+    pub(super) fn unanswered(&mut self, has_two_workers: bool, backlog: &mut Backlog) -> Vec<Played> {
+        let ended: Vec<_> =
+            self.open.extract_if(.., |&batch, _| !has_two_workers || !backlog.has(batch)).collect();
+        ended.iter().for_each(|(batch, _)| backlog.withdraw(*batch));
+        ended.into_iter().filter_map(|(_, expected)| expected.held).collect()
+    }
+}
+
+/// Equal for the same moves and endings.
+fn digest(played: &Played) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for game in &played.games {
+        game.plies.iter().for_each(|ply| ply.played.to_bits().hash(&mut hasher));
+        game.outcome.termination.hash(&mut hasher);
+    }
+    hasher.finish()
 }

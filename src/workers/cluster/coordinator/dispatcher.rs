@@ -11,30 +11,29 @@ use async_nats::{Client, Message, Subscriber};
 use crossbeam_channel::Sender;
 use futures_util::StreamExt;
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::task::JoinSet;
-use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
+use tokio::time::{MissedTickBehavior, interval};
 
 use super::backlog::{Backlog, Dropped};
 use super::cross_check::CrossChecks;
-use super::fault_check;
-use super::fault_check::FaultChecks;
+use super::fault_check::{FaultChecks, Ruling};
+use super::fault_pattern::FaultPattern;
 use super::known_workers::KnownWorkers;
-use super::queue::Queue;
+use super::queue::{Queue, too_large};
+use super::queue_keeper::{QueueEvent, QueueKeeper};
 use crate::base::{ClusterNotice, Error};
-use crate::engines::uci::HashedFile;
 use crate::model::{Job, Played, Setup, check_name};
 use crate::workers::ClusterUpdate;
-use crate::workers::cluster::connection::{is_connected, publish_if_connected};
+use crate::workers::cluster::connection::{Denials, is_connected, publish_if_connected};
 use crate::workers::cluster::names::{OFFERS, RunId};
 use crate::workers::cluster::wire::{self, Offer, PROTOCOL, Presence, Receipt, Results, Terms, printable};
+use crate::workers::window::LOOKAHEAD;
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
+const RECOVERY_INTERVAL: Duration = Duration::from_millis(100);
 const OFFER_INTERVAL: Duration = Duration::from_millis(500);
-const RETRY_DELAY: Duration = Duration::from_secs(1);
-/// Workers go on asking for a file for a moment after it has been sent.
-const UPLOAD_PAUSE: Duration = Duration::from_secs(3);
-const CLOSING_TIME: Duration = Duration::from_secs(2);
 const MOST_WARNINGS_OF_A_KIND: u32 = 5;
+/// For the numbers in an offer that grow.
+const OFFER_MARGIN: usize = 100;
 
 /// Where the dispatcher's findings go.
 pub(super) struct Channels {
@@ -43,81 +42,82 @@ pub(super) struct Channels {
     pub(super) demand: Arc<AtomicUsize>,
 }
 
-/// The end of something that had to wait for the server.
-enum TaskResult {
-    Published,
-    NotPublished(u64),
-    /// With the new generation, if the queue had to be built again.
-    Inspected(Result<Option<u64>, String>),
-    FileChanged(PathBuf),
-    Uploaded(String, Result<(), String>),
-}
-
 pub(super) struct Dispatcher {
     client: Client,
-    queue: Queue,
+    keeper: QueueKeeper,
     offer: Offer,
     setup: Setup,
     lease: Duration,
+    /// No fault of one engine alone may be lost.
+    is_strict: bool,
     results: Subscriber,
     presence: Subscriber,
+    batch_requests: Subscriber,
     channels: Channels,
     backlog: Backlog,
     known_workers: KnownWorkers,
     cross_checks: CrossChecks,
     fault_checks: FaultChecks,
-    tasks: JoinSet<TaskResult>,
-    /// By hash; a file is taken out while it is being sent.
-    files: HashMap<String, PathBuf>,
-    uploading: HashMap<String, PathBuf>,
-    inspecting: bool,
     was_connected: bool,
-    /// How many times the client had connected when the queue was last built; `None` if it must be again.
-    built_on: Option<u64>,
     warnings: HashMap<Discriminant<ClusterNotice>, u32>,
 }
 
 impl Dispatcher {
+    /// `setup` is the run's own, and `files` has the paths of what `terms` names by hash.
     pub(super) async fn open(
         client: Client,
-        run: RunId,
-        previous: Option<RunId>,
+        (run, previous): (RunId, Option<RunId>),
+        (setup, is_strict): (&Setup, bool),
         terms: Terms,
         files: HashMap<String, PathBuf>,
         channels: Channels,
     ) -> Result<Self, async_nats::Error> {
-        let queue = Queue::new(client.clone(), run, terms.lease.get(), !files.is_empty());
-        if let Some(previous) = previous {
-            withdraw(&client, &queue, previous).await;
+        let queue = Queue::new(client.clone(), run, &terms);
+        let offer = Offer {
+            protocol: PROTOCOL,
+            run,
+            queue: Default::default(),
+            terms: serde_json::to_value(&terms)?,
+        };
+        let offer_bytes = wire::to_json(&offer).len() + OFFER_MARGIN;
+        if offer_bytes > client.max_payload() {
+            return Err(too_large(offer_bytes).into());
         }
-        queue.build(0).await?;
+        if let Some(previous) = previous {
+            withdraw(&client, &queue, previous, 0).await;
+        }
+        let keeper = match QueueKeeper::open(client.clone(), queue.clone(), files).await {
+            Ok(keeper) => keeper,
+            Err(trouble) => {
+                queue.remove(run, 0, None).await;
+                return Err(trouble.into());
+            }
+        };
         Ok(Self {
             results: client.subscribe(run.results()).await?,
             presence: client.subscribe(run.presence()).await?,
-            offer: Offer { protocol: PROTOCOL, run, generation: 0, terms: serde_json::to_value(&terms)? },
+            batch_requests: client.subscribe(run.batch_requests()).await?,
+            client,
+            keeper,
+            offer,
             setup: terms.setup.setup,
             lease: terms.lease.get(),
-            built_on: Some(connections(&client)),
-            client,
-            queue,
+            is_strict,
             channels,
             backlog: Backlog::default(),
             known_workers: KnownWorkers::new(),
             cross_checks: CrossChecks::default(),
-            fault_checks: FaultChecks::default(),
-            tasks: JoinSet::new(),
-            files,
-            uploading: HashMap::new(),
-            inspecting: false,
+            fault_checks: FaultChecks::new(FaultPattern::new(setup, is_strict)),
             was_connected: true,
             warnings: HashMap::new(),
         })
     }
 
     /// Serves until `jobs` closes, and then takes the run off the server.
-    pub(super) async fn run(mut self, mut jobs: UnboundedReceiver<Job>) {
-        let [mut flushes, mut offers] = [FLUSH_INTERVAL, OFFER_INTERVAL].map(interval);
-        for ticks in [&mut flushes, &mut offers] {
+    pub(super) async fn run(mut self, mut jobs: UnboundedReceiver<Job>, mut denials: Denials) {
+        let [mut flushes, mut recoveries, mut offers] =
+            [FLUSH_INTERVAL, RECOVERY_INTERVAL, OFFER_INTERVAL].map(interval);
+        for ticks in [&mut flushes, &mut recoveries, &mut offers] {
             ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         }
         loop {
@@ -129,15 +129,18 @@ impl Dispatcher {
                 },
                 Some(message) = self.results.next() => self.receive(message).await,
                 Some(message) = self.presence.next() => self.note_presence(&message),
-                Some(Ok(result)) = self.tasks.join_next() => self.finish(result),
+                Some(message) = self.batch_requests.next() => self.hand_out(message).await,
+                event = self.keeper.next_event() => self.note_queue(event).await,
+                denial = denials.next() => self.fail(denial),
                 _ = flushes.tick() => flush = true,
+                _ = recoveries.tick() => self.recover(),
                 _ = offers.tick() => self.offer_and_review().await,
             }
             self.send_jobs(flush);
         }
-        self.tasks.shutdown().await;
+        self.keeper.stop().await;
         if is_connected(&self.client) {
-            let _ = timeout(CLOSING_TIME, withdraw(&self.client, &self.queue, self.offer.run)).await;
+            withdraw(&self.client, &self.keeper.queue, self.offer.run, self.keeper.state.generation).await;
         }
     }
 
@@ -145,10 +148,20 @@ impl Dispatcher {
         let _ = self.channels.updates.send(update);
     }
 
+    fn count(&self, played: Played) {
+        let _ = self.channels.played.send(Ok(played));
+    }
+
+    fn fail(&self, error: Error) {
+        let _ = self.channels.played.send(Err(error));
+    }
+
     /// Gives only a few warnings of each kind, or a broken worker could fill the summary.
     fn notify(&mut self, notice: ClusterNotice) {
         let count = self.warnings.entry(discriminant(&notice)).or_default();
-        *count = count.saturating_add(notice.is_warning().into());
+        // The run drops its repeats, and each such worker must be named.
+        let is_limited = notice.is_warning() && !matches!(notice, ClusterNotice::MachineAtFault(_));
+        *count = count.saturating_add(is_limited.into());
         match *count {
             ..MOST_WARNINGS_OF_A_KIND => self.tell(ClusterUpdate::Notice(notice)),
             MOST_WARNINGS_OF_A_KIND => {
@@ -161,91 +174,66 @@ impl Dispatcher {
     fn send_jobs(&mut self, flush: bool) {
         let size = self.backlog.batch_size(self.known_workers.slots);
         // A batch in play and one in the queue for each slot, and a few for workers yet to come.
-        self.channels.demand.store((2 * self.known_workers.slots + 2) * size, Ordering::Relaxed);
-        if self.built_on.is_none() || !is_connected(&self.client) {
-            return;
-        }
-        for batch in self.backlog.due(size, flush, Instant::now()) {
-            let queue = self.queue.clone();
-            self.tasks.spawn(async move {
-                if queue.publish(wire::to_bytes(&batch)).await.is_ok() {
-                    return TaskResult::Published;
-                }
-                sleep(RETRY_DELAY).await;
-                TaskResult::NotPublished(batch.id)
-            });
+        let demand = (2 * self.known_workers.slots + 2) * size;
+        self.channels.demand.store(demand + self.fault_checks.held_jobs().min(demand), Ordering::Relaxed);
+        self.backlog.make_batches(size, flush);
+        if !self.keeper.state.is_down && is_connected(&self.client) {
+            self.backlog.due(Instant::now()).into_iter().for_each(|batch| self.keeper.publish(batch));
         }
     }
 
+    fn recover(&mut self) {
+        if is_connected(&self.client) {
+            let most_behind = self.channels.demand.load(Ordering::Relaxed) * LOOKAHEAD / 4;
+            self.backlog.recover(self.lease, most_behind as u64, Instant::now());
+        }
+    }
+
+    async fn publish_offer(&mut self) {
+        self.offer.queue = self.keeper.state;
+        publish_if_connected(&self.client, OFFERS, wire::to_json(&self.offer)).await;
+    }
+
     async fn offer_and_review(&mut self) {
-        let (now, connected) = (Instant::now(), is_connected(&self.client));
+        let connected = is_connected(&self.client);
         if std::mem::replace(&mut self.was_connected, connected) && !connected {
             self.notify(ClusterNotice::ServerGone);
         }
         if !connected {
             return;
         }
-        publish_if_connected(&self.client, OFFERS, wire::to_json(&self.offer)).await;
-        self.known_workers.review(now).into_iter().for_each(|update| self.tell(update));
-        self.backlog.recover_lost(self.lease, now);
-        for played in self.fault_checks.unanswered(self.known_workers.has_two_workers(), &mut self.backlog) {
+        self.publish_offer().await;
+        self.keeper.review();
+        self.known_workers.review(Instant::now()).into_iter().for_each(|update| self.tell(update));
+        for played in self.cross_checks.unanswered(self.known_workers.has_two_workers(), &mut self.backlog) {
             self.count(played);
         }
-        if !std::mem::replace(&mut self.inspecting, true) {
-            // A server that was away may have lost anything.
-            self.built_on.take_if(|built_on| *built_on != connections(&self.client));
-            let (queue, generation, stale) =
-                (self.queue.clone(), self.offer.generation, self.built_on.is_none());
-            self.tasks.spawn(async move {
-                if !stale && !queue.is_gone(generation).await {
-                    return TaskResult::Inspected(Ok(None));
-                }
-                TaskResult::Inspected(
-                    queue
-                        .build(generation + 1)
-                        .await
-                        .map(|()| Some(generation + 1))
-                        .map_err(|cause| cause.to_string()),
-                )
-            });
+        for ruling in self.fault_checks.review(&self.known_workers, &mut self.backlog) {
+            match ruling {
+                Ruling::Count(played) => self.count(played),
+                Ruling::SetAside(played) => self.tell(ClusterUpdate::SetAside(played.into())),
+                Ruling::Warn(warning) => self.notify(warning),
+            }
         }
     }
 
-    fn finish(&mut self, result: TaskResult) {
-        match result {
-            TaskResult::Published => {}
-            TaskResult::NotPublished(batch) => self.backlog.send_again(batch),
-            TaskResult::Inspected(found) => {
-                self.inspecting = false;
-                match found {
-                    Ok(None) => {}
-                    Ok(Some(generation)) => {
-                        (self.offer.generation, self.built_on) =
-                            (generation, Some(connections(&self.client)));
-                        self.backlog.queue_was_rebuilt(Instant::now());
-                        self.notify(ClusterNotice::QueueRebuilt);
-                    }
-                    Err(problem) => {
-                        self.built_on = None;
-                        self.notify(ClusterNotice::QueueNotRebuilt(problem));
-                    }
-                }
-            }
-            TaskResult::FileChanged(path) => {
-                let why = format!(
-                    "{} has changed since the run began; put the old file back, and resume",
-                    path.display()
-                );
-                let _ = self.channels.played.send(Err(Error::aborted(why)));
-            }
-            TaskResult::Uploaded(sha256, sent) => {
-                let Some(path) = self.uploading.remove(&sha256) else { return };
-                if let Err(problem) = sent {
-                    self.notify(ClusterNotice::UploadFailed(path.clone(), problem));
-                }
-                self.files.insert(sha256, path);
-            }
+    async fn note_queue(&mut self, event: QueueEvent) {
+        match event {
+            QueueEvent::Down => self.backlog.queue_was_lost(Instant::now()),
+            QueueEvent::Rebuilt => self.notify(ClusterNotice::QueueRebuilt),
+            QueueEvent::NotRebuilt(problem) => self.notify(ClusterNotice::QueueNotRebuilt(problem)),
+            QueueEvent::Failed(error) => self.fail(error),
         }
+        self.publish_offer().await;
+    }
+
+    /// A cluster of servers can take over 10 s to make a new queue, and play need not wait for that.
+    async fn hand_out(&mut self, request: Message) {
+        let (Some(reply), Ok(worker)) = (request.reply, postcard::from_bytes(&request.payload)) else {
+            return;
+        };
+        let batch = self.backlog.hand_to(worker, Instant::now());
+        publish_if_connected(&self.client, reply, wire::to_bytes(&batch)).await;
     }
 
     fn note_presence(&mut self, message: &Message) {
@@ -255,19 +243,8 @@ impl Dispatcher {
         if let Some(notice) = self.known_workers.note_presence(&presence, now) {
             self.notify(notice);
         }
-        if let Some((sha256, path)) = presence.wants.and_then(|sha256| self.files.remove_entry(&sha256)) {
-            self.uploading.insert(sha256.clone(), path.clone());
-            let queue = self.queue.clone();
-            self.tasks.spawn(async move {
-                let source = path.clone();
-                let read = tokio::task::spawn_blocking(move || HashedFile::read(&source)).await;
-                if !matches!(read, Ok(Ok(file)) if file.sha256 == sha256) {
-                    return TaskResult::FileChanged(path);
-                }
-                let sent = queue.upload(&sha256, &path).await.map_err(|cause| cause.to_string());
-                sleep(UPLOAD_PAUSE).await;
-                TaskResult::Uploaded(sha256, sent)
-            });
+        if let Some(sha256) = presence.wants.filter(|_| !self.keeper.state.is_down) {
+            self.keeper.upload(&sha256);
         }
     }
 
@@ -287,18 +264,15 @@ impl Dispatcher {
         }
     }
 
-    fn count(&self, played: Played) {
-        let _ = self.channels.played.send(Ok(played));
-    }
-
     fn take(&mut self, results: Results) -> Receipt {
         let Results { worker: id, batch, clock_scale, .. } = results;
         let worker: Arc<str> = printable(&results.name).into();
-        if self.fault_checks.is_barred(id) {
+        if self.fault_checks.pattern.is_barred(id) {
             return Err("engines fail on this worker that play soundly on others".into());
         }
         let taken = match self.backlog.accept(results, &self.setup.rules) {
             Ok(taken) => taken,
+            Err(Dropped::Repeated) if self.backlog.was_doubled(batch) => return Ok(()),
             Err(Dropped::Repeated) => {
                 self.notify(ClusterNotice::RepeatedResult(worker.to_string()));
                 return Ok(());
@@ -308,48 +282,44 @@ impl Dispatcher {
                 return Err(why);
             }
         };
-        let can_compare = !self.setup.is_timed() && self.known_workers.has_two_workers();
         for (job, mut result) in taken {
             result.make_printable();
-            if let Some(difference) = self.cross_checks.settle(batch, &result, &worker) {
-                difference.into_iter().for_each(|warning| self.notify(warning));
-                continue;
-            }
-            match self.fault_checks.settle(batch, &result.games) {
-                Some((first, true)) => {
-                    self.count(first);
-                    continue;
-                }
-                Some((first, false)) => self.notify(ClusterNotice::FaultNotRepeated(
-                    first.worker.to_string(),
-                    worker.to_string(),
-                    job.index + 1,
-                )),
-                None => {}
-            }
-            let needs_check = can_compare && fault_check::is_needed(&result.games);
-            if can_compare && !needs_check {
-                self.cross_checks.sample(&job, &result, (id, &worker), &mut self.backlog);
-            }
-            let played = Played { job, games: result.games, worker: Arc::clone(&worker), clock_scale };
-            self.known_workers.count_games(id, &played);
-            if needs_check {
-                self.fault_checks.ask(id, played, &mut self.backlog)
-            } else {
-                self.count(played)
-            }
+            let played =
+                Played { job: Job { clock_scale, ..job }, games: result.games, worker: Arc::clone(&worker) };
+            self.fault_checks.pattern.add(id, &played);
+            self.check(id, batch, played).into_iter().for_each(|played| self.count(played));
         }
         Ok(())
     }
-}
 
-fn connections(client: &Client) -> u64 {
-    client.statistics().connects.load(Ordering::Relaxed)
+    /// Returns the result that counts now, if one does.
+    fn check(&mut self, worker: u64, batch: u64, played: Played) -> Option<Played> {
+        let played = self.fault_checks.take_replay(batch, played)?;
+        let has_failure = played.failed_engines().next().is_some();
+        if let Some(expected) = self.cross_checks.settle(batch) {
+            expected.warning(&played).into_iter().for_each(|warning| self.notify(warning));
+            if !has_failure {
+                return expected.held;
+            }
+            if expected.held.is_none() {
+                self.tell(ClusterUpdate::SetAside(played.into()));
+                return None;
+            }
+        }
+        self.known_workers.count_games(worker, &played);
+        if has_failure {
+            self.fault_checks.check(worker, played, &self.known_workers, &mut self.backlog)
+        } else if !self.setup.is_timed() && self.known_workers.has_two_workers() {
+            self.cross_checks.sample(worker, played, self.is_strict, &mut self.backlog)
+        } else {
+            Some(played)
+        }
+    }
 }
 
 /// Tells the workers that a run is over, and removes all that it has on the server.
-async fn withdraw(client: &Client, queue: &Queue, run: RunId) {
-    let over = Offer { protocol: PROTOCOL, run, generation: 0, terms: serde_json::Value::Null };
+async fn withdraw(client: &Client, queue: &Queue, run: RunId, generation: u64) {
+    let over = Offer { protocol: PROTOCOL, run, queue: Default::default(), terms: serde_json::Value::Null };
     publish_if_connected(client, OFFERS, wire::to_json(&over)).await;
-    queue.remove(run).await;
+    queue.remove(run, generation, None).await;
 }

@@ -1,59 +1,129 @@
-//! Holding back a crash or a stall until another worker has played the same job.
+//! Holding back a crash, a stall or an illegal move until it is clear whose it is.
 //!
-//! Without a clock an engine's own fault repeats anywhere, and a machine's does not. A machine on
-//! which engines die at once would otherwise take most of the queue, and decide the verdict.
+//! A machine on which engines die at once would otherwise take most of the queue, and decide the verdict.
+//! That a fault does not repeat proves nothing, since a race does not either.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 
 use super::backlog::Backlog;
+use super::fault_pattern::FaultPattern;
+use super::known_workers::KnownWorkers;
+use crate::base::ClusterNotice;
 use crate::model::Played;
-use crate::referee::{GameRecord, Termination};
 
-/// A worker is barred from the run after this many faults that were its own.
-const MOST_OWN_FAULTS: u32 = 3;
+/// The jobs that a worker gets after a fault, in which to show that it fails other engines too.
+const PROBATION_JOBS: u64 = 30;
 
-#[derive(Default)]
-pub(super) struct FaultChecks {
-    /// By the batch that plays it again, with the worker that reported it.
-    held: BTreeMap<u64, (u64, Played)>,
-    own_faults: HashMap<u64, u32>,
+pub(super) enum Ruling {
+    Count(Played),
+    SetAside(Played),
+    Warn(ClusterNotice),
 }
 
-pub(super) fn is_needed(games: &[GameRecord]) -> bool {
-    games.iter().any(|game| matches!(game.outcome.termination, Termination::Crash | Termination::Stall))
+struct Held {
+    worker: u64,
+    played: Played,
+    probation_ends: u64,
+    /// The same job on another worker.
+    replay: Option<Played>,
+}
+
+pub(super) struct FaultChecks {
+    pub(super) pattern: FaultPattern,
+    /// By the batch that plays it again.
+    held: BTreeMap<u64, Held>,
+    /// The programs that have had a fault counted. Their later ones need no check.
+    known_faulty: HashSet<usize>,
+    was_idle: bool,
 }
 
 impl FaultChecks {
-    pub(super) fn ask(&mut self, worker: u64, played: Played, backlog: &mut Backlog) {
-        self.held.insert(backlog.add_cross_check(played.job.clone(), worker), (worker, played));
+    pub(super) fn new(pattern: FaultPattern) -> Self {
+        Self { pattern, held: BTreeMap::new(), known_faulty: HashSet::new(), was_idle: false }
     }
 
-    /// If this batch played a faulty job again: the first result, and whether the fault repeated.
-    pub(super) fn settle(&mut self, batch: u64, games: &[GameRecord]) -> Option<(Played, bool)> {
-        let (worker, first) = self.held.remove(&batch)?;
-        let repeated = is_needed(games);
-        *self.own_faults.entry(worker).or_default() += u32::from(!repeated);
-        Some((first, repeated))
+    pub(super) fn held_jobs(&self) -> usize {
+        self.held.len()
     }
 
-    pub(super) fn is_barred(&self, worker: u64) -> bool {
-        self.own_faults.get(&worker).is_some_and(|&own_faults| own_faults >= MOST_OWN_FAULTS)
+    /// Keeps a result if its batch plays a held job again, and otherwise gives it back.
+    pub(super) fn take_replay(&mut self, batch: u64, played: Played) -> Option<Played> {
+        let Some(held) = self.held.get_mut(&batch) else { return Some(played) };
+        held.replay = Some(played);
+        None
     }
 
-    /// The results that must count as they are, since no other worker will play them.
-    pub(super) fn unanswered(&mut self, has_two_workers: bool, backlog: &mut Backlog) -> Vec<Played> {
-        let Self { held, own_faults } = self;
-        let mut unanswered = Vec::new();
-        for (batch, (worker, played)) in
-            held.extract_if(.., |&batch, _| !has_two_workers || !backlog.has(batch)).collect::<Vec<_>>()
-        {
+    /// Takes a result that has a fault, and returns it if it counts at once.
+    pub(super) fn check(
+        &mut self,
+        worker: u64,
+        played: Played,
+        workers: &KnownWorkers,
+        backlog: &mut Backlog,
+    ) -> Option<Played> {
+        let is_known =
+            self.pattern.failed_programs(&played).iter().all(|program| self.known_faulty.contains(program));
+        if !workers.has_other_than(worker) || (is_known && !self.pattern.blames_machine(worker)) {
+            return Some(played);
+        }
+        let (batch, probation_ends) =
+            (backlog.add_cross_check(played.job.clone(), worker), self.pattern.jobs(worker) + PROBATION_JOBS);
+        self.held.insert(batch, Held { worker, played, probation_ends, replay: None });
+        None
+    }
+
+    /// Decides those that no more evidence is to come for. Call it now and then.
+    pub(super) fn review(&mut self, workers: &KnownWorkers, backlog: &mut Backlog) -> Vec<Ruling> {
+        let is_idle = std::mem::replace(&mut self.was_idle, backlog.is_empty()) && self.was_idle;
+        let mut rulings = Vec::new();
+        for (batch, held) in std::mem::take(&mut self.held) {
+            let Held { worker, played, replay, .. } = &held;
+            let failed = self.pattern.failed_programs(played);
+            let failed_again =
+                replay.as_ref().map(|replay| self.pattern.failed_programs(replay)).unwrap_or_default();
+            let is_repeated = failed.iter().any(|program| failed_again.contains(program));
+            let awaits_replay = backlog.has(batch) && workers.has_other_than(*worker);
+            let is_on_probation =
+                !is_idle && workers.is_playing(*worker) && self.pattern.jobs(*worker) < held.probation_ends;
+
+            let is_machines = self.pattern.is_barred(*worker)
+                || (!awaits_replay && !is_repeated && self.pattern.blames_machine(*worker));
+            if !is_machines && (awaits_replay || (is_on_probation && !is_repeated)) {
+                self.held.insert(batch, held);
+                continue;
+            }
             backlog.withdraw(batch);
-            match own_faults.get(&worker) {
-                // Its word alone is no longer enough.
-                Some(1..) => backlog.add(played.job),
-                _ => unanswered.push(played),
+            let Held { played, replay, .. } = held;
+            if let Some(replay) = replay.as_ref().filter(|_| !is_repeated) {
+                let (first, second) = (played.worker.to_string(), replay.worker.to_string());
+                rulings.push(Ruling::Warn(ClusterNotice::FaultNotRepeated(
+                    first,
+                    second,
+                    played.job.index + 1,
+                )));
+            }
+            if is_machines {
+                match replay {
+                    Some(replay) if failed_again.is_empty() => rulings.push(Ruling::Count(replay)),
+                    replay => {
+                        backlog.add(played.job.clone());
+                        rulings.extend(replay.map(Ruling::SetAside));
+                    }
+                }
+                rulings.push(Ruling::Warn(ClusterNotice::MachineAtFault(played.worker.to_string())));
+                rulings.push(Ruling::SetAside(played));
+            } else {
+                // If the two have different engines' faults, the candidate's must not be the one that is lost.
+                let mut results: Vec<Played> = [played]
+                    .into_iter()
+                    .chain(replay.filter(|_| !is_repeated && !failed_again.is_empty()))
+                    .collect();
+                results.sort_by_key(|result| result.failed_engines().min());
+                self.known_faulty.extend(self.pattern.failed_programs(&results[0]));
+                rulings.push(Ruling::Count(results.remove(0)));
+                rulings.extend(results.pop().map(Ruling::SetAside));
             }
         }
-        unanswered
+        rulings
     }
 }

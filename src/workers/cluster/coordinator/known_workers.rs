@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::base::ClusterNotice;
 use crate::model::{MOST_CONCURRENCY, Played, WorkerStatus};
 use crate::workers::ClusterUpdate;
-use crate::workers::cluster::wire::{Presence, printable};
+use crate::workers::cluster::wire::{Presence, printable, printable_lines};
 
 const SILENCE: Duration = Duration::from_secs(5);
 /// Workers answer an offer within this time.
@@ -38,6 +38,15 @@ impl KnownWorkers {
         self.workers.values().filter(|known| known.slots > 0).nth(1).is_some()
     }
 
+    pub(super) fn is_playing(&self, worker: u64) -> bool {
+        self.workers.get(&worker).is_some_and(|known| known.slots > 0)
+    }
+
+    /// Whether another worker is playing, or getting ready to.
+    pub(super) fn has_other_than(&self, worker: u64) -> bool {
+        self.workers.iter().any(|(&id, known)| id != worker && !known.refused)
+    }
+
     pub(super) fn note_presence(&mut self, presence: &Presence, now: Instant) -> Option<ClusterNotice> {
         if presence.leaving {
             let known = self.workers.remove(&presence.worker)?;
@@ -55,7 +64,9 @@ impl KnownWorkers {
         });
         let (name, slots) = (&known.name, presence.slots.min(MOST_CONCURRENCY));
         let notice = match &presence.refusal {
-            Some(why) if !known.refused => Some(ClusterNotice::WorkerRefused(name.clone(), printable(why))),
+            Some(why) if !known.refused => {
+                Some(ClusterNotice::WorkerRefused(name.clone(), printable_lines(why)))
+            }
             None if known.slots == 0 && slots > 0 => {
                 known.joined_at = now;
                 Some(ClusterNotice::WorkerJoined(name.clone(), slots))

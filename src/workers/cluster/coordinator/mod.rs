@@ -4,14 +4,18 @@ mod backlog;
 mod cross_check;
 mod dispatcher;
 mod fault_check;
+mod fault_pattern;
 mod known_workers;
 mod queue;
+mod queue_keeper;
 
+use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use async_nats::ServerInfo;
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
@@ -20,9 +24,12 @@ use super::portable::PortableSetup;
 use super::wire::Terms;
 use super::{runtime, trial};
 use crate::base::{ClusterNotice, Error, os};
+use crate::formats::Opening;
 use crate::model::{ClusterSettings, EngineSpec, Job, Played, Setup};
 use crate::workers::{ClusterUpdate, Workforce};
 use dispatcher::{Channels, Dispatcher};
+
+const LARGEST_CHUNK: usize = 256 << 10;
 
 pub(crate) struct ClusterWorkforce {
     /// Closing it ends the run on the server.
@@ -33,25 +40,46 @@ pub(crate) struct ClusterWorkforce {
     thread: Option<JoinHandle<()>>,
 }
 
-/// Gives the run a new id, and under a clock measures the reference speed if none is known.
-pub(crate) fn resolve(setup: &Setup, cluster: &mut ClusterSettings) -> Result<(), Error> {
+/// Gives the run a new id, and measures what the workers will be compared with if that is not known.
+/// `openings` are a few of the run's.
+pub(crate) fn resolve(
+    setup: &mut Setup,
+    cluster: &mut ClusterSettings,
+    openings: &[Opening],
+) -> Result<(), Error> {
     cluster.run_id = Some(os::entropy());
     if setup.is_timed() && cluster.reference_nps.is_none() {
-        cluster.reference_nps = trial::base_speed(setup, 1)?;
+        cluster.reference_nps = trial::base_speed(setup, openings, 1)?;
+    }
+    for place in 0..setup.engines.len() {
+        if setup.engines[place].build.as_ref().is_some_and(|build| build.signature.is_none()) {
+            let signature = trial::repeatable_search(setup, place)?;
+            setup.engines[place].build.iter_mut().for_each(|build| build.signature = Some(signature));
+        }
     }
     Ok(())
 }
 
 impl ClusterWorkforce {
     /// Offers the run on the cluster, and withdraws the offer that it made before it was resumed.
+    /// If it `is_strict`, one engine's faults are never put down to a machine.
     pub(crate) fn join(
         setup: &Setup,
         cluster: &ClusterSettings,
         previous_id: Option<u64>,
+        is_strict: bool,
     ) -> Result<Self, Error> {
         let (updates_in, updates) = crossbeam_channel::unbounded();
         let runtime = runtime()?;
-        let client = runtime.block_on(super::connection::connect(&cluster.address))?;
+        let (client, mut denials) = runtime.block_on(super::connection::connect(&cluster.address))?;
+        let failed = |cause: &dyn Display| {
+            Error::aborted(format!("cannot make a queue at {}: {cause}", cluster.address))
+        };
+        // In a cluster of servers, one without it passes requests on to the others.
+        let ServerInfo { jetstream, cluster: servers, max_payload, .. } = client.server_info();
+        if !jetstream && servers.is_none() {
+            return Err(failed(&"the server has no JetStream; start nats-server with --jetstream"));
+        }
         if setup.is_timed() && cluster.reference_nps.is_none() {
             let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::ClocksNotScaled));
         }
@@ -63,6 +91,8 @@ impl ClusterWorkforce {
         let (portable, files) = PortableSetup::of(setup)?;
         let terms = Terms {
             setup: portable,
+            // The server hands a chunk back in base64.
+            chunk_bytes: LARGEST_CHUNK.min(max_payload / 2) as u64,
             lease: cluster.lease,
             reference_nps: cluster.reference_nps.filter(|_| setup.is_timed()),
             crashes_in_trial: trial::first_crash(setup)?.is_some(),
@@ -74,15 +104,17 @@ impl ClusterWorkforce {
         let ((played_in, played), (jobs, jobs_out)) = (crossbeam_channel::unbounded(), unbounded_channel());
         let demand = Arc::<AtomicUsize>::default();
         let channels = Channels { played: played_in, updates: updates_in, demand: Arc::clone(&demand) };
-        let opened = Dispatcher::open(client, run, previous_id.map(RunId), terms, files, channels);
-        let dispatcher = runtime.block_on(opened).map_err(|cause| {
-            Error::aborted(format!(
-                "cannot make a queue at {}: {cause}; start nats-server with --jetstream",
-                cluster.address
-            ))
+        let ids = (run, previous_id.map(RunId));
+        let dispatcher = runtime.block_on(async {
+            tokio::select! {
+                opened = Dispatcher::open(client, ids, (setup, is_strict), terms, files, channels) => {
+                    opened.map_err(|cause| failed(&cause))
+                }
+                denial = denials.next() => Err(denial),
+            }
         })?;
         let thread = std::thread::Builder::new().name("cluster".into()).spawn(move || {
-            runtime.block_on(dispatcher.run(jobs_out));
+            runtime.block_on(dispatcher.run(jobs_out, denials));
             runtime.shutdown_background();
         });
         let thread = thread.map_err(Error::no_thread)?;

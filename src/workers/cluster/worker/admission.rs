@@ -1,40 +1,66 @@
 //! Deciding whether this machine can play a run, and getting it ready to.
 
-use async_nats::jetstream::Context;
-use tempfile::TempDir;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::WorkerSettings;
-use super::store::Store;
+use tempfile::TempDir;
+use tokio::task::spawn_blocking;
+
+use super::store::{FileSource, Store};
+use super::{WorkerSettings, own_build};
 use crate::base::os;
+use crate::engines::builds::Build;
 use crate::model::{EngineSpec, Setup, Source};
-use crate::workers::cluster::names::RunId;
+use crate::workers::cluster::speed::ClockScale;
 use crate::workers::cluster::trial;
 use crate::workers::cluster::wire::{Offer, PROTOCOL, Terms};
 use crate::workers::local::games_in_memory;
 use crate::workers::vet;
 
-/// Beyond this, a machine is too unlike the reference for a scaled clock to make up for it.
-const LARGEST_SCALE: f64 = 10.0;
-
 /// A run as this machine will play it.
 pub(super) struct Admitted {
     pub(super) setup: Setup,
     pub(super) lease: std::time::Duration,
-    pub(super) clock_scale: Option<f64>,
+    clock_scale: Option<Mutex<ClockScale>>,
     /// The cores that one game takes.
     pub(super) threads: usize,
     /// An illegal instruction here may be this machine's failing, and not the engine's.
     pub(super) lacks_instructions: bool,
-    _folders: Vec<TempDir>,
+    _files: EngineFiles,
 }
 
-/// `Err` says why not. `ask` is told which file the server lacks.
+impl Admitted {
+    /// `None` if the clocks are not scaled.
+    pub(super) fn clock_scale(&self) -> Option<MutexGuard<'_, ClockScale>> {
+        Some(self.clock_scale.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// What must stay on the disk while a run plays.
+#[derive(Default)]
+struct EngineFiles {
+    /// Each with its engine's place.
+    folders: Vec<(usize, TempDir)>,
+    builds: Vec<(usize, Build)>,
+}
+
+/// Stops a build once nobody waits for it.
+struct StopOnDrop(Arc<AtomicBool>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// `Err` says why not.
 pub(super) async fn admit(
     offer: Offer,
     worker: &WorkerSettings,
-    (jetstream, store): (&Context, Option<&Store>),
+    (source, store): (FileSource, Option<Store>),
     free_cores: usize,
-    ask: impl Fn(Option<&str>),
+    tell: impl Fn(String) + Send + 'static,
 ) -> Result<Admitted, String> {
     let terms = read_terms(&offer)?;
     // Of what a job says, only the engines and the rules are used; never a path.
@@ -50,11 +76,17 @@ pub(super) async fn admit(
                 .ok_or("it uses Syzygy tables, and this worker was started without --syzygy")?,
         )?;
     }
-    let mut folders = Vec::new();
-    for engine in &mut setup.engines {
-        if let (Some(program), Some(store)) = (engine.source.program_mut(), store) {
-            folders.push(fetch(program, &terms, (jetstream, offer.run), store, &ask).await?);
+    let mut files = EngineFiles::default();
+    if let Some(store) = store {
+        for (place, engine) in setup.engines.iter_mut().enumerate() {
+            files.folders.extend(fetch(engine, &terms, &source, &store).await?.map(|home| (place, home)));
         }
+        let stop = Arc::<AtomicBool>::default();
+        let _guard = StopOnDrop(Arc::clone(&stop));
+        let built = spawn_blocking(move || {
+            files.build(&mut setup, &store.builds(), &stop, &tell).map(|()| (setup, files))
+        });
+        (setup, files) = built.await.map_err(|cause| cause.to_string())??;
     }
     let threads = setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
     if threads > worker.concurrency {
@@ -72,17 +104,19 @@ pub(super) async fn admit(
     // One trial at a time, or each would measure a machine that the other slows.
     let _turn = worker.trials.lock().await;
     let (reference, games) = (terms.reference_nps, (free_cores / threads).max(1));
-    let tried = tokio::task::spawn_blocking(move || try_out(setup, crashes_anyway, reference, games)).await;
+    let tried = spawn_blocking(move || try_out(setup, crashes_anyway, reference, games)).await;
     let (setup, clock_scale) = tried.map_err(|cause| cause.to_string())??;
     let features = os::cpu_features();
-    let lacks_instructions = terms.cpu_features.iter().any(|feature| !features.contains(feature));
+    let has_sent_program = files.builds.len() < files.folders.len();
+    let lacks_instructions =
+        has_sent_program && terms.cpu_features.iter().any(|feature| !features.contains(feature));
     Ok(Admitted {
         setup,
         lease: terms.lease.get(),
-        clock_scale,
+        clock_scale: clock_scale.map(Mutex::new),
         threads,
         lacks_instructions,
-        _folders: folders,
+        _files: files,
     })
 }
 
@@ -95,8 +129,8 @@ fn read_terms(offer: &Offer) -> Result<Terms, String> {
     }
     let terms: Terms = serde_json::from_value(offer.terms.clone())
         .map_err(|cause| format!("its offer cannot be read: {cause}"))?;
-    if terms.setup.setup.engines.is_empty() || terms.lease.get().is_zero() {
-        return Err("its offer has no engines or no lease".into());
+    if terms.setup.setup.engines.is_empty() || terms.lease.get().is_zero() || terms.chunk_bytes == 0 {
+        return Err("its offer has no engines, no lease or no size for files".into());
     }
     Ok(terms)
 }
@@ -111,7 +145,9 @@ fn check_engine(engine: &mut EngineSpec, worker: &WorkerSettings, terms: &Terms)
         Source::Uci(_) | Source::Library { .. } if !worker.allow_engines => {
             Err(format!("{name} is a program, and this worker was started without --allow-engines"))
         }
-        Source::Uci(_) | Source::Library { .. } if terms.platform != os::platform() => {
+        Source::Uci(_) | Source::Library { .. }
+            if engine.build.is_none() && terms.platform != os::platform() =>
+        {
             Err(format!("{name} is for {}, and this worker is {}", terms.platform, os::platform()))
         }
         Source::Uci(_) | Source::Library { .. } => Ok(()),
@@ -125,28 +161,44 @@ fn check_engine(engine: &mut EngineSpec, worker: &WorkerSettings, terms: &Terms)
     }
 }
 
+/// `None` for an engine that has no files.
 async fn fetch(
-    program: &mut crate::engines::uci::Program,
+    engine: &mut EngineSpec,
     terms: &Terms,
-    source: (&Context, RunId),
+    source: &FileSource,
     store: &Store,
-    ask: &impl Fn(Option<&str>),
-) -> Result<TempDir, String> {
-    let hashes: Vec<String> = program.all_files().map(|file| file.sha256.clone()).collect();
-    for sha256 in &hashes {
-        let size = *terms.setup.sizes.get(sha256).ok_or("its offer lacks the size of a file")?;
-        store.obtain(source, sha256, size, |missing| ask(missing.then_some(sha256))).await?;
-    }
-    store.install(program)
+) -> Result<Option<TempDir>, String> {
+    let Some(program) = engine.source.program_mut() else { return Ok(None) };
+    let main_file = engine.build.as_mut().map_or(&mut program.binary, |build| &mut build.archive);
+    let home =
+        store.install([main_file].into_iter().chain(&mut program.files).collect(), source, terms).await?;
+    (program.dir, program.stderr) = (home.path().to_owned(), None);
+    Ok(Some(home))
 }
 
-/// Starts the engines, and scales their clocks to the speed of `games` at once here.
+impl EngineFiles {
+    fn build(
+        &mut self,
+        setup: &mut Setup,
+        cache: &Path,
+        stop: &AtomicBool,
+        tell: &dyn Fn(String),
+    ) -> Result<(), String> {
+        for &(place, ref home) in &self.folders {
+            let build = own_build::build(&mut setup.engines[place], home.path(), cache, stop, tell)?;
+            self.builds.extend(build.map(|build| (place, build)));
+        }
+        self.builds.iter().try_for_each(|(place, build)| own_build::check(setup, *place, build, stop))
+    }
+}
+
+/// Starts the engines, and measures the speed of `games` at once here.
 fn try_out(
     mut setup: Setup,
     crashes_anyway: bool,
     reference_nps: Option<f64>,
     games: usize,
-) -> Result<(Setup, Option<f64>), String> {
+) -> Result<(Setup, Option<ClockScale>), String> {
     setup.engines.iter_mut().try_for_each(EngineSpec::verify)?;
     let crash =
         vet(&setup, false).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;
@@ -156,17 +208,8 @@ fn try_out(
         return Err(format!("{engine} {}", fault.detail));
     }
     let Some(reference) = reference_nps else { return Ok((setup, None)) };
-    let speed = trial::base_speed(&setup, games)
+    let speed = trial::base_speed(&setup, &[trial::usual_start(&setup)], games)
         .map_err(|cause| cause.to_string())?
         .ok_or("the base engine's speed could not be measured")?;
-    let scale = (1000.0 * reference / speed).round() / 1000.0;
-    if !(1.0 / LARGEST_SCALE..=LARGEST_SCALE).contains(&scale) {
-        return Err(format!(
-            "the base engine searches {speed:.0} nodes a second here, too far from the reference of {reference:.0}"
-        ));
-    }
-    for engine in &mut setup.engines {
-        engine.limits = engine.limits.with_times_scaled(scale);
-    }
-    Ok((setup, Some(scale)))
+    Ok((setup, Some(ClockScale::new(reference, speed)?)))
 }

@@ -11,14 +11,18 @@ use tokio::time::{sleep, timeout};
 
 use super::joined_run::PlayingRun;
 use crate::base::os::Ending;
+use crate::model::Job;
 use crate::referee::Fault;
-use crate::workers::cluster::connection::{REQUEST_TIMEOUT, is_connected};
+use crate::workers::cluster::connection::is_connected;
 use crate::workers::cluster::names;
+use crate::workers::cluster::speed::nodes_a_second;
 use crate::workers::cluster::trial::crash;
-use crate::workers::cluster::wire::{self, Batch, JobResult, Receipt, Results, printable};
+use crate::workers::cluster::wire::{self, Batch, JobResult, QueueState, Receipt, Results, printable};
 use crate::workers::local::{Report, ThreadPool};
 
 const RETRY_DELAY: Duration = Duration::from_millis(500);
+/// A message is lost if its server dies, so this bounds the pause that follows.
+const ANSWER_TIME: Duration = Duration::from_secs(4);
 const CANCEL_CHECK: Duration = Duration::from_millis(100);
 /// A cross-check that only its own worker pulls is given up after this many deliveries.
 const MOST_DELIVERIES: i64 = 40;
@@ -64,27 +68,51 @@ impl BatchTask {
         };
         let done = tokio::select! {
             done = work => Some(done),
-            () = self.keep_lease(&message) => None,
+            () = self.keep_lease(message.as_ref()) => None,
         };
         if let Some((pool, release)) = borrowed {
             release(pool, BatchOutcome::Worked);
         }
         // The job leaves the queue only when the coordinator has it; otherwise it is handed back.
-        self.acknowledge(&message, if done == Some(Ok(())) { AckKind::Ack } else { AckKind::Nak(None) })
-            .await;
+        self.acknowledge(
+            message.as_ref(),
+            if done == Some(Ok(())) { AckKind::Ack } else { AckKind::Nak(None) },
+        )
+        .await;
         self.playing.shared.lock().holding.remove(&batch.id);
         done.unwrap_or(Ok(()))
     }
 
-    async fn acknowledge(&self, message: &Message, kind: AckKind) {
-        if is_connected(&self.client) {
+    async fn acknowledge(&self, message: Option<&Message>, kind: AckKind) {
+        if let Some(message) = message.filter(|_| is_connected(&self.client)) {
             let _ = timeout(RETRY_DELAY, message.ack_with(kind)).await;
         }
     }
 
-    async fn pull(&self) -> Option<(Message, Batch)> {
+    /// A batch has no message if the coordinator handed it out itself.
+    async fn pull(&self) -> Option<(Option<Message>, Batch)> {
+        let queue = self.playing.shared.lock().queue;
+        if queue.is_down {
+            let request =
+                self.client.request(self.playing.run.batch_requests(), wire::to_bytes(&self.worker).into());
+            let reply = timeout(ANSWER_TIME, request).await.ok()?.ok()?;
+            return Some((None, postcard::from_bytes::<Option<Batch>>(&reply.payload).ok()??));
+        }
+        // A queue that is gone does not answer, so do not wait for it once the coordinator has given it up.
+        let outdated = async {
+            while self.playing.shared.lock().queue == queue && !self.playing.active_run.is_cancelled() {
+                sleep(CANCEL_CHECK).await;
+            }
+        };
+        tokio::select! {
+            pulled = self.pull_from(queue) => pulled.map(|(message, batch)| (Some(message), batch)),
+            () = outdated => None,
+        }
+    }
+
+    async fn pull_from(&self, queue: QueueState) -> Option<(Message, Batch)> {
         loop {
-            let message = timeout(REQUEST_TIMEOUT / 2, self.next_message()).await.ok()??;
+            let message = timeout(ANSWER_TIME, self.next_message(queue.generation)).await.ok()??;
             let refusal = match postcard::from_bytes::<Batch>(&message.payload) {
                 Ok(batch) if batch.not_for != Some(self.worker) => return Some((message, batch)),
                 Ok(_) if message.info().is_ok_and(|info| info.delivered < MOST_DELIVERIES) => {
@@ -92,41 +120,25 @@ impl BatchTask {
                 }
                 _ => AckKind::Term,
             };
-            self.acknowledge(&message, refusal).await;
+            self.acknowledge(Some(&message), refusal).await;
         }
     }
 
-    async fn next_message(&self) -> Option<Message> {
-        let (generation, known) = {
-            let shared = self.playing.shared.lock();
-            (shared.generation, shared.consumer.clone().filter(|(known, _)| *known == shared.generation))
-        };
+    async fn next_message(&self, generation: u64) -> Option<Message> {
+        let known = self.playing.shared.lock().consumer.clone().filter(|(known, _)| *known == generation);
         let consumer = match known {
             Some((_, consumer)) => consumer,
-            None => self
-                .jetstream
-                .get_consumer_from_stream(names::consumer(generation), self.playing.run.job_stream())
-                .await
-                .ok()?,
-        };
-        self.playing.shared.lock().consumer = Some((generation, consumer.clone()));
-        let next = async { consumer.fetch().max_messages(1).messages().await.ok()?.next().await?.ok() };
-        // A queue that is gone does not answer, so do not wait for it once there is a newer one.
-        let outdated = async {
-            while self.playing.shared.lock().generation == generation
-                && !self.playing.active_run.is_cancelled()
-            {
-                sleep(CANCEL_CHECK).await;
+            None => {
+                let stream = self.playing.run.streams(generation).job_stream();
+                self.jetstream.get_consumer_from_stream(names::consumer(generation), stream).await.ok()?
             }
         };
-        tokio::select! {
-            message = next => message,
-            () = outdated => None,
-        }
+        self.playing.shared.lock().consumer = Some((generation, consumer.clone()));
+        consumer.fetch().max_messages(1).messages().await.ok()?.next().await?.ok()
     }
 
     /// Renews the lease until the run is cancelled.
-    async fn keep_lease(&self, message: &Message) {
+    async fn keep_lease(&self, message: Option<&Message>) {
         let mut renewed_at = Instant::now();
         while !self.playing.active_run.is_cancelled() {
             sleep(CANCEL_CHECK).await;
@@ -141,12 +153,10 @@ impl BatchTask {
         let (admitted, began) = (&self.playing.admitted, Instant::now());
         let (sender, mut reports) = unbounded_channel();
         let report: Arc<dyn Fn(Report) + Send + Sync> = Arc::new(move |report| drop(sender.send(report)));
+        let clock_scale = admitted.clock_scale().map(|scale| scale.factor());
         for job in &batch.jobs {
-            pool.submit(
-                &self.playing.active_run,
-                job.to_job(&admitted.setup).ok_or("it sent a job that cannot be played")?,
-                &report,
-            );
+            let job = job.to_job(&admitted.setup).ok_or("it sent a job that cannot be played")?;
+            pool.submit(&self.playing.active_run, Job { clock_scale, ..job }, &report);
         }
         // Nothing but the system, short of memory, or its user sends SIGKILL.
         let is_this_machines_doing = |fault: &&Fault| {
@@ -161,12 +171,18 @@ impl BatchTask {
                     if let Some(fault) = games.iter().filter_map(crash).find(is_this_machines_doing) {
                         return Err(format!("an engine {}", fault.detail));
                     }
+                    if let Some(mut scale) = admitted.clock_scale()
+                        && let Some(speed) =
+                            nodes_a_second(admitted.setup.engines.len() - 1, [(&job, &games[..])])
+                    {
+                        scale.add(speed);
+                    }
                     jobs.push(JobResult { index: job.index, opening: job.opening.end().key(), games });
                 }
             }
         }
         let seconds_per_job = began.elapsed().as_secs_f64() / jobs.len().max(1) as f64;
-        let (worker, name, clock_scale) = (self.worker, self.name.clone(), admitted.clock_scale);
+        let (worker, name) = (self.worker, self.name.clone());
         Ok(Results { worker, name, batch: batch.id, clock_scale, seconds_per_job, jobs })
     }
 
@@ -175,8 +191,9 @@ impl BatchTask {
         let room = self.client.server_info().max_payload.saturating_sub(ENVELOPE_BYTES);
         for payload in split_to_fit(results, room)? {
             // The batch counts as held while this waits, so a lost answer must not cost more than a lease.
-            let request =
-                || Request::new().payload(payload.clone().into()).timeout(Some(self.playing.admitted.lease));
+            let mut waits =
+                (0..).map(|tries: u32| (ANSWER_TIME * (tries + 1)).min(self.playing.admitted.lease));
+            let mut request = || Request::new().payload(payload.clone().into()).timeout(waits.next());
             let receipt = loop {
                 if is_connected(&self.client)
                     && let Ok(reply) = self.client.send_request(self.playing.run.results(), request()).await

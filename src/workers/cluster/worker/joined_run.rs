@@ -10,12 +10,13 @@ use tokio::task::AbortHandle;
 
 use super::admission::Admitted;
 use crate::workers::cluster::names::RunId;
+use crate::workers::cluster::wire::QueueState;
 use crate::workers::local::ActiveRun;
 
 /// What a run's tasks share with the worker's main loop.
 #[derive(Default)]
 pub(super) struct Shared {
-    pub(super) generation: u64,
+    pub(super) queue: QueueState,
     /// With the generation that it is for.
     pub(super) consumer: Option<(u64, PullConsumer)>,
     pub(super) holding: HashSet<u64>,

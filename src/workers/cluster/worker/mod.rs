@@ -3,6 +3,7 @@
 mod admission;
 mod batch;
 mod joined_run;
+mod own_build;
 mod store;
 mod sweeper;
 
@@ -19,9 +20,9 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
-use super::connection::{is_connected, publish_if_connected};
+use super::connection::{Denials, is_connected, publish_if_connected};
 use super::names::{OFFERS, RunId};
-use super::wire::{Offer, Presence, printable};
+use super::wire::{Offer, Presence, printable, printable_lines};
 use super::{connection, wire};
 use crate::base::{Cause, Error, os};
 use crate::formats::Tables;
@@ -31,7 +32,7 @@ use crate::workers::local::ThreadPool;
 use admission::{Admitted, admit};
 use batch::{BatchOutcome, BatchTask};
 use joined_run::{JoinedRun, RunStatus, SharedHandle};
-use store::Store;
+use store::{FileSource, Store};
 
 const TICK: Duration = Duration::from_millis(100);
 const PRESENCE_TICKS: u64 = 10;
@@ -83,12 +84,12 @@ pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(S
     settings.allow_engines.then(|| allow_pipes(2 * settings.concurrency)).transpose()?;
     let runtime = super::runtime()?;
     let served = runtime.block_on(async {
-        let client = connection::connect(&settings.address).await?;
+        let (client, denials) = connection::connect(&settings.address).await?;
         tell(format!(
             "Worker {} is waiting for runs at {}, with concurrency {}",
             settings.name, settings.address, settings.concurrency
         ));
-        Worker::run(client, settings, store, stop, tell).await
+        Worker::run((client, denials), settings, store, stop, tell).await
     });
     runtime.shutdown_timeout(CLOSING_TIME);
     served
@@ -97,6 +98,7 @@ pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(S
 /// What the main loop hears from its tasks.
 enum Event {
     Admitted(RunId, Result<Box<Admitted>, String>),
+    Note(String),
     FoundWork(RunId),
     Released { run: RunId, pool: ThreadPool, cores: usize, took: Duration, outcome: BatchOutcome },
     Failed(RunId, String),
@@ -122,7 +124,7 @@ struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     async fn run(
-        client: Client,
+        (client, mut denials): (Client, Denials),
         settings: WorkerSettings,
         store: Option<Store>,
         stop: &AtomicBool,
@@ -155,6 +157,13 @@ impl<'a> Worker<'a> {
                 }
                 Some(event) = inbox.recv() => worker.handle(event).await,
                 Some(_) = worker.tasks.join_next() => {}
+                denial = denials.next() => {
+                    for run in worker.runs.keys().copied().collect::<Vec<_>>() {
+                        worker.handle(Event::Failed(run, denial.to_string())).await;
+                    }
+                    worker.leave().await;
+                    return Err(denial);
+                }
                 _ = ticks.tick() => {
                     tick += 1;
                     worker.tick(tick).await;
@@ -172,17 +181,22 @@ impl<'a> Worker<'a> {
             return self.forget(run, "is over");
         }
         if let Some(known) = self.runs.get_mut(&run) {
-            (known.silent_ticks, known.shared.lock().generation) = (0, offer.generation);
+            (known.silent_ticks, known.shared.lock().queue) = (0, offer.queue);
             return;
         }
         let shared = SharedHandle::default();
-        shared.lock().generation = offer.generation;
-        let (settings, jetstream, store) =
-            (Arc::clone(&self.settings), self.jetstream.clone(), self.store.clone());
-        let (events, asker, free_cores) = (self.events.clone(), shared.clone(), self.free_cores);
+        shared.lock().queue = offer.queue;
+        let files = (
+            FileSource { jetstream: self.jetstream.clone(), run, shared: shared.clone() },
+            self.store.clone(),
+        );
+        let (settings, events, free_cores) =
+            (Arc::clone(&self.settings), self.events.clone(), self.free_cores);
         let task = self.tasks.spawn(async move {
-            let ask = move |file: Option<&str>| asker.lock().wants = file.map(str::to_owned);
-            let admitted = admit(offer, &settings, (&jetstream, store.as_ref()), free_cores, ask).await;
+            let notes = events.clone();
+            let admitted =
+                admit(offer, &settings, files, free_cores, move |note| drop(notes.send(Event::Note(note))))
+                    .await;
             let _ = events.send(Event::Admitted(run, admitted.map(Box::new)));
         });
         let status = RunStatus::Admitting(task);
@@ -213,8 +227,8 @@ impl<'a> Worker<'a> {
                 let served = self.runs.values().map(|run| run.served).max().unwrap_or_default();
                 let Some(joined_run) = self.runs.get_mut(&run) else { return };
                 let scale = admitted
-                    .clock_scale
-                    .map(|scale| format!(", with clocks scaled by {scale}"))
+                    .clock_scale()
+                    .map(|scale| format!(", with clocks scaled by {}", scale.factor()))
                     .unwrap_or_default();
                 (self.tell)(format!(
                     "Playing run {run}: {}{scale}",
@@ -230,10 +244,12 @@ impl<'a> Worker<'a> {
                 else {
                     return;
                 };
-                (self.tell)(format!("warning: cannot play run {run}: {}", printable(&why)));
+                let why = printable_lines(&why);
+                (self.tell)(format!("warning: cannot play run {run}: {why}"));
                 joined_run.status = RunStatus::Refused(why);
                 self.announce(run, false).await;
             }
+            Event::Note(note) => (self.tell)(printable(&note)),
             Event::FoundWork(run) => {
                 if let Some(joined_run) = self.runs.get_mut(&run) {
                     joined_run.next_look = None;

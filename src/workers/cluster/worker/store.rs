@@ -1,20 +1,47 @@
 //! Brings a run's engine files into the worker's cache, and lays them out.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_nats::jetstream::Context;
 use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
-use crate::engines::uci::{FileCache, Program};
+use super::joined_run::SharedHandle;
+use crate::engines::uci::{FileCache, HashedFile};
 use crate::workers::cluster::names::RunId;
 use crate::workers::cluster::portable::is_below;
-use crate::workers::cluster::wire::CHUNK_BYTES;
+use crate::workers::cluster::wire::Terms;
 
 const LARGEST_FILE: u64 = 16 << 30;
 const RETRY_DELAY: Duration = Duration::from_millis(200);
+
+/// Where a run's files come from.
+pub(super) struct FileSource {
+    pub(super) jetstream: Context,
+    pub(super) run: RunId,
+    pub(super) shared: SharedHandle,
+}
+
+impl FileSource {
+    /// Asks the coordinator for the file for as long as the server lacks it.
+    async fn chunk(&self, sha256: &str, number: u64) -> Vec<u8> {
+        loop {
+            let streams = self.run.streams(self.shared.lock().queue.file_generation);
+            let read = async {
+                let stream = self.jetstream.get_stream_no_info(streams.file_stream()).await.ok()?;
+                stream.get_last_raw_message_by_subject(&streams.chunk(sha256, number)).await.ok()
+            };
+            let chunk = read.await;
+            self.shared.lock().wants = chunk.is_none().then(|| sha256.to_owned());
+            match chunk {
+                Some(chunk) => return chunk.payload.into(),
+                None => tokio::time::sleep(RETRY_DELAY).await,
+            }
+        }
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Store(FileCache);
@@ -24,14 +51,13 @@ impl Store {
         FileCache::open(folder).map(Self)
     }
 
-    /// Has the file with this hash in the cache. `ask` is called for as long as the server lacks it.
-    pub(super) async fn obtain(
-        &self,
-        source: (&Context, RunId),
-        sha256: &str,
-        size: u64,
-        ask: impl Fn(bool),
-    ) -> Result<(), String> {
+    pub(super) fn builds(&self) -> PathBuf {
+        self.0.folder().join("builds")
+    }
+
+    /// Has the file with this hash in the cache.
+    async fn obtain(&self, source: &FileSource, terms: &Terms, sha256: &str) -> Result<(), String> {
+        let size = *terms.setup.sizes.get(sha256).ok_or("its offer lacks the size of a file")?;
         if !FileCache::is_hash(sha256) || size > LARGEST_FILE {
             return Err("the run names a file that is malformed or over 16 GiB".into());
         }
@@ -41,16 +67,8 @@ impl Store {
             return Ok(());
         }
         let mut draft = self.0.draft().map_err(unwritable)?;
-        for number in 0..size.div_ceil(CHUNK_BYTES) {
-            let chunk = loop {
-                let chunk = fetch_chunk(source, sha256, number).await;
-                ask(chunk.is_none());
-                match chunk {
-                    Some(chunk) => break chunk,
-                    None => tokio::time::sleep(RETRY_DELAY).await,
-                }
-            };
-            draft.write_all(&chunk).map_err(unwritable)?;
+        for number in 0..size.div_ceil(terms.chunk_bytes) {
+            draft.write_all(&source.chunk(sha256, number).await).map_err(unwritable)?;
         }
         let (cache, hash) = (self.0.clone(), sha256.to_owned());
         let added =
@@ -61,24 +79,24 @@ impl Store {
             .ok_or_else(|| format!("the file that arrived does not have the SHA-256 {sha256}"))
     }
 
-    /// Lays an engine's files out in a new folder, and points `program` at them.
-    pub(super) fn install(&self, program: &mut Program) -> Result<TempDir, String> {
+    /// Lays files out in a new folder, and points them at it.
+    pub(super) async fn install(
+        &self,
+        files: Vec<&mut HashedFile>,
+        source: &FileSource,
+        terms: &Terms,
+    ) -> Result<TempDir, String> {
         let unwritable =
             |cause: io::Error| format!("cannot lay the engine out in {}: {cause}", self.0.folder().display());
         let home = self.0.new_home().map_err(unwritable)?;
-        for file in program.all_files_mut() {
+        for file in files {
             if !is_below(&file.path) {
                 return Err("the run names a file outside the engine's folder".into());
             }
+            self.obtain(source, terms, &file.sha256).await?;
             file.path = home.path().join(&file.path);
             self.0.place(&file.sha256, &file.path).map_err(unwritable)?;
         }
-        (program.dir, program.stderr) = (home.path().to_owned(), None);
         Ok(home)
     }
-}
-
-async fn fetch_chunk((jetstream, run): (&Context, RunId), sha256: &str, number: u64) -> Option<Vec<u8>> {
-    let stream = jetstream.get_stream_no_info(run.file_stream()).await.ok()?;
-    Some(stream.get_last_raw_message_by_subject(&run.chunk(sha256, number)).await.ok()?.payload.into())
 }

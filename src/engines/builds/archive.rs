@@ -1,0 +1,46 @@
+//! A revision's files in one file, for a cluster's workers to build.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, BufWriter};
+use std::path::Path;
+
+use zip::write::SimpleFileOptions;
+use zip::{DateTime, ZipArchive, ZipWriter};
+
+use crate::base::os;
+
+/// The same files give the same bytes, so a worker knows a revision that it has built.
+pub(super) fn pack(tree: &Path, archive: &File) -> io::Result<()> {
+    let mut writer = ZipWriter::new(BufWriter::new(archive));
+    add_folder(tree, "", &mut writer)?;
+    writer.finish()?.into_inner().map(drop).map_err(io::Error::from)
+}
+
+fn add_folder(folder: &Path, prefix: &str, writer: &mut ZipWriter<BufWriter<&File>>) -> io::Result<()> {
+    let options = SimpleFileOptions::default().last_modified_time(DateTime::default());
+    let mut names: Vec<_> =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
+    names.sort();
+    // The copy's repository only points at the user's.
+    for name in names.iter().filter(|name| *name != ".git") {
+        let (path, name) = (folder.join(name), format!("{prefix}{}", name.display()));
+        if let Ok(target) = path.read_link() {
+            writer.add_symlink(name, target.to_string_lossy(), options)?;
+        } else if path.is_dir() {
+            writer.add_directory(&name, options.unix_permissions(0o755))?;
+            add_folder(&path, &format!("{name}/"), writer)?;
+        } else {
+            let (mut file, mode) = (File::open(&path)?, if os::is_executable(&path) { 0o755 } else { 0o644 });
+            writer.start_file(
+                name,
+                options.unix_permissions(mode).large_file(file.metadata()?.len() >= 1 << 31),
+            )?;
+            io::copy(&mut file, writer)?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn unpack(archive: &Path, tree: &Path) -> io::Result<()> {
+    Ok(ZipArchive::new(BufReader::new(File::open(archive)?))?.extract(tree)?)
+}

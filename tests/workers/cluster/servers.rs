@@ -1,0 +1,126 @@
+//! Servers as people configure them, and clusters of servers.
+
+use std::time::{Duration, Instant};
+
+use async_nats::jetstream;
+use rustix::process::Signal;
+
+use super::{SHORT, WRAPPED};
+use crate::common::nats::Cluster;
+use crate::common::tap::Tap;
+use crate::common::{Ran, Scratch, side_by_side};
+
+/// With a network that takes several messages.
+fn match_with_files(cluster: &Cluster) -> String {
+    cluster.scratch.write("weights.bin", vec![7; 3 << 20]);
+    cluster.scratch.write_engine("engine", "");
+    WRAPPED.replace("./engine", "./engine option.EvalFile=weights.bin")
+}
+
+fn account(limits: &str) -> String {
+    format!(
+        "accounts {{ A {{ jetstream {{ {limits} }}, users [{{ user: u, password: p }}] }} }}\nno_auth_user: u"
+    )
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn servers_with_limits_play_the_local_run() {
+    let required = account("max_bytes_required: true, max_mem: 2MB, max_file: 8MB");
+    let configurations = [
+        "jetstream { max_memory_store: 0 }",
+        "jetstream { max_file_store: 0 }",
+        &required,
+        "max_payload: 128KB",
+    ];
+    side_by_side(&configurations, |_, configuration| {
+        let cluster = Cluster::configured(configuration);
+        let (flags, _worker) = (match_with_files(&cluster), cluster.worker("a", "--allow-engines"));
+        let local = cluster.scratch.json(&format!("match {flags}"));
+        let summary = cluster.ends_like("run", cluster.play("run", &flags), &local);
+        assert_eq!(summary["warnings"], local["warnings"], "{configuration}");
+    });
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_store_or_a_payload_that_is_too_small_is_named() {
+    for (configuration, cause) in [
+        ("jetstream { max_memory_store: 2MB, max_file_store: 2MB }", "store is full"),
+        (&account("max_mem: 2MB, max_file: 2MB"), "store is full"),
+        ("max_payload: 512", "max_payload"),
+    ] {
+        let cluster = Cluster::configured(configuration);
+        let ran = Ran::of(&mut cluster.program(&cluster.match_line("run", &match_with_files(&cluster))));
+        assert!(!ran.exits(4).says(cause).stderr.contains("--jetstream"));
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_store_that_others_have_filled_is_named() {
+    let cluster = Cluster::configured("jetstream { max_memory_store: 0, max_file_store: 6MB }");
+    let (flags, tap) = (match_with_files(&cluster), Tap::on(&cluster.url));
+    tap.runtime.block_on(async {
+        let jetstream = jetstream::new(tap.client.clone());
+        jetstream.create_stream("OTHER").await.unwrap();
+        for _ in 0..10 {
+            jetstream.publish("OTHER", vec![0; 500_000].into()).await.unwrap().await.unwrap();
+        }
+    });
+    let _worker = cluster.worker("a", "--allow-engines");
+    assert_eq!(Cluster::exit_code(cluster.play("run", &flags)), Some(4));
+    assert!(cluster.words("run").contains("store is full"));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_denied_subject_is_named() {
+    for (denied, who, named) in [
+        ("publish { deny: [\"$JS.API.>\"] }", "run", "$JS.API.STREAM.CREATE"),
+        ("publish { deny: [runner.offers] }", "run", "runner.offers"),
+        ("publish { deny: [\"runner.*.jobs\"] }", "run", ".jobs"),
+        ("subscribe { deny: [\"runner.*.results\"] }", "run", ".results"),
+        ("subscribe { deny: [runner.offers] }", "a", "runner.offers"),
+        ("publish { deny: [\"runner.*.results\"] }", "a", ".results"),
+    ] {
+        let user = format!("{{ user: u, password: p, permissions {{ {denied} }} }}");
+        let cluster = Cluster::configured(&format!("authorization {{ users [{user}] }}\nno_auth_user: u"));
+        let (worker, run) = (cluster.worker("a", ""), cluster.play("run", SHORT));
+        let (stopped, _other) = if who == "a" { (worker, run) } else { (run, worker) };
+        assert_eq!(Cluster::exit_code(stopped), Some(4), "{denied}");
+        let words = cluster.words(who);
+        assert!(
+            words.contains("Permissions Violation")
+                && words.contains(named)
+                && !words.contains("--jetstream")
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn play_goes_on_when_any_one_of_three_servers_is_killed() {
+    let flags = "--engine v2 --engine v1 --nodes 100 --seed 1";
+    for node in 0..3 {
+        let mut cluster = Cluster::of(Scratch::exclusive(), 3);
+        let _workers = cluster.three_workers("");
+        let run = cluster.play("run", &format!("{flags} --games 1000000"));
+        cluster.scratch.await_games("run", 200);
+        cluster.servers.remove(node);
+        let (killed, mut last) = (Instant::now(), (Instant::now(), cluster.games("run")));
+        // A pause that begins at once has then lasted too long.
+        while killed.elapsed() < Duration::from_secs(12) {
+            std::thread::sleep(Duration::from_millis(100));
+            assert!(last.0.elapsed() < Duration::from_secs(10), "server {node}");
+            if cluster.games("run") > last.1 {
+                last = (Instant::now(), cluster.games("run"));
+            }
+        }
+        run.signal(Signal::INT);
+        run.wait();
+        let summary = cluster.scratch.read_json("run/summary.json");
+        let local = cluster.scratch.json(&format!("match {flags} --games {}", summary["games"]));
+        assert_eq!(summary["fingerprint"], local["fingerprint"]);
+    }
+}
