@@ -9,6 +9,8 @@ pub(crate) enum ClusterNotice {
     LogsNotWritten,
     #[error("The cluster's server is gone; waiting for it")]
     ServerGone,
+    #[error("The queue on the cluster's server is lost; the games go on while it is rebuilt")]
+    QueueLost,
     #[error("The queue on the cluster's server has been rebuilt")]
     QueueRebuilt,
     #[error("No worker can play this run; waiting for one (start it with `runner worker`)")]
@@ -64,7 +66,7 @@ pub(crate) enum ClusterNotice {
 impl ClusterNotice {
     pub(crate) fn is_warning(&self) -> bool {
         use ClusterNotice::*;
-        let is_about_server = matches!(self, LogsNotWritten | ServerGone | QueueRebuilt);
+        let is_about_server = matches!(self, LogsNotWritten | ServerGone | QueueLost | QueueRebuilt);
         !is_about_server && !matches!(self, NoWorkers | WorkerJoined(..) | WorkerLeft(_) | WorkerSilent(_))
     }
 }

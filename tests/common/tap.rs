@@ -19,7 +19,10 @@ pub struct Listener<'a>(Option<Subscriber>, &'a Runtime);
 impl Tap {
     pub fn on(url: &str) -> Self {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
-        Self { client: runtime.block_on(async_nats::connect(url)).unwrap(), runtime }
+        Self {
+            client: runtime.block_on(async_nats::connect(url.split(',').collect::<Vec<_>>())).unwrap(),
+            runtime,
+        }
     }
 
     pub fn listen(&self, subject: &'static str) -> Listener<'_> {

@@ -26,7 +26,7 @@ fn stockfish_plays_the_local_run_through_outages() {
     cluster.kill_server();
     fs::remove_dir_all(cluster.scratch.path("store")).unwrap();
     cluster.start_server();
-    cluster.await_words("rough", "has been rebuilt");
+    cluster.await_words("rough", "is lost");
     cluster.ends_like("rough", run, &local);
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
-use super::{BUILT_INS, built_ins_locally, play_locally};
+use super::{BUILT_INS, WRAPPED, built_ins_locally, play_locally};
 use crate::common::nats::Cluster;
 use crate::common::tap::{Results, Tap};
 use crate::common::{Ran, Running, Scratch};
@@ -84,7 +84,7 @@ fn the_server_is_killed_and_restarted() {
         cluster.kill_server();
         cluster.await_words("run", "server is gone");
         cluster.start_server();
-        cluster.await_words("run", "has been rebuilt");
+        cluster.await_words("run", "is lost");
     });
 }
 
@@ -95,8 +95,23 @@ fn the_store_is_wiped() {
         cluster.kill_server();
         fs::remove_dir_all(cluster.scratch.path("store")).unwrap();
         cluster.start_server();
-        cluster.await_words("run", "has been rebuilt");
+        cluster.await_words("run", "is lost");
     });
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_lost_queue_is_rebuilt_with_its_files_for_a_worker_that_comes_later() {
+    let mut cluster = Cluster::start();
+    cluster.scratch.write_engine("engine", "");
+    let run = cluster.play("run", WRAPPED);
+    cluster.await_words("run", "waiting for one");
+    cluster.kill_server();
+    fs::remove_dir_all(cluster.scratch.path("store")).unwrap();
+    cluster.start_server();
+    cluster.await_words("run", "has been rebuilt");
+    let _worker = cluster.worker("a", "--allow-engines");
+    assert_eq!(cluster.finish("run", run)["games"], 8);
 }
 
 #[test]

@@ -117,6 +117,9 @@ fn play_goes_on_when_any_one_of_three_servers_is_killed() {
                 last = (Instant::now(), cluster.games("run"));
             }
         }
+        if cluster.words("run").contains("is lost") {
+            cluster.await_words("run", "has been rebuilt");
+        }
         run.signal(Signal::INT);
         run.wait();
         let summary = cluster.scratch.read_json("run/summary.json");

@@ -219,7 +219,10 @@ impl Dispatcher {
 
     async fn note_queue(&mut self, event: QueueEvent) {
         match event {
-            QueueEvent::Down => self.backlog.queue_was_lost(Instant::now()),
+            QueueEvent::Down => {
+                self.backlog.queue_was_lost(Instant::now());
+                self.notify(ClusterNotice::QueueLost);
+            }
             QueueEvent::Rebuilt => self.notify(ClusterNotice::QueueRebuilt),
             QueueEvent::NotRebuilt(problem) => self.notify(ClusterNotice::QueueNotRebuilt(problem)),
             QueueEvent::Failed(error) => self.fail(error),
