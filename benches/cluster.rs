@@ -1,4 +1,4 @@
-//! What a cluster costs, on a nats-server of its own on loopback: `cargo bench --bench cluster`.
+//! What a cluster costs, on a nats-server of its own on loopback: `cargo bench --bench cluster [WORD]`.
 
 #![allow(dead_code, unused_imports, reason = "the tests use the rest of their helpers")]
 
@@ -19,14 +19,19 @@ const FED_GAMES: u64 = 60_000;
 const CROWD: usize = 200;
 
 fn main() -> ExitCode {
-    let targets = [
-        ("two workers' share of the local rate, %", share_of_local_rate(), 90.0),
-        ("games taken in a second", intake(), 5000.0),
-        ("three workers' rate with a fourth frozen, %", rate_with_one_frozen(), 80.0),
-        ("workers served", crowd(), CROWD as f64),
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let rows = [
+        ("two workers' share of the local rate, %", share_of_local_rate as fn() -> f64, 90.0),
+        ("games taken in a second", intake, 5000.0),
+        ("three workers' rate with a fourth frozen, %", rate_with_one_frozen, 80.0),
+        ("workers served", crowd, CROWD as f64),
     ];
+    let rows = rows
+        .into_iter()
+        .filter(|(what, ..)| wanted.is_empty() || wanted.iter().any(|word| what.contains(word)));
+    let targets: Vec<_> = rows.map(|(what, measure, least)| (what, measure(), least)).collect();
     println!();
-    for (what, figure, least) in targets {
+    for &(what, figure, least) in &targets {
         println!("{what:<46}{figure:>8.0}  {} {least}", if figure >= least { "meets" } else { "MISSES" });
     }
     ExitCode::from(u8::from(targets.iter().any(|(_, figure, least)| figure < least)))
@@ -53,12 +58,12 @@ fn share_of_local_rate() -> f64 {
     100.0 * remote / local
 }
 
-/// Over the lease that follows the freeze, as a share of their rate without it. The games are the shortest there are.
+/// As a share of their rate once its lease is over. The games are short enough to fill the window long before that.
 fn rate_with_one_frozen() -> f64 {
     let cluster = Cluster::start();
     let workers = ["a", "b", "c", "d"].map(|name| cluster.worker(name, ""));
     let _run =
-        cluster.play("run", "--engine random --engine random option.Seed=1 --variant dfrc --games 100000000");
+        cluster.play("run", "--engine random --engine random option.Seed=1 --variant dfrc --max-moves 20 --lease 15 --games 900000");
     let games_in = |seconds| {
         let bytes = || std::fs::metadata(cluster.scratch.path("run/games.csv")).unwrap().len() as f64;
         let before = bytes();
@@ -67,9 +72,9 @@ fn rate_with_one_frozen() -> f64 {
     };
     cluster.scratch.await_games("run", 10_000);
     workers[0].signal(rustix::process::Signal::STOP);
-    let frozen = games_in(10);
+    let frozen = games_in(15) / 15.0;
     games_in(2);
-    100.0 * frozen / games_in(10)
+    100.0 * frozen / (games_in(10) / 10.0)
 }
 
 /// Records real games, and then answers a long run on the same book with their bytes. The
