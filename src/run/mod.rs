@@ -128,7 +128,7 @@ impl Run {
     }
 
     fn join_cluster(&mut self, previous_id: Option<u64>) -> Result<(), Error> {
-        let is_strict = self.settings.gate.is_some();
+        let is_strict = self.mode.is_decided_by_a_fault();
         let join = |cluster| ClusterWorkforce::join(&self.settings.setup, cluster, previous_id, is_strict);
         self.cluster = self.settings.cluster.as_ref().map(join).transpose()?;
         Ok(())

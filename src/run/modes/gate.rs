@@ -81,6 +81,10 @@ impl Mode for Gate {
             .or_else(|| self.state.test_end().map(Ok))
     }
 
+    fn is_decided_by_a_fault(&self) -> bool {
+        true
+    }
+
     fn snapshot(&self) -> Snapshot {
         Snapshot { games_if_identical: self.judge.games_if_identical(), ..self.state.snapshot() }
     }

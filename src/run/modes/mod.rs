@@ -76,6 +76,11 @@ pub(super) trait Mode {
         self.state().snapshot()
     }
 
+    /// If so, a cluster never puts one engine's faults down to a machine.
+    fn is_decided_by_a_fault(&self) -> bool {
+        false
+    }
+
     /// A warning if it cannot hand out jobs enough for this many games at once.
     fn idle_warning(&self, _slots: usize) -> Option<Notice> {
         None
