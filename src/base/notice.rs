@@ -62,6 +62,7 @@ pub(crate) enum Notice {
     NothingMoved,
     AtBounds(Vec<String>),
     NotVerified,
+    NothingToVerify,
 
     // Resuming.
     GamesPlayedAgain { games: u64, backup: PathBuf },
@@ -287,8 +288,9 @@ impl Notice {
                 format!("{moves} moves had no exact score, and so give no usable position")
             }
             Self::LagIdlesCores { most, slots } => format!(
-                "the lag lets only {most} pairs be played at once, so some of the {slots} cores will idle; start the \
+                "the lag lets only {most} pair{} be played at once, so some of the {slots} cores will idle; start the \
                  tuning with {} of {} or more",
+                plural(*most),
                 name(LAG),
                 2 * slots
             ),
@@ -298,13 +300,18 @@ impl Notice {
                 plural(*count)
             ),
             Self::NothingMoved => format!(
-                "the parameters moved no more than chance would move them, so the result may be weaker than the start; \
-                 test it before you keep it, or tune with more {}",
+                "taken together, the parameters moved no more than chance explains, so the result may be weaker than \
+                 the start; test it before you keep it, or tune with more {}",
                 name(GAMES)
             ),
             Self::AtBounds(names) => format!(
                 "these parameters moved to a bound, so their best values may lie beyond it: {}; widen their ranges",
                 names.join(", ")
+            ),
+            Self::NothingToVerify => format!(
+                "rounded as the engine takes them, the values are those of the start, so there was nothing to verify; \
+                 tune with more {}",
+                name(GAMES)
             ),
             Self::NotVerified => {
                 "the result failed its test against the start, and may be weaker; keep the old values".into()

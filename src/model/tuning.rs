@@ -72,6 +72,10 @@ impl TunedParameter {
         }
     }
 
+    pub(crate) fn has_moved_to_a_bound(&self) -> bool {
+        self.moved && self.at_bound && (self.value > self.start) == (self.value > self.min.midpoint(self.max))
+    }
+
     /// Its move, in units of `chance`, so that parameters of any scale compare.
     pub(crate) fn strength(&self) -> f64 {
         if self.chance > 0.0 { (self.value - self.start).abs() / self.chance } else { 0.0 }

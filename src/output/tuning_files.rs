@@ -6,15 +6,16 @@ use crate::model::{TunedParameter, TuningFigures};
 pub(crate) const OPTIONS_FILE: &str = "options.txt";
 pub(crate) const PATH_FILE: &str = "tune.csv";
 
-pub(crate) fn options_text(parameters: &[TunedParameter]) -> String {
-    let line = |TunedParameter { name, setting, .. }: &TunedParameter| {
+pub(crate) fn options_text(parameters: &[TunedParameter], fixed: &[(String, f64)]) -> String {
+    let line = |(name, setting): (&String, &f64)| {
         if name.contains([',', '"']) {
             format!("\"{}\", {setting}\n", name.replace('"', "\"\""))
         } else {
             format!("{name}, {setting}\n")
         }
     };
-    parameters.iter().map(line).collect()
+    let tuned = parameters.iter().map(|parameter| (&parameter.name, &parameter.setting));
+    tuned.chain(fixed.iter().map(|(name, value)| (name, value))).map(line).collect()
 }
 
 pub(crate) fn path_text(figures: &TuningFigures) -> String {

@@ -133,6 +133,20 @@ fn a_tuning_that_finds_nothing_says_so() {
     );
     scratch.run(&line).exits(0).says("may be weaker than the start").prints("0 of 3 parameters moved");
     scratch.run("analyze run").exits(2).says("a tuning with no verification");
+    scratch.run("analyze run/games.csv").exits(0).says("seems to be a tuning's");
+    scratch.write("params.txt", "Tempo, int, 10, 0, 20, 1, 0.0001");
+    scratch.run("tune --params params.txt --nodes 1 --games 4 --verify").exits(3).says("nothing to verify");
+}
+
+#[test]
+fn offsets_narrow_away_from_values_that_fail_and_the_result_keeps_earlier_values() {
+    let scratch = Scratch::new();
+    let engine = scripted("dev", "--parameters 2 --fault illegal-move --after 1 --only-above 62");
+    let flags = "--only P1 --nodes 1 --max-moves 1 --games 2000 --max-faults 999 --seed 1 --out run";
+    let summary = scratch.json(&format!("tune {engine} option.P2=7 {flags}"));
+    assert!((1..400).contains(&summary["terminations"]["illegal_move"].as_u64().unwrap()), "{summary}");
+    assert!(scratch.rows("run")[1500..].iter().all(|row| row["at_fault"].is_empty()));
+    assert_eq!(scratch.read("run/options.txt"), "P1, 50\nP2, 7\n");
 }
 
 #[test]

@@ -87,7 +87,6 @@ pub(crate) enum Ending {
 }
 
 impl Ending {
-    pub(crate) const KILLED: Self = Self::Signal(libc::SIGKILL);
     pub(crate) const ILLEGAL_INSTRUCTION: Self = Self::Signal(libc::SIGILL);
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter};
-use std::path::Path;
+use std::path::{Component, Path};
 
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipArchive, ZipWriter};
@@ -25,7 +25,10 @@ fn add_folder(folder: &Path, prefix: &str, writer: &mut ZipWriter<BufWriter<&Fil
     for name in names.iter().filter(|name| *name != ".git") {
         let (path, name) = (folder.join(name), format!("{prefix}{}", name.display()));
         if let Ok(target) = path.read_link() {
-            writer.add_symlink(name, target.to_string_lossy(), options)?;
+            // What lies outside is not there on another machine, and unpacking refuses a link to it.
+            if leads_inside(&target, prefix.matches('/').count()) {
+                writer.add_symlink(name, target.to_string_lossy(), options)?;
+            }
         } else if path.is_dir() {
             writer.add_directory(&name, options.unix_permissions(0o755))?;
             add_folder(&path, &format!("{name}/"), writer)?;
@@ -39,6 +42,16 @@ fn add_folder(folder: &Path, prefix: &str, writer: &mut ZipWriter<BufWriter<&Fil
         }
     }
     Ok(())
+}
+
+fn leads_inside(target: &Path, depth: usize) -> bool {
+    let step = |depth: usize, part| match part {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        _ => None,
+    };
+    target.components().try_fold(depth, step).is_some()
 }
 
 pub(super) fn unpack(archive: &Path, tree: &Path) -> io::Result<()> {

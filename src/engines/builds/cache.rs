@@ -79,6 +79,10 @@ impl Slot {
         self.folder.join(format!("bench-{}", name_for(binary)))
     }
 
+    pub(super) fn mark_unbuilt(&self, binary: &Path) {
+        [self.bench(binary), self.folder.join(BUILT)].iter().for_each(|file| drop(fs::remove_file(file)));
+    }
+
     /// From now on others may use it too.
     pub(super) fn mark_built(&self) -> io::Result<()> {
         fs::write(self.folder.join(BUILT), "\n")?;

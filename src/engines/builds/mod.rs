@@ -64,6 +64,11 @@ pub(crate) struct Build {
 }
 
 impl Build {
+    /// The next use builds it again, in case the compiler has been mended.
+    pub(crate) fn discard(&self) {
+        self.slot.mark_unbuilt(&self.binary);
+    }
+
     pub(crate) fn end_of_log(&self) -> String {
         end_of(&self.slot.log()).unwrap_or_default()
     }

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::{excerpt, input};
-use crate::base::InputError;
+use crate::base::{InputError, count};
 use crate::stats::spsa::Steps;
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -52,7 +52,10 @@ fn parse_parameters(text: &str) -> Result<Vec<ListedParameter>, Problem> {
     let listed = if lines.iter().find(|line| !line.is_empty()).is_some_and(|line| line.starts_with('{')) {
         json::parse(&lines.join("\n"))?
     } else {
-        rows(text).take(MOST_PARAMETERS + 1).map(parameter).collect::<Result<_, _>>()?
+        let mut rows = rows(lines).peekable();
+        let is_heading = |cell: &String| cell.starts_with(char::is_alphabetic);
+        rows.next_if(|row| is_header(row, is_heading)).map(check_header).transpose()?;
+        rows.take(MOST_PARAMETERS + 1).map(parameter).collect::<Result<_, _>>()?
     };
     if let Some(extra) = listed.get(MOST_PARAMETERS) {
         let cause = format!("there are over {MOST_PARAMETERS} parameters");
@@ -65,18 +68,32 @@ fn parse_parameters(text: &str) -> Result<Vec<ListedParameter>, Problem> {
 
 fn parse_options(text: &str) -> Result<Vec<(String, String)>, Problem> {
     const FORM: &str = "write one `name, value` on each line";
-    let option = |Row { line, cells, has_decimal_commas }| match <[String; 2]>::try_from(cells) {
+    let option = |Row { line, cells, delimiter }| match <[String; 2]>::try_from(cells) {
         Ok([name, value]) => {
             let pointed = value.replace(',', ".");
             Ok((
                 line,
                 name,
-                if has_decimal_commas && pointed.parse::<f64>().is_ok() { pointed } else { value },
+                if delimiter != b',' && pointed.parse::<f64>().is_ok() { pointed } else { value },
             ))
         }
-        Err(cells) => Err((line, format!("it has {} cells, not 2", cells.len()), FORM.to_owned())),
+        Err(cells) => {
+            Err((line, format!("it has {}, not 2", count(cells.len() as u64, "cell")), FORM.to_owned()))
+        }
     };
-    let options: Vec<_> = rows(text).take(10 * MOST_PARAMETERS + 1).map(option).collect::<Result<_, _>>()?;
+    // A path may hold a `#`, so only a number or a switch can have a comment after it.
+    let lines = text.lines().map(|line| {
+        let bare = without_comment(line);
+        let value = bare.rsplit([',', ';', '\t']).next().unwrap_or_default().trim().to_lowercase();
+        if bare.is_empty() || value.parse::<f64>().is_ok() || value.parse::<bool>().is_ok() {
+            bare
+        } else {
+            line.trim()
+        }
+    });
+    let mut rows = rows(lines).peekable();
+    rows.next_if(|row| is_header(row, |cell| cell.to_lowercase().contains("val")));
+    let options: Vec<_> = rows.take(10 * MOST_PARAMETERS + 1).map(option).collect::<Result<_, _>>()?;
     if let Some(&(line, ..)) = options.get(10 * MOST_PARAMETERS) {
         return Err((line, format!("there are over {} options", 10 * MOST_PARAMETERS), "give fewer".into()));
     }
@@ -87,8 +104,8 @@ fn parse_options(text: &str) -> Result<Vec<(String, String)>, Problem> {
 struct Row {
     line: u64,
     cells: Vec<String>,
-    /// Spreadsheets that write `0,5` part the cells with something else.
-    has_decimal_commas: bool,
+    /// Spreadsheets that write `0,5` part the cells with something other than a comma.
+    delimiter: u8,
 }
 
 fn without_comment(line: &str) -> &str {
@@ -98,27 +115,37 @@ fn without_comment(line: &str) -> &str {
     if line.starts_with("\"#") { "" } else { line }
 }
 
-/// The lines that hold something, but for a header.
-fn rows(text: &str) -> impl Iterator<Item = Row> {
-    let lines = (1..).zip(text.lines().map(without_comment)).filter(|(_, text)| !text.is_empty());
-    let mut rows = lines.map(row).filter(|row| !row.cells.is_empty()).peekable();
-    rows.next_if(|Row { cells, .. }| {
-        let names = ["name", "param", "parameter", "option", "variable"];
-        cells[0].split([' ', '_']).any(|word| names.contains(&&*word.to_lowercase()))
-            && cells.len() > 1
-            && cells[1..].iter().all(|cell| cell.starts_with(char::is_alphabetic))
-    });
-    rows
+/// The lines that hold something.
+fn rows<'a>(lines: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = Row> {
+    (1..).zip(lines).filter(|(_, text)| !text.is_empty()).map(row).filter(|row| !row.cells.is_empty())
+}
+
+fn is_header(Row { cells, .. }: &Row, is_heading: impl Fn(&String) -> bool) -> bool {
+    let names = ["name", "param", "parameter", "option", "variable"];
+    cells[0].split([' ', '_']).any(|word| names.contains(&&*word.to_lowercase()))
+        && cells.len() > 1
+        && cells[1..].iter().all(is_heading)
+}
+
+/// The columns are read by their places, so a header must not say otherwise.
+fn check_header(Row { line, cells, .. }: Row) -> Result<(), Problem> {
+    let order: [&[&str]; 5] = [&["start", "val", "default"], &["min"], &["max"], &["c_end"], &["r_end"]];
+    let place = |cell: &String| {
+        order.iter().position(|names| names.iter().any(|name| cell.to_lowercase().starts_with(name)))
+    };
+    let is_in_order = cells.iter().filter_map(place).is_sorted();
+    is_in_order.then_some(()).ok_or_else(|| (line, "the columns are in another order".into(), FORMS.into()))
 }
 
 fn row((line, text): (u64, &str)) -> Row {
-    let has_tabs = text.contains('\t') && !text.contains(",\t") && !text.contains("\t,");
-    let delimiter = if text.contains(';') {
-        b';'
-    } else if has_tabs {
-        b'\t'
-    } else {
-        b','
+    // Whichever ends the name, since a value may hold the others.
+    let after_name =
+        text.strip_prefix('"').and_then(|quoted| quoted.split_once('"')).map_or(text, |(_, rest)| rest);
+    let marks = after_name.trim_start_matches(|letter| !matches!(letter, ',' | ';' | '\t'));
+    let delimiter = match marks.trim_start().bytes().next() {
+        Some(mark @ (b',' | b';')) => mark,
+        _ if marks.is_empty() => b',',
+        _ => b'\t',
     };
     let mut reader = csv::ReaderBuilder::new();
     let reader =
@@ -127,17 +154,27 @@ fn row((line, text): (u64, &str)) -> Row {
     // The quotation marks of a cell that follows a space are still there.
     let mut cells: Vec<String> = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect();
     while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    Row { line, cells, has_decimal_commas: delimiter != b',' }
+    Row { line, cells, delimiter }
 }
 
-fn parameter(Row { line, cells, has_decimal_commas }: Row) -> Result<ListedParameter, Problem> {
+fn parameter(Row { line, cells, delimiter }: Row) -> Result<ListedParameter, Problem> {
     let is_integer = match cells.get(1).map(|cell| cell.to_lowercase()).as_deref() {
         Some("int") => Some(true),
         Some("float") => Some(false),
         _ => None,
     };
     let number = |cell: &String| {
-        let text = if has_decimal_commas { cell.replace(',', ".") } else { cell.clone() };
+        let is_grouped = |(whole, rest): (&str, &str)| {
+            rest.len() == 3 && whole.parse::<i16>().is_ok_and(|whole| whole != 0)
+        };
+        if delimiter == b'\t' && cell.split_once(',').is_some_and(is_grouped) {
+            return Err((
+                line,
+                format!("the comma in `{}` may be a decimal one or not", excerpt(cell)),
+                "write a point, or none".into(),
+            ));
+        }
+        let text = if delimiter == b',' { cell.clone() } else { cell.replace(',', ".") };
         text.parse::<f64>()
             .map_err(|_| (line, format!("`{}` is not a number", excerpt(cell)), FORMS.to_owned()))
     };
@@ -169,7 +206,7 @@ fn check(&ListedParameter { line, start, min, max, steps, .. }: &ListedParameter
                 "move it inside, or widen the range",
             )
         } else if sizes.iter().any(|&size| size < 1.0 / LARGEST_NUMBER) {
-            ("c_end and r_end must be above 0".into(), "correct them, or leave both out for automatic steps")
+            ("c_end and r_end must be above 0".into(), "correct them (in JSON, `step` is c_end)")
         } else {
             return Ok(());
         };

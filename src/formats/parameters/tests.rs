@@ -46,6 +46,18 @@ fn a_file_as_people_save_it_is_read_as_a_clean_one() {
 }
 
 #[test]
+fn an_options_value_is_kept_whole() {
+    for (name, value) in
+        [("Use_Param", "true"), ("Net Name", "big"), ("EvalFile", "nets/my net #2.bin"), ("Paths", "a;b")]
+    {
+        assert_eq!(
+            parse_options(&format!("{name}, {value}\nP, 3 # tuned")).unwrap(),
+            [(name.into(), value.into()), ("P".into(), "3".into())]
+        );
+    }
+}
+
+#[test]
 fn a_bad_line_is_named() {
     for (text, line, cause) in [
         ("a,1,0,2\nb,1,0", 2, "2 numbers"),
@@ -57,6 +69,8 @@ fn a_bad_line_is_named() {
         ("a,1,0,inf", 1, "not between"),
         ("a,int,1,0,2,0,0.002", 1, "above 0"),
         (",1,0,2", 1, "name is missing"),
+        ("a\t1,000\t0\t20,000", 1, "decimal one or not"),
+        ("name,start,min,max,r_end,c_end\na,5,0,9,0.002,1", 1, "another order"),
         ("# nothing", 1, "lists nothing"),
         (&JSON.replace(", \"step\": 1.5", ""), 2, "missing field `step`"),
         (&JSON.replace("}\n}", &format!("}},{}", &JSON[1..])), 3, "given twice"),

@@ -13,8 +13,9 @@ use crate::output::RunFolder;
 use crate::output::tuning_files::{OPTIONS_FILE, PATH_FILE, options_text, path_text};
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
+use crate::run::tuning::says_how_it_is_run;
 use crate::stats::Verdict;
-use crate::stats::spsa::{Plan, Tuner};
+use crate::stats::spsa::{Plan, Score, Tuner};
 
 const PATH_POINTS: u64 = 200;
 const MOST_FAULTS: usize = 20;
@@ -30,13 +31,15 @@ pub(super) struct Tuning {
     /// The tuning uses only the first so many. The rest are kept for the test.
     tuning_openings: u64,
     has_test: bool,
+    /// The numbers that the user has set besides. The result is not the tuned engine without them.
+    fixed: Vec<(String, f64)>,
     next: u64,
     /// Those of each pair that has been handed out and has not come back.
     outstanding: VecDeque<Values>,
     /// Those of the last job.
     values: Values,
     /// Of the iteration that is coming in.
-    score: i64,
+    score: Score,
     faults: Vec<TuningFault>,
     fault_count: u64,
     state: RunState,
@@ -91,6 +94,13 @@ impl Tuning {
         state.planned_jobs = (!has_test).then(|| options.pairs());
         let mut progress = Progress { tuner: Tuner::new(options.parameters.clone(), plan), path: Vec::new() };
         progress.add_point(&plan);
+        let is_tuned =
+            |name: &str| options.parameters.iter().any(|parameter| parameter.name.eq_ignore_ascii_case(name));
+        let set = settings.setup.engines[0]
+            .options
+            .iter()
+            .filter(|(name, _)| !is_tuned(name) && !says_how_it_is_run(name));
+        let fixed = set.filter_map(|(name, value)| Some((name.clone(), value.parse().ok()?))).collect();
         let (next, outstanding, values, score, faults, fault_count) = Default::default();
         Ok(Self {
             plan,
@@ -98,6 +108,7 @@ impl Tuning {
             starts,
             tuning_openings,
             has_test,
+            fixed,
             next,
             outstanding,
             values,
@@ -152,9 +163,10 @@ impl Tuning {
     fn absorb_tuning_pair(&mut self, rows: &[Row], values: &Values) {
         for row in rows {
             let Some(side) = row.at_fault.filter(|_| row.is_failure()) else {
-                self.score += row.half_points(0) as i64 - 1;
+                self.score.by_play += row.half_points(0) as i64 - 1;
                 continue;
             };
+            self.score.by_faults += if row.engine(side) == 0 { -1 } else { 1 };
             self.fault_count += 1;
             if self.faults.len() < MOST_FAULTS {
                 let names = self.progress.tuner.parameters().iter().map(|parameter| parameter.name.clone());
@@ -185,9 +197,10 @@ impl Tuning {
         let doubt = match verdict {
             Some(Verdict::H1) => None,
             Some(Verdict::H0) => Some(Notice::NotVerified),
+            Some(_) if !self.is_tuning() && self.values[0] == self.values[1] => Some(Notice::NothingToVerify),
             _ => (!figures.shows_progress()).then_some(Notice::NothingMoved),
         };
-        let at_bounds = figures.parameters.iter().filter(|parameter| parameter.moved && parameter.at_bound);
+        let at_bounds = figures.parameters.iter().filter(|parameter| parameter.has_moved_to_a_bound());
         let at_bounds: Vec<String> = at_bounds.map(|parameter| parameter.name.clone()).collect();
         [faults, doubt, (!at_bounds.is_empty()).then_some(Notice::AtBounds(at_bounds))].into_iter().flatten()
     }
@@ -262,12 +275,12 @@ impl Mode for Tuning {
     }
 
     fn checkpoint(&mut self, folder: &RunFolder) -> Result<(), Error> {
-        folder.replace(OPTIONS_FILE, &options_text(&self.progress.parameters()))
+        folder.replace(OPTIONS_FILE, &options_text(&self.progress.parameters(), &self.fixed))
     }
 
     fn write(&self, summary: &Summary, _: &Moment, folder: &RunFolder) -> Result<(), Error> {
         summary.tune.iter().try_for_each(|figures| {
-            folder.replace(OPTIONS_FILE, &options_text(&figures.parameters))?;
+            folder.replace(OPTIONS_FILE, &options_text(&figures.parameters, &self.fixed))?;
             folder.replace(PATH_FILE, &path_text(figures))
         })
     }

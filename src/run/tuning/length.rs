@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::base::{Error, FrontEnd};
+use crate::base::{Error, FrontEnd, Notice};
 use crate::model::{Event, Settings, Snapshot};
-use crate::run::{Observer, Preparation, Run, RunEvent};
+use crate::run::{Observer, Preparation, Run, RunEvent, playing_time};
 
 /// The timing aims at this share of the limit, up to `LONG_ENOUGH`, and never takes more than `MOST_TIME`.
 const USUAL_TIME: f64 = 0.02;
@@ -20,6 +20,8 @@ struct Timing<'a> {
     slots: usize,
     /// When each pair came in.
     pairs: Vec<Instant>,
+    /// These games leave no folder to look in.
+    first_forfeit: Option<String>,
 }
 
 impl Observer for Timing<'_> {
@@ -29,6 +31,9 @@ impl Observer for Timing<'_> {
             RunEvent::Games(_) => {
                 self.slots = self.slots.max(snapshot().workers.iter().map(|worker| worker.slots).sum());
                 self.pairs.push(Instant::now());
+            }
+            RunEvent::Notice(Notice::Forfeit { forfeit, .. }) => {
+                drop(self.first_forfeit.get_or_insert(forfeit.to_string()))
             }
             _ => {}
         }
@@ -47,11 +52,18 @@ pub(super) fn games_in_time(settings: &Settings, preparation: Preparation<'_>) -
     let max_time = Some(time_left().mul_f64(MOST_TIME).into());
     let trial = Settings { event: Event::Match, sprt: None, max_time, ..settings.clone() };
     let wanted_time = limit.mul_f64(USUAL_TIME).min(LONG_ENOUGH);
-    let mut timing = Timing { stop: preparation.stop, wanted_time, slots: 0, pairs: Vec::new() };
-    Run::create(trial, None, Preparation::default())?
-        .play(FrontEnd::Library, &mut timing)?
-        .failure
-        .map_or(Ok(()), Err)?;
+    let mut timing =
+        Timing { stop: preparation.stop, wanted_time, slots: 0, pairs: Vec::new(), first_forfeit: None };
+    if let Some(failure) =
+        Run::create(trial, None, Preparation::default())?.play(FrontEnd::Library, &mut timing)?.failure
+    {
+        return Err(match timing.first_forfeit {
+            Some(forfeit) => {
+                Error::aborted(format!("in the games that time the start values, {forfeit}; {failure}"))
+            }
+            None => failure,
+        });
+    }
     if preparation.stop.load(Ordering::Relaxed) {
         return Err(Error::aborted("the tuning was stopped before its first game"));
     }
@@ -59,7 +71,8 @@ pub(super) fn games_in_time(settings: &Settings, preparation: Preparation<'_>) -
     match timing.pairs[timing.slots.min(timing.pairs.len() / 2)..] {
         [first, ref between @ .., last] if last > first => {
             let rate = (between.len() + 1) as f64 / (last - first).as_secs_f64();
-            let seconds = time_left().as_secs_f64() * PLANNED[usize::from(settings.sprt.is_some())];
+            let seconds = playing_time(time_left(), &settings.setup).as_secs_f64()
+                * PLANNED[usize::from(settings.sprt.is_some())];
             Ok(((2.0 * rate * seconds) as u64).max(2))
         }
         _ => Err(Error::input(

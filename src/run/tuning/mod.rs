@@ -3,6 +3,8 @@
 mod length;
 mod parameters;
 
+pub(super) use parameters::says_how_it_is_run;
+
 use super::Preparation;
 use crate::base::{Error, Notice};
 use crate::model::{Event, Settings};

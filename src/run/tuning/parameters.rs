@@ -12,6 +12,11 @@ const NOT_CHOSEN: [&str; 7] =
     ["hash", "threads", "multipv", "move overhead", "moveoverhead", "uci_elo", "skill level"];
 const SHOWN_NAMES: usize = 30;
 
+pub(crate) fn says_how_it_is_run(option: &str) -> bool {
+    let option = option.to_lowercase();
+    NOT_CHOSEN.contains(&&*option) || option.starts_with("syzygy")
+}
+
 pub(super) fn choose(
     choice: &ParameterChoice,
     engine: &EngineSpec,
@@ -41,7 +46,7 @@ pub(super) fn choose(
                 format!("the file has {}", names(listed.iter().map(|listed| listed.name.clone())))
             }
             None => format!(
-                "the engine has {}",
+                "apart from such options as Hash, which need a file, the engine has {}",
                 names(declared.iter().filter_map(from_declaration).map(|one| one.name))
             ),
         };
@@ -74,8 +79,7 @@ fn names(names: impl Iterator<Item = String>) -> String {
 fn from_declaration(option: &NumericOption) -> Option<Parameter> {
     let (name, min, max) =
         (option.name.clone(), option.min?.max(-LARGEST_NUMBER), option.max?.min(LARGEST_NUMBER));
-    let lowercase = name.to_lowercase();
-    let is_chosen = option.is_spin && !NOT_CHOSEN.contains(&&*lowercase) && !lowercase.starts_with("syzygy");
+    let is_chosen = option.is_spin && !says_how_it_is_run(&name);
     let start = option.default.filter(|start| is_chosen && min < max && start.is_finite())?.clamp(min, max);
     Some(Parameter { name, start, min, max, is_integer: !option.takes_fractions, steps: None })
 }

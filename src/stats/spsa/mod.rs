@@ -100,6 +100,14 @@ struct Perturbation {
     centre: f64,
 }
 
+/// The first side's wins less its losses, in one iteration.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Score {
+    pub(crate) by_play: i64,
+    /// These move no value, but they narrow an offset that reaches into values which crash.
+    pub(crate) by_faults: i64,
+}
+
 #[derive(Clone)]
 struct State {
     walk: Walk,
@@ -115,7 +123,7 @@ pub(crate) struct Tuner {
     states: Vec<State>,
     /// The iterations that are drawn and not yet applied, and the scores that have come for them.
     drawn: VecDeque<Vec<Perturbation>>,
-    scores: VecDeque<f64>,
+    scores: VecDeque<Score>,
     applied: u64,
     /// Until this iteration, automatic steps only probe.
     warm_up_end: u64,
@@ -192,9 +200,9 @@ impl Tuner {
         values
     }
 
-    /// The first side's wins less its losses, in the oldest iteration that has no score yet.
-    pub(crate) fn add_score(&mut self, score: i64) {
-        self.scores.push_back(score as f64);
+    /// For the oldest iteration that has no score yet.
+    pub(crate) fn add_score(&mut self, score: Score) {
+        self.scores.push_back(score);
     }
 
     /// Takes in the oldest score. False if none is waiting.
@@ -207,12 +215,14 @@ impl Tuner {
             let is_automatic = parameter.steps.is_none();
             // An offset that has since been found too wide tells nothing.
             let score = if is_automatic && drawn.c != state.c { None } else { Some(score) };
-            state.walk.step(drawn.step * score.unwrap_or(0.0), parameter);
+            state.walk.step(drawn.step * score.unwrap_or_default().by_play as f64, parameter);
             if is_automatic && is_averaged {
                 state.walk.add_to_average();
             }
             if let Some(score) = score.filter(|_| drawn.centre != 0.0)
-                && state.probes.show_a_loss(drawn.centre * score, self.plan.pairs_per)
+                && state
+                    .probes
+                    .show_a_loss(drawn.centre * (score.by_play + score.by_faults) as f64, self.plan.pairs_per)
             {
                 let c = automatic::narrowed(parameter, state.c, is_warming_up);
                 has_narrowed |= c < state.c;

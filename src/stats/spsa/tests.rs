@@ -93,7 +93,8 @@ fn tune(shape: &Shape, optima: &[Optimum], is_automatic: bool, rng: &mut Rng) ->
     for _ in 0..PAIRS {
         while tuner.is_behind() && tuner.apply_score() {}
         let [plus, minus] = tuner.draw();
-        tuner.add_score(play_pair(elo_lost(optima, &minus) - elo_lost(optima, &plus), rng));
+        let by_play = play_pair(elo_lost(optima, &minus) - elo_lost(optima, &plus), rng);
+        tuner.add_score(Score { by_play, by_faults: 0 });
     }
     while tuner.apply_score() {}
     let values: Vec<f64> = tuner.estimates().map(|estimate| estimate.value).collect();

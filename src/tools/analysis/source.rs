@@ -137,11 +137,23 @@ pub(super) struct Source {
     pub(super) order_warning: Option<String>,
 }
 
+fn are_a_tunings_sides([one, other]: [&str; 2]) -> bool {
+    one.strip_suffix("-plus").is_some_and(|name| other.strip_suffix("-minus") == Some(name))
+}
+
 impl Source {
     /// Reads a run's folder, or a file of either format whatever its name.
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
         if !path.is_dir() {
-            return Self::read_file(path, None);
+            let mut source = Self::read_file(path, None)?;
+            if matches!(&source.engines.list[..], [one, other] if are_a_tunings_sides([one, other])) {
+                source.warnings.push(format!(
+                    "{} seems to be a tuning's, whose games compare no two fixed engines; analyze its folder, which \
+                     counts only the verification",
+                    path.display()
+                ));
+            }
+            return Ok(source);
         }
         let [manifest, csv, pgn] = [MANIFEST, GAMES_CSV, GAMES_PGN].map(|name| path.join(name));
         let Some(games) = [&csv, &pgn].into_iter().find(|file| file.exists()) else {

@@ -15,7 +15,7 @@ fn project(bench: &str) -> Project {
         "#!/bin/sh\necho compiling $1; sed s/VERSION/$1/ link > engine; chmod +x engine\n",
     );
     project.0.write("repo/runner.toml", "build = '${COMPILER:-./compile} $(cat version)'\nbin = 'engine'\n");
-    project.commit("chmod +x compile; ln -s source/engine.in link; echo v1 > version", "first");
+    project.commit("chmod +x compile; ln -s source/engine.in link; ln -s ../../outside source/unused; ln -s ../version source/near; echo v1 > version", "first");
     project.shell("repo", "echo v2 > version");
     project
 }

@@ -42,6 +42,21 @@ fn a_candidate_that_crashes_now_and_then_fails_the_gate_and_bars_nobody() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn a_candidate_that_the_system_kills_fails_the_gate() {
+    let cluster = Cluster::start();
+    let dies = r#"[ "$IS_WORKER" ] && { (sleep 0.5; kill -KILL $$) </dev/null >/dev/null 2>&1 & }"#;
+    cluster.scratch.write_engine("dev", dies);
+    cluster.scratch.write_engine("base", "");
+    let _workers = ["a", "b"].map(|name| cluster.worker_with(name, "--allow-engines", &[("IS_WORKER", "1")]));
+    let flags = "--engine ./dev --engine ./base --nodes 1 --identical-pairs 99999 --seed 1 --out run";
+    let run =
+        cluster.spawn("run", &mut cluster.program(&format!("runner gate --cluster {} {flags}", cluster.url)));
+    assert_eq!(Cluster::exit_code(run), Some(1));
+    assert!(cluster.words("run").contains("SIGKILL") && !cluster.words("run").contains("cannot play"));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn a_machine_on_which_both_engines_crash_fails_no_gate_and_its_faults_are_kept() {
     let cluster = Cluster::start();
     let (code, summary, _workers) = gate(&cluster, [&[], &[("dev", "40"), ("base", "40")]]);

@@ -25,6 +25,8 @@ struct Outstanding {
     not_for: Option<u64>,
     /// `None` while it is still to be sent.
     sent_at: Option<Instant>,
+    /// When its first copy went into this queue. A worker that has it may have taken that one.
+    first_sent_at: Option<Instant>,
     held_at: Option<Instant>,
     /// Since when it should have been with a worker, and was not.
     missed_since: Option<Instant>,
@@ -88,7 +90,14 @@ impl Backlog {
         self.next_id += 1;
         self.batches.insert(
             self.next_id,
-            Outstanding { jobs, not_for, sent_at: None, held_at: None, missed_since: None },
+            Outstanding {
+                jobs,
+                not_for,
+                sent_at: None,
+                first_sent_at: None,
+                held_at: None,
+                missed_since: None,
+            },
         );
         self.unsent.push(self.next_id);
         self.next_id
@@ -113,6 +122,7 @@ impl Backlog {
     fn send(&mut self, id: u64, now: Instant) -> Option<Batch> {
         let batch = self.batches.get_mut(&id)?;
         (batch.sent_at, batch.held_at, batch.missed_since) = (Some(now), None, None);
+        batch.first_sent_at.get_or_insert(now);
         Some(Batch { id, not_for: batch.not_for, jobs: batch.jobs.iter().map(WireJob::of).collect() })
     }
 
@@ -140,6 +150,7 @@ impl Backlog {
 
     /// Whatever no worker holds is due again.
     pub(super) fn queue_was_lost(&mut self, now: Instant) {
+        self.batches.values_mut().for_each(|batch| batch.first_sent_at = None);
         let unheld: Vec<u64> =
             self.batches.iter().filter(|(_, batch)| !batch.is_held(now)).map(|(&id, _)| id).collect();
         unheld.into_iter().for_each(|id| self.send_again(id));
@@ -149,7 +160,7 @@ impl Backlog {
         for id in &presence.holding {
             if let Some(batch) = self.batches.get_mut(id) {
                 (batch.held_at, batch.missed_since) = (Some(now), None);
-                self.drained_to = self.drained_to.max(batch.sent_at);
+                self.drained_to = self.drained_to.max(batch.first_sent_at);
             }
         }
         if presence.starving {
@@ -173,9 +184,10 @@ impl Backlog {
             let is_behind = batch.jobs.first().is_some_and(|job| self.newest_index - job.index > most_behind);
             let is_overdue = missed > (2 * lease).max(PRESENCE_LAG);
             // Such a check may be passing back and forth between the queue and the worker that it is not for.
-            if batch.not_for.is_some() && batch.held_at.is_none() {
-                withdrawn.extend(is_overdue.then_some(id));
-            } else if is_overdue || (missed > SILENCE && (is_starving || is_behind)) {
+            let may_be_passing = batch.not_for.is_some() && batch.held_at.is_none();
+            if is_overdue && may_be_passing {
+                withdrawn.push(id);
+            } else if is_overdue || (missed > SILENCE && (is_behind || (is_starving && !may_be_passing))) {
                 lost.push(id);
             }
         }
@@ -209,7 +221,7 @@ impl Backlog {
         if fresh.is_empty() {
             return Err(Dropped::Repeated);
         }
-        self.drained_to = self.drained_to.max(batch.sent_at);
+        self.drained_to = self.drained_to.max(batch.first_sent_at);
         let with_job = |result: JobResult| {
             let place = batch.jobs.iter().position(|job| job.index == result.index)?;
             Some((batch.jobs.remove(place), result))
@@ -303,6 +315,20 @@ mod tests {
             backlog.recover(LEASE, 100, now);
         }
         assert_eq!(due(&mut backlog), [1]);
+    }
+
+    #[test]
+    fn an_old_copy_of_a_job_that_was_sent_again_proves_nothing_about_those_behind_it() {
+        let start = Instant::now();
+        let mut backlog = backlog_of(4, start);
+        backlog.send_again(1);
+        backlog.due(start + Duration::from_secs(1));
+        for seconds in 1..30 {
+            let now = start + Duration::from_secs(seconds);
+            backlog.note_presence(&Presence { holding: vec![1], ..Presence::default() }, now);
+            backlog.recover(LEASE, 100, now);
+        }
+        assert_eq!(due(&mut backlog), [0; 0]);
     }
 
     fn due(backlog: &mut Backlog) -> Vec<u64> {

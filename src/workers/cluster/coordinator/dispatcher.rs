@@ -172,7 +172,8 @@ impl Dispatcher {
     }
 
     fn send_jobs(&mut self, flush: bool) {
-        let size = self.backlog.batch_size(self.known_workers.slots);
+        // A batch has one clock scale, which must follow a change of speed within a few pairs.
+        let size = if self.setup.is_timed() { 1 } else { self.backlog.batch_size(self.known_workers.slots) };
         // A batch in play and one in the queue for each slot, and a few for workers yet to come.
         let demand = (2 * self.known_workers.slots + 2) * size;
         self.channels.demand.store(demand + self.fault_checks.held_jobs().min(demand), Ordering::Relaxed);
@@ -273,9 +274,11 @@ impl Dispatcher {
         if self.fault_checks.pattern.is_barred(id) {
             return Err("engines fail on this worker that play soundly on others".into());
         }
+        let is_sound =
+            results.jobs.iter().flat_map(|job| &job.games).all(|game| game.outcome.fault.is_none());
         let taken = match self.backlog.accept(results, &self.setup.rules) {
             Ok(taken) => taken,
-            Err(Dropped::Repeated) if self.backlog.was_doubled(batch) => return Ok(()),
+            Err(Dropped::Repeated) if is_sound && self.backlog.was_doubled(batch) => return Ok(()),
             Err(Dropped::Repeated) => {
                 self.notify(ClusterNotice::RepeatedResult(worker.to_string()));
                 return Ok(());
@@ -297,7 +300,7 @@ impl Dispatcher {
 
     /// Returns the result that counts now, if one does.
     fn check(&mut self, worker: u64, batch: u64, played: Played) -> Option<Played> {
-        let played = self.fault_checks.take_replay(batch, played)?;
+        let played = self.fault_checks.take_replay(batch, worker, played)?;
         let has_failure = played.failed_engines().next().is_some();
         if let Some(expected) = self.cross_checks.settle(batch) {
             expected.warning(&played).into_iter().for_each(|warning| self.notify(warning));

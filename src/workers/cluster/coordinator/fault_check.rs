@@ -26,6 +26,7 @@ struct Held {
     probation_ends: u64,
     /// The same job on another worker.
     replay: Option<Played>,
+    replayed_by: u64,
 }
 
 pub(super) struct FaultChecks {
@@ -47,9 +48,9 @@ impl FaultChecks {
     }
 
     /// Keeps a result if its batch plays a held job again, and otherwise gives it back.
-    pub(super) fn take_replay(&mut self, batch: u64, played: Played) -> Option<Played> {
+    pub(super) fn take_replay(&mut self, batch: u64, worker: u64, played: Played) -> Option<Played> {
         let Some(held) = self.held.get_mut(&batch) else { return Some(played) };
-        held.replay = Some(played);
+        (held.replay, held.replayed_by) = (Some(played), worker);
         None
     }
 
@@ -68,7 +69,7 @@ impl FaultChecks {
         }
         let (batch, probation_ends) =
             (backlog.add_cross_check(played.job.clone(), worker), self.pattern.jobs(worker) + PROBATION_JOBS);
-        self.held.insert(batch, Held { worker, played, probation_ends, replay: None });
+        self.held.insert(batch, Held { worker, played, probation_ends, replay: None, replayed_by: 0 });
         None
     }
 
@@ -93,7 +94,7 @@ impl FaultChecks {
                 continue;
             }
             backlog.withdraw(batch);
-            let Held { played, replay, .. } = held;
+            let Held { played, replay, replayed_by, .. } = held;
             if let Some(replay) = replay.as_ref().filter(|_| !is_repeated) {
                 let (first, second) = (played.worker.to_string(), replay.worker.to_string());
                 rulings.push(Ruling::Warn(ClusterNotice::FaultNotRepeated(
@@ -105,10 +106,11 @@ impl FaultChecks {
             if is_machines {
                 match replay {
                     Some(replay) if failed_again.is_empty() => rulings.push(Ruling::Count(replay)),
-                    replay => {
-                        backlog.add(played.job.clone());
-                        rulings.extend(replay.map(Ruling::SetAside));
+                    // That is the other worker's own case.
+                    Some(replay) => {
+                        rulings.extend(self.check(replayed_by, replay, workers, backlog).map(Ruling::Count))
                     }
+                    None => backlog.add(played.job.clone()),
                 }
                 rulings.push(Ruling::Warn(ClusterNotice::MachineAtFault(played.worker.to_string())));
                 rulings.push(Ruling::SetAside(played));

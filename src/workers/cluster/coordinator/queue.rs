@@ -151,9 +151,12 @@ impl Queue {
                 _ => Trouble::unavailable(cause),
             });
             match created {
-                Err(Trouble::Refused(why)) => {
-                    refusal = format!("{why} (the run needs {} MB)", (max_bytes >> 20) + 1)
+                // Of the two, a file store is the easier to enlarge.
+                Err(Trouble::Refused(why)) if storage == StorageType::File => {
+                    refusal =
+                        format!("cannot reserve {} MB: {why}", max_bytes.cast_unsigned().div_ceil(1 << 20));
                 }
+                Err(Trouble::Refused(_)) => {}
                 created => return created,
             }
         }

@@ -158,11 +158,8 @@ impl BatchTask {
             let job = job.to_job(&admitted.setup).ok_or("it sent a job that cannot be played")?;
             pool.submit(&self.playing.active_run, Job { clock_scale, ..job }, &report);
         }
-        // Nothing but the system, short of memory, or its user sends SIGKILL.
-        let is_this_machines_doing = |fault: &&Fault| {
-            fault.is_exit(Ending::KILLED)
-                || (admitted.lacks_instructions && fault.is_exit(Ending::ILLEGAL_INSTRUCTION))
-        };
+        let is_this_machines_doing =
+            |fault: &&Fault| admitted.lacks_instructions && fault.is_exit(Ending::ILLEGAL_INSTRUCTION);
         let mut jobs = Vec::new();
         while jobs.len() < batch.jobs.len() {
             match reports.recv().await.ok_or("its games were cancelled")? {

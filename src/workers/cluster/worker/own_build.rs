@@ -50,8 +50,9 @@ pub(super) fn check(setup: &Setup, engine: usize, build: &Build, stop: &AtomicBo
     if found == Ok(wanted) {
         return Ok(());
     }
+    build.discard();
     Err(format!(
-        "the build of {name} here differs: it gives {}, and the coordinator's {wanted}; check the compiler\n{}",
+        "the build of {name} here differs: it gives {}, and the coordinator's gives {wanted}; check the compiler\n{}",
         found.map_or_else(|problem| problem, |found| found.to_string()),
         build.end_of_log()
     ))
