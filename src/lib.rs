@@ -48,6 +48,8 @@ mod referee;
 #[cfg(feature = "full")]
 mod run;
 #[cfg(feature = "full")]
+mod service;
+#[cfg(feature = "full")]
 mod tools;
 #[cfg(feature = "full")]
 mod workers;

@@ -14,6 +14,7 @@ mod output;
 mod public_api;
 mod referee;
 mod run;
+mod service;
 mod stats;
 mod tools;
 mod workers;

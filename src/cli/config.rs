@@ -13,8 +13,16 @@ use crate::base::Error;
 use crate::formats::TomlFile;
 
 /// Parses the arguments together with the file that they name. Bad usage exits, as clap does.
-pub(super) fn parse(root: &Command, mut arguments: Vec<OsString>) -> Result<ArgMatches, Error> {
-    let matches = root.clone().get_matches_from(&arguments);
+pub(super) fn parse(root: &Command, arguments: Vec<OsString>) -> Result<ArgMatches, Error> {
+    parse_with(root, arguments, |usage| usage.exit())
+}
+
+pub(super) fn parse_with(
+    root: &Command,
+    mut arguments: Vec<OsString>,
+    bad_usage: fn(clap::Error) -> Error,
+) -> Result<ArgMatches, Error> {
+    let matches = root.clone().try_get_matches_from(&arguments).map_err(bad_usage)?;
     let Some((name, given)) = matches.subcommand() else { return Ok(matches) };
     let (Ok(Some(path)), Some(command)) =
         (given.try_get_one::<PathBuf>("config"), root.find_subcommand(name))
@@ -24,7 +32,7 @@ pub(super) fn parse(root: &Command, mut arguments: Vec<OsString>) -> Result<ArgM
     let mut command = command.clone().no_binary_name(true);
     command.build();
     arguments.extend(read(path, &command, given)?.into_iter().map(OsString::from));
-    Ok(root.clone().get_matches_from(arguments))
+    root.clone().try_get_matches_from(arguments).map_err(bad_usage)
 }
 
 /// The file's settings as arguments, but for those that are `given` already.
@@ -62,7 +70,7 @@ fn read(path: &Path, command: &Command, given: &ArgMatches) -> Result<Vec<String
     Ok(arguments)
 }
 
-fn is_given(id: &str, given: &ArgMatches) -> bool {
+pub(super) fn is_given(id: &str, given: &ArgMatches) -> bool {
     given.value_source(id) == Some(ValueSource::CommandLine)
 }
 
@@ -76,8 +84,11 @@ fn is_overridden(word: &str, given: &ArgMatches) -> bool {
 fn find_flag<'a>(command: &'a Command, key: &str) -> Result<&'a Arg, String> {
     let name = key.to_ascii_lowercase().replace('_', "-");
     let name = if name == "engines" { "engine" } else { &name };
-    let settable =
-        || command.get_arguments().filter(|flag| !matches!(flag.get_long(), None | Some("config" | "help")));
+    let settable = || {
+        command
+            .get_arguments()
+            .filter(|flag| !flag.is_hide_set() && !matches!(flag.get_long(), None | Some("config" | "help")))
+    };
     settable().find(|flag| flag.get_long() == Some(name)).ok_or_else(|| {
         format!(
             "unknown key; the keys are {}",

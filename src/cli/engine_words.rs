@@ -120,6 +120,13 @@ pub(super) fn check(words: &[String]) -> Result<(), String> {
     Draft::default().read(words)
 }
 
+/// What an engine's first word stands for if it has no `=`, unless it is a built-in version.
+pub(super) fn key_of_path(word: &str) -> Option<&'static str> {
+    let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+    let is_builtin = word == "random" || word.strip_prefix('v').is_some_and(is_number);
+    (!is_builtin).then(|| if os::is_library_name(word.as_ref()) { "lib" } else { "cmd" })
+}
+
 #[derive(Clone)]
 enum Identity {
     Builtin(Version),
@@ -157,10 +164,8 @@ impl Draft {
     }
 
     fn set_bare(&mut self, word: &str) -> Result<(), String> {
-        let is_number =
-            |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
-        if word != "random" && !word.strip_prefix('v').is_some_and(is_number) {
-            return self.set(if os::is_library_name(word.as_ref()) { "lib" } else { "cmd" }, word);
+        if let Some(key) = key_of_path(word) {
+            return self.set(key, word);
         }
         if Path::new(word).is_file() {
             return Err(format!("a file here is also named {word}; write cmd={word} or builtin={word}"));

@@ -5,13 +5,15 @@ use std::time::Instant;
 
 use super::play_flags::PlayFlags;
 use super::revision_flags::RevisionFlags;
-use super::revisions::Built;
+use super::revisions::{Built, pinned};
 use super::session::Session;
 use super::sprt_flags::SprtFlags;
 use super::{Exit, ci, output};
 use crate::base::Error;
 use crate::model::{GateRules, gate};
 use crate::run::{NewRun, Preparation, Run};
+
+const NO_SIDES: &str = "give either --base REV, or --engine twice";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -41,6 +43,9 @@ struct Sides {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+    if args.play.check_only {
+        return check(args);
+    }
     let began = Instant::now();
     let session = Session::new(args.play.output.json)?;
     match prepare(args, &session, began) {
@@ -56,6 +61,16 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
             Err(error)
         }
     }
+}
+
+fn check(Args { play, revisions, sprt, .. }: &Args) -> Result<Exit, Error> {
+    let revisions = revisions.pair(&play.engines)?;
+    if revisions.is_none() && play.engines.count() != 2 {
+        return Err(Error::input(NO_SIDES));
+    }
+    let mut run = play.new_run(play.engines.specs(&[])?)?;
+    (run.settings.sprt, run.gate) = (Some(sprt.gate_test()?), Some(GateRules::default()));
+    play.play(run, revisions)
 }
 
 fn prepare(args: &Args, session: &Session, began: Instant) -> Result<Option<(Run, Sides)>, Error> {
@@ -96,8 +111,8 @@ fn sides(args: &Args, run: &mut NewRun, session: &Session) -> Result<Option<Side
         Some(revisions) => {
             Ok(revisions.build(&args.play, run, session.stop_flag())?.map(|built| Sides {
                 // From what they hold, so that neither a retry nor an empty commit draws new openings.
-                seed: gate::seed_from(built.trees.clone()),
-                pinned: built.pinned(),
+                seed: gate::seed_from(built.facts.iter().map(|facts| facts.tree.clone())),
+                pinned: pinned(&built.facts),
                 built: Some(built),
             }))
         }
@@ -106,14 +121,15 @@ fn sides(args: &Args, run: &mut NewRun, session: &Session) -> Result<Option<Side
             let seed = gate::seed_from(run.settings.setup.engines.iter().map(gate::identity));
             Ok(Some(Sides { seed, pinned: Vec::new(), built: None }))
         }
-        None => Err(Error::input("give either --base REV, or --engine twice")),
+        None => Err(Error::input(NO_SIDES)),
     }
 }
 
 /// The command line with the revisions and the seed made explicit, and without what is local to this job.
 fn reproducing_command(mut given: impl Iterator<Item = String>, pinned: &[(&str, String)]) -> String {
     let is_dropped = |flag: &str| {
-        ["--out", "--cache", "--cluster"].contains(&flag) || pinned.iter().any(|(name, _)| *name == flag)
+        ["--out", "--cache", "--cluster", "--sent-revisions"].contains(&flag)
+            || pinned.iter().any(|(name, _)| *name == flag)
     };
     let mut words = vec!["runner".to_owned()];
     while let Some(word) = given.next() {

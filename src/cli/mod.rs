@@ -8,22 +8,30 @@ mod ci;
 mod config;
 mod dialect;
 mod engine_words;
+mod flag_list;
 mod gate;
+mod list;
+mod managed;
 mod match_command;
 mod output;
+mod packing;
 mod perft;
 mod plan;
 mod play_flags;
 mod progress;
+mod queue;
 mod resume;
 mod revision_flags;
 mod revisions;
 mod rule_words;
 mod selfplay;
+mod serve;
 mod session;
 mod sprt_flags;
 mod stats;
+mod submit;
 mod time_estimate;
+mod token;
 mod tournament;
 mod tune;
 mod uci;
@@ -66,6 +74,16 @@ enum Command {
     Resume(resume::Args),
     /// Figures, a diagnosis and a report from run folders, CSV or PGN
     Analyze(analyze::Args),
+    /// List the runs under a folder
+    List(list::Args),
+    /// Keep a queue of runs, and serve pages that show them
+    Serve(serve::Args),
+    /// Queue a command that plays, on a service
+    Submit(submit::Args),
+    /// Show a service's queue, or stop, resume or reorder a run
+    Queue(queue::Args),
+    /// Add, list or remove the tokens of a service
+    Token(token::Args),
     /// Run as a cluster worker
     Worker(worker::Args),
     /// Elo and SPRT figures from counts
@@ -127,6 +145,11 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Tune(args) => tune::run(&args),
         Command::Resume(args) => resume::run(&args),
         Command::Analyze(args) => analyze::run(args),
+        Command::List(args) => list::run(&args),
+        Command::Serve(args) => serve::run(args),
+        Command::Submit(args) => submit::run(args),
+        Command::Queue(args) => queue::run(&args),
+        Command::Token(args) => token::run(&args),
         Command::Worker(args) => worker::run(args),
         Command::Stats(args) => stats::run(&args),
         Command::Book(args) => book::run(args),

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+pub(super) use crate::base::shell_line;
 use crate::base::{Error, FrontEnd, Notice};
 use crate::model::Summary;
 
@@ -32,18 +33,6 @@ pub(super) fn print_json(value: &impl serde::Serialize) -> Result<(), Error> {
 /// The escape leaves each value as it is.
 fn print_json_text(json: &str) -> Result<(), Error> {
     print(json.replace("##[", "#\\u0023[") + "\n")
-}
-
-/// Words as one would type them in a shell.
-pub(super) fn shell_line(words: &[impl AsRef<str>]) -> String {
-    let is_plain = |word: &str| {
-        !word.is_empty()
-            && word.chars().all(|letter| letter.is_alphanumeric() || "-_=+,./:@%".contains(letter))
-    };
-    let quoted = |word: &str| {
-        if is_plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-    };
-    words.iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
 /// A line of progress or a warning, to standard error.

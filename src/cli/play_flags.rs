@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::output::Destination;
 use crate::referee::{Adjudication, EngineLimits, SyzygyRule, TimeControl};
-use crate::run::{NewRun, Preparation};
+use crate::run::{NewRun, Preparation, Run};
 use crate::workers::cluster;
 
 #[derive(clap::Args)]
@@ -34,11 +34,17 @@ pub(super) struct PlayFlags {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "Cluster")]
     reference_nps: Option<u64>,
     /// Send each revision's source, for every worker to build for its own machine
-    #[arg(long, requires = "cluster", help_heading = "Cluster")]
+    #[arg(long, help_heading = "Cluster")]
     pub(super) build_on_workers: bool,
     /// Never keep a game on one core; for engines that use several threads without the option Threads
     #[arg(long, help_heading = "Run")]
     no_pin: bool,
+    /// For the service: refuse what can be refused, and play nothing
+    #[arg(long, hide = true)]
+    pub(super) check_only: bool,
+    /// For the service: the folder that holds the revisions, in place of a repository
+    #[arg(long, hide = true)]
+    pub(super) sent_revisions: Option<PathBuf>,
     /// The same settings in TOML; flags win
     #[arg(long, value_name = "FILE", help_heading = "Run")]
     config: Option<PathBuf>,
@@ -258,6 +264,12 @@ impl PlayFlags {
     /// Builds the revisions if there are any, and plays the run.
     pub(super) fn play(&self, mut run: NewRun, revisions: Option<Revisions<'_>>) -> Result<Exit, Error> {
         self.check_build_on_workers(revisions.as_ref())?;
+        if self.check_only {
+            let check_engines = || Run::check(run.completed_settings()?);
+            return revisions
+                .map_or_else(check_engines, |revisions| revisions.check(self, run.clone()))
+                .map(|()| Exit::Success);
+        }
         // With nothing to build, Ctrl-C keeps its default effect until the engines have started.
         let (mut session, mut built) = (None, None);
         if let Some(revisions) = revisions {
@@ -275,6 +287,9 @@ impl PlayFlags {
     }
 
     pub(super) fn check_build_on_workers(&self, revisions: Option<&Revisions<'_>>) -> Result<(), Error> {
+        if self.build_on_workers && self.extent.cluster.is_none() {
+            return Err(Error::input("--build-on-workers needs workers; give --cluster"));
+        }
         if self.build_on_workers && revisions.is_none() {
             return Err(Error::input(
                 "--build-on-workers needs a revision to build; give --base or --candidate",

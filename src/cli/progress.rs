@@ -63,13 +63,13 @@ impl Progress {
     }
 
     /// Games a second.
-    fn rate(&self, games: u64) -> f64 {
+    pub(super) fn rate(&self, games: u64) -> f64 {
         (games - self.games_before) as f64 / self.began.elapsed().as_secs_f64()
     }
 
     /// Until the first of these: the games run out, the LLR drifts on to a bound, the goal is
     /// reached, the time runs out.
-    fn seconds_left(&self, snapshot: &Snapshot, now: Instant) -> Option<f64> {
+    pub(super) fn seconds_left(&self, snapshot: &Snapshot, now: Instant) -> Option<f64> {
         let games = snapshot.games;
         let games_to = |target: f64, reached: f64| games as f64 * (target / reached - 1.0).max(0.0);
         let planned = snapshot.planned_games.map(|planned| planned.saturating_sub(games) as f64);
@@ -114,6 +114,7 @@ fn figures_line(snapshot: &Snapshot, seconds_left: Option<f64>) -> String {
 
 /// Those with faults come first, and then the fastest.
 fn worker_lines(mut workers: Vec<WorkerStatus>) -> Vec<String> {
+    workers.retain(|worker| worker.refusal.is_none());
     workers.sort_by(|a, b| b.faults.cmp(&a.faults).then(b.games_a_second.total_cmp(&a.games_a_second)));
     let line = |WorkerStatus { name, games_a_second, faults, .. }: &WorkerStatus| {
         format!("  {name:<24} {games_a_second:>8.2} games a second, {faults} faults")

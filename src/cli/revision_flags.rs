@@ -16,7 +16,7 @@ pub(super) struct RevisionFlags {
     candidate: CandidateFlags,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Revisions")]
 pub(super) struct CandidateFlags {
     /// The git revision to test; . is the working tree as it stands [default with the other flags here: .]
@@ -55,7 +55,7 @@ impl RevisionFlags {
 }
 
 impl CandidateFlags {
-    fn asks_for_build(&self) -> bool {
+    pub(super) fn asks_for_build(&self) -> bool {
         self.candidate.is_some() || self.build.is_some() || self.bin.is_some()
     }
 

@@ -6,9 +6,12 @@ use super::output;
 use super::play_flags::PlayFlags;
 use super::revision_flags::CandidateFlags;
 use crate::base::{Error, Notice, os};
-use crate::engines::builds::{Build, Builder, Given, Origin, Recipe, Repository, Revision, check_benches};
+use crate::engines::builds::{
+    Build, Builder, Given, Origin, Recipe, Repository, Revision, RevisionFacts, check_benches,
+};
 use crate::model::{Signature, WorkerBuild};
 use crate::run::{NewRun, Run};
+use crate::service;
 
 const ROLES: [&str; 2] = ["candidate", "base"];
 /// No branch or tag can have this name.
@@ -22,20 +25,17 @@ pub(super) struct Revisions<'a> {
 
 /// Keep this until the run ends: it keeps the builds in the cache.
 pub(super) struct Built {
-    /// What each commit holds. `HEAD` stands for the working tree.
-    pub(super) trees: Vec<String>,
+    pub(super) facts: Vec<RevisionFacts>,
     pub(super) warnings: Vec<Notice>,
     builds: Vec<Build>,
     /// One for each build, if the workers are to build too.
     for_workers: Vec<WorkerBuild>,
 }
 
-impl Built {
-    /// The flags that name exactly these commits again.
-    pub(super) fn pinned(&self) -> Vec<(&'static str, String)> {
-        let pin = |(flag, build): (_, &Build)| Some((flag, build.commit.clone()?));
-        ["--candidate", "--base"].into_iter().zip(&self.builds).filter_map(pin).collect()
-    }
+/// The flags that name exactly these commits again.
+pub(super) fn pinned(facts: &[RevisionFacts]) -> Vec<(&'static str, String)> {
+    let pin = |(flag, facts): (_, &RevisionFacts)| Some((flag, facts.commit.clone()?));
+    ["--candidate", "--base"].into_iter().zip(facts).filter_map(pin).collect()
 }
 
 impl Revisions<'_> {
@@ -50,7 +50,7 @@ impl Revisions<'_> {
         run: &mut NewRun,
         stop: &AtomicBool,
     ) -> Result<Option<Built>, Error> {
-        let built = self.check(play, run.clone()).and_then(|()| self.build_each(play.build_on_workers, stop));
+        let built = self.check(play, run.clone()).and_then(|()| self.build_each(play, stop));
         // Ctrl-C also ends git or cargo, whose failure is then no error.
         if stop.load(Ordering::Relaxed) {
             return Ok(None);
@@ -73,7 +73,7 @@ impl Revisions<'_> {
     }
 
     /// Refuses now what would otherwise be refused after the builds.
-    fn check(&self, play: &PlayFlags, mut run: NewRun) -> Result<(), Error> {
+    pub(super) fn check(&self, play: &PlayFlags, mut run: NewRun) -> Result<(), Error> {
         play.output.destination().check()?;
 
         for (place, role) in ROLES[..self.count()].iter().enumerate() {
@@ -82,20 +82,33 @@ impl Revisions<'_> {
         Run::check_files(&run.completed_settings()?)
     }
 
-    fn build_each(&self, is_for_workers: bool, stop: &AtomicBool) -> Result<Option<Built>, Error> {
-        let CandidateFlags { build, bin, cache, .. } = self.flags;
-        let cache = cache.clone().unwrap_or_else(|| os::cache_folder().join("builds"));
+    fn build_each(&self, play: &PlayFlags, stop: &AtomicBool) -> Result<Option<Built>, Error> {
+        let cache = self.flags.cache.clone().unwrap_or_else(|| os::cache_folder().join("builds"));
         let cache = &std::path::absolute(cache).map_err(|cause| Error::input(format!("--cache: {cause}")))?;
-        let repository = &Repository::current()?;
-        let (revisions, trees) = self.find(repository)?;
-        let given = Given { command: build.clone(), binary: bin.clone() };
-        let recipes = Recipe::for_each(repository, &revisions, &given, &output::note)?;
+        let (in_git, sent);
+        let (origins, facts, recipes): (Vec<Origin<'_>>, _, _) = if let Some(folder) = &play.sent_revisions {
+            sent = service::sent_revisions(folder)?;
+            let recipes = sent.iter().map(|(_, facts)| facts.recipe()).collect::<Result<_, _>>()?;
+            let (origins, facts) =
+                sent.iter().map(|(file, facts)| (Origin::Archive(file), facts.clone())).unzip();
+            (origins, facts, recipes)
+        } else {
+            let repository = Repository::current()?;
+            let (revisions, facts, recipes) = self.find(&repository)?;
+            in_git = (repository, revisions);
+            (in_git.1.iter().map(|revision| Origin::Git(&in_git.0, revision)).collect(), facts, recipes)
+        };
 
         let (mut builds, mut for_workers) = (Vec::new(), Vec::new());
-        for ((role, revision), recipe) in ROLES.into_iter().zip(&revisions).zip(&recipes) {
-            let builder = Builder { origin: Origin::Git(repository, revision), recipe, cache, stop };
-            let Some(build) = builder.build(role, &output::note)? else { return Ok(None) };
-            if is_for_workers {
+        for ((role, origin), recipe) in ROLES.into_iter().zip(origins).zip(&recipes) {
+            let builder = Builder { origin, recipe, cache, stop };
+            let build = builder.build(role, &output::note);
+            if let (Some(_), Some(folder)) = (&play.sent_revisions, play.output.destination().chosen()) {
+                // The page shows what logs there are.
+                let _ = std::fs::copy(builder.log()?, folder.join(service::build_log(role)));
+            }
+            let Some(build) = build? else { return Ok(None) };
+            if play.build_on_workers {
                 output::note(format_args!(
                     "Packing the {role}'s source for the workers, and running its bench"
                 ));
@@ -109,24 +122,34 @@ impl Revisions<'_> {
             }
             builds.push(build);
         }
-        let mut warnings = check_benches(repository, &builds, stop, &output::note)?;
-        let are_alike = revisions[0].commit().is_some() && trees.get(1) == trees.first();
+        let mut warnings = check_benches(&builds, &facts, stop, &output::note);
+        let are_alike = matches!(&facts[..], [candidate, base] if candidate.commit.is_some() && candidate.tree == base.tree);
         warnings.extend(are_alike.then_some(Notice::SameRevisions));
-        Ok(Some(Built { trees, warnings, builds, for_workers }))
+        Ok(Some(Built { facts, warnings, builds, for_workers }))
     }
 
-    /// The revisions, and the tree of each.
-    fn find(&self, repository: &Repository) -> Result<(Vec<Revision>, Vec<String>), Error> {
+    pub(super) fn find(&self, repository: &Repository) -> Result<Found, Error> {
         let candidate = self.flags.candidate.as_deref().filter(|&name| name != WORKING_TREE);
-        let (mut revisions, mut trees) = (Vec::new(), Vec::new());
-        for name in [candidate.unwrap_or("HEAD")].into_iter().chain(self.base) {
-            let commit = repository.commit(name)?;
-            trees.push(repository.tree(&commit)?);
-            revisions.push(Revision::Commit(commit));
-        }
+        let names = [candidate.unwrap_or("HEAD")].into_iter().chain(self.base);
+        let commits: Vec<String> = names.map(|name| repository.commit(name)).collect::<Result<_, _>>()?;
+        let mut revisions: Vec<Revision> = commits.iter().cloned().map(Revision::Commit).collect();
         if candidate.is_none() && repository.may_have_changes()? {
             revisions[0] = Revision::WorkingTree;
         }
-        Ok((revisions, trees))
+        let given = Given { command: self.flags.build.clone(), binary: self.flags.bin.clone() };
+        let (recipes, mut facts) =
+            (Recipe::for_each(repository, &revisions, &given, &output::note)?, Vec::new());
+        for ((revision, commit), recipe) in revisions.iter().zip(&commits).zip(&recipes) {
+            facts.push(RevisionFacts::new(
+                revision.commit(),
+                repository.tree(commit)?,
+                repository.message(commit)?,
+                recipe,
+            ));
+        }
+        Ok((revisions, facts, recipes))
     }
 }
+
+/// One of each for each revision.
+type Found = (Vec<Revision>, Vec<RevisionFacts>, Vec<Recipe>);

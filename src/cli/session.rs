@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::managed::Managed;
 use super::progress::Progress;
 use super::time_estimate::TimeEstimate;
 use super::{Exit, ci, output};
@@ -21,6 +22,7 @@ pub(super) struct Session {
     progress: Option<Progress>,
     time_estimate: Option<TimeEstimate>,
     output_checked_at: Instant,
+    managed: Option<Managed>,
 }
 
 impl Session {
@@ -33,6 +35,7 @@ impl Session {
             progress: None,
             time_estimate: None,
             output_checked_at: Instant::now(),
+            managed: Managed::from_environment(),
         })
     }
 
@@ -47,7 +50,10 @@ impl Session {
         }
     }
 
-    pub(super) fn play(mut self, run: Run) -> Result<Exit, Error> {
+    pub(super) fn play(mut self, mut run: Run) -> Result<Exit, Error> {
+        if let Some(managed) = &mut self.managed {
+            run.limit_cores(managed.await_cores(&self.stop));
+        }
         let folder = run.folder().map(|folder| folder.display().to_string()).unwrap_or_default();
         let conclusion = run.play(FrontEnd::CommandLine, &mut self);
         self.progress.take().into_iter().for_each(|progress| progress.finish(self.games));
@@ -62,6 +68,7 @@ impl Session {
                 resume()
             }
         })?;
+        self.managed.iter_mut().for_each(|managed| managed.conclude(&conclusion.summary));
         output::print_summary(&conclusion.summary, self.json)?;
         match (&conclusion.summary.gate, &conclusion.failure) {
             (Some(_), Some(failure)) => ci::publish_error(failure),
@@ -113,6 +120,9 @@ fn opening_line(&Plan { settings, openings, concurrency, .. }: &Plan<'_>) -> Str
 
 impl Observer for Session {
     fn observe(&mut self, event: RunEvent<'_>, snapshot: &dyn Fn() -> Snapshot) {
+        if let Some(managed) = &mut self.managed {
+            managed.observe(event, snapshot, self.progress.as_ref());
+        }
         match event {
             RunEvent::Started(plan) => {
                 let games = snapshot().games;
@@ -126,7 +136,7 @@ impl Observer for Session {
                 self.progress = Some(Progress::start(plan, games));
                 self.time_estimate = plan.settings.gate.is_some().then(|| TimeEstimate::new(plan, games));
             }
-            RunEvent::Games(_) => {}
+            RunEvent::Games(_) | RunEvent::Report(..) => {}
             RunEvent::Notice(notice) => self.tell(output::notice_line(notice)),
             RunEvent::Tick => {
                 self.progress.iter_mut().for_each(|progress| progress.update(snapshot));
@@ -141,6 +151,14 @@ impl Observer for Session {
             }
             RunEvent::Stopped => self.games = snapshot().games,
         }
+    }
+
+    fn wants_to_pause(&mut self) -> bool {
+        self.managed.as_mut().is_some_and(Managed::has_other_share)
+    }
+
+    fn wants_report(&mut self) -> bool {
+        self.managed.as_mut().is_some_and(Managed::is_report_due)
     }
 
     fn wants_to_stop(&mut self) -> bool {

@@ -1,6 +1,6 @@
 //! A run's figures at one moment, for whoever shows its progress.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Pairing, TunedParameter};
 use crate::stats::Decision;
@@ -21,7 +21,7 @@ pub(crate) struct Snapshot {
     pub(crate) movers: Vec<TunedParameter>,
     /// The games after which a gate will pass, for as long as both engines play the same moves.
     pub(crate) games_if_identical: Option<u64>,
-    /// The cluster's workers that are playing now.
+    /// The cluster's workers that are playing now, or have refused to.
     pub(crate) workers: Vec<WorkerStatus>,
 }
 
@@ -34,11 +34,13 @@ pub(crate) struct Goal {
     pub(crate) target: Option<u64>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WorkerStatus {
     pub(crate) name: String,
     /// The games that it plays at once.
     pub(crate) slots: usize,
     pub(crate) games_a_second: f64,
     pub(crate) faults: u64,
+    /// Why it cannot play the run.
+    pub(crate) refusal: Option<String>,
 }

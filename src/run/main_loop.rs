@@ -22,11 +22,16 @@ pub(super) fn play(
     deadline: Option<Instant>,
 ) -> Result<Result<Status, Error>, Error> {
     let (mut window, mut first) = (Window::new(workforce), first.map(Next::Job));
+    let (began, mut is_pausing) = (Instant::now(), false);
     loop {
         if let Some(end) = recorder.mode.early_stop() {
             return Ok(end);
         }
-        while window.has_room() {
+        if !is_pausing && recorder.observer.wants_to_pause() {
+            is_pausing = true;
+            window.take_back();
+        }
+        while !is_pausing && window.has_room() {
             match first.take().unwrap_or_else(|| recorder.mode.next_job()) {
                 Next::Job(job) => window.submit(job),
                 Next::Wait if window.is_empty() => {
@@ -38,7 +43,7 @@ pub(super) fn play(
                 Next::Done(status) => return Ok(Ok(status)),
             }
         }
-        if recorder.observer.wants_to_stop() {
+        if recorder.observer.wants_to_stop() || (is_pausing && window.is_empty()) {
             return Ok(Ok(Status::Interrupted));
         }
         if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
@@ -62,6 +67,7 @@ pub(super) fn play(
         setup.notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.keep_up()?;
         recorder.tell(RunEvent::Tick);
+        recorder.report_if_wanted(began.elapsed());
     }
 }
 

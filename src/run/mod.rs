@@ -29,10 +29,10 @@ use resolve::Resolved;
 use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::engines::uci::QUIT_GRACE;
 use crate::formats::Tables;
-use crate::model::{Job, Settings, Setup, Status, Summary};
+use crate::model::{EngineSpec, Job, Settings, Setup, Status, Summary};
 use crate::output::{Checksums, Destination, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
-use crate::workers::{LocalWorkforce, StartedEngines, Workforce};
+use crate::workers::{LocalWorkforce, StartedEngines, Workforce, vet};
 
 /// How a run ended. Even one that failed has figures for the games that it played.
 pub(crate) struct Conclusion {
@@ -165,6 +165,21 @@ impl Run {
         }
     }
 
+    /// Refuses all that can be refused without a game or a folder.
+    pub(crate) fn check(mut settings: Settings) -> Result<(), Error> {
+        Self::check_files(&settings)?;
+        // Or a tuning would play to find its length.
+        settings.games.get_or_insert(2);
+        tuning::settle(&mut settings, Preparation::default(), &mut Vec::new())?;
+        vet(&settings.setup, false).map(drop)
+    }
+
+    /// For now, plays no more games at once than these cores hold.
+    pub(crate) fn limit_cores(&mut self, cores: usize) {
+        let threads = self.settings.setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
+        self.settings.games_at_once = self.settings.games_at_once.min(cores / threads).max(1);
+    }
+
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
     }
@@ -183,7 +198,9 @@ impl Run {
         let Self { settings, mode, first_job, cluster, started, folder, warnings, began } = self;
         let (setup, concurrency) = (&settings.setup, settings.games_at_once);
         let deadline = settings.max_time.map(|limit| began + playing_time(limit.get(), setup));
-        let plan = Plan { settings: &settings, openings: mode.state().openings, concurrency, deadline };
+        let end_of_time = settings.max_time.map(|limit| began + limit.get());
+        let plan =
+            Plan { settings: &settings, openings: mode.state().openings, concurrency, deadline, end_of_time };
         // A spare thread could take the only job, and start engines while the started ones idle.
         let threads = mode.state().jobs_left().clamp(1, concurrency as u64) as usize;
         let workforce: Box<dyn Workforce> = match cluster {

@@ -3,13 +3,23 @@
 use std::time::Instant;
 
 use crate::base::Notice;
-use crate::model::{Entry, Settings, Snapshot};
+use crate::model::{Entry, Settings, Snapshot, Summary};
 
 pub(crate) trait Observer {
     /// `snapshot` copies the run's figures, so call it only when they are to be shown.
     fn observe(&mut self, event: RunEvent<'_>, snapshot: &dyn Fn() -> Snapshot);
 
     fn wants_to_stop(&mut self) -> bool {
+        false
+    }
+
+    /// Whether to stop once the games in play have ended.
+    fn wants_to_pause(&mut self) -> bool {
+        false
+    }
+
+    /// Whether to send [`RunEvent::Report`] now. It takes some milliseconds to make.
+    fn wants_report(&mut self) -> bool {
         false
     }
 }
@@ -28,6 +38,8 @@ pub(crate) enum RunEvent<'a> {
     Notice(&'a Notice),
     /// Comes after each job, and several times a second in between.
     Tick,
+    /// The summary and the report's page, as they would be if the run ended here.
+    Report(&'a Summary, &'a str),
     /// No more games will come.
     Stopped,
 }
@@ -37,5 +49,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) openings: u64,
     pub(crate) concurrency: usize,
+    /// When play ends, and when the time limit does, which is a little later.
     pub(crate) deadline: Option<Instant>,
+    pub(crate) end_of_time: Option<Instant>,
 }

@@ -1,5 +1,7 @@
 //! Passes each finished job to the mode, the folder and the observer, and sums the run up.
 
+use std::time::Duration;
+
 use arrayvec::ArrayVec;
 
 use super::engine_warnings::EngineWarnings;
@@ -133,6 +135,24 @@ impl<'a> Recorder<'a> {
         }
         self.warn(warning);
         Ok(())
+    }
+
+    pub(super) fn report_if_wanted(&mut self, elapsed: Duration) {
+        if self.observer.wants_report() {
+            let mut warnings = Vec::new();
+            let mut summary = self
+                .mode
+                .describe(&Moment { status: None, elapsed, front_end: self.front_end }, &mut warnings);
+            let texts = warnings.iter().map(|warning| warning.text(self.front_end));
+            summary.warnings = self
+                .warnings
+                .iter()
+                .cloned()
+                .chain(texts.filter(|text| !self.warnings.contains(text)))
+                .collect();
+            let page = report::render(&summary, &self.mode.state().diagnosis, &[]);
+            self.tell(RunEvent::Report(&summary, &page));
+        }
     }
 
     /// Sums the run up, and writes its last files.

@@ -33,6 +33,12 @@ pub(crate) trait Workforce {
     /// A finished job, if one comes in time.
     fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error>;
 
+    /// Withdraws the jobs that have not begun, and returns the index of the first. One that cannot tell
+    /// which those are withdraws all.
+    fn take_back(&mut self) -> Option<u64> {
+        Some(0)
+    }
+
     fn update(&mut self) -> Option<ClusterUpdate> {
         None
     }

@@ -39,6 +39,13 @@ impl Window {
         self.workforce.submit(job);
     }
 
+    /// Leaves only the jobs that are being played, or have been. Submit none afterwards.
+    pub(crate) fn take_back(&mut self) {
+        if let Some(first) = self.workforce.take_back() {
+            self.jobs.retain(|&(index, _)| index < first);
+        }
+    }
+
     /// The next job in schedule order, if it is finished in time.
     pub(crate) fn next(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
         if let Some(played) = self.next_in_order() {

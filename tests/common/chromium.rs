@@ -54,6 +54,12 @@ impl Chromium {
     }
 
     fn call(&mut self, method: &str, params: Value) -> Value {
+        let message = self.try_call(method, params);
+        assert!(message["error"].is_null(), "{method}: {message}");
+        message["result"].clone()
+    }
+
+    fn try_call(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;
         let mut request = json!({"id": self.calls, "method": method, "params": params});
         if let Some(session) = &self.session {
@@ -63,17 +69,26 @@ impl Chromium {
         loop {
             let message = self.receive();
             if message["id"] == self.calls {
-                assert!(message["error"].is_null(), "{method}: {message}");
-                return message["result"].clone();
+                return message;
             }
             self.events.push(message);
         }
     }
 
     pub fn open(&mut self, file: &Path) {
-        self.call("Page.navigate", json!({"url": format!("file://{}", file.display())}));
-        super::eventually("the page", || {
-            self.eval("location.protocol == 'file:' && document.readyState == 'complete'") == true
+        self.visit(&format!("file://{}", file.display()));
+    }
+
+    pub fn visit(&mut self, url: &str) {
+        self.call("Page.navigate", json!({ "url": url }));
+        self.await_true("location.protocol != 'about:' && document.readyState == 'complete'");
+    }
+
+    /// It may go through several pages, and throw on some.
+    pub fn await_true(&mut self, script: &str) {
+        super::eventually(script, || {
+            self.try_call("Runtime.evaluate", json!({ "expression": script }))["result"]["result"]["value"]
+                == true
         });
     }
 

@@ -9,6 +9,7 @@ mod processes;
 pub mod project;
 pub mod samples;
 mod scripted;
+pub mod service;
 pub mod tables;
 #[allow(dead_code, reason = "the cluster benchmark uses the rest")]
 pub mod tap;

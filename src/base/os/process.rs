@@ -24,10 +24,14 @@ impl ProcessGroup {
     /// The thread that calls this must outlive the child.
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         command.process_group(0);
-        // The cluster's credentials are no business of an engine's or a build's.
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"NATS_"))
-        {
-            command.env_remove(name);
+        // Credentials are no business of an engine's or a build's. One that the caller has set is meant.
+        for (name, _) in std::env::vars_os() {
+            let is_ours = ["NATS_", "CHESS_RUNNER_"]
+                .iter()
+                .any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
+            if is_ours && command.get_envs().all(|(set, _)| set != name) {
+                command.env_remove(name);
+            }
         }
         #[cfg(target_os = "linux")]
         // SAFETY: the closure makes one system call and neither allocates nor locks.

@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 use regex::Regex;
 use tempfile::NamedTempFile;
 
-use super::{Build, POLL_INTERVAL, Repository, end_of};
+use super::{Build, POLL_INTERVAL, RevisionFacts, end_of};
+use crate::base::Notice;
 use crate::base::os::{self, ProcessGroup};
-use crate::base::{Error, Notice};
 use crate::engines::plugin::host_command;
 
 /// Twice OpenBench's, since two benches may share one core.
@@ -25,15 +25,15 @@ type Count = Result<u64, String>;
 
 /// Runs the benches that the cache lacks, all at once. Returns early if it is told to stop.
 pub(crate) fn check_benches(
-    repository: &Repository,
     builds: &[Build],
+    facts: &[RevisionFacts],
     stop: &AtomicBool,
     tell: &dyn Fn(String),
-) -> Result<Vec<Notice>, Error> {
+) -> Vec<Notice> {
     let (mut claims, mut counts, mut running) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
-    for build in builds {
-        let Some(commit) = &build.commit else { continue };
-        let Some(claimed) = claimed_nodes(&repository.message(commit)?) else { continue };
+    for (build, facts) in builds.iter().zip(facts) {
+        let Some(commit) = &facts.commit else { continue };
+        let Some(claimed) = claimed_nodes(&facts.message) else { continue };
         let record = build.slot.bench(&build.binary);
         if let Some(nodes) = recorded(&record) {
             counts.insert(record.clone(), Ok(nodes));
@@ -59,7 +59,7 @@ pub(crate) fn check_benches(
         let counted = counts.get(&record).filter(|&count| *count != Ok(claimed))?.clone();
         Some(Notice::WrongBench { role, commit, claimed, counted })
     });
-    Ok(warnings.collect())
+    warnings.collect()
 }
 
 /// A record that is still being written does not parse, and so counts as none.

@@ -12,6 +12,7 @@ use crate::base::os;
 
 const KEPT_BUILDS: usize = 16;
 const KEY_LENGTH: usize = 32;
+const LOG: &str = "build.log";
 /// Marks a finished build; its time is when the build was last used.
 const BUILT: &str = "built";
 /// A folder with a file for each unfinished run that plays this build, which holds the run's path.
@@ -58,7 +59,7 @@ impl Slot {
     }
 
     pub(super) fn log(&self) -> PathBuf {
-        self.folder.join("build.log")
+        self.folder.join(LOG)
     }
 
     pub(super) fn has_key(&self, key: &str) -> bool {
@@ -89,6 +90,10 @@ impl Slot {
         granted(self.lock.try_lock_shared());
         Ok(())
     }
+}
+
+pub(super) fn log_of(cache: &Path, key: &str) -> PathBuf {
+    cache.join(&key[..KEY_LENGTH]).join(LOG)
 }
 
 /// A file system that cannot lock is taken on trust.
@@ -128,7 +133,7 @@ pub(super) fn prune(cache: &Path) {
         let name = entry.file_name();
         name.len() == KEY_LENGTH
             && name.as_encoded_bytes().iter().all(u8::is_ascii_hexdigit)
-            && entry.path().join("build.log").exists()
+            && entry.path().join(LOG).exists()
     };
     let mut slots: Vec<PathBuf> = fs::read_dir(cache)
         .into_iter()

@@ -1,4 +1,4 @@
-//! Asking git about a repository. Nothing here writes to the user's.
+//! Asking git about a repository. Only `fetch` writes to the user's.
 
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
@@ -19,10 +19,29 @@ pub(crate) struct Repository {
 impl Repository {
     /// The one that holds the current folder.
     pub(crate) fn current() -> Result<Self, Error> {
-        let root = Self { root: ".".into() }.ask(["rev-parse", "--show-toplevel"]).map_err(|cause| {
+        Self::holding(Path::new("."))
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn holding(folder: &Path) -> Result<Self, Error> {
+        let root = Self { root: folder.into() }.ask(["rev-parse", "--show-toplevel"]).map_err(|cause| {
             Error::input(format!("{cause}; build revisions inside a git repository, or give --engine"))
         })?;
         Ok(Self { root: root.into() })
+    }
+
+    /// Brings `origin/...` up to date, if it has an origin.
+    pub(crate) fn fetch(&self) -> Result<(), Error> {
+        let has_origin = self.ask(["config", "remote.origin.url"]).is_ok();
+        let fetch = || {
+            output_of(
+                self.git().env("GIT_TERMINAL_PROMPT", "0").args(["fetch", "--quiet", "--prune", "origin"]),
+            )
+        };
+        has_origin.then(fetch).transpose().map(drop)
     }
 
     pub(super) fn git(&self) -> Command {
@@ -76,7 +95,7 @@ impl Repository {
         self.ask(["rev-parse", &format!("{commit}^{{tree}}")])
     }
 
-    pub(super) fn message(&self, commit: &str) -> Result<String, Error> {
+    pub(crate) fn message(&self, commit: &str) -> Result<String, Error> {
         let message =
             bytes_of(self.git().args(["show", "--no-patch", "--no-show-signature", "--format=%B", commit]))?;
         Ok(String::from_utf8_lossy(&message).into_owned())

@@ -8,6 +8,7 @@ mod export;
 mod git;
 mod makefile;
 mod origin;
+mod packed;
 mod programs;
 mod recipe;
 mod recipe_file;
@@ -28,6 +29,7 @@ pub(crate) use cache::mark_needed;
 use cache::{Claim, Slot};
 pub(crate) use git::Repository;
 pub(crate) use origin::Origin;
+pub(crate) use packed::RevisionFacts;
 use programs::Programs;
 use recipe::Binary;
 pub(crate) use recipe::{Given, Recipe};
@@ -57,7 +59,6 @@ pub(crate) struct Builder<'a> {
 /// A built revision. It stays in the cache for at least as long as this lives.
 pub(crate) struct Build {
     pub(crate) role: String,
-    pub(crate) commit: Option<String>,
     pub(crate) tree: PathBuf,
     pub(crate) binary: PathBuf,
     slot: Slot,
@@ -112,13 +113,7 @@ impl Builder<'_> {
         if self.recipe.binary.path() != Some(&binary) {
             tell(format!("The {role}'s build made {}", binary.display()));
         }
-        Ok(Some(Build {
-            role: role.into(),
-            commit: revision.commit().map(Into::into),
-            binary: tree.join(binary),
-            tree,
-            slot,
-        }))
+        Ok(Some(Build { role: role.into(), binary: tree.join(binary), tree, slot }))
     }
 
     /// The files that `build` was made from, in one file.
@@ -127,17 +122,21 @@ impl Builder<'_> {
         let unwritable = |cause| Error::cannot_write(&path, cause);
         if !path.exists() {
             let folder = tempfile::tempdir_in(self.cache).map_err(unwritable)?;
-            let (tree, draft) = (folder.path().join("tree"), folder.path().join("draft"));
-            self.origin.lay_out(&tree)?;
+            let draft = folder.path().join("draft");
+            self.origin.pack(&draft)?;
             if !build.slot.has_key(&self.key()?) {
                 return Err(Error::aborted(
                     "the working tree has changed since it was built; start the run again",
                 ));
             }
-            let packed = File::create(&draft).and_then(|file| archive::pack(&tree, &file));
-            packed.and_then(|()| fs::rename(draft, &path)).map_err(unwritable)?;
+            fs::rename(draft, &path).map_err(unwritable)?;
         }
         HashedFile::read(&path).map_err(unwritable)
+    }
+
+    /// Where the build's output is, whether or not it succeeded.
+    pub(crate) fn log(&self) -> Result<PathBuf, Error> {
+        Ok(cache::log_of(self.cache, &self.key()?))
     }
 
     fn key(&self) -> Result<String, Error> {

@@ -12,7 +12,7 @@ use crate::engines::uci::HashedFile;
 #[derive(Clone, Copy)]
 pub(crate) enum Origin<'a> {
     Git(&'a Repository, &'a Revision),
-    /// One that a coordinator has sent.
+    /// One that was sent to a worker, or to the service.
     Archive(&'a HashedFile),
 }
 
@@ -26,10 +26,6 @@ impl fmt::Display for Origin<'_> {
 }
 
 impl Origin<'_> {
-    pub(super) fn commit(&self) -> Option<&str> {
-        if let Self::Git(_, revision) = self { revision.commit() } else { None }
-    }
-
     pub(super) fn add_to(self, hasher: &mut Sha256) -> Result<(), Error> {
         match self {
             Self::Git(_, Revision::Commit(commit)) => hasher.update(commit),

@@ -52,7 +52,11 @@ impl Binary {
 
 impl Recipe {
     pub(crate) fn exactly(command: &str, binary: &Path) -> Self {
-        Self { command: command.into(), binary: Binary::Named(binary.into()), sources: Vec::new() }
+        Self::of(command, Binary::Named(binary.into()))
+    }
+
+    pub(super) fn of(command: &str, binary: Binary) -> Self {
+        Self { command: command.into(), binary, sources: Vec::new() }
     }
 
     /// One for each revision. The candidate comes first.

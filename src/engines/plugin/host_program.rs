@@ -11,9 +11,13 @@ pub(crate) fn host_in_this_program() {
     let _ = std::env::current_exe().map(|path| PROGRAM.set(path));
 }
 
+pub(crate) fn own_command() -> Command {
+    Command::new(PROGRAM.get().map_or(Path::new("runner"), PathBuf::as_path))
+}
+
 /// `runner SUBCOMMAND --lib LIBRARY`
 pub(crate) fn host_command(subcommand: &str, library: &Path) -> Command {
-    let mut command = Command::new(PROGRAM.get().map_or(Path::new("runner"), PathBuf::as_path));
+    let mut command = own_command();
     command.args([subcommand, "--lib"]).arg(library);
     command
 }

@@ -10,6 +10,6 @@ mod library;
 mod player;
 
 #[cfg(feature = "full")]
-pub(crate) use host_program::{host_command, host_in_this_program};
+pub(crate) use host_program::{host_command, host_in_this_program, own_command};
 #[cfg(feature = "full")]
 pub(crate) use player::LibraryPlayer;

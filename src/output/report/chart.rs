@@ -4,7 +4,7 @@ use minijinja::{Value, context};
 
 use crate::base::grouped;
 
-pub(super) struct Chart {
+pub(crate) struct Chart {
     right: f64,
     bottom: f64,
     top: f64,
@@ -14,7 +14,7 @@ pub(super) struct Chart {
 
 impl Chart {
     /// The x axis runs from 0 to `right`.
-    pub(super) fn new(right: f64, bottom: f64, top: f64) -> Self {
+    pub(crate) fn new(right: f64, bottom: f64, top: f64) -> Self {
         Self { right, bottom, top, lines: Vec::new(), dot: None }
     }
 
@@ -22,40 +22,40 @@ impl Chart {
         100.0 * x / self.right
     }
 
-    pub(super) fn y_percent(&self, y: f64) -> f64 {
+    pub(crate) fn y_percent(&self, y: f64) -> f64 {
         // What lies far outside is clipped anyway.
         (100.0 * (self.top - y) / (self.top - self.bottom)).clamp(-999.0, 999.0)
     }
 
     /// A line, or an area if its class has a fill.
-    pub(super) fn line(&mut self, class: &str, points: impl IntoIterator<Item = (f64, f64)>) {
+    pub(crate) fn line(&mut self, class: &str, points: impl IntoIterator<Item = (f64, f64)>) {
         // Formatted here because a template loop over a thousand points is slow.
         let position = |(x, y)| format!("{:.2},{:.1}", self.x_percent(x), self.y_percent(y));
         let points: Vec<String> = points.into_iter().map(position).collect();
         self.lines.push(context! { class, points => points.join(" ") });
     }
 
-    pub(super) fn horizontal_line(&mut self, y: f64) {
+    pub(crate) fn horizontal_line(&mut self, y: f64) {
         self.line("level", [(0.0, y), (self.right, y)]);
     }
 
-    pub(super) fn dot(&mut self, (x, y): (f64, f64)) {
+    pub(crate) fn dot(&mut self, (x, y): (f64, f64)) {
         self.dot = Some(context! { x => self.x_percent(x), y => self.y_percent(y) });
     }
 
-    pub(super) fn column(&mut self, class: &str, (left, right): (f64, f64), (low, high): (f64, f64)) {
+    pub(crate) fn column(&mut self, class: &str, (left, right): (f64, f64), (low, high): (f64, f64)) {
         if high > low {
             self.line(class, [(left, low), (left, high), (right, high), (right, low)]);
         }
     }
 
     /// For a plot without axes.
-    pub(super) fn shapes(&self) -> Value {
+    pub(crate) fn shapes(&self) -> Value {
         context! { lines => self.lines.clone(), dot => self.dot.clone() }
     }
 
     /// What the `chart` macro takes.
-    pub(super) fn data(&self) -> Value {
+    pub(crate) fn data(&self) -> Value {
         let x_tick = |x| context! { x => self.x_percent(x), label => tick_text(x) };
         let y_tick = |y| context! { y => self.y_percent(y), label => tick_text(y), is_zero => y == 0.0 };
         context! {

@@ -2,7 +2,7 @@
 //!
 //! The `_data` modules prepare plain values. The templates hold the markup and the wording.
 
-mod chart;
+pub(crate) mod chart;
 mod chart_data;
 mod diagnosis_data;
 mod replay;

@@ -8,6 +8,7 @@ use minijinja::{Environment, Error, HtmlEscape, Output, State, UndefinedBehavior
 use crate::base::{count, grouped};
 use crate::model::diagnosis::{pawns_text, percent};
 
+pub(crate) const VIEWER_SCRIPT: &str = include_str!("templates/viewer.js");
 const SOURCES: &[(&str, &str)] = &[
     ("alert.html", include_str!("templates/alert.html")),
     ("base.html", include_str!("templates/base.html")),
@@ -25,7 +26,7 @@ const SOURCES: &[(&str, &str)] = &[
     ("self_play.html", include_str!("templates/self_play.html")),
     ("tuning.html", include_str!("templates/tuning.html")),
     ("viewer.html", include_str!("templates/viewer.html")),
-    ("viewer.js", include_str!("templates/viewer.js")),
+    ("viewer.js", VIEWER_SCRIPT),
 ];
 
 static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(environment);
@@ -36,7 +37,7 @@ pub(crate) fn render(name: &str, data: Value) -> String {
     text.unwrap_or_else(|error| panic!("cannot render {name}: {error:#}"))
 }
 
-fn environment() -> Environment<'static> {
+pub(crate) fn environment() -> Environment<'static> {
     let mut environment = Environment::new();
     let syntax =
         SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build();

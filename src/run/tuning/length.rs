@@ -33,7 +33,7 @@ impl Observer for Timing<'_> {
                 self.pairs.push(Instant::now());
             }
             RunEvent::Notice(Notice::Forfeit { forfeit, .. }) => {
-                drop(self.first_forfeit.get_or_insert(forfeit.to_string()))
+                _ = self.first_forfeit.get_or_insert(forfeit.to_string())
             }
             _ => {}
         }

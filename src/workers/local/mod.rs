@@ -84,6 +84,10 @@ impl Workforce for LocalWorkforce {
         self.thread_pool.submit(&self.active_run, job, &self.reporter);
     }
 
+    fn take_back(&mut self) -> Option<u64> {
+        self.thread_pool.take_back()
+    }
+
     fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
         match self.reports.recv_timeout(timeout) {
             Ok(Report::Played(job, games)) => Ok(Some(Played { job, games, worker: Arc::clone(&self.name) })),

@@ -27,6 +27,7 @@ const CLOSING_TIME: Duration = STOP_GRACE.saturating_add(Duration::from_secs(1))
 pub(crate) struct ThreadPool {
     /// The queue, and a channel whose closing tells the watchdog to close down.
     open: Option<(Sender<Task>, Sender<()>)>,
+    waiting: Receiver<Task>,
     watchdog: Option<JoinHandle<()>>,
 }
 
@@ -34,14 +35,19 @@ impl ThreadPool {
     /// `started` must be engines of the first run that the pool is given.
     pub(crate) fn start(threads: usize, mut started: StartedEngines) -> Result<Self, Error> {
         let (queue, tasks) = unbounded();
-        let (closer, closed) = bounded(0);
+        let ((closer, closed), waiting) = (bounded(0), tasks.clone());
         let mut watchdog =
             Watchdog { tasks, suspensions: Arc::new(Suspensions::watch()), threads: Vec::new() };
         for place in 0..threads {
             watchdog.threads.push(watchdog.spawn_worker(place, None, std::mem::take(&mut started))?);
         }
         let watchdog = thread::Builder::new().name("watchdog".into()).spawn(move || watchdog.watch(&closed));
-        Ok(Self { open: Some((queue, closer)), watchdog: Some(watchdog.map_err(Error::no_thread)?) })
+        Ok(Self { open: Some((queue, closer)), waiting, watchdog: Some(watchdog.map_err(Error::no_thread)?) })
+    }
+
+    /// Empties the queue, and returns the index of its first job.
+    pub(super) fn take_back(&self) -> Option<u64> {
+        self.waiting.try_iter().map(|task| task.job.index).min()
     }
 
     pub(crate) fn submit(&self, active_run: &Arc<ActiveRun>, job: Job, report: &Reporter) {

@@ -15,7 +15,7 @@ const FIRST_ANSWERS: Duration = Duration::from_millis(1500);
 struct KnownWorker {
     name: String,
     slots: usize,
-    refused: bool,
+    refusal: Option<String>,
     joined_at: Instant,
     heard_at: Instant,
     games: u64,
@@ -44,7 +44,7 @@ impl KnownWorkers {
 
     /// Whether another worker is playing, or getting ready to.
     pub(super) fn has_other_than(&self, worker: u64) -> bool {
-        self.workers.iter().any(|(&id, known)| id != worker && !known.refused)
+        self.workers.iter().any(|(&id, known)| id != worker && known.refusal.is_none())
     }
 
     pub(super) fn note_presence(&mut self, presence: &Presence, now: Instant) -> Option<ClusterNotice> {
@@ -56,7 +56,7 @@ impl KnownWorkers {
         let known = self.workers.entry(presence.worker).or_insert_with(|| KnownWorker {
             name: printable(&presence.name),
             slots: 0,
-            refused: false,
+            refusal: None,
             joined_at: now,
             heard_at: now,
             games: 0,
@@ -64,7 +64,7 @@ impl KnownWorkers {
         });
         let (name, slots) = (&known.name, presence.slots.min(MOST_CONCURRENCY));
         let notice = match &presence.refusal {
-            Some(why) if !known.refused => {
+            Some(why) if known.refusal.is_none() => {
                 Some(ClusterNotice::WorkerRefused(name.clone(), printable_lines(why)))
             }
             None if known.slots == 0 && slots > 0 => {
@@ -74,7 +74,8 @@ impl KnownWorkers {
             _ => None,
         };
         self.slots = self.slots - known.slots + slots;
-        (known.slots, known.refused, known.heard_at) = (slots, presence.refusal.is_some(), now);
+        (known.slots, known.refusal, known.heard_at) =
+            (slots, presence.refusal.as_deref().map(printable_lines), now);
         notice
     }
 
@@ -92,7 +93,8 @@ impl KnownWorkers {
             self.slots -= known.slots;
             updates.push(ClusterUpdate::Notice(ClusterNotice::WorkerSilent(known.name)));
         }
-        let waiting = self.workers.values().all(|known| known.refused) && now - self.began > FIRST_ANSWERS;
+        let waiting =
+            self.workers.values().all(|known| known.refusal.is_some()) && now - self.began > FIRST_ANSWERS;
         if waiting && !self.told_of_waiting {
             updates.push(ClusterUpdate::Notice(ClusterNotice::NoWorkers));
         }
@@ -102,9 +104,14 @@ impl KnownWorkers {
             slots: known.slots,
             games_a_second: known.games as f64 / (now - known.joined_at).as_secs_f64().max(0.1),
             faults: known.faults,
+            refusal: known.refusal.clone(),
         };
         updates.push(ClusterUpdate::Workers(
-            self.workers.values().filter(|known| known.slots > 0).map(status).collect(),
+            self.workers
+                .values()
+                .filter(|known| known.slots > 0 || known.refusal.is_some())
+                .map(status)
+                .collect(),
         ));
         updates
     }

@@ -1,0 +1,96 @@
+//! `runner submit`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{Exit, flag_list, output, packing};
+use crate::base::{Error, printable};
+use crate::service::{Client, Record, State};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+#[command(after_help = "The service and the token come from CHESS_RUNNER_SERVER and CHESS_RUNNER_TOKEN.")]
+pub(super) struct Args {
+    /// What this run tries, for the pages
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
+    note: String,
+    /// The highest plays first, and equals share the cores
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    priority: i64,
+    /// Flags from the service's runner.toml; with several, each run starts when the one before has passed
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    preset: Vec<String>,
+    /// Follow the run, and exit as the command would
+    #[arg(long)]
+    wait: bool,
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    json: bool,
+    /// match, gate, tournament, selfplay or tune, with its usual flags
+    #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    command: Vec<String>,
+}
+
+pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) -> Result<Exit, Error> {
+    let mut command = flag_list::parse_with(&command, |usage| usage.exit())?;
+    let json = command.remove("json") || json;
+    let client = Client::from_environment()?;
+    let mut package = packing::pack(command, Path::new("."))?;
+    (package.submission.note, package.submission.priority, package.submission.presets) =
+        (note, priority, preset);
+    let id = Record::from_json(&client.submit(&package)?)?.id;
+    let url = client.page_of(id);
+    match (wait, json) {
+        (false, true) => output::print_json(&json!({ "id": id, "url": url }))?,
+        (false, false) => output::print(format_args!("Run {id}: {url}\n"))?,
+        (true, _) => return follow(&client, id, json),
+    }
+    Ok(Exit::Success)
+}
+
+/// To the end of the last run of its presets.
+fn follow(client: &Client, id: u64, json: bool) -> Result<Exit, Error> {
+    let (answer, run) = await_end(client, id)?;
+    if let Some(next) = run.next {
+        return follow(client, next, json);
+    }
+    let lines = |text: &Value| {
+        text.as_str().unwrap_or_default().lines().map(|line| printable(line, 2000) + "\n").collect::<String>()
+    };
+    if json {
+        output::print_json(&answer)?;
+    } else {
+        output::print(lines(&answer["result"]))?;
+    }
+    if run.state == State::Failed {
+        output::note(lines(&answer["log"]).trim_end());
+    }
+    let exits = [Exit::Success, Exit::Rejected, Exit::BadInput, Exit::Inconclusive];
+    Ok(exits.into_iter().find(|&exit| run.exit_code == Some(exit as i32)).unwrap_or(Exit::Aborted))
+}
+
+fn await_end(client: &Client, id: u64) -> Result<(Value, Record), Error> {
+    let mut told = String::new();
+    loop {
+        let news = match client.get_if_reachable(&format!("runs/{id}"))? {
+            Some(answer) => match Record::from_json(&answer)? {
+                run if run.state.has_ended() => return Ok((answer, run)),
+                run => format!("Run {id} is {}: {}", run.state, client.page_of(id)),
+            },
+            None => "The service does not answer; waiting for it".into(),
+        };
+        if std::mem::replace(&mut told, news.clone()) != news {
+            output::note(news);
+        }
+        std::thread::sleep(POLL_INTERVAL);
+    }
+}

@@ -1,0 +1,156 @@
+//! The other end of the API, for `submit` and `queue`.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+use ureq::http::{Response, StatusCode};
+use ureq::tls::TlsConfig;
+use ureq::{Agent, Body};
+
+use super::submission::Package;
+use super::web::LARGEST_FILE;
+use crate::base::{Error, printable};
+
+const SERVER: &str = "CHESS_RUNNER_SERVER";
+const TOKEN: &str = "CHESS_RUNNER_TOKEN";
+const USUAL_SERVER: &str = "http://127.0.0.1:8642";
+/// A submission is answered once its engines have started.
+const ANSWER_TIME: Duration = Duration::from_secs(600);
+
+pub(super) fn agent() -> Agent {
+    #[expect(deprecated, reason = "the cluster uses these, and the newer ones take minutes to compile")]
+    let ciphers = Arc::new(async_nats::rustls::crypto::ring::default_provider());
+    let config = Agent::config_builder()
+        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ciphers).build())
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .timeout_connect(Some(Duration::from_secs(10)))
+        .timeout_recv_response(Some(ANSWER_TIME));
+    config.build().into()
+}
+
+pub(crate) struct Client {
+    agent: Agent,
+    server: String,
+    authorization: String,
+}
+
+type Answer = Result<Response<Body>, ureq::Error>;
+
+impl Client {
+    pub(crate) fn from_environment() -> Result<Self, Error> {
+        let variable = |name| {
+            std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+        };
+        let server = variable(SERVER).unwrap_or_else(|| USUAL_SERVER.into()).trim_end_matches('/').to_owned();
+        if !["http://", "https://"].iter().any(|scheme| server.starts_with(scheme))
+            || server.contains(['@', '?'])
+        {
+            return Err(Error::input(format!(
+                "{SERVER} is not like {USUAL_SERVER}; the token goes in {TOKEN}"
+            )));
+        }
+        Ok(Self {
+            agent: agent(),
+            server,
+            authorization: format!("Bearer {}", variable(TOKEN).unwrap_or_default()),
+        })
+    }
+
+    pub(crate) fn page_of(&self, id: u64) -> String {
+        format!("{}/runs/{id}", self.server)
+    }
+
+    fn url(&self, route: &str) -> String {
+        format!("{}/api/v1/{route}", self.server)
+    }
+
+    fn ask(&self, route: &str) -> Answer {
+        self.agent.get(self.url(route)).header("Authorization", &self.authorization).call()
+    }
+
+    pub(crate) fn post(&self, route: &str, body: &impl Serialize) -> Result<Value, Error> {
+        let request = self.agent.post(self.url(route)).header("Authorization", &self.authorization);
+        self.read(
+            request.content_type("application/json").send(serde_json::to_string(body).map_err(Error::input)?),
+        )
+    }
+
+    /// `None` while the service is down, or its proxy says that it is.
+    pub(crate) fn get_if_reachable(&self, route: &str) -> Result<Option<Value>, Error> {
+        match self.ask(route) {
+            Ok(answer) if !answer.status().is_server_error() => self.read(Ok(answer)).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// Every run that has not ended, and the rest of the page on which those stop.
+    pub(crate) fn queue(&self) -> Result<Vec<Value>, Error> {
+        let mut runs = Vec::new();
+        for page in 1.. {
+            let answer = self.read(self.ask(&format!("runs?page={page}")))?;
+            runs.extend(answer["runs"].as_array().cloned().unwrap_or_default());
+            if answer["has_more"] != true || runs.last().is_none_or(|run| !run["ended"].is_null()) {
+                break;
+            }
+        }
+        Ok(runs)
+    }
+
+    /// Sends the files that the service lacks, and then the submission.
+    pub(crate) fn submit(&self, package: &Package) -> Result<Value, Error> {
+        for file in &package.files {
+            let (route, path) = (format!("files/{}", file.sha256), file.path.display());
+            let answer = self.ask(&route);
+            if !answer.as_ref().is_ok_and(|answer| answer.status() == StatusCode::NOT_FOUND) {
+                self.read(answer)?;
+                continue;
+            }
+            let content = File::open(&file.path)
+                .map_err(|cause| Error::input(format!("cannot read {path}: {cause}")))?;
+            if content.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
+                return Err(Error::input(format!(
+                    "{path} is over the {} GiB that the service takes",
+                    LARGEST_FILE >> 30
+                )));
+            }
+            self.read(
+                self.agent.put(self.url(&route)).header("Authorization", &self.authorization).send(content),
+            )?;
+        }
+        self.post("runs", &package.submission)
+    }
+
+    fn read(&self, answer: Answer) -> Result<Value, Error> {
+        let server = &self.server;
+        let failed = |cause| {
+            Error::aborted(format!(
+                "cannot reach {server}: {cause}; check {SERVER}, and that `runner serve` is running"
+            ))
+        };
+        let mut answer = answer.map_err(failed)?;
+        let (status, body) =
+            (answer.status(), answer.body_mut().with_config().limit(1 << 28).read_to_vec().map_err(failed)?);
+        let json = serde_json::from_slice::<Value>(&body).ok().filter(Value::is_object);
+        let json = json.ok_or_else(|| {
+            Error::aborted(format!("{server} answered {status}, and not as the service does; check {SERVER}"))
+        })?;
+        let lines: Vec<_> = json["error"]
+            .as_str()
+            .unwrap_or(status.as_str())
+            .lines()
+            .map(|line| printable(line, 2000))
+            .collect();
+        match status {
+            _ if status.is_success() => Ok(json),
+            StatusCode::UNAUTHORIZED => {
+                Err(Error::aborted(format!("{server}: {}; set {TOKEN}", lines.join("\n"))))
+            }
+            _ if status.is_client_error() => Err(Error::input(lines.join("\n"))),
+            _ => Err(Error::aborted(lines.join("\n"))),
+        }
+    }
+}

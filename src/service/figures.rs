@@ -1,0 +1,73 @@
+//! What a list shows of a run, from its `run.json` and its summary.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::live::Live;
+use crate::model::Event;
+use crate::output::{MANIFEST, Manifest};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Figures {
+    pub(crate) engines: Vec<String>,
+    /// The first engine's, such as `8+0.08`.
+    pub(crate) limit: String,
+    pub(crate) seed: Option<u64>,
+    pub(crate) games: u64,
+    pub(crate) planned_games: Option<u64>,
+    pub(crate) games_a_second: Option<f64>,
+    pub(crate) seconds_left: Option<f64>,
+    pub(crate) elo: Option<f64>,
+    pub(crate) elo_error: Option<f64>,
+    pub(crate) test: Option<Test>,
+    /// Once a test or a gate has its answer.
+    pub(crate) passed: Option<bool>,
+    pub(crate) warnings: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Test {
+    pub(crate) elo0: f64,
+    pub(crate) elo1: f64,
+    pub(crate) llr: f64,
+    pub(crate) lower: f64,
+    pub(crate) upper: f64,
+}
+
+impl Figures {
+    /// Returns the command that makes such a run.
+    pub(super) fn read_settings(&mut self, folder: &Path) -> Option<&'static str> {
+        let settings = Manifest::read(&folder.join(MANIFEST)).ok()?.settings;
+        (self.engines, self.seed) = (settings.setup.names(), Some(settings.seed));
+        self.limit = settings.setup.engines.first()?.limits.to_string();
+        Some(match settings.event {
+            _ if settings.gate.is_some() => "gate",
+            Event::Match => "match",
+            Event::SelfPlay(_) => "selfplay",
+            Event::Tuning(_) => "tune",
+            _ => "tournament",
+        })
+    }
+
+    pub(super) fn take_summary(&mut self, summary: &Value) {
+        let (gate, verdict) = (&summary["gate"], summary["sprt"]["verdict"].as_str());
+        self.games = summary["games"].as_u64().unwrap_or(self.games);
+        (self.elo, self.elo_error) = (summary["elo"].as_f64(), summary["elo_error"].as_f64());
+        self.test = Test::deserialize(&summary["sprt"]).ok();
+        self.passed = match gate["passed"].as_bool() {
+            Some(passed) => (passed || gate["reason"] != "inconclusive").then_some(passed),
+            None => verdict.filter(|&verdict| verdict != "inconclusive").map(|verdict| verdict == "H1"),
+        };
+        self.warnings = summary["warnings"].as_array().map_or(0, Vec::len);
+        (self.games_a_second, self.seconds_left) = (None, None);
+    }
+
+    pub(super) fn take_live(&mut self, live: &Live) {
+        self.take_summary(&live.summary);
+        (self.planned_games, self.games_a_second, self.seconds_left) =
+            (live.planned_games, Some(live.games_a_second), live.seconds_left);
+    }
+}

@@ -1,0 +1,177 @@
+//! Finding run folders, and keeping the index true to them.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde_json::Value;
+
+use super::intake::DRAFT;
+use super::lab::{BUILDS, FILES, Lab, RUNS};
+use super::record::{RECORD, Record, State, summary_in};
+use crate::base::Error;
+use crate::output::{MANIFEST, SUMMARY};
+
+const DEEPEST: usize = 8;
+const LOOK_INTERVAL: Duration = Duration::from_millis(250);
+const LOOKS_A_SCAN: u32 = 8;
+/// So that pages get their turn at the database during a long scan.
+const RUNS_A_TRANSACTION: usize = 200;
+
+#[derive(Default)]
+struct Found {
+    /// From the root.
+    runs: Vec<String>,
+    /// Every other folder, with its time. A new run changes one of these.
+    others: Vec<(PathBuf, Option<SystemTime>)>,
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+/// `known` answers for a folder without a look inside: true for a run, and false to pass it over.
+fn find(root: &Path, known: impl Fn(&str) -> Option<bool>) -> Found {
+    let (mut found, mut unseen) = (Found::default(), vec![(String::new(), 0)]);
+    while let Some((name, depth)) = unseen.pop() {
+        let path = root.join(&name);
+        match known(&name)
+            .or_else(|| [MANIFEST, RECORD].iter().any(|file| path.join(file).is_file()).then_some(true))
+        {
+            Some(true) => found.runs.push(name),
+            None if depth < DEEPEST => {
+                found.others.push((path.clone(), modified(&path)));
+                let entries = fs::read_dir(&path).into_iter().flatten().flatten();
+                let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+                let names = folders
+                    .filter_map(|entry| entry.file_name().into_string().ok())
+                    .filter(|name| !name.starts_with('.'));
+                unseen
+                    .extend(names.map(|inner| {
+                        (if depth == 0 { inner } else { format!("{name}/{inner}") }, depth + 1)
+                    }));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// A run that no service has a record of waits for `resume`, unless it has ended.
+fn describe(root: &Path, name: &str) -> (Record, Value) {
+    let folder = root.join(name);
+    let summary = summary_in(&folder);
+    let record = Record::read(&folder).unwrap_or_else(|| {
+        let time =
+            |file| Some(modified(&folder.join(file))?.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64);
+        let state = match summary["status"].as_str() {
+            None | Some("interrupted") => State::Paused,
+            Some("failed") => State::Failed,
+            Some(_) => State::Finished,
+        };
+        let (created, ended) = (time(MANIFEST).unwrap_or(0), time(SUMMARY).filter(|_| state.has_ended()));
+        let mut record =
+            Record { state, stopped: state == State::Paused, created, ended, ..Record::default() };
+        record.kind = record.figures.read_settings(&folder).unwrap_or("run").into();
+        record.figures.take_summary(&summary);
+        record
+    });
+    (Record { folder: name.into(), ..record }, summary)
+}
+
+/// Each with its summary, the oldest first.
+pub(crate) fn runs_under(root: &Path) -> Result<Vec<(Record, Value)>, Error> {
+    fs::read_dir(root)
+        .map_err(|cause| Error::input(format!("cannot read {}: {cause}; give a folder", root.display())))?;
+    let mut runs: Vec<_> = find(root, |_| None).runs.iter().map(|name| describe(root, name)).collect();
+    for (record, summary) in &mut runs {
+        record.folder = root.join(&record.folder).components().as_path().display().to_string();
+        record.figures.take_summary(summary);
+    }
+    runs.sort_by(|(one, _), (other, _)| {
+        (one.created, one.id, &one.folder).cmp(&(other.created, other.id, &other.folder))
+    });
+    Ok(runs)
+}
+
+/// Above every id in use, and every number in `runs`, which the index may not have caught up with.
+pub(super) fn free_id(lab: &Lab) -> Result<u64, Error> {
+    let entries = fs::read_dir(lab.folder.join(RUNS)).into_iter().flatten().flatten();
+    let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
+    Ok(lab.database().highest_id()?.max(numbers.max().unwrap_or(0).into()) + 1)
+}
+
+/// Until `stop` is set.
+pub(super) fn keep_indexed(lab: &Lab, stop: &AtomicBool) {
+    let mut watched = None;
+    for look in (0..).take_while(|_| !stop.load(Ordering::Relaxed)) {
+        let has_changed =
+            |watched: &Vec<(PathBuf, _)>| watched.iter().any(|(path, time)| modified(path) != *time);
+        if look % LOOKS_A_SCAN == 0 && watched.as_ref().is_none_or(has_changed) {
+            watched =
+                index(lab, stop).inspect_err(|error| (lab.settings.tell)(format!("warning: {error}"))).ok();
+        }
+        std::thread::sleep(LOOK_INTERVAL);
+    }
+}
+
+pub(super) fn remove_drafts(lab: &Lab) {
+    let entries = fs::read_dir(lab.folder.join(RUNS)).into_iter().flatten().flatten();
+    for draft in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(DRAFT.as_bytes())) {
+        let _ = fs::remove_dir_all(draft.path());
+    }
+}
+
+/// Returns the paths to watch.
+fn index(lab: &Lab, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<SystemTime>)>, Error> {
+    let _turn = lab.lock_intake();
+    let indexed = lab.database().folders()?;
+    let unfinished = lab.database().unfinished()?;
+    let known = |name: &str| {
+        if [FILES, BUILDS].contains(&name) { Some(false) } else { indexed.contains_key(name).then_some(true) }
+    };
+    let Found { runs, others: mut watched } = find(&lab.folder, known);
+    let present: HashSet<&String> = runs.iter().collect();
+    for (_, &id) in indexed.iter().filter(|(folder, _)| !present.contains(folder)) {
+        lab.database().forget(id)?;
+    }
+    // Such a folder may still be arriving, or be playing in a terminal.
+    for run in unfinished
+        .iter()
+        .filter(|run| !lab.folder_of(run).join(RECORD).exists() && present.contains(&run.folder))
+    {
+        let database = lab.database();
+        watched.push((lab.folder_of(run), modified(&lab.folder_of(run))));
+        database.save(&Record { id: run.id, ..describe(&lab.folder, &run.folder).0 })?;
+    }
+
+    let is_own = |run: &Record| run.folder == format!("{RUNS}/{}", run.id);
+    let new =
+        runs.iter().filter(|name| !indexed.contains_key(*name)).take_while(|_| !stop.load(Ordering::Relaxed));
+    let mut new: Vec<_> =
+        new.map(|name| (modified(&lab.folder.join(name)), describe(&lab.folder, name).0)).collect();
+    new.sort_by(|(_, one), (_, other)| {
+        (!is_own(one), one.created, &one.folder).cmp(&(!is_own(other), other.created, &other.folder))
+    });
+    let mut free_ids = free_id(lab)?..;
+    for some in new.chunks_mut(RUNS_A_TRANSACTION) {
+        let database = lab.database();
+        let transaction = database.0.unchecked_transaction()?;
+        for (time, run) in some {
+            // One from another service's folder does not play here unasked, and its links mean nothing here.
+            if !is_own(run) || database.run(run.id)?.is_some() {
+                (run.id, run.previous, run.next) = (free_ids.next().unwrap_or_default(), None, None);
+                if !run.state.has_ended() {
+                    (run.state, run.stopped) = (State::Paused, true);
+                    watched.push((lab.folder_of(run), *time));
+                }
+            }
+            database.save(run)?;
+        }
+        transaction.commit()?;
+    }
+    lab.announce_change();
+    Ok(watched)
+}

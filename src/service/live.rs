@@ -1,0 +1,66 @@
+//! The files through which the service and one of its runs talk. None need outlast a power cut.
+
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::WorkerStatus;
+
+/// Tells a run that it is the service's, and holds its folder.
+pub(crate) const FOLDER_VARIABLE: &str = "CHESS_RUNNER_MANAGED";
+const SHARE: &str = ".cores";
+const FIGURES: &str = ".live.json";
+pub(super) const PAGE: &str = ".live.html";
+
+/// What a run last said of itself.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Live {
+    pub(crate) summary: Value,
+    /// The summary as the command prints it.
+    pub(crate) text: String,
+    pub(crate) planned_games: Option<u64>,
+    pub(crate) games_a_second: f64,
+    pub(crate) seconds_left: Option<f64>,
+    /// What is left of its `--max-time`.
+    pub(crate) seconds_to_limit: Option<f64>,
+    pub(crate) workers: Vec<WorkerStatus>,
+}
+
+impl Live {
+    pub(super) fn read(folder: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(folder.join(FIGURES)).ok()?).ok()
+    }
+
+    pub(super) fn written_at(folder: &Path) -> Option<std::time::SystemTime> {
+        folder.join(FIGURES).metadata().ok()?.modified().ok()
+    }
+
+    pub(crate) fn write(&self, folder: &Path) {
+        replace(folder, FIGURES, &serde_json::to_string(self).unwrap_or_default());
+    }
+}
+
+pub(crate) fn write_page(folder: &Path, page: &str) {
+    replace(folder, PAGE, page);
+}
+
+/// The cores that it may use, or `None` while it must wait for them.
+pub(crate) fn read_share(folder: &Path) -> Option<usize> {
+    fs::read_to_string(folder.join(SHARE)).ok()?.parse().ok()
+}
+
+pub(super) fn write_share(folder: &Path, cores: Option<usize>) {
+    match cores {
+        Some(cores) => replace(folder, SHARE, &cores.to_string()),
+        None => drop(fs::remove_file(folder.join(SHARE))),
+    }
+}
+
+/// If the disk is full, the run's own records say so.
+fn replace(folder: &Path, name: &str, text: &str) {
+    let draft = folder.join(name).with_added_extension("part");
+    let _ = fs::write(&draft, text).and_then(|()| fs::rename(draft, folder.join(name)));
+}

@@ -1,0 +1,97 @@
+//! `runner serve`: a queue of runs, an index of them, and pages.
+//!
+//! Each run is this program again, as a child process with an ordinary run folder. So one run's crash
+//! harms no other, and a run pauses by stopping and goes on by `resume`.
+
+mod client;
+mod config;
+mod database;
+mod figures;
+mod flags;
+mod folders;
+mod intake;
+mod lab;
+pub(crate) mod live;
+mod record;
+mod scheduler;
+mod shares;
+mod submission;
+mod tokens;
+mod web;
+mod webhook;
+
+use std::net::{SocketAddr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+pub(crate) use client::Client;
+pub(crate) use database::Database;
+pub(crate) use flags::{Flag, FlagList, INPUTS, is_written};
+pub(crate) use folders::runs_under;
+use lab::Lab;
+pub(crate) use record::{Record, State};
+pub(crate) use submission::{Package, archive_name, build_log, sent_revisions};
+
+use crate::base::Error;
+
+pub(crate) struct ServiceSettings {
+    pub(crate) folder: PathBuf,
+    pub(crate) listen: SocketAddr,
+    pub(crate) cores: usize,
+    pub(crate) cluster: Option<String>,
+    pub(crate) is_public: bool,
+    /// The command line's parser.
+    pub(crate) parse: fn(&[String]) -> Result<FlagList, Error>,
+    /// What `submit` does, from this folder.
+    pub(crate) pack: fn(FlagList, &Path) -> Result<Package, Error>,
+    pub(crate) tell: fn(String),
+}
+
+/// Serves until `stop` is set. Whatever is playing then goes on at the next start.
+pub(crate) fn serve(settings: ServiceSettings, stop: &AtomicBool) -> Result<(), Error> {
+    let (lab, wakes) = Lab::open(settings)?;
+    let (lab, ServiceSettings { listen, tell, .. }) = (Arc::clone(&lab), &lab.settings);
+    let unusable =
+        |cause| Error::aborted(format!("cannot listen on {listen}: {cause}; choose another --listen"));
+    let listener = TcpListener::bind(listen).map_err(unusable)?;
+    let address = listener.local_addr().map_err(unusable)?;
+    if !address.ip().is_loopback() {
+        tell(format!(
+            "warning: {address} is open to other machines, and tokens cross the network unencrypted; listen on \
+             loopback, behind a proxy with TLS"
+        ));
+    }
+    if lab.database().token_names()?.is_empty() {
+        tell(format!(
+            "There is no token yet; make one with: runner token add NAME --dir {}",
+            lab.folder.display()
+        ));
+    }
+    folders::remove_drafts(&lab);
+    tell(format!("Listening on http://{address}"));
+    let until_either_ends = |work: &dyn Fn() -> Result<(), Error>| {
+        let _guard = SetOnDrop(stop);
+        work()
+    };
+    thread::scope(|scope| {
+        let pages = scope.spawn(|| until_either_ends(&|| web::serve(&lab, &listener, stop)));
+        scope.spawn(|| folders::keep_indexed(&lab, stop));
+        // On this thread, since the runs die with the one that started them.
+        let scheduled = until_either_ends(&|| scheduler::run(&lab, address, &wakes, stop));
+        scheduled.and(pages.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+struct SetOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for SetOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
+}

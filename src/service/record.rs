@@ -1,0 +1,130 @@
+//! What the service knows of one run.
+
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::figures::Figures;
+use super::live::Live;
+use crate::base::Error;
+use crate::output::{SUMMARY, replace_file};
+
+/// In the run's folder. The database is only an index of these.
+pub(super) const RECORD: &str = "service.json";
+pub(super) const SUBMISSION: &str = "submission.json";
+pub(super) const LOG: &str = "run.log";
+pub(super) const INPUT_FOLDER: &str = "inputs";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum State {
+    #[default]
+    Queued,
+    Building,
+    Playing,
+    Paused,
+    Finished,
+    Failed,
+}
+
+impl State {
+    pub(crate) fn has_ended(self) -> bool {
+        matches!(self, Self::Finished | Self::Failed)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Record {
+    pub(crate) id: u64,
+    /// From the service's folder.
+    pub(crate) folder: String,
+    pub(crate) state: State,
+    /// It waits for `resume`, and not only for the cores.
+    pub(crate) stopped: bool,
+    pub(crate) priority: i64,
+    pub(crate) note: String,
+    pub(crate) user: String,
+    /// In seconds since 1970.
+    pub(crate) created: i64,
+    pub(crate) ended: Option<i64>,
+    pub(crate) exit_code: Option<i32>,
+    pub(crate) kind: String,
+    /// With its preset's flags. Empty for a folder that was copied in.
+    pub(crate) command: Vec<String>,
+    pub(crate) preset: Option<String>,
+    /// The runs of the presets before and after.
+    pub(crate) previous: Option<u64>,
+    pub(crate) next: Option<u64>,
+    pub(crate) repository: Option<String>,
+    /// The candidate's and the base's.
+    pub(crate) revisions: Vec<RevisionLabel>,
+    pub(crate) figures: Figures,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RevisionLabel {
+    /// `None` for uncommitted work.
+    pub(crate) commit: Option<String>,
+    pub(crate) subject: String,
+}
+
+impl Record {
+    pub(super) fn read(folder: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(folder.join(RECORD)).ok()?).ok()
+    }
+
+    pub(super) fn write(&self, folder: &Path) -> Result<(), Error> {
+        replace_file(&folder.join(RECORD), &serde_json::to_string_pretty(self).map_err(Error::aborted)?)
+    }
+
+    pub(crate) fn to_json(&self, summary: &Value) -> Value {
+        let mut json = serde_json::json!(self);
+        json["summary"] = summary.clone();
+        json
+    }
+
+    pub(crate) fn from_json(json: &Value) -> Result<Self, Error> {
+        Self::deserialize(json)
+            .map_err(|cause| Error::aborted(format!("the service's answer cannot be read: {cause}")))
+    }
+
+    pub(super) fn is_waiting_or_playing(&self) -> bool {
+        !self.stopped && !self.state.has_ended()
+    }
+
+    /// How a finished test came out.
+    pub(crate) fn outcome(&self) -> Option<&'static str> {
+        match self.figures.passed.filter(|_| self.state == State::Finished) {
+            Some(true) => Some("passed"),
+            Some(false) => Some("rejected"),
+            None => (self.state == State::Finished && self.figures.test.is_some()).then_some("undecided"),
+        }
+    }
+
+    /// What is played.
+    pub(crate) fn title(&self) -> String {
+        let label = |revision: &RevisionLabel| {
+            revision.commit.as_ref().map_or("uncommitted work".into(), |commit| format!("{commit:.8}"))
+        };
+        let names = match &self.figures.engines[..] {
+            _ if !self.revisions.is_empty() => {
+                self.revisions.iter().map(label).collect::<Vec<_>>().join(" vs ")
+            }
+            engines @ [_, _, _, ..] => format!("{} engines", engines.len()),
+            engines => engines.join(" vs "),
+        };
+        let words = [self.repository.as_deref().unwrap_or_default(), &self.kind, &names];
+        words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The run's summary as it now stands, or `null` before its first game.
+pub(super) fn summary_in(folder: &Path) -> Value {
+    let stored = fs::read(folder.join(SUMMARY)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let summary = stored.or_else(|| Some(Live::read(folder)?.summary));
+    summary.filter(|summary: &Value| summary["games"].as_u64() > Some(0)).unwrap_or_default()
+}

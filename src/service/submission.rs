@@ -1,0 +1,80 @@
+//! What is submitted: a command, and the files that it names.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::base::Error;
+use crate::engines::builds::RevisionFacts;
+use crate::engines::uci::HashedFile;
+
+/// In a run's folder of inputs.
+pub(super) const REVISIONS: &str = ".revisions.json";
+
+/// The body of `POST /api/v1/runs`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Submission {
+    pub(crate) command: Vec<String>,
+    pub(crate) note: String,
+    pub(crate) priority: i64,
+    /// The first is this run's. Each of the rest is for a run that starts when the one before has passed.
+    pub(crate) presets: Vec<String>,
+    /// Each file's hash, by its path among the inputs.
+    pub(crate) files: BTreeMap<PathBuf, String>,
+    /// Among the inputs: the folder that the command runs in, and any others that must exist.
+    pub(crate) folder: PathBuf,
+    pub(crate) folders: Vec<PathBuf>,
+    /// The candidate and the base. The files of each are in the input that [`archive_name`] gives.
+    pub(crate) revisions: Vec<RevisionFacts>,
+    pub(crate) repository: Option<String>,
+}
+
+pub(crate) fn archive_name(revision: usize) -> String {
+    format!(".source-{revision}.zip")
+}
+
+/// In a run's folder.
+pub(crate) fn build_log(role: &str) -> String {
+    format!("build-{role}.log")
+}
+
+pub(crate) fn sent_revisions(inputs: &Path) -> Result<Vec<(HashedFile, RevisionFacts)>, Error> {
+    let read = || -> std::io::Result<_> {
+        let facts: Vec<RevisionFacts> = serde_json::from_slice(&std::fs::read(inputs.join(REVISIONS))?)?;
+        (0..)
+            .zip(facts)
+            .map(|(place, facts)| Ok((HashedFile::read(&inputs.join(archive_name(place)))?, facts)))
+            .collect()
+    };
+    read().map_err(|cause| {
+        Error::input(format!("cannot read the revisions in {}: {cause}; submit them again", inputs.display()))
+    })
+}
+
+/// A submission, with its files as they are on this machine.
+pub(crate) struct Package {
+    pub(crate) submission: Submission,
+    pub(super) files: Vec<HashedFile>,
+    scratch: TempDir,
+}
+
+impl Package {
+    pub(crate) fn new() -> Result<Self, Error> {
+        let scratch = TempDir::new().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
+        Ok(Self { submission: Submission::default(), files: Vec::new(), scratch })
+    }
+
+    /// A folder that lasts as long as it does.
+    pub(crate) fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    pub(crate) fn add(&mut self, place: PathBuf, file: HashedFile) {
+        if self.submission.files.insert(place, file.sha256.clone()).is_none() {
+            self.files.push(file);
+        }
+    }
+}

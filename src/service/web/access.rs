@@ -1,0 +1,162 @@
+//! Who may do what.
+
+use axum::extract::{Query, Request, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::{Form, Json};
+use minijinja::context;
+use serde::Deserialize;
+
+use super::{LARGEST_REQUEST, Refusal, Shared, blocking, pages};
+use crate::base::Error;
+use crate::service::lab::Lab;
+use crate::service::tokens::SESSION_SECONDS;
+
+const COOKIE: &str = "runner_session";
+pub(super) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; \
+                                 img-src data:; base-uri 'none'; form-action 'self'";
+const WRONG_TOKEN: &str = "the token is missing, wrong or revoked";
+
+/// `None` for a reader of a public service.
+#[derive(Clone)]
+pub(super) struct User(pub(super) Option<String>);
+
+impl User {
+    pub(super) fn name(&self) -> Result<&str, Refusal> {
+        self.0.as_deref().ok_or_else(|| Refusal(StatusCode::UNAUTHORIZED, WRONG_TOKEN.into()))
+    }
+}
+
+fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+fn session(headers: &HeaderMap) -> Option<&str> {
+    text(headers, header::COOKIE)?
+        .split(';')
+        .find_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+}
+
+/// A wrong token is refused even where none is needed.
+pub(super) fn identify(lab: &Lab, headers: &HeaderMap) -> Result<User, Refusal> {
+    let token = text(headers, header::AUTHORIZATION).map(|text| text.split_once(' ').unwrap_or((text, "")));
+    let user = User(
+        match token.filter(|(scheme, token)| scheme.eq_ignore_ascii_case("Bearer") && !token.is_empty()) {
+            Some((_, token)) => Some(User(lab.database().user_of_token(token)?).name()?.into()),
+            None => {
+                session(headers).map(|session| lab.database().user_of_session(session)).transpose()?.flatten()
+            }
+        },
+    );
+    if !lab.settings.is_public {
+        user.name()?;
+    }
+    Ok(user)
+}
+
+pub(super) async fn require_user(
+    State(lab): Shared,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let user = identify(&lab, request.headers())?;
+    if !request.method().is_safe() {
+        user.name()?;
+    }
+    request.extensions_mut().insert(user);
+    Ok(next.run(request).await)
+}
+
+/// A browser always says where a change comes from. Other clients have no cookie to be tricked out of.
+fn is_from_elsewhere(headers: &HeaderMap) -> bool {
+    let host =
+        text(headers, header::ORIGIN).map(|origin| origin.split_once("://").map_or(origin, |(_, host)| host));
+    match text(headers, "sec-fetch-site") {
+        // Which holds behind a proxy that changes the host, too.
+        Some(site) => site != "same-origin",
+        None => host.is_some_and(|host| Some(host) != text(headers, header::HOST)),
+    }
+}
+
+/// Refuses a change from another origin, words each refusal, and adds the headers that every answer has.
+pub(super) async fn check_and_finish(request: Request, next: Next) -> Response {
+    let (path, is_safe) = (request.uri().path().to_owned(), request.method().is_safe());
+    let length =
+        text(request.headers(), header::CONTENT_LENGTH).and_then(|length| length.parse::<u64>().ok());
+    let mut response = if !is_safe && is_from_elsewhere(request.headers()) {
+        Refusal(StatusCode::FORBIDDEN, "a change from another site is refused".into()).into_response()
+    } else if length > Some(LARGEST_REQUEST as u64) && !path.starts_with("/api/v1/files/") {
+        Refusal(StatusCode::PAYLOAD_TOO_LARGE, "a request may be at most 1 MiB".into()).into_response()
+    } else {
+        next.run(request).await
+    };
+    if let Some(Refusal(status, message)) = response.extensions_mut().remove() {
+        response = match status {
+            _ if path.starts_with("/api/") => {
+                (status, Json(serde_json::json!({ "error": message }))).into_response()
+            }
+            StatusCode::UNAUTHORIZED => {
+                let next = if is_safe && path != "/sign-in" { &path } else { "/" };
+                (status, sign_in_form(next, path == "/sign-in")).into_response()
+            }
+            _ => (status, pages::render("refusal.html", &User(None), context! { message })).into_response(),
+        };
+    }
+    let policy =
+        HeaderValue::try_from(format!("{POLICY}; frame-ancestors 'none'")).expect("it is plain text");
+    let headers = response.headers_mut();
+    headers.entry(header::CONTENT_SECURITY_POLICY).or_insert(policy);
+    for (name, value) in [
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+    ] {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct SignIn {
+    token: String,
+    next: String,
+}
+
+fn sign_in_form(next: &str, was_wrong: bool) -> Html<String> {
+    pages::render("sign_in.html", &User(None), context! { next, was_wrong })
+}
+
+pub(super) async fn sign_in_page(Query(SignIn { next, .. }): Query<SignIn>) -> Html<String> {
+    sign_in_form(&next, false)
+}
+
+fn with_cookie(next: &str, session: &str, seconds: i64, headers: &HeaderMap) -> Response {
+    let is_secure = text(headers, header::ORIGIN).is_some_and(|origin| origin.starts_with("https:"));
+    let cookie = format!(
+        "{COOKIE}={session}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{}",
+        if is_secure { "; Secure" } else { "" }
+    );
+    ([(header::SET_COOKIE, cookie)], Redirect::to(next)).into_response()
+}
+
+pub(super) async fn sign_in(
+    lab: Shared,
+    headers: HeaderMap,
+    Form(SignIn { token, next }): Form<SignIn>,
+) -> Result<Response, Refusal> {
+    let session = blocking(lab, move |lab| {
+        let database = lab.database();
+        Ok(database.open_session(User(database.user_of_token(&token)?).name()?)?)
+    });
+    let is_here = next.starts_with('/')
+        && !next.contains("//")
+        && next.chars().all(|letter| letter.is_ascii_alphanumeric() || "/-_.".contains(letter));
+    Ok(with_cookie(if is_here { &next } else { "/" }, &session.await?, SESSION_SECONDS, &headers))
+}
+
+pub(super) async fn sign_out(State(lab): Shared, headers: HeaderMap) -> Result<Response, Refusal> {
+    session(&headers).map_or(Ok::<_, Error>(()), |session| lab.database().close_session(session))?;
+    Ok(with_cookie("/sign-in", "", 0, &headers))
+}

@@ -1,0 +1,190 @@
+//! The form that queues a test of a repository's revisions.
+
+use axum::extract::Query;
+use axum::http::StatusCode;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::{Extension, Form};
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use serde::{Deserialize, Serialize};
+
+use super::access::User;
+use super::pages::render;
+use super::{Refusal, Shared, blocking};
+use crate::base::Error;
+use crate::engines::builds::Repository;
+use crate::referee::TimeControl;
+use crate::service::flags::FlagList;
+use crate::service::lab::Lab;
+use crate::service::record::Record;
+use crate::service::submission::Submission;
+use crate::stats::{Forecast, Population, Sprt, Stopping};
+
+/// A side has used about this much of its clock, and made this many moves, when a usual game ends.
+const CLOCK_USED: f64 = 0.85;
+const MOVES: f64 = 65.0;
+const USUAL_GAMES: u64 = 1000;
+
+#[derive(Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Fields {
+    repository: String,
+    candidate: String,
+    base: String,
+    /// With commas between.
+    presets: String,
+    bounds: String,
+    flags: String,
+    note: String,
+    priority: String,
+}
+
+impl Default for Fields {
+    fn default() -> Self {
+        let (repository, candidate, flags, note) = Default::default();
+        Self {
+            repository,
+            candidate,
+            flags,
+            note,
+            base: "HEAD".into(),
+            presets: "stc".into(),
+            bounds: "0,5".into(),
+            priority: "0".into(),
+        }
+    }
+}
+
+impl Fields {
+    /// Without its revisions.
+    fn submission(&self) -> Result<Submission, Error> {
+        let flags = shlex::split(&self.flags)
+            .ok_or_else(|| Error::input("a quotation mark in the flags is not closed"))?;
+        let bounds = Some(self.bounds.trim())
+            .filter(|bounds| !bounds.is_empty())
+            .map(|bounds| format!("--sprt={bounds}"));
+        Ok(Submission {
+            command: ["match".to_owned()].into_iter().chain(bounds).chain(flags).collect(),
+            note: self.note.trim().into(),
+            priority: self
+                .priority
+                .trim()
+                .parse()
+                .map_err(|_| Error::input("a priority is a whole number"))?,
+            presets: self
+                .presets
+                .split(',')
+                .map(str::trim)
+                .filter(|name| !name.is_empty())
+                .map(Into::into)
+                .collect(),
+            ..Submission::default()
+        })
+    }
+
+    fn queue(&self, lab: &Lab, user: &str) -> Result<Record, Error> {
+        let (config, submission) = (lab.config()?, self.submission()?);
+        let clone = config
+            .repositories
+            .get(&self.repository)
+            .ok_or_else(|| Error::input("choose one of the repositories"))?;
+        let mut command = lab.commands(&Submission { presets: Vec::new(), ..submission.clone() })?.remove(0);
+        let repository = Repository::holding(clone)?;
+        repository.fetch()?;
+        for (flag, name) in [("candidate", self.candidate.trim()), ("base", self.base.trim())] {
+            // The clone's own branches do not follow a fetch.
+            command.set(
+                flag,
+                repository.commit(&format!("origin/{name}")).or_else(|_| repository.commit(name))?,
+            );
+        }
+        let mut package = (lab.settings.pack)(command, clone)?;
+        let Submission { note, priority, presets, .. } = submission;
+        package.submission = Submission {
+            note,
+            priority,
+            presets,
+            repository: Some(self.repository.clone()),
+            ..package.submission
+        };
+        lab.submit_package(&package, user)
+    }
+
+    /// For each preset.
+    fn costs(&self, lab: &Lab) -> Result<Value, Error> {
+        let submission = self.submission()?;
+        let cores = if lab.settings.cluster.is_some() { None } else { Some(lab.settings.cores) };
+        let cost = |(place, command): (usize, &FlagList)| {
+            let (games, clock) =
+                (expected_games(command), command.value("tc").and_then(|clock| clock.parse().ok()));
+            let core_seconds = clock.and_then(seconds_a_game).map(|seconds| seconds * games[1] as f64);
+            let seconds = core_seconds.zip(cores).map(|(seconds, cores)| seconds / cores as f64);
+            context! { preset => submission.presets.get(place).cloned(), games => games.to_vec(), core_seconds, seconds, cores }
+        };
+        Ok(Value::from_iter(lab.commands(&submission)?.iter().enumerate().map(cost)))
+    }
+}
+
+/// With the truth at a bound, and midway between them, which costs the most.
+fn expected_games(command: &FlagList) -> [u64; 2] {
+    let (number, most) = (
+        |name| command.value(name)?.parse().ok(),
+        command.value("games").and_then(|games| games.parse().ok()),
+    );
+    let test = command.value("sprt").and_then(|bounds| {
+        let (low, high) = bounds.trim_matches(['[', ']']).split_once(',')?;
+        let model = command.value("model").and_then(|model| model.parse().ok()).unwrap_or_default();
+        let [alpha, beta] = ["alpha", "beta"].map(|name| number(name).unwrap_or(0.05));
+        let stopping =
+            if command.value("stopping") == Some("bounded") { Stopping::Bounded } else { Stopping::Classic };
+        Some(
+            Sprt::with(model, low.trim().parse().ok()?, high.trim().parse().ok()?, alpha, beta)
+                .ok()?
+                .with_stopping(stopping),
+        )
+    });
+    test.map_or([most.unwrap_or(USUAL_GAMES); 2], |test| {
+        let games = |elo| Forecast::new(&test, &Population::TYPICAL, elo).expected_games as u64;
+        [test.elo1(), test.elo0().midpoint(test.elo1())].map(|elo| games(elo).min(most.unwrap_or(u64::MAX)))
+    })
+}
+
+fn seconds_a_game(clock: TimeControl) -> Option<f64> {
+    let TimeControl::Clock { moves, base, increment } = clock else { return None };
+    let periods = moves.map_or(CLOCK_USED, |moves| MOVES / f64::from(moves));
+    Some(2.0 * (periods * base.get().as_secs_f64() + MOVES * increment.get().as_secs_f64()))
+}
+
+fn page(lab: &Lab, user: &User, fields: &Fields, refusal: Option<Error>) -> Result<Html<String>, Refusal> {
+    let (config, costs) = (lab.config()?, fields.costs(lab));
+    let data = context! {
+        fields => Serde(fields),
+        repositories => Value::from_iter(config.repositories.into_keys()),
+        presets => Value::from_iter(config.presets.into_keys()),
+        refusal => refusal.map(|error| error.to_string()),
+        problem => costs.as_ref().err().map(ToString::to_string),
+        costs => costs.ok(),
+    };
+    Ok(render("new.html", user, data))
+}
+
+pub(super) async fn show(
+    lab: Shared,
+    Extension(user): Extension<User>,
+    Query(fields): Query<Fields>,
+) -> Result<Html<String>, Refusal> {
+    user.name()?;
+    blocking(lab, move |lab| page(lab, &user, &fields, None)).await
+}
+
+pub(super) async fn submit(
+    lab: Shared,
+    Extension(user): Extension<User>,
+    Form(fields): Form<Fields>,
+) -> Result<Response, Refusal> {
+    blocking(lab, move |lab| match fields.queue(lab, user.name()?) {
+        Ok(run) => Ok(Redirect::to(&format!("/runs/{}", run.id)).into_response()),
+        Err(error) => Ok((StatusCode::BAD_REQUEST, page(lab, &user, &fields, Some(error))?).into_response()),
+    })
+    .await
+}

@@ -1,0 +1,125 @@
+//! HTTP: the routes, and what their handlers share.
+
+mod access;
+mod api;
+mod cards;
+mod downloads;
+mod events;
+mod form;
+mod overview;
+mod pages;
+mod run_page;
+
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::middleware::from_fn_with_state;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+
+pub(super) use api::LARGEST_FILE;
+
+use super::lab::Lab;
+use super::record::Record;
+use crate::base::{Error, ErrorKind};
+
+const LARGEST_REQUEST: usize = 1 << 20;
+/// More requests than this wait their turn, so that pages cannot crowd the games out.
+const MOST_THREADS: usize = 16;
+
+type Shared = State<Arc<Lab>>;
+
+/// Why a request is refused. The outermost layer makes it JSON or a page.
+#[derive(Clone)]
+struct Refusal(StatusCode, String);
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let is_input = error.kind() == ErrorKind::Input;
+        Self(
+            if is_input { StatusCode::BAD_REQUEST } else { StatusCode::INTERNAL_SERVER_ERROR },
+            error.to_string(),
+        )
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, axum::Extension(self)).into_response()
+    }
+}
+
+fn not_found(what: &str) -> Refusal {
+    Refusal(StatusCode::NOT_FOUND, format!("there is no such {what}"))
+}
+
+/// For all that touches the disk.
+async fn blocking<T: Send + 'static>(
+    State(lab): Shared,
+    work: impl FnOnce(&Lab) -> Result<T, Refusal> + Send + 'static,
+) -> Result<T, Refusal> {
+    tokio::task::spawn_blocking(move || work(&lab)).await.map_err(Error::aborted)?
+}
+
+fn run_id(id: &str) -> Result<u64, Refusal> {
+    id.parse().map_err(|_| not_found("run"))
+}
+
+fn find_run(lab: &Lab, id: &str) -> Result<Record, Refusal> {
+    let run = lab.database().run(run_id(id)?)?;
+    run.map(|run| lab.current(run)).ok_or_else(|| not_found("run"))
+}
+
+fn routes(lab: &Arc<Lab>) -> Router {
+    let guarded = Router::new()
+        .route("/", get(overview::runs))
+        .route("/machines", get(overview::machines))
+        .route("/progress", get(overview::progress))
+        .route("/new", get(form::show).post(form::submit))
+        .route("/runs/{id}", get(run_page::show))
+        .route("/runs/{id}/{action}", post(run_page::act))
+        .route("/runs/{id}/files/{*name}", get(downloads::send))
+        .route("/events", get(events::stream))
+        .route("/sign-out", post(access::sign_out))
+        .route("/api/v1/runs", get(api::list).post(api::submit))
+        .route("/api/v1/runs/{id}", get(api::show))
+        .route("/api/v1/runs/{id}/{action}", post(api::act))
+        .route("/api/v1/runs/{id}/files/{*name}", get(downloads::send))
+        .route("/api/v1/files/{sha256}", get(api::has_file).put(api::upload))
+        .fallback(async || not_found("page"))
+        .layer(from_fn_with_state(Arc::clone(lab), access::require_user));
+    let open = Router::new()
+        .route("/sign-in", get(access::sign_in_page).post(access::sign_in))
+        .route("/scripts/{name}", get(pages::script));
+    (open.merge(guarded))
+        .layer(axum::middleware::from_fn(access::check_and_finish))
+        .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
+        .with_state(Arc::clone(lab))
+}
+
+pub(super) fn serve(lab: &Arc<Lab>, listener: &TcpListener, stop: &AtomicBool) -> Result<(), Error> {
+    let failed = |cause| Error::aborted(format!("cannot serve the pages: {cause}"));
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().max_blocking_threads(MOST_THREADS).enable_all().build();
+    let runtime = runtime.map_err(failed)?;
+    let served = runtime.block_on(async {
+        listener.set_nonblocking(true)?;
+        let listener = tokio::net::TcpListener::from_std(listener.try_clone()?)?;
+        let stopped = async {
+            while !stop.load(Ordering::Relaxed) {
+                tokio::time::sleep(Duration::from_millis(250)).await;
+            }
+        };
+        tokio::select! {
+            served = axum::serve(listener, routes(lab)).into_future() => served,
+            () = stopped => Ok(()),
+        }
+    });
+    runtime.shutdown_background();
+    served.map_err(failed)
+}

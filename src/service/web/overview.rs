@@ -1,0 +1,135 @@
+//! The pages about many runs: the list, the machines, and an engine's progress.
+
+use std::collections::BTreeMap;
+
+use axum::Extension;
+use axum::extract::Query;
+use axum::response::Html;
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use serde::Deserialize;
+
+use super::access::User;
+use super::cards::{card, cards};
+use super::pages::render;
+use super::{Refusal, Shared, blocking};
+use crate::base::os;
+use crate::output::report::chart::Chart;
+use crate::service::database::Search;
+use crate::service::record::{Record, State};
+
+const MOST_WAITING: usize = 50;
+const SECONDS_A_DAY: f64 = 86_400.0;
+
+type Page = Result<Html<String>, Refusal>;
+
+pub(super) async fn runs(
+    lab: Shared,
+    Extension(user): Extension<User>,
+    Query(search): Query<Search>,
+) -> Page {
+    blocking(lab, move |lab| {
+        let is_search =
+            [&search.q, &search.state, &search.kind, &search.user].iter().any(|field| !field.is_empty());
+        let (found, has_more) = lab.database().search(&search, !is_search)?;
+        let unfinished =
+            if is_search || search.page > 1 { Vec::new() } else { lab.database().unfinished()? };
+        let (playing, waiting): (Vec<_>, Vec<_>) =
+            unfinished.into_iter().partition(|run| matches!(run.state, State::Playing | State::Building));
+        let data = context! {
+            playing => cards(lab, playing),
+            waiting_count => waiting.len(),
+            waiting => cards(lab, waiting.into_iter().take(MOST_WAITING)),
+            found => cards(lab, found),
+            page => search.page.max(1),
+            search => Serde(&search),
+            is_search,
+            has_more,
+        };
+        Ok(render("runs.html", &user, data))
+    })
+    .await
+}
+
+pub(super) async fn machines(lab: Shared, Extension(user): Extension<User>) -> Page {
+    blocking(lab, move |lab| {
+        let mut machines: BTreeMap<String, (usize, Vec<Value>)> = BTreeMap::new();
+        let (is_local, mut playing) = (lab.settings.cluster.is_none(), Vec::from_iter(lab.playing().clone()));
+        playing.sort_by_key(|(id, _)| *id);
+        if is_local {
+            machines.insert(os::host_name(), (lab.settings.cores, Vec::new()));
+        }
+        for (id, (cores, live)) in playing {
+            let Some(run) = lab.database().run(id)?.as_ref().map(card) else { continue };
+            if is_local {
+                let counts =
+                    live.summary["faults"].as_object().into_iter().flat_map(|engines| engines.values());
+                let kinds = |counts: &serde_json::Value| {
+                    ["crash", "stall", "illegal_move", "time_forfeit"]
+                        .map(|kind| counts[kind].as_u64().unwrap_or(0))
+                };
+                let (faults, games_a_second) = (counts.flat_map(kinds).sum::<u64>(), live.games_a_second);
+                let work =
+                    context! { run => run.clone(), slots => cores, games_a_second, faults, refusal => () };
+                machines.entry(os::host_name()).or_default().1.push(work);
+            }
+            for worker in &live.workers {
+                let (cores, work) = machines.entry(worker.name.clone()).or_default();
+                *cores = worker.slots.max(*cores);
+                work.push(context! { run => run.clone(), ..Value::from(Serde(worker)) });
+            }
+        }
+        let machines = Value::from_iter(
+            machines.into_iter().map(|(name, (cores, work))| context! { name, cores, work }),
+        );
+        Ok(render("machines.html", &user, context! { machines, is_local }))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub(super) struct Chosen {
+    engine: Option<String>,
+}
+
+pub(super) async fn progress(
+    lab: Shared,
+    Extension(user): Extension<User>,
+    Query(chosen): Query<Chosen>,
+) -> Page {
+    blocking(lab, move |lab| {
+        let engines = lab.database().engines()?;
+        let engine = chosen.engine.or_else(|| engines.first().cloned()).unwrap_or_default();
+        let (passed, matches): (Vec<_>, Vec<_>) = lab.database().progress(&engine)?.into_iter().partition(|run| run.outcome().is_some());
+        let mut series: BTreeMap<(String, String), Vec<Record>> = BTreeMap::new();
+        for run in matches.into_iter().filter(|run| run.figures.elo_error.is_some()) {
+            let commit = run.revisions.get(1).and_then(|base| base.commit.as_ref()).map(|commit| format!("{commit:.8}"));
+            let base = commit.or_else(|| run.figures.engines.get(1).cloned()).unwrap_or_default();
+            series.entry((base, run.figures.limit.clone())).or_default().push(run);
+        }
+        let plot = |((base, limit), runs): (_, Vec<Record>)| context! { base, limit, chart => elo_over_time(&runs), runs => cards(lab, runs) };
+        let data = context! { engines, engine, passed => cards(lab, passed), plots => Value::from_iter(series.into_iter().map(plot)) };
+        Ok(render("engine_progress.html", &user, data))
+    })
+    .await
+}
+
+/// By the days since the first, with each one's interval.
+fn elo_over_time(runs: &[Record]) -> Option<Value> {
+    let first = runs.first()?.ended?;
+    let point = |run: &Record| {
+        Some(((run.ended? - first) as f64 / SECONDS_A_DAY, run.figures.elo?, run.figures.elo_error?))
+    };
+    let points: Vec<_> = runs.iter().filter_map(point).collect();
+    let (low, high) = points
+        .iter()
+        .fold((0.0, 0.0), |(low, high), (_, elo, error)| ((elo - error).min(low), (elo + error).max(high)));
+    let (&(days, elo, _), margin) = (points.last()?, (high - low).max(1.0) / 12.0);
+    let mut chart = Chart::new(days.max(1.0), low - margin, high + margin);
+    points
+        .iter()
+        .for_each(|&(day, elo, error)| chart.line("interval", [(day, elo - error), (day, elo + error)]));
+    chart.line("path", points.iter().map(|&(day, elo, _)| (day, elo)));
+    chart.dot((days, elo));
+    Some(chart.data())
+}

@@ -1,0 +1,94 @@
+//! What goes with a submission, and what is refused.
+
+use std::fs;
+
+use super::{ENDLESS, SHORT};
+use crate::common::project::Project;
+use crate::common::service::Service;
+use crate::common::{Ran, START};
+
+#[test]
+fn engines_and_their_files_are_sent_once_and_later_edits_change_nothing() {
+    let service = Service::start("--concurrency 1");
+    let scratch = &service.scratch;
+    scratch.shell("mkdir -p my\\ work/bin elsewhere").exits(0);
+    scratch.write_engine(
+        "my work/bin/dev",
+        r#"grep -q sound weights.bin && grep -q sound "$1" && [ -z "$CHESS_RUNNER_TOKEN" ] || exit 9; shift"#,
+    );
+    ["my work/bin/weights.bin", "elsewhere/table"].iter().for_each(|file| scratch.write(file, "sound"));
+    scratch.write("elsewhere/book.epd", START);
+    scratch.write("my work/test.toml", "games = 2\nnodes = 9\nopenings = '../elsewhere/book.epd'");
+    let table = scratch.path("elsewhere/table");
+    let line = format!(
+        "match --config test.toml --seed 1 --engine ./dev dir=bin option.EvalFile=weights.bin 'args={}' --engine v1 --draw movenumber=9 movecount=2 score=0",
+        table.display()
+    );
+    let there =
+        |line: &str| Ran::of(service.command(line).current_dir(scratch.path("my work"))).exits(0).json();
+    let (alone, first) =
+        (there(&format!("{line} --json")), service.submit(&format!("--priority 1 {ENDLESS}")));
+    let ids = [(); 2].map(|()| there(&format!("submit --json {line}"))["id"].as_u64().unwrap());
+    assert_eq!(fs::read_dir(scratch.path("lab/files")).unwrap().count(), 3);
+    scratch.shell("rm -r my\\ work elsewhere").exits(0);
+    service.run(&format!("queue stop {first}")).exits(0);
+    assert_eq!(service.await_state(ids[1], "finished")["summary"]["fingerprint"], alone["fingerprint"]);
+
+    scratch.shell("rm -f lab/files/*").exits(0);
+    assert_eq!(service.ask("POST", "/api/v1/runs/2/again", "").status, 200);
+    assert_eq!(service.await_state(4, "finished")["summary"]["fingerprint"], alone["fingerprint"]);
+}
+
+#[test]
+fn revisions_outlast_their_checkout_and_a_failed_build_keeps_its_log() {
+    let (project, service) = (Project::plain(), Service::start("--concurrency 1"));
+    project.commit("printf 'build = \"sh build.sh\"\\nbin = \"engine\"\\n' > runner.toml; echo 'cp serve.sh engine' > build.sh", "first");
+    let here = |line: &str| Ran::of(service.command(line).current_dir(project.0.path("repo")));
+    let first = service.submit(&format!("--priority 1 {ENDLESS}"));
+    project.commit("echo 'echo \"<b>no compiler</b> $CHESS_RUNNER_TOKEN\"; exit 1' > build.sh", "broken");
+    here("submit match --base HEAD^ --games 2").exits(0).prints("Run 2: http://");
+    project.shell("repo", "echo 'sed s/v1/v2/ serve.sh > engine; chmod +x engine' > build.sh");
+    let gate = "gate --base HEAD^ --nodes 50 --games 6 --allow-inconclusive";
+    let alone = here(&format!("{gate} --json --out ../alone --cache ../cache")).exits(0).json();
+    here(&format!("submit {gate}")).exits(0);
+    here("submit match --base nowhere").exits(2).says("there is no revision `nowhere`");
+    fs::remove_dir_all(project.0.path("repo")).unwrap();
+    service.run(&format!("queue stop {first}")).exits(0);
+
+    assert!(service.await_state(2, "failed")["log"].as_str().unwrap().contains("did not build"));
+    assert!(service.page("/runs/2").contains("&lt;b&gt;no compiler"));
+    assert_eq!(service.page("/runs/2/files/build-candidate.log"), "<b>no compiler</b> \n");
+    assert_eq!(service.await_state(3, "finished")["summary"]["fingerprint"], alone["fingerprint"]);
+    assert!(service.page("/").contains("repo gate uncommitted work vs"));
+}
+
+#[test]
+fn a_bad_submission_is_refused_in_the_words_of_its_command() {
+    let service = Service::start("");
+    service.scratch.write("bad.epd", "nonsense");
+    service.scratch.write_engine("engine", "");
+    for line in [
+        "match --gmes 4",
+        "match --engine v1",
+        "match --engine v1 option.Hsh=1 --engine v2",
+        "match --engine ./engine option.Nothing=1 --engine v2",
+        "match --engine ./missing --engine v2",
+        "match --sprt 5,0",
+        "match --openings bad.epd",
+        "match --openings missing.epd",
+        "gate --engine v1",
+        "tune --only Nothing",
+    ] {
+        let (alone, submitted) = (service.scratch.run(line), service.run(&format!("submit {line}")));
+        assert!(alone.code > Some(0) && alone.code == submitted.code, "{line}");
+        assert_eq!(alone.stderr, submitted.stderr);
+    }
+    service.run("submit analyze x").exits(2).says("give a command that plays");
+    for flag in
+        ["--out x", "--log x", "--cache x", "--each stderr=x", "--each option.LogFile=../x", "--check-only"]
+    {
+        service.run(&format!("submit {SHORT} {flag}")).exits(2).says("leave it out");
+    }
+    assert_eq!(fs::read_dir(service.scratch.path("lab/runs")).unwrap().count(), 0);
+    service.scratch.run("serve --dir lab --listen 127.0.0.1:0").exits(2).says("another service is using");
+}
