@@ -17,6 +17,8 @@ use crate::base::{Error, printable};
 const SERVER: &str = "CHESS_RUNNER_SERVER";
 const TOKEN: &str = "CHESS_RUNNER_TOKEN";
 const USUAL_SERVER: &str = "http://127.0.0.1:8642";
+const START_TRIES: u32 = 10;
+const START_PAUSE: Duration = Duration::from_millis(100);
 /// A submission is answered once its engines have started.
 const ANSWER_TIME: Duration = Duration::from_secs(600);
 
@@ -102,6 +104,9 @@ impl Client {
 
     /// Sends the files that the service lacks, and then the submission.
     pub(crate) fn submit(&self, package: &Package) -> Result<Value, Error> {
+        // The service may have been started only a moment ago.
+        (0..START_TRIES)
+            .find(|_| self.ask("runs/0").inspect_err(|_| std::thread::sleep(START_PAUSE)).is_ok());
         for file in &package.files {
             let (route, path) = (format!("files/{}", file.sha256), file.path.display());
             let answer = self.ask(&route);

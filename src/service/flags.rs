@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use crate::base::Error;
+use crate::base::{Error, printable};
 
 /// In a word, this stands for the folder that holds the submitter's files.
 pub(crate) const INPUTS: &str = "{inputs}";
@@ -53,6 +53,15 @@ impl FlagList {
             _ => [format!("--{name}")].into_iter().chain(values.iter().cloned()).collect(),
         };
         [self.kind.clone()].into_iter().chain(self.flags.iter().flat_map(words)).collect()
+    }
+
+    /// Near enough to the names that the run will give them, for a page to show until then.
+    pub(super) fn engine_names(&self) -> Vec<String> {
+        let name = |Flag { values, .. }: &Flag| {
+            let named = values.iter().find_map(|word| word.strip_prefix("name="));
+            named.or_else(|| values.first()?.rsplit(['/', '=']).next()).map(|name| printable(name, 200))
+        };
+        self.flags.iter().filter(|flag| flag.name == "engine").filter_map(name).collect()
     }
 
     fn engine_words(&self) -> impl Iterator<Item = (&str, &str)> {

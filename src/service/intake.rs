@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use super::figures::Figures;
 use super::flags::{FlagList, INPUTS, refuse_local_flag, stays_inside};
 use super::lab::{BUILDS, Lab, RUNS, check_priority};
 use super::record::{INPUT_FOLDER, Record, RevisionLabel, SUBMISSION};
@@ -103,6 +104,7 @@ impl Lab {
             previous: if let Lineage::Follows(run) = lineage { Some(run.id) } else { None },
             repository: submission.repository.as_deref().map(|name| printable(name, 100)),
             revisions: submission.revisions.iter().map(label).collect(),
+            figures: Figures { engines: commands[0].engine_names(), ..Figures::default() },
             ..Record::default()
         };
         record.write(draft.path())?;

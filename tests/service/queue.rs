@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{ENDLESS, SHORT};
 use crate::common::nats::Cluster;
 use crate::common::service::Service;
-use crate::common::{Scratch, examples};
+use crate::common::{Scratch, eventually, examples};
 
 #[test]
 fn each_kind_of_run_gives_the_games_and_the_exit_code_of_its_command() {
@@ -40,7 +40,7 @@ fn the_highest_priority_takes_over_and_a_pause_loses_no_game() {
     let service = Service::start("--concurrency 2");
     let low = service.submit(ENDLESS);
     service.await_games(low, 2);
-    assert!(service.page("/machines").contains("2 cores</span>"));
+    eventually("both cores", || service.page("/machines").contains("2 cores</span>"));
     let high = service.submit(&format!("--priority 5 {ENDLESS}"));
     let games = service.await_state(low, "paused")["summary"]["games"].as_u64().unwrap();
     service.await_games(high, 20);
@@ -104,7 +104,7 @@ fn the_same_on_a_cluster_whose_machines_are_shown() {
     service.scratch.write_engine("engine", "");
     service.submit(ENDLESS);
     service.submit("match --engine ./engine --engine v1 --nodes 1");
-    crate::common::eventually("the machines", || {
+    eventually("the machines", || {
         let page = service.page("/machines");
         ["<h2>a", "<h2>b", "games a second", "without --allow-engines"]
             .iter()

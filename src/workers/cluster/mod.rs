@@ -1,4 +1,4 @@
-//! Many machines on NATS JetStream. The only user of tokio.
+//! Many machines on NATS JetStream.
 //!
 //! The coordinator's records are the only truth. Whatever is on the server can be lost, and is
 //! then made again from them.
