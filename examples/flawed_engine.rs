@@ -98,7 +98,9 @@ fn main() -> io::Result<()> {
             ["ucinewgame"] => games += 1,
             ["position", ..] => position.clone_from(&line),
             ["go", ..]
-                if flags.crash_one_in.is_some_and(|odds| RandomState::new().hash_one(0) % odds == 0) =>
+                if flags
+                    .crash_one_in
+                    .is_some_and(|odds| RandomState::new().hash_one(0).is_multiple_of(odds)) =>
             {
                 exit(3)
             }

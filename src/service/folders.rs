@@ -14,6 +14,8 @@ use super::record::{RECORD, Record, State, summary_in};
 use crate::base::Error;
 use crate::output::{MANIFEST, SUMMARY};
 
+/// Holds the newest id, so that links to a deleted run never lead to another.
+pub(super) const LAST_ID: &str = "runs/.last-id";
 const DEEPEST: usize = 8;
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 const LOOKS_A_SCAN: u32 = 8;
@@ -100,7 +102,8 @@ pub(crate) fn runs_under(root: &Path) -> Result<Vec<(Record, Value)>, Error> {
 pub(super) fn free_id(lab: &Lab) -> Result<u64, Error> {
     let entries = fs::read_dir(lab.folder.join(RUNS)).into_iter().flatten().flatten();
     let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
-    Ok(lab.database().highest_id()?.max(numbers.max().unwrap_or(0).into()) + 1)
+    let last = fs::read_to_string(lab.folder.join(LAST_ID)).ok().and_then(|id| id.parse().ok());
+    Ok(lab.database().highest_id()?.max(numbers.chain(last).max().unwrap_or(0).into()) + 1)
 }
 
 /// Until `stop` is set.
@@ -137,14 +140,15 @@ fn index(lab: &Lab, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<SystemTime
     for (_, &id) in indexed.iter().filter(|(folder, _)| !present.contains(folder)) {
         lab.database().forget(id)?;
     }
-    // Such a folder may still be arriving, or be playing in a terminal.
-    for run in unfinished
-        .iter()
-        .filter(|run| !lab.folder_of(run).join(RECORD).exists() && present.contains(&run.folder))
-    {
-        let database = lab.database();
-        watched.push((lab.folder_of(run), modified(&lab.folder_of(run))));
-        database.save(&Record { id: run.id, ..describe(&lab.folder, &run.folder).0 })?;
+    // A folder with no record of ours may still be arriving, or be playing in a terminal.
+    for run in unfinished.iter().filter(|run| present.contains(&run.folder)) {
+        let (database, folder) = (lab.database(), lab.folder_of(run));
+        if Record::read(&folder).is_none_or(|stored| (stored.id, &stored.folder) != (run.id, &run.folder)) {
+            watched.push((folder.clone(), modified(&folder)));
+            let mut found = describe(&lab.folder, &run.folder).0;
+            adopt(&mut found, run.id);
+            database.save(&found)?;
+        }
     }
 
     let is_own = |run: &Record| run.folder == format!("{RUNS}/{}", run.id);
@@ -160,13 +164,9 @@ fn index(lab: &Lab, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<SystemTime
         let database = lab.database();
         let transaction = database.0.unchecked_transaction()?;
         for (time, run) in some {
-            // One from another service's folder does not play here unasked, and its links mean nothing here.
             if !is_own(run) || database.run(run.id)?.is_some() {
-                (run.id, run.previous, run.next) = (free_ids.next().unwrap_or_default(), None, None);
-                if !run.state.has_ended() {
-                    (run.state, run.stopped) = (State::Paused, true);
-                    watched.push((lab.folder_of(run), *time));
-                }
+                adopt(run, free_ids.next().unwrap_or_default());
+                watched.extend((!run.state.has_ended()).then(|| (lab.folder_of(run), *time)));
             }
             database.save(run)?;
         }
@@ -174,4 +174,12 @@ fn index(lab: &Lab, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<SystemTime
     }
     lab.announce_change();
     Ok(watched)
+}
+
+/// A run from elsewhere does not play here unasked, and its links mean nothing here.
+fn adopt(run: &mut Record, id: u64) {
+    (run.id, run.previous, run.next) = (id, None, None);
+    if !run.state.has_ended() {
+        (run.state, run.stopped) = (State::Paused, true);
+    }
 }

@@ -87,6 +87,7 @@ impl Lab {
 
         let _turn = self.lock_intake();
         let id = folders::free_id(self)?;
+        replace_file(&self.folder.join(folders::LAST_ID), &id.to_string())?;
         let label = |facts: &RevisionFacts| RevisionLabel {
             commit: facts.commit.as_deref().map(|commit| printable(commit, 64)),
             subject: printable(facts.message.lines().next().unwrap_or_default(), 200),
@@ -141,7 +142,17 @@ impl Lab {
                 ))
             })
         };
-        submission.presets.iter().map(with_preset).collect()
+        let commands: Vec<FlagList> = submission.presets.iter().map(with_preset).collect::<Result<_, _>>()?;
+        let is_test = |command: &FlagList| {
+            command.kind == "gate"
+                || command.flags.iter().any(|flag| matches!(&*flag.name, "sprt" | "verify"))
+        };
+        if !commands[..commands.len() - 1].iter().all(is_test) {
+            return Err(Error::input(
+                "a preset follows only a test that has passed; add --sprt ELO0,ELO1, or give one preset",
+            ));
+        }
+        Ok(commands)
     }
 
     fn lay_out(&self, submission: &Submission, inputs: &Path, earlier: Option<&Path>) -> Result<(), Error> {

@@ -152,16 +152,19 @@ impl Lab {
                 (Change::Priority(priority), _) => {
                     run.priority = check_priority(priority).map(|()| priority)?
                 }
-                (_, State::Finished) | (Change::Stop, State::Failed) => {
-                    return Err(Error::input(format!(
-                        "run {id} has {}; submit it again to play more",
-                        run.state
-                    )));
+                (Change::Stop, State::Failed) => {}
+                (_, State::Finished) => {
+                    return Err(Error::input(format!("run {id} has finished; submit it again to play more")));
                 }
                 (Change::Stop, State::Queued) => (run.stopped, run.state) = (true, State::Paused),
                 (Change::Stop, _) => run.stopped = true,
                 (Change::Resume, State::Failed | State::Paused) if !run.is_waiting_or_playing() => {
-                    (run.stopped, run.state, run.ended, run.exit_code) = (false, State::Queued, None, None);
+                    (run.stopped, run.state, run.ended, run.exit_code) = (
+                        false,
+                        if run.figures.games > 0 { State::Paused } else { State::Queued },
+                        None,
+                        None,
+                    );
                 }
                 (Change::Resume, _) => run.stopped = false,
             }

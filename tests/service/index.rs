@@ -58,6 +58,20 @@ fn folders_that_are_copied_in_appear_and_can_be_searched() {
 }
 
 #[test]
+fn a_folder_may_arrive_slowly_and_a_deleted_runs_id_is_not_used_again() {
+    let service = Service::start("");
+    service.await_state(service.submit(SHORT), "finished");
+    service.scratch.shell("mkdir lab/slow; cp lab/runs/1/run.json lab/slow").exits(0);
+    eventually("the index", || ids(&service, "state=paused") == [2]);
+    service.scratch.shell("cp -r lab/runs/1/. lab/slow").exits(0);
+    assert_eq!(service.await_state(2, "finished")["figures"]["games"], 20);
+    service.await_state(service.submit(SHORT), "finished");
+    service.scratch.shell("rm -r lab/runs/3").exits(0);
+    eventually("the index", || ids(&service, "").len() == 2);
+    assert_eq!(service.submit(SHORT), 4);
+}
+
+#[test]
 fn list_needs_no_service() {
     let scratch = Scratch::new();
     let summary = scratch.json(&format!("{SHORT} --out deep/down/run"));

@@ -32,7 +32,8 @@ fn each_kind_of_run_gives_the_games_and_the_exit_code_of_its_command() {
     }
     service.run(&format!("submit --wait {SHORT}")).exits(0).prints("Fingerprint");
     service.run("queue").exits(0).prints("rejected").prints("tournament 3 engines");
-    assert!(service.page("/progress?engine=v2").contains("v2 against v1"));
+    let progress = service.page("/progress?engine=v2");
+    assert!(progress.contains("v2 against v1") && progress.matches("class=\"interval\"").count() == 2);
 }
 
 #[test]
@@ -167,6 +168,8 @@ fn a_second_preset_starts_only_after_a_pass_and_each_end_is_posted() {
         .run(&format!("submit --preset stc,xtc {SHORT}"))
         .exits(2)
         .says("no preset `xtc`; it has ltc, stc");
+    service.scratch.write("lab/runner.toml", "");
+    service.run(&format!("submit --preset stc,ltc {SHORT}")).exits(2).says("add --sprt");
     service.scratch.write("lab/runner.toml", "\nwebhok = 1");
     service
         .run(&format!("submit --preset stc {SHORT}"))

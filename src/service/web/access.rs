@@ -91,7 +91,11 @@ pub(super) async fn check_and_finish(request: Request, next: Next) -> Response {
     } else {
         next.run(request).await
     };
-    if let Some(Refusal(status, message)) = response.extensions_mut().remove() {
+    // The router and its extractors refuse in their own way.
+    let status =
+        Some(response.status()).filter(|status| status.is_client_error() && path.starts_with("/api/"));
+    let by_router = status.map(|status| Refusal(status, status.to_string()));
+    if let Some(Refusal(status, message)) = response.extensions_mut().remove().or(by_router) {
         response = match status {
             _ if path.starts_with("/api/") => {
                 (status, Json(serde_json::json!({ "error": message }))).into_response()
