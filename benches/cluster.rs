@@ -58,23 +58,23 @@ fn share_of_local_rate() -> f64 {
     100.0 * remote / local
 }
 
-/// As a share of their rate once its lease is over. The games are short enough to fill the window long before that.
+/// As a share of their rate before it joined. The games are short enough to fill the window in that time.
 fn rate_with_one_frozen() -> f64 {
     let cluster = Cluster::start();
-    let workers = ["a", "b", "c", "d"].map(|name| cluster.worker(name, ""));
-    let _run =
-        cluster.play("run", "--engine random --engine random option.Seed=1 --variant dfrc --max-moves 20 --lease 15 --games 900000");
-    let games_in = |seconds| {
+    let _workers = ["a", "b", "c"].map(|name| cluster.worker(name, ""));
+    let _run = cluster.play("run", "--nodes 10 --variant dfrc --max-moves 20 --lease 3600 --games 900000");
+    let rate_over = |seconds: u64| {
         let bytes = || std::fs::metadata(cluster.scratch.path("run/games.csv")).unwrap().len() as f64;
         let before = bytes();
         std::thread::sleep(Duration::from_secs(seconds));
-        bytes() - before
+        (bytes() - before) / seconds as f64
     };
     cluster.scratch.await_games("run", 10_000);
-    workers[0].signal(rustix::process::Signal::STOP);
-    let frozen = games_in(15) / 15.0;
-    games_in(2);
-    100.0 * frozen / (games_in(10) / 10.0)
+    let (usual, tap) = (rate_over(8), Tap::on(&cluster.url));
+    let fourth = cluster.worker("d", "");
+    tap.listen("runner.*.presence").json_where(|heard| heard["name"] == "d" && heard["holding"][0].is_u64());
+    fourth.signal(rustix::process::Signal::STOP);
+    100.0 * rate_over(25) / usual
 }
 
 /// Records real games, and then answers a long run on the same book with their bytes. The
