@@ -167,6 +167,10 @@ impl Program {
         changed.into_iter().map(replaced).collect()
     }
 
+    pub(crate) fn has_its_binary(&self) -> bool {
+        self.binary.clone().verify().is_ok()
+    }
+
     /// As [`Self::verify`], for the start of an instance. It warns of each file.
     pub(crate) fn changed_files(
         &self,

@@ -80,8 +80,14 @@ impl From<UciPlayer> for Instance {
 impl Instance {
     pub(super) fn build(spec: &EngineSpec, context: WorkerContext<'_>) -> Result<Self, Error> {
         if let Some(program) = spec.source.child_program() {
-            let launch = context.launch(spec, program);
-            return context.handshake(&launch, launch.open()?).map(Self::from);
+            let (launch, had_its_binary) = (context.launch(spec, program), program.has_its_binary());
+            let mut started = context.handshake(&launch, launch.open()?);
+            // It was rebuilt just as it started, so either build may be running.
+            if had_its_binary && !program.has_its_binary() {
+                drop(started);
+                started = context.handshake(&launch, launch.open()?);
+            }
+            return started.map(Self::from);
         }
         let (name, check_lines, mut changed) = (&spec.name, context.line_check(), Vec::new());
         let _catcher = spec.source.is_library().then(os::CrashCatcher::new);
