@@ -121,7 +121,7 @@ static const char *play(void *instance, const ChessRunnerTurn *turn, ChessRunner
     reply->score_kind = CHESS_RUNNER_CENTIPAWNS;
     reply->score = -100000;
     reply->depth = 1;
-    for (int count = generate(&board, moves); count-- > 0; reply->nodes++) {
+    for (int count = generate(&board, moves); count-- > 0;) {
         Move move = moves[count];
         Board after = board;
         make(&after, move, 'q');
