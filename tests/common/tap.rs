@@ -32,10 +32,15 @@ impl Tap {
         Listener(Some(subscriber), &self.runtime)
     }
 
+    /// Waits for servers that are electing a leader.
     pub fn streams(&self) -> Vec<String> {
-        self.runtime
-            .block_on(async { jetstream::new(self.client.clone()).stream_names().try_collect().await })
-            .unwrap()
+        let mut names = None;
+        super::eventually("a list of streams", || {
+            let listed = async { jetstream::new(self.client.clone()).stream_names().try_collect().await };
+            names = self.runtime.block_on(listed).ok();
+            names.is_some()
+        });
+        names.unwrap()
     }
 
     /// The id of the next run that is offered.

@@ -9,7 +9,7 @@ use rustix::process::Signal;
 use super::{BUILT_INS, WRAPPED, built_ins_locally, play_locally};
 use crate::common::nats::Cluster;
 use crate::common::tap::{Results, Tap};
-use crate::common::{Ran, Running, Scratch};
+use crate::common::{Ran, Running, Scratch, eventually};
 
 /// Calls `disturb` in the middle of a run on three workers. The first of them is at work.
 fn survives(disturb: impl FnOnce(&mut Cluster, &[Running; 3], &mut Running)) {
@@ -26,7 +26,12 @@ fn survives(disturb: impl FnOnce(&mut Cluster, &[Running; 3], &mut Running)) {
     assert!(!cluster.scratch.path("run/summary.json").exists(), "the run ended too soon");
     disturb(&mut cluster, &workers, &mut run);
     cluster.ends_like("run", run, local);
-    assert_eq!(Tap::on(&cluster.url).streams(), [""; 0]);
+    // A run can end before several servers have a leader again, and then its workers clear up.
+    let tap = Tap::on(&cluster.url);
+    eventually("the streams to go", || {
+        std::thread::sleep(Duration::from_millis(100));
+        tap.streams().is_empty()
+    });
 }
 
 #[test]
