@@ -4,7 +4,7 @@ description: Fails a change that makes a UCI chess engine weaker, slower or brok
 inputs:
   build:
     description: >-
-      The command that builds the engine. It runs in a shell, at the root of a copy of each revision.
+      The command that builds the engine. It runs in sh, or in cmd on Windows, at the root of a copy of each revision.
       By default it comes from runner.toml, Cargo.toml or a makefile
   bin:
     description: >-
@@ -111,6 +111,11 @@ runs:
           exit 2
         fi
         folder=$(mktemp -d "$RUNNER_TEMP/gate-XXXXXX")
+        # Git's shell on Windows has paths of its own, and rewrites any argument that looks like one.
+        if [[ ${RUNNER_OS:-} == Windows ]]; then
+          folder=$(cygpath --mixed "$folder")
+          export MSYS2_ARG_CONV_EXCL='*'
+        fi
         echo "folder=$folder" >> "$GITHUB_OUTPUT"
         flags=("--out=$folder")
         add() { if [[ -n $2 ]]; then flags+=("--$1=$2"); fi; }

@@ -41,6 +41,16 @@ fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=src/chess/magics.rs");
     println!("cargo::rerun-if-changed=src/chess/rays.rs");
 
+    // Windows gives a main thread 1 MiB, and `runner uci` searches on it.
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        let is_msvc = env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|linker| linker == "msvc");
+        println!(
+            "cargo::rustc-link-arg-bins={}{}",
+            if is_msvc { "/STACK:" } else { "-Wl,--stack," },
+            8 << 20
+        );
+    }
+
     let mut tables = Tables::default();
     let bishops = fill(&mut tables, rays::BISHOP_STEPS, magics::BISHOP);
     let rooks = fill(&mut tables, rays::ROOK_STEPS, magics::ROOK);

@@ -2,6 +2,8 @@
 //!
 //! They are one binary because each further one compiles the helpers and links the library again.
 //! `cargo test --test integration run::gate` runs one folder or file.
+// They use POSIX shells and signals. The build for Windows is tested from Linux, in `platforms`.
+#![cfg(unix)]
 
 mod common;
 
@@ -11,6 +13,7 @@ mod cli;
 mod engines;
 mod formats;
 mod output;
+mod platforms;
 mod public_api;
 mod referee;
 mod run;

@@ -6,7 +6,6 @@ mod flags;
 use std::fs::File;
 use std::io::{self, BufRead, Write};
 use std::process::{Command, exit};
-use std::sync::Arc;
 use std::thread::{self, sleep};
 use std::time::Duration;
 
@@ -61,7 +60,9 @@ impl Engine {
     }
 
     fn freeze(&mut self) -> ! {
-        signal_hook::flag::register(signal_hook::consts::SIGTERM, Arc::default()).expect("a signal handler");
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGTERM, std::sync::Arc::default())
+            .expect("a signal handler");
         self.pause(FOREVER);
         exit(1)
     }

@@ -39,4 +39,4 @@ pub(crate) use random::{Rng, mix};
 pub(crate) use seconds::{Seconds, roughly};
 #[cfg(feature = "full")]
 pub(crate) use setting::{FrontEnd, Setting};
-pub(crate) use wording::{count, grouped, plural, printable, shell_line};
+pub(crate) use wording::{count, grouped, plural, printable};

@@ -22,15 +22,3 @@ pub(crate) fn count(number: u64, noun: &str) -> String {
 pub(crate) fn printable(text: &str, length: usize) -> String {
     text.chars().filter(|letter| !letter.is_control()).take(length).collect()
 }
-
-/// Words as one would type them in a shell.
-pub(crate) fn shell_line(words: &[impl AsRef<str>]) -> String {
-    let is_plain = |word: &str| {
-        !word.is_empty()
-            && word.chars().all(|letter| letter.is_alphanumeric() || "-_=+,./:@%".contains(letter))
-    };
-    let quoted = |word: &str| {
-        if is_plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-    };
-    words.iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
-}

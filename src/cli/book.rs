@@ -202,8 +202,11 @@ fn save(positions: &[PackedPosition], path: &Path, force: bool) -> io::Result<()
     } else {
         write_fens(positions, &mut draft)?;
     }
-    if force { draft.persist(path) } else { draft.persist_noclobber(path) }?;
-    Ok(())
+    if force {
+        os::persist(draft.into_temp_path(), path)
+    } else {
+        Ok(draft.persist_noclobber(path).map(drop)?)
+    }
 }
 
 fn write_fens(positions: &[PackedPosition], out: impl Write) -> io::Result<()> {

@@ -140,7 +140,9 @@ fn items<'a, 'i>(value: &'a DeValue<'i>) -> Vec<&'a DeValue<'i>> {
 /// Words from a string of them, a list of them, or a table of keys and values.
 fn words(value: &DeValue<'_>) -> Result<Vec<String>, String> {
     match value {
-        DeValue::String(text) => shlex::split(text).ok_or_else(|| "a quotation mark is not closed".into()),
+        DeValue::String(text) => {
+            crate::base::os::split_words(text).ok_or_else(|| "a quotation mark is not closed".into())
+        }
         DeValue::Table(table) => table_words("", table),
         other => items(other).into_iter().map(scalar).collect(),
     }

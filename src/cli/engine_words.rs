@@ -73,7 +73,7 @@ impl EngineFlags {
     /// Takes the place of an engine that is still to be built, so that the settings can be checked first.
     pub(super) fn stand_in(&self, name: &str) -> Result<EngineSpec, Error> {
         // Any program will do, since it is never started, and a build needs this one anyway.
-        let identity = Some(Identity::Command("sh".into()));
+        let identity = Some(Identity::Command(os::SHELL.into()));
         Draft { identity, name: Some(name.into()), dir: None, files: Vec::new(), ..self.shared()? }.finish()
     }
 
@@ -184,7 +184,7 @@ impl Draft {
             "lib" => self.identity = Some(Identity::Library(value.into())),
             "isolate" => self.isolated = Some(switch(key, value)?),
             "args" => {
-                self.args = shlex::split(value).ok_or("args= has a quotation mark that is not closed")?
+                self.args = os::split_words(value).ok_or("args= has a quotation mark that is not closed")?
             }
             "dir" => self.dir = Some(value.into()),
             "file" => self.files.push(value.into()),

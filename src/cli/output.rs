@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-pub(super) use crate::base::shell_line;
+pub(super) use crate::base::os::shell_line;
 use crate::base::{Error, FrontEnd, Notice};
 use crate::model::Summary;
 

@@ -6,6 +6,7 @@ use super::engine_words::key_of_path;
 use super::revision_flags::CandidateFlags;
 use super::revisions::{Revisions, pinned};
 use crate::base::Error;
+use crate::base::os::{self, below_root};
 use crate::engines::builds::{Origin, Repository};
 use crate::engines::uci::{HashedFile, Program};
 use crate::service::{FlagList, INPUTS, Package, archive_name, is_written};
@@ -68,7 +69,7 @@ fn plain(path: &Path) -> Result<PathBuf, Error> {
         match part {
             // After a link, this is not the folder that the path came through.
             Component::ParentDir => {
-                plain = plain.canonicalize().unwrap_or(plain).parent().unwrap_or(Path::new("/")).into()
+                plain = os::canonicalize(&plain).unwrap_or(plain).parent().unwrap_or(Path::new("/")).into()
             }
             part => plain.push(part),
         }
@@ -77,10 +78,6 @@ fn plain(path: &Path) -> Result<PathBuf, Error> {
 }
 
 /// The service keeps each file under its path here, so that relative paths between them still hold.
-fn below_root(path: &Path) -> PathBuf {
-    path.components().filter(|part| matches!(part, Component::Normal(_))).collect()
-}
-
 fn on_service(path: &Path) -> String {
     format!("{INPUTS}/{}", below_root(path).display())
 }
@@ -120,13 +117,14 @@ impl Packer {
 
     /// Sends the file that a value names from any of these folders, if it names one.
     fn send_named(&mut self, value: &str, folders: &[PathBuf]) -> Result<String, Error> {
-        let is_near = Path::new(value)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         let mut word = value.to_owned();
         for path in folders.iter().map(|folder| folder.join(value)).filter(|path| path.is_file()) {
             let sent = self.send(&path)?;
-            word = if is_near { word } else { sent };
+            word = if os::stays_inside(value.as_ref()) {
+                os::with_slashes(value.as_ref()).display().to_string()
+            } else {
+                sent
+            };
         }
         Ok(word)
     }
@@ -167,12 +165,11 @@ impl Packer {
     }
 
     fn arguments(&mut self, text: &str, folders: &[PathBuf]) -> Result<String, Error> {
-        let Some(mut arguments) = shlex::split(text) else { return Ok(text.into()) };
+        let Some(mut arguments) = os::split_words(text) else { return Ok(text.into()) };
         for argument in &mut arguments {
             let (name, value) = argument.split_at(argument.find('=').map_or(0, |at| at + 1));
             *argument = format!("{name}{}", self.send_named(value, folders)?);
         }
-        shlex::try_join(arguments.iter().map(String::as_str))
-            .map_err(|cause| Error::input(format!("args=: {cause}")))
+        Ok(os::shell_line(&arguments))
     }
 }

@@ -64,7 +64,7 @@ impl Revisions<'_> {
                         "--build-on-workers needs dir= to lie inside the tree; give it from the root",
                     )
                 };
-                let dir = program.dir.strip_prefix(&build.tree).map_err(outside)?.to_owned();
+                let dir = os::with_slashes(program.dir.strip_prefix(&build.tree).map_err(outside)?);
                 engine.build = Some(WorkerBuild { dir, ..recipe.clone() });
             }
             run.settings.setup.engines.insert(place, engine);
@@ -115,7 +115,9 @@ impl Revisions<'_> {
                 for_workers.push(WorkerBuild {
                     archive: builder.archive(&build)?,
                     command: recipe.command.clone(),
-                    binary: build.binary.strip_prefix(&build.tree).unwrap_or(&build.binary).to_owned(),
+                    binary: os::with_slashes(&os::without_exe(
+                        build.binary.strip_prefix(&build.tree).unwrap_or(&build.binary),
+                    )),
                     dir: Default::default(),
                     signature: build.repeatable_bench(stop).map(Signature::Bench),
                 });

@@ -31,6 +31,8 @@ impl TomlFile {
             // Text pasted from a web page looks right, so the parser's message would only puzzle.
             let cure = if line.is_some_and(|line| line.contains(['\u{a0}', '“', '”'])) {
                 "retype the line's no-break spaces or curly quotation marks as plain ones".to_owned()
+            } else if line.is_some_and(|line| line.contains('\\')) {
+                r"put a path with backslashes in single quotation marks, as in 'C:\books\my.epd'".to_owned()
             } else {
                 format!("write TOML, such as {example}")
             };

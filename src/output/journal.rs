@@ -1,7 +1,7 @@
 //! A file that only grows, and what waits to be added to it.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::base::{Cause, Error, os};
@@ -17,10 +17,19 @@ pub(super) struct Journal {
 impl Journal {
     /// Opens or creates the file, and cuts it back to `length`.
     pub(super) fn open(path: &Path, length: u64) -> Result<Self, Error> {
-        let opened = File::options().append(true).create(true).open(path);
-        let file = opened.and_then(|file| file.set_len(length).map(|()| file));
-        let file = file.map_err(|cause| Error::cannot_write(path, cause))?;
-        Ok(Self { path: path.to_owned(), file, pending: Vec::new(), committed: length })
+        // Not for appending, since Windows cuts no file that is open for that.
+        let file =
+            os::retry_while_held(|| File::options().write(true).create(true).truncate(false).open(path));
+        let journal =
+            file.map(|file| Self { path: path.to_owned(), file, pending: Vec::new(), committed: length });
+        journal
+            .and_then(|mut journal| journal.cut_back().map(|()| journal))
+            .map_err(|cause| Error::cannot_write(path, cause))
+    }
+
+    fn cut_back(&mut self) -> io::Result<()> {
+        self.file.set_len(self.committed)?;
+        self.file.seek(SeekFrom::End(0)).map(drop)
     }
 
     /// Writes what is pending in all the journals or, even on a full disk, in none.
@@ -35,7 +44,7 @@ impl Journal {
             if written.is_ok() {
                 journal.committed += journal.pending.len() as u64;
             } else {
-                let _ = journal.file.set_len(journal.committed);
+                let _ = journal.cut_back();
             }
             journal.pending.clear();
         }

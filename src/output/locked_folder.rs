@@ -52,7 +52,7 @@ impl LockedFolder {
 
     /// Network file systems lock only a file that is open for writing. Earlier releases lock the folder.
     fn try_lock(path: &Path) -> io::Result<Option<Self>> {
-        let folder = File::open(path)?;
+        let folder = os::open_entry(path)?;
         if let Err(TryLockError::WouldBlock) = folder.try_lock() {
             return Ok(None);
         }
@@ -88,7 +88,7 @@ impl LockedFolder {
     /// They would be out of date if the run were killed now.
     fn remove_conclusions(&self) {
         for name in [SUMMARY, REPORT, MARKDOWN_FILE, JUNIT_FILE] {
-            let _ = fs::remove_file(self.path.join(name));
+            let _ = os::retry_while_held(|| fs::remove_file(self.path.join(name)));
         }
     }
 
@@ -156,7 +156,8 @@ pub(crate) fn replace_file(path: &Path, text: &str) -> Result<(), Error> {
         let mut file = File::create(&draft)?;
         file.write_all(text.as_bytes())?;
         file.sync_data()?;
-        Ok(draft.persist(path)?)
+        drop(file);
+        os::persist(draft, path)
     });
     written.map_err(|cause| Error::cannot_write(path, cause))
 }

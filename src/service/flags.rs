@@ -1,7 +1,8 @@
 //! A submitted command, and the flags that it may not have.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
+use crate::base::os::stays_inside;
 use crate::base::{Error, printable};
 
 /// In a word, this stands for the folder that holds the submitter's files.
@@ -25,11 +26,6 @@ pub(crate) struct FlagList {
 /// Whether the engine word with this key names a file that is written.
 pub(crate) fn is_written(key: &str) -> bool {
     matches!(key, "stderr" | "writes") || (key.starts_with("option.") && key.to_lowercase().contains("log"))
-}
-
-/// Whether a path stays inside whichever folder it is joined to.
-pub(super) fn stays_inside(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 impl FlagList {

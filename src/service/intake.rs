@@ -7,12 +7,12 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::figures::Figures;
-use super::flags::{FlagList, INPUTS, refuse_local_flag, stays_inside};
+use super::flags::{FlagList, INPUTS, refuse_local_flag};
 use super::lab::{BUILDS, Lab, RUNS, check_priority};
 use super::record::{INPUT_FOLDER, Record, RevisionLabel, SUBMISSION};
 use super::submission::{Package, REVISIONS, Submission};
 use super::{folders, now};
-use crate::base::os::{Ending, ProcessGroup};
+use crate::base::os::{self, Ending, ProcessGroup, stays_inside};
 use crate::base::{Error, printable};
 use crate::engines::builds::RevisionFacts;
 use crate::engines::plugin::own_command;
@@ -109,7 +109,7 @@ impl Lab {
             ..Record::default()
         };
         record.write(draft.path())?;
-        fs::rename(draft.path(), self.folder_of(&record)).map_err(unwritable)?;
+        os::rename(draft.path(), &self.folder_of(&record)).map_err(unwritable)?;
         self.database().save(&record)?;
         self.announce_change();
         Ok(record)
@@ -174,7 +174,7 @@ impl Lab {
             let place = inputs.join(path);
             fs::create_dir_all(place.parent().unwrap_or(inputs))
                 .and_then(|()| fs::hard_link(&source, &place).or_else(|_| copy_to_new(&source, &place)))
-                .and_then(|()| fs::File::open(&place)?.sync_all())
+                .and_then(|()| os::sync_file(&place))
                 .map_err(|cause| misplaced(path, cause))?;
         }
         Ok(())

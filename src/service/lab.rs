@@ -63,7 +63,7 @@ impl Lab {
         let unusable =
             |cause| Error::input(format!("cannot use the folder {}: {cause}", settings.folder.display()));
         fs::create_dir_all(settings.folder.join(RUNS)).map_err(unusable)?;
-        let folder = settings.folder.canonicalize().map_err(unusable)?;
+        let folder = crate::base::os::canonicalize(&settings.folder).map_err(unusable)?;
         let lock = File::create(folder.join("serve.lock")).map_err(unusable)?;
         let is_taken = |_| {
             matches!(lock.try_lock(), Err(TryLockError::WouldBlock))

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::base::os;
 use crate::model::WorkerStatus;
 
 /// Tells a run that it is the service's, and holds its folder.
@@ -62,5 +63,5 @@ pub(super) fn write_share(folder: &Path, cores: Option<usize>) {
 /// If the disk is full, the run's own records say so.
 fn replace(folder: &Path, name: &str, text: &str) {
     let draft = folder.join(name).with_added_extension("part");
-    let _ = fs::write(&draft, text).and_then(|()| fs::rename(draft, folder.join(name)));
+    let _ = fs::write(&draft, text).and_then(|()| os::rename(&draft, &folder.join(name)));
 }

@@ -4,22 +4,18 @@
 //! happened. Memory may be damaged, so the process ends soon afterwards in any case.
 
 use std::cell::Cell;
-use std::io::IoSlice;
-use std::ptr::{self, NonNull};
-use std::sync::OnceLock;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::Ending;
+use super::system::crash::{die_saying, install_handlers, is_main_thread};
 
-const SIGNALS: [libc::c_int; 6] =
-    [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
-const EXITED: i32 = -1;
+pub(super) const EXITED: i32 = -1;
 const TIME_TO_CLOSE: Duration = Duration::from_secs(10);
 /// That of a run which could not go on.
 const EXIT_CODE: i32 = 4;
 
-static EARLIER_ACTIONS: OnceLock<[libc::sigaction; SIGNALS.len()]> = OnceLock::new();
 static CATCHERS: AtomicUsize = AtomicUsize::new(0);
 
 /// Set by a thread that is in no call of ours, such as one that a library started.
@@ -83,54 +79,21 @@ impl Drop for CrashCatcher {
     }
 }
 
-fn install_handlers() {
-    EARLIER_ACTIONS.get_or_init(|| {
-        // SAFETY: all zeros is a valid `sigaction`, and both handlers are safe in a signal.
-        unsafe {
-            libc::atexit(on_exit);
-            let mut action: libc::sigaction = std::mem::zeroed();
-            action.sa_sigaction = on_signal as *const () as usize;
-            // Rust gives each thread a second stack, on which an overflow of the first can be handled.
-            action.sa_flags = libc::SA_ONSTACK;
-            SIGNALS.map(|signal| {
-                let mut earlier = std::mem::zeroed();
-                libc::sigaction(signal, &raw const action, &raw mut earlier);
-                earlier
-            })
-        }
-    });
-}
-
-extern "C" fn on_exit() {
-    end_if_blamed(EXITED);
-}
-
-extern "C" fn on_signal(signal: libc::c_int) {
-    end_if_blamed(signal);
-    let earlier =
-        SIGNALS.iter().zip(EARLIER_ACTIONS.get().into_iter().flatten()).find(|(known, _)| **known == signal);
-    if let Some((_, action)) = earlier {
-        // SAFETY: the action came from `sigaction`. It takes over when the fault recurs.
-        unsafe { libc::sigaction(signal, action, ptr::null_mut()) };
-    }
-}
-
-/// Neither allocates nor locks.
-fn end_if_blamed(cause: i32) {
-    let is_main_thread = rustix::thread::gettid() == rustix::process::getpid();
-    let (name, flag) = match CULPRIT.get() {
+/// Returns only if no foreign code is to blame. With `others_live` false, no thread is left to wait for.
+/// It takes no lock.
+pub(super) fn end_if_blamed(cause: i32, others_live: bool) {
+    let (name, flag) = match CULPRIT.try_with(Cell::get).ok().flatten() {
         // SAFETY: the cells are set only while `blame` and `watch` borrow these, further down this stack.
         Some(name) => unsafe { (name.as_ref(), FLAG.get().map(|flag| flag.as_ref())) },
-        None if is_main_thread || CATCHERS.load(Ordering::Acquire) == 0 => return,
+        None if is_main_thread() || CATCHERS.load(Ordering::Acquire) == 0 => return,
         None => ("a library's thread", Some(&STRAY_CRASH)),
     };
-    if let Some(flag) = flag {
+    if let Some(flag) = flag.filter(|_| others_live) {
         flag.0.store(cause, Ordering::Release);
         std::thread::sleep(TIME_TO_CLOSE);
     }
-    // In one call, since several threads may crash together.
-    let line = ["error: ", name, " has crashed or exited inside this process; play it in a child process\n"];
-    let _ = rustix::io::writev(rustix::stdio::stderr(), &line.map(|part| IoSlice::new(part.as_bytes())));
-    // SAFETY: it has no preconditions, and runs no destructor of the damaged process.
-    unsafe { libc::_exit(EXIT_CODE) }
+    die_saying(
+        ["error: ", name, " has crashed or exited inside this process; play it in a child process\n"],
+        EXIT_CODE,
+    )
 }

@@ -1,39 +1,13 @@
 //! What this machine has to offer.
 
-use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::num::NonZero;
-use std::path::Path;
 
-/// The cores that this process may use, within its affinity mask and container quota.
-pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get)
-}
-
-/// The bytes of memory that could be taken now, within a container's limit; `None` if unknown.
-pub(crate) fn available_memory() -> Option<u64> {
-    let meminfo = fs::read_to_string("/proc/meminfo").ok()?;
-    let line = meminfo.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
-    let free = line.split_whitespace().next()?.parse::<u64>().ok()? * 1024;
-    Some(container_limit().map_or(free, |limit| limit.min(free)))
-}
-
-fn container_limit() -> Option<u64> {
-    let read = |path: &Path| fs::read_to_string(path).ok()?.trim().parse::<u64>().ok();
-    let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
-    let own = groups.lines().find_map(|line| line.strip_prefix("0::/")).unwrap_or("");
-    let root = Path::new("/sys/fs/cgroup");
-    let unified = Path::new(own).ancestors().filter_map(|group| read(&root.join(group).join("memory.max")));
-    unified.chain(read(&root.join("memory/memory.limit_in_bytes"))).min()
-}
+pub(crate) use super::system::host_name;
+pub(crate) use super::system::machine::{available_memory, cores};
 
 /// Bits that differ from call to call; not for secrets.
 pub(crate) fn entropy() -> u64 {
     RandomState::new().hash_one(std::time::SystemTime::now())
-}
-
-pub(crate) fn host_name() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
 
 /// What a binary must be built for.
@@ -43,15 +17,17 @@ pub(crate) fn platform() -> String {
 
 /// Those of this processor's optional instructions that engines are often built for.
 pub(crate) fn cpu_features() -> Vec<String> {
-    const KINDS: [&str; 12] =
-        ["popcnt", "sse4", "ssse3", "avx", "bmi", "abm", "fma", "movbe", "gfni", "asimddp", "i8mm", "sve"];
-    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let line = info
-        .lines()
-        .find(|line| line.starts_with("flags") || line.starts_with("Features"))
-        .unwrap_or_default();
-    line.split_whitespace()
-        .filter(|flag| KINDS.iter().any(|kind| flag.starts_with(kind)))
-        .map(str::to_owned)
-        .collect()
+    macro_rules! detected {
+        ($test:ident: $($name:tt)*) => { [$(($name, std::arch::$test!($name))),*] };
+    }
+    let features: &[(&str, bool)] = &cfg_select! {
+        target_arch = "x86_64" => detected!(is_x86_feature_detected:
+            "popcnt" "lzcnt" "movbe" "ssse3" "sse4.1" "sse4.2" "sse4a" "bmi1" "bmi2" "fma" "gfni" "avx" "avx2" "avxvnni"
+            "avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl" "avx512vnni" "avx512vbmi" "avx512vbmi2"
+            "avx512ifma" "avx512bitalg" "avx512vpopcntdq" "avx512bf16"
+        ),
+        target_arch = "aarch64" => detected!(is_aarch64_feature_detected: "dotprod" "i8mm" "sve" "sve2"),
+        _ => [],
+    };
+    features.iter().filter(|(_, is_there)| *is_there).map(|&(name, _)| name.into()).collect()
 }

@@ -66,7 +66,7 @@ impl Engine {
         }
         let is_one_path = Path::new(&self.working_directory).join(&self.command).is_file();
         let command =
-            if is_one_path { Some(vec![self.command.clone()]) } else { shlex::split(&self.command) };
+            if is_one_path { Some(vec![self.command.clone()]) } else { os::split_words(&self.command) };
         let command = command.ok_or("has a quotation mark in its command that is not closed; close it")?;
         let keys = ["cmd"].into_iter().chain(std::iter::repeat("arg"));
         let mut words: Vec<String> = keys.zip(command).map(|(key, word)| format!("{key}={word}")).collect();

@@ -54,14 +54,10 @@ impl Target {
 
     pub(super) fn open(&self) -> Result<Output, Error> {
         let opened = fs::create_dir_all(self.path.parent().unwrap_or(&self.path))
-            .and_then(|()| File::options().append(true).create(true).open(&self.path))
-            .and_then(|file| {
-                if self.append || !file.metadata()?.is_file() {
-                    Ok(file)
-                } else {
-                    file.set_len(0).map(|()| file)
-                }
-            });
+            .and_then(|()| {
+                if self.append || !self.path.is_file() { Ok(()) } else { File::create(&self.path).map(drop) }
+            })
+            .and_then(|()| File::options().append(true).create(true).open(&self.path));
         let file =
             opened.map_err(|cause| Error::input(format!("cannot write {}: {cause}", self.path.display())))?;
         Ok(Output { path: self.path.clone(), file, pending: Vec::new() })

@@ -100,11 +100,12 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     let records = line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)).map(|target| &target.path);
     files::check_apart(records.chain(saved.as_ref().map(|saved| &saved.path)), logs)?;
     if let Some(cores) = line.cores.as_ref().filter(|cores| !cores.is_empty()) {
-        let allowed = os::affinity::allowed_cores();
-        if let Some(core) = cores.iter().find(|core| !allowed.contains(core)) {
+        let allowed = os::affinity::cpus();
+        if let Some(core) = cores.iter().find(|&&core| allowed.iter().all(|cpu| cpu.id != core)) {
             return Err(Error::input(format!("-use-affinity: core {core} is not available to this process")));
         }
-        os::affinity::run_on(cores, &[]);
+        os::affinity::confine_process(cores)
+            .map_err(|cause| Error::input(format!("-use-affinity: {cause}")))?;
     }
     // Old files are emptied only once the run is sound. By then the log has the handshakes.
     let old_log_bytes = line.log.as_ref().map(files::Target::check).transpose()?;

@@ -33,7 +33,7 @@ fn add_folder(folder: &Path, prefix: &str, writer: &mut ZipWriter<BufWriter<&Fil
             writer.add_directory(&name, options.unix_permissions(0o755))?;
             add_folder(&path, &format!("{name}/"), writer)?;
         } else {
-            let (mut file, mode) = (File::open(&path)?, if os::is_executable(&path) { 0o755 } else { 0o644 });
+            let (mut file, mode) = (File::open(&path)?, os::unix_mode(&path));
             writer.start_file(
                 name,
                 options.unix_permissions(mode).large_file(file.metadata()?.len() >= 1 << 31),

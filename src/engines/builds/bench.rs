@@ -183,6 +183,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn a_bench_that_never_ends_is_given_up() {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("bench"), "sleep 600").unwrap();

@@ -39,17 +39,17 @@ impl Slot {
         fs::create_dir_all(&folder)?;
         // For a cache inside a repository, which is where CI systems want it.
         fs::write(folder.join(".gitignore"), "*\n")?;
-        let slot = Self { lock: File::open(&folder)?, folder };
+        let slot = Self { lock: os::open_folder_lock(&folder)?, folder };
         let is_built = || slot.folder.join(BUILT).exists();
         if is_built() && granted(slot.lock.try_lock_shared()) && is_built() {
-            slot.mark_built()?;
+            slot.mark_used()?;
             return Ok(Claim::Built(slot));
         }
         if !granted(slot.lock.try_lock()) || is_built() {
             return Ok(Claim::Busy);
         }
         if slot.tree().exists() {
-            fs::remove_dir_all(slot.tree())?;
+            os::retry_while_held(|| fs::remove_dir_all(slot.tree()))?;
         }
         Ok(Claim::Vacant(slot))
     }
@@ -86,9 +86,14 @@ impl Slot {
 
     /// From now on others may use it too.
     pub(super) fn mark_built(&self) -> io::Result<()> {
-        fs::write(self.folder.join(BUILT), "\n")?;
-        granted(self.lock.try_lock_shared());
+        self.mark_used()?;
+        // Windows would hold both locks at once. Whoever gets in between finds it built, and lets go.
+        let _ = self.lock.unlock().and_then(|()| self.lock.lock_shared());
         Ok(())
+    }
+
+    fn mark_used(&self) -> io::Result<()> {
+        fs::write(self.folder.join(BUILT), "\n")
     }
 }
 
@@ -146,7 +151,7 @@ pub(super) fn prune(cache: &Path) {
         Reverse(slot.join(BUILT).metadata().and_then(|file| file.modified()).ok())
     });
     for slot in slots.iter().skip(KEPT_BUILDS).filter(|slot| !is_needed(slot)) {
-        if let Some(_lock) = File::open(slot).ok().filter(|lock| lock.try_lock().is_ok()) {
+        if let Some(_lock) = os::open_folder_lock(slot).ok().filter(|lock| lock.try_lock().is_ok()) {
             let _ = fs::remove_file(slot.join(BUILT));
             let _ = fs::remove_dir_all(slot);
         }

@@ -115,7 +115,12 @@ fn choose(packages: &[Package], wanted: Option<&Path>) -> Fit {
     if !features.is_empty() {
         words.extend(["--features", &features]);
     }
-    let command =
-        shlex::try_join(words).map_err(|cause| format!("its {MANIFEST} has a bad name ({cause})"))?;
+    // Such words need no quoting, which differs between shells.
+    let is_plain =
+        |word: &&str| word.chars().all(|letter| letter.is_alphanumeric() || "-_+./,".contains(letter));
+    if let Some(name) = words.iter().find(|word| !is_plain(word)) {
+        return Err(format!("its {MANIFEST} has a name that no shell takes as it is (`{name}`)"));
+    }
+    let command = words.join(" ");
     Ok(Detected { command, binary: path(target), file: MANIFEST.into() })
 }

@@ -94,7 +94,7 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
         os::symlink(&target, to)
     } else if from.is_file() {
         fs::copy(from, to)?;
-        fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
+        os::open_entry(to)?.set_modified(from.metadata()?.modified()?)
     } else {
         Ok(())
     }

@@ -110,7 +110,8 @@ impl Builder<'_> {
             }
         };
         let (tree, binary) = (slot.tree(), self.binary_in(&slot, role)?);
-        if self.recipe.binary.path() != Some(&binary) {
+        if !self.recipe.binary.path().is_some_and(|named| os::program_paths(named).any(|path| path == binary))
+        {
             tell(format!("The {role}'s build made {}", binary.display()));
         }
         Ok(Some(Build { role: role.into(), binary: tree.join(binary), tree, slot }))
@@ -129,7 +130,7 @@ impl Builder<'_> {
                     "the working tree has changed since it was built; start the run again",
                 ));
             }
-            fs::rename(draft, &path).map_err(unwritable)?;
+            os::rename(&draft, &path).map_err(unwritable)?;
         }
         HashedFile::read(&path).map_err(unwritable)
     }
@@ -194,8 +195,9 @@ impl Builder<'_> {
     fn binary_in(&self, slot: &Slot, role: &str) -> Result<PathBuf, Error> {
         let tree = slot.tree();
         let found = match &self.recipe.binary {
-            Binary::Named(path) if tree.join(path).is_file() => Ok(path.clone()),
-            Binary::Named(path) => Err(format!("no {}", path.display())),
+            Binary::Named(path) => os::program_paths(path)
+                .find(|path| tree.join(path).is_file())
+                .ok_or_else(|| format!("no {}", path.display())),
             Binary::Unknown { likely: Some(path) }
                 if os::is_library_name(path) && tree.join(path).is_file() =>
             {

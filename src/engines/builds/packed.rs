@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::recipe::{Binary, is_inside_tree};
 use super::{Origin, Recipe, archive};
-use crate::base::Error;
+use crate::base::{Error, os};
 
 /// What git would otherwise be asked about a revision, and how to build it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ impl RevisionFacts {
             tree,
             message,
             build: recipe.command.clone(),
-            bin: recipe.binary.path().cloned(),
+            bin: recipe.binary.path().map(|path| os::with_slashes(&os::without_exe(path))),
             finds_bin: matches!(recipe.binary, Binary::Unknown { .. }),
         }
     }

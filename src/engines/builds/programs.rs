@@ -43,7 +43,7 @@ impl Programs {
 pub(super) fn find_engine(list: &Path, likely: Option<&Path>) -> Result<PathBuf, String> {
     let list = fs::read_to_string(list).unwrap_or_default();
     let rank = |path: &&str| {
-        let path = Path::new(path);
+        let path = &*os::without_exe(Path::new(path));
         (
             path.file_name() != likely.and_then(Path::file_name),
             Some(path) != likely,

@@ -6,7 +6,7 @@ use super::git::Repository;
 use super::recipe_file::RecipeFile;
 use super::revision::Revision;
 use super::{cargo, makefile};
-use crate::base::Error;
+use crate::base::{Error, os};
 
 /// What the user has said about the build.
 #[derive(Clone, Default)]
@@ -121,13 +121,13 @@ impl Recipe {
 }
 
 pub(super) fn is_inside_tree(path: &Path) -> bool {
-    path.file_name().is_some()
-        && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    path.file_name().is_some() && os::stays_inside(path)
 }
 
 fn detect(repository: &Repository, revision: &Revision, binary: Option<&Path>) -> Result<Detected, Error> {
-    let binary: Option<PathBuf> =
-        binary.map(|path| path.components().filter(|part| *part != Component::CurDir).collect());
+    let binary: Option<PathBuf> = binary.map(|path| {
+        os::without_exe(&path.components().filter(|part| *part != Component::CurDir).collect::<PathBuf>())
+    });
     let mut misfits = Vec::new();
     for convention in [cargo::detect, makefile::detect] {
         match convention(repository, revision, binary.as_deref())? {

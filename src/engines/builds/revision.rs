@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::export;
 use super::git::Repository;
-use crate::base::Error;
+use crate::base::{Error, os};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Revision {
@@ -43,7 +43,8 @@ impl Revision {
         };
         // Only in a batch does git follow a link. It prints the type, then the content and a line end.
         let batch = ["cat-file", "--batch=%(objecttype)", "--follow-symlinks"];
-        let answer = repository.feed(batch, &format!("{commit}:{path}"))?;
+        let answer =
+            repository.feed(batch, &format!("{commit}:{}", os::with_slashes(path.as_ref()).display()))?;
         Ok(answer.strip_prefix(b"blob\n").and_then(|rest| rest.strip_suffix(b"\n")).map(Vec::from))
     }
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use sha2::{Digest, Sha256};
+use tempfile::TempDir;
 
 use super::abi;
 use crate::base::os;
@@ -73,6 +74,8 @@ pub(super) struct Library {
     pub(super) engine: abi::Engine,
     pub(super) linkage: os::Linkage,
     _loaded: libloading::Library,
+    /// Last, since Windows removes no library that is loaded.
+    _home: Option<TempDir>,
 }
 
 // SAFETY: the table holds only functions and a constant name, and the header lets instances play at once.
@@ -93,14 +96,16 @@ impl Library {
     fn load(file: &HashedFile) -> Result<Self, String> {
         let mut bytes = read(file)?;
         os::separate_symbols(&mut bytes).map_err(|cause| format!("{cause}; build it again"))?;
-        let linkage = os::Linkage::of(&bytes).unwrap_or_default();
+        let linkage = os::linkage(&bytes).unwrap_or_default();
         // The cache, since temporary folders often forbid running code.
-        let home = FileCache::of_copies().and_then(|cache| cache.new_home()).or_else(|_| tempfile::tempdir());
+        let home = FileCache::of_copies()
+            .and_then(|cache| cache.new_library_home())
+            .or_else(|_| tempfile::tempdir());
         let copied = home.and_then(|home| {
             let copy = home.path().join(file.path.file_name().unwrap_or_default());
             std::fs::write(&copy, bytes).map(|()| (home, copy))
         });
-        let (_home, copy) = copied.map_err(|cause| format!("no copy of it can be written: {cause}"))?;
+        let (home, copy) = copied.map_err(|cause| format!("no copy of it can be written: {cause}"))?;
         // SAFETY: the user has asked for this library's code to run in the process.
         let loaded = unsafe { libloading::Library::new(&copy) }
             .map_err(|cause| not_a_library(&cause, &copy, &linkage))?;
@@ -122,9 +127,10 @@ impl Library {
                 None => return Err(format!("its {ENTRY} returned NULL; return the table")),
             }
         };
+        let _home = std::fs::remove_file(&copy).is_err().then_some(home);
         engine
             .play
-            .map(|_| Self { engine, linkage, _loaded: loaded })
+            .map(|_| Self { engine, linkage, _loaded: loaded, _home })
             .ok_or_else(|| "its table has no function play; add it".into())
     }
 

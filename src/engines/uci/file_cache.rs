@@ -15,6 +15,9 @@ const UNUSED_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const LARGEST_COPY_GIB: u64 = 2;
 const ALL_COPIES_GIB: u64 = 8;
 const TEMPORARY: &str = ".runner-";
+/// Holds a library while it is loaded. On Windows it outlasts a process that never unloads it.
+const LIBRARY_HOME: &str = ".runner-library-";
+const LOADING_TIME: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
 pub(crate) struct FileCache {
@@ -27,7 +30,9 @@ impl FileCache {
         os::create_private_folder(folder)?;
         let cache = Self { folder: std::path::absolute(folder)? };
         for (path, used, _) in cache.entries()? {
-            if used.elapsed().is_ok_and(|age| age > UNUSED_FOR) {
+            let is_library =
+                path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(LIBRARY_HOME));
+            if used.elapsed().is_ok_and(|age| age > if is_library { LOADING_TIME } else { UNUSED_FOR }) {
                 let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
             }
         }
@@ -66,7 +71,7 @@ impl FileCache {
     /// The file with this hash, if it is here and sound. That counts as a use.
     pub(crate) fn find(&self, sha256: &str) -> Option<PathBuf> {
         let path = self.path(sha256).ok().filter(|path| has_hash(path, sha256))?;
-        let _ = File::open(&path)
+        let _ = os::open_entry(&path)
             .and_then(|file| file.set_times(FileTimes::new().set_accessed(SystemTime::now())));
         Some(path)
     }
@@ -81,7 +86,7 @@ impl FileCache {
             return Ok(false);
         }
         os::make_read_and_run_only(draft.path())?;
-        draft.into_temp_path().persist(self.path(sha256)?)?;
+        os::persist(draft.into_temp_path(), &self.path(sha256)?)?;
         Ok(true)
     }
 
@@ -119,6 +124,10 @@ impl FileCache {
         TempDir::with_prefix_in(TEMPORARY, &self.folder)
     }
 
+    pub(crate) fn new_library_home(&self) -> io::Result<TempDir> {
+        TempDir::with_prefix_in(LIBRARY_HOME, &self.folder)
+    }
+
     pub(crate) fn place(&self, sha256: &str, at: &Path) -> io::Result<()> {
         let cached = self.path(sha256)?;
         at.parent().map(fs::create_dir_all).transpose()?;
@@ -145,7 +154,7 @@ mod tests {
             open().keep(&file).unwrap();
             let copy = open().find(&file.sha256).unwrap();
             let used = SystemTime::now() - Duration::from_secs(days * 24 * 3600);
-            File::open(&copy).unwrap().set_times(FileTimes::new().set_accessed(used)).unwrap();
+            os::open_entry(&copy).unwrap().set_times(FileTimes::new().set_accessed(used)).unwrap();
             copy
         });
         let cache = open();

@@ -4,7 +4,7 @@
 //! new root, among links to everything that is around the original.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use tempfile::TempDir;
@@ -22,18 +22,15 @@ impl OldVersion {
     pub(super) fn lay_out(original: &Program, changed: &[PathBuf]) -> io::Result<Self> {
         let cache = FileCache::of_copies()?;
         let root = cache.new_home()?;
-        let under_root = |path: &Path| {
-            let below: PathBuf =
-                path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
-            root.path().join(below)
-        };
+        let under_root = |path: &Path| root.path().join(os::below_root(path));
         let (mut program, mut moves) = (original.clone(), MovedFiles::from_folder(&original.dir));
-        let mut folders = BTreeSet::new();
+        // The folders that hold its files, which the rest of `folders` lie above.
+        let mut nearest = BTreeSet::new();
         // What it writes in its folder stays there, unless it must find an old file there.
         if changed.iter().any(|path| *path != original.binary.path) {
             let dir = os::real_path(&original.dir);
             program.dir = under_root(&dir);
-            folders.extend(dir.ancestors().map(Path::to_owned));
+            nearest.insert(dir);
         }
         for file in program.all_files_mut() {
             if !changed.contains(&file.path) && cache.find(&file.sha256).is_none() {
@@ -48,16 +45,23 @@ impl OldVersion {
             }
             if !under_root(&named).exists() {
                 fs::create_dir_all(under_root(&folder))?;
-                os::symlink(&under_root(&target), &under_root(&named))?;
+                os::alias(&under_root(&target), &under_root(&named))?;
             }
-            folders.extend(folder.ancestors().chain(target.ancestors().skip(1)).map(Path::to_owned));
+            nearest.extend(target.parent().map(Path::to_owned).into_iter().chain([folder]));
             moves.add(file, under_root(&named));
         }
+        let folders: BTreeSet<&Path> = nearest.iter().flat_map(|folder| folder.ancestors()).collect();
         folders.iter().try_for_each(|folder| fs::create_dir_all(under_root(folder)))?;
-        for entry in folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten() {
-            match os::symlink(&entry.path(), &under_root(&entry.path())) {
-                Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
-                linked => linked?,
+        for folder in folders {
+            for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+                let place = under_root(&path);
+                // Windows links no file on another drive, and none of its own. Further up, they are left out.
+                if place.symlink_metadata().is_err()
+                    && let Err(cause) = os::alias(&path, &place)
+                    && nearest.contains(folder)
+                {
+                    fs::copy(&path, &place).map_err(|_| cause)?;
+                }
             }
         }
         moves.rename_in(&mut program.args);

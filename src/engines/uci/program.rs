@@ -89,7 +89,7 @@ impl Program {
         let path =
             find(command, &dir).ok_or_else(|| cannot_start("there is no such file; check the path"))?;
         if !os::is_executable(&path) {
-            return Err(cannot_start("it is not executable; run chmod +x on it"));
+            return Err(cannot_start(os::NOT_EXECUTABLE));
         }
         let binary = HashedFile::read(&path).map_err(|cause| cannot_start(&cause.to_string()))?;
         Self::with_files(binary, args, dir, files)
@@ -232,11 +232,9 @@ impl Program {
 
     /// What to type in a shell to start it as we do.
     pub(super) fn shell_line(&self, is_library: bool) -> String {
-        let quoted = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from);
         let command = self.command(is_library);
         let words = [command.get_program()].into_iter().chain(command.get_args());
-        let words: Vec<String> = words.map(|word| quoted(&word.to_string_lossy())).collect();
-        format!("cd {} && {}", quoted(&self.dir.to_string_lossy()), words.join(" "))
+        os::shell_line_in(&self.dir, &words.map(|word| word.to_string_lossy()).collect::<Vec<_>>())
     }
 }
 
@@ -271,7 +269,7 @@ impl MovedFiles {
         Some(if new == Path::new(value) {
             value.into()
         } else {
-            Path::new(".").join(new).display().to_string()
+            os::with_slashes(&Path::new(".").join(new)).display().to_string()
         })
     }
 
@@ -321,6 +319,7 @@ fn find(command: &Path, dir: &Path) -> Option<PathBuf> {
             std::env::split_paths(&folders).chain([GAMES_FOLDER.into()]).map(|folder| folder.join(command)),
         );
     }
+    let places: Vec<_> = places.iter().flat_map(|place| os::program_paths(place)).collect();
     places
         .iter()
         .find(|path| os::is_executable(path))

@@ -5,7 +5,7 @@ const MAGIC: [u8; 4] = [0x71, 0xe8, 0x23, 0x5d];
 pub(super) const BYTES: u64 = 14;
 /// A piece's code is its place in this text, counted from 1.
 const LETTERS: &str = "PNBRQK";
-const SECOND_SIDE: u8 = 8;
+pub(super) const SECOND_SIDE: u8 = 8;
 
 pub(super) fn has_magic(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC)

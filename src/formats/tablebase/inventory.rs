@@ -1,21 +1,20 @@
 //! Finding a set's tables, and refusing any that is damaged.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{checksum, header};
+use super::{MOST_PIECES, checksum, header};
 
-const MOST_PIECES: usize = 7;
 /// Larger sets run to many gigabytes, so only their tables' sizes and first bytes are checked.
 const MOST_PIECES_READ_WHOLE: usize = 5;
 
 pub(super) struct Inventory {
-    /// The tables' names, such as `KRvKP`.
-    names: BTreeSet<String>,
+    /// By the tables' names, such as `KRvKP`.
+    pub(super) paths: BTreeMap<String, PathBuf>,
     pub(super) most_pieces: u32,
 }
 
@@ -24,7 +23,7 @@ impl Inventory {
         if folders.is_empty() {
             return Err("the Syzygy path is empty; name the folder that holds the tables".into());
         }
-        let mut names = BTreeSet::new();
+        let mut paths = BTreeMap::new();
         for folder in folders {
             let shown = folder.display();
             let files = fs::read_dir(folder)
@@ -32,7 +31,7 @@ impl Inventory {
             for path in files.flatten().map(|file| file.path()) {
                 let Some((name, extension)) = table_name(&path) else { continue };
                 match flaw(&path, name, extension) {
-                    Ok(None) => names.extend((extension == "rtbw").then(|| name.to_owned())),
+                    Ok(None) => paths.extend((extension == "rtbw").then(|| (name.to_owned(), path.clone()))),
                     Ok(Some(flaw)) => {
                         return Err(format!("the Syzygy table {} {flaw}; download it again", path.display()));
                     }
@@ -40,19 +39,19 @@ impl Inventory {
                 }
             }
         }
-        let Some(most_pieces) = names.iter().map(|name| name.len() as u32 - 1).max() else {
+        let Some(most_pieces) = paths.keys().map(|name| name.len() as u32 - 1).max() else {
             let shown: Vec<String> = folders.iter().map(|folder| folder.display().to_string()).collect();
             return Err(format!(
                 "there is no Syzygy table (.rtbw) in {}; name the folder that holds them",
                 shown.join(" or ")
             ));
         };
-        Ok(Self { names, most_pieces })
+        Ok(Self { paths, most_pieces })
     }
 
     pub(super) fn digest(&self, pieces: u32) -> String {
         let used: Vec<&str> =
-            self.names.iter().map(String::as_str).filter(|name| name.len() - 1 <= pieces as usize).collect();
+            self.paths.keys().map(String::as_str).filter(|name| name.len() - 1 <= pieces as usize).collect();
         hex::encode(&Sha256::digest(used.join(" "))[..8])
     }
 }
@@ -77,7 +76,7 @@ fn flaw(path: &Path, name: &str, extension: &str) -> io::Result<Option<&'static 
     if size % 64 != 16 || (reads_whole && size > checksum::LARGEST) {
         return Ok(Some(DAMAGED));
     }
-    // For the other kinds only the size matters: the prober prints to standard output if it is wrong.
+    // The other kinds are never read here, but an engine that is given the same folder reads them.
     if !is_probed {
         return Ok(None);
     }

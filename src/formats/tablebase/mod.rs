@@ -1,31 +1,32 @@
 //! Syzygy win/draw/loss tables.
 
+mod bytes;
 mod checksum;
+mod compression;
 mod header;
+mod index;
 mod inventory;
-#[cfg_attr(not(any(target_arch = "x86_64", target_vendor = "apple")), path = "no_prober.rs")]
-mod prober;
+mod table;
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock};
 
-use crate::chess::Position;
+use crate::chess::{Color, PieceKind, Position};
 use inventory::Inventory;
-use prober::Prober;
+use table::Table;
 
-/// The prober keeps its tables in globals of its own, so a process has one set at a time.
-static LOADED: Mutex<Option<Arc<Tables>>> = Mutex::new(None);
+const MOST_PIECES: usize = 7;
 
-/// Splits a colon-separated list of folders, skipping empty entries.
+/// Splits a list of folders as `PATH` is split, skipping empty entries.
 pub(crate) fn folders(paths: &OsStr) -> Vec<PathBuf> {
     std::env::split_paths(paths).filter(|folder| !folder.as_os_str().is_empty()).collect()
 }
 
 /// The result for the side to move. A `Cursed` win or a `Blessed` loss is drawn by the fifty-move rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(any(target_arch = "x86_64", target_vendor = "apple")), allow(dead_code))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Wdl {
     Loss,
     Blessed,
@@ -34,10 +35,19 @@ pub(crate) enum Wdl {
     Win,
 }
 
+impl Wdl {
+    const ALL: [Self; 5] = [Self::Loss, Self::Blessed, Self::Draw, Self::Cursed, Self::Win];
+
+    fn for_opponent(self) -> Self {
+        Self::ALL[Self::Win as usize - self as usize]
+    }
+}
+
 pub(crate) struct Tables {
     folders: Vec<PathBuf>,
     inventory: Inventory,
-    prober: Prober,
+    /// By name. Each is mapped when it is first needed.
+    opened: HashMap<String, OnceLock<Option<Table>>>,
 }
 
 impl fmt::Debug for Tables {
@@ -47,31 +57,15 @@ impl fmt::Debug for Tables {
 }
 
 impl Tables {
-    /// Checks every table first, since the prober trusts what it reads.
+    /// Checks every table first, since a damaged one would give wrong results.
     pub(crate) fn open(folders: &[PathBuf]) -> Result<Arc<Self>, String> {
-        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        loaded.take_if(|tables| Arc::strong_count(tables) == 1);
-        match &*loaded {
-            Some(tables) if tables.folders == folders => return Ok(Arc::clone(tables)),
-            Some(_) => {
-                return Err(
-                    "other Syzygy tables are in use in this process; give every match the same folders"
-                        .into(),
-                );
-            }
-            None => {}
-        }
         let inventory = Inventory::scan(folders)?;
-        let joined = std::env::join_paths(folders).ok().and_then(|joined| joined.into_string().ok());
-        let joined = joined.ok_or("a Syzygy folder's path holds a colon or is not UTF-8; rename it")?;
-        let prober = Prober::load(&joined)
-            .map_err(|cause| format!("cannot load the Syzygy tables in {joined}: {cause}"))?;
-        Ok(Arc::clone(loaded.insert(Arc::new(Self { folders: folders.to_vec(), inventory, prober }))))
+        let opened = inventory.paths.keys().map(|name| (name.clone(), OnceLock::new())).collect();
+        Ok(Arc::new(Self { folders: folders.to_vec(), inventory, opened }))
     }
 
     /// The number of pieces in the largest table, kings included.
     pub(crate) fn most_pieces(&self) -> u32 {
-        // The prober's own answer is always 7.
         self.inventory.most_pieces
     }
 
@@ -80,12 +74,38 @@ impl Tables {
         self.inventory.digest(pieces)
     }
 
-    /// Ignores the halfmove clock. `None` if the position has castling rights or its table is missing.
+    /// Ignores the halfmove clock. `None` if the position has castling rights or a table that it needs is missing.
     pub(crate) fn probe(&self, position: &Position) -> Option<Wdl> {
         if !position.castling_rooks().is_empty() || position.occupied().count() > self.most_pieces() {
             return None;
         }
-        self.prober.probe(position)
+        // A table knows nothing of en passant, and saves space by understating what a capture gets anyway.
+        let (moves, mut best) = (position.legal_moves(), Wdl::Loss);
+        for &capture in moves.iter().filter(|&&mv| position.is_capture(mv)) {
+            best = best.max(self.probe(&position.after_legal(capture))?.for_opponent());
+            if best == Wdl::Win {
+                return Some(best);
+            }
+        }
+        if !moves.is_empty() && moves.iter().all(|&mv| position.is_capture(mv)) {
+            return Some(best);
+        }
+        Some(best.max(self.stored(position)?))
+    }
+
+    fn stored(&self, position: &Position) -> Option<Wdl> {
+        if position.occupied().count() == 2 {
+            return Some(Wdl::Draw);
+        }
+        let [white, black] = Color::ALL.map(|side| {
+            let letters = |(kind, letter): (PieceKind, char)| {
+                position.pieces(side, kind).into_iter().map(move |_| letter)
+            };
+            PieceKind::ALL.into_iter().rev().zip("KQRBNP".chars()).flat_map(letters).collect::<String>()
+        });
+        let names = [format!("{white}v{black}"), format!("{black}v{white}")];
+        let (name, table) = names.iter().find_map(|name| self.opened.get_key_value(name))?;
+        table.get_or_init(|| Table::open(&self.inventory.paths[name], name)).as_ref()?.stored(position)
     }
 }
 

@@ -126,8 +126,11 @@ impl EngineSpec {
 
     /// A program or a library, named after its file.
     pub(crate) fn of_file(source: Source) -> Self {
-        let file = source.program().and_then(|program| program.binary.path.file_name());
-        Self::new(file.unwrap_or_default().to_string_lossy().into_owned(), source)
+        let path = source.program().map(|program| crate::base::os::without_exe(&program.binary.path));
+        Self::new(
+            path.unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            source,
+        )
     }
 
     /// The value that the run gives to an option, if it sets one.

@@ -53,8 +53,7 @@ macro_rules! new_run_methods {
             self
         }
 
-        /// Ends the games that the Syzygy tables in these folders have solved. Matches that run at the
-        /// same time in one process must name the same folders.
+        /// Ends the games that the Syzygy tables in these folders have solved.
         pub fn syzygy(mut self, folders: impl IntoIterator<Item = impl Into<std::path::PathBuf>>) -> Self {
             self.0.settings.setup.rules.adjudication.syzygy =
                 Some(crate::referee::SyzygyRule::new(folders.into_iter().map(Into::into).collect()));

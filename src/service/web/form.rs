@@ -58,7 +58,7 @@ impl Default for Fields {
 impl Fields {
     /// Without its revisions.
     fn submission(&self) -> Result<Submission, Error> {
-        let flags = shlex::split(&self.flags)
+        let flags = crate::base::os::split_words(&self.flags)
             .ok_or_else(|| Error::input("a quotation mark in the flags is not closed"))?;
         let bounds = Some(self.bounds.trim())
             .filter(|bounds| !bounds.is_empty())

@@ -47,7 +47,7 @@ impl Target {
             let draft = self.0.with_added_extension(format!("{}.part", std::process::id()));
             TempPath::try_from_path(draft).and_then(|draft| {
                 write_to(&draft)?;
-                Ok(draft.persist(&self.0)?)
+                os::persist(draft, &self.0)
             })
         };
         written.map_err(|cause| Error::cannot_write(&self.0, cause))

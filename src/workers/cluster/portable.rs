@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::Error;
+use crate::base::{Error, os};
 use crate::engines::uci::{FileCache, HashedFile, MovedFiles, Program};
 use crate::model::{EngineSpec, Setup};
 
@@ -60,7 +60,7 @@ fn relocate(program: &mut Program, options: &mut [(String, String)]) {
         if moved.new_paths().any(|taken| *taken == place) {
             place = Path::new(&format!("file-{}", moved.new_paths().len())).join(name);
         }
-        moved.add(file, place);
+        moved.add(file, os::with_slashes(&place));
     }
     moved.rename_in_options(options);
     moved.rename_in(&mut program.args);

@@ -6,8 +6,7 @@
 use std::time::{Duration, Instant};
 
 use crate::base::Rng;
-use crate::base::os::BatchScheduling;
-use crate::base::os::affinity::{self, CoreClaim};
+use crate::base::os::affinity::{self, BatchScheduling, CoreClaim};
 
 /// The mean time a move up to which pinning pays.
 const QUICK_MOVE: Duration = Duration::from_millis(2);
@@ -32,7 +31,7 @@ impl Default for Placement {
     fn default() -> Self {
         // This chance decides only where games run, never what is played.
         Self {
-            allowed: affinity::allowed_cores(),
+            allowed: affinity::cpus().iter().map(|cpu| cpu.id).collect(),
             held: None,
             pinned: None,
             is_quick: false,
@@ -85,18 +84,18 @@ impl Placement {
             idle(&idle_times).saturating_sub(idle(earlier)) as f64
                 >= IDLE_SHARE * 100.0 * (now - *then).as_secs_f64()
         };
+        let cpus = affinity::cpus();
+        let is_second_thread = |core| cpus.iter().any(|cpu| cpu.id == core && cpu.core != core);
         let mut cores = self.allowed.clone();
         if let Some((own, _)) = &self.held {
             if self.rng.below(2) == 0 {
                 return None;
             }
-            let on_second_thread = affinity::is_second_thread(*own);
-            cores.retain(|core| has_idled(core) && (on_second_thread || !affinity::is_second_thread(*core)));
+            let on_second_thread = is_second_thread(*own);
+            cores.retain(|core| has_idled(core) && (on_second_thread || !is_second_thread(*core)));
         }
         let current = affinity::current_core();
-        cores.sort_by_cached_key(|&core| {
-            (affinity::is_second_thread(core), core != current, !has_idled(&core))
-        });
+        cores.sort_by_cached_key(|&core| (is_second_thread(core), core != current, !has_idled(&core)));
         cores.into_iter().find_map(|core| Some((core, CoreClaim::take(core)?)))
     }
 

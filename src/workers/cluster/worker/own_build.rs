@@ -1,8 +1,9 @@
 //! Building an engine here from the coordinator's source, and checking that it plays alike.
 
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
+use crate::base::os::stays_inside;
 use crate::engines::builds::{Build, Builder, Origin, Recipe};
 use crate::engines::uci::{HashedFile, MovedFiles};
 use crate::model::{EngineSpec, Setup, Signature};
@@ -17,8 +18,7 @@ pub(super) fn build(
     tell: &dyn Fn(String),
 ) -> Result<Option<Build>, String> {
     let (Some(wanted), Some(program)) = (&engine.build, engine.source.program_mut()) else { return Ok(None) };
-    let mut parts = wanted.binary.components().chain(wanted.dir.components());
-    if !parts.all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+    if !stays_inside(&wanted.binary) || !stays_inside(&wanted.dir) {
         return Err("the run names a file outside the engine's tree".into());
     }
     let recipe = &Recipe::exactly(&wanted.command, &wanted.binary);

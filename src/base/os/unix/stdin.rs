@@ -1,4 +1,4 @@
-//! The standard streams, as a UCI program needs them.
+//! The standard input, as a UCI program needs it.
 
 use std::io;
 
@@ -21,12 +21,4 @@ pub(crate) fn read_stdin(buffer: &mut [u8], wait: bool) -> io::Result<Option<usi
             size => return Ok(Some(size?)),
         };
     }
-}
-
-/// Returns the standard output, and sends whatever else is printed from now on to the standard error.
-#[cfg(feature = "full")]
-pub(crate) fn take_stdout() -> io::Result<std::fs::File> {
-    let output = rustix::stdio::stdout().try_clone_to_owned()?;
-    rustix::stdio::dup2_stdout(rustix::stdio::stderr())?;
-    Ok(output.into())
 }

@@ -3,7 +3,6 @@
 /// Lasts until it is dropped, on the same thread. Children and threads started meanwhile inherit it.
 pub(crate) struct BatchScheduling(());
 
-#[cfg(target_os = "linux")]
 impl BatchScheduling {
     /// `None` if the user has chosen a scheduling policy, or the system refuses.
     pub(crate) fn begin() -> Option<Self> {
@@ -13,22 +12,13 @@ impl BatchScheduling {
     }
 }
 
-#[cfg(target_os = "linux")]
 impl Drop for BatchScheduling {
     fn drop(&mut self) {
         set_policy(libc::SCHED_OTHER);
     }
 }
 
-#[cfg(target_os = "linux")]
 fn set_policy(policy: libc::c_int) -> bool {
     // SAFETY: the parameters are plain integers, for which zero is valid, and they outlive the call.
     unsafe { libc::sched_setscheduler(0, policy, &std::mem::zeroed()) == 0 }
-}
-
-#[cfg(not(target_os = "linux"))]
-impl BatchScheduling {
-    pub(crate) fn begin() -> Option<Self> {
-        None
-    }
 }

@@ -1,0 +1,83 @@
+//! A child process that dies with all its own children when we do.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use rustix::process::{
+    Pid, Resource, Signal, WaitId, WaitIdOptions, getrlimit, kill_process_group, setrlimit, waitid,
+};
+
+use super::kernel::Lifeline;
+use crate::base::os::Ending;
+use crate::base::os::process::hide_credentials;
+
+pub(crate) const ILLEGAL_INSTRUCTION: i32 = libc::SIGILL;
+
+pub(crate) fn signal_name(signal: i32) -> String {
+    signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), Into::into)
+}
+
+/// A child in a process group of its own. Dropping it kills the group.
+pub(crate) struct ProcessGroup {
+    pub(super) child: Child,
+    _lifeline: Option<Lifeline>,
+}
+
+impl ProcessGroup {
+    /// The thread that calls this must outlive the child.
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        command.process_group(0);
+        hide_credentials(command);
+        Lifeline::prepare(command);
+        // Another thread's child may hold a binary that we have just written open, until it execs.
+        let mut tries = 0;
+        let child = loop {
+            tries += 1;
+            match command.spawn() {
+                Err(cause) if cause.kind() == io::ErrorKind::ExecutableFileBusy && tries < 20 => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                spawned => break spawned?,
+            }
+        };
+        Ok(Self { _lifeline: Lifeline::attach(Pid::from_child(&child)), child })
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// How the child ended, if it has. It is left unreaped, so its group's id cannot be reused.
+    pub(crate) fn ending(&self) -> Option<Ending> {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let status = waitid(WaitId::Pid(Pid::from_child(&self.child)), options).ok()??;
+        Some(
+            status
+                .terminating_signal()
+                .map_or_else(|| Ending::Code(status.exit_status().unwrap_or(0)), Ending::Signal),
+        )
+    }
+
+    pub(crate) fn kill(&mut self) {
+        // Either fails only if there is nothing left to kill. The child may have left its group.
+        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let _ = rustix::process::kill_process(Pid::from_child(&self.child), Signal::KILL);
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Raises the soft limit on open files to `needed`. `Err` holds the hard limit if that is too low.
+pub(crate) fn allow_open_files(needed: u64) -> Result<(), u64> {
+    let mut limit = getrlimit(Resource::Nofile);
+    let Some(current) = limit.current.filter(|&current| current < needed) else { return Ok(()) };
+    limit.current = Some(needed);
+    setrlimit(Resource::Nofile, limit).map_err(|_| limit.maximum.unwrap_or(current))
+}

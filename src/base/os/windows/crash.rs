@@ -1,0 +1,90 @@
+//! Catching the exceptions of a crash, `abort` and `exit`.
+
+use std::ffi::c_void;
+use std::io;
+use std::os::windows::io::AsRawHandle;
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use windows_sys::Win32::Foundation::STATUS_STACK_BUFFER_OVERRUN;
+use windows_sys::Win32::Storage::FileSystem::WriteFile;
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS, LPTOP_LEVEL_EXCEPTION_FILTER, SetUnhandledExceptionFilter,
+};
+use windows_sys::Win32::System::Threading::{GetCurrentProcess, GetCurrentThreadId, TerminateProcess};
+
+use crate::base::os::crash::{EXITED, end_if_blamed};
+
+const PROCESS_DETACH: u32 = 0;
+const PROCESS_ATTACH: u32 = 1;
+
+static EARLIER_FILTER: OnceLock<LPTOP_LEVEL_EXCEPTION_FILTER> = OnceLock::new();
+static MAIN_THREAD: AtomicU32 = AtomicU32::new(0);
+
+/// The loader calls this as the process begins and ends. It is the only notice of an `ExitProcess`, which
+/// would otherwise end a gate with the library's exit code. The name sorts it before the standard library's
+/// callback, which clears the thread's cells.
+#[used]
+// SAFETY: the section holds the loader's callbacks, and this has their type.
+#[unsafe(link_section = ".CRT$XLAB")]
+static LOADER_CALLBACK: extern "system" fn(*mut c_void, u32, *mut c_void) = on_loader_event;
+
+extern "system" fn on_loader_event(_: *mut c_void, event: u32, _: *mut c_void) {
+    match event {
+        PROCESS_ATTACH => MAIN_THREAD.store(thread_id(), Ordering::Relaxed),
+        PROCESS_DETACH if EARLIER_FILTER.get().is_some() => end_if_blamed(EXITED, false),
+        _ => {}
+    }
+}
+
+fn thread_id() -> u32 {
+    // SAFETY: it has no preconditions.
+    unsafe { GetCurrentThreadId() }
+}
+
+pub(crate) fn is_main_thread() -> bool {
+    thread_id() == MAIN_THREAD.load(Ordering::Relaxed)
+}
+
+pub(crate) fn install_handlers() {
+    // Keeps the linker from dropping it.
+    std::hint::black_box(&LOADER_CALLBACK);
+    // SAFETY: each handler has the type that its caller expects, and takes no lock.
+    EARLIER_FILTER.get_or_init(|| unsafe {
+        libc::atexit(on_exit);
+        libc::signal(libc::SIGABRT, on_abort as *const () as usize);
+        SetUnhandledExceptionFilter(Some(on_exception))
+    });
+}
+
+extern "C" fn on_exit() {
+    end_if_blamed(EXITED, true);
+}
+
+extern "C" fn on_abort(_: libc::c_int) {
+    end_if_blamed(STATUS_STACK_BUFFER_OVERRUN, true);
+}
+
+unsafe extern "system" fn on_exception(exception: *const EXCEPTION_POINTERS) -> i32 {
+    // SAFETY: the system passes a whole record, and the earlier filter expects the same one.
+    unsafe {
+        end_if_blamed((*(*exception).ExceptionRecord).ExceptionCode, true);
+        EARLIER_FILTER
+            .get()
+            .copied()
+            .flatten()
+            .map_or(EXCEPTION_CONTINUE_SEARCH, |earlier| earlier(exception))
+    }
+}
+
+pub(crate) fn die_saying(line: [&str; 3], code: i32) -> ! {
+    // SAFETY: each text outlives its call, and no destructor of the damaged process runs.
+    unsafe {
+        for part in line {
+            WriteFile(io::stderr().as_raw_handle(), part.as_ptr(), part.len() as u32, &mut 0, null_mut());
+        }
+        TerminateProcess(GetCurrentProcess(), code as u32);
+    }
+    std::process::abort()
+}

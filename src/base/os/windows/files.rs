@@ -1,0 +1,100 @@
+//! Programs, links and the identity of a file.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::windows::fs::{OpenOptionsExt, symlink_dir, symlink_file};
+use std::os::windows::io::AsRawHandle;
+use std::path::Path;
+
+use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
+use windows_sys::Win32::Storage::FileSystem::{
+    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_READ_ATTRIBUTES, FILE_WRITE_ATTRIBUTES,
+    GetFileInformationByHandle,
+};
+
+use crate::base::os::is_library_name;
+
+/// Below the home folder.
+pub(crate) const CACHE_HOME: &str = r"AppData\Local";
+pub(crate) const CONFIG_HOME: &str = CACHE_HOME;
+/// What may be left off the name of a program.
+pub(crate) const PROGRAM_EXTENSIONS: [&str; 3] = ["exe", "bat", "cmd"];
+pub(crate) const NOT_EXECUTABLE: &str =
+    "it is not a Windows program; for a script, give its interpreter as cmd= and the script in args=";
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    // A makefile may leave a program with no extension.
+    let has_magic = || {
+        let mut magic = [0; 2];
+        File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"MZ"
+    };
+    path.is_file()
+        && !is_library_name(path)
+        && (PROGRAM_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) || has_magic())
+}
+
+/// The permissions for a file in an archive that another system may unpack. Any file may be a script there.
+pub(crate) fn unix_mode(_: &Path) -> u32 {
+    0o755
+}
+
+/// Whether another program that has a file open may be the reason.
+pub(crate) fn is_held(cause: &io::Error) -> bool {
+    let held = [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION];
+    cause.raw_os_error().is_some_and(|code| held.contains(&(code as u32)))
+}
+
+fn open_attributes(path: &Path, access: u32) -> io::Result<File> {
+    File::options().access_mode(access).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)
+}
+
+/// Opens a file or a folder, to set its times or to tell later whether it is still in its place.
+pub(crate) fn open_entry(path: &Path) -> io::Result<File> {
+    open_attributes(path, FILE_READ_ATTRIBUTES | FILE_WRITE_ATTRIBUTES)
+}
+
+/// Opens what stands for a folder in a lock. Windows locks only files.
+pub(crate) fn open_folder_lock(folder: &Path) -> io::Result<File> {
+    File::options().write(true).create(true).truncate(false).open(folder.join("lock"))
+}
+
+/// Puts a file that has been closed on the disk. A program that is running cannot be opened for that.
+pub(crate) fn sync_file(path: &Path) -> io::Result<()> {
+    match File::options().write(true).open(path) {
+        Err(cause) if is_held(&cause) => Ok(()),
+        opened => opened?.sync_all(),
+    }
+}
+
+/// Makes a file or a folder appear in a second place, in a way that needs no privilege.
+/// A file must be on the same drive.
+pub(crate) fn alias(target: &Path, link: &Path) -> io::Result<()> {
+    if target.is_dir() { junction::create(target, link) } else { fs::hard_link(target, link) }
+}
+
+/// It needs Developer Mode, as does the checkout that holds such a link.
+pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    if link.with_file_name(target).is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
+}
+
+/// It takes its parent's permissions, which in the user's profile keep others out.
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+/// Windows's read-only mark would also keep the file from being replaced or removed, so it is not set.
+pub(crate) fn make_read_and_run_only(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// Whether `path` still leads to this open file or folder.
+pub(crate) fn is_same_file(file: &File, path: &Path) -> bool {
+    let identity = |file: &File| {
+        let mut facts = BY_HANDLE_FILE_INFORMATION::default();
+        // SAFETY: the handle is open, and the record outlives the call.
+        let is_known = unsafe { GetFileInformationByHandle(file.as_raw_handle(), &raw mut facts) } != 0;
+        is_known.then_some((facts.dwVolumeSerialNumber, facts.nFileIndexHigh, facts.nFileIndexLow))
+    };
+    open_attributes(path, FILE_READ_ATTRIBUTES).is_ok_and(|named| identity(&named) == identity(file))
+}
