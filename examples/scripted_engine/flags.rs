@@ -46,6 +46,8 @@ pub enum Fault {
 
     /// Exit without reading a command
     ExitAtStart,
+    /// Read nothing and say nothing
+    SleepAtStart,
     /// Leave out `uciok`
     NoUciok,
     /// Leave `isready` unanswered

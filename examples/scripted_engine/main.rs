@@ -197,7 +197,8 @@ impl Engine {
         match self.flags.fault {
             Fault::Crash => self.crash(),
             Fault::Orphan => {
-                drop(Command::new("sleep").arg(FOREVER.as_secs().to_string()).spawn().expect("a child"));
+                let mut child = Command::new(std::env::current_exe().expect("its own path"));
+                drop(child.args(["--fault", "sleep-at-start"]).spawn().expect("a child"));
                 self.crash()
             }
             Fault::Hang => self.freeze(),
@@ -253,6 +254,9 @@ fn main() -> io::Result<()> {
     if flags.fault == Fault::ExitAtStart {
         eprintln!("scripted exit at the start");
         exit(3);
+    }
+    if flags.fault == Fault::SleepAtStart {
+        sleep(FOREVER);
     }
     let mut log =
         flags.log.as_ref().map(|path| File::options().append(true).create(true).open(path)).transpose()?;

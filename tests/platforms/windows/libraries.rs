@@ -16,7 +16,7 @@ fn the_starter_plays_its_linux_games_in_process_and_apart() {
     for isolation in ["", "isolate=on"] {
         let there =
             wine.json(&format!(r"match --engine 'lib={{home}}\starter_library.dll' {isolation} {rest}"));
-        assert_eq!(there["fingerprint"], here["fingerprint"]);
+        assert_eq!((&there["fingerprint"], &there["warnings"]), (&here["fingerprint"], &here["warnings"]));
     }
     wine.run("match --engine lib=scripted_engine.exe --engine v1").exits(2).says("chess_runner_engine");
 }

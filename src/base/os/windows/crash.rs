@@ -12,29 +12,48 @@ use windows_sys::Win32::Storage::FileSystem::WriteFile;
 use windows_sys::Win32::System::Diagnostics::Debug::{
     EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS, LPTOP_LEVEL_EXCEPTION_FILTER, SetUnhandledExceptionFilter,
 };
-use windows_sys::Win32::System::Threading::{GetCurrentProcess, GetCurrentThreadId, TerminateProcess};
+use windows_sys::Win32::System::Threading::{
+    FLS_OUT_OF_INDEXES, FlsAlloc, FlsSetValue, GetCurrentProcess, GetCurrentThreadId, TerminateProcess,
+};
 
 use crate::base::os::crash::{EXITED, end_if_blamed};
 
-const PROCESS_DETACH: u32 = 0;
 const PROCESS_ATTACH: u32 = 1;
+const THREAD_ATTACH: u32 = 2;
 
 static EARLIER_FILTER: OnceLock<LPTOP_LEVEL_EXCEPTION_FILTER> = OnceLock::new();
 static MAIN_THREAD: AtomicU32 = AtomicU32::new(0);
+/// A fiber-local slot that every later thread fills, so that [`on_thread_end`] hears of its end.
+static SLOT: AtomicU32 = AtomicU32::new(FLS_OUT_OF_INDEXES);
 
-/// The loader calls this as the process begins and ends. It is the only notice of an `ExitProcess`, which
-/// would otherwise end a gate with the library's exit code. The name sorts it before the standard library's
-/// callback, which clears the thread's cells.
+#[link(name = "ntdll", kind = "raw-dylib")]
+unsafe extern "system" {
+    safe fn RtlDllShutdownInProgress() -> u8;
+}
+
+/// The loader calls this as the process and each thread begin, a library's own threads too.
 #[used]
 // SAFETY: the section holds the loader's callbacks, and this has their type.
-#[unsafe(link_section = ".CRT$XLAB")]
+#[unsafe(link_section = ".CRT$XLC")]
 static LOADER_CALLBACK: extern "system" fn(*mut c_void, u32, *mut c_void) = on_loader_event;
 
 extern "system" fn on_loader_event(_: *mut c_void, event: u32, _: *mut c_void) {
     match event {
-        PROCESS_ATTACH => MAIN_THREAD.store(thread_id(), Ordering::Relaxed),
-        PROCESS_DETACH if EARLIER_FILTER.get().is_some() => end_if_blamed(EXITED, false),
+        PROCESS_ATTACH => {
+            MAIN_THREAD.store(thread_id(), Ordering::Relaxed);
+            // SAFETY: the callback has the type that the system expects.
+            SLOT.store(unsafe { FlsAlloc(Some(on_thread_end)) }, Ordering::Relaxed);
+        }
+        // SAFETY: nothing reads through the value, and the call fails for a slot that does not exist.
+        THREAD_ATTACH => _ = unsafe { FlsSetValue(SLOT.load(Ordering::Relaxed), std::ptr::dangling()) },
         _ => {}
+    }
+}
+
+/// The only notice of an `ExitProcess`, which would otherwise end a gate with the library's exit code.
+extern "system" fn on_thread_end(_: *const c_void) {
+    if RtlDllShutdownInProgress() != 0 {
+        end_if_blamed(EXITED, false);
     }
 }
 
