@@ -114,7 +114,7 @@ runs:
         # Git's shell on Windows has paths of its own, and rewrites any argument that looks like one.
         if [[ ${RUNNER_OS:-} == Windows ]]; then
           folder=$(cygpath --mixed "$folder")
-          export MSYS2_ARG_CONV_EXCL='*'
+          export MSYS2_ARG_CONV_EXCL='--out=;--build=;--bin=;--base=;--candidate=;--config=;--tc='
         fi
         echo "folder=$folder" >> "$GITHUB_OUTPUT"
         flags=("--out=$folder")

@@ -51,7 +51,7 @@ cargo_for() {
 lint_for() {
     local name=${1//-/_}
     (
-        export "CC_$name=true" "AR_$name=true"
+        export "CC_$name=true" "AR_$name=$PWD/.ci/empty_archive"
         cargo_for "$1" clippy --lib --bins --examples -- -D warnings
     )
 }

@@ -37,6 +37,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let stop = super::session::stop_requests()?;
     let notices = NoticeQueue::default();
     let launch = Launch {
+        short_history: false,
         name: &spec.name,
         program: &program,
         is_library,

@@ -170,6 +170,6 @@ impl Packer {
             let (name, value) = argument.split_at(argument.find('=').map_or(0, |at| at + 1));
             *argument = format!("{name}{}", self.send_named(value, folders)?);
         }
-        Ok(os::shell_line(&arguments))
+        Ok(os::portable_line(&arguments))
     }
 }

@@ -10,8 +10,8 @@ use tempfile::TempPath;
 
 use super::system::files::{CACHE_HOME, CONFIG_HOME, PROGRAM_EXTENSIONS, is_held};
 pub(crate) use super::system::files::{
-    NOT_EXECUTABLE, alias, create_private_folder, is_executable, is_same_file, make_read_and_run_only,
-    open_entry, open_folder_lock, symlink, sync_file, unix_mode,
+    NOT_EXECUTABLE, alias, create_private_folder, is_device, is_executable, is_same_file,
+    make_read_and_run_only, open_entry, open_folder_lock, symlink, sync_file, unix_mode,
 };
 
 /// Longer than a virus scanner usually keeps a new file open.

@@ -9,7 +9,7 @@ mod crash;
 #[cfg(feature = "full")]
 mod files;
 #[cfg(all(feature = "full", not(target_os = "linux")))]
-mod imports;
+pub(crate) mod imports;
 #[cfg(feature = "full")]
 mod library;
 #[cfg(feature = "full")]

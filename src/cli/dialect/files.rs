@@ -32,7 +32,7 @@ impl Target {
     /// Whether it can be written, without emptying it. Returns its size.
     pub(super) fn check(&self) -> Result<u64, Error> {
         // Opening and closing a named pipe would end its reader.
-        if self.path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) {
+        if os::is_device(&self.path) && !self.path.is_file() {
             return Ok(0);
         }
         let Output { file, .. } = Self { path: self.path.clone(), append: true }.open()?;
@@ -70,7 +70,7 @@ pub(super) fn check_apart<'a>(
     logs: impl Iterator<Item = &'a PathBuf>,
 ) -> Result<(), Error> {
     let mut taken: HashSet<PathBuf> = logs.map(|log| os::real_path(log)).collect();
-    let mut files = records.filter(|path| !path.starts_with("/dev") && (path.is_file() || !path.exists()));
+    let mut files = records.filter(|path| !os::is_device(path) && !path.is_dir());
     match files.find(|path| is_run_file(&os::real_path(path), None) || !taken.insert(os::real_path(path))) {
         Some(path) => Err(Error::input(format!(
             "{} is named for two outputs or belongs to a run, and would be spoilt; choose another file",

@@ -142,7 +142,10 @@ impl SavedMatch {
 
     pub(super) fn save(&mut self) -> Result<(), Error> {
         // A device such as /dev/null must not be replaced.
-        if std::mem::replace(&mut self.is_saved, true) || self.path.exists() && !self.path.is_file() {
+        if std::mem::replace(&mut self.is_saved, true)
+            || crate::base::os::is_device(&self.path)
+            || self.path.is_dir()
+        {
             return Ok(());
         }
         (self.contents.runner_config, self.contents.checksum) = (FORMAT, self.contents.checksum());

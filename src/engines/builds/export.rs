@@ -14,8 +14,12 @@ use super::git::{Repository, output_of};
 use crate::base::{Error, os};
 use crate::engines::uci::HashedFile;
 
-/// Settings of the user's that would leave files out, or write beside their index.
-const PLAIN_INDEX: [&str; 8] = [
+/// Settings of the user's that would leave files out, change their line ends, or write beside their index.
+const PLAIN_INDEX: [&str; 12] = [
+    "-c",
+    "core.autocrlf=false",
+    "-c",
+    "core.eol=lf",
     "-c",
     "core.sparseCheckout=false",
     "-c",

@@ -44,7 +44,9 @@ impl ReadCounter {
 }
 
 pub(super) fn open(path: &Path, max_bytes: u64, counter: &ReadCounter) -> Result<Stream, Problem> {
-    let mut file = File::open(path)?;
+    // Windows calls a folder a matter of permissions.
+    let mut file = File::open(path)
+        .map_err(|cause| if path.is_dir() { io::ErrorKind::IsADirectory.into() } else { cause })?;
     let head = sniff::head(&mut file)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {

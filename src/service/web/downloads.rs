@@ -21,7 +21,7 @@ const CHUNK_BYTES: u64 = 64 << 10;
 pub(super) fn files_in(folder: &Path, prefix: &str) -> Vec<(String, u64)> {
     let is_plain = prefix.is_empty() || !folder.join(prefix.trim_end_matches('/')).is_symlink();
     let describe = |entry: fs::DirEntry| {
-        let (name, file) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
+        let (name, file) = (entry.file_name().into_string().ok()?, fs::symlink_metadata(entry.path()).ok()?);
         let is_safe = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
         let is_ours = name.starts_with('.')
             || [RECORD, SUBMISSION].contains(&&*name)

@@ -17,6 +17,12 @@ pub(crate) fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
+/// Such as `/dev/null` or a named pipe.
+pub(crate) fn is_device(path: &Path) -> bool {
+    path.starts_with("/dev") && !path.starts_with("/dev/shm")
+        || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
 /// The permissions for this file in an archive that another system may unpack.
 pub(crate) fn unix_mode(path: &Path) -> u32 {
     if is_executable(path) { 0o755 } else { 0o644 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rustix::process::{
@@ -14,6 +15,8 @@ use crate::base::os::Ending;
 use crate::base::os::process::hide_credentials;
 
 pub(crate) const ILLEGAL_INSTRUCTION: i32 = libc::SIGILL;
+
+static SPAWNING: Mutex<()> = Mutex::new(());
 
 pub(crate) fn signal_name(signal: i32) -> String {
     signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), Into::into)
@@ -31,6 +34,8 @@ impl ProcessGroup {
         command.process_group(0);
         hide_credentials(command);
         Lifeline::prepare(command);
+        // There a new pipe is inherited for a moment, and another child that got it would keep it open.
+        let _alone = cfg!(target_os = "macos").then(|| SPAWNING.lock());
         // Another thread's child may hold a binary that we have just written open, until it execs.
         let mut tries = 0;
         let child = loop {

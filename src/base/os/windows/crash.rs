@@ -23,7 +23,7 @@ const THREAD_ATTACH: u32 = 2;
 
 static EARLIER_FILTER: OnceLock<LPTOP_LEVEL_EXCEPTION_FILTER> = OnceLock::new();
 static MAIN_THREAD: AtomicU32 = AtomicU32::new(0);
-/// A fiber-local slot that every later thread fills, so that [`on_thread_end`] hears of its end.
+/// A fiber-local slot that every thread fills, so that [`on_thread_end`] hears of its end.
 static SLOT: AtomicU32 = AtomicU32::new(FLS_OUT_OF_INDEXES);
 
 #[link(name = "ntdll", kind = "raw-dylib")]
@@ -38,15 +38,14 @@ unsafe extern "system" {
 static LOADER_CALLBACK: extern "system" fn(*mut c_void, u32, *mut c_void) = on_loader_event;
 
 extern "system" fn on_loader_event(_: *mut c_void, event: u32, _: *mut c_void) {
-    match event {
-        PROCESS_ATTACH => {
-            MAIN_THREAD.store(thread_id(), Ordering::Relaxed);
-            // SAFETY: the callback has the type that the system expects.
-            SLOT.store(unsafe { FlsAlloc(Some(on_thread_end)) }, Ordering::Relaxed);
-        }
+    if event == PROCESS_ATTACH {
+        MAIN_THREAD.store(thread_id(), Ordering::Relaxed);
+        // SAFETY: the callback has the type that the system expects.
+        SLOT.store(unsafe { FlsAlloc(Some(on_thread_end)) }, Ordering::Relaxed);
+    }
+    if matches!(event, PROCESS_ATTACH | THREAD_ATTACH) {
         // SAFETY: nothing reads through the value, and the call fails for a slot that does not exist.
-        THREAD_ATTACH => _ = unsafe { FlsSetValue(SLOT.load(Ordering::Relaxed), std::ptr::dangling()) },
-        _ => {}
+        unsafe { FlsSetValue(SLOT.load(Ordering::Relaxed), std::ptr::dangling()) };
     }
 }
 

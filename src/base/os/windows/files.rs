@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::windows::fs::{OpenOptionsExt, symlink_dir, symlink_file};
 use std::os::windows::io::AsRawHandle;
-use std::path::Path;
+use std::path::{Component, Path, Prefix};
 
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::{
@@ -19,19 +19,26 @@ pub(crate) const CACHE_HOME: &str = r"AppData\Local";
 pub(crate) const CONFIG_HOME: &str = CACHE_HOME;
 /// What may be left off the name of a program.
 pub(crate) const PROGRAM_EXTENSIONS: [&str; 3] = ["exe", "bat", "cmd"];
-pub(crate) const NOT_EXECUTABLE: &str =
-    "it is not a Windows program; for a script, give its interpreter as cmd= and the script in args=";
+pub(crate) const NOT_EXECUTABLE: &str = "it is not a Windows program that can be read; for a script, give its interpreter's own file as cmd= and the \
+     script in args=";
 
 pub(crate) fn is_executable(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     // A makefile may leave a program with no extension.
-    let has_magic = || {
+    let has_magic = |mut file: File| {
         let mut magic = [0; 2];
-        File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"MZ"
+        file.read_exact(&mut magic).is_ok() && magic == *b"MZ"
     };
-    path.is_file()
-        && !is_library_name(path)
-        && (PROGRAM_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) || has_magic())
+    let is_known = PROGRAM_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    // The Store's aliases, such as its `python.exe`, cannot be opened, and so not hashed.
+    path.is_file() && !is_library_name(path) && File::open(path).is_ok_and(|file| is_known || has_magic(file))
+}
+
+/// Such as `NUL`, `CON` or a named pipe.
+pub(crate) fn is_device(path: &Path) -> bool {
+    let is_below_devices =
+        |part| matches!(part, Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::DeviceNS(_)));
+    std::path::absolute(path).is_ok_and(|path| path.components().any(is_below_devices))
 }
 
 /// The permissions for a file in an archive that another system may unpack. Any file may be a script there.
