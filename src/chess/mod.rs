@@ -39,6 +39,7 @@ mod ranked;
 mod rays;
 mod regions;
 mod repetitions;
+mod replies;
 mod san;
 mod sliders;
 mod square;

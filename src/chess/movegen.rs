@@ -166,7 +166,7 @@ impl Position {
     }
 
     #[inline(always)]
-    fn pawn_moves<const NOISY: bool, const QUIET: bool>(
+    pub(super) fn pawn_moves<const NOISY: bool, const QUIET: bool>(
         &self,
         us: Color,
         king: Square,
@@ -217,7 +217,14 @@ impl Position {
 
     /// Moves of knights and sliders. A queen counts as a bishop and as a rook.
     #[inline(always)]
-    fn piece_moves(&self, cpu: impl Cpu, us: Color, king: Square, targets: Bitboard, sink: &mut impl Sink) {
+    pub(super) fn piece_moves(
+        &self,
+        cpu: impl Cpu,
+        us: Color,
+        king: Square,
+        targets: Bitboard,
+        sink: &mut impl Sink,
+    ) {
         let occupied = self.occupied();
         let free = self.by_color(us) & !self.pinned;
         let (diagonal, straight) = (self.diagonal_sliders(), self.straight_sliders());
@@ -243,7 +250,7 @@ impl Position {
     }
 
     #[inline(always)]
-    fn king_moves<const CASTLE: bool>(
+    pub(super) fn king_moves<const CASTLE: bool>(
         &self,
         cpu: impl Cpu,
         us: Color,

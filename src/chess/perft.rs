@@ -1,14 +1,12 @@
 //! Counting the move tree, to check and to time move generation.
 
-use arrayvec::ArrayVec;
-
 use super::cpu::{Baseline, Cpu, Modern};
-use super::movegen::{MOST_PIECE_SETS, Sink};
-use super::{Bitboard, Color, Move, MoveList, Position, Square};
+use super::replies::count_all_replies;
+use super::{Color, Position};
 
 /// The number of legal move sequences of `depth` plies.
 ///
-/// It uses one thread and no hash table, and counts the last ply without playing it.
+/// It uses one thread and no hash table, and counts the last two plies without playing most of their moves.
 ///
 /// ```
 /// use chess_runner::chess::{Position, perft};
@@ -32,11 +30,11 @@ fn count(cpu: impl Cpu, position: &Position, depth: u32) -> u64 {
         (1, _) => position.legal_moves().len() as u64,
         (2, Color::White) => cpu.run(
             #[inline(always)]
-            || last_two_plies(cpu, position, Color::White),
+            || count_all_replies(cpu, position, Color::White),
         ),
         (2, Color::Black) => cpu.run(
             #[inline(always)]
-            || last_two_plies(cpu, position, Color::Black),
+            || count_all_replies(cpu, position, Color::Black),
         ),
         _ => cpu.run(
             #[inline(always)]
@@ -48,86 +46,6 @@ fn count(cpu: impl Cpu, position: &Position, depth: u32) -> u64 {
                 nodes
             },
         ),
-    }
-}
-
-#[inline(always)]
-fn last_two_plies(cpu: impl Cpu, position: &Position, us: Color) -> u64 {
-    let mut moves = ByPiece { pieces: ArrayVec::new(), others: MoveList::new() };
-    position.generate::<true, true>(cpu, us, &mut moves);
-    let mut leaves = Counter(0);
-    for &(from, targets) in &moves.pieces {
-        for to in targets {
-            count_replies(cpu, position, us, Move::plain(from, to), &mut leaves);
-        }
-    }
-    for &mv in &moves.others {
-        count_replies(cpu, position, us, mv, &mut leaves);
-    }
-    leaves.0.into()
-}
-
-#[inline(always)]
-fn count_replies(cpu: impl Cpu, position: &Position, us: Color, mv: Move, leaves: &mut Counter) {
-    let (next, king) = (position.after_move_by(us, mv), position.king(!us));
-    if (next.checkers | next.pinned).is_empty() && next.en_passant.is_none() {
-        // With these fields constant, the compiler drops checks, pins and en passant from this call.
-        let plain = Position { checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, en_passant: None, ..next };
-        plain.generate_around::<true, true>(cpu, !us, king, leaves);
-    } else {
-        next.generate_around::<true, true>(cpu, !us, king, leaves);
-    }
-}
-
-/// Keeps a piece's moves as a set, so that what depends on its origin is worked out once.
-struct ByPiece {
-    pieces: ArrayVec<(Square, Bitboard), MOST_PIECE_SETS>,
-    others: MoveList,
-}
-
-impl Sink for ByPiece {
-    #[inline(always)]
-    fn piece(&mut self, from: Square, targets: Bitboard) {
-        self.pieces.push((from, targets));
-    }
-
-    #[inline(always)]
-    fn pawns(&mut self, step: i32, targets: Bitboard) {
-        self.others.pawns(step, targets);
-    }
-
-    #[inline(always)]
-    fn promotions(&mut self, step: i32, targets: Bitboard) {
-        self.others.promotions(step, targets);
-    }
-
-    #[inline(always)]
-    fn special(&mut self, mv: Move) {
-        self.others.special(mv);
-    }
-}
-
-struct Counter(u32);
-
-impl Sink for Counter {
-    #[inline(always)]
-    fn piece(&mut self, _: Square, targets: Bitboard) {
-        self.0 += targets.count();
-    }
-
-    #[inline(always)]
-    fn pawns(&mut self, _: i32, targets: Bitboard) {
-        self.0 += targets.count();
-    }
-
-    #[inline(always)]
-    fn promotions(&mut self, _: i32, targets: Bitboard) {
-        self.0 += 4 * targets.count();
-    }
-
-    #[inline(always)]
-    fn special(&mut self, _: Move) {
-        self.0 += 1;
     }
 }
 
