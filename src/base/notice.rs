@@ -37,6 +37,7 @@ pub(crate) enum Notice {
     BadOptionValue { engine: String, option: String, problem: String },
     FractionForSpin { engine: String, option: String, value: String },
     OwnBook { engine: String },
+    ShortHistoryWouldPay,
     LibrarySharesState { engine: String, function: Option<&'static str> },
     LineTooLong { engine: String, kibibytes: usize },
     PlayedFromCopy { engine: String, file: PathBuf },
@@ -114,7 +115,11 @@ impl Display for IgnoredLimit {
 impl Notice {
     /// A warning goes into the summary. Any other notice is only shown as it happens.
     pub(crate) fn is_warning(&self) -> bool {
-        if let Self::Cluster(notice) = self { notice.is_warning() } else { true }
+        if let Self::Cluster(notice) = self {
+            notice.is_warning()
+        } else {
+            !matches!(self, Self::ShortHistoryWouldPay)
+        }
     }
 
     pub(crate) fn text(&self, front_end: FrontEnd) -> String {
@@ -240,6 +245,10 @@ impl Notice {
             Self::LibrarySharesState { engine, function: None } => format!(
                 "{engine} loads libraries of its own, and in one process every build gets the first build's; link \
                  them statically, or play it in a child process"
+            ),
+            Self::ShortHistoryWouldPay => format!(
+                "Searches this short spend a part of their time on the move list; {} saves that, if the engine does not use old moves",
+                name(SHORT_HISTORY)
             ),
             Self::OwnBook { engine } => {
                 format!("{engine} has its own book on; turn it off with {}", name(OWN_BOOK_OFF))

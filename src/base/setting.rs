@@ -49,6 +49,7 @@ pub(crate) const PLIES: Setting =
 pub(crate) const POSITIONS: Setting = flag("--positions").library("Resume::positions");
 pub(crate) const RANDOM_PLIES: Setting = flag("--random-plies").library("SelfPlay::random_plies");
 pub(crate) const SKIP_BAD_OPENINGS: Setting = flag("--skip-bad-openings");
+pub(crate) const SHORT_HISTORY: Setting = flag("--short-history").library("short_history()");
 pub(crate) const SPRT: Setting = flag("--sprt").fastchess("-sprt elo0= elo1=").library("Match::sprt");
 pub(crate) const STALL_TIMEOUT: Setting = flag("--stall-timeout").library("Match::stall_timeout");
 pub(crate) const STARTUP_TIMEOUT: Setting = flag("--startup-timeout").fastchess("-startup-ms");

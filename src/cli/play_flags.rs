@@ -36,7 +36,10 @@ pub(super) struct PlayFlags {
     /// Send each revision's source, for every worker to build for its own machine
     #[arg(long, help_heading = "Cluster")]
     pub(super) build_on_workers: bool,
-    /// Never keep a game on one core; for engines that use several threads without the option Threads
+    /// Send UCI engines only the moves since the last capture or pawn move, which speeds up short searches
+    #[arg(long, help_heading = "Run")]
+    short_history: bool,
+    /// Never keep a game on chosen cores; for engines that use several threads without the option Threads
     #[arg(long, help_heading = "Run")]
     no_pin: bool,
     /// For the service: refuse what can be refused, and play nothing
@@ -331,6 +334,7 @@ impl PlayFlags {
         setup.startup_timeout = self.limits.startup_timeout.unwrap_or(setup.startup_timeout);
         setup.rules.stall_timeout = self.limits.stall_timeout.unwrap_or(setup.rules.stall_timeout);
         setup.pin = !self.no_pin;
+        setup.short_history = self.short_history;
         setup.log.clone_from(&self.output.log);
         setup.rules.check_pv = self.output.check_pv;
         setup.rules.adjudication = self.adjudication.rules()?;

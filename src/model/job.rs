@@ -35,9 +35,29 @@ pub(crate) struct Played {
     pub(crate) job: Job,
     pub(crate) games: Vec<GameRecord>,
     pub(crate) worker: Arc<str>,
+    /// One for each game, or none.
+    prepared_rows: ArrayVec<Row, 2>,
+    /// For `games.pgn`. One for each game, or none.
+    pub(crate) movetexts: Vec<Vec<u8>>,
 }
 
+/// Writes a game's moves as `games.pgn` has them.
+pub(crate) type MovetextWriter = Box<dyn Fn(&Opening, &GameRecord) -> Vec<u8> + Send + Sync>;
+
 impl Played {
+    pub(crate) fn new(job: Job, games: Vec<GameRecord>, worker: Arc<str>) -> Self {
+        Self { job, games, worker, prepared_rows: ArrayVec::new(), movetexts: Vec::new() }
+    }
+
+    /// Does the work that grows with a game's length, so that the one thread that records need not.
+    pub(crate) fn prepared(mut self, write_moves: Option<&MovetextWriter>) -> Self {
+        self.prepared_rows = self.rows(0);
+        if let Some(write_moves) = write_moves {
+            self.movetexts = self.games.iter().map(|game| write_moves(&self.job.opening, game)).collect();
+        }
+        self
+    }
+
     /// The engine at fault in each crash, stall and illegal move.
     pub(crate) fn failed_engines(&self) -> impl Iterator<Item = usize> {
         self.job.seatings.iter().zip(&self.games).filter_map(|(seating, game)| {
@@ -49,7 +69,10 @@ impl Played {
 
     /// With their numbers in the run, from `first`.
     pub(crate) fn rows(&self, first: u64) -> ArrayVec<Row, 2> {
-        let Self { job, games, worker } = self;
+        let Self { job, games, worker, prepared_rows, .. } = self;
+        if !prepared_rows.is_empty() {
+            return (first..).zip(prepared_rows).map(|(game, row)| Row { game, ..row.clone() }).collect();
+        }
         let pair = (games.len() == 2).then_some(job.index + 1);
         let row = |((number, &seating), game)| Row {
             clock_scale: job.clock_scale.map(|scale| scale as f32),

@@ -19,7 +19,7 @@ pub(crate) use data_counts::{Class, DataCounts, DataFigures};
 pub(crate) use gate_outcome::Explanation;
 pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use hash::MovesHash;
-pub(crate) use job::{Entry, Job, Played};
+pub(crate) use job::{Entry, Job, MovetextWriter, Played};
 pub(crate) use row::{Row, SideFigures};
 pub(crate) use settings::*;
 pub(crate) use snapshot::{Goal, Snapshot, WorkerStatus};

@@ -4,9 +4,13 @@ use super::pgn_text::{
     Movetext, harmless, push_number, push_score, push_seconds, termination_tag, time_control_tag, write_tag,
 };
 use crate::chess::{Color, Position, Variant};
-use crate::model::{Entry, PgnField, Settings};
-use crate::referee::{Fault, Ply, Termination};
+use crate::formats::Opening;
+use crate::model::{Entry, MovetextWriter, PgnField, Settings};
+use crate::referee::{Fault, GameRecord, Ply, Termination};
 
+const USUAL_PLY_BYTES: usize = 32;
+
+#[derive(Clone)]
 pub(super) struct PgnWriter {
     names: Vec<String>,
     time_controls: Vec<String>,
@@ -20,11 +24,23 @@ impl PgnWriter {
         Self { names: settings.setup.names(), time_controls, fields: settings.pgn_fields.clone() }
     }
 
-    pub(super) fn write(&self, entry: Entry<'_>, date: &str, out: &mut Vec<u8>) {
+    pub(super) fn write(&self, entry: Entry<'_>, movetext: Option<&Vec<u8>>, date: &str, out: &mut Vec<u8>) {
         self.write_tags(entry, date, out);
         out.push(b'\n');
-        self.write_moves(entry, out);
+        match movetext {
+            Some(movetext) => out.extend_from_slice(movetext),
+            None => self.write_moves(entry.opening, entry.game, out),
+        }
         out.extend_from_slice(b"\n\n");
+    }
+
+    pub(super) fn movetext_writer(&self) -> MovetextWriter {
+        let writer = self.clone();
+        Box::new(move |opening, game| {
+            let mut text = Vec::with_capacity(USUAL_PLY_BYTES * (opening.moves.len() + game.plies.len()));
+            writer.write_moves(opening, game, &mut text);
+            text
+        })
     }
 
     /// The seven required tags in their order, then the rest by name.
@@ -66,7 +82,7 @@ impl PgnWriter {
         }
     }
 
-    fn write_moves(&self, Entry { row, opening, game }: Entry<'_>, out: &mut Vec<u8>) {
+    fn write_moves(&self, opening: &Opening, game: &GameRecord, out: &mut Vec<u8>) {
         let mut text = Movetext::new(out);
         let mut position = opening.start;
         let book = opening.moves.iter().map(|&played| (played, None));
@@ -87,7 +103,7 @@ impl PgnWriter {
         if let Some(fault) = &game.outcome.fault {
             text.push(|out| write_offence(fault, game.outcome.termination, out));
         }
-        text.push(|out| out.extend_from_slice(row.result.as_str().as_bytes()));
+        text.push(|out| out.extend_from_slice(game.outcome.result.as_str().as_bytes()));
     }
 
     fn write_comment(&self, ply: &Ply, position: &Position, out: &mut Vec<u8>) {

@@ -16,7 +16,7 @@ use super::journal::Journal;
 use super::tuning_files::{OPTIONS_FILE, PATH_FILE};
 use super::{LockedFolder, Recovered, games_csv, utc_now};
 use crate::base::{Error, os};
-use crate::model::{DataFormat, Entry, Settings};
+use crate::model::{DataFormat, Entry, MovetextWriter, Settings};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const GAMES_CSV: &str = "games.csv";
@@ -106,15 +106,25 @@ impl RunFolder {
         &self.folder.path
     }
 
-    /// Adds one job's games, and its part of the data file.
-    pub(crate) fn append(&mut self, entries: &[Entry<'_>], data: &[u8]) -> Result<(), Error> {
-        for &entry in entries {
+    /// `None` if the run writes no PGN.
+    pub(crate) fn movetext_writer(&self) -> Option<MovetextWriter> {
+        self.pgn.as_ref().map(|_| self.pgn_writer.movetext_writer())
+    }
+
+    /// Adds one job's games, with their movetexts if those are written already, and its part of the data file.
+    pub(crate) fn append(
+        &mut self,
+        entries: &[Entry<'_>],
+        movetexts: &[Vec<u8>],
+        data: &[u8],
+    ) -> Result<(), Error> {
+        for (place, &entry) in entries.iter().enumerate() {
             if let Some(fault) = &entry.game.outcome.fault {
                 self.folder.check_in_place()?;
                 self.faults.write(entry, fault, &self.names)?;
             }
             if let Some(pgn) = &mut self.pgn {
-                self.pgn_writer.write(entry, &self.date, &mut pgn.pending);
+                self.pgn_writer.write(entry, movetexts.get(place), &self.date, &mut pgn.pending);
             }
         }
         self.data.iter_mut().for_each(|journal| journal.pending.extend_from_slice(data));
@@ -156,7 +166,6 @@ impl RunFolder {
         self.write()?;
         self.folder.check_in_place()?;
         self.journals().try_for_each(|journal| journal.sync())?;
-
         self.unsynced_since = None;
         self.date = utc_now("%Y.%m.%d");
         Ok(())

@@ -96,14 +96,15 @@ impl Referee<'_> {
 
     fn play_moves(&self, mut game: Game, seats: &mut impl Seats) -> Result<std::convert::Infallible, End> {
         for side in Color::ALL {
-            let wait = self.wait(side, None);
+            let wait = self.wait(side, Instant::now(), None);
             let start = GameStart { game: &game, color: side, cancelled: self.cancelled };
             self.call(seats, wait, game.position(), |player| player.new_game(&start))?;
         }
         let mut keepers = Color::ALL.map(|side| Timekeeper::new(seats.engine_limits(side)));
         let mut adjudicator = Adjudicator::new(&self.rules.adjudication);
+        let mut answered_at = None;
         loop {
-            let ply = self.take_turn(&mut game, seats, &mut keepers)?;
+            let ply = self.take_turn(&mut game, seats, &mut keepers, &mut answered_at)?;
             let score = ply.score;
             self.scoresheet.open().ok_or(End::Void)?.plies.push(ply);
             if let Some(outcome) = ending_after(&game, score, &mut adjudicator) {
@@ -117,6 +118,7 @@ impl Referee<'_> {
         game: &mut Game,
         seats: &mut impl Seats,
         keepers: &mut [Timekeeper; 2],
+        answered_at: &mut Option<Instant>,
     ) -> Result<Ply, End> {
         let position = *game.position();
         let side = position.side_to_move();
@@ -129,7 +131,10 @@ impl Referee<'_> {
             clocks: [keepers[0].clock(), keepers[1].clock()],
         };
         let keeper = &mut keepers[side.index()];
-        let wait = self.wait(side, keeper.budget());
+        let budget = keeper.budget();
+        // Off the clock one reading ends a move and begins the next, which the quickest players notice.
+        let since = answered_at.take().filter(|_| budget.is_none()).unwrap_or_else(Instant::now);
+        let wait = self.wait(side, since, budget);
         let turn = Turn {
             game,
             limits,
@@ -139,7 +144,7 @@ impl Referee<'_> {
             host: None,
         };
         let reply = self.call(seats, wait, &position, |player| player.play(&turn))?;
-        let time = reply.elapsed.unwrap_or_else(|| wait.since.elapsed());
+        let time = reply.elapsed.unwrap_or_else(|| *answered_at.insert(Instant::now()) - since);
         if time > wait.allowed {
             return Err(End::Decided(wait.overrun(time, false, &position)));
         }
@@ -168,9 +173,9 @@ impl Referee<'_> {
         })
     }
 
-    fn wait(&self, side: Color, budget: Option<Duration>) -> Wait {
+    fn wait(&self, side: Color, since: Instant, budget: Option<Duration>) -> Wait {
         let allowed = budget.unwrap_or(self.rules.stall_timeout.get());
-        Wait { side, since: Instant::now(), allowed, on_clock: budget.is_some() }
+        Wait { side, since, allowed, on_clock: budget.is_some() }
     }
 
     /// Calls into a player while the watchdog watches, and turns its failure into a forfeit.

@@ -129,7 +129,7 @@ mod tests {
         let starts = Starts::load(&settings)?;
         let state = RunState::new(&settings, starts.len(), None);
         let mode = Box::new(Adaptive { starts, state, handed_out: 0, next_opening: 0, is_faulty });
-        let workforce = LocalWorkforce::start(settings.setup.clone(), threads, Default::default())?;
+        let workforce = LocalWorkforce::start(settings.setup.clone(), threads, Default::default(), None)?;
         let (front_end, observer) = (FrontEnd::Library, &mut ());
         let mut recorder = Recorder::new(mode, None, front_end, observer);
         let status = play(&mut recorder, Box::new(workforce), None, &settings.setup, None)??;

@@ -29,7 +29,7 @@ use resolve::Resolved;
 use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::engines::uci::QUIT_GRACE;
 use crate::formats::Tables;
-use crate::model::{EngineSpec, Job, Settings, Setup, Status, Summary};
+use crate::model::{Job, Settings, Setup, Status, Summary};
 use crate::output::{Checksums, Destination, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
 use crate::workers::{LocalWorkforce, StartedEngines, Workforce, vet};
@@ -176,7 +176,7 @@ impl Run {
 
     /// For now, plays no more games at once than these cores hold.
     pub(crate) fn limit_cores(&mut self, cores: usize) {
-        let threads = self.settings.setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
+        let threads = self.settings.setup.most_threads();
         self.settings.games_at_once = self.settings.games_at_once.min(cores / threads).max(1);
     }
 
@@ -205,7 +205,10 @@ impl Run {
         let threads = mode.state().jobs_left().clamp(1, concurrency as u64) as usize;
         let workforce: Box<dyn Workforce> = match cluster {
             Some(cluster) => Box::new(cluster),
-            None => Box::new(LocalWorkforce::start(setup.clone(), threads, started)?),
+            None => {
+                let write_moves = folder.as_ref().and_then(RunFolder::movetext_writer);
+                Box::new(LocalWorkforce::start(setup.clone(), threads, started, write_moves)?)
+            }
         };
 
         let path = folder.as_ref().map(|folder| folder.path().to_owned());

@@ -73,7 +73,7 @@ impl<'a> Recorder<'a> {
         let mut data = Vec::new();
         self.mode.absorb(&rows);
         self.mode.inspect(&entries, &mut data)?;
-        self.folder.as_mut().map(|folder| folder.append(&entries, &data)).transpose()?;
+        self.folder.as_mut().map(|folder| folder.append(&entries, &played.movetexts, &data)).transpose()?;
         self.tell(RunEvent::Games(&entries));
         self.compare_workers();
         for &entry in &entries {
@@ -122,7 +122,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn warn(&mut self, warning: &Notice) {
         let text = warning.text(self.front_end);
         if !self.warnings.contains(&text) {
-            self.warnings.push(text);
+            self.warnings.extend(warning.is_warning().then_some(text));
             self.tell(RunEvent::Notice(warning));
         }
     }

@@ -7,7 +7,7 @@ use super::starts::Starts;
 use super::{Preparation, first_look, tuning};
 use crate::base::{Error, Notice, os};
 use crate::formats::Tables;
-use crate::model::{EngineSpec, Settings, Setup};
+use crate::model::{Settings, Setup};
 use crate::workers;
 use crate::workers::{StartedEngines, cluster, default_concurrency};
 
@@ -71,7 +71,7 @@ impl Resolved {
 
 /// Sharing cores changes results only under a clock.
 fn too_few_cores(setup: &Setup, concurrency: usize) -> Option<Notice> {
-    let (threads, cores) = (setup.engines.iter().map(EngineSpec::threads).max()?, os::cores());
+    let (threads, cores) = (setup.most_threads(), os::cores());
     (setup.is_timed() && concurrency * threads > cores).then_some(Notice::TooFewCores {
         concurrency,
         threads,

@@ -7,6 +7,7 @@ mod git_builds;
 mod libraries;
 mod real_engines;
 mod revision_commands;
+mod short_history;
 mod starter;
 mod uci_client;
 mod uci_faults;

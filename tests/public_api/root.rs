@@ -59,6 +59,7 @@ items!(Match {
     depth, max_moves: fn(Match, u32) -> Match;
     time_control, cluster: fn(Match, &str) -> Match;
     concurrency: fn(Match, usize) -> Match;
+    short_history: fn(Match) -> Match;
     variant: fn(Match, Variant) -> Match;
     run: fn(Match) -> Result<Summary, Error>;
 });

@@ -52,7 +52,7 @@ impl UciPlayer {
             declared,
             info_options,
             new_game_timeout,
-            request: Request::new(launch.is_library),
+            request: Request::new(launch.is_library, launch.short_history),
             last_answer: String::new(),
             echoed: false,
             fresh: true,

@@ -31,6 +31,7 @@ pub(crate) struct Launch<'a> {
     /// An option that the engine would not take is left out, not refused.
     pub(crate) lenient: bool,
     pub(crate) variant: Variant,
+    pub(crate) short_history: bool,
     pub(crate) timeout: Duration,
     pub(crate) log: Option<&'a Path>,
     /// Tells this instance's lines apart in the log.

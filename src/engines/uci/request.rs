@@ -1,5 +1,6 @@
 //! The text that asks for a move. The move list grows in place, so a ply costs only its own moves.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use crate::chess::{Color, Game, Position, Variant};
@@ -10,36 +11,52 @@ const PING: &[u8] = b"\nisready\n";
 #[derive(Default)]
 pub(crate) struct Request {
     text: Vec<u8>,
-    /// Where the `position` line ends, and how many moves it has.
+    /// Where the `position` line ends.
     position_end: usize,
-    moves: usize,
-    /// The reader is `runner uci --hosted`, which passes on exactly the limits that it gets.
+    /// The position that the line begins with.
+    base: Position,
+    /// Those of the game's moves that the line has.
+    moves: Range<usize>,
+    /// The reader is `runner uci --hosted`, which passes on exactly what it gets.
     is_hosted: bool,
+    short_history: bool,
 }
 
 impl Request {
-    pub(super) fn new(is_hosted: bool) -> Self {
-        Self { is_hosted, ..Self::default() }
+    pub(super) fn new(is_hosted: bool, short_history: bool) -> Self {
+        Self { is_hosted, short_history: short_history && !is_hosted, ..Self::default() }
     }
 
     pub(crate) fn begin(&mut self, start: &Position) {
+        self.begin_after(*start, 0);
+    }
+
+    fn begin_after(&mut self, base: Position, plies: usize) {
         self.text.clear();
-        if start.variant() == Variant::Standard && *start == Position::startpos() {
+        if base.variant() == Variant::Standard && base == Position::startpos() {
             self.text.extend_from_slice(b"position startpos");
         } else {
             self.text.extend_from_slice(b"position fen ");
-            start.write_fen(&mut self.text);
+            base.write_fen(&mut self.text);
         }
-        (self.position_end, self.moves) = (self.text.len(), 0);
+        (self.position_end, self.base, self.moves) = (self.text.len(), base, plies..plies);
     }
 
     /// `game` must have grown from the one last given, or from the start.
     pub(crate) fn update(&mut self, game: &Game, limits: &Limits) {
+        let irreversible = game.moves().len().saturating_sub(game.position().halfmove_clock() as usize);
+        if self.short_history && irreversible > self.moves.start {
+            let dropped = &game.moves()[self.moves.start..irreversible];
+            self.begin_after(
+                dropped.iter().fold(self.base, |position, &played| position.after_legal(played)),
+                irreversible,
+            );
+        }
         self.text.truncate(self.position_end);
-        for &played in &game.moves()[self.moves..] {
-            self.text.extend_from_slice(if self.moves == 0 { b" moves " } else { b" " });
-            game.start().write_uci(played, &mut self.text);
-            self.moves += 1;
+        for &played in &game.moves()[self.moves.end..] {
+            self.text.extend_from_slice(if self.moves.is_empty() { b" moves " } else { b" " });
+            self.base.write_uci(played, &mut self.text);
+            self.moves.end += 1;
         }
         self.position_end = self.text.len();
         self.text.extend_from_slice(PING);

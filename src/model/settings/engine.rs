@@ -173,10 +173,11 @@ impl EngineSpec {
         }
     }
 
-    /// Some engines take `Threads=0` for all the cores, and a library user's player may do anything.
-    pub(crate) fn is_single_threaded(&self) -> bool {
-        !matches!(self.source, Source::Custom { .. })
-            && self.numeric_option("Threads").is_none_or(|threads| threads == 1)
+    /// `None` if it may use any number, as a player may that is linked into the user's program.
+    pub(crate) fn known_threads(&self) -> Option<usize> {
+        let is_free =
+            matches!(self.source, Source::Custom { .. }) || self.numeric_option("Threads") == Some(0);
+        (!is_free).then(|| self.threads())
     }
 
     pub(crate) fn threads(&self) -> usize {

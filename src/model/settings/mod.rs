@@ -45,9 +45,12 @@ pub(crate) struct Setup {
     pub(crate) variant: Variant,
     pub(crate) rules: Rules,
     pub(crate) startup_timeout: Seconds,
-    /// Whether quick games may be kept on one core.
+    /// Whether games may be kept on chosen cores.
     #[serde(default)]
     pub(crate) pin: bool,
+    /// UCI programs get no moves from before the last capture or pawn move.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) short_history: bool,
     /// The options that each job gives values for, as the engines spell them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) tuned: Vec<String>,
@@ -127,6 +130,7 @@ impl Settings {
                 rules: Rules::default(),
                 startup_timeout: Seconds::whole(60),
                 pin: true,
+                short_history: false,
                 tuned: Vec::new(),
                 handling: EngineHandling::default(),
                 notices: NoticeQueue::default(),
@@ -249,6 +253,11 @@ impl Settings {
 impl Setup {
     pub(crate) fn is_timed(&self) -> bool {
         self.engines.iter().any(|engine| engine.limits.is_timed())
+    }
+
+    /// The cores that one game takes.
+    pub(crate) fn most_threads(&self) -> usize {
+        self.engines.iter().map(EngineSpec::threads).max().unwrap_or(1)
     }
 
     pub(crate) fn has_programs(&self) -> bool {

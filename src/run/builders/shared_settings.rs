@@ -72,6 +72,12 @@ macro_rules! new_run_methods {
             self
         }
 
+        /// Sends UCI engines only the moves since the last capture or pawn move, which speeds up short searches.
+        pub fn short_history(mut self) -> Self {
+            self.0.settings.setup.short_history = true;
+            self
+        }
+
         /// An EPD or PGN book, in place of the embedded suite.
         pub fn openings(mut self, file: impl Into<std::path::PathBuf>) -> Self {
             self.0.settings.openings.file = Some(file.into());

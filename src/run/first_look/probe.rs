@@ -147,7 +147,8 @@ impl<'a> Probe<'a> {
     ) -> Result<(), Error> {
         let time = LONGEST_STEP + setup.rules.stall_timeout.get();
         let end = self.deadline.into_iter().fold(Instant::now() + time, Instant::min);
-        let mut window = Window::new(Box::new(LocalWorkforce::start(setup, threads, Default::default())?));
+        let mut window =
+            Window::new(Box::new(LocalWorkforce::start(setup, threads, Default::default(), None)?));
         let mut jobs = jobs.zip(0..).map(|(job, index)| Job { index, ..job });
         while Instant::now() < end {
             if self.stop.load(Ordering::Relaxed) {

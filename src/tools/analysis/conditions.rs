@@ -81,6 +81,7 @@ fn conditions(source: &Source) -> Vec<(&str, &'static str, String)> {
         "games' adjudication",
         rules.into_iter().flatten().collect::<Vec<_>>().join(", "),
     ));
+    conditions.push((name, "games' history", if setup.short_history { "short" } else { "whole" }.into()));
     conditions.push((name, "games' variant", format!("{:?}", setup.variant)));
     conditions
 }

@@ -108,7 +108,7 @@ fn play(
     setup.engines[engine].limits = limits;
     setup.rules.adjudication = Adjudication { max_moves: Some(moves), ..Adjudication::default() };
     let (mut workforce, games) =
-        (LocalWorkforce::start(setup, threads, Default::default())?, threads.max(openings.len()));
+        (LocalWorkforce::start(setup, threads, Default::default(), None)?, threads.max(openings.len()));
     for (index, opening) in (0..games as u64).zip(openings.iter().cycle()) {
         workforce.submit(Job::new(index, opening.clone(), [[engine; 2]]));
     }

@@ -2,9 +2,8 @@
 
 use super::StartedEngines;
 use super::instance::{Instance, WorkerContext};
-use super::placement::Placement;
+use super::placement::{Demand, Placement};
 use crate::base::Error;
-
 use crate::chess::Color;
 use crate::engines::Player;
 use crate::model::{EngineSpec, Job, Source};
@@ -39,18 +38,19 @@ impl EnginePool {
             *place = self.place_of(engine).unwrap_or(self.alive.len());
             if *place == self.alive.len() {
                 self.placement.vacate();
-
                 self.alive.push((engine, Instance::build(&engines[engine], context)?));
             }
             if let Some(values) = &job.values {
                 self.alive[*place].1.tuned.change_to(&context.setup.tuned, &values[engine]);
             }
         }
-        let shares_a_core =
-            context.setup.pin && seating.iter().all(|&engine| engines[engine].is_single_threaded());
-        let processes =
-            self.alive.iter().filter(|_| shares_a_core).filter_map(|(_, instance)| instance.process_id());
-        self.placement.arrange(processes.collect());
+        if context.setup.pin {
+            let [white, black] = seating.map(|engine| engines[engine].known_threads());
+            let threads = white.zip(black).map(|(white, black)| white.max(black));
+            let processes = self.alive.iter().filter_map(|(_, instance)| instance.process_id());
+            self.placement
+                .arrange(processes.collect(), Demand { threads, is_timed: context.setup.is_timed() });
+        }
         // Under a clock, a `bestmove` must be read the moment that it comes.
         if !context.setup.is_timed() && self.alive.iter().all(|(_, instance)| instance.process_id().is_some())
         {

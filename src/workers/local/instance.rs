@@ -44,6 +44,7 @@ impl<'a> WorkerContext<'a> {
             options: &spec.options,
             lenient: setup.handling.skips_bad_options,
             variant: setup.variant,
+            short_history: setup.short_history,
             timeout: setup.startup_timeout.get(),
             log: setup.log.as_deref(),
             slot,

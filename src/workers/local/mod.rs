@@ -1,5 +1,6 @@
 //! Playing a run on this machine's cores.
 
+mod core_plan;
 mod engine_pool;
 mod instance;
 mod placement;
@@ -23,7 +24,7 @@ pub(super) use worker::{ActiveRun, Report};
 
 use super::Workforce;
 use crate::base::{Error, os};
-use crate::model::{EngineSpec, Job, Played, Setup};
+use crate::model::{EngineSpec, Job, MovetextWriter, Played, Setup};
 
 /// What an engine is taken to need beyond its hash table, and the table's size where not set.
 const ENGINE_MEGABYTES: u64 = 64;
@@ -31,10 +32,16 @@ const USUAL_HASH_MEGABYTES: u64 = 16;
 /// Jobs that wait in the queue, so that no worker idles while the records are written.
 const SPARE_JOBS: usize = 32;
 
-/// As many games at once as the cores and the memory allow.
+/// As many games at once as the cores and the memory allow. Under a clock no two share a physical core,
+/// since each would change the other's speed.
 pub(crate) fn default_concurrency(setup: &Setup, free_bytes: Option<u64>) -> usize {
-    let threads = setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
-    (os::cores() / threads).min(games_in_memory(setup, free_bytes)).max(1)
+    let (threads, cpus) = (setup.most_threads(), os::affinity::cpus());
+    let fair = if setup.is_timed() && !cpus.is_empty() {
+        core_plan::fair_games(&cpus, threads, setup.pin)
+    } else {
+        usize::MAX
+    };
+    (os::cores() / threads).min(fair).min(games_in_memory(setup, free_bytes)).max(1)
 }
 
 /// How many games at once the free memory holds.
@@ -52,26 +59,30 @@ pub(crate) fn games_in_memory(setup: &Setup, free_bytes: Option<u64>) -> usize {
 pub(crate) struct LocalWorkforce {
     active_run: Arc<ActiveRun>,
     reporter: Reporter,
-    reports: Receiver<Report>,
+    reports: Receiver<Result<Played, Error>>,
     threads: usize,
-    name: Arc<str>,
     thread_pool: ThreadPool,
 }
 
 impl LocalWorkforce {
-    pub(crate) fn start(setup: Setup, threads: usize, started: StartedEngines) -> Result<Self, Error> {
-        let (sender, reports) = unbounded();
-        // Once the run is over nobody listens, and late reports do not matter.
-        let reporter = Arc::new(move |report| drop(sender.send(report)));
+    pub(crate) fn start(
+        setup: Setup,
+        threads: usize,
+        started: StartedEngines,
+        write_moves: Option<MovetextWriter>,
+    ) -> Result<Self, Error> {
+        let ((sender, reports), name) = (unbounded(), Arc::<str>::from("local"));
+        let reporter = Arc::new(move |report| {
+            // Once the run is over nobody listens, and late reports do not matter.
+            let _ = sender.send(match report {
+                Report::Played(job, games) => {
+                    Ok(Played::new(job, games, Arc::clone(&name)).prepared(write_moves.as_ref()))
+                }
+                Report::Failed(error) => Err(error),
+            });
+        });
         let active_run = Arc::new(ActiveRun { setup, cancelled: AtomicBool::new(false) });
-        Ok(Self {
-            active_run,
-            reporter,
-            reports,
-            threads,
-            name: "local".into(),
-            thread_pool: ThreadPool::start(threads, started)?,
-        })
+        Ok(Self { active_run, reporter, reports, threads, thread_pool: ThreadPool::start(threads, started)? })
     }
 }
 
@@ -89,11 +100,7 @@ impl Workforce for LocalWorkforce {
     }
 
     fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
-        match self.reports.recv_timeout(timeout) {
-            Ok(Report::Played(job, games)) => Ok(Some(Played { job, games, worker: Arc::clone(&self.name) })),
-            Ok(Report::Failed(error)) => Err(error),
-            Err(_) => Ok(None),
-        }
+        self.reports.recv_timeout(timeout).ok().transpose()
     }
 }
 

@@ -290,8 +290,7 @@ impl Dispatcher {
         };
         for (job, mut result) in taken {
             result.make_printable();
-            let played =
-                Played { job: Job { clock_scale, ..job }, games: result.games, worker: Arc::clone(&worker) };
+            let played = Played::new(Job { clock_scale, ..job }, result.games, Arc::clone(&worker));
             self.fault_checks.pattern.add(id, &played);
             self.check(id, batch, played).into_iter().for_each(|played| self.count(played));
         }

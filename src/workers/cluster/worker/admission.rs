@@ -88,7 +88,7 @@ pub(super) async fn admit(
         });
         (setup, files) = built.await.map_err(|cause| cause.to_string())??;
     }
-    let threads = setup.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
+    let threads = setup.most_threads();
     if threads > worker.concurrency {
         return Err(format!(
             "its engines use {threads} threads, and this worker has --concurrency {}",
