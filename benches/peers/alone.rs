@@ -9,7 +9,7 @@ use chess_runner::{Engine, Match, Player, PlayerError, Reply, Score, Turn};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::measure::{median, medians};
+use crate::measure::{Spread, median, medians, rounds};
 use crate::{Bench, ROUNDS};
 
 /// The argument that makes this program the other end of [`round_trip`].
@@ -107,4 +107,18 @@ pub fn growth(bench: &mut Bench) {
         "at most 32",
         bytes <= 32.0,
     );
+}
+
+/// Engines that sleep need no core, so a small machine can hold a large one's games.
+pub fn large_machine(bench: &mut Bench) {
+    const MOVE_MILLIS: u32 = 50;
+    println!("256 games at once against 16, between engines that sleep for {MOVE_MILLIS} ms a move");
+    let engine = format!("--engine '{}' 'args=--sleep {MOVE_MILLIS}'", bench.stage.instant_engine.display());
+    let results = rounds(3, 2, |place| {
+        let slots = [16, 256][place];
+        let flags = format!("--tc 60+1 --max-moves 20 --concurrency {slots} --games {}", 8 * slots);
+        bench.stage.native(&format!("{engine} {engine} {flags}"), false)
+    });
+    let gain = Spread::of(results[0].iter().zip(&results[1]).map(|(few, many)| many.rate() / few.rate()));
+    bench.judge(format!("{gain} times the moves a second"), "14 of 16", gain.median >= 14.0);
 }

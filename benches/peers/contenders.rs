@@ -16,13 +16,15 @@ use crate::common::{RUNNER, find_program};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Contender {
     Runner,
+    /// `runner --short-history`.
+    ShortHistory,
     Fastchess,
     CChessCli,
 }
 
 impl Contender {
     pub fn name(self) -> &'static str {
-        ["runner", "fastchess", "c-chess-cli"][self as usize]
+        ["runner", "--short-history", "fastchess", "c-chess-cli"][self as usize]
     }
 }
 
@@ -48,16 +50,20 @@ impl Played {
     pub fn rate(&self) -> f64 {
         self.plies as f64 / self.seconds
     }
+
+    /// Plies for each second of CPU time, the engines' and the kernel's included.
+    pub fn cpu_rate(&self) -> f64 {
+        self.plies as f64 / self.cost.seconds
+    }
 }
 
 pub struct Stage {
     folder: TempDir,
     peers: Vec<(Contender, PathBuf)>,
     pub instant_engine: PathBuf,
-    pub stockfish: Option<PathBuf>,
 }
 
-fn find(program: &str) -> Option<PathBuf> {
+pub fn find(program: &str) -> Option<PathBuf> {
     let found = find_program(program);
     if found.is_none() {
         println!("{program} is not on PATH, so its rows are left out");
@@ -74,7 +80,6 @@ impl Stage {
             folder: TempDir::new().unwrap(),
             peers: [Contender::Fastchess, Contender::CChessCli].into_iter().filter_map(peer).collect(),
             instant_engine: Path::new(RUNNER).with_file_name("examples").join("scripted_engine"),
-            stockfish: find("stockfish"),
         };
         stage.write_book("book.epd", 1000);
         stage
@@ -119,7 +124,7 @@ impl Stage {
             .map_or(Path::new(RUNNER), |(_, path)| path);
         let (Games { concurrency, games: count, .. }, mut command) = (games, Command::new(program));
         let (dash, flags) = match contender {
-            Contender::Runner => {
+            Contender::Runner | Contender::ShortHistory => {
                 ("--", format!("match --games {count} --openings {book} --order sequential --out run"))
             }
             Contender::Fastchess => (
@@ -134,6 +139,7 @@ impl Stage {
             }
         };
         command.args(flags.split(' ')).args([format!("{dash}concurrency"), concurrency.to_string()]);
+        command.args((contender == Contender::ShortHistory).then_some("--short-history"));
         for ((engine, args), name) in games.engines.iter().zip(["name=first", "name=second"]) {
             command.args([&format!("{dash}engine"), name, &games.limit]).args(&games.options);
             match contender {
