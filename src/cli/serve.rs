@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::RangedU64ValueParser;
 
 use super::{Exit, flag_list, output, packing, session};
-use crate::base::{Error, os};
+use crate::base::Error;
 use crate::model::MOST_CONCURRENCY;
 use crate::service::{self, ServiceSettings};
 use crate::workers::cluster;
@@ -19,7 +19,7 @@ pub(super) struct Args {
     /// The address and the port to listen on
     #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:8642")]
     listen: SocketAddr,
-    /// The cores that the runs share [default: all]
+    /// The cores that the runs share [default: the physical cores]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_CONCURRENCY as u64))]
     concurrency: Option<usize>,
     /// Play on the workers of this NATS server; credentials come from NATS_TOKEN or NATS_CREDS
@@ -35,7 +35,7 @@ pub(super) fn run(Args { dir, listen, concurrency, cluster, public }: Args) -> R
     let settings = ServiceSettings {
         folder: dir,
         listen,
-        cores: concurrency.unwrap_or_else(os::cores),
+        cores: concurrency.unwrap_or_else(crate::workers::physical_cores),
         cluster,
         is_public: public,
         parse: flag_list::parse,

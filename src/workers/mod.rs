@@ -7,7 +7,7 @@ mod window;
 use std::time::Duration;
 
 pub(crate) use local::{
-    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, numeric_options, vet,
+    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, numeric_options, physical_cores, vet,
 };
 pub(crate) use window::Window;
 

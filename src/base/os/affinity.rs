@@ -13,5 +13,5 @@ pub(crate) struct Cpu {
     /// Its NUMA node.
     pub(crate) node: usize,
     /// Its kind of core. A faster kind has a higher number.
-    pub(crate) class: usize,
+    pub(crate) kind: usize,
 }

@@ -30,3 +30,26 @@ fn join_quoted(words: &[impl AsRef<str>], plain_signs: &str, apostrophe: &str) -
 pub(crate) fn shell_line_in(folder: &Path, words: &[impl AsRef<str>]) -> String {
     format!("cd {}{AND_RUN}{}", shell_line(&[folder.to_string_lossy()]), shell_line(words))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn quoted_words_read_back_as_they_were(words in prop::collection::vec(r#"[a-cé '"\\$#,=-]{0,6}"#, 1..4)) {
+            for line in [shell_line(&words), portable_line(&words)] {
+                prop_assert_eq!(split_words(&line), Some(words.clone()));
+            }
+        }
+    }
+}

@@ -62,7 +62,7 @@ impl<'a> Console<'a> {
         }
         if line.cores.as_ref().is_some_and(Vec::is_empty) {
             output::note(
-                "note: -use-affinity: runner keeps a game on one core only while its moves are quick",
+                "note: -use-affinity: runner pins a game to cores only where that is faster or fairer",
             );
         }
         Ok(Self {

@@ -173,10 +173,11 @@ impl EngineSpec {
         }
     }
 
-    /// `None` if it may use any number, as a player may that is linked into the user's program.
-    pub(crate) fn known_threads(&self) -> Option<usize> {
-        let is_free =
-            matches!(self.source, Source::Custom { .. }) || self.numeric_option("Threads") == Some(0);
+    /// `None` if it may use any number, or if they are in our process, where they cannot be told from others.
+    pub(crate) fn pinnable_threads(&self) -> Option<usize> {
+        let is_free = matches!(self.source, Source::Custom { .. })
+            || self.numeric_option("Threads") == Some(0)
+            || (self.threads() > 1 && self.source.child_program().is_none());
         (!is_free).then(|| self.threads())
     }
 

@@ -255,6 +255,16 @@ impl Setup {
         self.engines.iter().any(|engine| engine.limits.is_timed())
     }
 
+    /// Stockfish takes as long over a game's moves as over 80 nodes, so longer searches gain under 2%.
+    pub(crate) fn would_gain_by_short_history(&self) -> bool {
+        let is_quick = |EngineSpec { source, limits, .. }: &EngineSpec| {
+            matches!(source, Source::Uci(_))
+                && (limits.nodes.or(limits.soft_nodes).is_some_and(|nodes| nodes <= 5000)
+                    || limits.depth.is_some_and(|depth| depth <= 8))
+        };
+        !self.short_history && self.engines.iter().any(is_quick)
+    }
+
     /// The cores that one game takes.
     pub(crate) fn most_threads(&self) -> usize {
         self.engines.iter().map(EngineSpec::threads).max().unwrap_or(1)

@@ -49,7 +49,7 @@ impl Worker {
 
     /// The cores to use; all by default.
     pub fn concurrency(mut self, cores: usize) -> Self {
-        self.0.concurrency = cores;
+        (self.0.concurrency, self.0.is_concurrency_given) = (cores, true);
         self
     }
 

@@ -12,9 +12,7 @@ use std::time::Duration;
 use super::starts::Starts;
 use super::state::RunState;
 use crate::base::{Error, FrontEnd, Notice};
-use crate::model::{
-    EngineSpec, Entry, Event, Job, Played, Row, Settings, Setup, Snapshot, Source, Status, Summary,
-};
+use crate::model::{Entry, Event, Job, Played, Row, Settings, Snapshot, Status, Summary};
 use crate::output::{Files, LockedFolder, Recovered, Recovery, RunFolder};
 
 /// The mode that these settings ask for. It may add `warnings` about them.
@@ -23,11 +21,6 @@ pub(super) fn for_settings(
     starts: Starts,
     warnings: &mut Vec<Notice>,
 ) -> Result<Box<dyn Mode>, Error> {
-    if matches!(settings.event, Event::SelfPlay(_) | Event::Tuning(_))
-        && would_gain_by_short_history(&settings.setup)
-    {
-        warnings.push(Notice::ShortHistoryWouldPay);
-    }
     Ok(match (&settings.event, &settings.gate) {
         (Event::Match, None) => Box::new(plain_match::PlainMatch::new(settings, starts)),
         (Event::Match, Some(rules)) => Box::new(gate::Gate::new(settings, rules, starts, warnings)),
@@ -38,16 +31,6 @@ pub(super) fn for_settings(
         (Event::Tuning(options), _) => Box::new(tuning::Tuning::new(settings, options, starts)?),
         (Event::Rounds(rounds), _) => Box::new(fastchess::Fastchess::new(settings, rounds.clone(), starts)),
     })
-}
-
-/// Stockfish takes as long over a game's moves as over 80 nodes, so longer searches gain under 2%.
-fn would_gain_by_short_history(setup: &Setup) -> bool {
-    let is_quick = |EngineSpec { source, limits, .. }: &EngineSpec| {
-        matches!(source, Source::Uci(_))
-            && (limits.nodes.or(limits.soft_nodes).is_some_and(|nodes| nodes <= 5000)
-                || limits.depth.is_some_and(|depth| depth <= 8))
-    };
-    !setup.short_history && setup.engines.iter().any(is_quick)
 }
 
 #[expect(clippy::large_enum_variant, reason = "nearly every answer is a job")]

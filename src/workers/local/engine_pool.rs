@@ -2,7 +2,7 @@
 
 use super::StartedEngines;
 use super::instance::{Instance, WorkerContext};
-use super::placement::{Demand, Placement};
+use super::placement::{CoreNeeds, Placement};
 use crate::base::Error;
 use crate::chess::Color;
 use crate::engines::Player;
@@ -45,11 +45,11 @@ impl EnginePool {
             }
         }
         if context.setup.pin {
-            let [white, black] = seating.map(|engine| engines[engine].known_threads());
+            let [white, black] = seating.map(|engine| engines[engine].pinnable_threads());
             let threads = white.zip(black).map(|(white, black)| white.max(black));
             let processes = self.alive.iter().filter_map(|(_, instance)| instance.process_id());
             self.placement
-                .arrange(processes.collect(), Demand { threads, is_timed: context.setup.is_timed() });
+                .arrange(processes.collect(), CoreNeeds { threads, is_timed: context.setup.is_timed() });
         }
         // Under a clock, a `bestmove` must be read the moment that it comes.
         if !context.setup.is_timed() && self.alive.iter().all(|(_, instance)| instance.process_id().is_some())

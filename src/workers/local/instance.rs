@@ -185,7 +185,10 @@ impl Player for Instance {
         match &mut self.kind {
             Kind::Uci(player) => player.play(turn),
             Kind::InProcess { player, check_lines: None, .. } => {
-                Ok(Reply { flaw: None, ..player.play(turn)? })
+                // In place, since copying a reply shows in the quickest games.
+                let mut answer = player.play(turn);
+                answer.iter_mut().for_each(|reply| reply.flaw = None);
+                answer
             }
             Kind::InProcess { player, check_lines: Some(check), .. } => {
                 let reply = player.play(turn)?;

@@ -10,6 +10,7 @@ mod tuned_values;
 mod vet;
 mod worker;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -24,6 +25,7 @@ pub(super) use worker::{ActiveRun, Report};
 
 use super::Workforce;
 use crate::base::{Error, os};
+use crate::engines::panic_message;
 use crate::model::{EngineSpec, Job, MovetextWriter, Played, Setup};
 
 /// What an engine is taken to need beyond its hash table, and the table's size where not set.
@@ -32,16 +34,26 @@ const USUAL_HASH_MEGABYTES: u64 = 16;
 /// Jobs that wait in the queue, so that no worker idles while the records are written.
 const SPARE_JOBS: usize = 32;
 
-/// As many games at once as the cores and the memory allow. Under a clock no two share a physical core,
-/// since each would change the other's speed.
+/// As many games at once as the cores and the memory allow.
 pub(crate) fn default_concurrency(setup: &Setup, free_bytes: Option<u64>) -> usize {
-    let (threads, cpus) = (setup.most_threads(), os::affinity::cpus());
-    let fair = if setup.is_timed() && !cpus.is_empty() {
-        core_plan::fair_games(&cpus, threads, setup.pin)
-    } else {
-        usize::MAX
-    };
-    (os::cores() / threads).min(fair).min(games_in_memory(setup, free_bytes)).max(1)
+    (os::cores() / setup.most_threads()).min(fair_games(setup)).min(games_in_memory(setup, free_bytes)).max(1)
+}
+
+/// Under a clock no two games share a physical core, since each would change the other's speed.
+pub(crate) fn fair_games(setup: &Setup) -> usize {
+    let cpus = os::affinity::cpus();
+    if !setup.is_timed() || cpus.is_empty() {
+        return usize::MAX;
+    }
+    core_plan::fair_games(&cpus, setup.most_threads(), setup.pin).max(1)
+}
+
+/// Within a container's quota.
+pub(crate) fn physical_cores() -> usize {
+    match core_plan::fair_games(&os::affinity::cpus(), 1, true) {
+        0 => os::cores(),
+        cores => cores.min(os::cores()),
+    }
 }
 
 /// How many games at once the free memory holds.
@@ -75,9 +87,11 @@ impl LocalWorkforce {
         let reporter = Arc::new(move |report| {
             // Once the run is over nobody listens, and late reports do not matter.
             let _ = sender.send(match report {
-                Report::Played(job, games) => {
-                    Ok(Played::new(job, games, Arc::clone(&name)).prepared(write_moves.as_ref()))
-                }
+                // The worker has given up its task, so a panic here would leave the run waiting for it.
+                Report::Played(job, games) => catch_unwind(AssertUnwindSafe(|| {
+                    Played::new(job, games, Arc::clone(&name)).prepared(write_moves.as_ref())
+                }))
+                .map_err(|panic| Error::aborted(format!("a worker failed: {}", panic_message(&*panic)))),
                 Report::Failed(error) => Err(error),
             });
         });

@@ -2,11 +2,11 @@
 //!
 //! It is faster while moves are quick: only one of the three runs at a time, and waking another core costs
 //! several times what the pipe does. It is fairer under a clock, if cores differ or an engine needs several.
-//! All other games are left to the system's scheduler.
+//! All other games are left to the system's scheduler. The worker's scheduling policy is set here too.
 
 use std::time::{Duration, Instant};
 
-use super::core_plan::{CoreSet, core_sets, is_mixed};
+use super::core_plan::{CoreSet, core_sets, cpus_like, is_mixed};
 use crate::base::Rng;
 use crate::base::os::affinity::{self, BatchScheduling, CoreClaim, Cpu};
 
@@ -19,7 +19,7 @@ const IDLE_SHARE: f64 = 0.75;
 
 /// What the next game asks of the cores.
 #[derive(Clone, Copy)]
-pub(super) struct Demand {
+pub(super) struct CoreNeeds {
     /// `None` if an engine may use any number.
     pub(super) threads: Option<usize>,
     pub(super) is_timed: bool,
@@ -61,43 +61,43 @@ impl Placement {
     }
 
     /// Call it before each game, with the engines' processes.
-    pub(super) fn arrange(&mut self, engines: Vec<u32>, Demand { threads, is_timed }: Demand) {
-        let is_faster = self.is_quick && threads == Some(1) && !engines.is_empty();
+    pub(super) fn arrange(&mut self, engines: Vec<u32>, CoreNeeds { threads, is_timed }: CoreNeeds) {
+        let Some(threads) = threads else { return self.release_cores() };
+        let is_faster = self.is_quick && threads == 1 && !engines.is_empty();
+        let needs_own_cores = is_faster || (is_timed && threads > 1);
         let needs_one_kind = is_timed && is_mixed(&self.cpus);
-        let is_fairer = needs_one_kind || (is_timed && threads > Some(1));
-        if !(is_faster || is_fairer) || (self.pinned.is_none() && affinity::have_other_cores(&engines)) {
+        if !(needs_own_cores || needs_one_kind)
+            || (self.pinned.is_none() && affinity::have_other_cores(&engines))
+        {
             return self.release_cores();
         }
-        if self.held.take_if(|(set, _)| Some(set.cpus.len()) != threads).is_some() {
+        if self.held.take_if(|(set, _)| set.cpus.len() != threads).is_some() {
             self.reviewed = None;
         }
         let interval = REVIEW_INTERVAL * self.cpus.len().div_ceil(8) as u32;
         if self.reviewed.as_ref().is_none_or(|(time, _)| time.elapsed() >= interval)
-            && let Some(better) = threads.and_then(|threads| self.review(threads))
+            && let Some(better) = self.review(threads)
         {
             self.held = Some(better);
         }
         let cores = match &self.held {
-            Some((set, _)) => set.cpus.clone(),
-            None if needs_one_kind => self.cores_of_one_kind(threads.unwrap_or(1)),
-            None => return self.unpin(),
+            Some((set, _)) if needs_own_cores => set.cpus.clone(),
+            // The claim only counts the games on each kind. The system balances them, and any hidden threads.
+            Some((set, _)) => cpus_like(&self.cpus, set),
+            None => {
+                // Each kind is chosen as often as it has room.
+                let sets = core_sets(&self.cpus, threads);
+                if !needs_one_kind || sets.is_empty() {
+                    return self.unpin();
+                }
+                cpus_like(&self.cpus, &sets[self.rng.below(sets.len() as u64) as usize])
+            }
         };
         let wanted = (cores, engines);
         if self.pinned.as_ref() != Some(&wanted) {
             affinity::run_on(&wanted.0, &wanted.1);
             self.pinned = Some(wanted);
         }
-    }
-
-    /// For a game that has no set of its own. Each kind is chosen as often as it has room.
-    fn cores_of_one_kind(&mut self, threads: usize) -> Vec<usize> {
-        let sets = core_sets(&self.cpus, threads);
-        let class = (!sets.is_empty()).then(|| sets[self.rng.below(sets.len() as u64) as usize].class);
-        self.cpus
-            .iter()
-            .filter(|cpu| class.is_none_or(|class| cpu.class == class))
-            .map(|cpu| cpu.id)
-            .collect()
     }
 
     /// A set to move to. Claims keep runners apart, but not other programs or other containers,
@@ -122,10 +122,10 @@ impl Placement {
                 return None;
             }
             // The engines' memory stays on its node.
-            sets.retain(|set| has_idled(set) && set.rank() <= own.rank() && set.node == own.node);
+            sets.retain(|set| has_idled(set) && set.cost() <= own.cost() && set.node == own.node);
         }
         let current = affinity::current_core();
-        sets.sort_by_cached_key(|set| (set.rank(), !set.cpus.contains(&current), !has_idled(set)));
+        sets.sort_by_cached_key(|set| (set.cost(), !set.cpus.contains(&current), !has_idled(set)));
         sets.into_iter().find_map(|set| {
             let claims = set.cpus.iter().map(|&core| CoreClaim::take(core)).collect::<Option<_>>()?;
             Some((set, claims))
@@ -155,5 +155,40 @@ impl Placement {
         self.unpin();
         self.is_quick = false;
         (self.held, self.reviewed) = (None, None);
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::super::core_plan::tests::{desktop, hybrid};
+    use super::*;
+
+    /// The cores of each game on a machine. Its processors are numbered from `first`, beyond any real one, since
+    /// claims are seen by every process.
+    fn games(cpus: Vec<Cpu>, first: usize, count: usize, needs: CoreNeeds) -> Vec<Option<Vec<usize>>> {
+        let first = first + 1000 * std::process::id() as usize;
+        let cpus: Vec<_> = cpus.into_iter().map(|cpu| Cpu { id: first + cpu.id, ..cpu }).collect();
+        let mut workers: Vec<_> =
+            (0..count).map(|_| Placement { cpus: cpus.clone(), ..Placement::default() }).collect();
+        workers.iter_mut().for_each(|worker| worker.arrange(Vec::new(), needs));
+        let cores =
+            |worker: &Placement| Some(worker.pinned.as_ref()?.0.iter().map(|id| id - first).collect());
+        workers.iter().map(cores).collect()
+    }
+
+    #[test]
+    fn timed_games_fill_the_fast_cores_and_then_the_slow_ones() {
+        let (fast, slow) = (Some((0..16).collect()), Some((16..32).collect()));
+        let needs = CoreNeeds { threads: Some(1), is_timed: true };
+        assert_eq!(games(hybrid(), 0, 10, needs), [vec![fast; 8], vec![slow; 2]].concat());
+        assert_eq!(games(hybrid(), 100, 1, CoreNeeds { is_timed: false, ..needs }), [None]);
+        assert_eq!(games(hybrid(), 200, 1, CoreNeeds { threads: None, ..needs }), [None]);
+        assert_eq!(games(desktop(), 300, 1, needs), [None]);
+    }
+
+    #[test]
+    fn timed_games_of_several_threads_get_sets_of_their_own_while_there_are_any() {
+        let needs = CoreNeeds { threads: Some(6), is_timed: true };
+        assert_eq!(games(desktop(), 400, 3, needs), [Some((0..6).collect()), Some((6..12).collect()), None]);
     }
 }

@@ -36,7 +36,7 @@ static ALL: LazyLock<Vec<(Cpu, u32)>> = LazyLock::new(|| {
         // SAFETY: the union has this one member, of plain numbers.
         let set = unsafe { set.Anonymous.CpuSet };
         let [id, core] = [set.LogicalProcessorIndex, set.CoreIndex].map(|place| id_of(set.Group, place));
-        (Cpu { id, core, node: set.NumaNodeIndex.into(), class: set.EfficiencyClass.into() }, set.Id)
+        (Cpu { id, core, node: set.NumaNodeIndex.into(), kind: set.EfficiencyClass.into() }, set.Id)
     };
     sets.iter().take_while(|set| set.Size as usize == record).map(describe).collect()
 });

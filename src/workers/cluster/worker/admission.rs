@@ -15,7 +15,7 @@ use crate::model::{EngineSpec, Setup, Source};
 use crate::workers::cluster::speed::ClockScale;
 use crate::workers::cluster::trial;
 use crate::workers::cluster::wire::{Offer, PROTOCOL, Terms};
-use crate::workers::local::games_in_memory;
+use crate::workers::local::{fair_games, games_in_memory};
 use crate::workers::vet;
 
 /// A run as this machine will play it.
@@ -98,7 +98,8 @@ pub(super) async fn admit(
     let fitting = Some(games_in_memory(&setup, os::available_memory()))
         .filter(|&games| games > 0)
         .ok_or("its engines need more memory than is free here")?;
-    // Where memory is the limit, a game takes the cores that would have to stay idle.
+    let fitting = if worker.is_concurrency_given { fitting } else { fitting.min(fair_games(&setup)) };
+    // Where either is the limit, a game takes the cores that would have to stay idle.
     let threads = threads.max(worker.concurrency.div_ceil(fitting));
     let crashes_anyway = terms.crashes_in_trial;
     // One trial at a time, or each would measure a machine that the other slows.

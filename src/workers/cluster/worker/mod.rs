@@ -48,6 +48,8 @@ pub(crate) struct WorkerSettings {
     pub(crate) name: String,
     /// The cores to use.
     pub(crate) concurrency: usize,
+    /// Otherwise timed games get physical cores of their own.
+    pub(crate) is_concurrency_given: bool,
     pub(crate) allow_engines: bool,
     pub(crate) cache: PathBuf,
     pub(crate) trials: Arc<tokio::sync::Mutex<()>>,
@@ -62,6 +64,7 @@ impl WorkerSettings {
             address: address.to_owned(),
             name: format!("{}-{}", os::host_name(), std::process::id()),
             concurrency: os::cores(),
+            is_concurrency_given: false,
             allow_engines: false,
             cache: os::cache_folder().join("engines"),
             trials: Arc::default(),

@@ -27,7 +27,7 @@ impl CoreClaim {
 pub(crate) fn cpus() -> Vec<Cpu> {
     static ALL: LazyLock<Vec<Cpu>> = LazyLock::new(|| topology::read(|path| fs::read_to_string(path).ok()));
     let Ok(set) = sched_getaffinity(None) else { return Vec::new() };
-    let unknown = |id| Cpu { id, core: id, node: 0, class: 0 };
+    let unknown = |id| Cpu { id, core: id, node: 0, kind: 0 };
     let describe = |id| ALL.iter().find(|cpu| cpu.id == id).copied().unwrap_or(unknown(id));
     (0..CpuSet::MAX_CPU).filter(|&id| set.is_set(id)).map(describe).collect()
 }

@@ -23,7 +23,7 @@ pub(super) fn read(file: impl Fn(&str) -> Option<String>) -> Vec<Cpu> {
         id,
         core: list(&format!("{CPUS}/cpu{id}/topology/thread_siblings_list")).first().copied().unwrap_or(id),
         node: nodes.iter().find(|(_, cpus)| cpus.contains(&id)).map_or(0, |&(node, _)| node),
-        class: 2 * rank + usize::from(!atoms.contains(&id)),
+        kind: 2 * rank + usize::from(!atoms.contains(&id)),
     };
     online.iter().zip(ranks).map(describe).collect()
 }
@@ -49,7 +49,7 @@ fn numbers(list: &str) -> Vec<usize> {
 mod tests {
     use super::*;
 
-    /// Each processor's core, node and class. `own` answers for a file in a processor's folder.
+    /// Each processor's core, node and kind. `own` answers for a file in a processor's folder.
     fn machine(shared: &[(&str, &str)], own: impl Fn(usize, &str) -> Option<String>) -> Vec<[usize; 3]> {
         let cpus = read(|path| {
             let known = shared.iter().find(|(name, _)| path.ends_with(name));
@@ -58,7 +58,7 @@ mod tests {
                 own(id.parse().ok()?, name.rsplit('/').next()?)
             })
         });
-        cpus.iter().map(|cpu| [cpu.core, cpu.node, cpu.class]).collect()
+        cpus.iter().map(|cpu| [cpu.core, cpu.node, cpu.kind]).collect()
     }
 
     #[test]

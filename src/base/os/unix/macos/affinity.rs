@@ -6,7 +6,7 @@ use crate::base::os::affinity::Cpu;
 /// Only the performance cores, since no game can be kept to the others.
 pub(crate) fn cpus() -> Vec<Cpu> {
     let cores = sysctl(c"hw.perflevel0.physicalcpu").or_else(|| sysctl(c"hw.physicalcpu")).unwrap_or(0);
-    (0..cores as usize).map(|id| Cpu { id, core: id, node: 0, class: 0 }).collect()
+    (0..cores as usize).map(|id| Cpu { id, core: id, node: 0, kind: 0 }).collect()
 }
 
 pub(crate) enum CoreClaim {}
