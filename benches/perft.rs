@@ -1,5 +1,6 @@
 //! Perft speed as a ratio to the crates `chess` and `cozy-chess`: one thread, no hash, last ply
-//! counted in bulk. The peers are built apart for this very processor; this crate is not.
+//! counted in bulk, and by this crate most of the ply before too. The peers are built apart for this
+//! very processor; this crate is not.
 
 use std::hint::black_box;
 use std::path::{Path, PathBuf};

@@ -115,7 +115,8 @@ pub fn stockfish(bench: &mut Bench) {
 pub fn ethereal(bench: &mut Bench) {
     let Some(engine) = find("ethereal-chess") else { return };
     println!("Ethereal at depth 4, concurrency 2");
-    let goals = [(Runner, Fastchess, 1.0), (Runner, CChessCli, 1.0)];
+    // c-chess-cli always shortens the history, and this engine is slow to replay a long one.
+    let goals = [(ShortHistory, Fastchess, 1.0), (ShortHistory, CChessCli, 1.0), (Runner, Fastchess, 1.0)];
     race(bench, &self_match(engine, "depth=4", 100), &goals, SEARCH_LEEWAY);
 }
 

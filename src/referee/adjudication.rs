@@ -66,14 +66,23 @@ impl<'a> Adjudicator<'a> {
             // The run drops this game; any outcome would do.
             return Some(Outcome::draw(Termination::MaxMoves));
         }
-        let resigned = self.rules.resign.and_then(|rule| self.resign(rule, score, position));
-        let drawn = self.rules.draw.and_then(|rule| self.draw(rule, score, position));
+        // An outcome is large, so each is returned where it is made: this runs for every move.
+        if let Some(rule) = &self.rules.syzygy
+            && let Some(solved) = rule.outcome(position)
+        {
+            return Some(solved);
+        }
+        if self.rules.resign.is_some_and(|rule| self.resigns(rule, score, position)) {
+            return Some(Outcome::loss(!position.side_to_move(), Termination::AdjudicatedWin));
+        }
+        if self.rules.draw.is_some_and(|rule| self.is_drawn(rule, score, position)) {
+            return Some(Outcome::draw(Termination::AdjudicatedDraw));
+        }
         let too_long = self.rules.max_moves.is_some_and(|moves| self.plies >= 2 * u64::from(moves));
-        let solved = self.rules.syzygy.as_ref().and_then(|rule| rule.outcome(position));
-        solved.or(resigned).or(drawn).or_else(|| too_long.then(|| Outcome::draw(Termination::MaxMoves)))
+        too_long.then(|| Outcome::draw(Termination::MaxMoves))
     }
 
-    fn resign(&mut self, rule: ResignRule, score: Option<Score>, position: &Position) -> Option<Outcome> {
+    fn resigns(&mut self, rule: ResignRule, score: Option<Score>, position: &Position) -> bool {
         let threshold = i64::from(rule.score);
         let (lost, won) = match score {
             Some(Score::Centipawns(score)) => (i64::from(score) <= -threshold, i64::from(score) >= threshold),
@@ -93,17 +102,16 @@ impl<'a> Adjudicator<'a> {
         };
         // With a threshold of 0, a level score counts towards the streak but does not end it.
         let behind = lost && score != Some(Score::Centipawns(0));
-        (behind && is_over).then(|| Outcome::loss(mover, Termination::AdjudicatedWin))
+        behind && is_over
     }
 
-    fn draw(&mut self, rule: DrawRule, score: Option<Score>, position: &Position) -> Option<Outcome> {
+    fn is_drawn(&mut self, rule: DrawRule, score: Option<Score>, position: &Position) -> bool {
         if position.halfmove_clock() == 0 {
             self.level_plies = 0;
         }
         let level = matches!(score, Some(Score::Centipawns(score)) if score.unsigned_abs() <= rule.score);
         extend(&mut self.level_plies, level);
-        (self.level_plies >= 2 * u64::from(rule.move_count) && position.fullmove_number() > rule.move_number)
-            .then(|| Outcome::draw(Termination::AdjudicatedDraw))
+        self.level_plies >= 2 * u64::from(rule.move_count) && position.fullmove_number() > rule.move_number
     }
 }
 

@@ -216,26 +216,33 @@ impl Referee<'_> {
 
 /// The outcome, if the game is over after a move that had this score.
 fn ending_after(game: &Game, score: Option<Score>, adjudicator: &mut Adjudicator<'_>) -> Option<Outcome> {
-    let by_rule = game.ending().map(|ending| Outcome::by_rule(ending, game.position()));
-    by_rule.or_else(|| adjudicator.after_move(score, game.position()))
+    match game.ending() {
+        Some(ending) => Some(Outcome::by_rule(ending, game.position())),
+        None => adjudicator.after_move(score, game.position()),
+    }
 }
 
 fn make_move(game: &mut Game, choice: Choice) -> Result<Move, Outcome> {
-    let position = *game.position();
-    let side = position.side_to_move();
-    let illegal = |text: &str| {
-        let shown: String = text.chars().take(40).collect();
-        let detail = if text.is_empty() { "gave no move".to_owned() } else { format!("played {shown}") };
-        let cause = (!text.is_empty()).then_some(FaultCause::IllegalMove(shown));
-        Outcome::forfeit(Termination::IllegalMove, Fault { cause, ..Fault::new(side, detail) }, &position)
-    };
     let chosen = match choice {
         Choice::Move(chosen) => chosen,
-        Choice::Uci(text) => position.parse_uci(&text).map_err(|_| illegal(&text))?,
-        Choice::Resign => return Err(Outcome::loss(side, Termination::Resignation)),
+        Choice::Uci(text) => {
+            game.position().parse_uci(&text).map_err(|_| illegal_move(&text, game.position()))?
+        }
+        Choice::Resign => {
+            return Err(Outcome::loss(game.position().side_to_move(), Termination::Resignation));
+        }
     };
-    game.play(chosen).map_err(|_| illegal(&position.uci(chosen)))?;
+    game.play(chosen).map_err(|_| illegal_move(&game.position().uci(chosen), game.position()))?;
     Ok(chosen)
+}
+
+#[cold]
+fn illegal_move(text: &str, position: &Position) -> Outcome {
+    let shown: String = text.chars().take(40).collect();
+    let detail = if text.is_empty() { "gave no move".to_owned() } else { format!("played {shown}") };
+    let cause = (!text.is_empty()).then_some(FaultCause::IllegalMove(shown));
+    let fault = Fault { cause, ..Fault::new(position.side_to_move(), detail) };
+    Outcome::forfeit(Termination::IllegalMove, fault, position)
 }
 
 fn legal_part(mut position: Position, mut line: Vec<Move>) -> Vec<Move> {

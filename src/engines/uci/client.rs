@@ -13,6 +13,10 @@ use crate::engines::{Choice, Failure, GameStart, Player, PlayerError, Reply, STO
 
 /// The least wait for a `readyok` that is off the clock.
 const READY_TIMEOUT: Duration = Duration::from_secs(1);
+/// An engine that answers this fast is given the core, which costs less than sleeping until it has answered.
+const INSTANT: Duration = Duration::from_micros(50);
+/// On a busy machine that may cost a time slice, so the engine must have this much to spare.
+const AMPLE_TIME: Duration = Duration::from_secs(1);
 
 pub(crate) struct UciPlayer {
     connection: Connection,
@@ -21,6 +25,7 @@ pub(crate) struct UciPlayer {
     new_game_timeout: Duration,
     request: Request,
     last_answer: String,
+    is_instant: bool,
     /// Since the last request, it has said its last answer again.
     echoed: bool,
     /// The handshake has announced its first game, which has yet to begin.
@@ -54,6 +59,7 @@ impl UciPlayer {
             new_game_timeout,
             request: Request::new(launch.is_library, launch.short_history),
             last_answer: String::new(),
+            is_instant: false,
             echoed: false,
             fresh: true,
             busy: false,
@@ -98,6 +104,9 @@ impl UciPlayer {
         } else {
             (self.connection.send(self.request.text()), turn.allowed)
         };
+        if self.is_instant && turn.allowed >= AMPLE_TIME {
+            std::thread::yield_now();
+        }
         await_word(
             &mut self.connection,
             b"readyok",
@@ -170,9 +179,12 @@ impl UciPlayer {
             self.notices
                 .push(Notice::LineTooLong { engine: self.name.clone(), kibibytes: LONGEST_LINE >> 10 });
         }
-        let elapsed = Some(self.connection.received_at().saturating_duration_since(asked_at));
-        let reply =
-            Reply { elapsed, ..search_info.into_reply(&self.last_answer, turn.game(), &self.info_options) };
+        let elapsed = self.connection.received_at().saturating_duration_since(asked_at);
+        self.is_instant = elapsed <= INSTANT;
+        let reply = Reply {
+            elapsed: Some(elapsed),
+            ..search_info.into_reply(&self.last_answer, turn.game(), &self.info_options)
+        };
         if self.is_library && self.last_answer == "resign" {
             self.last_answer.clear();
             return Ok(Reply { choice: Choice::Resign, ..reply });

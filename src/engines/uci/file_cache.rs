@@ -70,9 +70,13 @@ impl FileCache {
 
     /// The file with this hash, if it is here and sound. That counts as a use.
     pub(crate) fn find(&self, sha256: &str) -> Option<PathBuf> {
-        let path = self.path(sha256).ok().filter(|path| has_hash(path, sha256))?;
-        let _ = os::open_entry(&path)
-            .and_then(|file| file.set_times(FileTimes::new().set_accessed(SystemTime::now())));
+        let path = self.path(sha256).ok()?;
+        if HashedFile::read(&path).ok()?.sha256 != sha256 {
+            // Or `keep` would take it for sound.
+            let _ = fs::remove_file(path);
+            return None;
+        }
+        mark_used(&path);
         Some(path)
     }
 
@@ -82,7 +86,7 @@ impl FileCache {
 
     /// False if the draft has another hash.
     pub(crate) fn add(&self, draft: NamedTempFile, sha256: &str) -> io::Result<bool> {
-        if !has_hash(draft.path(), sha256) {
+        if !HashedFile::read(draft.path()).is_ok_and(|file| file.sha256 == sha256) {
             return Ok(false);
         }
         os::make_read_and_run_only(draft.path())?;
@@ -92,12 +96,14 @@ impl FileCache {
 
     /// Copies a file that is not here yet, unless it has changed since it was hashed.
     pub(crate) fn keep(&self, file: &HashedFile) -> io::Result<()> {
-        let Some(mut original) =
-            self.find(&file.sha256).is_none().then(|| File::open(&file.path).ok()).flatten()
-        else {
+        let Ok(mut original) = File::open(&file.path) else { return Ok(()) };
+        let (size, copy) = (original.metadata()?.len(), self.path(&file.sha256)?);
+        // Hashing it again would slow every start. `find` does that if it is ever needed.
+        if copy.metadata().is_ok_and(|copy| copy.len() == size) {
+            mark_used(&copy);
             return Ok(());
-        };
-        if original.metadata()?.len() > LARGEST_COPY_GIB << 30 {
+        }
+        if size > LARGEST_COPY_GIB << 30 {
             return Err(io::Error::other(format!("it is over {LARGEST_COPY_GIB} GiB")));
         }
         let mut draft = self.draft()?;
@@ -135,8 +141,9 @@ impl FileCache {
     }
 }
 
-fn has_hash(path: &Path, sha256: &str) -> bool {
-    HashedFile::read(path).is_ok_and(|file| file.sha256 == sha256)
+fn mark_used(path: &Path) {
+    let _ = os::open_entry(path)
+        .and_then(|file| file.set_times(FileTimes::new().set_accessed(SystemTime::now())));
 }
 
 #[cfg(test)]
