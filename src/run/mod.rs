@@ -29,7 +29,7 @@ use resolve::Resolved;
 use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::engines::uci::QUIT_GRACE;
 use crate::formats::Tables;
-use crate::model::{Event, Job, Settings, Setup, Status, Summary};
+use crate::model::{Job, Settings, Setup, Status, Summary};
 use crate::output::{Checksums, Destination, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
 use crate::workers::{LocalWorkforce, StartedEngines, Workforce, vet};
@@ -80,10 +80,8 @@ impl Run {
         let copy_warnings = destination.map(|_| engine_files::keep_copies(&settings.setup));
         let mut run = Self::prepare(settings, preparation)?;
         run.warnings.extend(copy_warnings.unwrap_or_default());
-        let is_bulk = matches!(run.settings.event, Event::SelfPlay(_) | Event::Tuning(_));
-        if is_bulk && run.settings.setup.would_gain_by_short_history() {
-            run.warnings.push(Notice::ShortHistoryWouldPay);
-        }
+        run.warnings
+            .extend(run.settings.should_suggest_short_history().then_some(Notice::ShortHistoryWouldPay));
         run.join_cluster(None)?;
         if let Some(destination) = destination {
             let manifest = Manifest::new(run.settings.clone(), run.settings.book_sha256.clone());

@@ -1,26 +1,33 @@
 //! `--short-history`: what an engine is sent, and that its games stay the same.
 
+use cozy_chess::Board;
+use cozy_chess::util::parse_uci_move;
+
 use crate::common::{RUNNER, START, Scratch, scripted, scripted_pair};
+
+/// Each position that the second engine was asked about, and the number of moves that led to it.
+fn positions_sent(flag: &str) -> Vec<(Board, usize)> {
+    let scratch = Scratch::new();
+    scratch.json(&scripted_pair(&scratch, START, ["--seed 1", "--seed 2"], &format!("--depth 1 {flag}")));
+    let replay = |line: &str| {
+        let (start, moves) = line.split_once(" moves ").unwrap_or((line, ""));
+        let mut board: Board =
+            start.strip_prefix("fen ").map_or_else(Board::startpos, |fen| fen.parse().unwrap());
+        moves.split_whitespace().for_each(|word| board.play(parse_uci_move(&board, word).unwrap()));
+        (board, moves.split_whitespace().count())
+    };
+    scratch.read("b.log").lines().filter_map(|line| line.strip_prefix("position ")).map(replay).collect()
+}
 
 #[test]
 fn a_position_begins_at_the_last_capture_or_pawn_move_with_its_counters() {
-    let scratch = Scratch::new();
-    let script = "--script 'g1f3 e7e5 f3e5 g8f6 h1g1 f6g8 g1h1 g8f6'";
-    scratch.json(&scripted_pair(&scratch, START, [script; 2], "--depth 1 --max-moves 4 --short-history"));
-    let log = scratch.read("b.log");
-    let sent: Vec<_> = log.lines().filter_map(|line| line.strip_prefix("position ")).collect();
-    let captured = "fen rnbqkbnr/pppp1ppp/8/4N3/8/8/PPPPPPPP/RNBQKB1R b KQkq - 0 2";
-    assert_eq!(
-        sent[..6],
-        [
-            "startpos moves g1f3",
-            captured,
-            &format!("{captured} moves g8f6 h1g1"),
-            &format!("{captured} moves g8f6 h1g1 f6g8 g1h1"),
-            "startpos",
-            "fen rnbqkbnr/pppp1ppp/8/4p3/8/5N2/PPPPPPPP/RNBQKB1R w KQkq - 0 2",
-        ]
-    );
+    let (whole, short) = (positions_sent(""), positions_sent("--short-history"));
+    assert!(whole.len() == short.len() && whole.len() > 50);
+    for ((expected, _), (sent, moves)) in whole.iter().zip(&short) {
+        assert!(sent.same_position(expected), "{sent} for {expected}");
+        assert_eq!(sent.fullmove_number(), expected.fullmove_number());
+        assert_eq!([usize::from(sent.halfmove_clock()), *moves], [usize::from(expected.halfmove_clock()); 2]);
+    }
 }
 
 fn assert_same_games(engine: &str, variants: &[&str]) {

@@ -248,21 +248,24 @@ impl Settings {
         }
         Ok(())
     }
-}
-
-impl Setup {
-    pub(crate) fn is_timed(&self) -> bool {
-        self.engines.iter().any(|engine| engine.limits.is_timed())
-    }
 
     /// Stockfish takes as long over a game's moves as over 80 nodes, so longer searches gain under 2%.
-    pub(crate) fn would_gain_by_short_history(&self) -> bool {
+    /// A test should see the engine as it will be played.
+    pub(crate) fn should_suggest_short_history(&self) -> bool {
         let is_quick = |EngineSpec { source, limits, .. }: &EngineSpec| {
             matches!(source, Source::Uci(_))
                 && (limits.nodes.or(limits.soft_nodes).is_some_and(|nodes| nodes <= 5000)
                     || limits.depth.is_some_and(|depth| depth <= 8))
         };
-        !self.short_history && self.engines.iter().any(is_quick)
+        matches!(self.event, Event::SelfPlay(_) | Event::Tuning(_))
+            && !self.setup.short_history
+            && self.setup.engines.iter().any(is_quick)
+    }
+}
+
+impl Setup {
+    pub(crate) fn is_timed(&self) -> bool {
+        self.engines.iter().any(|engine| engine.limits.is_timed())
     }
 
     /// The cores that one game takes.

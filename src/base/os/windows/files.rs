@@ -36,8 +36,7 @@ pub(crate) fn is_executable(path: &Path) -> bool {
 
 /// Such as `NUL`, `CON` or a named pipe.
 pub(crate) fn is_device(path: &Path) -> bool {
-    let is_below_devices =
-        |part| matches!(part, Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::DeviceNS(_)));
+    let is_below_devices = |part: Component<'_>| matches!(part, Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::DeviceNS(_)));
     std::path::absolute(path).is_ok_and(|path| path.components().any(is_below_devices))
 }
 
