@@ -48,7 +48,7 @@ fn a_crash_or_an_exit_ends_the_run_in_process_and_costs_a_game_apart() {
         let wine = Wine::new(scratch);
         let line = format!(
             "match --engine faulty_library.dll option.Fault={fault} option.Game=2 --engine v1 --depth 1 --games 2 \
-             --max-moves 5 --concurrency 1"
+             --max-moves 5 --concurrency 1 --seed 1"
         );
         wine.run(&line).exits(4).says(words);
         assert_eq!(

@@ -12,6 +12,7 @@ use windows_sys::Win32::Storage::FileSystem::WriteFile;
 use windows_sys::Win32::System::Diagnostics::Debug::{
     EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS, LPTOP_LEVEL_EXCEPTION_FILTER, SetUnhandledExceptionFilter,
 };
+use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
 use windows_sys::Win32::System::Threading::{
     FLS_OUT_OF_INDEXES, FlsAlloc, FlsSetValue, GetCurrentProcess, GetCurrentThreadId, TerminateProcess,
 };
@@ -37,11 +38,16 @@ unsafe extern "system" {
 #[unsafe(link_section = ".CRT$XLC")]
 static LOADER_CALLBACK: extern "system" fn(*mut c_void, u32, *mut c_void) = on_loader_event;
 
-extern "system" fn on_loader_event(_: *mut c_void, event: u32, _: *mut c_void) {
+extern "system" fn on_loader_event(module: *mut c_void, event: u32, _: *mut c_void) {
     if event == PROCESS_ATTACH {
         MAIN_THREAD.store(thread_id(), Ordering::Relaxed);
-        // SAFETY: the callback has the type that the system expects.
-        SLOT.store(unsafe { FlsAlloc(Some(on_thread_end)) }, Ordering::Relaxed);
+        // An engine's DLL may link this crate too, and its callback would be called after it is unloaded.
+        // SAFETY: no name asks for the program itself, and the callback has the type that the system expects.
+        unsafe {
+            if module == GetModuleHandleW(std::ptr::null()) {
+                SLOT.store(FlsAlloc(Some(on_thread_end)), Ordering::Relaxed);
+            }
+        }
     }
     if matches!(event, PROCESS_ATTACH | THREAD_ATTACH) {
         // SAFETY: nothing reads through the value, and the call fails for a slot that does not exist.

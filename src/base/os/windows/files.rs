@@ -36,8 +36,9 @@ pub(crate) fn is_executable(path: &Path) -> bool {
 
 /// Such as `NUL`, `CON` or a named pipe.
 pub(crate) fn is_device(path: &Path) -> bool {
-    let is_below_devices = |part: Component<'_>| matches!(part, Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::DeviceNS(_)));
-    std::path::absolute(path).is_ok_and(|path| path.components().any(is_below_devices))
+    let Ok(path) = std::path::absolute(path) else { return false };
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
+    matches!(prefix.kind(), Prefix::DeviceNS(_))
 }
 
 /// The permissions for a file in an archive that another system may unpack. Any file may be a script there.
