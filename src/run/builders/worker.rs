@@ -47,7 +47,7 @@ impl Worker {
         self
     }
 
-    /// The cores to use; all by default.
+    /// The cores to use. By default all, but timed games do not share a physical core.
     pub fn concurrency(mut self, cores: usize) -> Self {
         (self.0.concurrency, self.0.is_concurrency_given) = (cores, true);
         self

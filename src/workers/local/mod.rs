@@ -25,7 +25,6 @@ pub(super) use worker::{ActiveRun, Report};
 
 use super::Workforce;
 use crate::base::{Error, os};
-use crate::engines::panic_message;
 use crate::model::{EngineSpec, Job, MovetextWriter, Played, Setup};
 
 /// What an engine is taken to need beyond its hash table, and the table's size where not set.
@@ -91,7 +90,7 @@ impl LocalWorkforce {
                 Report::Played(job, games) => catch_unwind(AssertUnwindSafe(|| {
                     Played::new(job, games, Arc::clone(&name)).prepared(write_moves.as_ref())
                 }))
-                .map_err(|panic| Error::aborted(format!("a worker failed: {}", panic_message(&*panic)))),
+                .map_err(thread_pool::worker_failed),
                 Report::Failed(error) => Err(error),
             });
         });

@@ -115,8 +115,7 @@ impl Watchdog {
                 worker.worker_state.crash.watch(|| worker.run(first, started))
             })) && let Some(task) = worker.worker_state.state().task.take()
             {
-                let error = Error::aborted(format!("a worker failed: {}", panic_message(&*panic)));
-                (task.report)(Report::Failed(error));
+                (task.report)(Report::Failed(worker_failed(panic)));
             }
             drop(living);
         };
@@ -223,4 +222,9 @@ fn library_search(worker: &WorkerState, task: &Task) -> Option<(String, String)>
 /// A game may need to end two engines and start two, each within its own limit.
 fn building_limit(startup_timeout: Duration) -> Duration {
     2 * (startup_timeout + STOP_GRACE)
+}
+
+/// The error for a panic of our own on a worker's thread.
+pub(super) fn worker_failed(panic: Box<dyn std::any::Any + Send>) -> Error {
+    Error::aborted(format!("a worker failed: {}", panic_message(&*panic)))
 }
