@@ -33,7 +33,13 @@ pub mod chess;
 #[cfg(feature = "full")]
 pub mod stats;
 
+#[cfg(feature = "full")]
+mod analysis;
 mod base;
+#[cfg(feature = "full")]
+mod builds;
+#[cfg(feature = "full")]
+mod check;
 #[cfg(feature = "full")]
 mod cli;
 mod engines;
@@ -50,10 +56,10 @@ mod run;
 #[cfg(feature = "full")]
 mod service;
 #[cfg(feature = "full")]
-mod tools;
-#[cfg(feature = "full")]
 mod workers;
 
+#[cfg(feature = "full")]
+pub use analysis::Analysis;
 #[cfg(feature = "full")]
 pub use base::{Error, ErrorKind};
 #[doc(hidden)]
@@ -67,8 +73,6 @@ pub use model::{Faults, GateOutcome, GateReason, SprtOutcome, Status, Summary};
 pub use referee::Termination;
 #[cfg(feature = "full")]
 pub use run::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Tune, Worker};
-#[cfg(feature = "full")]
-pub use tools::analysis::Analysis;
 
 /// The `runner` binary's entry point; not part of the library's interface.
 #[cfg(feature = "full")]

@@ -7,7 +7,9 @@
 
 mod common;
 
+mod analysis;
 mod architecture;
+mod check;
 mod chess;
 mod cli;
 mod engines;
@@ -19,5 +21,4 @@ mod referee;
 mod run;
 mod service;
 mod stats;
-mod tools;
 mod workers;

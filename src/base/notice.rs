@@ -16,7 +16,7 @@ pub(crate) enum Notice {
     DuplicatesCounted { duplicates: u64, pairs: u64 },
     DuplicatesLeftOut { duplicates: u64, pairs: u64, openings: u64 },
 
-    SmallBook { pairs: u64, openings: u64, worth: Option<u64> },
+    SmallBook { pairs: u64, openings: u64, effective_pairs: Option<u64> },
     StaleRights { file: String, count: u64, first_line: u64 },
     ZeroBytes { file: String, line: u64 },
 
@@ -150,10 +150,10 @@ impl Notice {
                  evidence; the book has {openings} openings: give a larger one with {} (`runner book generate` makes one)",
                 name(OPENINGS)
             ),
-            Self::SmallBook { pairs, openings, worth } => {
-                let effect = match worth {
-                    Some(worth) if worth < pairs => format!(
-                        "the results depend on the opening, so the error is widened to that of {worth} pairs"
+            Self::SmallBook { pairs, openings, effective_pairs } => {
+                let effect = match effective_pairs {
+                    Some(effective_pairs) if effective_pairs < pairs => format!(
+                        "the results depend on the opening, so the error is widened to that of {effective_pairs} pairs"
                     ),
                     Some(_) => "the figures may hold for those openings alone".into(),
                     None => "the error may be understated".into(),

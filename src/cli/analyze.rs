@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
+use crate::analysis::{self, Analysis, By};
 use crate::base::Error;
 use crate::model::Anchor;
-use crate::tools::analysis::{self, Analysis, By};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -14,9 +14,9 @@ use super::play_flags::VariantFlag;
 use super::{Exit, output};
 use crate::base::{Error, os};
 use crate::chess::PackedPosition;
+use crate::engines::builtin::book_generation::{self, BookSettings};
 use crate::engines::{Limits, Version};
 use crate::formats::{Book, BookOptions, MAX_OPENINGS};
-use crate::tools::book_generation::{self, BookSettings};
 
 const DEFAULT_NODES: u64 = 2000;
 

@@ -4,11 +4,12 @@ use std::sync::atomic::Ordering;
 
 use super::{Exit, engine_words, output};
 use crate::base::{Error, NoticeQueue, Seconds};
+use crate::check::{self, Grade};
 use crate::chess::Variant;
 use crate::engines::Version;
-use crate::engines::uci::{Launch, Program};
+use crate::engines::bundle::Bundle;
+use crate::engines::uci::Launch;
 use crate::model::Source;
-use crate::tools::check::{self, Grade};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -71,10 +72,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
 }
 
 /// This executable, as `uci VERSION`.
-fn served(version: Version) -> Result<Program, Error> {
+fn served(version: Version) -> Result<Bundle, Error> {
     let runner = std::env::current_exe();
     let runner = runner.map_err(|cause| Error::aborted(format!("cannot find this executable: {cause}")))?;
-    let mut program = Program::locate(&runner, Vec::new(), None, &[])?;
+    let mut program = Bundle::locate(&runner, Vec::new(), None, &[])?;
     program.args = vec!["uci".into(), version.name().into()];
     Ok(program)
 }

@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::rule_words::{switch, whole_number};
 use crate::base::{Error, Seconds, os};
 use crate::engines::Version;
-use crate::engines::uci::Program;
+use crate::engines::bundle::Bundle;
 use crate::formats::parameters::read_options;
 use crate::model::{EngineSpec, Source};
 use crate::referee::EngineLimits;
@@ -236,13 +236,13 @@ impl Draft {
         let plain = match self.identity {
             Some(Identity::Builtin(version)) => EngineSpec::builtin(version),
             Some(Identity::Command(command)) => {
-                let program = Program::locate(
+                let program = Bundle::locate(
                     &command,
                     self.args,
                     self.dir.as_deref().or(self.tree.as_deref()),
                     &self.files,
                 )?;
-                EngineSpec::of_file(Source::Uci(Program {
+                EngineSpec::of_file(Source::Uci(Bundle {
                     writes: self.writes,
                     stderr: self.stderr,
                     ..program
@@ -254,8 +254,8 @@ impl Draft {
             Some(Identity::Library(ref path)) => {
                 let isolated = self.isolation()?;
                 let program =
-                    Program::locate_library(path, self.dir.as_deref().or(self.tree.as_deref()), &self.files)?;
-                let program = Program { writes: self.writes, stderr: self.stderr, ..program };
+                    Bundle::locate_library(path, self.dir.as_deref().or(self.tree.as_deref()), &self.files)?;
+                let program = Bundle { writes: self.writes, stderr: self.stderr, ..program };
                 EngineSpec::of_file(Source::Library { program, isolated })
             }
             None => {

@@ -11,7 +11,7 @@ use super::sprt_flags::SprtFlags;
 use super::{Exit, ci, output};
 use crate::base::Error;
 use crate::model::{GateRules, gate};
-use crate::run::{NewRun, Preparation, Run};
+use crate::run::{Cutoff, NewRun, Run};
 
 const NO_SIDES: &str = "give either --base REV, or --engine twice";
 
@@ -98,8 +98,8 @@ fn prepare(args: &Args, session: &Session, began: Instant) -> Result<Option<(Run
     if !run.completed_settings()?.setup.is_timed() {
         output::note("Taking a first look at both engines");
     }
-    let preparation = Preparation { began, stop: session.stop_flag() };
-    Ok(Some((run.create(preparation)?, sides)))
+    let cutoff = Cutoff { began, stop: session.stop_flag() };
+    Ok(Some((run.create(cutoff)?, sides)))
 }
 
 /// Puts the two engines into the settings. `None` if a build was interrupted.

@@ -7,8 +7,8 @@ use super::revision_flags::CandidateFlags;
 use super::revisions::{Revisions, pinned};
 use crate::base::Error;
 use crate::base::os::{self, below_root};
-use crate::engines::builds::{Origin, Repository};
-use crate::engines::uci::{HashedFile, Program};
+use crate::builds::{Origin, Repository};
+use crate::engines::bundle::{Bundle, HashedFile};
 use crate::service::{FlagList, INPUTS, Package, archive_name, is_written};
 
 struct Packer {
@@ -146,8 +146,8 @@ impl Packer {
             };
             let (path, folder) = (Path::new(value), Some(folders[0].as_path()));
             let value = match key {
-                "cmd" => self.send(&Program::locate(path, Vec::new(), folder, &[])?.binary.path)?,
-                "lib" => self.send(&Program::locate_library(path, folder, &[])?.binary.path)?,
+                "cmd" => self.send(&Bundle::locate(path, Vec::new(), folder, &[])?.binary.path)?,
+                "lib" => self.send(&Bundle::locate_library(path, folder, &[])?.binary.path)?,
                 "options" => self.send(&self.here.join(path))?,
                 "dir" if !is_for_trees && self.here.join(path).is_dir() => {
                     let folder = plain(&self.here.join(path))?;

@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::output::Destination;
 use crate::referee::{Adjudication, EngineLimits, SyzygyRule, TimeControl};
-use crate::run::{NewRun, Preparation, Run};
+use crate::run::{Cutoff, NewRun, Run};
 use crate::workers::cluster;
 
 #[derive(clap::Args)]
@@ -282,10 +282,9 @@ impl PlayFlags {
                 return Ok(Exit::Interrupted);
             }
         }
-        let mut preparation = Preparation::default();
-        preparation.stop = session.as_ref().map_or(preparation.stop, Session::stop_flag);
-        let run =
-            run.create(preparation)?.with_warnings(built.as_ref().map_or(&[], |built| &built.warnings))?;
+        let mut cutoff = Cutoff::default();
+        cutoff.stop = session.as_ref().map_or(cutoff.stop, Session::stop_flag);
+        let run = run.create(cutoff)?.with_warnings(built.as_ref().map_or(&[], |built| &built.warnings))?;
         session.map_or_else(|| Session::new(self.output.json), Ok)?.play(run)
     }
 

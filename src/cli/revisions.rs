@@ -6,7 +6,7 @@ use super::output;
 use super::play_flags::PlayFlags;
 use super::revision_flags::CandidateFlags;
 use crate::base::{Error, Notice, os};
-use crate::engines::builds::{
+use crate::builds::{
     Build, Builder, Given, Origin, Recipe, Repository, Revision, RevisionFacts, check_benches,
 };
 use crate::model::{Signature, WorkerBuild};
@@ -58,7 +58,7 @@ impl Revisions<'_> {
         let Some(built) = built? else { return Ok(None) };
         for (place, build) in built.builds.iter().enumerate() {
             let mut engine = play.engines.built(&build.role, &build.binary, &build.tree)?;
-            if let (Some(recipe), Some(program)) = (built.for_workers.get(place), engine.source.program()) {
+            if let (Some(recipe), Some(program)) = (built.for_workers.get(place), engine.source.bundle()) {
                 let outside = |_| {
                     Error::input(
                         "--build-on-workers needs dir= to lie inside the tree; give it from the root",

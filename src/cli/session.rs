@@ -104,7 +104,7 @@ fn exit_code(summary: &Summary) -> Exit {
 fn opening_line(&Plan { settings, openings, concurrency, .. }: &Plan<'_>) -> String {
     let engines = settings.setup.engines.iter().map(|engine| format!("{} ({})", engine.name, engine.limits));
     let engines: Vec<String> = engines.collect();
-    let random_plies = settings.event.random_plies().map(|plies| format!(" + {plies} random plies"));
+    let random_plies = settings.kind.random_plies().map(|plies| format!(" + {plies} random plies"));
     let place = match &settings.cluster {
         Some(cluster) => format!("on {}", cluster.address),
         None => format!("concurrency {concurrency}"),

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::Exit;
 use crate::base::{Error, os};
+use crate::engines::bundle::Bundle;
 use crate::engines::plugin::LibraryPlayer;
-use crate::engines::uci::Program;
 use crate::engines::{Builtin, Version, serve};
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub(super) struct ServedEngine {
 impl ServedEngine {
     pub(super) fn library(&self) -> Result<Option<LibraryPlayer>, Error> {
         let Some(path) = &self.lib else { return Ok(None) };
-        let file = Program::locate_library(path, None, &[])?.binary;
+        let file = Bundle::locate_library(path, None, &[])?.binary;
         LibraryPlayer::load(&path.file_name().unwrap_or_default().to_string_lossy(), &file, "", true)
             .map(Some)
     }

@@ -1,9 +1,9 @@
 //! The [`Player`] trait, each way to get one, and each way to serve one.
 
 #[cfg(feature = "full")]
-pub(crate) mod builds;
-#[cfg(feature = "full")]
 pub(crate) mod builtin;
+#[cfg(feature = "full")]
+pub(crate) mod bundle;
 mod player;
 pub(crate) mod plugin;
 mod server;

@@ -17,7 +17,7 @@ pub(crate) struct Job {
     pub(crate) opening: Opening,
     /// For each game, the engines that have White and Black.
     pub(crate) seatings: ArrayVec<[usize; 2], 2>,
-    /// In a tuning, each engine's values for the options that [`Setup::tuned`](super::Setup::tuned) names.
+    /// In a tuning, each engine's values for the options that [`GameSettings::tuned`](super::GameSettings::tuned) names.
     pub(crate) values: Option<Arc<[Vec<f64>; 2]>>,
     /// What a cluster's worker multiplies the clocks by.
     pub(crate) clock_scale: Option<f64>,

@@ -21,14 +21,18 @@ pub(crate) struct Pairing {
     pub(crate) pairs: [u64; 5],
     /// What the pairs are worth, if an opening was played more than once.
     #[serde(skip)]
-    worth: Option<[f64; 5]>,
+    effective_counts: Option<[f64; 5]>,
 }
 
 impl Pairing {
     /// The pairs if every game is in one, and otherwise the games.
     pub(crate) fn counts(&self) -> Counts {
         let is_paired = self.games.iter().sum::<u64>() == 2 * self.pairs.iter().sum::<u64>();
-        if is_paired { Counts::pairs(self.pairs).weighed(self.worth) } else { Counts::games(self.games) }
+        if is_paired {
+            Counts::pairs(self.pairs).weighed(self.effective_counts)
+        } else {
+            Counts::games(self.games)
+        }
     }
 
     pub(crate) fn add_pair(&mut self, half_points: [usize; 2]) {
@@ -40,7 +44,7 @@ impl Pairing {
     pub(crate) fn reversed(mut self) -> Self {
         self.games.reverse();
         self.pairs.reverse();
-        self.worth.iter_mut().for_each(|worth| worth.reverse());
+        self.effective_counts.iter_mut().for_each(|effective_counts| effective_counts.reverse());
         self
     }
 
@@ -78,7 +82,7 @@ pub(crate) struct Tally {
     pub(super) pairings: BTreeMap<[usize; 2], Pairing>,
     repeats: BTreeMap<[usize; 2], Repeats<5>>,
     /// What the first two engines' pairs were worth after the last distinct one.
-    tested_worth: Option<[f64; 5]>,
+    tested_effective_counts: Option<[f64; 5]>,
     pub(super) rounds: Rounds,
     pub(crate) duplicates: Duplicates,
     seen: Vec<HashSet<u64>>,
@@ -94,7 +98,7 @@ impl Tally {
             terminations: Default::default(),
             fingerprint: Some(Fingerprint::default()),
             pairings: BTreeMap::new(),
-            tested_worth: None,
+            tested_effective_counts: None,
             rounds: Rounds::default(),
             duplicates: Duplicates::Weighed,
             repeats: BTreeMap::new(),
@@ -121,9 +125,9 @@ impl Tally {
         let (pairing, repeats) =
             (self.pairings.entry(engines).or_default(), self.repeats.entry(engines).or_default());
         repeats.add(opening, points[0] + points[1], is_distinct);
-        pairing.worth = repeats.weighed().filter(|_| !counts_all);
+        pairing.effective_counts = repeats.weighed().filter(|_| !counts_all);
         if is_distinct && engines == [0, 1] && self.duplicates == Duplicates::Weighed {
-            self.tested_worth = pairing.worth;
+            self.tested_effective_counts = pairing.effective_counts;
         }
         if is_distinct || counts_all {
             pairing.add_pair(points);
@@ -183,25 +187,26 @@ impl Tally {
 
     /// Their counts, as the test sees them. Only a distinct pair changes these, so no repeat ends a test.
     pub(crate) fn tested_counts(&self) -> Counts {
-        Pairing { worth: self.tested_worth, ..self.head_to_head() }.counts()
+        Pairing { effective_counts: self.tested_effective_counts, ..self.head_to_head() }.counts()
     }
 
     /// A warning if distinct pairs come from the same openings many times over.
     pub(crate) fn small_book(&self) -> Option<Notice> {
-        let (mut uses, mut worth, mut pairs, mut openings) = (0, 0.0, 0, 0);
+        let (mut uses, mut effective_pairs, mut pairs, mut openings) = (0, 0.0, 0, 0);
         for (engines, repeats) in self.repeats.iter().filter(|(_, repeats)| repeats.openings() > 0) {
             let pairing = self.pairings[engines];
             pairs += pairing.pairs.iter().sum::<u64>();
-            worth += Counts::pairs(pairing.pairs).weighed(pairing.worth).observations();
+            effective_pairs += Counts::pairs(pairing.pairs).weighed(pairing.effective_counts).observations();
             uses += repeats.openings();
             openings = repeats.openings().max(openings);
         }
         let is_said_of_duplicates = self.duplicates == Duplicates::Counted && self.duplicate_pairs > 0;
-        let worth = (self.duplicates != Duplicates::Counted).then_some(worth.round() as u64);
+        let effective_pairs =
+            (self.duplicates != Duplicates::Counted).then_some(effective_pairs.round() as u64);
         (pairs > MANY_USES * uses && !is_said_of_duplicates).then_some(Notice::SmallBook {
             pairs,
             openings,
-            worth,
+            effective_pairs,
         })
     }
 }

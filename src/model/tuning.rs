@@ -7,7 +7,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::base::count;
-use crate::stats::excess;
+use crate::stats::binomial_tail;
 use crate::stats::spsa::{Estimate, Parameter};
 
 /// A parameter that does nothing counts as moved this often.
@@ -108,7 +108,7 @@ impl TuningFigures {
     pub(crate) fn shows_progress(&self) -> bool {
         let all = self.parameters.len() as u64;
         let limit = Normal::standard().inverse_cdf(1.0 - CHANCE / 2.0 / all as f64) / CHANCE_LIMIT;
-        excess(self.moved(), all, CHANCE) < CHANCE
+        binomial_tail(self.moved(), all, CHANCE) < CHANCE
             || self.parameters.iter().any(|parameter| parameter.strength() > limit)
     }
 

@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use crate::base::{Error, Notice, os};
-use crate::engines::builds;
-use crate::engines::uci::FileCache;
-use crate::model::{EngineSpec, Settings, Setup};
+use crate::builds;
+use crate::engines::bundle::Store;
+use crate::model::{EngineSpec, GameSettings, Settings};
 use crate::output::is_run_file;
 
 /// Returns a warning for each file that could not be copied.
-pub(super) fn keep_copies(setup: &Setup) -> Vec<Notice> {
+pub(super) fn keep_copies(setup: &GameSettings) -> Vec<Notice> {
     let mut warnings = Vec::new();
     for EngineSpec { name: engine, source, build, .. } in &setup.engines {
-        let files = source.program().into_iter().flat_map(|program| program.all_files());
+        let files = source.bundle().into_iter().flat_map(|program| program.all_files());
         for file in files.chain(build.iter().map(|build| &build.archive)) {
-            if let Err(cause) = FileCache::of_copies().and_then(|copies| copies.keep(file)) {
+            if let Err(cause) = Store::of_copies().and_then(|copies| copies.keep(file)) {
                 let (engine, file, problem) = (engine.to_owned(), file.path.clone(), cause.to_string());
                 warnings.push(Notice::NoCopy { engine, file, problem });
             }
@@ -23,13 +23,13 @@ pub(super) fn keep_copies(setup: &Setup) -> Vec<Notice> {
     warnings
 }
 
-pub(super) fn mark_builds(setup: &Setup, run: &Path, are_needed: bool) {
-    setup.programs().for_each(|(_, program)| builds::mark_needed(&program.binary.path, run, are_needed));
+pub(super) fn mark_builds(setup: &GameSettings, run: &Path, are_needed: bool) {
+    setup.bundles().for_each(|(_, program)| builds::mark_needed(&program.binary.path, run, are_needed));
 }
 
 /// Refuses a log that would be added to one of a run's own files, the book or an engine.
 pub(super) fn check_logs(settings: &Settings, folder: Option<&Path>) -> Result<(), Error> {
-    let programs = || settings.setup.programs().map(|(_, program)| program);
+    let programs = || settings.setup.bundles().map(|(_, program)| program);
     for log in settings.setup.log.iter().chain(programs().flat_map(|program| &program.stderr)) {
         let real = os::real_path(log);
         let mut inputs = programs()

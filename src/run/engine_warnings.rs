@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::{IgnoredLimit, Notice};
 use crate::chess::Color;
-use crate::model::{Entry, Setup};
+use crate::model::{Entry, GameSettings};
 use crate::referee::{EngineLimits, Ply, Termination};
 
 /// Engines look at their node count only now and then, and some finish the iteration.
@@ -25,7 +25,7 @@ pub(super) struct EngineWarnings(HashSet<(usize, Kind)>);
 
 impl EngineWarnings {
     /// The new warnings that this game gives cause for.
-    pub(super) fn about(&mut self, entry: Entry<'_>, setup: &Setup) -> Vec<Notice> {
+    pub(super) fn about(&mut self, entry: Entry<'_>, setup: &GameSettings) -> Vec<Notice> {
         let Entry { row, opening, game } = entry;
         let mut warnings = Vec::new();
         for side in Color::ALL {
@@ -49,7 +49,7 @@ impl EngineWarnings {
                     flaw: flaw.detail.clone(),
                 });
             }
-            if spec.source.program().is_some()
+            if spec.source.bundle().is_some()
                 && let Some(how) = ignored_limit(&spec.limits, game.plies_of(side, opening))
                 && is_new(Kind::Limit)
             {

@@ -6,7 +6,7 @@ use super::RunEvent;
 use super::modes::Next;
 use super::recorder::Recorder;
 use crate::base::{Error, Notice};
-use crate::model::{Job, Setup, Status};
+use crate::model::{GameSettings, Job, Status};
 use crate::workers::{ClusterUpdate, Window, Workforce};
 
 /// The longest that the loop goes without checking the clock, the disk and the user.
@@ -18,7 +18,7 @@ pub(super) fn play(
     recorder: &mut Recorder<'_>,
     workforce: Box<dyn Workforce>,
     first: Option<Job>,
-    setup: &Setup,
+    setup: &GameSettings,
     deadline: Option<Instant>,
 ) -> Result<Result<Status, Error>, Error> {
     let (mut window, mut first) = (Window::new(workforce), first.map(Next::Job));
@@ -65,7 +65,7 @@ pub(super) fn play(
             }
         }
         setup.notices.take_all().for_each(|notice| recorder.warn(&notice));
-        recorder.keep_up()?;
+        recorder.flush_if_due()?;
         recorder.tell(RunEvent::Tick);
         recorder.report_if_wanted(began.elapsed());
     }
@@ -77,7 +77,7 @@ mod tests {
     use crate::base::FrontEnd;
     use crate::engines::Version;
     use crate::model::{EngineSpec, Row, Settings, Summary};
-    use crate::run::modes::{Mode, Moment};
+    use crate::run::modes::{Mode, RunStatus};
     use crate::run::starts::Starts;
     use crate::run::state::RunState;
     use crate::workers::LocalWorkforce;
@@ -117,8 +117,8 @@ mod tests {
             &self.state
         }
 
-        fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
-            self.state.describe(moment.status, warnings)
+        fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
+            self.state.describe(now.status, warnings)
         }
     }
 
@@ -133,7 +133,7 @@ mod tests {
         let (front_end, observer) = (FrontEnd::Library, &mut ());
         let mut recorder = Recorder::new(mode, None, front_end, observer);
         let status = play(&mut recorder, Box::new(workforce), None, &settings.setup, None)??;
-        recorder.close(&Moment { status: Some(status), elapsed: Duration::ZERO, front_end })
+        recorder.close(&RunStatus { status: Some(status), elapsed: Duration::ZERO, front_end })
     }
 
     #[test]

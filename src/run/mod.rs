@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use builders::NewRun;
 pub use builders::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Tune, Worker};
-use modes::{Mode, Moment};
+use modes::{Mode, RunStatus};
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;
 use resolve::Resolved;
@@ -29,7 +29,7 @@ use resolve::Resolved;
 use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::engines::uci::QUIT_GRACE;
 use crate::formats::Tables;
-use crate::model::{Job, Settings, Setup, Status, Summary};
+use crate::model::{GameSettings, Job, Settings, Status, Summary};
 use crate::output::{Checksums, Destination, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
 use crate::workers::{LocalWorkforce, StartedEngines, Workforce, vet};
@@ -42,13 +42,13 @@ pub(crate) struct Conclusion {
 
 /// What may cut short the work before a run's first game.
 #[derive(Clone, Copy)]
-pub(crate) struct Preparation<'a> {
+pub(crate) struct Cutoff<'a> {
     /// The run's time limit counts from here, so it can include a build.
     pub(crate) began: Instant,
     pub(crate) stop: &'a AtomicBool,
 }
 
-impl Default for Preparation<'_> {
+impl Default for Cutoff<'_> {
     fn default() -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
         Self { began: Instant::now(), stop: &NEVER }
@@ -73,12 +73,12 @@ impl Run {
     pub(crate) fn create(
         settings: Settings,
         destination: Option<&Destination>,
-        preparation: Preparation<'_>,
+        cutoff: Cutoff<'_>,
     ) -> Result<Self, Error> {
         destination.map(Destination::check).transpose()?;
         engine_files::check_logs(&settings, destination.and_then(Destination::chosen))?;
         let copy_warnings = destination.map(|_| engine_files::keep_copies(&settings.setup));
-        let mut run = Self::prepare(settings, preparation)?;
+        let mut run = Self::prepare(settings, cutoff)?;
         run.warnings.extend(copy_warnings.unwrap_or_default());
         run.warnings
             .extend(run.settings.should_suggest_short_history().then_some(Notice::ShortHistoryWouldPay));
@@ -100,7 +100,7 @@ impl Run {
         let previous_id = manifest.settings.cluster.as_ref().and_then(|cluster| cluster.run_id);
         engine_files::check_logs(&manifest.settings, Some(path))?;
         let copy_warnings = engine_files::keep_copies(&manifest.settings.setup);
-        let mut run = Self::prepare(manifest.settings, Preparation::default())?;
+        let mut run = Self::prepare(manifest.settings, Cutoff::default())?;
         run.warnings.extend(copy_warnings);
         if run.settings.book_sha256 != manifest.book_sha256 {
             let book =
@@ -122,9 +122,9 @@ impl Run {
         Ok(run)
     }
 
-    fn prepare(settings: Settings, preparation: Preparation<'_>) -> Result<Self, Error> {
-        let (began, mut warnings) = (preparation.began, Vec::new());
-        let (settings, starts, started) = Resolved::new(settings, preparation, &mut warnings)?;
+    fn prepare(settings: Settings, cutoff: Cutoff<'_>) -> Result<Self, Error> {
+        let (began, mut warnings) = (cutoff.began, Vec::new());
+        let (settings, starts, started) = Resolved::new(settings, cutoff, &mut warnings)?;
         let mode = modes::for_settings(&settings, starts, &mut warnings)?;
         Ok(Self { settings, mode, first_job: None, cluster: None, started, folder: None, warnings, began })
     }
@@ -172,7 +172,7 @@ impl Run {
         Self::check_files(&settings)?;
         // Or a tuning would play to find its length.
         settings.games.get_or_insert(2);
-        tuning::settle(&mut settings, Preparation::default(), &mut Vec::new())?;
+        tuning::plan(&mut settings, Cutoff::default(), &mut Vec::new())?;
         vet(&settings.setup, false).map(drop)
     }
 
@@ -225,7 +225,7 @@ impl Run {
         recorder.tell(RunEvent::Stopped);
         let ended = ended?;
         let status = Some(*ended.as_ref().unwrap_or(&Status::Failed));
-        let summary = recorder.close(&Moment { status, elapsed: began.elapsed(), front_end })?;
+        let summary = recorder.close(&RunStatus { status, elapsed: began.elapsed(), front_end })?;
         if let (Some(path), Some(Status::Finished | Status::OutOfOpenings)) = (path, status) {
             engine_files::mark_builds(setup, &path, false);
         }
@@ -234,7 +234,7 @@ impl Run {
 }
 
 /// Keeps a little of the limit back for closing the engines and the files.
-fn playing_time(limit: Duration, setup: &Setup) -> Duration {
-    let for_engines = if setup.has_programs() { QUIT_GRACE } else { Duration::ZERO };
+fn playing_time(limit: Duration, setup: &GameSettings) -> Duration {
+    let for_engines = if setup.has_bundles() { QUIT_GRACE } else { Duration::ZERO };
     limit - (for_engines + (limit / 20).min(Duration::from_secs(2))).min(limit / 2)
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 use arrayvec::ArrayVec;
 
 use super::engine_warnings::EngineWarnings;
-use super::modes::{Mode, Moment};
+use super::modes::{Mode, RunStatus};
 use super::worker_comparison::WorkerComparison;
 use super::{Observer, RunEvent};
 use crate::base::{Error, FrontEnd, Notice};
-use crate::model::{Entry, Played, Setup, Snapshot, Summary, WorkerStatus};
+use crate::model::{Entry, GameSettings, Played, Snapshot, Summary, WorkerStatus};
 use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, report};
 
 pub(super) struct Recorder<'a> {
@@ -62,7 +62,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub(super) fn record(&mut self, played: &Played, setup: &Setup) -> Result<(), Error> {
+    pub(super) fn record(&mut self, played: &Played, setup: &GameSettings) -> Result<(), Error> {
         if !self.mode.keeps(played) {
             return Ok(());
         }
@@ -85,7 +85,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Keeps the evidence of faults in games that do not count.
-    pub(super) fn set_aside(&mut self, played: &Played, setup: &Setup) -> Result<(), Error> {
+    pub(super) fn set_aside(&mut self, played: &Played, setup: &GameSettings) -> Result<(), Error> {
         let Some(folder) = &mut self.folder else { return Ok(()) };
         let rows = played.rows(played.job.index * played.games.len() as u64 + 1);
         let mut entries = rows.iter().zip(&played.games).map(|(row, game)| Entry {
@@ -106,7 +106,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Writes and syncs what is due. Call it often.
-    pub(super) fn keep_up(&mut self) -> Result<(), Error> {
+    pub(super) fn flush_if_due(&mut self) -> Result<(), Error> {
         let Some(folder) = &mut self.folder else { return Ok(()) };
         folder.write_if_due()?;
         if folder.is_sync_due() { self.sync() } else { Ok(()) }
@@ -142,7 +142,7 @@ impl<'a> Recorder<'a> {
             let mut warnings = Vec::new();
             let mut summary = self
                 .mode
-                .describe(&Moment { status: None, elapsed, front_end: self.front_end }, &mut warnings);
+                .describe(&RunStatus { status: None, elapsed, front_end: self.front_end }, &mut warnings);
             let texts = warnings.iter().map(|warning| warning.text(self.front_end));
             summary.warnings = self
                 .warnings
@@ -156,15 +156,15 @@ impl<'a> Recorder<'a> {
     }
 
     /// Sums the run up, and writes its last files.
-    pub(super) fn close(mut self, moment: &Moment) -> Result<Summary, Error> {
+    pub(super) fn close(mut self, now: &RunStatus) -> Result<Summary, Error> {
         self.sync()?;
         let mut warnings = Vec::new();
-        let mut summary = self.mode.describe(moment, &mut warnings);
+        let mut summary = self.mode.describe(now, &mut warnings);
         warnings.iter().for_each(|warning| self.warn(warning));
         summary.warnings = self.warnings;
         let Some(folder) = &self.folder else { return Ok(summary) };
         folder.replace(SUMMARY, &(summary.to_json() + "\n"))?;
-        self.mode.write(&summary, moment, folder)?;
+        self.mode.write(&summary, now, folder)?;
         let diagnosis = &self.mode.state().diagnosis;
         let replays = report::replays_from_run(&folder.path().join(GAMES_PGN), &diagnosis.notable_games());
         folder.replace(REPORT, &report::render(&summary, diagnosis, &replays))?;

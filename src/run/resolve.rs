@@ -4,10 +4,10 @@
 use std::ops::Deref;
 
 use super::starts::Starts;
-use super::{Preparation, first_look, tuning};
+use super::{Cutoff, first_look, tuning};
 use crate::base::{Error, Notice, os};
 use crate::formats::Tables;
-use crate::model::{Settings, Setup};
+use crate::model::{GameSettings, GateRules, Settings};
 use crate::workers;
 use crate::workers::{StartedEngines, cluster, default_concurrency};
 
@@ -30,7 +30,7 @@ impl Resolved {
     /// Also returns the openings that it loaded and the engines that it started, for the run to use.
     pub(super) fn new(
         mut settings: Settings,
-        preparation: Preparation<'_>,
+        cutoff: Cutoff<'_>,
         warnings: &mut Vec<Notice>,
     ) -> Result<(Self, Starts, StartedEngines), Error> {
         let Settings { setup, cluster, .. } = &mut settings;
@@ -44,7 +44,7 @@ impl Resolved {
         let starts = Starts::load(&settings)?;
         warnings.extend(starts.book().into_iter().flat_map(|book| &book.warnings).cloned());
 
-        tuning::settle(&mut settings, preparation, warnings)?;
+        tuning::plan(&mut settings, cutoff, warnings)?;
 
         // Before the started engines take their share.
         let free_bytes = os::available_memory();
@@ -55,12 +55,14 @@ impl Resolved {
             setup.engines[place].declared = defaults;
         }
         let concurrency = concurrency.unwrap_or_else(|| default_concurrency(setup, free_bytes));
-        first_look::settle(&mut settings, &starts, concurrency.min(os::cores()), preparation)?;
+        if let Some(&GateRules { wants_first_look: true, has_given_limit, .. }) = settings.gate.as_ref() {
+            first_look::take(&mut settings, has_given_limit, &starts, concurrency.min(os::cores()), cutoff)?;
+        }
         let Settings { setup, cluster, .. } = &mut settings;
         if let Some(cluster) = cluster {
             cluster::resolve(setup, cluster, &[0, 1, 2].map(|round| starts.opening(round)))?;
         } else {
-            setup.has_programs().then(|| workers::allow_pipes(concurrency)).transpose()?;
+            setup.has_bundles().then(|| workers::allow_pipes(concurrency)).transpose()?;
             warnings.extend(too_few_cores(setup, concurrency));
             warnings.extend(free_bytes.and_then(|free| too_little_memory(setup, concurrency, free >> 20)));
         }
@@ -70,7 +72,7 @@ impl Resolved {
 }
 
 /// Sharing cores changes results only under a clock.
-fn too_few_cores(setup: &Setup, concurrency: usize) -> Option<Notice> {
+fn too_few_cores(setup: &GameSettings, concurrency: usize) -> Option<Notice> {
     let (threads, cores) = (setup.most_threads(), os::cores());
     (setup.is_timed() && concurrency * threads > cores).then_some(Notice::TooFewCores {
         concurrency,
@@ -80,7 +82,7 @@ fn too_few_cores(setup: &Setup, concurrency: usize) -> Option<Notice> {
 }
 
 /// In megabytes.
-fn too_little_memory(setup: &Setup, concurrency: usize, free: u64) -> Option<Notice> {
+fn too_little_memory(setup: &GameSettings, concurrency: usize, free: u64) -> Option<Notice> {
     let mut sizes: Vec<u64> =
         setup.engines.iter().filter_map(|engine| engine.numeric_option("Hash")).collect();
     sizes.sort_unstable();

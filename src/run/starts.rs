@@ -32,7 +32,7 @@ impl Starts {
         let source = match &openings.file {
             Some(file) => Source::Book(Book::load(file, &options)?),
             None if variant == Variant::Chess960 => Source::Chess960 { double: openings.double_chess960 },
-            None if settings.event.has_default_book() => Source::Book(Book::embedded(&options)),
+            None if settings.kind.has_default_book() => Source::Book(Book::embedded(&options)),
             None => Source::StartPosition,
         };
         let shuffled = shuffle(openings.order, settings.seed, source.len());

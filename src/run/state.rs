@@ -4,7 +4,7 @@ use super::worker_comparison::WorkerComparison;
 use crate::base::{Cause, Error, Notice};
 
 use crate::model::diagnosis::Diagnosis;
-use crate::model::{Duplicates, Rounds, Row, Settings, Snapshot, Status, Summary, Tally};
+use crate::model::{Duplicates, FastchessSchedule, Row, Settings, Snapshot, Status, Summary, Tally};
 use crate::referee::Termination;
 use crate::stats::{Counts, Decision, StopRule};
 
@@ -55,7 +55,7 @@ impl RunState {
     }
 
     /// Takes up a match of which only the counts were saved.
-    pub(super) fn start_from(&mut self, rounds: &Rounds) {
+    pub(super) fn start_from(&mut self, rounds: &FastchessSchedule) {
         self.tally.start_from(&rounds.earlier);
         self.jobs = rounds.earlier_jobs();
         self.decision = self.rule.map(|rule| rule.decide(&self.tally.tested_counts()));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::base::ClusterNotice;
 use crate::model::Row;
-use crate::stats::{Difference, excess, homogeneity};
+use crate::stats::{Difference, binomial_tail, homogeneity};
 
 /// The chance that a run of sound machines gets a warning, at one look, for each of the two tests.
 const FALSE_ALARMS: f64 = 0.0001;
@@ -79,7 +79,7 @@ fn chance_of_faults(record: &Record, all: &Record) -> f64 {
         expected += all.faults as f64 * (counts.games as f64 / all.games as f64);
         (own, faults) = (own + counts.faults, faults + all.faults);
     }
-    excess(own, faults, (expected / faults as f64).min(1.0))
+    binomial_tail(own, faults, (expected / faults as f64).min(1.0))
 }
 
 fn most_different(machines: &[(&Arc<str>, &Record)], threshold: f64) -> Option<usize> {

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::live::Live;
-use crate::model::Event;
+use crate::model::RunKind;
 use crate::output::{MANIFEST, Manifest};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Figures {
+pub(crate) struct ListedFigures {
     pub(crate) engines: Vec<String>,
     /// The first engine's, such as `8+0.08`.
     pub(crate) limit: String,
@@ -37,17 +37,17 @@ pub(crate) struct Test {
     pub(crate) upper: f64,
 }
 
-impl Figures {
+impl ListedFigures {
     /// Returns the command that makes such a run.
     pub(super) fn read_settings(&mut self, folder: &Path) -> Option<&'static str> {
         let settings = Manifest::read(&folder.join(MANIFEST)).ok()?.settings;
         (self.engines, self.seed) = (settings.setup.names(), Some(settings.seed));
         self.limit = settings.setup.engines.first()?.limits.to_string();
-        Some(match settings.event {
+        Some(match settings.kind {
             _ if settings.gate.is_some() => "gate",
-            Event::Match => "match",
-            Event::SelfPlay(_) => "selfplay",
-            Event::Tuning(_) => "tune",
+            RunKind::Match => "match",
+            RunKind::SelfPlay(_) => "selfplay",
+            RunKind::Tuning(_) => "tune",
             _ => "tournament",
         })
     }

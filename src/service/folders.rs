@@ -9,8 +9,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde_json::Value;
 
 use super::intake::DRAFT;
-use super::lab::{BUILDS, FILES, Lab, RUNS};
 use super::record::{RECORD, Record, State, summary_in};
+use super::shared_state::{BUILDS, FILES, RUNS, Service};
 use crate::base::Error;
 use crate::output::{MANIFEST, SUMMARY};
 
@@ -99,53 +99,54 @@ pub(crate) fn runs_under(root: &Path) -> Result<Vec<(Record, Value)>, Error> {
 }
 
 /// Above every id in use, and every number in `runs`, which the index may not have caught up with.
-pub(super) fn free_id(lab: &Lab) -> Result<u64, Error> {
-    let entries = fs::read_dir(lab.folder.join(RUNS)).into_iter().flatten().flatten();
+pub(super) fn free_id(service: &Service) -> Result<u64, Error> {
+    let entries = fs::read_dir(service.folder.join(RUNS)).into_iter().flatten().flatten();
     let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
-    let last = fs::read_to_string(lab.folder.join(LAST_ID)).ok().and_then(|id| id.parse().ok());
-    Ok(lab.database().highest_id()?.max(numbers.chain(last).max().unwrap_or(0).into()) + 1)
+    let last = fs::read_to_string(service.folder.join(LAST_ID)).ok().and_then(|id| id.parse().ok());
+    Ok(service.database().highest_id()?.max(numbers.chain(last).max().unwrap_or(0).into()) + 1)
 }
 
 /// Until `stop` is set.
-pub(super) fn keep_indexed(lab: &Lab, stop: &AtomicBool) {
+pub(super) fn keep_indexed(service: &Service, stop: &AtomicBool) {
     let mut watched = None;
     for look in (0..).take_while(|_| !stop.load(Ordering::Relaxed)) {
         let has_changed =
             |watched: &Vec<(PathBuf, _)>| watched.iter().any(|(path, time)| modified(path) != *time);
         if look % LOOKS_A_SCAN == 0 && watched.as_ref().is_none_or(has_changed) {
-            watched =
-                index(lab, stop).inspect_err(|error| (lab.settings.tell)(format!("warning: {error}"))).ok();
+            watched = index(service, stop)
+                .inspect_err(|error| (service.settings.tell)(format!("warning: {error}")))
+                .ok();
         }
         std::thread::sleep(LOOK_INTERVAL);
     }
 }
 
-pub(super) fn remove_drafts(lab: &Lab) {
-    let entries = fs::read_dir(lab.folder.join(RUNS)).into_iter().flatten().flatten();
+pub(super) fn remove_drafts(service: &Service) {
+    let entries = fs::read_dir(service.folder.join(RUNS)).into_iter().flatten().flatten();
     for draft in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(DRAFT.as_bytes())) {
         let _ = fs::remove_dir_all(draft.path());
     }
 }
 
 /// Returns the paths to watch.
-fn index(lab: &Lab, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<SystemTime>)>, Error> {
-    let _turn = lab.lock_intake();
-    let indexed = lab.database().folders()?;
-    let unfinished = lab.database().unfinished()?;
+fn index(service: &Service, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<SystemTime>)>, Error> {
+    let _turn = service.lock_intake();
+    let indexed = service.database().folders()?;
+    let unfinished = service.database().unfinished()?;
     let known = |name: &str| {
         if [FILES, BUILDS].contains(&name) { Some(false) } else { indexed.contains_key(name).then_some(true) }
     };
-    let Found { runs, others: mut watched } = find(&lab.folder, known);
+    let Found { runs, others: mut watched } = find(&service.folder, known);
     let present: HashSet<&String> = runs.iter().collect();
     for (_, &id) in indexed.iter().filter(|(folder, _)| !present.contains(folder)) {
-        lab.database().forget(id)?;
+        service.database().forget(id)?;
     }
     // A folder with no record of ours may still be arriving, or be playing in a terminal.
     for run in unfinished.iter().filter(|run| present.contains(&run.folder)) {
-        let (database, folder) = (lab.database(), lab.folder_of(run));
+        let (database, folder) = (service.database(), service.folder_of(run));
         if Record::read(&folder).is_none_or(|stored| (stored.id, &stored.folder) != (run.id, &run.folder)) {
             watched.push((folder.clone(), modified(&folder)));
-            let mut found = describe(&lab.folder, &run.folder).0;
+            let mut found = describe(&service.folder, &run.folder).0;
             adopt(&mut found, run.id);
             database.save(&found)?;
         }
@@ -155,24 +156,24 @@ fn index(lab: &Lab, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<SystemTime
     let new =
         runs.iter().filter(|name| !indexed.contains_key(*name)).take_while(|_| !stop.load(Ordering::Relaxed));
     let mut new: Vec<_> =
-        new.map(|name| (modified(&lab.folder.join(name)), describe(&lab.folder, name).0)).collect();
+        new.map(|name| (modified(&service.folder.join(name)), describe(&service.folder, name).0)).collect();
     new.sort_by(|(_, one), (_, other)| {
         (!is_own(one), one.created, &one.folder).cmp(&(!is_own(other), other.created, &other.folder))
     });
-    let mut free_ids = free_id(lab)?..;
+    let mut free_ids = free_id(service)?..;
     for some in new.chunks_mut(RUNS_A_TRANSACTION) {
-        let database = lab.database();
+        let database = service.database();
         let transaction = database.0.unchecked_transaction()?;
         for (time, run) in some {
             if !is_own(run) || database.run(run.id)?.is_some() {
                 adopt(run, free_ids.next().unwrap_or_default());
-                watched.extend((!run.state.has_ended()).then(|| (lab.folder_of(run), *time)));
+                watched.extend((!run.state.has_ended()).then(|| (service.folder_of(run), *time)));
             }
             database.save(run)?;
         }
         transaction.commit()?;
     }
-    lab.announce_change();
+    service.announce_change();
     Ok(watched)
 }
 

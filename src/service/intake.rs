@@ -6,17 +6,17 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::figures::Figures;
+use super::figures::ListedFigures;
 use super::flags::{FlagList, INPUTS, refuse_local_flag};
-use super::lab::{BUILDS, Lab, RUNS, check_priority};
 use super::record::{INPUT_FOLDER, Record, RevisionLabel, SUBMISSION};
+use super::shared_state::{BUILDS, RUNS, Service, check_priority};
 use super::submission::{Package, REVISIONS, Submission};
 use super::{folders, now};
 use crate::base::os::{self, Ending, ProcessGroup, stays_inside};
 use crate::base::{Error, printable};
-use crate::engines::builds::RevisionFacts;
+use crate::builds::RevisionFacts;
+use crate::engines::bundle::Store;
 use crate::engines::plugin::own_command;
-use crate::engines::uci::FileCache;
 use crate::output::replace_file;
 
 const LONGEST_NOTE: usize = 1000;
@@ -28,21 +28,21 @@ const LONGEST_REFUSAL: u64 = 16 << 10;
 /// A folder of this name in `runs` is a submission that is being checked.
 pub(super) const DRAFT: &str = ".draft-";
 
-/// How a run comes to be, besides by a new submission.
+/// The earlier run that a new one repeats or follows.
 #[derive(Clone, Copy)]
-pub(super) enum Lineage<'a> {
-    New,
+pub(super) enum Predecessor<'a> {
+    None,
     Repeats(&'a Record),
     /// With the next of that run's presets.
     Follows(&'a Record),
 }
 
-impl Lab {
+impl Service {
     pub(super) fn submit_package(&self, package: &Package, user: &str) -> Result<Record, Error> {
         for file in &package.files {
             self.files.keep(file).map_err(|cause| Error::cannot_write(self.files.folder(), cause))?;
         }
-        self.submit(&package.submission, user, Lineage::New)
+        self.submit(&package.submission, user, Predecessor::None)
     }
 
     pub(super) fn submission_of(&self, record: &Record) -> Result<Submission, Error> {
@@ -57,10 +57,12 @@ impl Lab {
         &self,
         submission: &Submission,
         user: &str,
-        lineage: Lineage<'_>,
+        predecessor: Predecessor<'_>,
     ) -> Result<Record, Error> {
         check_limits(submission)?;
-        if !matches!(lineage, Lineage::Follows(_)) && self.database().unfinished()?.len() >= MOST_UNFINISHED {
+        if !matches!(predecessor, Predecessor::Follows(_))
+            && self.database().unfinished()?.len() >= MOST_UNFINISHED
+        {
             return Err(Error::input(format!(
                 "the queue is full, with {MOST_UNFINISHED} runs; wait for some to end"
             )));
@@ -70,14 +72,17 @@ impl Lab {
         let draft =
             tempfile::Builder::new().prefix(DRAFT).tempdir_in(self.folder.join(RUNS)).map_err(unwritable)?;
         let inputs = draft.path().join(INPUT_FOLDER);
-        let earlier =
-            if let Lineage::Repeats(run) | Lineage::Follows(run) = lineage { Some(run) } else { None };
+        let earlier = if let Predecessor::Repeats(run) | Predecessor::Follows(run) = predecessor {
+            Some(run)
+        } else {
+            None
+        };
         self.lay_out(
             submission,
             &inputs,
             earlier.map(|run| self.folder_of(run).join(INPUT_FOLDER)).as_deref(),
         )?;
-        if !matches!(lineage, Lineage::Follows(_)) {
+        if !matches!(predecessor, Predecessor::Follows(_)) {
             commands.iter().try_for_each(|command| self.check(&command.words(), submission, &inputs))?;
         }
         replace_file(
@@ -102,10 +107,10 @@ impl Lab {
             kind: commands[0].kind.clone(),
             command: commands[0].words(),
             preset: submission.presets.first().cloned(),
-            previous: if let Lineage::Follows(run) = lineage { Some(run.id) } else { None },
+            previous: if let Predecessor::Follows(run) = predecessor { Some(run.id) } else { None },
             repository: submission.repository.as_deref().map(|name| printable(name, 100)),
             revisions: submission.revisions.iter().map(label).collect(),
-            figures: Figures { engines: commands[0].engine_names(), ..Figures::default() },
+            figures: ListedFigures { engines: commands[0].engine_names(), ..ListedFigures::default() },
             ..Record::default()
         };
         record.write(draft.path())?;
@@ -247,7 +252,7 @@ fn check_limits(submission: &Submission) -> Result<(), Error> {
             path.display()
         )));
     }
-    if !files.values().all(|sha256| FileCache::is_hash(sha256)) {
+    if !files.values().all(|sha256| Store::is_hash(sha256)) {
         return Err(Error::input("give each file by its SHA-256, in 64 hex digits"));
     }
     revisions.iter().try_for_each(|facts| facts.recipe().map(drop))?;

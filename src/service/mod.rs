@@ -10,10 +10,10 @@ mod figures;
 mod flags;
 mod folders;
 mod intake;
-mod lab;
 pub(crate) mod live;
 mod record;
 mod scheduler;
+mod shared_state;
 mod shares;
 mod submission;
 mod tokens;
@@ -30,8 +30,8 @@ pub(crate) use client::Client;
 pub(crate) use database::Database;
 pub(crate) use flags::{Flag, FlagList, INPUTS, is_written};
 pub(crate) use folders::runs_under;
-use lab::Lab;
 pub(crate) use record::{Record, State};
+use shared_state::Service;
 pub(crate) use submission::{Package, archive_name, build_log, sent_revisions};
 
 use crate::base::Error;
@@ -51,8 +51,8 @@ pub(crate) struct ServiceSettings {
 
 /// Serves until `stop` is set. Whatever is playing then goes on at the next start.
 pub(crate) fn serve(settings: ServiceSettings, stop: &AtomicBool) -> Result<(), Error> {
-    let (lab, wakes) = Lab::open(settings)?;
-    let (lab, ServiceSettings { listen, tell, .. }) = (Arc::clone(&lab), &lab.settings);
+    let (service, wakes) = Service::open(settings)?;
+    let (service, ServiceSettings { listen, tell, .. }) = (Arc::clone(&service), &service.settings);
     let unusable =
         |cause| Error::aborted(format!("cannot listen on {listen}: {cause}; choose another --listen"));
     let listener = TcpListener::bind(listen).map_err(unusable)?;
@@ -63,23 +63,23 @@ pub(crate) fn serve(settings: ServiceSettings, stop: &AtomicBool) -> Result<(), 
              loopback, behind a proxy with TLS"
         ));
     }
-    if lab.database().token_names()?.is_empty() {
+    if service.database().token_names()?.is_empty() {
         tell(format!(
             "There is no token yet; make one with: runner token add NAME --dir {}",
-            lab.folder.display()
+            service.folder.display()
         ));
     }
-    folders::remove_drafts(&lab);
+    folders::remove_drafts(&service);
     tell(format!("Listening on http://{address}"));
     let until_either_ends = |work: &dyn Fn() -> Result<(), Error>| {
         let _guard = SetOnDrop(stop);
         work()
     };
     thread::scope(|scope| {
-        let pages = scope.spawn(|| until_either_ends(&|| web::serve(&lab, &listener, stop)));
-        scope.spawn(|| folders::keep_indexed(&lab, stop));
+        let pages = scope.spawn(|| until_either_ends(&|| web::serve(&service, &listener, stop)));
+        scope.spawn(|| folders::keep_indexed(&service, stop));
         // On this thread, since the runs die with the one that started them.
-        let scheduled = until_either_ends(&|| scheduler::run(&lab, address, &wakes, stop));
+        let scheduled = until_either_ends(&|| scheduler::run(&service, address, &wakes, stop));
         scheduled.and(pages.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

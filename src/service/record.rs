@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::figures::Figures;
+use super::figures::ListedFigures;
 use super::live::Live;
 use crate::base::Error;
 use crate::output::{SUMMARY, replace_file};
@@ -62,7 +62,7 @@ pub(crate) struct Record {
     pub(crate) repository: Option<String>,
     /// The candidate's and the base's.
     pub(crate) revisions: Vec<RevisionLabel>,
-    pub(crate) figures: Figures,
+    pub(crate) figures: ListedFigures,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -11,10 +11,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use crossbeam_channel::Receiver;
 
-use super::intake::Lineage;
-use super::lab::Lab;
+use super::intake::Predecessor;
 use super::live::{self, Live};
 use super::record::{INPUT_FOLDER, LOG, Record, State, summary_in};
+use super::shared_state::Service;
 use super::shares::{self, Claim};
 use super::{now, webhook};
 use crate::base::Error;
@@ -54,7 +54,7 @@ impl Child {
 }
 
 struct Scheduler<'a> {
-    lab: &'a Lab,
+    service: &'a Service,
     address: SocketAddr,
     children: HashMap<u64, Child>,
     served: HashMap<u64, Duration>,
@@ -64,18 +64,24 @@ struct Scheduler<'a> {
 
 /// Until `stop` is set. The runs are then killed, which loses nothing that a resume does not play again.
 pub(super) fn run(
-    lab: &Lab,
+    service: &Service,
     address: SocketAddr,
     wakes: &Receiver<()>,
     stop: &AtomicBool,
 ) -> Result<(), Error> {
-    let mut scheduler =
-        Scheduler { lab, address, children: HashMap::new(), served: HashMap::new(), unfinished: Vec::new() };
+    let mut scheduler = Scheduler {
+        service,
+        address,
+        children: HashMap::new(),
+        served: HashMap::new(),
+        unfinished: Vec::new(),
+    };
     let mut is_stale = true;
     while !stop.load(Ordering::Relaxed) {
         // A full disk must not end the service.
-        let failure =
-            scheduler.tick(is_stale).inspect_err(|error| (lab.settings.tell)(format!("warning: {error}")));
+        let failure = scheduler
+            .tick(is_stale)
+            .inspect_err(|error| (service.settings.tell)(format!("warning: {error}")));
         std::thread::sleep(if failure.is_err() { 10 * IDLE_TICK } else { Duration::ZERO });
         is_stale =
             wakes.recv_timeout(if scheduler.children.is_empty() { IDLE_TICK } else { BUSY_TICK }).is_ok()
@@ -90,7 +96,7 @@ impl Scheduler<'_> {
             is_stale |= self.watch(id)?;
         }
         if is_stale {
-            self.unfinished = self.lab.database().unfinished()?;
+            self.unfinished = self.service.database().unfinished()?;
         }
         let shares = self.shares();
         let leaving = self
@@ -108,8 +114,8 @@ impl Scheduler<'_> {
             }
         }
         for run in std::mem::take(&mut self.unfinished) {
-            let attended = self.attend(&run, shares.get(&run.id).copied());
-            self.unfinished.extend(attended?);
+            let started = self.start_if_granted(&run, shares.get(&run.id).copied());
+            self.unfinished.extend(started?);
         }
         Ok(())
     }
@@ -133,7 +139,7 @@ impl Scheduler<'_> {
                 served,
             }
         };
-        let (claims, settings) = (wanting().map(claim).collect(), &self.lab.settings);
+        let (claims, settings) = (wanting().map(claim).collect(), &self.service.settings);
         match settings.cluster {
             None => shares::divide(claims, settings.cores).into_iter().collect(),
             Some(_) => shares::divide(claims, MOST_CLUSTER_RUNS)
@@ -144,10 +150,11 @@ impl Scheduler<'_> {
     }
 
     /// Starts a run that has a share, gives it its cores once they are free, and keeps its state true.
-    fn attend(&mut self, run: &Record, share: Option<usize>) -> Result<Option<Record>, Error> {
+    fn start_if_granted(&mut self, run: &Record, share: Option<usize>) -> Result<Option<Record>, Error> {
         let taken: usize =
             self.children.iter().filter(|&(&id, _)| id != run.id).filter_map(|(_, child)| child.cores).sum();
-        let is_free = |share| self.lab.settings.cluster.is_some() || taken + share <= self.lab.settings.cores;
+        let is_free =
+            |share| self.service.settings.cluster.is_some() || taken + share <= self.service.settings.cores;
         let granted = share.filter(|&share| is_free(share));
         // Only a build is started early, since any other run's time limit would be running.
         let must_build = !run.revisions.is_empty() && run.figures.seed.is_none();
@@ -174,20 +181,21 @@ impl Scheduler<'_> {
         if state == run.state {
             return Ok(Some(run.clone()));
         }
-        self.lab.update(run.id, |run| {
+        self.service.update(run.id, |run| {
             run.state = state;
             Ok(())
         })
     }
 
     fn launch(&self, run: &Record) -> Result<Child, Error> {
-        let (lab, folder) = (self.lab, self.lab.folder_of(run));
+        let (service, folder) = (self.service, self.service.folder_of(run));
         let is_resumed = folder.join(MANIFEST).exists();
         let mut command = own_command();
         if is_resumed {
             command.arg("resume").arg(&folder);
             command.arg(
-                lab.settings
+                service
+                    .settings
                     .cluster
                     .as_ref()
                     .map_or("--local".into(), |address| format!("--cluster={address}")),
@@ -195,7 +203,7 @@ impl Scheduler<'_> {
             let time_left = Live::read(&folder).and_then(|live| live.seconds_to_limit);
             command.args(time_left.map(|seconds| format!("--max-time={:.1}", seconds.max(0.1))));
         } else {
-            command = lab.child(&run.command, &lab.submission_of(run)?, &folder.join(INPUT_FOLDER));
+            command = service.child(&run.command, &service.submission_of(run)?, &folder.join(INPUT_FOLDER));
             command.arg("--out").arg(&folder);
         }
         let unwritable = |cause| Error::cannot_write(&folder.join(LOG), cause);
@@ -231,14 +239,14 @@ impl Scheduler<'_> {
             && let Some(live) = Live::read(&child.folder)
         {
             child.playing_since.get_or_insert_with(Instant::now);
-            self.lab.playing().insert(id, (child.cores.unwrap_or(0), live));
-            self.lab.changes.send_replace(());
+            self.service.playing().insert(id, (child.cores.unwrap_or(0), live));
+            self.service.changes.send_replace(());
         }
         if ending.is_none() && was_playing == child.playing_since.is_some() {
             return Ok(false);
         }
         let folder = child.folder.clone();
-        let run = self.lab.update(id, |run| {
+        let run = self.service.update(id, |run| {
             run.figures.read_settings(&folder);
             run.figures.planned_games = Live::read(&folder).and_then(|live| live.planned_games);
             run.figures.take_summary(&summary_in(&folder));
@@ -256,29 +264,29 @@ impl Scheduler<'_> {
         let turn =
             self.children.remove(&id).and_then(|child| child.playing_since).map(|since| since.elapsed());
         *self.served.entry(id).or_default() += turn.unwrap_or_default();
-        self.lab.playing().remove(&id);
+        self.service.playing().remove(&id);
         Ok(true)
     }
 
     fn add_to_log(&self, run: &Record, error: &str) {
-        let log = File::options().append(true).create(true).open(self.lab.folder_of(run).join(LOG));
+        let log = File::options().append(true).create(true).open(self.service.folder_of(run).join(LOG));
         let _ = log.and_then(|mut log| writeln!(log, "error: {error}"));
     }
 
     fn conclude(&self, id: u64, exit_code: i32) -> Result<(), Error> {
-        let Some(run) = self.lab.database().run(id)? else { return Ok(()) };
+        let Some(run) = self.service.database().run(id)? else { return Ok(()) };
         // First, so that a kill between the two loses no test.
         let next = (exit_code == 0).then(|| self.queue_next(&run)).transpose();
         let next = next
             .inspect_err(|error| self.add_to_log(&run, &format!("the next preset was not queued: {error}")));
         let exit_code = if next.is_ok() { exit_code } else { ABORTED };
-        let ended = self.lab.update(id, |run| {
+        let ended = self.service.update(id, |run| {
             run.state = if matches!(exit_code, 0 | 1 | 3) { State::Finished } else { State::Failed };
             (run.stopped, run.ended, run.exit_code, run.next) =
                 (false, Some(now()), Some(exit_code), next.ok().flatten().flatten());
             Ok(())
         })?;
-        ended.into_iter().for_each(|run| webhook::announce(self.lab, self.address, &run));
+        ended.into_iter().for_each(|run| webhook::announce(self.service, self.address, &run));
         Ok(())
     }
 
@@ -286,15 +294,15 @@ impl Scheduler<'_> {
         if run.preset.is_none() {
             return Ok(None);
         }
-        let mut submission = self.lab.submission_of(run)?;
+        let mut submission = self.service.submission_of(run)?;
         if submission.presets.len() < 2 {
             return Ok(None);
         }
-        if let Some(next) = self.lab.database().follower_of(run.id)? {
+        if let Some(next) = self.service.database().follower_of(run.id)? {
             return Ok(Some(next.id));
         }
         submission.presets.remove(0);
         submission.priority = run.priority;
-        Ok(Some(self.lab.submit(&submission, &run.user, Lineage::Follows(run))?.id))
+        Ok(Some(self.service.submit(&submission, &run.user, Predecessor::Follows(run))?.id))
     }
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use crate::base::Error;
-use crate::engines::builds::RevisionFacts;
-use crate::engines::uci::HashedFile;
+use crate::builds::RevisionFacts;
+use crate::engines::bundle::HashedFile;
 
 /// In a run's folder of inputs.
 pub(super) const REVISIONS: &str = ".revisions.json";

@@ -6,17 +6,17 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::client::agent;
-use super::lab::Lab;
 use super::record::Record;
+use super::shared_state::Service;
 use crate::base::printable;
 
 const RETRY_DELAYS: [u64; 4] = [0, 2, 10, 60];
 const TIMEOUT: Duration = Duration::from_secs(20);
 
-pub(super) fn announce(lab: &Lab, address: SocketAddr, run: &Record) {
-    let tell = lab.settings.tell;
+pub(super) fn announce(service: &Service, address: SocketAddr, run: &Record) {
+    let tell = service.settings.tell;
     let Ok(config) =
-        lab.config().inspect_err(|error| tell(format!("warning: no webhook was called: {error}")))
+        service.config().inspect_err(|error| tell(format!("warning: no webhook was called: {error}")))
     else {
         return;
     };

@@ -29,7 +29,7 @@ const EMPTY_CELL: f64 = 1e-3;
 pub struct Counts {
     cells: Cells,
     /// The bits of what each cell is worth, if that is not its count.
-    worth: Option<[u64; 5]>,
+    effective_counts: Option<[u64; 5]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,25 +41,28 @@ enum Cells {
 impl Counts {
     /// Colour-swapped pairs in which the first engine took 0, ½, 1, 1½ and 2 points.
     pub const fn pairs(cells: [u64; 5]) -> Self {
-        Self { cells: Cells::Pairs(cells), worth: None }
+        Self { cells: Cells::Pairs(cells), effective_counts: None }
     }
 
     /// Unpaired games: losses, draws and wins.
     pub const fn games(cells: [u64; 3]) -> Self {
-        Self { cells: Cells::Games(cells), worth: None }
+        Self { cells: Cells::Games(cells), effective_counts: None }
     }
 
     /// The same counts, with their figures taken from what [`Repeats`](super::Repeats) makes of them.
-    pub(crate) fn weighed<const CELLS: usize>(self, worth: Option<[f64; CELLS]>) -> Self {
-        let worth = worth.filter(|worth| CELLS == self.cells().len() && !self.amounts().eq(*worth));
-        let bits = |worth: [f64; CELLS]| {
-            std::array::from_fn(|cell| worth.get(cell).map_or(0, |worth| worth.to_bits()))
+    pub(crate) fn weighed<const CELLS: usize>(self, effective_counts: Option<[f64; CELLS]>) -> Self {
+        let effective_counts = effective_counts
+            .filter(|effective_counts| CELLS == self.cells().len() && !self.amounts().eq(*effective_counts));
+        let bits = |effective_counts: [f64; CELLS]| {
+            std::array::from_fn(|cell| {
+                effective_counts.get(cell).map_or(0, |effective_counts| effective_counts.to_bits())
+            })
         };
-        Self { worth: worth.map(bits), ..self }
+        Self { effective_counts: effective_counts.map(bits), ..self }
     }
 
     pub(crate) fn unweighed(&self) -> Self {
-        Self { worth: None, ..*self }
+        Self { effective_counts: None, ..*self }
     }
 
     /// How many independent pairs, or single games, these are worth.
@@ -70,7 +73,10 @@ impl Counts {
     /// What each cell is worth.
     pub(super) fn amounts(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
         let cells = self.cells().iter().enumerate();
-        cells.map(|(cell, &count)| self.worth.map_or(count as f64, |worth| f64::from_bits(worth[cell])))
+        cells.map(|(cell, &count)| {
+            self.effective_counts
+                .map_or(count as f64, |effective_counts| f64::from_bits(effective_counts[cell]))
+        })
     }
 
     /// The five or three counts, worst result first.

@@ -17,12 +17,12 @@
 
 mod boundary;
 #[cfg(test)]
-mod bounded_honesty;
+mod bounded_error_rate_tests;
 mod corrected;
 mod counts;
-mod forecast;
 #[cfg(test)]
-mod honesty;
+mod error_rate_tests;
+mod forecast;
 mod imbalance;
 mod information;
 mod likelihood;
@@ -48,7 +48,7 @@ pub use counts::Counts;
 pub(crate) use forecast::Forecast;
 pub(crate) use imbalance::is_significantly_more;
 pub use model::{Model, ParseModelError};
-pub(crate) use outlier::{Difference, excess, homogeneity};
+pub(crate) use outlier::{Difference, binomial_tail, homogeneity};
 pub(crate) use population::Population;
 pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
 pub(crate) use repeats::Repeats;

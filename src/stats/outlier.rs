@@ -50,7 +50,7 @@ pub(crate) fn homogeneity(group: &[u64], all: &[u64]) -> Option<Difference> {
 
 /// The chance that a group with `share` of the games has `own` or more of `total` rare events.
 /// Exact, since faults are mostly too few for chi-squared.
-pub(crate) fn excess(own: u64, total: u64, share: f64) -> f64 {
+pub(crate) fn binomial_tail(own: u64, total: u64, share: f64) -> f64 {
     if own == 0 { 1.0 } else { statrs::function::beta::beta_reg(own as f64, (total - own + 1) as f64, share) }
 }
 
@@ -64,7 +64,7 @@ mod tests {
         let found = homogeneity(&[30, 50, 20], &[70, 150, 80]).unwrap();
         assert!((found.chance() - 0.068661172).abs() < 1e-6, "{found:?}");
         assert_eq!(homogeneity(&[1, 29, 50, 20, 0], &[1, 69, 150, 78, 2]), Some(found));
-        assert!((excess(7, 10, 0.25) - 0.003505706787).abs() < 1e-9);
+        assert!((binomial_tail(7, 10, 0.25) - 0.003505706787).abs() < 1e-9);
     }
 
     #[test]

@@ -89,8 +89,8 @@ impl<const CELLS: usize> Repeats<CELLS> {
         // The variance of the mean, with each opening as one observation.
         let by_opening = scatter / (distinct * distinct) * openings / (openings - 1.0);
         let can_tell = openings > 1.0 && variance > 1e-12 && by_opening > 0.0;
-        let worth = if can_tell { (variance / by_opening).clamp(openings, distinct) } else { distinct };
-        Some(counts.map(|count| count * (worth / distinct)))
+        let effective = if can_tell { (variance / by_opening).clamp(openings, distinct) } else { distinct };
+        Some(counts.map(|count| count * (effective / distinct)))
     }
 }
 
@@ -198,12 +198,12 @@ mod tests {
 
     #[test]
     fn the_error_widens_only_if_results_depend_on_the_opening() {
-        let worth = |cell: fn(u64) -> usize| {
+        let effective = |cell: fn(u64) -> usize| {
             let mut repeats = Repeats::<5>::default();
             (0..40).for_each(|pair| repeats.add(Some(pair % 2), cell(pair), true));
             repeats.weighed().unwrap().iter().sum::<f64>()
         };
-        assert_eq!(worth(|pair| (pair / 2 % 5) as usize), 40.0);
-        assert!((worth(|pair| (3 * (pair % 2) + pair / 2 % 2) as usize) - 2.0).abs() < 1e-9);
+        assert_eq!(effective(|pair| (pair / 2 % 5) as usize), 40.0);
+        assert!((effective(|pair| (3 * (pair % 2) + pair / 2 % 2) as usize) - 2.0).abs() < 1e-9);
     }
 }

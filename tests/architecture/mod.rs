@@ -62,8 +62,7 @@ fn each_folder_imports_only_from_those_before_it() {
 
 #[test]
 fn only_the_modes_ask_what_kind_of_run_is_playing() {
-    let asks =
-        Regex::new(r"\.event\b|\bEvent::(Match|Tournament|SelfPlay|Rounds)|settings\.gate\b|\.self_play\(");
+    let asks = Regex::new(r"settings\.kind\b|\bRunKind::|settings\.gate\b|\.self_play\(");
     let (asks, source) = (asks.unwrap(), in_repository("src"));
     let parts = ["run/main_loop.rs", "run/mod.rs", "run/recorder.rs", "workers", "output", "cli/progress.rs"];
     for file in parts.iter().flat_map(|part| rust_files(&source.join(part))) {

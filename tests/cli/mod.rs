@@ -1,5 +1,7 @@
 //! Flags, config files and the fastchess dialect.
 
+mod book;
+mod book_generation;
 mod config_files;
 mod dialect;
 mod github_action;

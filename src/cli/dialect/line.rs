@@ -9,7 +9,7 @@ use super::pgn::PgnOut;
 use super::{engines, flags};
 use crate::base::{Error, Seconds, os};
 use crate::cli::{output, rule_words};
-use crate::model::Rounds;
+use crate::model::FastchessSchedule;
 
 /// fastchess waits for ever for a search that has no clock; this is only the last resort.
 const LONGEST_SEARCH: &str = "3600";
@@ -22,7 +22,7 @@ pub(super) struct Line {
     engines: Vec<Vec<String>>,
     /// The native flags that have been given a value, with their words.
     native: BTreeMap<&'static str, Vec<String>>,
-    pub(super) rounds: Rounds,
+    pub(super) rounds: FastchessSchedule,
     pub(super) pause: Seconds,
     pub(super) new_game_timeout: Seconds,
     pub(super) checks_mates: bool,
@@ -61,7 +61,7 @@ struct Pending<'a> {
 impl Line {
     pub(super) fn parse(arguments: &[String]) -> Result<Self, Error> {
         let mut line = Self {
-            rounds: Rounds { swap: true, pentanomial: true, ..Rounds::default() },
+            rounds: FastchessSchedule { swap: true, pentanomial: true, ..FastchessSchedule::default() },
             new_game_timeout: NEW_GAME_TIMEOUT,
             rating_interval: 10,
             score_interval: 1,
@@ -76,7 +76,7 @@ impl Line {
             line.take(&flag, &mut pending)
                 .map_err(|cause| Error::input(format!("{}: {cause}", flag.name)))?;
         }
-        line.settle(&pending).map_err(Error::input)?;
+        line.complete(&pending).map_err(Error::input)?;
         Ok(line)
     }
 
@@ -266,7 +266,7 @@ impl Line {
         Ok(())
     }
 
-    fn settle(&mut self, pending: &Pending<'_>) -> Result<(), String> {
+    fn complete(&mut self, pending: &Pending<'_>) -> Result<(), String> {
         self.engines = engines::translate(&pending.engines, &pending.each)?;
         (self.rounds.rounds, self.rounds.repeat) = rounds_and_repeat(pending)?;
         self.rounds.seeds = pending.is_gauntlet.then(|| pending.seeds.unwrap_or(1).max(1));

@@ -24,7 +24,7 @@ use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
 use crate::base::{Error, FrontEnd, Setting, os, setting};
 use crate::engines::LineCheck;
-use crate::model::{EngineHandling, Event, Order, Settings};
+use crate::model::{EngineHandling, Order, RunKind, Settings};
 use crate::run::Run;
 use console::Console;
 use line::Line;
@@ -96,7 +96,7 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     }
     let settings = settings(&line)?;
     let log = line.log.iter().map(|log| &log.path);
-    let logs = log.chain(settings.setup.programs().flat_map(|(_, program)| &program.stderr));
+    let logs = log.chain(settings.setup.bundles().flat_map(|(_, program)| &program.stderr));
     let records = line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)).map(|target| &target.path);
     files::check_apart(records.chain(saved.as_ref().map(|saved| &saved.path)), logs)?;
     if let Some(cores) = line.cores.as_ref().filter(|cores| !cores.is_empty()) {
@@ -150,7 +150,7 @@ fn settings(line: &Line) -> Result<Settings, Error> {
     let Native { play, sprt } = native(line)?;
     let mut settings = play.settings(play.engines.specs(&[])?)?;
     settings.sprt = sprt.test()?;
-    settings.event = Event::Rounds(line.rounds.clone());
+    settings.kind = RunKind::Fastchess(line.rounds.clone());
 
     if settings.openings.order == Order::Random {
         settings.openings.order = Order::MersenneTwister;

@@ -8,7 +8,7 @@ use super::flags::{self, Flag};
 use crate::base::Error;
 use crate::cli::output;
 use crate::formats::input;
-use crate::model::{Pairing, Rounds};
+use crate::model::{FastchessSchedule, Pairing};
 use crate::output::{Checksums, replace_file};
 use crate::run::Run;
 
@@ -116,7 +116,12 @@ impl SavedMatch {
     }
 
     /// Refuses a run whose games would not belong with those that were saved.
-    pub(super) fn continue_with(&mut self, run: &Run, rounds: &Rounds, has_seed: bool) -> Result<(), Error> {
+    pub(super) fn continue_with(
+        &mut self,
+        run: &Run,
+        rounds: &FastchessSchedule,
+        has_seed: bool,
+    ) -> Result<(), Error> {
         // In a tournament, the number of rounds decides who gets which opening.
         let period = (run.settings().setup.engines.len() > 2).then_some(rounds.rounds);
         let schedule = (rounds.repeat, rounds.seeds, rounds.swap, rounds.reverse, rounds.counts_pairs());

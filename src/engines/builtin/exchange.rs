@@ -6,7 +6,7 @@ use crate::chess::{Move, PieceKind, Position};
 const WORTH: [i32; 6] = [100, 325, 325, 500, 950, 0];
 
 #[inline(always)]
-pub(super) fn worth(kind: PieceKind) -> i32 {
+pub(super) fn piece_value(kind: PieceKind) -> i32 {
     WORTH[kind.index()]
 }
 
@@ -14,13 +14,13 @@ pub(super) fn worth(kind: PieceKind) -> i32 {
 #[inline(always)]
 pub(super) fn gain(position: &Position, mv: Move) -> i32 {
     let taken = if mv.is_en_passant() {
-        worth(PieceKind::Pawn)
+        piece_value(PieceKind::Pawn)
     } else if mv.is_castling() {
         0
     } else {
-        position.kind_at(mv.to()).map_or(0, worth)
+        position.kind_at(mv.to()).map_or(0, piece_value)
     };
-    taken + mv.promotion().map_or(0, |kind| worth(kind) - worth(PieceKind::Pawn))
+    taken + mv.promotion().map_or(0, |kind| piece_value(kind) - piece_value(PieceKind::Pawn))
 }
 
 /// Whether the mover ends the exchange behind. Pins are ignored.

@@ -4,6 +4,7 @@
 //! order of generation, so a version plays the same on every platform.
 
 mod bench;
+pub(crate) mod book_generation;
 mod budget;
 mod constants;
 mod eval;

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::abi;
 use crate::base::os;
-use crate::engines::uci::{FileCache, HashedFile};
+use crate::engines::bundle::{HashedFile, Store};
 
 const ENTRY: &str = "chess_runner_engine";
 const LARGEST_FILE_GIB: u64 = 2;
@@ -98,9 +98,8 @@ impl Library {
         os::separate_symbols(&mut bytes).map_err(|cause| format!("{cause}; build it again"))?;
         let linkage = os::linkage(&bytes).unwrap_or_default();
         // The cache, since temporary folders often forbid running code.
-        let home = FileCache::of_copies()
-            .and_then(|cache| cache.new_library_home())
-            .or_else(|_| tempfile::tempdir());
+        let home =
+            Store::of_copies().and_then(|cache| cache.new_library_home()).or_else(|_| tempfile::tempdir());
         let copied = home.and_then(|home| {
             let copy = home.path().join(file.path.file_name().unwrap_or_default());
             std::fs::write(&copy, bytes).map(|()| (home, copy))
@@ -151,7 +150,7 @@ fn read(file: &HashedFile) -> Result<Vec<u8>, String> {
     let unchanged = |path: &Path| {
         std::fs::read(path).ok().filter(|bytes| hex::encode(Sha256::digest(bytes)) == file.sha256)
     };
-    let from_copy = || unchanged(&FileCache::of_copies().ok()?.find(&file.sha256)?);
+    let from_copy = || unchanged(&Store::of_copies().ok()?.find(&file.sha256)?);
     unchanged(&file.path)
         .or_else(from_copy)
         .ok_or_else(|| "it has changed since the run began; put the old file back".into())

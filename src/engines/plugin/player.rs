@@ -10,7 +10,8 @@ use super::abi::{self, Message};
 use super::library::Lease;
 use crate::base::{Error, Notice, os, printable};
 use crate::chess::{Color, Game, Move, Position, Variant};
-use crate::engines::uci::{Declared, HashedFile};
+use crate::engines::bundle::HashedFile;
+use crate::engines::uci::Declared;
 use crate::engines::{
     DEFAULT_BENCH_DEPTH, GameStart, OptionValue, Player, PlayerError, PlayerOption, Reply, Turn,
 };

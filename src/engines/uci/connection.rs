@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::log_file::LogFile;
-use super::old_version::OldVersion;
 use super::stderr::StderrTail;
 use super::transcript::{Direction, Transcript};
 use crate::base::os::{Ending, PipedProcess};
+use crate::engines::bundle::OldVersion;
 
 /// Longer lines from an engine are discarded.
 pub(super) const LONGEST_LINE: usize = 64 << 10;

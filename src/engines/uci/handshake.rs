@@ -4,16 +4,15 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::Program;
 use super::connection::{Connection, NoAnswer, Until};
 use super::info::Words;
 use super::log_file::LogFile;
-use super::old_version::OldVersion;
 use super::options::Declared;
 use super::transcript::Transcript;
 use crate::base::os::Ending;
 use crate::base::{Cause, Error, NoticeQueue, printable};
 use crate::chess::Variant;
+use crate::engines::bundle::{Bundle, OldVersion};
 use crate::engines::{CHESS960, SOFT_NODES};
 
 /// An engine that takes longer over `isready` is not charged for it.
@@ -24,7 +23,7 @@ const SHOWN_LINES: usize = 10;
 #[derive(Clone, Copy)]
 pub(crate) struct Launch<'a> {
     pub(crate) name: &'a str,
-    pub(crate) program: &'a Program,
+    pub(crate) program: &'a Bundle,
     /// The program is a shared library, which a child process serves.
     pub(crate) is_library: bool,
     pub(crate) options: &'a [(String, String)],

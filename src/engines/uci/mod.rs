@@ -2,13 +2,10 @@
 
 mod client;
 mod connection;
-mod file_cache;
 mod handshake;
 mod info;
 mod log_file;
-mod old_version;
 mod options;
-mod program;
 mod request;
 mod search_info;
 
@@ -18,10 +15,8 @@ mod transcript;
 pub(crate) use client::UciPlayer;
 pub(crate) use connection::QUIT_GRACE;
 pub(crate) use connection::{Connection, NoAnswer, Until};
-pub(crate) use file_cache::FileCache;
 pub(crate) use handshake::{Handshake, Launch};
 pub(crate) use info::{Info, Words};
 pub(crate) use options::{Declared, NumericOption};
-pub(crate) use program::{HashedFile, MovedFiles, Program};
 pub(crate) use request::Request;
 pub(crate) use search_info::InfoOptions;

@@ -9,7 +9,7 @@ use crate::referee::Termination;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct FirstLook {
     pub(crate) method: Method,
-    pub(crate) repeats: Repeats,
+    pub(crate) repeats: Repeatability,
     pub(crate) speed: Option<Speed>,
     /// How the candidate crashed or played an illegal move, if it did and the base did not do the same.
     pub(crate) fault: Option<String>,
@@ -50,7 +50,7 @@ pub(crate) enum ClockReason {
 /// Whether the same opening gives the same games again. The names are those of the engines at fault.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Repeats {
+pub(crate) enum Repeatability {
     Unknown,
     Yes,
     OnlyAfterRestart(Vec<String>),
@@ -110,7 +110,7 @@ impl FirstLook {
             Method::Clock(reason) => format!("a clock, as {}", reason.text()),
         };
         match self.repeats {
-            Repeats::OnlyAfterRestart(_) => {
+            Repeatability::OnlyAfterRestart(_) => {
                 choice + "; a restart for each game, as state leaks between games"
             }
             _ => choice,
@@ -119,9 +119,9 @@ impl FirstLook {
 
     pub(crate) fn warning(&self) -> Option<Notice> {
         match &self.repeats {
-            Repeats::OnlyAfterRestart(engines) => Some(Notice::StateLeaks(engines.clone())),
-            Repeats::No(engines) => Some(Notice::DoesNotRepeat(engines.clone())),
-            Repeats::Unknown | Repeats::Yes => None,
+            Repeatability::OnlyAfterRestart(engines) => Some(Notice::StateLeaks(engines.clone())),
+            Repeatability::No(engines) => Some(Notice::DoesNotRepeat(engines.clone())),
+            Repeatability::Unknown | Repeatability::Yes => None,
         }
     }
 }

@@ -6,8 +6,13 @@ use crate::stats::Counts;
 
 fn judge(fault: Option<&str>, base_failures: &[Termination]) -> Judge {
     let (fault, base_failures) = (fault.map(str::to_owned), base_failures.to_vec());
-    let look =
-        FirstLook { method: Method::EqualNodes, repeats: Repeats::Yes, speed: None, fault, base_failures };
+    let look = FirstLook {
+        method: Method::EqualNodes,
+        repeats: Repeatability::Yes,
+        speed: None,
+        fault,
+        base_failures,
+    };
     Judge::new(GateRules { first_look: Some(look), identical_pairs: 0, ..GateRules::default() })
 }
 

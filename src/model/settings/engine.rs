@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::WorkerBuild;
 use crate::base::Seconds;
-use crate::engines::uci::{Declared, Program};
+use crate::engines::bundle::Bundle;
+use crate::engines::uci::Declared;
 use crate::engines::{Player, Version};
 use crate::referee::EngineLimits;
 
@@ -37,10 +38,10 @@ pub(crate) enum Source {
         /// The version's bench node count, which tells whether two builds play alike.
         signature: u64,
     },
-    Uci(Program),
+    Uci(Bundle),
     /// A shared library.
     Library {
-        program: Program,
+        program: Bundle,
         /// Whether it plays in a child process. By default only a gate's does.
         isolated: Option<bool>,
     },
@@ -54,14 +55,14 @@ pub(crate) enum Source {
 
 impl Source {
     /// Its files, if it is not compiled in.
-    pub(crate) fn program(&self) -> Option<&Program> {
+    pub(crate) fn bundle(&self) -> Option<&Bundle> {
         match self {
             Self::Uci(program) | Self::Library { program, .. } => Some(program),
             Self::Builtin { .. } | Self::Custom { .. } => None,
         }
     }
 
-    pub(crate) fn program_mut(&mut self) -> Option<&mut Program> {
+    pub(crate) fn bundle_mut(&mut self) -> Option<&mut Bundle> {
         match self {
             Self::Uci(program) | Self::Library { program, .. } => Some(program),
             Self::Builtin { .. } | Self::Custom { .. } => None,
@@ -69,8 +70,8 @@ impl Source {
     }
 
     /// The same, if it plays in a child process.
-    pub(crate) fn child_program(&self) -> Option<&Program> {
-        self.program().filter(|_| !matches!(self, Self::Library { isolated: None | Some(false), .. }))
+    pub(crate) fn child_bundle(&self) -> Option<&Bundle> {
+        self.bundle().filter(|_| !matches!(self, Self::Library { isolated: None | Some(false), .. }))
     }
 
     pub(crate) fn is_library(&self) -> bool {
@@ -126,7 +127,7 @@ impl EngineSpec {
 
     /// A program or a library, named after its file.
     pub(crate) fn of_file(source: Source) -> Self {
-        let path = source.program().map(|program| crate::base::os::without_exe(&program.binary.path));
+        let path = source.bundle().map(|program| crate::base::os::without_exe(&program.binary.path));
         Self::new(
             path.unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned(),
             source,
@@ -177,7 +178,7 @@ impl EngineSpec {
     pub(crate) fn pinnable_threads(&self) -> Option<usize> {
         let is_free = matches!(self.source, Source::Custom { .. })
             || self.numeric_option("Threads") == Some(0)
-            || (self.threads() > 1 && self.source.child_program().is_none());
+            || (self.threads() > 1 && self.source.child_bundle().is_none());
         (!is_free).then(|| self.threads())
     }
 

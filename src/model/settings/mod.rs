@@ -2,9 +2,9 @@
 
 mod cluster;
 mod engine;
-mod event;
+mod fastchess_schedule;
 mod gate;
-mod rounds;
+mod kind;
 mod tuning;
 mod worker_build;
 
@@ -15,16 +15,16 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use cluster::ClusterSettings;
 pub(crate) use engine::{EngineHandling, EngineSpec, Factory, Source, check_name};
-pub(crate) use event::{DataFormat, Event, KeptPositions, SelfPlayOptions};
+pub(crate) use fastchess_schedule::FastchessSchedule;
 pub(crate) use gate::GateRules;
-pub(crate) use rounds::Rounds;
+pub(crate) use kind::{DataFormat, KeptPositions, RunKind, SelfPlayOptions};
 pub(crate) use tuning::{ParameterChoice, TuningOptions};
 pub(crate) use worker_build::{Signature, WorkerBuild};
 
 use crate::base::{Cause, Error, NoticeQueue, Seconds};
 use crate::chess::Variant;
 use crate::engines::SOFT_NODES;
-use crate::engines::uci::Program;
+use crate::engines::bundle::Bundle;
 use crate::model::Duplicates;
 use crate::referee::{Adjudication, EngineLimits, Rules};
 use crate::stats::Sprt;
@@ -40,7 +40,7 @@ pub(crate) const MOST_CONCURRENCY: usize = 4096;
 
 /// What a worker needs to play any of a run's games.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Setup {
+pub(crate) struct GameSettings {
     pub(crate) engines: Vec<EngineSpec>,
     pub(crate) variant: Variant,
     pub(crate) rules: Rules,
@@ -65,9 +65,9 @@ pub(crate) struct Setup {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Settings {
     #[serde(flatten)]
-    pub(crate) setup: Setup,
-    #[serde(default)]
-    pub(crate) event: Event,
+    pub(crate) setup: GameSettings,
+    #[serde(default, rename = "event")]
+    pub(crate) kind: RunKind,
     pub(crate) seed: u64,
     pub(crate) games: Option<u64>,
     pub(crate) max_time: Option<Seconds>,
@@ -124,7 +124,7 @@ impl Settings {
     /// The defaults, with a seed drawn at random.
     pub(crate) fn new(engines: Vec<EngineSpec>) -> Self {
         Self {
-            setup: Setup {
+            setup: GameSettings {
                 engines,
                 variant: Variant::Standard,
                 rules: Rules::default(),
@@ -138,7 +138,7 @@ impl Settings {
             },
             // Short enough to retype, and for any JSON reader to keep exact.
             seed: crate::base::os::entropy() >> 32,
-            event: Event::Match,
+            kind: RunKind::Match,
             games: None,
             max_time: None,
             concurrency: None,
@@ -171,7 +171,7 @@ impl Settings {
                 _ if limits.limits_search() => {}
                 _ => limits.nodes = Some(DEFAULT_NODES),
             }
-            source.program_mut().map(|program| program.include_named_files(options)).transpose()?;
+            source.bundle_mut().map(|program| program.include_named_files(options)).transpose()?;
         }
         // The run must be resumable from anywhere.
         let tables = self.setup.rules.adjudication.syzygy.iter_mut().flat_map(|rule| &mut rule.folders);
@@ -179,12 +179,12 @@ impl Settings {
             *path = std::path::absolute(&path)
                 .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
         }
-        if self.event.tuning().is_some() {
+        if self.kind.tuning().is_some() {
             self.setup.play_against_itself()?;
             self.games = self.games.or(self.max_time.is_none().then_some(DEFAULT_TUNING_GAMES));
         }
-        if self.sprt.is_none() && self.max_time.is_none() && !self.event.has_own_end() {
-            let round = self.event.games_a_round(self.setup.engines.len());
+        if self.sprt.is_none() && self.max_time.is_none() && !self.kind.has_own_end() {
+            let round = self.kind.games_a_round(self.setup.engines.len());
             self.games.get_or_insert(DEFAULT_GAMES.next_multiple_of(round.max(1)));
         }
         self.setup.rules.record_pv = self.pgn_fields.contains(&PgnField::Pv);
@@ -194,8 +194,9 @@ impl Settings {
 
     /// Without a fastchess schedule, which has no stored form.
     pub(crate) fn storable(&self) -> Self {
-        let event = if matches!(self.event, Event::Rounds(_)) { Event::Match } else { self.event.clone() };
-        Self { event, ..self.clone() }
+        let kind =
+            if matches!(self.kind, RunKind::Fastchess(_)) { RunKind::Match } else { self.kind.clone() };
+        Self { kind, ..self.clone() }
     }
 
     pub(crate) fn duplicates(&self) -> Duplicates {
@@ -203,8 +204,8 @@ impl Settings {
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        self.event.check_engines(&self.setup.names())?;
-        self.event.tuning().map(TuningOptions::validate).transpose()?;
+        self.kind.check_engines(&self.setup.names())?;
+        self.kind.tuning().map(TuningOptions::validate).transpose()?;
         for engine in &self.setup.engines {
             check_name(&engine.name).map_err(Error::input)?;
             let EngineLimits { nodes, soft_nodes, depth, .. } = engine.limits;
@@ -230,7 +231,7 @@ impl Settings {
             return Err(Error::input("adjudication by score must count at least 1 move"));
         }
         if self
-            .event
+            .kind
             .self_play()
             .is_some_and(|options| options.random_plies > MOST_RANDOM_PLIES || options.positions == Some(0))
         {
@@ -257,13 +258,13 @@ impl Settings {
                 && (limits.nodes.or(limits.soft_nodes).is_some_and(|nodes| nodes <= 5000)
                     || limits.depth.is_some_and(|depth| depth <= 8))
         };
-        matches!(self.event, Event::SelfPlay(_) | Event::Tuning(_))
+        matches!(self.kind, RunKind::SelfPlay(_) | RunKind::Tuning(_))
             && !self.setup.short_history
             && self.setup.engines.iter().any(is_quick)
     }
 }
 
-impl Setup {
+impl GameSettings {
     pub(crate) fn is_timed(&self) -> bool {
         self.engines.iter().any(|engine| engine.limits.is_timed())
     }
@@ -273,13 +274,13 @@ impl Setup {
         self.engines.iter().map(EngineSpec::threads).max().unwrap_or(1)
     }
 
-    pub(crate) fn has_programs(&self) -> bool {
-        self.programs().next().is_some()
+    pub(crate) fn has_bundles(&self) -> bool {
+        self.bundles().next().is_some()
     }
 
     /// The names and files of the UCI engines and the libraries.
-    pub(crate) fn programs(&self) -> impl Iterator<Item = (&str, &Program)> {
-        self.engines.iter().filter_map(|engine| Some((engine.name.as_str(), engine.source.program()?)))
+    pub(crate) fn bundles(&self) -> impl Iterator<Item = (&str, &Bundle)> {
+        self.engines.iter().filter_map(|engine| Some((engine.name.as_str(), engine.source.bundle()?)))
     }
 
     pub(crate) fn names(&self) -> Vec<String> {

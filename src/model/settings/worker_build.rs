@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engines::uci::HashedFile;
+use crate::engines::bundle::HashedFile;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WorkerBuild {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::base::Error;
 use crate::engines::Player;
-use crate::engines::uci::Program;
+use crate::engines::bundle::Bundle;
 use crate::model::{EngineSpec, Factory, Source};
 
 /// An engine that can be entered in a [`Match`](crate::Match). Its own limits win over the match's.
@@ -23,7 +23,7 @@ impl Engine {
     /// A program that speaks UCI, with its arguments. A bare name is also looked for on `PATH`.
     pub fn uci(command: impl AsRef<Path>, args: &[&str]) -> Result<Self, Error> {
         let args = args.iter().map(|&arg| arg.to_owned()).collect();
-        Ok(Self(EngineSpec::of_file(Source::Uci(Program::locate(command.as_ref(), args, None, &[])?))))
+        Ok(Self(EngineSpec::of_file(Source::Uci(Bundle::locate(command.as_ref(), args, None, &[])?))))
     }
 
     /// A shared library, made with [`export_player!`](crate::export_player) or `chess_runner.h`.
@@ -31,7 +31,7 @@ impl Engine {
     /// Except in a [`Gate`](crate::Gate), it plays in this process. If it crashes there, the run returns an
     /// error, and the process ends 10 s later.
     pub fn library(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let program = Program::locate_library(path.as_ref(), None, &[])?;
+        let program = Bundle::locate_library(path.as_ref(), None, &[])?;
         Ok(Self(EngineSpec::of_file(Source::Library { program, isolated: None })))
     }
 

@@ -5,7 +5,7 @@ use crate::base::Error;
 use crate::model::{GateRules, Settings, Summary, gate};
 use crate::output::Destination;
 use crate::referee::EngineLimits;
-use crate::run::{Preparation, Run};
+use crate::run::{Cutoff, Run};
 
 #[derive(Clone, Debug)]
 pub(crate) struct NewRun {
@@ -32,7 +32,7 @@ impl NewRun {
         let (mut settings, mut limits) = (self.settings.clone(), self.limits);
         limits.tc =
             self.time_control.as_deref().map(str::parse).transpose().map_err(Error::input)?.or(limits.tc);
-        let round = settings.event.games_a_round(settings.setup.engines.len());
+        let round = settings.kind.games_a_round(settings.setup.engines.len());
         settings.games = self.rounds.map(|rounds| rounds.saturating_mul(round.max(1))).or(settings.games);
         match self.gate.clone() {
             Some(rules) => gate::complete(&mut settings, limits, rules)?,
@@ -41,12 +41,12 @@ impl NewRun {
         Ok(settings)
     }
 
-    pub(crate) fn create(&self, preparation: Preparation<'_>) -> Result<Run, Error> {
-        Run::create(self.completed_settings()?, self.destination.as_ref(), preparation)
+    pub(crate) fn create(&self, cutoff: Cutoff<'_>) -> Result<Run, Error> {
+        Run::create(self.completed_settings()?, self.destination.as_ref(), cutoff)
     }
 
     pub(super) fn run(self) -> Result<Summary, Error> {
-        let run = self.create(Preparation { stop: &self.watcher.cancelled, ..Preparation::default() });
+        let run = self.create(Cutoff { stop: &self.watcher.cancelled, ..Cutoff::default() });
         self.watcher.play(run)
     }
 }

@@ -7,7 +7,7 @@ use super::Engine;
 use super::shared_settings::watch_methods;
 use super::watcher::Watcher;
 use crate::base::{Cause, Error};
-use crate::model::{Event, Settings, Source, Summary};
+use crate::model::{RunKind, Settings, Source, Summary};
 use crate::run::Run;
 
 /// Continues a run of any kind from its folder, or extends one that has finished.
@@ -84,12 +84,12 @@ impl Resume {
     }
 
     fn amend(&self, settings: &mut Settings) -> Result<(), Error> {
-        match &mut settings.event {
+        match &mut settings.kind {
             // Whichever end is given replaces the other, or the run would stop where it did before.
-            Event::SelfPlay(options) if self.positions.or(self.games).is_some() => {
+            RunKind::SelfPlay(options) if self.positions.or(self.games).is_some() => {
                 (options.positions, settings.games) = (self.positions, None);
             }
-            Event::Tuning(_) if self.games.is_some_and(|games| Some(games) != settings.games) => {
+            RunKind::Tuning(_) if self.games.is_some_and(|games| Some(games) != settings.games) => {
                 return Err(Error::input(
                     "a tuning's steps follow from its length, so that cannot change; start a new one, with options=FILE as its start",
                 ));

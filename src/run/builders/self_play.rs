@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use super::shared_settings::new_run_methods;
 use super::{Engine, NewRun};
 use crate::base::Error;
-use crate::model::{DataFormat, Event, SelfPlayOptions, Settings, Summary};
+use crate::model::{DataFormat, RunKind, SelfPlayOptions, Settings, Summary};
 
 /// Training data from one engine's games against itself.
 ///
@@ -33,12 +33,12 @@ impl SelfPlay {
     pub(crate) fn of(mut run: NewRun) -> Self {
         let (format, random_plies, (positions, keep, pgn)) =
             (DataFormat::Viriformat, Self::RANDOM_PLIES, Default::default());
-        run.settings.event = Event::SelfPlay(SelfPlayOptions { format, random_plies, positions, keep, pgn });
+        run.settings.kind = RunKind::SelfPlay(SelfPlayOptions { format, random_plies, positions, keep, pgn });
         Self(run).max_start_score(Self::MAX_START_SCORE)
     }
 
     pub(crate) fn with(mut self, change: impl FnOnce(&mut SelfPlayOptions)) -> Self {
-        if let Event::SelfPlay(options) = &mut self.0.settings.event {
+        if let RunKind::SelfPlay(options) = &mut self.0.settings.kind {
             change(options);
         }
         self

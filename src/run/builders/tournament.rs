@@ -3,7 +3,7 @@
 use super::shared_settings::new_run_methods;
 use super::{Engine, NewRun};
 use crate::base::Error;
-use crate::model::{Anchor, Event, Settings, Summary};
+use crate::model::{Anchor, RunKind, Settings, Summary};
 
 /// A round robin or a gauntlet, with ratings.
 ///
@@ -26,13 +26,13 @@ impl Tournament {
     }
 
     pub(crate) fn of(mut run: NewRun) -> Self {
-        run.settings.event = Event::Tournament { gauntlet: false, anchors: Vec::new() };
+        run.settings.kind = RunKind::Tournament { gauntlet: false, anchors: Vec::new() };
         Self(run)
     }
 
     /// Only the first engine meets the others.
     pub fn gauntlet(mut self) -> Self {
-        if let Event::Tournament { gauntlet, .. } = &mut self.0.settings.event {
+        if let RunKind::Tournament { gauntlet, .. } = &mut self.0.settings.kind {
             *gauntlet = true;
         }
         self
@@ -46,7 +46,7 @@ impl Tournament {
 
     /// Fixes an engine's rating. By default the mean is 0.
     pub fn anchor(mut self, engine: &str, elo: f64) -> Self {
-        if let Event::Tournament { anchors, .. } = &mut self.0.settings.event {
+        if let RunKind::Tournament { anchors, .. } = &mut self.0.settings.kind {
             anchors.push(Anchor { name: engine.to_owned(), elo });
         }
         self

@@ -8,7 +8,7 @@ use super::shared_settings::new_run_methods;
 use super::{Engine, NewRun};
 use crate::base::Error;
 use crate::formats::parameters::read_parameters;
-use crate::model::{Event, Settings, Summary, TuningOptions};
+use crate::model::{RunKind, Settings, Summary, TuningOptions};
 use crate::stats::Sprt;
 
 /// Finds better values for an engine's numeric options, by playing it against itself.
@@ -34,12 +34,12 @@ impl Tune {
     }
 
     pub(crate) fn of(mut run: NewRun) -> Self {
-        run.settings.event = Event::Tuning(TuningOptions::default());
+        run.settings.kind = RunKind::Tuning(TuningOptions::default());
         Self(run)
     }
 
     pub(crate) fn with(mut self, change: impl FnOnce(&mut TuningOptions)) -> Self {
-        if let Event::Tuning(options) = &mut self.0.settings.event {
+        if let RunKind::Tuning(options) = &mut self.0.settings.kind {
             change(options);
         }
         self

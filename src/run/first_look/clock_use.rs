@@ -11,7 +11,7 @@ use crate::base::Error;
 use crate::formats::Opening;
 use crate::model::gate::ClockReason;
 use crate::model::{DEFAULT_CLOCK, Played};
-use crate::stats::{SpeedSample, excess};
+use crate::stats::{SpeedSample, binomial_tail};
 
 /// As the clock stands in the middle of one of the gate's games, and at the end, where searches reach
 /// their hard limit.
@@ -166,7 +166,7 @@ impl Separation {
     }
 
     fn chance(&self) -> f64 {
-        excess(self.by_engine, self.by_engine + self.by_chance, 1.0 / 3.0)
+        binomial_tail(self.by_engine, self.by_engine + self.by_chance, 1.0 / 3.0)
     }
 }
 

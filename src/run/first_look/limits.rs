@@ -5,7 +5,7 @@ use super::probe::{Probe, against_itself, forfeits, moves_and_seconds, node_limi
 use crate::base::{Error, Seconds};
 use crate::formats::Opening;
 use crate::model::gate::DEFAULT_NODES;
-use crate::model::{Played, Setup};
+use crate::model::{GameSettings, Played};
 use crate::referee::{EngineLimits, Ply, Termination};
 use crate::run::engine_warnings::ignored_limit;
 
@@ -15,7 +15,11 @@ const STALL_TIMEOUT: Seconds = Seconds::whole(3);
 const LEAST_GROWTH: f64 = 1.5;
 
 /// Each engine's game against itself, or `None` if the time ran out.
-fn each_alone(probe: &mut Probe<'_>, setup: Setup, opening: &Opening) -> Result<Option<[Played; 2]>, Error> {
+fn each_alone(
+    probe: &mut Probe<'_>,
+    setup: GameSettings,
+    opening: &Opening,
+) -> Result<Option<[Played; 2]>, Error> {
     let jobs = [0, 1].map(|engine| against_itself(engine, opening.clone()));
     Ok(probe.play(setup, probe.threads, jobs.into())?.try_into().ok())
 }

@@ -14,11 +14,11 @@ use std::time::Duration;
 
 use probe::{Probe, is_same_play, node_limit};
 
-use super::Preparation;
+use super::Cutoff;
 use super::starts::Starts;
 use crate::base::{Cause, Error};
 use crate::formats::Opening;
-use crate::model::gate::{ClockReason, DEFAULT_NODES, FirstLook, Method, Repeats};
+use crate::model::gate::{ClockReason, DEFAULT_NODES, FirstLook, Method, Repeatability};
 use crate::model::{DEFAULT_CLOCK, GateRules, Settings, Source};
 use crate::referee::EngineLimits;
 
@@ -38,24 +38,25 @@ fn clock(control: &str) -> EngineLimits {
     }
 }
 
-/// Takes the first look if the settings ask for one, and writes its choice into them.
-pub(super) fn settle(
+/// Takes the first look of a new gate, and writes its choice into the settings.
+pub(super) fn take(
     settings: &mut Settings,
+    has_given_limit: bool,
     starts: &Starts,
     threads: usize,
-    preparation: Preparation<'_>,
+    cutoff: Cutoff<'_>,
 ) -> Result<(), Error> {
-    let Some(rules) = settings.gate.as_mut().filter(|rules| rules.wants_first_look) else { return Ok(()) };
-    let deadline = settings.max_time.map(|limit| preparation.began + limit.get());
-    let probe = &mut Probe::new(settings.setup.clone(), threads, preparation.stop, deadline);
+    let Some(rules) = &mut settings.gate else { return Ok(()) };
+    let deadline = settings.max_time.map(|limit| cutoff.began + limit.get());
+    let probe = &mut Probe::new(settings.setup.clone(), threads, cutoff.stop, deadline);
     let mut look = FirstLook {
         method: Method::GivenLimit,
-        repeats: Repeats::Unknown,
+        repeats: Repeatability::Unknown,
         speed: None,
         fault: None,
         base_failures: Vec::new(),
     };
-    if rules.has_given_limit {
+    if has_given_limit {
         look.repeats = check_given_limit(probe, starts)?;
     } else {
         look.method = choose(probe, starts, rules, &mut look)?;
@@ -69,9 +70,9 @@ pub(super) fn settle(
 }
 
 /// The limit stays as it is, so all that is left to choose is whether to restart the engines.
-fn check_given_limit(probe: &mut Probe<'_>, starts: &Starts) -> Result<Repeats, Error> {
+fn check_given_limit(probe: &mut Probe<'_>, starts: &Starts) -> Result<Repeatability, Error> {
     if probe.setup.is_timed() {
-        return Ok(Repeats::Unknown);
+        return Ok(Repeatability::Unknown);
     }
     let lowered = [0, 1].map(|engine| probe.setup.engines[engine].limits).map(|limits| EngineLimits {
         nodes: limits.nodes.map(|nodes| nodes.min(MOST_NODES)),
@@ -86,12 +87,12 @@ fn check_given_limit(probe: &mut Probe<'_>, starts: &Starts) -> Result<Repeats, 
         [false, false] => {
             let repeats = play::check_repeats(probe, lowered, starts)?;
             // Beside games that are too slow to check, a restart costs nothing.
-            if repeats == Repeats::Unknown {
+            if repeats == Repeatability::Unknown {
                 play::set_restarts(probe, [true; 2]);
             }
             Ok(repeats)
         }
-        _ => Ok(Repeats::Unknown),
+        _ => Ok(Repeatability::Unknown),
     }
 }
 
@@ -118,9 +119,9 @@ fn choose(
     }
     look.repeats = play::check_repeats(probe, [node_limit(DEFAULT_NODES); 2], starts)?;
     match look.repeats {
-        Repeats::Unknown => return NO_TIME,
-        Repeats::No(_) => return Ok(Method::Clock(ClockReason::DoesNotRepeat)),
-        Repeats::Yes | Repeats::OnlyAfterRestart(_) => {}
+        Repeatability::Unknown => return NO_TIME,
+        Repeatability::No(_) => return Ok(Method::Clock(ClockReason::DoesNotRepeat)),
+        Repeatability::Yes | Repeatability::OnlyAfterRestart(_) => {}
     }
     if probe.setup.engines[0].is_same_as(&probe.setup.engines[1]) {
         return Ok(Method::SamePlay);

@@ -4,7 +4,7 @@ use super::probe::{Probe, is_same_play, pair};
 use crate::base::{Error, mix};
 use crate::formats::Opening;
 use crate::model::Played;
-use crate::model::gate::{FirstLook, Repeats};
+use crate::model::gate::{FirstLook, Repeatability};
 use crate::referee::{EngineLimits, Ply};
 use crate::run::starts::Starts;
 
@@ -19,19 +19,19 @@ pub(super) fn check_repeats(
     probe: &mut Probe<'_>,
     limits: [EngineLimits; 2],
     starts: &Starts,
-) -> Result<Repeats, Error> {
-    let Some(varying) = engines_that_vary(probe, limits, starts)? else { return Ok(Repeats::Unknown) };
+) -> Result<Repeatability, Error> {
+    let Some(varying) = engines_that_vary(probe, limits, starts)? else { return Ok(Repeatability::Unknown) };
     if varying.is_empty() {
-        return Ok(Repeats::Yes);
+        return Ok(Repeatability::Yes);
     }
     let asked_for = set_restarts(probe, [true; 2]);
     match engines_that_vary(probe, limits, starts)? {
         Some(still) if !still.is_empty() => {
             set_restarts(probe, asked_for);
-            Ok(Repeats::No(still))
+            Ok(Repeatability::No(still))
         }
-        Some(_) => Ok(Repeats::OnlyAfterRestart(varying)),
-        None => Ok(Repeats::Unknown),
+        Some(_) => Ok(Repeatability::OnlyAfterRestart(varying)),
+        None => Ok(Repeatability::Unknown),
     }
 }
 
@@ -72,11 +72,12 @@ fn first_to_differ(probe: &Probe<'_>, first: &Played, again: &Played) -> Vec<Str
 pub(super) fn first_pairs(
     probe: &mut Probe<'_>,
     starts: &Starts,
-    repeats: &mut Repeats,
+    repeats: &mut Repeatability,
 ) -> Result<Vec<Played>, Error> {
     let jobs = (0..FirstLook::PAIRS).map(|round| pair(starts.opening(round))).collect();
     let pairs = probe.play(probe.setup.clone(), probe.threads, jobs)?;
-    let Some(differing) = pairs.iter().find(|pair| !is_same_play(pair)).filter(|_| *repeats == Repeats::Yes)
+    let Some(differing) =
+        pairs.iter().find(|pair| !is_same_play(pair)).filter(|_| *repeats == Repeatability::Yes)
     else {
         return Ok(pairs);
     };
@@ -87,7 +88,7 @@ pub(super) fn first_pairs(
         set_restarts(probe, asked_for);
         return Ok(pairs);
     }
-    *repeats = Repeats::OnlyAfterRestart(leaking);
+    *repeats = Repeatability::OnlyAfterRestart(leaking);
     first_pairs(probe, starts, repeats)
 }
 

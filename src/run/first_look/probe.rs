@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::base::Error;
 use crate::chess::Color;
 use crate::formats::Opening;
-use crate::model::{Job, Played, Setup};
+use crate::model::{GameSettings, Job, Played};
 use crate::referee::{Adjudication, EngineLimits, GameRecord, Ply, Termination};
 use crate::workers::{LocalWorkforce, Window};
 
@@ -20,7 +20,7 @@ const MEASURING_TIME: Duration = Duration::from_secs(40);
 
 pub(super) struct Probe<'a> {
     /// The gate's own, with restarts once they are known to be needed.
-    pub(super) setup: Setup,
+    pub(super) setup: GameSettings,
     /// For games whose times are not measured.
     pub(super) threads: usize,
     /// By engine: its first crash, and its first illegal move.
@@ -72,7 +72,7 @@ pub(super) fn forfeits(played: &Played) -> impl Iterator<Item = (usize, &GameRec
 impl<'a> Probe<'a> {
     /// It takes at most half of the time until `gate_deadline`.
     pub(super) fn new(
-        setup: Setup,
+        setup: GameSettings,
         threads: usize,
         stop: &'a AtomicBool,
         gate_deadline: Option<Instant>,
@@ -100,7 +100,7 @@ impl<'a> Probe<'a> {
     }
 
     /// The setup for games of at most `moves` moves under these limits, with no other adjudication.
-    pub(super) fn short_games(&self, limits: [EngineLimits; 2], moves: u32) -> Setup {
+    pub(super) fn short_games(&self, limits: [EngineLimits; 2], moves: u32) -> GameSettings {
         let mut setup = self.setup.clone();
         setup.engines.iter_mut().zip(limits).for_each(|(engine, limits)| engine.limits = limits);
         setup.rules.adjudication = Adjudication { max_moves: Some(moves), ..Adjudication::default() };
@@ -110,7 +110,7 @@ impl<'a> Probe<'a> {
     /// Plays the jobs, and returns them in order. Fewer come back if the time runs out.
     pub(super) fn play(
         &mut self,
-        setup: Setup,
+        setup: GameSettings,
         threads: usize,
         jobs: Vec<Job>,
     ) -> Result<Vec<Played>, Error> {
@@ -126,7 +126,7 @@ impl<'a> Probe<'a> {
     /// the time is up. The last job is played to its end, so that a hang in it is seen.
     pub(super) fn measure(
         &mut self,
-        setup: Setup,
+        setup: GameSettings,
         time: Duration,
         jobs: impl Iterator<Item = Job>,
         mut take: impl FnMut(Played) -> ControlFlow<()>,
@@ -140,7 +140,7 @@ impl<'a> Probe<'a> {
 
     fn run(
         &mut self,
-        setup: Setup,
+        setup: GameSettings,
         threads: usize,
         jobs: impl Iterator<Item = Job>,
         mut take: impl FnMut(Played) -> ControlFlow<()>,

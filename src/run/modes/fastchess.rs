@@ -1,21 +1,21 @@
 //! The rounds of a fastchess command line, scheduled and counted as fastchess does it.
 
-use super::{Mode, Moment, Next};
+use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
 
-use crate::model::{Duplicates, Job, Rounds, Row, Settings, Status, Summary};
+use crate::model::{Duplicates, FastchessSchedule, Job, Row, Settings, Status, Summary};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
 
 pub(super) struct Fastchess {
-    rounds: Rounds,
+    rounds: FastchessSchedule,
     schedule: Schedule,
     state: RunState,
 }
 
 impl Fastchess {
-    pub(super) fn new(settings: &Settings, rounds: Rounds, starts: Starts) -> Self {
+    pub(super) fn new(settings: &Settings, rounds: FastchessSchedule, starts: Starts) -> Self {
         let pairings = rounds.pairings(settings.setup.engines.len());
         let mut schedule = Schedule::new(settings, starts, pairings, rounds.games_a_job());
         let mut state = schedule.new_state(settings);
@@ -27,7 +27,7 @@ impl Fastchess {
 }
 
 /// One encounter: one or two games from an opening.
-fn encounter(rounds: &Rounds, schedule: &Schedule, index: u64) -> Job {
+fn encounter(rounds: &FastchessSchedule, schedule: &Schedule, index: u64) -> Job {
     let [first, second] = schedule.pairing(index);
     let seating = |game: u64| {
         if (rounds.swap && game % 2 == 1) != rounds.reverse { [second, first] } else { [first, second] }
@@ -53,17 +53,17 @@ impl Mode for Fastchess {
         &self.state
     }
 
-    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
+    fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
         // Duplicates of the saved games cannot be seen.
         if !self.rounds.earlier.is_empty() && self.state.jobs.min(self.rounds.rounds) > self.state.openings {
             warnings.push(Notice::SmallBook {
                 pairs: self.state.jobs,
                 openings: self.state.openings,
-                worth: None,
+                effective_pairs: None,
             });
         }
-        let mut summary = self.state.describe(moment.status, warnings);
+        let mut summary = self.state.describe(now.status, warnings);
         warnings.extend(summary.rate(&vec![None; summary.engines.len()]));
         summary
     }

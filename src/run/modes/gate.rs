@@ -1,6 +1,6 @@
 //! The regression gate: a match under a sequential test, which faults and identical play also end.
 
-use super::{Mode, Moment, Next, replay};
+use super::{Mode, Next, RunStatus, replay};
 use crate::base::{Error, Notice};
 use crate::model::gate::{FirstLook, Judge, Method};
 use crate::model::{Entry, GateRules, Job, Row, Settings, Snapshot, Status, Summary};
@@ -58,13 +58,13 @@ impl Mode for Gate {
         &self.state
     }
 
-    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
+    fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
         warnings.extend(self.judge.warning());
         warnings.extend(self.judge.hidden_change().filter(|_| self.limit_may_hide_change));
-        let mut summary = self.state.describe(moment.status, warnings);
+        let mut summary = self.state.describe(now.status, warnings);
         let fault = self.fatal_fault.as_ref().map(|(forfeit, position)| format!("{forfeit}, in {position}"));
-        summary.gate = Some(self.judge.outcome(&summary, fault.as_deref(), moment.front_end));
+        summary.gate = Some(self.judge.outcome(&summary, fault.as_deref(), now.front_end));
         summary
     }
 
@@ -104,12 +104,10 @@ impl Mode for Gate {
         Ok(recovered)
     }
 
-    fn write(&self, summary: &Summary, moment: &Moment, folder: &RunFolder) -> Result<(), Error> {
+    fn write(&self, summary: &Summary, now: &RunStatus, folder: &RunFolder) -> Result<(), Error> {
         let Some(outcome) = &summary.gate else { return Ok(()) };
         folder.replace(gate_files::MARKDOWN_FILE, &gate_files::markdown(summary, outcome))?;
-        folder.replace(
-            gate_files::JUNIT_FILE,
-            &gate_files::junit(summary, outcome, moment.elapsed.as_secs_f64()),
-        )
+        folder
+            .replace(gate_files::JUNIT_FILE, &gate_files::junit(summary, outcome, now.elapsed.as_secs_f64()))
     }
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::starts::Starts;
 use super::state::RunState;
 use crate::base::{Error, FrontEnd, Notice};
-use crate::model::{Entry, Event, Job, Played, Row, Settings, Snapshot, Status, Summary};
+use crate::model::{Entry, Job, Played, Row, RunKind, Settings, Snapshot, Status, Summary};
 use crate::output::{Files, LockedFolder, Recovered, Recovery, RunFolder};
 
 /// The mode that these settings ask for. It may add `warnings` about them.
@@ -21,15 +21,17 @@ pub(super) fn for_settings(
     starts: Starts,
     warnings: &mut Vec<Notice>,
 ) -> Result<Box<dyn Mode>, Error> {
-    Ok(match (&settings.event, &settings.gate) {
-        (Event::Match, None) => Box::new(plain_match::PlainMatch::new(settings, starts)),
-        (Event::Match, Some(rules)) => Box::new(gate::Gate::new(settings, rules, starts, warnings)),
-        (Event::Tournament { gauntlet, anchors }, _) => {
+    Ok(match (&settings.kind, &settings.gate) {
+        (RunKind::Match, None) => Box::new(plain_match::PlainMatch::new(settings, starts)),
+        (RunKind::Match, Some(rules)) => Box::new(gate::Gate::new(settings, rules, starts, warnings)),
+        (RunKind::Tournament { gauntlet, anchors }, _) => {
             Box::new(tournament::Tournament::new(settings, *gauntlet, anchors, starts)?)
         }
-        (Event::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
-        (Event::Tuning(options), _) => Box::new(tuning::Tuning::new(settings, options, starts)?),
-        (Event::Rounds(rounds), _) => Box::new(fastchess::Fastchess::new(settings, rounds.clone(), starts)),
+        (RunKind::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
+        (RunKind::Tuning(options), _) => Box::new(tuning::Tuning::new(settings, options, starts)?),
+        (RunKind::Fastchess(rounds), _) => {
+            Box::new(fastchess::Fastchess::new(settings, rounds.clone(), starts))
+        }
     })
 }
 
@@ -43,7 +45,7 @@ pub(super) enum Next {
 }
 
 /// When a run is described, and for whom.
-pub(super) struct Moment {
+pub(super) struct RunStatus {
     /// `None` while it is playing.
     pub(super) status: Option<Status>,
     /// Since it was started or resumed.
@@ -64,7 +66,7 @@ pub(super) trait Mode {
     fn state(&self) -> &RunState;
 
     /// The figures as they stand. Adds reasons to doubt them to `warnings`.
-    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary;
+    fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary;
 
     /// Whether the games so far end the run, whatever is still being played. Asked after each job.
     fn early_stop(&self) -> Option<Result<Status, Error>> {
@@ -113,7 +115,7 @@ pub(super) trait Mode {
     }
 
     /// Writes its own files at the end, beside the summary.
-    fn write(&self, _summary: &Summary, _moment: &Moment, _folder: &RunFolder) -> Result<(), Error> {
+    fn write(&self, _summary: &Summary, _moment: &RunStatus, _folder: &RunFolder) -> Result<(), Error> {
         Ok(())
     }
 }

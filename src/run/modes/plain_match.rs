@@ -1,6 +1,6 @@
 //! A match: two engines in colour-swapped pairs, for a number of games or until a test's verdict.
 
-use super::{Mode, Moment, Next};
+use super::{Mode, Next, RunStatus};
 use crate::base::Notice;
 use crate::model::{Row, Settings, Summary};
 use crate::run::schedule::Schedule;
@@ -32,8 +32,8 @@ impl Mode for PlainMatch {
         &self.state
     }
 
-    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
+    fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
-        self.state.describe(moment.status, warnings)
+        self.state.describe(now.status, warnings)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Mode, Moment, Next};
+use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice, Rng, mix};
 use crate::model::{
     DataCounts, Entry, Goal, Job, Played, Row, SelfPlayOptions, Settings, Snapshot, Status, Summary,
@@ -68,12 +68,12 @@ impl Mode for SelfPlay {
         &self.state
     }
 
-    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
-        let mut summary = self.state.describe(moment.status, warnings);
+    fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
+        let mut summary = self.state.describe(now.status, warnings);
         let written = self.counts.positions - self.positions_before;
-        let rate = (written > 0).then(|| written as f64 / moment.elapsed.as_secs_f64());
+        let rate = (written > 0).then(|| written as f64 / now.elapsed.as_secs_f64());
         summary.self_play = Some(self.counts.figures(rate));
-        warnings.extend(self.counts.warnings(moment.status == Some(Status::OutOfOpenings)));
+        warnings.extend(self.counts.warnings(now.status == Some(Status::OutOfOpenings)));
         summary
     }
 

@@ -1,6 +1,6 @@
 //! A round robin or a gauntlet. In each round, every pairing plays a pair from the same opening.
 
-use super::{Mode, Moment, Next};
+use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
 use crate::model::{Anchor, Row, Settings, Summary, place_anchors};
 use crate::run::schedule::Schedule;
@@ -56,9 +56,9 @@ impl Mode for Tournament {
         &self.state
     }
 
-    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
+    fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
-        let mut summary = self.state.describe(moment.status, warnings);
+        let mut summary = self.state.describe(now.status, warnings);
         warnings.extend(summary.rate(&self.anchors));
         summary
     }

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Mode, Moment, Next};
+use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
 use crate::model::{
     Job, Row, Settings, Snapshot, Status, Summary, TunedParameter, TuningFault, TuningFigures, TuningOptions,
@@ -228,7 +228,7 @@ impl Mode for Tuning {
         &self.state
     }
 
-    fn describe(&self, moment: &Moment, warnings: &mut Vec<Notice>) -> Summary {
+    fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         let mut progress = self.progress.clone();
         progress.catch_up(&self.plan);
         let figures = TuningFigures {
@@ -239,7 +239,7 @@ impl Mode for Tuning {
             faults: self.faults.clone(),
             path: progress.path,
         };
-        let mut summary = self.state.describe(moment.status, warnings);
+        let mut summary = self.state.describe(now.status, warnings);
         // Those count as losses only in the test.
         let has_test_faults =
             summary.faults.values().map(|faults| faults.failures()).sum::<u64>() > self.fault_count;
@@ -278,7 +278,7 @@ impl Mode for Tuning {
         folder.replace(OPTIONS_FILE, &options_text(&self.progress.parameters(), &self.fixed))
     }
 
-    fn write(&self, summary: &Summary, _: &Moment, folder: &RunFolder) -> Result<(), Error> {
+    fn write(&self, summary: &Summary, _: &RunStatus, folder: &RunFolder) -> Result<(), Error> {
         summary.tune.iter().try_for_each(|figures| {
             folder.replace(OPTIONS_FILE, &options_text(&figures.parameters, &self.fixed))?;
             folder.replace(PATH_FILE, &path_text(figures))

@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::base::{Error, FrontEnd, Notice};
-use crate::model::{Event, Settings, Snapshot};
-use crate::run::{Observer, Preparation, Run, RunEvent, playing_time};
+use crate::model::{RunKind, Settings, Snapshot};
+use crate::run::{Cutoff, Observer, Run, RunEvent, playing_time};
 
 /// The timing aims at this share of the limit, up to `LONG_ENOUGH`, and never takes more than `MOST_TIME`.
 const USUAL_TIME: f64 = 0.02;
@@ -46,16 +46,16 @@ impl Observer for Timing<'_> {
     }
 }
 
-pub(super) fn games_in_time(settings: &Settings, preparation: Preparation<'_>) -> Result<u64, Error> {
+pub(super) fn games_in_time(settings: &Settings, cutoff: Cutoff<'_>) -> Result<u64, Error> {
     let limit = settings.max_time.unwrap_or_default().get();
-    let time_left = || limit.saturating_sub(preparation.began.elapsed());
+    let time_left = || limit.saturating_sub(cutoff.began.elapsed());
     let max_time = Some(time_left().mul_f64(MOST_TIME).into());
-    let trial = Settings { event: Event::Match, sprt: None, max_time, ..settings.clone() };
+    let trial = Settings { kind: RunKind::Match, sprt: None, max_time, ..settings.clone() };
     let wanted_time = limit.mul_f64(USUAL_TIME).min(LONG_ENOUGH);
     let mut timing =
-        Timing { stop: preparation.stop, wanted_time, slots: 0, pairs: Vec::new(), first_forfeit: None };
+        Timing { stop: cutoff.stop, wanted_time, slots: 0, pairs: Vec::new(), first_forfeit: None };
     if let Some(failure) =
-        Run::create(trial, None, Preparation::default())?.play(FrontEnd::Library, &mut timing)?.failure
+        Run::create(trial, None, Cutoff::default())?.play(FrontEnd::Library, &mut timing)?.failure
     {
         return Err(match timing.first_forfeit {
             Some(forfeit) => {
@@ -64,7 +64,7 @@ pub(super) fn games_in_time(settings: &Settings, preparation: Preparation<'_>) -
             None => failure,
         });
     }
-    if preparation.stop.load(Ordering::Relaxed) {
+    if cutoff.stop.load(Ordering::Relaxed) {
         return Err(Error::aborted("the tuning was stopped before its first game"));
     }
     // The first pairs end all at once, after the engines' start, so they say little about the rate.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::{LARGEST_REQUEST, Refusal, Shared, blocking, pages};
 use crate::base::Error;
-use crate::service::lab::Lab;
+use crate::service::shared_state::Service;
 use crate::service::tokens::SESSION_SECONDS;
 
 const COOKIE: &str = "runner_session";
@@ -39,28 +39,29 @@ fn session(headers: &HeaderMap) -> Option<&str> {
 }
 
 /// A wrong token is refused even where none is needed.
-pub(super) fn identify(lab: &Lab, headers: &HeaderMap) -> Result<User, Refusal> {
+pub(super) fn identify(service: &Service, headers: &HeaderMap) -> Result<User, Refusal> {
     let token = text(headers, header::AUTHORIZATION).map(|text| text.split_once(' ').unwrap_or((text, "")));
     let user = User(
         match token.filter(|(scheme, token)| scheme.eq_ignore_ascii_case("Bearer") && !token.is_empty()) {
-            Some((_, token)) => Some(User(lab.database().user_of_token(token)?).name()?.into()),
-            None => {
-                session(headers).map(|session| lab.database().user_of_session(session)).transpose()?.flatten()
-            }
+            Some((_, token)) => Some(User(service.database().user_of_token(token)?).name()?.into()),
+            None => session(headers)
+                .map(|session| service.database().user_of_session(session))
+                .transpose()?
+                .flatten(),
         },
     );
-    if !lab.settings.is_public {
+    if !service.settings.is_public {
         user.name()?;
     }
     Ok(user)
 }
 
 pub(super) async fn require_user(
-    State(lab): Shared,
+    State(service): Shared,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    let user = identify(&lab, request.headers())?;
+    let user = identify(&service, request.headers())?;
     if !request.method().is_safe() {
         user.name()?;
     }
@@ -146,12 +147,12 @@ fn with_cookie(next: &str, session: &str, seconds: i64, headers: &HeaderMap) -> 
 }
 
 pub(super) async fn sign_in(
-    lab: Shared,
+    service: Shared,
     headers: HeaderMap,
     Form(SignIn { token, next }): Form<SignIn>,
 ) -> Result<Response, Refusal> {
-    let session = blocking(lab, move |lab| {
-        let database = lab.database();
+    let session = blocking(service, move |service| {
+        let database = service.database();
         Ok(database.open_session(User(database.user_of_token(&token)?).name()?)?)
     });
     let is_here = next.starts_with('/')
@@ -160,7 +161,7 @@ pub(super) async fn sign_in(
     Ok(with_cookie(if is_here { &next } else { "/" }, &session.await?, SESSION_SECONDS, &headers))
 }
 
-pub(super) async fn sign_out(State(lab): Shared, headers: HeaderMap) -> Result<Response, Refusal> {
-    session(&headers).map_or(Ok::<_, Error>(()), |session| lab.database().close_session(session))?;
+pub(super) async fn sign_out(State(service): Shared, headers: HeaderMap) -> Result<Response, Refusal> {
+    session(&headers).map_or(Ok::<_, Error>(()), |session| service.database().close_session(session))?;
     Ok(with_cookie("/sign-in", "", 0, &headers))
 }

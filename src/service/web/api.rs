@@ -15,20 +15,20 @@ use super::access::User;
 use super::downloads::end_of;
 use super::{Refusal, Shared, blocking, find_run, not_found};
 use crate::base::Error;
-use crate::engines::uci::FileCache;
+use crate::engines::bundle::Store;
 use crate::service::database::Search;
-use crate::service::intake::Lineage;
-use crate::service::lab::{Change, Lab};
+use crate::service::intake::Predecessor;
 use crate::service::live::Live;
 use crate::service::record::{self, LOG, Record, summary_in};
+use crate::service::shared_state::{Change, Service};
 
 pub(crate) const LARGEST_FILE: u64 = 2 << 30;
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
 type Answer = Result<Json<Value>, Refusal>;
 
-fn with_summary(lab: &Lab, run: &Record) -> Value {
-    run.to_json(&summary_in(&lab.folder_of(run)))
+fn with_summary(service: &Service, run: &Record) -> Value {
+    run.to_json(&summary_in(&service.folder_of(run)))
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
@@ -36,19 +36,20 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
         .map_err(|cause| Error::input(format!("the request's JSON cannot be read: {cause}")))?)
 }
 
-pub(super) async fn list(lab: Shared, Query(search): Query<Search>) -> Answer {
-    blocking(lab, move |lab| {
-        let (runs, has_more) = lab.database().search(&search, false)?;
-        let runs: Vec<Value> = runs.into_iter().map(|run| with_summary(lab, &lab.current(run))).collect();
+pub(super) async fn list(service: Shared, Query(search): Query<Search>) -> Answer {
+    blocking(service, move |service| {
+        let (runs, has_more) = service.database().search(&search, false)?;
+        let runs: Vec<Value> =
+            runs.into_iter().map(|run| with_summary(service, &service.current(run))).collect();
         Ok(Json(json!({ "runs": runs, "page": search.page.max(1), "has_more": has_more })))
     })
     .await
 }
 
-pub(super) async fn show(lab: Shared, Path(id): Path<String>) -> Answer {
-    blocking(lab, move |lab| {
-        let run = find_run(lab, &id)?;
-        let (mut answer, folder) = (with_summary(lab, &run), lab.folder_of(&run));
+pub(super) async fn show(service: Shared, Path(id): Path<String>) -> Answer {
+    blocking(service, move |service| {
+        let run = find_run(service, &id)?;
+        let (mut answer, folder) = (with_summary(service, &run), service.folder_of(&run));
         answer["result"] = Live::read(&folder).map(|live| live.text).into();
         answer["log"] =
             (run.state == record::State::Failed).then(|| end_of(&folder.join(LOG))).flatten().into();
@@ -57,9 +58,9 @@ pub(super) async fn show(lab: Shared, Path(id): Path<String>) -> Answer {
     .await
 }
 
-pub(super) async fn submit(lab: Shared, Extension(user): Extension<User>, body: Bytes) -> Answer {
-    blocking(lab, move |lab| {
-        Ok(Json(with_summary(lab, &lab.submit(&parse(&body)?, user.name()?, Lineage::New)?)))
+pub(super) async fn submit(service: Shared, Extension(user): Extension<User>, body: Bytes) -> Answer {
+    blocking(service, move |service| {
+        Ok(Json(with_summary(service, &service.submit(&parse(&body)?, user.name()?, Predecessor::None)?)))
     })
     .await
 }
@@ -71,47 +72,60 @@ struct NewPriority {
 
 /// Returns the run as it now is, or the new one.
 pub(super) fn perform(
-    lab: &Lab,
+    service: &Service,
     user: &User,
     id: &str,
     action: &str,
     priority: impl FnOnce() -> Result<i64, Refusal>,
 ) -> Result<Record, Refusal> {
-    let run = find_run(lab, id)?;
+    let run = find_run(service, id)?;
     let change = match action {
         "stop" => Change::Stop,
         "resume" => Change::Resume,
         "priority" => Change::Priority(priority()?),
-        "again" => return Ok(lab.submit(&lab.submission_of(&run)?, user.name()?, Lineage::Repeats(&run))?),
+        "again" => {
+            return Ok(service.submit(
+                &service.submission_of(&run)?,
+                user.name()?,
+                Predecessor::Repeats(&run),
+            )?);
+        }
         _ => return Err(not_found("action")),
     };
-    lab.change(run.id, change)?.map(|run| lab.current(run)).ok_or_else(|| not_found("run"))
+    service.change(run.id, change)?.map(|run| service.current(run)).ok_or_else(|| not_found("run"))
 }
 
 pub(super) async fn act(
-    lab: Shared,
+    service: Shared,
     Extension(user): Extension<User>,
     Path((id, action)): Path<(String, String)>,
     body: Bytes,
 ) -> Answer {
     let priority = move || parse::<NewPriority>(&body).map(|new| new.priority);
-    blocking(lab, move |lab| Ok(Json(with_summary(lab, &perform(lab, &user, &id, &action, priority)?)))).await
+    blocking(service, move |service| {
+        Ok(Json(with_summary(service, &perform(service, &user, &id, &action, priority)?)))
+    })
+    .await
 }
 
 pub(super) async fn has_file(
-    lab: Shared,
+    service: Shared,
     Extension(user): Extension<User>,
     Path(sha256): Path<String>,
 ) -> Answer {
     user.name()?;
-    blocking(lab, move |lab| {
-        lab.files.find(&sha256).map(|_| Json(json!({ "sha256": sha256 }))).ok_or_else(|| not_found("file"))
+    blocking(service, move |service| {
+        service
+            .files
+            .find(&sha256)
+            .map(|_| Json(json!({ "sha256": sha256 })))
+            .ok_or_else(|| not_found("file"))
     })
     .await
 }
 
 pub(super) async fn upload(
-    State(lab): Shared,
+    State(service): Shared,
     Path(sha256): Path<String>,
     headers: HeaderMap,
     body: Body,
@@ -119,7 +133,7 @@ pub(super) async fn upload(
     let too_large = || {
         Refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("a file may be at most {} GiB", LARGEST_FILE >> 30))
     };
-    if !FileCache::is_hash(&sha256) {
+    if !Store::is_hash(&sha256) {
         return Err(Error::input("name the file by its SHA-256, in 64 hex digits").into());
     }
     if headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok())
@@ -127,7 +141,7 @@ pub(super) async fn upload(
     {
         return Err(too_large());
     }
-    let files = lab.files.clone();
+    let files = service.files.clone();
     let unwritable = |cause| Error::cannot_write(files.folder(), cause);
     let (mut draft, mut chunks, mut size) = (files.draft().map_err(unwritable)?, body.into_data_stream(), 0);
     while let Some(chunk) =
@@ -140,13 +154,13 @@ pub(super) async fn upload(
         }
         draft.write_all(&chunk).map_err(unwritable)?;
     }
-    blocking(State(lab), move |lab| match lab.files.add(draft, &sha256) {
+    blocking(State(service), move |service| match service.files.add(draft, &sha256) {
         Ok(true) => Ok(Json(json!({ "sha256": sha256 }))),
         Ok(false) => {
             Err(Error::input("the file that arrived has another SHA-256; it may have changed as it was sent")
                 .into())
         }
-        Err(cause) => Err(Error::cannot_write(lab.files.folder(), cause).into()),
+        Err(cause) => Err(Error::cannot_write(service.files.folder(), cause).into()),
     })
     .await
 }

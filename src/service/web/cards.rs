@@ -3,8 +3,8 @@
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use crate::service::lab::Lab;
 use crate::service::record::Record;
+use crate::service::shared_state::Service;
 
 pub(super) fn card(run: &Record) -> Value {
     let figures = &run.figures;
@@ -17,6 +17,6 @@ pub(super) fn card(run: &Record) -> Value {
     context! { title => run.title(), outcome => run.outcome(), span, has_ended => run.state.has_ended(), ..Value::from(Serde(run)) }
 }
 
-pub(super) fn cards(lab: &Lab, runs: impl IntoIterator<Item = Record>) -> Value {
-    Value::from_iter(runs.into_iter().map(|run| card(&lab.current(run))))
+pub(super) fn cards(service: &Service, runs: impl IntoIterator<Item = Record>) -> Value {
+    Value::from_iter(runs.into_iter().map(|run| card(&service.current(run))))
 }

@@ -43,7 +43,7 @@ pub(super) fn end_of(path: &Path) -> Option<String> {
 }
 
 pub(super) async fn send(
-    lab: Shared,
+    service: Shared,
     axum::extract::Path((id, name)): axum::extract::Path<(String, String)>,
 ) -> Result<Response, Refusal> {
     let (kind, disposition) = match name.rsplit('.').next() {
@@ -53,8 +53,8 @@ pub(super) async fn send(
         }
         _ => ("application/octet-stream", "attachment"),
     };
-    let (file, size) = blocking(lab, move |lab| {
-        let folder = lab.folder_of(&find_run(lab, &id)?);
+    let (file, size) = blocking(service, move |service| {
+        let folder = service.folder_of(&find_run(service, &id)?);
         let listed = files_in(&folder, if name.starts_with(FAULTS) { FAULTS } else { "" })
             .into_iter()
             .find(|(file, _)| *file == name);

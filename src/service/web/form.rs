@@ -12,11 +12,11 @@ use super::access::User;
 use super::pages::render;
 use super::{Refusal, Shared, blocking};
 use crate::base::Error;
-use crate::engines::builds::Repository;
+use crate::builds::Repository;
 use crate::referee::TimeControl;
 use crate::service::flags::FlagList;
-use crate::service::lab::Lab;
 use crate::service::record::Record;
+use crate::service::shared_state::Service;
 use crate::service::submission::Submission;
 use crate::stats::{Forecast, Population, Sprt, Stopping};
 
@@ -82,13 +82,14 @@ impl Fields {
         })
     }
 
-    fn queue(&self, lab: &Lab, user: &str) -> Result<Record, Error> {
-        let (config, submission) = (lab.config()?, self.submission()?);
+    fn queue(&self, service: &Service, user: &str) -> Result<Record, Error> {
+        let (config, submission) = (service.config()?, self.submission()?);
         let clone = config
             .repositories
             .get(&self.repository)
             .ok_or_else(|| Error::input("choose one of the repositories"))?;
-        let mut command = lab.commands(&Submission { presets: Vec::new(), ..submission.clone() })?.remove(0);
+        let mut command =
+            service.commands(&Submission { presets: Vec::new(), ..submission.clone() })?.remove(0);
         let repository = Repository::holding(clone)?;
         repository.fetch()?;
         for (flag, name) in [("candidate", self.candidate.trim()), ("base", self.base.trim())] {
@@ -98,7 +99,7 @@ impl Fields {
                 repository.commit(&format!("origin/{name}")).or_else(|_| repository.commit(name))?,
             );
         }
-        let mut package = (lab.settings.pack)(command, clone)?;
+        let mut package = (service.settings.pack)(command, clone)?;
         let Submission { note, priority, presets, .. } = submission;
         package.submission = Submission {
             note,
@@ -107,13 +108,13 @@ impl Fields {
             repository: Some(self.repository.clone()),
             ..package.submission
         };
-        lab.submit_package(&package, user)
+        service.submit_package(&package, user)
     }
 
     /// For each preset.
-    fn costs(&self, lab: &Lab) -> Result<Value, Error> {
+    fn costs(&self, service: &Service) -> Result<Value, Error> {
         let submission = self.submission()?;
-        let cores = if lab.settings.cluster.is_some() { None } else { Some(lab.settings.cores) };
+        let cores = if service.settings.cluster.is_some() { None } else { Some(service.settings.cores) };
         let cost = |(place, command): (usize, &FlagList)| {
             let (games, clock) =
                 (expected_games(command), command.value("tc").and_then(|clock| clock.parse().ok()));
@@ -121,7 +122,7 @@ impl Fields {
             let seconds = core_seconds.zip(cores).map(|(seconds, cores)| seconds / cores as f64);
             context! { preset => submission.presets.get(place).cloned(), games => games.to_vec(), core_seconds, seconds, cores }
         };
-        Ok(Value::from_iter(lab.commands(&submission)?.iter().enumerate().map(cost)))
+        Ok(Value::from_iter(service.commands(&submission)?.iter().enumerate().map(cost)))
     }
 }
 
@@ -155,8 +156,13 @@ fn seconds_a_game(clock: TimeControl) -> Option<f64> {
     Some(2.0 * (periods * base.get().as_secs_f64() + MOVES * increment.get().as_secs_f64()))
 }
 
-fn page(lab: &Lab, user: &User, fields: &Fields, refusal: Option<Error>) -> Result<Html<String>, Refusal> {
-    let (config, costs) = (lab.config()?, fields.costs(lab));
+fn page(
+    service: &Service,
+    user: &User,
+    fields: &Fields,
+    refusal: Option<Error>,
+) -> Result<Html<String>, Refusal> {
+    let (config, costs) = (service.config()?, fields.costs(service));
     let data = context! {
         fields => Serde(fields),
         repositories => Value::from_iter(config.repositories.into_keys()),
@@ -169,22 +175,24 @@ fn page(lab: &Lab, user: &User, fields: &Fields, refusal: Option<Error>) -> Resu
 }
 
 pub(super) async fn show(
-    lab: Shared,
+    service: Shared,
     Extension(user): Extension<User>,
     Query(fields): Query<Fields>,
 ) -> Result<Html<String>, Refusal> {
     user.name()?;
-    blocking(lab, move |lab| page(lab, &user, &fields, None)).await
+    blocking(service, move |service| page(service, &user, &fields, None)).await
 }
 
 pub(super) async fn submit(
-    lab: Shared,
+    service: Shared,
     Extension(user): Extension<User>,
     Form(fields): Form<Fields>,
 ) -> Result<Response, Refusal> {
-    blocking(lab, move |lab| match fields.queue(lab, user.name()?) {
+    blocking(service, move |service| match fields.queue(service, user.name()?) {
         Ok(run) => Ok(Redirect::to(&format!("/runs/{}", run.id)).into_response()),
-        Err(error) => Ok((StatusCode::BAD_REQUEST, page(lab, &user, &fields, Some(error))?).into_response()),
+        Err(error) => {
+            Ok((StatusCode::BAD_REQUEST, page(service, &user, &fields, Some(error))?).into_response())
+        }
     })
     .await
 }

@@ -24,15 +24,15 @@ use axum::routing::{get, post};
 
 pub(super) use api::LARGEST_FILE;
 
-use super::lab::Lab;
 use super::record::Record;
+use super::shared_state::Service;
 use crate::base::{Error, ErrorKind};
 
 const LARGEST_REQUEST: usize = 1 << 20;
 /// More requests than this wait their turn, so that pages cannot crowd the games out.
 const MOST_THREADS: usize = 16;
 
-type Shared = State<Arc<Lab>>;
+type Shared = State<Arc<Service>>;
 
 /// Why a request is refused. The outermost layer makes it JSON or a page.
 #[derive(Clone)]
@@ -60,22 +60,22 @@ fn not_found(what: &str) -> Refusal {
 
 /// For all that touches the disk.
 async fn blocking<T: Send + 'static>(
-    State(lab): Shared,
-    work: impl FnOnce(&Lab) -> Result<T, Refusal> + Send + 'static,
+    State(service): Shared,
+    work: impl FnOnce(&Service) -> Result<T, Refusal> + Send + 'static,
 ) -> Result<T, Refusal> {
-    tokio::task::spawn_blocking(move || work(&lab)).await.map_err(Error::aborted)?
+    tokio::task::spawn_blocking(move || work(&service)).await.map_err(Error::aborted)?
 }
 
 fn run_id(id: &str) -> Result<u64, Refusal> {
     id.parse().map_err(|_| not_found("run"))
 }
 
-fn find_run(lab: &Lab, id: &str) -> Result<Record, Refusal> {
-    let run = lab.database().run(run_id(id)?)?;
-    run.map(|run| lab.current(run)).ok_or_else(|| not_found("run"))
+fn find_run(service: &Service, id: &str) -> Result<Record, Refusal> {
+    let run = service.database().run(run_id(id)?)?;
+    run.map(|run| service.current(run)).ok_or_else(|| not_found("run"))
 }
 
-fn routes(lab: &Arc<Lab>) -> Router {
+fn routes(service: &Arc<Service>) -> Router {
     let guarded = Router::new()
         .route("/", get(overview::runs))
         .route("/machines", get(overview::machines))
@@ -92,17 +92,17 @@ fn routes(lab: &Arc<Lab>) -> Router {
         .route("/api/v1/runs/{id}/files/{*name}", get(downloads::send))
         .route("/api/v1/files/{sha256}", get(api::has_file).put(api::upload))
         .fallback(async || not_found("page"))
-        .layer(from_fn_with_state(Arc::clone(lab), access::require_user));
+        .layer(from_fn_with_state(Arc::clone(service), access::require_user));
     let open = Router::new()
         .route("/sign-in", get(access::sign_in_page).post(access::sign_in))
         .route("/scripts/{name}", get(pages::script));
     (open.merge(guarded))
         .layer(axum::middleware::from_fn(access::check_and_finish))
         .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
-        .with_state(Arc::clone(lab))
+        .with_state(Arc::clone(service))
 }
 
-pub(super) fn serve(lab: &Arc<Lab>, listener: &TcpListener, stop: &AtomicBool) -> Result<(), Error> {
+pub(super) fn serve(service: &Arc<Service>, listener: &TcpListener, stop: &AtomicBool) -> Result<(), Error> {
     let failed = |cause| Error::aborted(format!("cannot serve the pages: {cause}"));
     let runtime =
         tokio::runtime::Builder::new_current_thread().max_blocking_threads(MOST_THREADS).enable_all().build();
@@ -116,7 +116,7 @@ pub(super) fn serve(lab: &Arc<Lab>, listener: &TcpListener, stop: &AtomicBool) -
             }
         };
         tokio::select! {
-            served = axum::serve(listener, routes(lab)).into_future() => served,
+            served = axum::serve(listener, routes(service)).into_future() => served,
             () = stopped => Ok(()),
         }
     });

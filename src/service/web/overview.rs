@@ -24,23 +24,23 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 type Page = Result<Html<String>, Refusal>;
 
 pub(super) async fn runs(
-    lab: Shared,
+    service: Shared,
     Extension(user): Extension<User>,
     Query(search): Query<Search>,
 ) -> Page {
-    blocking(lab, move |lab| {
+    blocking(service, move |service| {
         let is_search =
             [&search.q, &search.state, &search.kind, &search.user].iter().any(|field| !field.is_empty());
-        let (found, has_more) = lab.database().search(&search, !is_search)?;
+        let (found, has_more) = service.database().search(&search, !is_search)?;
         let unfinished =
-            if is_search || search.page > 1 { Vec::new() } else { lab.database().unfinished()? };
+            if is_search || search.page > 1 { Vec::new() } else { service.database().unfinished()? };
         let (playing, waiting): (Vec<_>, Vec<_>) =
             unfinished.into_iter().partition(|run| matches!(run.state, State::Playing | State::Building));
         let data = context! {
-            playing => cards(lab, playing),
+            playing => cards(service, playing),
             waiting_count => waiting.len(),
-            waiting => cards(lab, waiting.into_iter().take(MOST_WAITING)),
-            found => cards(lab, found),
+            waiting => cards(service, waiting.into_iter().take(MOST_WAITING)),
+            found => cards(service, found),
             page => search.page.max(1),
             search => Serde(&search),
             is_search,
@@ -51,16 +51,17 @@ pub(super) async fn runs(
     .await
 }
 
-pub(super) async fn machines(lab: Shared, Extension(user): Extension<User>) -> Page {
-    blocking(lab, move |lab| {
+pub(super) async fn machines(service: Shared, Extension(user): Extension<User>) -> Page {
+    blocking(service, move |service| {
         let mut machines: BTreeMap<String, (usize, Vec<Value>)> = BTreeMap::new();
-        let (is_local, mut playing) = (lab.settings.cluster.is_none(), Vec::from_iter(lab.playing().clone()));
+        let (is_local, mut playing) =
+            (service.settings.cluster.is_none(), Vec::from_iter(service.playing().clone()));
         playing.sort_by_key(|(id, _)| *id);
         if is_local {
-            machines.insert(os::host_name(), (lab.settings.cores, Vec::new()));
+            machines.insert(os::host_name(), (service.settings.cores, Vec::new()));
         }
         for (id, (cores, live)) in playing {
-            let Some(run) = lab.database().run(id)?.as_ref().map(card) else { continue };
+            let Some(run) = service.database().run(id)?.as_ref().map(card) else { continue };
             if is_local {
                 let counts =
                     live.summary["faults"].as_object().into_iter().flat_map(|engines| engines.values());
@@ -93,22 +94,22 @@ pub(super) struct Chosen {
 }
 
 pub(super) async fn progress(
-    lab: Shared,
+    service: Shared,
     Extension(user): Extension<User>,
     Query(chosen): Query<Chosen>,
 ) -> Page {
-    blocking(lab, move |lab| {
-        let engines = lab.database().engines()?;
+    blocking(service, move |service| {
+        let engines = service.database().engines()?;
         let engine = chosen.engine.or_else(|| engines.first().cloned()).unwrap_or_default();
-        let (passed, matches): (Vec<_>, Vec<_>) = lab.database().progress(&engine)?.into_iter().partition(|run| run.outcome().is_some());
+        let (passed, matches): (Vec<_>, Vec<_>) = service.database().progress(&engine)?.into_iter().partition(|run| run.outcome().is_some());
         let mut series: BTreeMap<(String, String), Vec<Record>> = BTreeMap::new();
         for run in matches.into_iter().filter(|run| run.figures.elo_error.is_some()) {
             let commit = run.revisions.get(1).and_then(|base| base.commit.as_ref()).map(|commit| format!("{commit:.8}"));
             let base = commit.or_else(|| run.figures.engines.get(1).cloned()).unwrap_or_default();
             series.entry((base, run.figures.limit.clone())).or_default().push(run);
         }
-        let plot = |((base, limit), runs): (_, Vec<Record>)| context! { base, limit, chart => elo_over_time(&runs), runs => cards(lab, runs) };
-        let data = context! { engines, engine, passed => cards(lab, passed), plots => Value::from_iter(series.into_iter().map(plot)) };
+        let plot = |((base, limit), runs): (_, Vec<Record>)| context! { base, limit, chart => elo_over_time(&runs), runs => cards(service, runs) };
+        let data = context! { engines, engine, passed => cards(service, passed), plots => Value::from_iter(series.into_iter().map(plot)) };
         Ok(render("engine_progress.html", &user, data))
     })
     .await

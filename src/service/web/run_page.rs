@@ -26,13 +26,13 @@ const SHOWN_FAULTS: usize = 50;
 const LARGEST_REPORT: u64 = 8 << 20;
 
 pub(super) async fn show(
-    lab: Shared,
+    service: Shared,
     Extension(user): Extension<User>,
     Route(id): Route<String>,
 ) -> Result<Html<String>, Refusal> {
-    blocking(lab, move |lab| {
-        let run = find_run(lab, &id)?;
-        let folder = lab.folder_of(&run);
+    blocking(service, move |service| {
+        let run = find_run(service, &id)?;
+        let folder = service.folder_of(&run);
         let log = |name: String| Some(context! { text => end_of(&folder.join(&name))?, name });
         let logs = [LOG.into(), build_log("candidate"), build_log("base")].into_iter().filter_map(log);
         let listed = |files: Vec<(String, u64)>| {
@@ -88,7 +88,7 @@ pub(super) struct Fields {
 }
 
 pub(super) async fn act(
-    lab: Shared,
+    service: Shared,
     Extension(user): Extension<User>,
     Route((id, action)): Route<(String, String)>,
     Form(Fields { priority }): Form<Fields>,
@@ -100,6 +100,6 @@ pub(super) async fn act(
             .parse()
             .map_err(|_| Error::input("a priority is a whole number"))?)
     };
-    let run = blocking(lab, move |lab| api::perform(lab, &user, &id, &action, priority)).await?;
+    let run = blocking(service, move |service| api::perform(service, &user, &id, &action, priority)).await?;
     Ok(Redirect::to(&format!("/runs/{}", run.id)))
 }

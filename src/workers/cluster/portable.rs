@@ -6,29 +6,29 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, os};
-use crate::engines::uci::{FileCache, HashedFile, MovedFiles, Program};
-use crate::model::{EngineSpec, Setup};
+use crate::engines::bundle::{Bundle, HashedFile, MovedFiles, Store};
+use crate::model::{EngineSpec, GameSettings};
 
 /// Every program's folder is `.`, and its files lie below that.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PortableSetup {
-    pub(super) setup: Setup,
+    pub(super) setup: GameSettings,
     /// By hash.
     pub(super) sizes: HashMap<String, u64>,
 }
 
 impl PortableSetup {
     /// Also returns where the file with each hash is to be found here.
-    pub(super) fn of(setup: &Setup) -> Result<(Self, HashMap<String, PathBuf>), Error> {
-        let mut setup = Setup { log: None, ..setup.clone() };
+    pub(super) fn of(setup: &GameSettings) -> Result<(Self, HashMap<String, PathBuf>), Error> {
+        let mut setup = GameSettings { log: None, ..setup.clone() };
         setup.rules.adjudication.syzygy.iter_mut().for_each(|rule| rule.folders.clear());
-        let (mut sources, copies) = (HashMap::new(), FileCache::of_copies().ok());
+        let (mut sources, copies) = (HashMap::new(), Store::of_copies().ok());
         // The copy, since the engine may be rebuilt before a worker asks for it.
         let source = |file: &HashedFile| {
             copies.as_ref().and_then(|copies| copies.find(&file.sha256)).unwrap_or_else(|| file.path.clone())
         };
         for EngineSpec { source: engine, options, build, .. } in &mut setup.engines {
-            let Some(program) = engine.program_mut() else { continue };
+            let Some(program) = engine.bundle_mut() else { continue };
             if let Some(build) = build {
                 // A worker's own build makes whatever lies in the tree.
                 let tree = program.binary.path.ancestors().nth(build.binary.components().count());
@@ -50,7 +50,7 @@ impl PortableSetup {
 
 /// A file keeps its place below the engine's folder; any other moves into that folder. Arguments
 /// and options that name one follow it.
-fn relocate(program: &mut Program, options: &mut [(String, String)]) {
+fn relocate(program: &mut Bundle, options: &mut [(String, String)]) {
     let dir = std::mem::replace(&mut program.dir, ".".into());
     let mut moved = MovedFiles::from_folder(&dir);
     for file in program.all_files_mut() {

@@ -6,7 +6,7 @@ use super::speed::{MEASURED_MOVES, nodes_a_second};
 use crate::base::{Error, mix};
 use crate::chess::Position;
 use crate::formats::Opening;
-use crate::model::{Job, Played, Setup, Signature};
+use crate::model::{GameSettings, Job, Played, Signature};
 use crate::referee::{Adjudication, EngineLimits, Fault, GameRecord, Termination};
 use crate::workers::{LocalWorkforce, Workforce};
 
@@ -18,7 +18,7 @@ const CRASH_TRIES: usize = 3;
 const FIXED_DEPTH: u32 = 6;
 const FIXED_MOVES: u32 = 10;
 
-pub(super) fn usual_start(setup: &Setup) -> Opening {
+pub(super) fn usual_start(setup: &GameSettings) -> Opening {
     Opening { number: 0, start: Position::usual_start(setup.variant), moves: Vec::new() }
 }
 
@@ -27,7 +27,11 @@ fn timed(limits: EngineLimits) -> EngineLimits {
 }
 
 /// The base engine's nodes a second with `threads` games at once, if it reports nodes.
-pub(super) fn base_speed(setup: &Setup, openings: &[Opening], threads: usize) -> Result<Option<f64>, Error> {
+pub(super) fn base_speed(
+    setup: &GameSettings,
+    openings: &[Opening],
+    threads: usize,
+) -> Result<Option<f64>, Error> {
     let base = setup.engines.len() - 1;
     // The run's kind of limit, since a search that is cut off may not report its last nodes.
     let limits = match setup.engines[base].limits {
@@ -42,11 +46,11 @@ pub(super) fn base_speed(setup: &Setup, openings: &[Opening], threads: usize) ->
 
 /// An engine that is built for another processor, or lacks a file, often starts well and dies only
 /// when it searches. Says which engine does so each time, and how.
-pub(super) fn first_crash(setup: &Setup) -> Result<Option<(&str, Fault)>, Error> {
+pub(super) fn first_crash(setup: &GameSettings) -> Result<Option<(&str, Fault)>, Error> {
     let limits =
         timed(EngineLimits { st: Some(Duration::from_millis(10).into()), ..EngineLimits::default() });
     'engines: for (place, engine) in
-        setup.engines.iter().enumerate().filter(|(_, engine)| engine.source.program().is_some())
+        setup.engines.iter().enumerate().filter(|(_, engine)| engine.source.bundle().is_some())
     {
         let mut fault = None;
         for _ in 0..CRASH_TRIES {
@@ -66,7 +70,7 @@ pub(super) fn crash(game: &GameRecord) -> Option<&Fault> {
 }
 
 /// Stands for an engine's moves and node counts at a fixed depth, on one thread.
-pub(super) fn fixed_search(setup: &Setup, engine: usize) -> Result<Signature, Error> {
+pub(super) fn fixed_search(setup: &GameSettings, engine: usize) -> Result<Signature, Error> {
     let mut setup = setup.clone();
     setup.engines[engine].options.retain(|(name, _)| !name.eq_ignore_ascii_case("Threads"));
     let limits = EngineLimits { depth: Some(FIXED_DEPTH), ..EngineLimits::default() };
@@ -85,7 +89,7 @@ pub(super) fn fixed_search(setup: &Setup, engine: usize) -> Result<Signature, Er
 }
 
 /// The same, if it can tell one build from another.
-pub(super) fn repeatable_search(setup: &Setup, engine: usize) -> Result<Signature, Error> {
+pub(super) fn repeatable_search(setup: &GameSettings, engine: usize) -> Result<Signature, Error> {
     let signature = fixed_search(setup, engine)?;
     (fixed_search(setup, engine)? == signature).then_some(signature).ok_or_else(|| {
         Error::input(format!(
@@ -98,7 +102,7 @@ pub(super) fn repeatable_search(setup: &Setup, engine: usize) -> Result<Signatur
 
 /// One game from each opening, and more if that leaves some of the `threads` idle.
 fn play(
-    setup: &Setup,
+    setup: &GameSettings,
     engine: usize,
     (limits, moves): (EngineLimits, u32),
     openings: &[Opening],

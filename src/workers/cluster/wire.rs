@@ -8,7 +8,7 @@ use super::portable::PortableSetup;
 use crate::base::Seconds;
 use crate::chess::{Game, Move, Position};
 use crate::formats::Opening;
-use crate::model::{Job, Setup};
+use crate::model::{GameSettings, Job};
 use crate::referee::GameRecord;
 
 /// Raise it whenever a message or a rule changes.
@@ -22,8 +22,8 @@ pub(super) struct Offer {
     pub(super) run: RunId,
     #[serde(flatten)]
     pub(super) queue: QueueState,
-    /// [`Terms`], or `null` once the run is over.
-    pub(super) terms: serde_json::Value,
+    /// [`RunSpec`], or `null` once the run is over.
+    pub(super) spec: serde_json::Value,
 }
 
 /// Which of a run's streams are in use.
@@ -37,7 +37,7 @@ pub(super) struct QueueState {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Terms {
+pub(super) struct RunSpec {
     pub(super) setup: PortableSetup,
     /// Files travel in pieces of this size.
     pub(super) chunk_bytes: u64,
@@ -98,7 +98,7 @@ impl WireJob {
     }
 
     /// `None` unless it is a job that can be played under `setup`.
-    pub(super) fn to_job(&self, setup: &Setup) -> Option<Job> {
+    pub(super) fn to_job(&self, setup: &GameSettings) -> Option<Job> {
         let mut game = Game::new(Position::from_fen(&self.fen, setup.variant).ok()?);
         for &bits in &self.moves {
             game.play(Move::from_bits(bits)?).ok()?;

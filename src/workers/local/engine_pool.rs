@@ -113,6 +113,6 @@ impl Seats for Seated<'_> {
 
     fn may_hang(&self, side: Color) -> bool {
         let source = &self.specs[side.index()].source;
-        source.child_program().is_none() && !matches!(source, Source::Builtin { .. })
+        source.child_bundle().is_none() && !matches!(source, Source::Builtin { .. })
     }
 }

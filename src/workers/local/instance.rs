@@ -8,12 +8,13 @@ use regex::bytes::RegexSet;
 
 use super::tuned_values::TunedValues;
 use crate::base::{Cause, Error, Seconds, os};
+use crate::engines::bundle::Bundle;
 use crate::engines::plugin::LibraryPlayer;
-use crate::engines::uci::{Connection, Declared, InfoOptions, Launch, Program, UciPlayer};
+use crate::engines::uci::{Connection, Declared, InfoOptions, Launch, UciPlayer};
 use crate::engines::{
     Builtin, Choice, GameStart, LineCheck, Player, PlayerError, Reply, Turn, panic_message, set_option,
 };
-use crate::model::{EngineSpec, Setup, Source};
+use crate::model::{EngineSpec, GameSettings, Source};
 
 pub(super) struct Instance {
     kind: Kind,
@@ -28,14 +29,14 @@ enum Kind {
 /// Who an instance is built for.
 #[derive(Clone, Copy)]
 pub(super) struct WorkerContext<'a> {
-    pub(super) setup: &'a Setup,
+    pub(super) setup: &'a GameSettings,
     pub(super) cancelled: &'a AtomicBool,
     /// The worker's number.
     pub(super) slot: usize,
 }
 
 impl<'a> WorkerContext<'a> {
-    pub(super) fn launch(self, spec: &'a EngineSpec, program: &'a Program) -> Launch<'a> {
+    pub(super) fn launch(self, spec: &'a EngineSpec, program: &'a Bundle) -> Launch<'a> {
         let Self { setup, cancelled, slot } = self;
         Launch {
             name: &spec.name,
@@ -54,7 +55,7 @@ impl<'a> WorkerContext<'a> {
     }
 
     pub(super) fn handshake(self, launch: &Launch<'_>, opened: Connection) -> Result<UciPlayer, Error> {
-        let Setup { rules, handling, .. } = self.setup;
+        let GameSettings { rules, handling, .. } = self.setup;
         let extra_info = handling.extra_info.as_ref().map(RegexSet::new);
         let info_options = InfoOptions {
             record_line: rules.record_pv,
@@ -80,7 +81,7 @@ impl From<UciPlayer> for Instance {
 
 impl Instance {
     pub(super) fn build(spec: &EngineSpec, context: WorkerContext<'_>) -> Result<Self, Error> {
-        if let Some(program) = spec.source.child_program() {
+        if let Some(program) = spec.source.child_bundle() {
             let (launch, had_its_binary) = (context.launch(spec, program), program.has_its_binary());
             let mut started = context.handshake(&launch, launch.open()?);
             // It was rebuilt just as it started, so either build may be running.
@@ -117,7 +118,7 @@ impl Instance {
         };
         for (option, value) in &spec.options {
             // In process, the working folder is not the engine's.
-            let path = spec.source.program().and_then(|program| program.full_path(value, &changed));
+            let path = spec.source.bundle().and_then(|program| program.full_path(value, &changed));
             let value = path.as_deref().map_or(value.into(), Path::to_string_lossy);
             let set = catch_unwind(AssertUnwindSafe(|| set_option(&mut *player, name, option, &value)));
             set.unwrap_or_else(|panic| {

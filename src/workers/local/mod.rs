@@ -25,7 +25,7 @@ pub(super) use worker::{ActiveRun, Report};
 
 use super::Workforce;
 use crate::base::{Error, os};
-use crate::model::{EngineSpec, Job, MovetextWriter, Played, Setup};
+use crate::model::{EngineSpec, GameSettings, Job, MovetextWriter, Played};
 
 /// What an engine is taken to need beyond its hash table, and the table's size where not set.
 const ENGINE_MEGABYTES: u64 = 64;
@@ -34,12 +34,12 @@ const USUAL_HASH_MEGABYTES: u64 = 16;
 const SPARE_JOBS: usize = 32;
 
 /// As many games at once as the cores and the memory allow.
-pub(crate) fn default_concurrency(setup: &Setup, free_bytes: Option<u64>) -> usize {
+pub(crate) fn default_concurrency(setup: &GameSettings, free_bytes: Option<u64>) -> usize {
     (os::cores() / setup.most_threads()).min(fair_games(setup)).min(games_in_memory(setup, free_bytes)).max(1)
 }
 
 /// Under a clock no two games share a physical core, since each would change the other's speed.
-pub(crate) fn fair_games(setup: &Setup) -> usize {
+pub(crate) fn fair_games(setup: &GameSettings) -> usize {
     let cpus = os::affinity::cpus();
     if !setup.is_timed() || cpus.is_empty() {
         return usize::MAX;
@@ -56,7 +56,7 @@ pub(crate) fn physical_cores() -> usize {
 }
 
 /// How many games at once the free memory holds.
-pub(crate) fn games_in_memory(setup: &Setup, free_bytes: Option<u64>) -> usize {
+pub(crate) fn games_in_memory(setup: &GameSettings, free_bytes: Option<u64>) -> usize {
     let hash = |engine: &EngineSpec| {
         engine.numeric_option("Hash").filter(|&size| size > 0).unwrap_or(USUAL_HASH_MEGABYTES)
     };
@@ -77,7 +77,7 @@ pub(crate) struct LocalWorkforce {
 
 impl LocalWorkforce {
     pub(crate) fn start(
-        setup: Setup,
+        setup: GameSettings,
         threads: usize,
         started: StartedEngines,
         write_moves: Option<MovetextWriter>,

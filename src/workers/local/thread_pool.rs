@@ -215,7 +215,7 @@ fn library_search(worker: &WorkerState, task: &Task) -> Option<(String, String)>
     let moves: Vec<String> = game.moves().iter().map(|&played| game.start().uci(played)).collect();
     let (position, start) = (game.position().fen(), game.start().fen());
     let place = format!("in {position} (position fen {start} moves {})", moves.join(" "));
-    (engine.source.is_library() && engine.source.child_program().is_none())
+    (engine.source.is_library() && engine.source.child_bundle().is_none())
         .then(|| (engine.name.clone(), place))
 }
 

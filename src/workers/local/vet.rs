@@ -10,7 +10,7 @@ use super::thread_pool::STACK_BYTES;
 use crate::base::{Cause, Error, Notice};
 use crate::engines::STOP_GRACE;
 use crate::engines::uci::{Connection, Declared, Launch, NumericOption, UciPlayer};
-use crate::model::{EngineSpec, Setup, Source};
+use crate::model::{EngineSpec, GameSettings, Source};
 
 /// Running engines with their places in the setup, for the first worker to begin with. They die
 /// with the thread that started them.
@@ -28,7 +28,7 @@ pub(crate) struct EngineCheck {
 
 /// Checks that each engine starts and takes its options. If this machine `will_play` a match, its
 /// engines start together and are kept; otherwise only one is alive at a time.
-pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<EngineCheck, Error> {
+pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, Error> {
     let context = WorkerContext { setup, cancelled: &AtomicBool::new(false), slot: 1 };
     let keeps = will_play && setup.engines.len() <= 2;
     let mut check = EngineCheck::default();
@@ -36,7 +36,7 @@ pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<EngineCheck, Error> 
     for together in engines.chunks(if keeps { 2 } else { 1 }) {
         let (mut places, mut loading) = (Vec::new(), Vec::new());
         for &(place, spec) in together {
-            if let Some(program) = spec.source.child_program() {
+            if let Some(program) = spec.source.child_bundle() {
                 let launch = context.launch(spec, program);
                 places.push(place);
                 loading.push((launch, launch.open()?));
@@ -60,12 +60,12 @@ pub(crate) fn vet(setup: &Setup, will_play: bool) -> Result<EngineCheck, Error> 
 }
 
 /// Starts the first engine, to ask what could be tuned.
-pub(crate) fn numeric_options(setup: &Setup) -> Result<Vec<NumericOption>, Error> {
+pub(crate) fn numeric_options(setup: &GameSettings) -> Result<Vec<NumericOption>, Error> {
     Ok(declarations(setup, 0)?.numeric_options())
 }
 
 /// Starts an engine and ends it, on a thread that is left behind if the engine hangs in process.
-fn declarations(setup: &Setup, place: usize) -> Result<Declared, Error> {
+fn declarations(setup: &GameSettings, place: usize) -> Result<Declared, Error> {
     let (spec, timeout) = (&setup.engines[place], setup.startup_timeout.get());
     let (setup, (sender, answer)) = (setup.clone(), crossbeam_channel::bounded(1));
     let ask = move || {
@@ -78,7 +78,7 @@ fn declarations(setup: &Setup, place: usize) -> Result<Declared, Error> {
     };
     thread::Builder::new().stack_size(STACK_BYTES).spawn(ask).map_err(Error::no_thread)?;
     // A program has a timeout of its own, with a better message.
-    let limit = if spec.source.child_program().is_some() { Duration::MAX } else { timeout + STOP_GRACE };
+    let limit = if spec.source.child_bundle().is_some() { Duration::MAX } else { timeout + STOP_GRACE };
     answer.recv_timeout(limit).unwrap_or_else(|_| {
         let (engine, seconds) = (spec.name.clone(), timeout.as_secs_f64());
         Err(Cause::SlowStart { engine, awaited: "answer", seconds, last_output: String::new() }.aborted())

@@ -12,7 +12,7 @@ use super::instance::WorkerContext;
 use super::suspension::Suspensions;
 use crate::base::os::CrashFlag;
 use crate::base::{Cause, Error};
-use crate::model::{Job, Setup};
+use crate::model::{GameSettings, Job};
 use crate::referee::{GameRecord, Referee, Scoresheet};
 
 /// An idle worker looks this often whether its engines' run is over.
@@ -24,7 +24,7 @@ const MOST_SUSPENSIONS: u32 = 10;
 
 /// One run, as its workers see it.
 pub(crate) struct ActiveRun {
-    pub(crate) setup: Setup,
+    pub(crate) setup: GameSettings,
     pub(crate) cancelled: AtomicBool,
 }
 

@@ -2,7 +2,7 @@
 
 use super::placement::{coordinates, inwardness};
 use crate::chess::{Color, PieceKind, Position};
-use crate::engines::builtin::exchange::worth;
+use crate::engines::builtin::exchange::piece_value;
 
 /// The smallest lead that usually wins without pawns: more than a minor piece.
 const WINNING_LEAD: i32 = 400;
@@ -17,7 +17,7 @@ pub(super) fn adjust(position: &Position, value: i32) -> i32 {
     }
     let (force, defence) = (piece_material(position, leader), piece_material(position, !leader));
     let knights = position.pieces(leader, PieceKind::Knight).count() as i32;
-    let only_two_knights = knights == 2 && force == 2 * worth(PieceKind::Knight);
+    let only_two_knights = knights == 2 && force == 2 * piece_value(PieceKind::Knight);
     if pawnless(leader) && (force - defence < WINNING_LEAD || only_two_knights) {
         value / 8
     } else if pawnless(!leader) && force - defence >= WINNING_LEAD {
@@ -29,7 +29,7 @@ pub(super) fn adjust(position: &Position, value: i32) -> i32 {
 
 #[inline(always)]
 fn piece_material(position: &Position, side: Color) -> i32 {
-    let of = |kind| worth(kind) * position.pieces(side, kind).count() as i32;
+    let of = |kind| piece_value(kind) * position.pieces(side, kind).count() as i32;
     of(PieceKind::Knight) + of(PieceKind::Bishop) + of(PieceKind::Rook) + of(PieceKind::Queen)
 }
 
@@ -39,7 +39,7 @@ fn mating_progress(position: &Position, leader: Color, force: i32) -> i32 {
     let (file, rank) = coordinates(position.king(!leader));
     let (own_file, own_rank) = coordinates(position.king(leader));
     let closeness = 14 - (file - own_file).abs() - (rank - own_rank).abs();
-    let lone_bishop_and_knight = force == worth(PieceKind::Bishop) + worth(PieceKind::Knight)
+    let lone_bishop_and_knight = force == piece_value(PieceKind::Bishop) + piece_value(PieceKind::Knight)
         && !position.pieces(leader, PieceKind::Knight).is_empty();
     let cornered = match position.pieces(leader, PieceKind::Bishop).lowest().map(coordinates) {
         // These two mate only in a corner that the bishop attacks.

@@ -53,7 +53,7 @@ impl CrossChecks {
     }
 
     /// `None` if the batch was no check.
-    pub(super) fn settle(&mut self, batch: u64) -> Option<Expected> {
+    pub(super) fn take_expected(&mut self, batch: u64) -> Option<Expected> {
         self.open.remove(&batch)
     }
 

@@ -21,11 +21,11 @@ use super::known_workers::KnownWorkers;
 use super::queue::{Queue, too_large};
 use super::queue_keeper::{QueueEvent, QueueKeeper};
 use crate::base::{ClusterNotice, Error};
-use crate::model::{Job, Played, Setup, check_name};
+use crate::model::{GameSettings, Job, Played, check_name};
 use crate::workers::ClusterUpdate;
 use crate::workers::cluster::connection::{Denials, is_connected, publish_if_connected};
 use crate::workers::cluster::names::{OFFERS, RunId};
-use crate::workers::cluster::wire::{self, Offer, PROTOCOL, Presence, Receipt, Results, Terms, printable};
+use crate::workers::cluster::wire::{self, Offer, PROTOCOL, Presence, Receipt, Results, RunSpec, printable};
 use crate::workers::window::LOOKAHEAD;
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
@@ -46,7 +46,7 @@ pub(super) struct Dispatcher {
     client: Client,
     keeper: QueueKeeper,
     offer: Offer,
-    setup: Setup,
+    setup: GameSettings,
     lease: Duration,
     /// No fault of one engine alone may be lost.
     is_strict: bool,
@@ -63,22 +63,18 @@ pub(super) struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// `setup` is the run's own, and `files` has the paths of what `terms` names by hash.
+    /// `setup` is the run's own, and `files` has the paths of what `spec` names by hash.
     pub(super) async fn open(
         client: Client,
         (run, previous): (RunId, Option<RunId>),
-        (setup, is_strict): (&Setup, bool),
-        terms: Terms,
+        (setup, is_strict): (&GameSettings, bool),
+        spec: RunSpec,
         files: HashMap<String, PathBuf>,
         channels: Channels,
     ) -> Result<Self, async_nats::Error> {
-        let queue = Queue::new(client.clone(), run, &terms);
-        let offer = Offer {
-            protocol: PROTOCOL,
-            run,
-            queue: Default::default(),
-            terms: serde_json::to_value(&terms)?,
-        };
+        let queue = Queue::new(client.clone(), run, &spec);
+        let offer =
+            Offer { protocol: PROTOCOL, run, queue: Default::default(), spec: serde_json::to_value(&spec)? };
         let offer_bytes = wire::to_json(&offer).len() + OFFER_MARGIN;
         if offer_bytes > client.max_payload() {
             return Err(too_large(offer_bytes).into());
@@ -100,8 +96,8 @@ impl Dispatcher {
             client,
             keeper,
             offer,
-            setup: terms.setup.setup,
-            lease: terms.lease.get(),
+            setup: spec.setup.setup,
+            lease: spec.lease.get(),
             is_strict,
             channels,
             backlog: Backlog::default(),
@@ -301,7 +297,7 @@ impl Dispatcher {
     fn check(&mut self, worker: u64, batch: u64, played: Played) -> Option<Played> {
         let played = self.fault_checks.take_replay(batch, worker, played)?;
         let has_failure = played.failed_engines().next().is_some();
-        if let Some(expected) = self.cross_checks.settle(batch) {
+        if let Some(expected) = self.cross_checks.take_expected(batch) {
             expected.warning(&played).into_iter().for_each(|warning| self.notify(warning));
             if !has_failure {
                 return expected.held;
@@ -324,7 +320,7 @@ impl Dispatcher {
 
 /// Tells the workers that a run is over, and removes all that it has on the server.
 async fn withdraw(client: &Client, queue: &Queue, run: RunId, generation: u64) {
-    let over = Offer { protocol: PROTOCOL, run, queue: Default::default(), terms: serde_json::Value::Null };
+    let over = Offer { protocol: PROTOCOL, run, queue: Default::default(), spec: serde_json::Value::Null };
     publish_if_connected(client, OFFERS, wire::to_json(&over)).await;
     queue.remove(run, generation, None).await;
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Played, Setup};
-use crate::stats::excess;
+use crate::model::{GameSettings, Played};
+use crate::stats::binomial_tail;
 
 /// Fewer faults than this bar no worker, and show nothing by their number alone.
 const FEWEST_FAULTS: u64 = 3;
@@ -35,7 +35,7 @@ pub(super) struct FaultPattern {
 }
 
 impl FaultPattern {
-    pub(super) fn new(setup: &Setup, is_strict: bool) -> Self {
+    pub(super) fn new(setup: &GameSettings, is_strict: bool) -> Self {
         let engines = &setup.engines;
         let first = |place: usize| {
             engines.iter().position(|other| other.is_same_as(&engines[place])).unwrap_or(place)
@@ -92,7 +92,7 @@ impl FaultPattern {
                 (here.faults + there.faults) as f64 * (here.plies as f64 / (here.plies + there.plies) as f64);
         }
         let chance =
-            if own < FEWEST_FAULTS { 1.0 } else { excess(own, all, (expected / all as f64).min(1.0)) };
+            if own < FEWEST_FAULTS { 1.0 } else { binomial_tail(own, all, (expected / all as f64).min(1.0)) };
         let has_several = failing.len() > 1;
         let by_pattern = has_several
             && failing.iter().all(|[here, there]| there.faults == 0 && 2 * there.plies >= here.plies);

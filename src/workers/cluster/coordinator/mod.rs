@@ -21,11 +21,11 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::names::RunId;
 use super::portable::PortableSetup;
-use super::wire::Terms;
+use super::wire::RunSpec;
 use super::{runtime, trial};
 use crate::base::{ClusterNotice, Error, os};
 use crate::formats::Opening;
-use crate::model::{ClusterSettings, EngineSpec, Job, Played, Setup};
+use crate::model::{ClusterSettings, EngineSpec, GameSettings, Job, Played};
 use crate::workers::{ClusterUpdate, Workforce};
 use dispatcher::{Channels, Dispatcher};
 
@@ -43,7 +43,7 @@ pub(crate) struct ClusterWorkforce {
 /// Gives the run a new id, and measures what the workers will be compared with if that is not known.
 /// `openings` are a few of the run's.
 pub(crate) fn resolve(
-    setup: &mut Setup,
+    setup: &mut GameSettings,
     cluster: &mut ClusterSettings,
     openings: &[Opening],
 ) -> Result<(), Error> {
@@ -64,7 +64,7 @@ impl ClusterWorkforce {
     /// Offers the run on the cluster, and withdraws the offer that it made before it was resumed.
     /// If it `is_strict`, one engine's faults are never put down to a machine.
     pub(crate) fn join(
-        setup: &Setup,
+        setup: &GameSettings,
         cluster: &ClusterSettings,
         previous_id: Option<u64>,
         is_strict: bool,
@@ -84,12 +84,12 @@ impl ClusterWorkforce {
             let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::ClocksNotScaled));
         }
         let logs_stderr =
-            |engine: &EngineSpec| engine.source.program().is_some_and(|program| program.stderr.is_some());
+            |engine: &EngineSpec| engine.source.bundle().is_some_and(|program| program.stderr.is_some());
         if setup.log.is_some() || setup.engines.iter().any(logs_stderr) {
             let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::LogsNotWritten));
         }
         let (portable, files) = PortableSetup::of(setup)?;
-        let terms = Terms {
+        let spec = RunSpec {
             setup: portable,
             // The server hands a chunk back in base64.
             chunk_bytes: LARGEST_CHUNK.min(max_payload / 2) as u64,
@@ -107,7 +107,7 @@ impl ClusterWorkforce {
         let ids = (run, previous_id.map(RunId));
         let dispatcher = runtime.block_on(async {
             tokio::select! {
-                opened = Dispatcher::open(client, ids, (setup, is_strict), terms, files, channels) => {
+                opened = Dispatcher::open(client, ids, (setup, is_strict), spec, files, channels) => {
                     opened.map_err(|cause| failed(&cause))
                 }
                 denial = denials.next() => Err(denial),

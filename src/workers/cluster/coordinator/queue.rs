@@ -17,7 +17,7 @@ use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use crate::workers::cluster::names::{self, RunId, Streams};
-use crate::workers::cluster::wire::Terms;
+use crate::workers::cluster::wire::RunSpec;
 
 /// After this, an abandoned run's jobs and files are gone. A live run sends them again if need be.
 const EXPIRY: Duration = Duration::from_secs(600);
@@ -78,14 +78,14 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub(super) fn new(client: Client, run: RunId, terms: &Terms) -> Self {
+    pub(super) fn new(client: Client, run: RunId, spec: &RunSpec) -> Self {
         let mut jetstream = jetstream::new(client);
         jetstream.set_timeout(ANSWER_TIME);
-        let stored = |size: &u64| size + size.div_ceil(terms.chunk_bytes) * CHUNK_OVERHEAD;
+        let stored = |size: &u64| size + size.div_ceil(spec.chunk_bytes) * CHUNK_OVERHEAD;
         // A chunk that is sent again is there twice for a moment.
-        let file_bytes = terms.setup.sizes.values().map(stored).reduce(u64::saturating_add);
-        let file_bytes = file_bytes.map_or(0, |bytes| bytes + 2 * terms.chunk_bytes);
-        Self { jetstream, run, lease: terms.lease.get(), chunk_bytes: terms.chunk_bytes, file_bytes }
+        let file_bytes = spec.setup.sizes.values().map(stored).reduce(u64::saturating_add);
+        let file_bytes = file_bytes.map_or(0, |bytes| bytes + 2 * spec.chunk_bytes);
+        Self { jetstream, run, lease: spec.lease.get(), chunk_bytes: spec.chunk_bytes, file_bytes }
     }
 
     /// Makes an empty queue in place of the earlier ones. Returns the generation that holds the files:

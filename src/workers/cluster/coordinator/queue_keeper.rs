@@ -11,7 +11,7 @@ use tokio::time::sleep;
 
 use super::queue::{Queue, Trouble};
 use crate::base::Error;
-use crate::engines::uci::HashedFile;
+use crate::engines::bundle::HashedFile;
 use crate::workers::cluster::wire::{self, Batch, QueueState};
 
 /// Long enough for a cluster of servers to elect a leader, and to place a stream on a live one.

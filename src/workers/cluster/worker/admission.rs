@@ -7,20 +7,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
-use super::store::{FileSource, Store};
+use super::store::{Downloads, FileSource};
 use super::{WorkerSettings, own_build};
 use crate::base::os;
-use crate::engines::builds::Build;
-use crate::model::{EngineSpec, Setup, Source};
+use crate::builds::Build;
+use crate::model::{EngineSpec, GameSettings, Source};
 use crate::workers::cluster::speed::ClockScale;
 use crate::workers::cluster::trial;
-use crate::workers::cluster::wire::{Offer, PROTOCOL, Terms};
+use crate::workers::cluster::wire::{Offer, PROTOCOL, RunSpec};
 use crate::workers::local::{fair_games, games_in_memory};
 use crate::workers::vet;
 
 /// A run as this machine will play it.
 pub(super) struct Admitted {
-    pub(super) setup: Setup,
+    pub(super) setup: GameSettings,
     pub(super) lease: std::time::Duration,
     clock_scale: Option<Mutex<ClockScale>>,
     /// The cores that one game takes.
@@ -58,15 +58,15 @@ impl Drop for StopOnDrop {
 pub(super) async fn admit(
     offer: Offer,
     worker: &WorkerSettings,
-    (source, store): (FileSource, Option<Store>),
+    (source, store): (FileSource, Option<Downloads>),
     free_cores: usize,
     tell: impl Fn(String) + Send + 'static,
 ) -> Result<Admitted, String> {
-    let terms = read_terms(&offer)?;
+    let spec = read_spec(&offer)?;
     // Of what a job says, only the engines and the rules are used; never a path.
-    let mut setup = Setup { log: None, ..terms.setup.setup.clone() };
+    let mut setup = GameSettings { log: None, ..spec.setup.setup.clone() };
     for engine in &mut setup.engines {
-        check_engine(engine, worker, &terms)?;
+        check_engine(engine, worker, &spec)?;
     }
     if let Some(rule) = &mut setup.rules.adjudication.syzygy {
         rule.use_tables(
@@ -79,7 +79,7 @@ pub(super) async fn admit(
     let mut files = EngineFiles::default();
     if let Some(store) = store {
         for (place, engine) in setup.engines.iter_mut().enumerate() {
-            files.folders.extend(fetch(engine, &terms, &source, &store).await?.map(|home| (place, home)));
+            files.folders.extend(fetch(engine, &spec, &source, &store).await?.map(|home| (place, home)));
         }
         let stop = Arc::<AtomicBool>::default();
         let _guard = StopOnDrop(Arc::clone(&stop));
@@ -101,19 +101,19 @@ pub(super) async fn admit(
     let fitting = if worker.is_concurrency_given { fitting } else { fitting.min(fair_games(&setup)) };
     // Where either is the limit, a game takes the cores that would have to stay idle.
     let threads = threads.max(worker.concurrency.div_ceil(fitting));
-    let crashes_anyway = terms.crashes_in_trial;
+    let crashes_anyway = spec.crashes_in_trial;
     // One trial at a time, or each would measure a machine that the other slows.
     let _turn = worker.trials.lock().await;
-    let (reference, games) = (terms.reference_nps, (free_cores / threads).max(1));
+    let (reference, games) = (spec.reference_nps, (free_cores / threads).max(1));
     let tried = spawn_blocking(move || try_out(setup, crashes_anyway, reference, games)).await;
     let (setup, clock_scale) = tried.map_err(|cause| cause.to_string())??;
     let features = os::cpu_features();
     let has_sent_program = files.builds.len() < files.folders.len();
     let lacks_instructions =
-        has_sent_program && terms.cpu_features.iter().any(|feature| !features.contains(feature));
+        has_sent_program && spec.cpu_features.iter().any(|feature| !features.contains(feature));
     Ok(Admitted {
         setup,
-        lease: terms.lease.get(),
+        lease: spec.lease.get(),
         clock_scale: clock_scale.map(Mutex::new),
         threads,
         lacks_instructions,
@@ -121,22 +121,22 @@ pub(super) async fn admit(
     })
 }
 
-fn read_terms(offer: &Offer) -> Result<Terms, String> {
+fn read_spec(offer: &Offer) -> Result<RunSpec, String> {
     if offer.protocol != PROTOCOL {
         return Err(format!(
             "it speaks protocol {}, and this worker {PROTOCOL}; run one version of runner on both",
             offer.protocol
         ));
     }
-    let terms: Terms = serde_json::from_value(offer.terms.clone())
+    let spec: RunSpec = serde_json::from_value(offer.spec.clone())
         .map_err(|cause| format!("its offer cannot be read: {cause}"))?;
-    if terms.setup.setup.engines.is_empty() || terms.lease.get().is_zero() || terms.chunk_bytes == 0 {
+    if spec.setup.setup.engines.is_empty() || spec.lease.get().is_zero() || spec.chunk_bytes == 0 {
         return Err("its offer has no engines, no lease or no size for files".into());
     }
-    Ok(terms)
+    Ok(spec)
 }
 
-fn check_engine(engine: &mut EngineSpec, worker: &WorkerSettings, terms: &Terms) -> Result<(), String> {
+fn check_engine(engine: &mut EngineSpec, worker: &WorkerSettings, spec: &RunSpec) -> Result<(), String> {
     let name = &engine.name;
     match &mut engine.source {
         Source::Builtin { version, signature } if version.signature() != *signature => Err(format!(
@@ -147,9 +147,9 @@ fn check_engine(engine: &mut EngineSpec, worker: &WorkerSettings, terms: &Terms)
             Err(format!("{name} is a program, and this worker was started without --allow-engines"))
         }
         Source::Uci(_) | Source::Library { .. }
-            if engine.build.is_none() && terms.platform != os::platform() =>
+            if engine.build.is_none() && spec.platform != os::platform() =>
         {
-            Err(format!("{name} is for {}, and this worker is {}", terms.platform, os::platform()))
+            Err(format!("{name} is for {}, and this worker is {}", spec.platform, os::platform()))
         }
         Source::Uci(_) | Source::Library { .. } => Ok(()),
         Source::Custom { id, factory } => {
@@ -165,14 +165,14 @@ fn check_engine(engine: &mut EngineSpec, worker: &WorkerSettings, terms: &Terms)
 /// `None` for an engine that has no files.
 async fn fetch(
     engine: &mut EngineSpec,
-    terms: &Terms,
+    spec: &RunSpec,
     source: &FileSource,
-    store: &Store,
+    store: &Downloads,
 ) -> Result<Option<TempDir>, String> {
-    let Some(program) = engine.source.program_mut() else { return Ok(None) };
+    let Some(program) = engine.source.bundle_mut() else { return Ok(None) };
     let main_file = engine.build.as_mut().map_or(&mut program.binary, |build| &mut build.archive);
     let home =
-        store.install([main_file].into_iter().chain(&mut program.files).collect(), source, terms).await?;
+        store.install([main_file].into_iter().chain(&mut program.files).collect(), source, spec).await?;
     (program.dir, program.stderr) = (home.path().to_owned(), None);
     Ok(Some(home))
 }
@@ -180,7 +180,7 @@ async fn fetch(
 impl EngineFiles {
     fn build(
         &mut self,
-        setup: &mut Setup,
+        setup: &mut GameSettings,
         cache: &Path,
         stop: &AtomicBool,
         tell: &dyn Fn(String),
@@ -195,11 +195,11 @@ impl EngineFiles {
 
 /// Starts the engines, and measures the speed of `games` at once here.
 fn try_out(
-    mut setup: Setup,
+    mut setup: GameSettings,
     crashes_anyway: bool,
     reference_nps: Option<f64>,
     games: usize,
-) -> Result<(Setup, Option<ClockScale>), String> {
+) -> Result<(GameSettings, Option<ClockScale>), String> {
     setup.engines.iter_mut().try_for_each(EngineSpec::verify)?;
     let crash =
         vet(&setup, false).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;

@@ -40,13 +40,13 @@ impl SharedHandle {
     }
 }
 
-pub(super) enum RunStatus {
+pub(super) enum Admission {
     Admitting(AbortHandle),
     Playing(Arc<PlayingRun>),
     Refused(String),
 }
 
-impl RunStatus {
+impl Admission {
     pub(super) fn playing(run: RunId, admitted: Admitted, shared: SharedHandle) -> Self {
         let active_run =
             Arc::new(ActiveRun { setup: admitted.setup.clone(), cancelled: AtomicBool::new(false) });
@@ -55,7 +55,7 @@ impl RunStatus {
 }
 
 /// Replacing a status cancels its work.
-impl Drop for RunStatus {
+impl Drop for Admission {
     fn drop(&mut self) {
         match self {
             Self::Admitting(task) => task.abort(),
@@ -66,7 +66,7 @@ impl Drop for RunStatus {
 }
 
 pub(super) struct JoinedRun {
-    pub(super) status: RunStatus,
+    pub(super) status: Admission,
     pub(super) shared: SharedHandle,
     /// Counted in the worker's own ticks, so that being frozen does not look like the run's silence.
     pub(super) silent_ticks: u32,

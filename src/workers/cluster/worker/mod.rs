@@ -31,8 +31,8 @@ use crate::workers::allow_pipes;
 use crate::workers::local::ThreadPool;
 use admission::{Admitted, admit};
 use batch::{BatchOutcome, BatchTask};
-use joined_run::{JoinedRun, RunStatus, SharedHandle};
-use store::{FileSource, Store};
+use joined_run::{Admission, JoinedRun, SharedHandle};
+use store::{Downloads, FileSource};
 
 const TICK: Duration = Duration::from_millis(100);
 const PRESENCE_TICKS: u64 = 10;
@@ -81,7 +81,7 @@ pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(S
         return Err(Error::input(format!("the concurrency must be from 1 to {MOST_CONCURRENCY}")));
     }
     let store =
-        settings.allow_engines.then(|| Store::open(&settings.cache)).transpose().map_err(|cause| {
+        settings.allow_engines.then(|| Downloads::open(&settings.cache)).transpose().map_err(|cause| {
             Cause::UnusableCache { path: settings.cache.clone(), problem: cause.to_string() }.input()
         })?;
     settings.allow_engines.then(|| allow_pipes(2 * settings.concurrency)).transpose()?;
@@ -113,7 +113,7 @@ struct Worker<'a> {
     settings: Arc<WorkerSettings>,
     client: Client,
     jetstream: Context,
-    store: Option<Store>,
+    store: Option<Downloads>,
     tell: &'a dyn Fn(String),
     runs: BTreeMap<RunId, JoinedRun>,
     free_cores: usize,
@@ -129,7 +129,7 @@ impl<'a> Worker<'a> {
     async fn run(
         (client, mut denials): (Client, Denials),
         settings: WorkerSettings,
-        store: Option<Store>,
+        store: Option<Downloads>,
         stop: &AtomicBool,
         tell: &'a dyn Fn(String),
     ) -> Result<(), Error> {
@@ -180,7 +180,7 @@ impl<'a> Worker<'a> {
 
     fn consider(&mut self, offer: Offer) {
         let run = offer.run;
-        if offer.terms.is_null() {
+        if offer.spec.is_null() {
             return self.forget(run, "is over");
         }
         if let Some(known) = self.runs.get_mut(&run) {
@@ -202,7 +202,7 @@ impl<'a> Worker<'a> {
                     .await;
             let _ = events.send(Event::Admitted(run, admitted.map(Box::new)));
         });
-        let status = RunStatus::Admitting(task);
+        let status = Admission::Admitting(task);
         self.runs.insert(
             run,
             JoinedRun {
@@ -238,18 +238,18 @@ impl<'a> Worker<'a> {
                     printable(&admitted.setup.names().join(" vs "))
                 ));
                 (joined_run.status, joined_run.served) =
-                    (RunStatus::playing(run, *admitted, joined_run.shared.clone()), served);
+                    (Admission::playing(run, *admitted, joined_run.shared.clone()), served);
                 self.announce(run, false).await;
             }
             Event::Admitted(run, Err(why)) | Event::Failed(run, why) => {
                 let Some(joined_run) =
-                    self.runs.get_mut(&run).filter(|run| !matches!(run.status, RunStatus::Refused(_)))
+                    self.runs.get_mut(&run).filter(|run| !matches!(run.status, Admission::Refused(_)))
                 else {
                     return;
                 };
                 let why = printable_lines(&why);
                 (self.tell)(format!("warning: cannot play run {run}: {why}"));
-                joined_run.status = RunStatus::Refused(why);
+                joined_run.status = Admission::Refused(why);
                 self.announce(run, false).await;
             }
             Event::Note(note) => (self.tell)(printable(&note)),
@@ -309,9 +309,9 @@ impl<'a> Worker<'a> {
         let mut presence =
             Presence { worker: self.id, name: self.settings.name.clone(), leaving, ..Presence::default() };
         match status {
-            RunStatus::Admitting(_) => presence.wants = shared.lock().wants.clone(),
-            RunStatus::Refused(why) => presence.refusal = Some(why.clone()),
-            RunStatus::Playing(playing) => {
+            Admission::Admitting(_) => presence.wants = shared.lock().wants.clone(),
+            Admission::Refused(why) => presence.refusal = Some(why.clone()),
+            Admission::Playing(playing) => {
                 presence.slots = self.settings.concurrency / playing.admitted.threads;
                 presence.holding = shared.lock().holding.iter().copied().collect();
                 presence.starving =
@@ -325,12 +325,12 @@ impl<'a> Worker<'a> {
     fn start_batches(&mut self) -> Result<(), Error> {
         while is_connected(&self.client) {
             let has_work = |run: &&mut JoinedRun| {
-                matches!(run.status, RunStatus::Playing(_))
+                matches!(run.status, Admission::Playing(_))
                     && run.next_look.is_none_or(|time| time <= Instant::now())
             };
             let next =
                 self.runs.values_mut().filter(has_work).min_by_key(|run| (run.cores_in_use, run.served));
-            let Some(JoinedRun { status: RunStatus::Playing(playing), cores_in_use, next_look, .. }) = next
+            let Some(JoinedRun { status: Admission::Playing(playing), cores_in_use, next_look, .. }) = next
             else {
                 break;
             };

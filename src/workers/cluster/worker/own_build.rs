@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use crate::base::os::stays_inside;
-use crate::engines::builds::{Build, Builder, Origin, Recipe};
-use crate::engines::uci::{HashedFile, MovedFiles};
-use crate::model::{EngineSpec, Setup, Signature};
+use crate::builds::{Build, Builder, Origin, Recipe};
+use crate::engines::bundle::{HashedFile, MovedFiles};
+use crate::model::{EngineSpec, GameSettings, Signature};
 use crate::workers::cluster::trial;
 
 /// Builds the engine if it is to be built, and points it at the result. Its other files are in `home`.
@@ -17,7 +17,7 @@ pub(super) fn build(
     stop: &AtomicBool,
     tell: &dyn Fn(String),
 ) -> Result<Option<Build>, String> {
-    let (Some(wanted), Some(program)) = (&engine.build, engine.source.program_mut()) else { return Ok(None) };
+    let (Some(wanted), Some(program)) = (&engine.build, engine.source.bundle_mut()) else { return Ok(None) };
     if !stays_inside(&wanted.binary) || !stays_inside(&wanted.dir) {
         return Err("the run names a file outside the engine's tree".into());
     }
@@ -36,7 +36,12 @@ pub(super) fn build(
     Ok(Some(build))
 }
 
-pub(super) fn check(setup: &Setup, engine: usize, build: &Build, stop: &AtomicBool) -> Result<(), String> {
+pub(super) fn check(
+    setup: &GameSettings,
+    engine: usize,
+    build: &Build,
+    stop: &AtomicBool,
+) -> Result<(), String> {
     let EngineSpec { name, build: wanted, .. } = &setup.engines[engine];
     let wanted = wanted.as_ref().and_then(|wanted| wanted.signature).ok_or("its offer lacks a signature")?;
     let found = match wanted {

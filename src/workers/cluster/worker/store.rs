@@ -9,10 +9,10 @@ use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
 use super::joined_run::SharedHandle;
-use crate::engines::uci::{FileCache, HashedFile};
+use crate::engines::bundle::{HashedFile, Store};
 use crate::workers::cluster::names::RunId;
 use crate::workers::cluster::portable::is_below;
-use crate::workers::cluster::wire::Terms;
+use crate::workers::cluster::wire::RunSpec;
 
 const LARGEST_FILE: u64 = 16 << 30;
 const RETRY_DELAY: Duration = Duration::from_millis(200);
@@ -44,11 +44,11 @@ impl FileSource {
 }
 
 #[derive(Clone)]
-pub(super) struct Store(FileCache);
+pub(super) struct Downloads(Store);
 
-impl Store {
+impl Downloads {
     pub(super) fn open(folder: &Path) -> io::Result<Self> {
-        FileCache::open(folder).map(Self)
+        Store::open(folder).map(Self)
     }
 
     pub(super) fn builds(&self) -> PathBuf {
@@ -56,9 +56,9 @@ impl Store {
     }
 
     /// Has the file with this hash in the cache.
-    async fn obtain(&self, source: &FileSource, terms: &Terms, sha256: &str) -> Result<(), String> {
-        let size = *terms.setup.sizes.get(sha256).ok_or("its offer lacks the size of a file")?;
-        if !FileCache::is_hash(sha256) || size > LARGEST_FILE {
+    async fn obtain(&self, source: &FileSource, spec: &RunSpec, sha256: &str) -> Result<(), String> {
+        let size = *spec.setup.sizes.get(sha256).ok_or("its offer lacks the size of a file")?;
+        if !Store::is_hash(sha256) || size > LARGEST_FILE {
             return Err("the run names a file that is malformed or over 16 GiB".into());
         }
         let unwritable = |cause: io::Error| format!("cannot write to {}: {cause}", self.0.folder().display());
@@ -67,7 +67,7 @@ impl Store {
             return Ok(());
         }
         let mut draft = self.0.draft().map_err(unwritable)?;
-        for number in 0..size.div_ceil(terms.chunk_bytes) {
+        for number in 0..size.div_ceil(spec.chunk_bytes) {
             draft.write_all(&source.chunk(sha256, number).await).map_err(unwritable)?;
         }
         let (cache, hash) = (self.0.clone(), sha256.to_owned());
@@ -84,7 +84,7 @@ impl Store {
         &self,
         files: Vec<&mut HashedFile>,
         source: &FileSource,
-        terms: &Terms,
+        spec: &RunSpec,
     ) -> Result<TempDir, String> {
         let unwritable =
             |cause: io::Error| format!("cannot lay the engine out in {}: {cause}", self.0.folder().display());
@@ -93,7 +93,7 @@ impl Store {
             if !is_below(&file.path) {
                 return Err("the run names a file outside the engine's folder".into());
             }
-            self.obtain(source, terms, &file.sha256).await?;
+            self.obtain(source, spec, &file.sha256).await?;
             file.path = home.path().join(&file.path);
             self.0.place(&file.sha256, &file.path).map_err(unwritable)?;
         }

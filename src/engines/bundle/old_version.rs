@@ -9,18 +9,18 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use super::{FileCache, MovedFiles, Program};
+use super::{Bundle, MovedFiles, Store};
 use crate::base::os;
 
-pub(super) struct OldVersion {
-    pub(super) program: Program,
-    pub(super) moves: MovedFiles,
+pub(crate) struct OldVersion {
+    pub(crate) program: Bundle,
+    pub(crate) moves: MovedFiles,
     _root: TempDir,
 }
 
 impl OldVersion {
-    pub(super) fn lay_out(original: &Program, changed: &[PathBuf]) -> io::Result<Self> {
-        let cache = FileCache::of_copies()?;
+    pub(crate) fn lay_out(original: &Bundle, changed: &[PathBuf]) -> io::Result<Self> {
+        let cache = Store::of_copies()?;
         let root = cache.new_home()?;
         let under_root = |path: &Path| root.path().join(os::below_root(path));
         let (mut program, mut moves) = (original.clone(), MovedFiles::from_folder(&original.dir));

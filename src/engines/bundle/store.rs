@@ -20,11 +20,11 @@ const LIBRARY_HOME: &str = ".runner-library-";
 const LOADING_TIME: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
-pub(crate) struct FileCache {
+pub(crate) struct Store {
     folder: PathBuf,
 }
 
-impl FileCache {
+impl Store {
     /// Also clears out what has long been unused.
     pub(crate) fn open(folder: &Path) -> io::Result<Self> {
         os::create_private_folder(folder)?;
@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn copies_go_by_age_and_by_size_and_the_least_used_first() {
         let scratch = TempDir::new().unwrap();
-        let open = || FileCache::open(&scratch.path().join("copies")).unwrap();
+        let open = || Store::open(&scratch.path().join("copies")).unwrap();
         let copies = [0u64, 10, 20, 31].map(|days| {
             let path = scratch.path().join("engine");
             fs::write(&path, days.to_le_bytes()).unwrap();

@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rounds, TuningOptions};
+use super::{FastchessSchedule, TuningOptions};
 use crate::base::{Cause, Error};
 use crate::model::{Anchor, place_anchors};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Event {
+pub(crate) enum RunKind {
     #[default]
     Match,
     Tournament {
@@ -20,7 +20,7 @@ pub(crate) enum Event {
     Tuning(TuningOptions),
     /// A fastchess command line, which leaves no folder.
     #[serde(skip)]
-    Rounds(Rounds),
+    Fastchess(FastchessSchedule),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -50,14 +50,14 @@ pub(crate) struct KeptPositions {
     pub(crate) mates: bool,
 }
 
-impl Event {
+impl RunKind {
     /// Refuses engines that this kind of run cannot be played with.
     pub(super) fn check_engines(&self, names: &[String]) -> Result<(), Error> {
         match (self, names.len()) {
-            (Self::Match | Self::Tuning(_), 2) | (Self::Rounds(_), 2..) | (Self::SelfPlay(_), 1) => Ok(()),
+            (Self::Match | Self::Tuning(_), 2) | (Self::Fastchess(_), 2..) | (Self::SelfPlay(_), 1) => Ok(()),
             (Self::Tournament { anchors, .. }, 2..) => place_anchors(anchors, names).map(drop),
             (Self::Match, engines) => Err(Cause::NotTwoEngines { engines }.input()),
-            (Self::Tournament { .. } | Self::Rounds(_), _) => Err(Cause::TooFewEngines.input()),
+            (Self::Tournament { .. } | Self::Fastchess(_), _) => Err(Cause::TooFewEngines.input()),
             (Self::Tuning(_), _) => Err(Cause::NotOneEngineToTune.input()),
             (Self::SelfPlay(_), _) => Err(Cause::NotOneEngine.input()),
         }
@@ -80,7 +80,7 @@ impl Event {
 
     /// With no book, whether games begin from the embedded suite, and not the start position.
     pub(crate) fn has_default_book(&self) -> bool {
-        !matches!(self, Self::SelfPlay(_) | Self::Rounds(_))
+        !matches!(self, Self::SelfPlay(_) | Self::Fastchess(_))
     }
 
     /// The random plies that follow each opening, if any do.

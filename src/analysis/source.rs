@@ -167,7 +167,7 @@ impl Source {
         };
         let run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
         let mut source = Self::read_file(games, run)?;
-        if let Some(tuning) = source.run.as_ref().and_then(|run| run.settings.event.tuning()) {
+        if let Some(tuning) = source.run.as_ref().and_then(|run| run.settings.kind.tuning()) {
             let games = tuning.pairs().saturating_mul(2);
             source.games.retain(|game| game.game > games);
             if source.games.is_empty() {
@@ -242,7 +242,7 @@ impl Source {
     }
 
     fn is_self_play(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.settings.event.self_play().is_some())
+        self.run.as_ref().is_some_and(|run| run.settings.kind.self_play().is_some())
     }
 
     fn drop_unusable_games(&mut self) {

@@ -41,7 +41,7 @@ use crate::stats::{Counts, Sprt, StopRule};
 
 /// The summary, and what only an analysis adds to it.
 #[derive(Serialize)]
-pub(crate) struct Figures {
+pub(crate) struct AnalysisSummary {
     #[serde(flatten)]
     pub(crate) summary: Summary,
     unfinished_games: u64,
@@ -51,7 +51,7 @@ pub(crate) struct Figures {
     tables: Vec<Table>,
 }
 
-impl Display for Figures {
+impl Display for AnalysisSummary {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.summary)?;
         self.tables.iter().try_for_each(|table| write!(out, "\n{table}"))
@@ -59,7 +59,7 @@ impl Display for Figures {
 }
 
 /// Reads the inputs, writes the files asked for, and returns the figures.
-pub(crate) fn analyze(request: &Analysis) -> Result<Figures, Error> {
+pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     let mut pool = Pool::read(&request.paths, request.candidate.as_deref(), request.opponent.as_deref())?;
     if pool.names.len() == 1 && !request.tables.is_empty() {
         return Err(Error::input(
@@ -69,7 +69,7 @@ pub(crate) fn analyze(request: &Analysis) -> Result<Figures, Error> {
     let (csv, page) = targets(request, &pool)?;
     // Runs that were anchored stay so, where their anchors still apply.
     let stored = pool.members.iter().filter_map(|member| member.source.run.as_ref());
-    let stored = stored.map(|run| run.settings.event.anchors()).find(|anchors| !anchors.is_empty());
+    let stored = stored.map(|run| run.settings.kind.anchors()).find(|anchors| !anchors.is_empty());
     let anchors = match stored.and_then(|anchors| place_anchors(anchors, &pool.names).ok()) {
         Some(anchors) if request.anchors.is_empty() => anchors,
         _ => place_anchors(&request.anchors, &pool.names)?,
@@ -115,7 +115,7 @@ pub(crate) fn analyze(request: &Analysis) -> Result<Figures, Error> {
         let text = format!("game 1 of {} is game {} here", member.source.name(), member.games_before + 1);
         summary.findings.push(("Numbering", text));
     }
-    Ok(Figures {
+    Ok(AnalysisSummary {
         summary,
         unfinished_games: pool.members.iter().map(|member| member.source.unfinished.count).sum(),
         half_pairs: pool.half_pairs,

@@ -1,15 +1,12 @@
-//! The commands that hold no run.
+//! `runner analyze`.
 
-mod analyze_csv;
-mod analyze_foreign;
-mod analyze_pgn;
-mod analyze_repeats;
-mod analyze_runs;
-mod analyze_selfplay;
-mod analyze_sprt;
-mod book;
-mod book_generation;
-mod check;
+mod csv;
+mod foreign;
+mod pgn;
+mod repeats;
+mod runs;
+mod selfplay;
+mod sprt;
 
 use serde_json::Value;
 

@@ -1,5 +1,8 @@
 //! An engine's command and files, pinned by their hashes.
 
+mod old_version;
+mod store;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf, absolute};
@@ -9,7 +12,9 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::FileCache;
+pub(crate) use old_version::OldVersion;
+pub(crate) use store::Store;
+
 use crate::base::{Error, Notice, NoticeQueue, os};
 use crate::engines::plugin::host_command;
 
@@ -17,7 +22,7 @@ use crate::engines::plugin::host_command;
 const GAMES_FOLDER: &str = "/usr/games";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Program {
+pub(crate) struct Bundle {
     pub(crate) binary: HashedFile,
     pub(crate) args: Vec<String>,
     pub(crate) dir: PathBuf,
@@ -75,7 +80,7 @@ fn stamp(path: &Path) -> io::Result<(u64, SystemTime)> {
     }
 }
 
-impl Program {
+impl Bundle {
     /// Finds and hashes an engine. `files` are those that the user says are part of it.
     pub(crate) fn locate(
         command: &Path,
@@ -154,9 +159,8 @@ impl Program {
             .all_files_mut()
             .filter_map(|file| file.verify().err().map(|cause| (file.clone(), cause)))
             .collect();
-        let has_copy = |file: &HashedFile| {
-            FileCache::of_copies().is_ok_and(|copies| copies.find(&file.sha256).is_some())
-        };
+        let has_copy =
+            |file: &HashedFile| Store::of_copies().is_ok_and(|copies| copies.find(&file.sha256).is_some());
         let replaced = |(file, cause): (HashedFile, String)| {
             if self.dir.is_dir() && self.would_find_copy(&file.path, options) && has_copy(&file) {
                 Ok(file.path)
@@ -217,13 +221,13 @@ impl Program {
     pub(crate) fn full_path(&self, value: &str, changed: &[PathBuf]) -> Option<PathBuf> {
         let file = self.files.iter().find(|file| file.path == self.dir.join(value))?;
         if changed.contains(&file.path) {
-            FileCache::of_copies().ok()?.find(&file.sha256)
+            Store::of_copies().ok()?.find(&file.sha256)
         } else {
             Some(file.path.clone())
         }
     }
 
-    pub(super) fn command(&self, is_library: bool) -> Command {
+    pub(crate) fn command(&self, is_library: bool) -> Command {
         let mut command =
             if is_library { host_command("uci", &self.binary.path) } else { Command::new(&self.binary.path) };
         command.args(is_library.then_some("--hosted")).args(&self.args).current_dir(&self.dir);
@@ -231,7 +235,7 @@ impl Program {
     }
 
     /// What to type in a shell to start it as we do.
-    pub(super) fn shell_line(&self, is_library: bool) -> String {
+    pub(crate) fn shell_line(&self, is_library: bool) -> String {
         let command = self.command(is_library);
         let words = [command.get_program()].into_iter().chain(command.get_args());
         os::shell_line_in(&self.dir, &words.map(|word| word.to_string_lossy()).collect::<Vec<_>>())

@@ -7,7 +7,7 @@ use crate::formats::PgnGame;
 
 /// What one comment says.
 #[derive(Debug, Default, PartialEq)]
-struct Figures<'a> {
+struct CommentFields<'a> {
     /// In centipawns if it has no decimal point.
     score: Option<&'a str>,
     micros: u64,
@@ -45,7 +45,7 @@ pub(super) fn read(
     evidence
 }
 
-fn figures(comment: &str) -> Figures<'_> {
+fn figures(comment: &str) -> CommentFields<'_> {
     // Arena begins with the line that it expects, and the rest of a comment may quote an engine.
     let text =
         comment.strip_prefix('(').and_then(|rest| rest.split_once(')')).map_or(comment, |(_, rest)| rest);
@@ -53,7 +53,7 @@ fn figures(comment: &str) -> Figures<'_> {
     let words = || text.split_ascii_whitespace().map(|word| word.strip_suffix(',').unwrap_or(word));
     let mut first_words = words();
     let [first, second, third, fourth] = std::array::from_fn(|_| first_words.next().unwrap_or_default());
-    let mut figures = Figures::default();
+    let mut figures = CommentFields::default();
     if let Some((score, _)) = first.split_once('/') {
         figures.score = Some(score);
         match with_unit(second) {
@@ -64,7 +64,7 @@ fn figures(comment: &str) -> Figures<'_> {
         (second.contains('/'), fixed_point(third, 3), fourth.parse())
     {
         // OpenBench: score, depth and selective depth, milliseconds, nodes.
-        figures = Figures { score: Some(first), micros, nodes, style: Style::MatchRunner, ..figures };
+        figures = CommentFields { score: Some(first), micros, nodes, style: Style::MatchRunner, ..figures };
     } else {
         figures.micros = with_unit(first).or_else(|| with_unit(second)).unwrap_or(0);
     }

@@ -68,7 +68,7 @@ pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> 
     drop_games_torn_between_moves(source, &mut clues);
     let (tags, scores): (Vec<_>, Vec<_>) =
         clues.into_iter().map(|clues| (clues.schedule, clues.scores)).unzip();
-    let unsigned = score_side::settle(&mut source.games, &scores);
+    let unsigned = score_side::to_movers_side(&mut source.games, &scores);
     for (lines, rest) in [
         (doubts.unplayable, "with an illegal move, a bad FEN or another variant counted by result alone"),
         (

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Repository, Revision, archive, export};
 use crate::base::Error;
-use crate::engines::uci::HashedFile;
+use crate::engines::bundle::HashedFile;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Origin<'a> {

@@ -15,7 +15,7 @@ use super::database::Database;
 use super::live::Live;
 use super::record::{Record, State};
 use crate::base::Error;
-use crate::engines::uci::FileCache;
+use crate::engines::bundle::Store;
 
 pub(super) const RUNS: &str = "runs";
 pub(super) const FILES: &str = "files";
@@ -24,11 +24,11 @@ pub(super) const MOST_PRIORITY: i64 = 1_000_000;
 /// A killed service's lock may outlast it for a moment, in a child that it was starting.
 const LOCK_TRIES: u32 = 10;
 
-pub(super) struct Lab {
+pub(super) struct Service {
     pub(super) settings: ServiceSettings,
     /// The full path.
     pub(super) folder: PathBuf,
-    pub(super) files: FileCache,
+    pub(super) files: Store,
     database: Mutex<Database>,
     /// By run, with the cores that it has.
     playing: Mutex<HashMap<u64, (usize, Live)>>,
@@ -57,7 +57,7 @@ pub(super) fn check_priority(priority: i64) -> Result<(), Error> {
     Ok(())
 }
 
-impl Lab {
+impl Service {
     /// The receiver hears of each change to the queue.
     pub(super) fn open(settings: ServiceSettings) -> Result<(Arc<Self>, Receiver<()>), Error> {
         let unusable =
@@ -78,8 +78,8 @@ impl Lab {
         }
         Config::read(&folder)?;
         let (wake, wakes) = bounded(1);
-        let lab = Self {
-            files: FileCache::open(&folder.join(FILES)).map_err(unusable)?,
+        let service = Self {
+            files: Store::open(&folder.join(FILES)).map_err(unusable)?,
             database: Database::open(&folder)?.into(),
             settings,
             folder,
@@ -89,7 +89,7 @@ impl Lab {
             wake,
             _lock: lock,
         };
-        Ok((lab.into(), wakes))
+        Ok((service.into(), wakes))
     }
 
     pub(super) fn database(&self) -> MutexGuard<'_, Database> {

@@ -51,7 +51,7 @@ impl ScoreEvidence {
 }
 
 /// Makes every score the mover's. Returns the games whose scores had to be dropped instead.
-pub(super) fn settle(games: &mut [StoredGame], evidence: &[ScoreEvidence]) -> LineList {
+pub(super) fn to_movers_side(games: &mut [StoredGame], evidence: &[ScoreEvidence]) -> LineList {
     let sides = [Style::Bare, Style::MatchRunner, Style::WhiteValue, Style::Own]
         .map(|style| side_of(style, evidence));
     let mut dropped = LineList::default();

@@ -37,7 +37,7 @@ pub(crate) use revision::Revision;
 
 use crate::base::os::{self, Ending, ProcessGroup};
 use crate::base::{Cause, Error};
-use crate::engines::uci::HashedFile;
+use crate::engines::bundle::HashedFile;
 
 /// Part of every key. Raise it when a build made by an earlier release must not be reused.
 const CACHE_VERSION: u32 = 2;

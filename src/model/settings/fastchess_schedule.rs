@@ -4,7 +4,7 @@ use crate::model::Pairing;
 
 /// Each round, each pairing plays its games from an opening of its own.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Rounds {
+pub(crate) struct FastchessSchedule {
     pub(crate) rounds: u64,
     /// Two games an encounter, or one.
     pub(crate) repeat: bool,
@@ -19,7 +19,7 @@ pub(crate) struct Rounds {
     pub(crate) earlier: Vec<([usize; 2], Pairing)>,
 }
 
-impl Rounds {
+impl FastchessSchedule {
     pub(crate) fn games_a_job(&self) -> u64 {
         1 + u64::from(self.repeat)
     }

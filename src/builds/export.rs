@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::git::{Repository, output_of};
 use crate::base::{Error, os};
-use crate::engines::uci::HashedFile;
+use crate::engines::bundle::HashedFile;
 
 /// Settings of the user's that would leave files out, change their line ends, or write beside their index.
 const PLAIN_INDEX: [&str; 12] = [
