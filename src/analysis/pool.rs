@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 
 use super::conditions;
 use super::source::{LineList, Source, StoredGame};
-use crate::base::Error;
+use crate::base::{Cause, Error, setting};
 use crate::formats::excerpt;
 use crate::model::Row;
 
@@ -109,7 +109,8 @@ impl Pool {
         }
         if opponent.is_some() && pool.members.iter().all(|member| member.source.games.is_empty()) {
             let [one, other] = [0, 1].map(|engine| excerpt(&pool.names[engine]));
-            return Err(Error::input(format!("{one} and {other} never met; choose another --opponent")));
+            let problem = format!("{one} and {other} never met; choose another");
+            return Err(Cause::BadValue { setting: setting::OPPONENT, problem }.input());
         }
         Ok(pool)
     }
@@ -247,27 +248,20 @@ fn choose_engines(
         let found = if playing.is_empty() { listed } else { playing };
         names.extend(found.into_iter().filter(|name| known.insert(name.clone())));
     }
-    let place = |names: &[String], flag: &str, name: &str| {
+    let place = |names: &[String], setting, name: &str| {
         names.iter().position(|known| known == name.trim()).ok_or_else(|| {
             let all: Vec<String> = names.iter().take(20).map(|name| excerpt(name)).collect();
-            Error::input(format!(
-                "{flag}: no engine is called `{}`; choose from {}",
-                excerpt(name),
-                all.join(", ")
-            ))
+            let problem = format!("no engine is called `{}`; choose from {}", excerpt(name), all.join(", "));
+            Cause::BadValue { setting, problem }.input()
         })
     };
     if let Some(name) = candidate {
-        let place = place(&names, "--candidate", name)?;
+        let place = place(&names, setting::CANDIDATE, name)?;
         names[..=place].rotate_right(1);
     }
     if let Some(name) = opponent {
-        match place(&names, "--opponent", name)? {
-            0 => {
-                return Err(Error::input(
-                    "--opponent names the candidate; choose another, or give --candidate",
-                ));
-            }
+        match place(&names, setting::OPPONENT, name)? {
+            0 => return Err(Cause::OpponentIsCandidate.input()),
             place => names.swap(1, place),
         }
         names.truncate(2);

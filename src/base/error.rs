@@ -34,9 +34,11 @@ pub(crate) enum Cause {
     TooFewEngines,
     NotOneEngine,
     NotOneEngineToTune,
+    NothingToTune,
     PositionsWithoutSelfPlay,
     MissingPlayer { engine: String },
     AnchorWithoutRatings,
+    OpponentIsCandidate,
     FolderHoldsRun(PathBuf),
     CannotMakeFolder { path: PathBuf, problem: String },
     UnusableCache { path: PathBuf, problem: String },
@@ -80,6 +82,11 @@ impl Cause {
             Self::NotOneEngineToTune => {
                 format!("a tuning plays one engine against itself; give {} once", name(ENGINE))
             }
+            Self::NothingToTune => format!(
+                "there is nothing to tune; give a parameter file with {}, or choose options by name with {}",
+                name(PARAMETERS),
+                name(ONLY)
+            ),
             Self::NotOneEngine => {
                 format!("self-play has one engine on both sides; give {} once", name(ENGINE))
             }
@@ -91,6 +98,9 @@ impl Cause {
             }
             Self::AnchorWithoutRatings => {
                 format!("{} fixes ratings, which need three or more engines", name(ANCHOR))
+            }
+            Self::OpponentIsCandidate => {
+                format!("{} names the candidate; choose another, or give {}", name(OPPONENT), name(CANDIDATE))
             }
             Self::FolderHoldsRun(path) => format!(
                 "{0} already holds a run; choose another {1}, or `runner resume {0}`",

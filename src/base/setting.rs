@@ -21,6 +21,7 @@ pub(crate) const ALPHA: Setting = flag("--alpha").fastchess("-sprt alpha=").libr
 pub(crate) const ANCHOR: Setting = flag("--anchor").library("Tournament::anchor");
 pub(crate) const BETA: Setting = flag("--beta").fastchess("-sprt beta=").library("Sprt::with");
 pub(crate) const CACHE: Setting = flag("--cache");
+pub(crate) const CANDIDATE: Setting = flag("--candidate").library("Analysis::candidate");
 pub(crate) const CHESS960: Setting = flag("--variant chess960")
     .fastchess("-variant fischerandom")
     .library("Match::variant(Variant::Chess960)");
@@ -38,12 +39,15 @@ pub(crate) const MAX_SLOWDOWN: Setting = flag("--max-slowdown").library("Gate::m
 pub(crate) const MAX_START_SCORE: Setting = flag("--max-start-score").library("SelfPlay::max_start_score");
 pub(crate) const MAX_TIME: Setting = flag("--max-time").library("Match::max_time");
 pub(crate) const NODES: Setting = flag("--nodes").fastchess("nodes=").library("Match::nodes");
+pub(crate) const ONLY: Setting = flag("--only").library("Tune::only");
 pub(crate) const OPENINGS: Setting =
     flag("--openings").fastchess("-openings file=").library("Match::openings");
+pub(crate) const OPPONENT: Setting = flag("--opponent").library("Analysis::opponent");
 pub(crate) const OUT: Setting = flag("--out").library("Match::out");
 pub(crate) const OWN_BOOK_OFF: Setting = flag("option.OwnBook=false")
     .fastchess("option.OwnBook=false")
     .library("Engine::option(\"OwnBook\", false)");
+pub(crate) const PARAMETERS: Setting = flag("--params").library("Tune::parameters");
 pub(crate) const PLIES: Setting =
     flag("--plies").fastchess("-openings plies=").library("Match::opening_plies");
 pub(crate) const POSITIONS: Setting = flag("--positions").library("Resume::positions");

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
 use crate::analysis::{self, Analysis, By};
 use crate::base::Error;
 use crate::model::Anchor;
+use crate::run::request::SprtFlags;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -10,13 +10,13 @@ use flate2::{Compression, write::GzEncoder};
 use indicatif::{ProgressBar, ProgressStyle};
 use tempfile::NamedTempFile;
 
-use super::play_flags::VariantFlag;
 use super::{Exit, output};
 use crate::base::{Error, os};
 use crate::chess::PackedPosition;
 use crate::engines::builtin::book_generation::{self, BookSettings};
 use crate::engines::{Limits, Version};
 use crate::formats::{Book, BookOptions, MAX_OPENINGS};
+use crate::run::request::VariantFlag;
 
 const DEFAULT_NODES: u64 = 2000;
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use super::{Exit, engine_words, output};
+use super::{Exit, output};
 use crate::base::{Error, NoticeQueue, Seconds};
 use crate::check::{self, Grade};
 use crate::chess::Variant;
@@ -10,6 +10,7 @@ use crate::engines::Version;
 use crate::engines::bundle::Bundle;
 use crate::engines::uci::Launch;
 use crate::model::Source;
+use crate::run::request::{EngineDraft, Word};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -25,7 +26,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let spec = engine_words::spec(&args.words)?;
+    let spec = EngineDraft::default().with(&Word::read_all(&args.words).map_err(Error::input)?)?.finish()?;
     if spec.limits != Default::default() {
         output::note("warning: the checks set their own limits, so the engine's are not used");
     }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::path::Path;
 
 use super::output;
 use crate::base::{Error, ErrorKind};
@@ -24,10 +25,8 @@ pub(super) fn publish_error(error: &Error) {
 }
 
 /// A job that collects a chosen folder finds the cause there. They do not make it a run's folder.
-pub(super) fn leave_error_files(error: &Error, destination: &Destination) {
-    if let (Destination::Chosen(folder), ErrorKind::Aborted, Ok(())) =
-        (destination, error.kind(), destination.check())
-    {
+pub(super) fn leave_error_files(error: &Error, folder: &Path) {
+    if error.kind() == ErrorKind::Aborted && Destination::Chosen(folder.into()).check().is_ok() {
         let message = error.to_string();
         // The error itself is about to be shown, so a failure here loses nothing.
         let _ = fs::create_dir_all(folder)

@@ -5,49 +5,38 @@ mod bench;
 mod book;
 mod check;
 mod ci;
-mod config;
 mod dialect;
-mod engine_words;
-mod flag_list;
-mod gate;
 mod list;
 mod managed;
-mod match_command;
 mod output;
-mod packing;
 mod perft;
 mod plan;
-mod play_flags;
+mod play;
 mod progress;
 mod queue;
 mod resume;
-mod revision_flags;
-mod revisions;
-mod rule_words;
-mod selfplay;
 mod serve;
 mod session;
-mod sprt_flags;
 mod stats;
 mod submit;
 mod time_estimate;
 mod token;
-mod tournament;
-mod tune;
 mod uci;
 mod worker;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
+use strum::VariantArray;
 
 use crate::base::{Error, ErrorKind};
+use crate::run::request::{Kind, Request};
+use crate::service::Task;
 
 /// Plays chess engines against each other, and says which is stronger.
 #[derive(Parser)]
 #[command(
-    name = "runner",
     version,
     after_help = "Start with: runner match --games 1000\nA fastchess or cutechess-cli command line works as it is: runner -engine ..."
 )]
@@ -58,18 +47,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Play two engines in colour-swapped pairs; with --sprt, until a verdict
-    Match(Box<match_command::Args>),
-    /// Fail a change that makes an engine weaker, slower or broken
-    Gate(Box<gate::Args>),
     /// Estimate the games and the time that a test will take
     Plan(plan::Args),
-    /// Play a round robin or a gauntlet, and rate the engines
-    Tournament(Box<tournament::Args>),
-    /// Make training data from one engine's games against itself
-    Selfplay(Box<selfplay::Args>),
-    /// Find better values for an engine's numeric options, from games against itself
-    Tune(Box<tune::Args>),
     /// Continue a stopped or killed run, or extend one with --games
     Resume(resume::Args),
     /// Figures, a diagnosis and a report from run folders, CSV or PGN
@@ -131,18 +110,26 @@ fn report(error: &Error) -> Exit {
     }
 }
 
+fn command() -> clap::Command {
+    let playing = Kind::VARIANTS.iter().map(|kind| kind.command());
+    Cli::augment_args(clap::Command::new("runner").subcommands(playing))
+}
+
 fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     if arguments.get(1).is_some_and(dialect::is_dialect) {
         return dialect::run(&arguments[1..]);
     }
-    let matches = config::parse(&Cli::command(), arguments)?;
+    if arguments.get(1).is_some_and(|name| name == Task::COMMAND) {
+        return play::run_task();
+    }
+    let matches = command().get_matches_from(arguments);
+    if let Some((name, flags)) = matches.subcommand()
+        && let Ok(kind) = name.parse()
+    {
+        return play::run(&Request::from_matches(kind, flags).map_err(Error::input)?.with_config_file()?);
+    }
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
-        Command::Match(args) => match_command::run(*args),
-        Command::Gate(args) => gate::run(&args),
         Command::Plan(args) => plan::run(&args),
-        Command::Tournament(args) => tournament::run(*args),
-        Command::Selfplay(args) => selfplay::run(&args),
-        Command::Tune(args) => tune::run(&args),
         Command::Resume(args) => resume::run(&args),
         Command::Analyze(args) => analyze::run(args),
         Command::List(args) => list::run(&args),
@@ -160,7 +147,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "runner", &mut script);
+            clap_complete::generate(shell, &mut command(), "runner", &mut script);
             output::print(String::from_utf8_lossy(&script))?;
             Ok(Exit::Success)
         }
@@ -173,6 +160,6 @@ mod tests {
 
     #[test]
     fn the_flags_are_consistent() {
-        Cli::command().debug_assert();
+        command().debug_assert();
     }
 }

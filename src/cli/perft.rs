@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use super::play_flags::VariantFlag;
 use super::{Exit, output};
 use crate::base::Error;
 use crate::chess::{Position, perft};
+use crate::run::request::VariantFlag;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::sprt_flags::SprtFlags;
 use super::stats::parse_counts;
 use super::{Exit, output};
 use crate::base::{Error, roughly};
 use crate::model::gate::DEFAULT_BOUNDS;
-use crate::stats::{Counts, Forecast, Model, Population, Sprt, StopRule};
+use crate::run::request::{SprtFlags, finite};
+use crate::stats::{Counts, Forecast, Model, Population, Sprt, StopRule, Stopping};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -75,7 +75,7 @@ impl Longest {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let test = args.sprt.test_or(DEFAULT_BOUNDS)?;
+    let test = args.sprt.test_or(DEFAULT_BOUNDS, Stopping::Classic)?;
     let spread = match args.counts.map(|counts| counts.cells().try_into()) {
         None => Population::TYPICAL,
         Some(Ok(pairs)) => Population::like(pairs),
@@ -125,10 +125,6 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     text.extend(longest.map(|longest| longest.text(test.model(), args.rate)));
     output::print(text)?;
     Ok(Exit::Success)
-}
-
-fn finite(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| "give a number".into())
 }
 
 fn positive(text: &str) -> Result<f64, String> {

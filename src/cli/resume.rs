@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::play_flags::ExtentFlags;
 use super::session::Session;
 use crate::base::Error;
 use crate::run::Resume;
+use crate::run::request::ExtentFlags;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -31,10 +31,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let mut resume = Resume::new(&args.folder);
-    (resume.games, resume.positions, resume.isolates) = (args.extent.games, args.positions, args.isolate);
-    let run = resume.open(|settings| {
-        args.extent.apply(settings);
-        settings.cluster.take_if(|_| args.local);
-    })?;
+    (resume.extent, resume.positions) = (args.extent.clone(), args.positions);
+    (resume.isolates, resume.is_local) = (args.isolate, args.local);
+    let run = resume.open()?;
     Session::new(args.json)?.play(run)
 }

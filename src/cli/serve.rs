@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 
-use super::{Exit, flag_list, output, packing, session};
+use super::{Exit, output, session};
 use crate::base::Error;
 use crate::model::MOST_CONCURRENCY;
 use crate::service::{self, ServiceSettings};
@@ -38,8 +38,6 @@ pub(super) fn run(Args { dir, listen, concurrency, cluster, public }: Args) -> R
         cores: concurrency.unwrap_or_else(crate::workers::physical_cores),
         cluster,
         is_public: public,
-        parse: flag_list::parse,
-        pack: packing::pack,
         tell: |line| output::note(line),
     };
     service::serve(settings, &*session::stop_requests()?).map(|()| Exit::Success)

@@ -1,9 +1,9 @@
 //! `runner stats`.
 
-use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
 use crate::base::Error;
 use crate::model::Summary;
+use crate::run::request::SprtFlags;
 use crate::stats::Counts;
 
 /// Every count up to here is exact as a float, and no sum of them overflows.

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Exit, flag_list, output, packing};
+use super::{Exit, output};
 use crate::base::{Error, printable};
-use crate::service::{Client, Record, State};
+use crate::run::request::Request;
+use crate::service::{self, Client, Record, State};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -41,10 +42,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) -> Result<Exit, Error> {
-    let mut command = flag_list::parse_with(&command, |usage| usage.exit())?;
-    let json = command.remove("json") || json;
+    let (kind, flags) = Request::split_kind(&command)?;
+    let matches =
+        kind.command().bin_name(format!("runner {kind}")).no_binary_name(true).get_matches_from(flags);
+    let request = Request::from_matches(kind, &matches).map_err(Error::input)?;
+    let json = json || request.clone().with_config_file()?.output.json;
     let client = Client::from_environment()?;
-    let mut package = packing::pack(command, Path::new("."))?;
+    let mut package = service::pack(request, Path::new("."), &output::note)?;
     (package.submission.note, package.submission.priority, package.submission.presets) =
         (note, priority, preset);
     let id = Record::from_json(&client.submit(&package)?)?.id;

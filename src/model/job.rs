@@ -27,6 +27,15 @@ impl Job {
     pub(crate) fn new(index: u64, opening: Opening, seatings: impl IntoIterator<Item = [usize; 2]>) -> Self {
         Self { index, opening, seatings: seatings.into_iter().collect(), values: None, clock_scale: None }
     }
+
+    /// Two games of the first two engines, with the colours swapped. A probe numbers its jobs itself.
+    pub(crate) fn pair(opening: Opening) -> Self {
+        Self::new(0, opening, [[0, 1], [1, 0]])
+    }
+
+    pub(crate) fn against_itself(engine: usize, opening: Opening) -> Self {
+        Self::new(0, opening, [[engine; 2]])
+    }
 }
 
 /// A job's games.
@@ -56,6 +65,12 @@ impl Played {
             self.movetexts = self.games.iter().map(|game| write_moves(&self.job.opening, game)).collect();
         }
         self
+    }
+
+    /// The engines that forfeited a game, with the games.
+    pub(crate) fn forfeits(&self) -> impl Iterator<Item = (usize, &GameRecord)> {
+        let games = self.job.seatings.iter().zip(&self.games);
+        games.filter_map(|(seating, game)| Some((seating[game.outcome.fault.as_ref()?.side.index()], game)))
     }
 
     /// The engine at fault in each crash, stall and illegal move.

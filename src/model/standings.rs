@@ -30,6 +30,12 @@ impl std::str::FromStr for Anchor {
     }
 }
 
+impl std::fmt::Display for Anchor {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}={}", self.name, self.elo)
+    }
+}
+
 /// Each engine's anchor, if it has one.
 pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<Option<f64>>, Error> {
     let refused = |problem| Cause::BadValue { setting: setting::ANCHOR, problem }.input();

@@ -18,10 +18,6 @@ pub(crate) enum Destination {
 }
 
 impl Destination {
-    pub(crate) fn chosen(&self) -> Option<&Path> {
-        if let Self::Chosen(path) = self { Some(path) } else { None }
-    }
-
     /// Refuses a folder that holds a run.
     pub(crate) fn check(&self) -> Result<(), Error> {
         match self {

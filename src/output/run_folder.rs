@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::checkpoint::CHECKPOINT;
 use super::fault_file::FaultFiles;
@@ -202,6 +202,6 @@ pub(crate) fn is_run_file(real_path: &Path, new_folder: Option<&Path>) -> bool {
     ];
     let is_in_run = real_path.with_file_name(MANIFEST).exists()
         || new_folder.is_some_and(|folder| real_path.parent() == Some(&os::real_path(folder)));
-    let data_files = DataFormat::value_variants().iter().map(|&format| format.file_name());
+    let data_files = DataFormat::VARIANTS.iter().map(|&format| format.file_name());
     is_in_run && NAMES.into_iter().chain(data_files).any(|name| real_path.ends_with(name))
 }

@@ -245,6 +245,13 @@ impl GameRecord {
         self.plies.iter().fold(opening.end(), |position, ply| position.after_legal(ply.played))
     }
 
+    /// How and where `engine` forfeited, for a game that leaves no record to look in.
+    pub(crate) fn forfeit_text(&self, engine: &str, opening: &Opening) -> String {
+        let detail = self.outcome.fault.as_ref().map(Fault::printable_detail).unwrap_or_default();
+        let (termination, fen) = (self.outcome.termination, self.final_position(opening).fen());
+        format!("{engine} forfeited by {termination}: {detail}, in {fen}")
+    }
+
     pub(crate) fn plies_of(&self, side: Color, opening: &Opening) -> impl Iterator<Item = &Ply> + Clone {
         let first = (opening.start.side_to_move().index() + opening.moves.len() + side.index()) % 2;
         self.plies.iter().skip(first).step_by(2)

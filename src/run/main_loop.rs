@@ -123,9 +123,8 @@ mod tests {
     }
 
     fn play_adaptive(threads: usize, is_faulty: bool) -> Result<Summary, Error> {
-        let mut settings =
-            Settings { seed: 1, ..Settings::new(vec![EngineSpec::builtin(Version::Random); 2]) };
-        settings.complete(Default::default())?;
+        let engines = vec![EngineSpec::builtin(Version::Random); 2];
+        let settings = Settings { seed: 1, ..crate::run::request::Request::default().settings(engines)? };
         let starts = Starts::load(&settings)?;
         let state = RunState::new(&settings, starts.len(), None);
         let mode = Box::new(Adaptive { starts, state, handed_out: 0, next_opening: 0, is_faulty });

@@ -8,7 +8,9 @@ mod main_loop;
 mod modes;
 mod observer;
 mod recorder;
+pub(crate) mod request;
 mod resolve;
+mod revisions;
 mod schedule;
 mod starts;
 mod state;
@@ -19,20 +21,22 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-pub(crate) use builders::NewRun;
 pub use builders::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Tune, Worker};
 use modes::{Mode, RunStatus};
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;
+use request::Request;
+pub(crate) use resolve::Host;
 use resolve::Resolved;
+pub(crate) use revisions::{build_log, find_revisions};
 
 use crate::base::{Cause, Error, FrontEnd, Notice};
+use crate::builds::Build;
 use crate::engines::uci::QUIT_GRACE;
-use crate::formats::Tables;
 use crate::model::{GameSettings, Job, Settings, Status, Summary};
-use crate::output::{Checksums, Destination, LockedFolder, Manifest, Recovered, RunFolder};
+use crate::output::{Checksums, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
-use crate::workers::{LocalWorkforce, StartedEngines, Workforce, vet};
+use crate::workers::{LocalWorkforce, StartedEngines, Workforce};
 
 /// How a run ended. Even one that failed has figures for the games that it played.
 pub(crate) struct Conclusion {
@@ -42,22 +46,17 @@ pub(crate) struct Conclusion {
 
 /// What may cut short the work before a run's first game.
 #[derive(Clone, Copy)]
-pub(crate) struct Cutoff<'a> {
+struct Cutoff<'a> {
     /// The run's time limit counts from here, so it can include a build.
-    pub(crate) began: Instant,
-    pub(crate) stop: &'a AtomicBool,
-}
-
-impl Default for Cutoff<'_> {
-    fn default() -> Self {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        Self { began: Instant::now(), stop: &NEVER }
-    }
+    began: Instant,
+    stop: &'a AtomicBool,
 }
 
 /// A run that is ready to play.
 pub(crate) struct Run {
-    settings: Resolved,
+    settings: Settings,
+    games_at_once: usize,
+    book_sha256: Option<String>,
     mode: Box<dyn Mode>,
     /// The job at which a resumed run had stopped.
     first_job: Option<Job>,
@@ -66,26 +65,29 @@ pub(crate) struct Run {
     folder: Option<RunFolder>,
     warnings: Vec<Notice>,
     began: Instant,
+    /// They stay in the cache until the run ends.
+    builds: Vec<Build>,
 }
 
 impl Run {
     /// Checks the openings, the engines and the cluster, and only then makes the folder.
-    pub(crate) fn create(
-        settings: Settings,
-        destination: Option<&Destination>,
-        cutoff: Cutoff<'_>,
-    ) -> Result<Self, Error> {
-        destination.map(Destination::check).transpose()?;
-        engine_files::check_logs(&settings, destination.and_then(Destination::chosen))?;
-        let copy_warnings = destination.map(|_| engine_files::keep_copies(&settings.setup));
-        let mut run = Self::prepare(settings, cutoff)?;
-        run.warnings.extend(copy_warnings.unwrap_or_default());
+    pub(crate) fn create(request: &Request, host: &Host<'_>) -> Result<Self, Error> {
+        let (resolved, built) = resolve::resolve(request, host)?;
+        let mut run = Self::of(resolved, built.builds)?;
         run.warnings
             .extend(run.settings.should_suggest_short_history().then_some(Notice::ShortHistoryWouldPay));
         run.join_cluster(None)?;
-        if let Some(destination) = destination {
-            let manifest = Manifest::new(run.settings.clone(), run.settings.book_sha256.clone());
-            run.open_folder(LockedFolder::create(destination, &manifest)?, &Recovered::default())?;
+        if let Some(destination) = request.destination(host.front_end) {
+            let manifest = Manifest::new(run.settings.clone(), run.book_sha256.clone());
+            run.open_folder(LockedFolder::create(&destination, &manifest)?, &Recovered::default())?;
+        }
+        // A resumed run builds nothing, and so could not find these again.
+        for warning in built.warnings {
+            run.folder
+                .as_ref()
+                .map(|folder| folder.store_warning(&warning.text(host.front_end)))
+                .transpose()?;
+            run.warnings.push(warning);
         }
         Ok(run)
     }
@@ -98,11 +100,8 @@ impl Run {
         let (folder, mut manifest) = LockedFolder::open(path)?;
         amend(&mut manifest.settings)?;
         let previous_id = manifest.settings.cluster.as_ref().and_then(|cluster| cluster.run_id);
-        engine_files::check_logs(&manifest.settings, Some(path))?;
-        let copy_warnings = engine_files::keep_copies(&manifest.settings.setup);
-        let mut run = Self::prepare(manifest.settings, Cutoff::default())?;
-        run.warnings.extend(copy_warnings);
-        if run.settings.book_sha256 != manifest.book_sha256 {
+        let mut run = Self::of(Resolved::of_stored(manifest.settings, path)?, Vec::new())?;
+        if run.book_sha256 != manifest.book_sha256 {
             let book =
                 run.settings.openings.file.as_deref().unwrap_or(Path::new("the default suite")).display();
             return Err(Error::input(format!(
@@ -122,11 +121,24 @@ impl Run {
         Ok(run)
     }
 
-    fn prepare(settings: Settings, cutoff: Cutoff<'_>) -> Result<Self, Error> {
-        let (began, mut warnings) = (cutoff.began, Vec::new());
-        let (settings, starts, started) = Resolved::new(settings, cutoff, &mut warnings)?;
+    fn of(resolved: Resolved, builds: Vec<Build>) -> Result<Self, Error> {
+        let Resolved { settings, games_at_once, starts, started, mut warnings, began, .. } = resolved;
+        let book_sha256 = starts.book().map(|book| book.sha256.clone());
         let mode = modes::for_settings(&settings, starts, &mut warnings)?;
-        Ok(Self { settings, mode, first_job: None, cluster: None, started, folder: None, warnings, began })
+        let (first_job, cluster, folder) = (None, None, None);
+        Ok(Self {
+            settings,
+            games_at_once,
+            book_sha256,
+            mode,
+            first_job,
+            cluster,
+            started,
+            folder,
+            warnings,
+            began,
+            builds,
+        })
     }
 
     fn join_cluster(&mut self, previous_id: Option<u64>) -> Result<(), Error> {
@@ -145,41 +157,9 @@ impl Run {
         folder.write_headers()
     }
 
-    /// Adds warnings about what was done before the run, such as a build. They outlast a resume.
-    pub(crate) fn with_warnings(mut self, warnings: &[Notice]) -> Result<Self, Error> {
-        for warning in warnings {
-            let text = warning.text(FrontEnd::CommandLine);
-            self.folder.as_ref().map(|folder| folder.store_warning(&text)).transpose()?;
-        }
-        self.warnings.extend_from_slice(warnings);
-        Ok(self)
-    }
-
-    /// Refuses a bad book or bad tables ahead of slow work, such as a build.
-    pub(crate) fn check_files(settings: &Settings) -> Result<(), Error> {
-        if let Some(rule) = &settings.setup.rules.adjudication.syzygy {
-            Tables::open(&rule.folders).map_err(Error::input)?;
-        }
-        match &settings.openings.file {
-            // Not a pipe, which can be read only once.
-            Some(file) if file.is_file() || !file.exists() => starts::Starts::load(settings).map(drop),
-            _ => Ok(()),
-        }
-    }
-
-    /// Refuses all that can be refused without a game or a folder.
-    pub(crate) fn check(mut settings: Settings) -> Result<(), Error> {
-        Self::check_files(&settings)?;
-        // Or a tuning would play to find its length.
-        settings.games.get_or_insert(2);
-        tuning::plan(&mut settings, Cutoff::default(), &mut Vec::new())?;
-        vet(&settings.setup, false).map(drop)
-    }
-
     /// For now, plays no more games at once than these cores hold.
     pub(crate) fn limit_cores(&mut self, cores: usize) {
-        let threads = self.settings.setup.most_threads();
-        self.settings.games_at_once = self.settings.games_at_once.min(cores / threads).max(1);
+        self.games_at_once = self.games_at_once.min(resolve::games_on(cores, &self.settings.setup));
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -188,7 +168,7 @@ impl Run {
 
     /// What a later run must share with this one for their games to be added up.
     pub(crate) fn checksums(&self) -> Result<Checksums, Error> {
-        Manifest::new(self.settings.storable(), self.settings.book_sha256.clone()).checksums()
+        Manifest::new(self.settings.storable(), self.book_sha256.clone()).checksums()
     }
 
     pub(crate) fn folder(&self) -> Option<&Path> {
@@ -197,8 +177,8 @@ impl Run {
 
     /// `Err` only if the games could not all be stored, since no summary would then be true.
     pub(crate) fn play(self, front_end: FrontEnd, observer: &mut dyn Observer) -> Result<Conclusion, Error> {
-        let Self { settings, mode, first_job, cluster, started, folder, warnings, began } = self;
-        let (setup, concurrency) = (&settings.setup, settings.games_at_once);
+        let Self { settings, mode, first_job, cluster, started, folder, warnings, began, .. } = self;
+        let (setup, concurrency, _builds) = (&settings.setup, self.games_at_once, self.builds);
         let deadline = settings.max_time.map(|limit| began + playing_time(limit.get(), setup));
         let end_of_time = settings.max_time.map(|limit| began + limit.get());
         let plan =

@@ -1,51 +1,178 @@
-//! Resolving a run's settings: the one step that checks them against the files, the engines and the
-//! machine, and fills in what only those can tell.
+//! Resolving a request: the one step that builds its engines, fills in its defaults, checks it against the
+//! files, the engines and the machine, and plays whatever must be played before the run's own games.
 
-use std::ops::Deref;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
+use super::request::{EngineDraft, Kind, Request};
+use super::revisions::{self, Built};
 use super::starts::Starts;
-use super::{Cutoff, first_look, tuning};
-use crate::base::{Error, Notice, os};
+use super::{Cutoff, engine_files, first_look, tuning};
+use crate::base::{Error, FrontEnd, Notice, os};
+use crate::builds::RevisionFacts;
 use crate::formats::Tables;
-use crate::model::{GameSettings, GateRules, Settings};
-use crate::workers;
-use crate::workers::{StartedEngines, cluster, default_concurrency};
+use crate::model::{GameSettings, Settings, gate};
+use crate::output::Destination;
+use crate::workers::{self, StartedEngines, cluster, default_concurrency};
 
-/// Settings that nothing changes any more.
-pub(super) struct Resolved {
-    settings: Settings,
-    pub(super) games_at_once: usize,
-    pub(super) book_sha256: Option<String>,
+/// What a front end lends a request while it is resolved.
+pub(crate) struct Host<'a> {
+    pub(crate) front_end: FrontEnd,
+    pub(crate) stop: &'a AtomicBool,
+    /// Shows a line about slow work.
+    pub(crate) tell: &'a dyn Fn(String),
+    /// Returns once the run may play, with its share of the cores if it does not have them all.
+    pub(crate) await_cores: &'a dyn Fn() -> Option<usize>,
 }
 
-impl Deref for Resolved {
-    type Target = Settings;
-
-    fn deref(&self) -> &Settings {
-        &self.settings
+impl Host<'_> {
+    /// One that says nothing, and is never stopped.
+    pub(crate) fn quiet(front_end: FrontEnd) -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self { front_end, stop: &NEVER, tell: &drop, await_cores: &|| None }
     }
 }
 
+/// Settings that nothing changes afterwards, with what was opened to check them.
+pub(super) struct Resolved {
+    pub(super) settings: Settings,
+    pub(super) games_at_once: usize,
+    pub(super) starts: Starts,
+    pub(super) started: StartedEngines,
+    pub(super) warnings: Vec<Notice>,
+    /// The time limit counts from here.
+    pub(super) began: Instant,
+    free_bytes: Option<u64>,
+}
+
+impl Request {
+    /// Only the command makes a folder unasked.
+    pub(crate) fn destination(&self, front_end: FrontEnd) -> Option<Destination> {
+        let chosen = self.output.out.clone().map(Destination::Chosen);
+        chosen.or((front_end == FrontEnd::CommandLine).then_some(Destination::Fresh))
+    }
+
+    /// Refuses all that can be refused without a build, a game or a folder.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.check_sides()?;
+        let mut settings = self.check_files(&self.shared_draft()?)?;
+        if self.revisions.roles().is_empty() {
+            tuning::choose_parameters(&mut settings, &self.tuning, &mut Vec::new())?;
+            workers::vet(&settings.setup, false)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the settings, with a stand-in for each engine that is still to be built.
+    fn check_files(&self, shared: &EngineDraft) -> Result<Settings, Error> {
+        let stand_ins = self.revisions.roles().iter().map(|role| shared.stand_in(role));
+        let engines = [stand_ins.collect::<Result<_, _>>()?, self.given_engines(shared)?].concat();
+        let settings = self.settings(engines)?;
+        if let Some(rule) = &settings.setup.rules.adjudication.syzygy {
+            Tables::open(&rule.folders).map_err(Error::input)?;
+        }
+        // Not a pipe, which can be read only once.
+        let can_reread = |file: &std::path::PathBuf| file.is_file() || !file.exists();
+        if self.book.openings.as_ref().is_some_and(can_reread) {
+            Starts::load(&settings)?;
+        }
+        if self.tuning.params.as_ref().is_some_and(can_reread) {
+            tuning::read_choice(&self.tuning)?;
+        }
+        Ok(settings)
+    }
+
+    /// The command that plays the same gate again, without what is local to this job.
+    fn reproducing_command(&self, facts: &[RevisionFacts], seed: u64) -> Option<String> {
+        let mut same = Some(self.clone()).filter(|request| request.linked.is_none())?;
+        (same.output.out, same.revisions.cache, same.extent.cluster) = (None, None, None);
+        (same.run.seed, same.run.build_on_workers) = (Some(seed), false);
+        same.revisions.pin(facts);
+        let is_uncommitted = facts.first().is_some_and(|candidate| candidate.commit.is_none());
+        let caveat = if is_uncommitted { "  # with the same uncommitted changes" } else { "" };
+        Some(format!("runner {}{caveat}", os::shell_line(&same.words().ok()?)))
+    }
+}
+
+/// Keep the builds until the run ends.
+pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, Built), Error> {
+    let (asked_at, destination) = (Instant::now(), request.destination(host.front_end));
+    request.check_sides()?;
+    destination.as_ref().map(Destination::check).transpose()?;
+    let (shared, mut built) = (request.shared_draft()?, Built::default());
+    if !request.revisions.roles().is_empty() {
+        request.check_files(&shared)?;
+        built = revisions::build(request, &shared, host)?;
+    }
+    let engines = [std::mem::take(&mut built.engines), request.given_engines(&shared)?].concat();
+    // From what the sides hold, so that neither a retry nor an empty commit draws new openings.
+    let gates_seed = match &built.facts[..] {
+        [] => gate::seed_from(engines.iter().map(gate::identity)),
+        revisions => gate::seed_from(revisions.iter().map(|facts| facts.tree.clone())),
+    };
+    let (has_given_limit, mut settings) = (request.gives_limit(&engines), request.settings(engines)?);
+    if let Some(rules) = &mut settings.gate {
+        settings.seed = request.run.seed.unwrap_or(gates_seed);
+        rules.command = request.reproducing_command(&built.facts, settings.seed);
+    }
+    let mut warnings = Vec::new();
+    engine_files::check_logs(&settings, request.output.out.as_deref())?;
+    warnings.extend(destination.iter().flat_map(|_| engine_files::keep_copies(&settings.setup)));
+
+    // A gate's time limit is its CI job's, and so includes the builds.
+    let spent = if request.kind == Kind::Gate { asked_at.elapsed() } else { Default::default() };
+    let cores = (host.await_cores)();
+    let cutoff = Cutoff { began: Instant::now() - spent, stop: host.stop };
+    let starts = open_files(&mut settings, &mut warnings)?;
+    tuning::choose_parameters(&mut settings, &request.tuning, &mut warnings)?;
+    let mut resolved = Resolved::start_engines(settings, starts, warnings, cutoff.began)?;
+
+    let Resolved { settings, starts, games_at_once, .. } = &mut resolved;
+    let at_once = cores.map_or(*games_at_once, |cores| games_on(cores, &settings.setup).min(*games_at_once));
+    tuning::fix_length(settings, at_once, cutoff, host.tell)?;
+    if request.kind == Kind::Gate {
+        if !settings.setup.is_timed() {
+            (host.tell)("Taking a first look at both engines".into());
+        }
+        first_look::take(settings, has_given_limit, starts, at_once.min(os::cores()), cutoff)?;
+    }
+    Ok((resolved.fit_to_workers()?, built))
+}
+
+/// The games that these cores hold at once.
+pub(super) fn games_on(cores: usize, setup: &GameSettings) -> usize {
+    (cores / setup.most_threads()).max(1)
+}
+
+fn open_files(settings: &mut Settings, warnings: &mut Vec<Notice>) -> Result<Starts, Error> {
+    let Settings { setup, cluster, .. } = settings;
+    for engine in &mut setup.engines {
+        engine.verify().map_err(|cause| Error::input(format!("{}: {cause}", engine.name)))?;
+    }
+    cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
+    if let Some(rule) = &mut setup.rules.adjudication.syzygy {
+        Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)?;
+    }
+    let starts = Starts::load(settings)?;
+    warnings.extend(starts.book().into_iter().flat_map(|book| &book.warnings).cloned());
+    Ok(starts)
+}
+
 impl Resolved {
-    /// Also returns the openings that it loaded and the engines that it started, for the run to use.
-    pub(super) fn new(
+    /// For a run that was resolved when it began.
+    pub(super) fn of_stored(mut settings: Settings, folder: &std::path::Path) -> Result<Self, Error> {
+        engine_files::check_logs(&settings, Some(folder))?;
+        let (mut warnings, began) = (engine_files::keep_copies(&settings.setup), Instant::now());
+        let starts = open_files(&mut settings, &mut warnings)?;
+        Self::start_engines(settings, starts, warnings, began)?.fit_to_workers()
+    }
+
+    fn start_engines(
         mut settings: Settings,
-        cutoff: Cutoff<'_>,
-        warnings: &mut Vec<Notice>,
-    ) -> Result<(Self, Starts, StartedEngines), Error> {
-        let Settings { setup, cluster, .. } = &mut settings;
-        for engine in &mut setup.engines {
-            engine.verify().map_err(|cause| Error::input(format!("{}: {cause}", engine.name)))?;
-        }
-        cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
-        if let Some(rule) = &mut setup.rules.adjudication.syzygy {
-            Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)?;
-        }
-        let starts = Starts::load(&settings)?;
-        warnings.extend(starts.book().into_iter().flat_map(|book| &book.warnings).cloned());
-
-        tuning::plan(&mut settings, cutoff, warnings)?;
-
+        starts: Starts,
+        mut warnings: Vec<Notice>,
+        began: Instant,
+    ) -> Result<Self, Error> {
         // Before the started engines take their share.
         let free_bytes = os::available_memory();
         let Settings { setup, cluster, concurrency, .. } = &mut settings;
@@ -54,20 +181,21 @@ impl Resolved {
         for (place, defaults) in check.defaults {
             setup.engines[place].declared = defaults;
         }
-        let concurrency = concurrency.unwrap_or_else(|| default_concurrency(setup, free_bytes));
-        if let Some(&GateRules { wants_first_look: true, has_given_limit, .. }) = settings.gate.as_ref() {
-            first_look::take(&mut settings, has_given_limit, &starts, concurrency.min(os::cores()), cutoff)?;
-        }
-        let Settings { setup, cluster, .. } = &mut settings;
+        let games_at_once = concurrency.unwrap_or_else(|| default_concurrency(setup, free_bytes));
+        Ok(Self { settings, games_at_once, starts, started: check.engines, warnings, began, free_bytes })
+    }
+
+    fn fit_to_workers(mut self) -> Result<Self, Error> {
+        let (Settings { setup, cluster, .. }, concurrency) = (&mut self.settings, self.games_at_once);
         if let Some(cluster) = cluster {
-            cluster::resolve(setup, cluster, &[0, 1, 2].map(|round| starts.opening(round)))?;
+            cluster::resolve(setup, cluster, &[0, 1, 2].map(|round| self.starts.opening(round)))?;
         } else {
             setup.has_bundles().then(|| workers::allow_pipes(concurrency)).transpose()?;
-            warnings.extend(too_few_cores(setup, concurrency));
-            warnings.extend(free_bytes.and_then(|free| too_little_memory(setup, concurrency, free >> 20)));
+            self.warnings.extend(too_few_cores(setup, concurrency));
+            let free = self.free_bytes.map(|bytes| bytes >> 20);
+            self.warnings.extend(free.and_then(|free| too_little_memory(setup, concurrency, free)));
         }
-        let book_sha256 = starts.book().map(|book| book.sha256.clone());
-        Ok((Self { settings, games_at_once: concurrency, book_sha256 }, starts, check.engines))
+        Ok(self)
     }
 }
 

@@ -1,30 +1,26 @@
 //! Checking a submission, and making its run.
 
 use std::fs;
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 use super::figures::ListedFigures;
-use super::flags::{FlagList, INPUTS, refuse_local_flag};
 use super::record::{INPUT_FOLDER, Record, RevisionLabel, SUBMISSION};
+use super::refusals::{refuse_local_places, refuse_outside_paths};
 use super::shared_state::{BUILDS, RUNS, Service, check_priority};
-use super::submission::{Package, REVISIONS, Submission};
+use super::submission::{Package, Submission, archive_name};
+use super::task::Task;
 use super::{folders, now};
-use crate::base::os::{self, Ending, ProcessGroup, stays_inside};
+use crate::base::os::{self, stays_inside};
 use crate::base::{Error, printable};
 use crate::builds::RevisionFacts;
 use crate::engines::bundle::Store;
-use crate::engines::plugin::own_command;
 use crate::output::replace_file;
+use crate::run::request::Request;
 
 const LONGEST_NOTE: usize = 1000;
 const MOST_FILES: usize = 1000;
 const MOST_PRESETS: usize = 10;
 const MOST_UNFINISHED: usize = 1000;
-const CHECK_TIME: Duration = Duration::from_secs(150);
-const LONGEST_REFUSAL: u64 = 16 << 10;
 /// A folder of this name in `runs` is a submission that is being checked.
 pub(super) const DRAFT: &str = ".draft-";
 
@@ -67,7 +63,7 @@ impl Service {
                 "the queue is full, with {MOST_UNFINISHED} runs; wait for some to end"
             )));
         }
-        let commands = self.commands(submission)?;
+        let requests = self.requests(submission)?;
         let unwritable = |cause| Error::cannot_write(&self.folder.join(RUNS), cause);
         let draft =
             tempfile::Builder::new().prefix(DRAFT).tempdir_in(self.folder.join(RUNS)).map_err(unwritable)?;
@@ -83,7 +79,9 @@ impl Service {
             earlier.map(|run| self.folder_of(run).join(INPUT_FOLDER)).as_deref(),
         )?;
         if !matches!(predecessor, Predecessor::Follows(_)) {
-            commands.iter().try_for_each(|command| self.check(&command.words(), submission, &inputs))?;
+            for request in requests.iter().cloned() {
+                Task::check(self.place(request, submission, &inputs), &inputs, &submission.folder)?;
+            }
         }
         replace_file(
             &draft.path().join(SUBMISSION),
@@ -97,6 +95,7 @@ impl Service {
             commit: facts.commit.as_deref().map(|commit| printable(commit, 64)),
             subject: printable(facts.message.lines().next().unwrap_or_default(), 200),
         };
+        let engines = requests[0].engine_names().iter().map(|name| printable(name, 200)).collect();
         let record = Record {
             id,
             folder: format!("{RUNS}/{id}"),
@@ -104,13 +103,13 @@ impl Service {
             note: submission.note.clone(),
             user: user.into(),
             created: now(),
-            kind: commands[0].kind.clone(),
-            command: commands[0].words(),
+            kind: requests[0].kind.to_string(),
+            command: requests[0].words()?,
             preset: submission.presets.first().cloned(),
             previous: if let Predecessor::Follows(run) = predecessor { Some(run.id) } else { None },
             repository: submission.repository.as_deref().map(|name| printable(name, 100)),
             revisions: submission.revisions.iter().map(label).collect(),
-            figures: ListedFigures { engines: commands[0].engine_names(), ..ListedFigures::default() },
+            figures: ListedFigures { engines: engines, ..ListedFigures::default() },
             ..Record::default()
         };
         record.write(draft.path())?;
@@ -121,43 +120,31 @@ impl Service {
     }
 
     /// One for each preset, or one if there is none.
-    pub(super) fn commands(&self, submission: &Submission) -> Result<Vec<FlagList>, Error> {
-        // Before the parser, which would read a config file.
-        let mut flags =
-            submission.command.iter().filter_map(|word| word.strip_prefix("--")?.split('=').next());
-        flags.try_for_each(refuse_local_flag)?;
-        let command = (self.settings.parse)(&submission.command)?;
-        command.refuse_local_flags()?;
-        command.refuse_outside_paths()?;
+    pub(super) fn requests(&self, submission: &Submission) -> Result<Vec<Request>, Error> {
+        let parse = |words: &[String]| {
+            let request = Request::parse(words)?;
+            refuse_local_places(&request)?;
+            refuse_outside_paths(request.clone()).map(|()| request)
+        };
+        let whole = parse(&submission.command)?;
         if submission.presets.is_empty() {
-            return Ok(vec![command]);
+            return Ok(vec![whole]);
         }
-        let config = self.config()?;
-        let with_preset = |name: &String| {
-            let text = config.preset(name)?.to_string();
-            let file = tempfile::NamedTempFile::new().and_then(|file| fs::write(&file, text).map(|()| file));
-            let file = file.map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
-            let path = file.path().display().to_string();
-            let parsed = (self.settings.parse)(&[command.words(), vec![format!("--config={path}")]].concat());
-            let parsed = parsed.and_then(|command| command.refuse_local_flags().map(|()| command));
-            parsed.map_err(|error| {
-                Error::input(format!(
-                    "the preset {name}: {}",
-                    error.to_string().replace(&format!("{path}, "), "")
-                ))
-            })
-        };
-        let commands: Vec<FlagList> = submission.presets.iter().map(with_preset).collect::<Result<_, _>>()?;
-        let is_test = |command: &FlagList| {
-            command.kind == "gate"
-                || command.flags.iter().any(|flag| matches!(&*flag.name, "sprt" | "verify"))
-        };
-        if !commands[..commands.len() - 1].iter().all(is_test) {
-            return Err(Error::input(
-                "a preset follows only a test that has passed; add --sprt ELO0,ELO1, or give one preset",
-            ));
+        let (config, flags) =
+            (self.config()?, parse(submission.flags.as_ref().unwrap_or(&submission.command))?);
+        let mut requests: Vec<Request> = Vec::new();
+        for name in &submission.presets {
+            if requests.last().is_some_and(|earlier| matches!(earlier.sprt(), Ok(None))) {
+                return Err(Error::input(
+                    "a preset follows only a test that has passed; add --sprt ELO0,ELO1, or give one preset",
+                ));
+            }
+            let request = flags.over(&[config.preset(name, flags.kind)?, whole.as_layer()?])?;
+            refuse_local_places(&request)
+                .map_err(|error| Error::input(format!("the preset {name}: {error}")))?;
+            requests.push(request);
         }
-        Ok(commands)
+        Ok(requests)
     }
 
     fn lay_out(&self, submission: &Submission, inputs: &Path, earlier: Option<&Path>) -> Result<(), Error> {
@@ -166,10 +153,6 @@ impl Service {
         for folder in submission.folders.iter().chain([&submission.folder]) {
             fs::create_dir_all(inputs.join(folder)).map_err(|cause| misplaced(folder, cause))?;
         }
-        replace_file(
-            &inputs.join(REVISIONS),
-            &serde_json::to_string(&submission.revisions).map_err(Error::aborted)?,
-        )?;
         for (path, sha256) in &submission.files {
             // An earlier run's inputs outlast the store's.
             let source = earlier.map(|earlier| earlier.join(path)).or_else(|| self.files.find(sha256));
@@ -185,47 +168,13 @@ impl Service {
         Ok(())
     }
 
-    /// The command as it is to run here.
-    pub(super) fn child(&self, words: &[String], submission: &Submission, inputs: &Path) -> Command {
-        let (mut child, root) = (own_command(), inputs.display().to_string());
-        child
-            .args(words.iter().map(|word| word.replace(INPUTS, &root)))
-            .current_dir(inputs.join(&submission.folder));
-        if !submission.revisions.is_empty() {
-            child.arg("--sent-revisions").arg(inputs).arg("--cache").arg(self.folder.join(BUILDS));
-        }
-        child.args(self.settings.cluster.iter().map(|address| format!("--cluster={address}")));
-        child
-    }
-
-    /// Has the command itself look at its flags, its files and its engines.
-    fn check(&self, words: &[String], submission: &Submission, inputs: &Path) -> Result<(), Error> {
-        let failed = |cause| Error::aborted(format!("cannot check the command: {cause}"));
-        let errors = tempfile::NamedTempFile::new().map_err(failed)?;
-        let mut command = self.child(words, submission, inputs);
-        command
-            .arg("--check-only")
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(errors.reopen().map_err(failed)?);
-        let (process, began) = (ProcessGroup::spawn(&mut command).map_err(failed)?, Instant::now());
-        let ending = loop {
-            match process.ending() {
-                Some(Ending::Code(0)) => return Ok(()),
-                Some(ending) => break ending,
-                None if began.elapsed() > CHECK_TIME => {
-                    return Err(Error::aborted("the engines took too long to start"));
-                }
-                None => std::thread::sleep(Duration::from_millis(10)),
-            }
-        };
-        let mut said = Vec::new();
-        errors.take(LONGEST_REFUSAL).read_to_end(&mut said).map_err(failed)?;
-        let said = String::from_utf8_lossy(&said).replace(&inputs.display().to_string(), "");
-        let said = said
-            .split_once("error: ")
-            .map_or_else(|| format!("the command {ending}"), |(_, error)| error.trim().into());
-        Err(if ending == Ending::Code(2) { Error::input(said) } else { Error::aborted(said) })
+    /// Adds the places that are for the service to choose.
+    pub(super) fn place(&self, mut request: Request, submission: &Submission, inputs: &Path) -> Request {
+        let archives = (0..).map(|place| inputs.join(archive_name(place)));
+        request.revisions.sent = archives.zip(submission.revisions.clone()).collect();
+        request.revisions.cache = Some(self.folder.join(BUILDS));
+        request.extent.cluster.clone_from(&self.settings.cluster);
+        request
     }
 }
 

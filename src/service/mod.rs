@@ -7,32 +7,34 @@ mod client;
 mod config;
 mod database;
 mod figures;
-mod flags;
 mod folders;
 mod intake;
 pub(crate) mod live;
+mod packing;
 mod record;
+mod refusals;
 mod scheduler;
 mod shared_state;
 mod shares;
 mod submission;
+mod task;
 mod tokens;
 mod web;
 mod webhook;
 
 use std::net::{SocketAddr, TcpListener};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 pub(crate) use client::Client;
 pub(crate) use database::Database;
-pub(crate) use flags::{Flag, FlagList, INPUTS, is_written};
 pub(crate) use folders::runs_under;
+pub(crate) use packing::pack;
 pub(crate) use record::{Record, State};
 use shared_state::Service;
-pub(crate) use submission::{Package, archive_name, build_log, sent_revisions};
+pub(crate) use task::Task;
 
 use crate::base::Error;
 
@@ -42,10 +44,6 @@ pub(crate) struct ServiceSettings {
     pub(crate) cores: usize,
     pub(crate) cluster: Option<String>,
     pub(crate) is_public: bool,
-    /// The command line's parser.
-    pub(crate) parse: fn(&[String]) -> Result<FlagList, Error>,
-    /// What `submit` does, from this folder.
-    pub(crate) pack: fn(FlagList, &Path) -> Result<Package, Error>,
     pub(crate) tell: fn(String),
 }
 

@@ -16,11 +16,13 @@ use super::live::{self, Live};
 use super::record::{INPUT_FOLDER, LOG, Record, State, summary_in};
 use super::shared_state::Service;
 use super::shares::{self, Claim};
+use super::task::Task;
 use super::{now, webhook};
 use crate::base::Error;
 use crate::base::os::{Ending, ProcessGroup};
 use crate::engines::plugin::own_command;
 use crate::output::MANIFEST;
+use crate::run::request::Request;
 
 const BUSY_TICK: Duration = Duration::from_millis(100);
 const IDLE_TICK: Duration = Duration::from_millis(250);
@@ -190,9 +192,10 @@ impl Scheduler<'_> {
     fn launch(&self, run: &Record) -> Result<Child, Error> {
         let (service, folder) = (self.service, self.service.folder_of(run));
         let is_resumed = folder.join(MANIFEST).exists();
+        let cannot_start = |cause| Error::aborted(format!("cannot start the run: {cause}"));
         let mut command = own_command();
         if is_resumed {
-            command.arg("resume").arg(&folder);
+            command.arg("resume").arg(&folder).stdin(Stdio::null());
             command.arg(
                 service
                     .settings
@@ -203,12 +206,14 @@ impl Scheduler<'_> {
             let time_left = Live::read(&folder).and_then(|live| live.seconds_to_limit);
             command.args(time_left.map(|seconds| format!("--max-time={:.1}", seconds.max(0.1))));
         } else {
-            command = service.child(&run.command, &service.submission_of(run)?, &folder.join(INPUT_FOLDER));
-            command.arg("--out").arg(&folder);
+            let (submission, inputs) = (service.submission_of(run)?, folder.join(INPUT_FOLDER));
+            let mut request = service.place(Request::parse(&run.command)?, &submission, &inputs);
+            request.output.out = Some(folder.clone());
+            command = Task::Play(request).command(&inputs, &submission.folder).map_err(cannot_start)?;
         }
         let unwritable = |cause| Error::cannot_write(&folder.join(LOG), cause);
         let log = File::options().append(true).create(true).open(folder.join(LOG)).map_err(unwritable)?;
-        command.stdin(Stdio::null()).stdout(log.try_clone().map_err(unwritable)?).stderr(log);
+        command.stdout(log.try_clone().map_err(unwritable)?).stderr(log);
         command
             .env(live::FOLDER_VARIABLE, &folder)
             .env_remove("GITHUB_ACTIONS")
@@ -216,8 +221,7 @@ impl Scheduler<'_> {
         command.envs(std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"NATS_")));
         live::write_share(&folder, None);
         let heard_at = Live::written_at(&folder);
-        let process = ProcessGroup::spawn(&mut command)
-            .map_err(|cause| Error::aborted(format!("cannot start the run: {cause}")))?;
+        let process = ProcessGroup::spawn(&mut command).map_err(cannot_start)?;
         Ok(Child {
             process,
             folder,

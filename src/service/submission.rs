@@ -10,14 +10,17 @@ use crate::base::Error;
 use crate::builds::RevisionFacts;
 use crate::engines::bundle::HashedFile;
 
-/// In a run's folder of inputs.
-pub(super) const REVISIONS: &str = ".revisions.json";
+/// In a word, this stands for the folder that holds the submitter's files.
+pub(super) const INPUTS: &str = "{inputs}";
 
 /// The body of `POST /api/v1/runs`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Submission {
     pub(crate) command: Vec<String>,
+    /// The command without what it has from a config file, if it has anything. Only these outrank a preset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) flags: Option<Vec<String>>,
     pub(crate) note: String,
     pub(crate) priority: i64,
     /// The first is this run's. Each of the rest is for a run that starts when the one before has passed.
@@ -32,26 +35,8 @@ pub(crate) struct Submission {
     pub(crate) repository: Option<String>,
 }
 
-pub(crate) fn archive_name(revision: usize) -> String {
+pub(super) fn archive_name(revision: usize) -> String {
     format!(".source-{revision}.zip")
-}
-
-/// In a run's folder.
-pub(crate) fn build_log(role: &str) -> String {
-    format!("build-{role}.log")
-}
-
-pub(crate) fn sent_revisions(inputs: &Path) -> Result<Vec<(HashedFile, RevisionFacts)>, Error> {
-    let read = || -> std::io::Result<_> {
-        let facts: Vec<RevisionFacts> = serde_json::from_slice(&std::fs::read(inputs.join(REVISIONS))?)?;
-        (0..)
-            .zip(facts)
-            .map(|(place, facts)| Ok((HashedFile::read(&inputs.join(archive_name(place)))?, facts)))
-            .collect()
-    };
-    read().map_err(|cause| {
-        Error::input(format!("cannot read the revisions in {}: {cause}; submit them again", inputs.display()))
-    })
 }
 
 /// A submission, with its files as they are on this machine.

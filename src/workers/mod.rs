@@ -2,6 +2,7 @@
 
 pub(crate) mod cluster;
 mod local;
+mod probe;
 mod window;
 
 use std::time::Duration;
@@ -9,6 +10,7 @@ use std::time::Duration;
 pub(crate) use local::{
     LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, numeric_options, physical_cores, vet,
 };
+pub(crate) use probe::Probe;
 pub(crate) use window::Window;
 
 use crate::base::{ClusterNotice, Error};

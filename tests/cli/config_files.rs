@@ -24,9 +24,14 @@ fn a_config_file_means_what_its_flags_mean() {
 #[test]
 fn a_bad_config_file_names_its_line() {
     let scratch = Scratch::new();
-    for (line, cause) in
-        [("gmes = 4", "unknown key"), ("games = -4", "games"), ("tc = 8+1", ""), ("each = 'x=1'", "x=")]
-    {
+    for (line, cause) in [
+        ("gmes = 4", "unknown key"),
+        ("games = -4", "games"),
+        ("tc = 8+1", "write TOML, such as"),
+        ("each = 'x=1'", "x="),
+        ("each = 'depth=1 --json'", "--json"),
+        ("alpha = nan", "give a number"),
+    ] {
         scratch.write("bad.toml", format!("seed = 1\n{line}\n"));
         scratch.run("match --config bad.toml").exits(2).says("bad.toml, line 2").says(cause);
     }

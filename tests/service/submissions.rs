@@ -84,11 +84,21 @@ fn a_bad_submission_is_refused_in_the_words_of_its_command() {
         assert_eq!(alone.stderr, submitted.stderr);
     }
     service.run("submit analyze x").exits(2).says("give a command that plays");
-    for flag in
-        ["--out x", "--log x", "--cache x", "--each stderr=x", "--each option.LogFile=../x", "--check-only"]
-    {
+    for flag in ["--out x", "--log x", "--cache x", "--each stderr=x", "--each option.LogFile=../x"] {
         service.run(&format!("submit {SHORT} {flag}")).exits(2).says("leave it out");
     }
     assert_eq!(fs::read_dir(service.scratch.path("lab/runs")).unwrap().count(), 0);
     service.scratch.run("serve --dir lab --listen 127.0.0.1:0").exits(2).says("another service is using");
+}
+
+#[test]
+fn a_flag_outranks_a_preset_and_a_preset_the_submitters_config_file() {
+    let service = Service::start("");
+    service.scratch.write("lab/runner.toml", "[presets.own]\ngames = 4\nnodes = 40\n[presets.bad]\ngmes = 1");
+    service.scratch.write("test.toml", "games = 6\neach = 'nodes=60'\nseed = 6");
+    let run =
+        service.run("submit --wait --json --preset own match --config test.toml --games 2").exits(0).json();
+    let alone = service.scratch.json("match --games 2 --nodes 40 --seed 6");
+    assert_eq!(run["summary"]["fingerprint"], alone["fingerprint"]);
+    service.run("submit --preset bad match").exits(2).says("runner.toml, line 5: gmes: unknown key");
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::engines_json;
-use crate::cli::{engine_words, output};
+use crate::cli::output;
+use crate::run::request::Word;
 
 const LIMITS: [&str; 5] = ["tc", "st", "nodes", "depth", "plies"];
 
@@ -65,6 +66,6 @@ fn words<'a>(
     let count = uses.entry(name.to_owned()).or_default();
     *count += 1;
     words.push(if *count == 1 { format!("name={name}") } else { format!("name={name}_{count}") });
-    engine_words::check(&words).map_err(|cause| format!("-engine: {cause}"))?;
+    Word::read_all(&words).map_err(|cause| format!("-engine: {cause}"))?;
     Ok(words)
 }

@@ -67,9 +67,9 @@ impl Target {
 /// Refuses a file that would get both one of the `records` and anything else.
 pub(super) fn check_apart<'a>(
     records: impl Iterator<Item = &'a PathBuf>,
-    logs: impl Iterator<Item = &'a PathBuf>,
+    logs: impl Iterator<Item = PathBuf>,
 ) -> Result<(), Error> {
-    let mut taken: HashSet<PathBuf> = logs.map(|log| os::real_path(log)).collect();
+    let mut taken: HashSet<PathBuf> = logs.map(|log| os::real_path(&log)).collect();
     let mut files = records.filter(|path| !os::is_device(path) && !path.is_dir());
     match files.find(|path| is_run_file(&os::real_path(path), None) || !taken.insert(os::real_path(path))) {
         Some(path) => Err(Error::input(format!(

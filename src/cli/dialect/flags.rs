@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::cli::rule_words::switch;
+use crate::run::request::rule_words::switch;
 
 pub(super) struct Flag<'a> {
     pub(super) name: &'a str,

@@ -8,8 +8,10 @@ use super::flags::{Flag, one_of};
 use super::pgn::PgnOut;
 use super::{engines, flags};
 use crate::base::{Error, Seconds, os};
-use crate::cli::{output, rule_words};
+use crate::cli::output;
 use crate::model::FastchessSchedule;
+use crate::referee::{DrawRule, ResignRule};
+use crate::run::request::rule_words;
 
 /// fastchess waits for ever for a search that has no clock; this is only the last resort.
 const LONGEST_SEARCH: &str = "3600";
@@ -140,7 +142,7 @@ impl Line {
                     pending.notes.push("-draw with movenumber=0 and movecount=0 is off, as in cutechess-cli");
                     return Ok(());
                 }
-                if rule_words::draw_rule(&words)?.move_count == 0 {
+                if words.join(" ").parse::<DrawRule>()?.move_count == 0 {
                     pending.notes.push("-draw movecount=0 draws every game that passes movenumber, whatever the scores, as in fastchess and cutechess-cli");
                 }
                 self.native.insert("--draw", words);
@@ -151,7 +153,7 @@ impl Line {
                     pending.notes.push("-resign with movecount=0 is off, as in cutechess-cli");
                     return Ok(());
                 }
-                rule_words::resign_rule(&words)?;
+                words.join(" ").parse::<ResignRule>()?;
                 self.native.insert("--resign", words);
             }
             "-debug" => pending

@@ -17,15 +17,13 @@ pub(super) mod translate;
 use std::ffi::OsString;
 
 use clap::error::{ContextKind, ContextValue};
-use clap::{CommandFactory, Parser};
 
-use super::play_flags::PlayFlags;
-use super::sprt_flags::SprtFlags;
 use super::{Exit, output};
 use crate::base::{Error, FrontEnd, Setting, os, setting};
 use crate::engines::LineCheck;
-use crate::model::{EngineHandling, Order, RunKind, Settings};
-use crate::run::Run;
+use crate::model::{EngineHandling, Order};
+use crate::run::request::{FastchessExtras, Kind, Request, Word, first_paragraph};
+use crate::run::{Host, Run};
 use console::Console;
 use line::Line;
 use scores::Scores;
@@ -52,15 +50,6 @@ const CHECKED_BY_NATIVE_FLAGS: [Setting; 10] = {
     use setting::*;
     [ALPHA, BETA, CONCURRENCY, FIRST_OPENING, LOG, OPENINGS, SPRT, STARTUP_TIMEOUT, SYZYGY, SYZYGY_PIECES]
 };
-
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-struct Native {
-    #[command(flatten)]
-    play: PlayFlags,
-    #[command(flatten)]
-    sprt: SprtFlags,
-}
 
 /// Whether a first argument is in this dialect: one dash and a word, or one of two that fastchess has besides.
 pub(super) fn is_dialect(first: &OsString) -> bool {
@@ -94,9 +83,9 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
         line.rounds.earlier = saved.results().to_vec();
         line.targets_mut().for_each(|target| target.append = true);
     }
-    let settings = settings(&line)?;
-    let log = line.log.iter().map(|log| &log.path);
-    let logs = log.chain(settings.setup.bundles().flat_map(|(_, program)| &program.stderr));
+    let request = request(&line)?;
+    let stderr = |word: &Word| if let Word::Stderr(path) = word { Some(path.into()) } else { None };
+    let logs = line.log.iter().map(|log| log.path.clone()).chain(request.engine_words().filter_map(stderr));
     let records = line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)).map(|target| &target.path);
     files::check_apart(records.chain(saved.as_ref().map(|saved| &saved.path)), logs)?;
     if let Some(cores) = line.cores.as_ref().filter(|cores| !cores.is_empty()) {
@@ -109,14 +98,14 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     }
     // Old files are emptied only once the run is sound. By then the log has the handshakes.
     let old_log_bytes = line.log.as_ref().map(files::Target::check).transpose()?;
-    let seed = settings.seed;
-    let run = Run::create(settings, None, Default::default())?;
+    let run = Run::create(&request, &Host::quiet(FrontEnd::Fastchess))?;
+    let (seed, has_seed) = (run.settings().seed, request.run.seed.is_some());
     for target in line.epd.iter().chain(line.pgn.as_ref().map(|pgn| &pgn.target)) {
         target.check()?;
     }
-    saved.as_mut().map(|saved| saved.continue_with(&run, &line.rounds, line.has("--seed"))).transpose()?;
+    saved.as_mut().map(|saved| saved.continue_with(&run, &line.rounds, has_seed)).transpose()?;
     let log = line.log.as_ref().zip(old_log_bytes).map(|(log, bytes)| log.open_past(bytes)).transpose()?;
-    if line.value("--order") == Some("random") && !line.has("--seed") {
+    if request.book.order == Some(Order::Random) && !has_seed {
         output::note(format_args!("note: -srand {seed} repeats this order of the openings"));
     }
     let mut console =
@@ -125,47 +114,34 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
     console.close(conclusion)
 }
 
-fn native(line: &Line) -> Result<Native, Error> {
-    Native::try_parse_from(line.native_flags()).map_err(|mut cause| {
+fn request(line: &Line) -> Result<Request, Error> {
+    let matches = Kind::Match.command().no_binary_name(true).try_get_matches_from(line.native_flags());
+    let matches = matches.map_err(|mut cause| {
         if let Some(setting) = refused_setting(&cause) {
             cause.insert(
                 ContextKind::InvalidArg,
                 ContextValue::String(FrontEnd::Fastchess.name(setting).into()),
             );
         }
-        Error::input(super::config::first_paragraph(&cause))
-    })
-}
-
-/// The setting whose value the native flags' parser has refused.
-fn refused_setting(error: &clap::Error) -> Option<Setting> {
-    let mut command = Native::command();
-    command.build();
-    let refused = error.get(ContextKind::InvalidArg)?.to_string();
-    let flag = format!("--{}", command.get_arguments().find(|flag| flag.to_string() == refused)?.get_long()?);
-    CHECKED_BY_NATIVE_FLAGS.into_iter().find(|&setting| FrontEnd::CommandLine.name(setting) == flag)
-}
-
-fn settings(line: &Line) -> Result<Settings, Error> {
-    let Native { play, sprt } = native(line)?;
-    let mut settings = play.settings(play.engines.specs(&[])?)?;
-    settings.sprt = sprt.test()?;
-    settings.kind = RunKind::Fastchess(line.rounds.clone());
-
-    if settings.openings.order == Order::Random {
-        settings.openings.order = Order::MersenneTwister;
-    }
-    let rules = &mut settings.setup.rules;
-    rules.line_check = LineCheck { ends_at_draws: true, whole_mates: line.checks_mates };
-    rules.adjudication.resign.iter_mut().for_each(|rule| rule.either_sign = true);
-    let extra_info = line.pgn.as_ref().and_then(pgn::PgnOut::extra_info);
-    settings.setup.handling = EngineHandling {
+        Error::input(first_paragraph(&cause))
+    })?;
+    let handling = EngineHandling {
         skips_bad_options: true,
         accepts_bounds: true,
         pause: line.pause,
         new_game_timeout: Some(line.new_game_timeout),
-        extra_info,
+        extra_info: line.pgn.as_ref().and_then(pgn::PgnOut::extra_info),
     };
-    settings.complete(play.limits.engine_limits())?;
-    Ok(settings)
+    let line_check = LineCheck { ends_at_draws: true, whole_mates: line.checks_mates };
+    let fastchess = Some(FastchessExtras { schedule: line.rounds.clone(), handling, line_check });
+    Ok(Request { fastchess, ..Request::from_matches(Kind::Match, &matches).map_err(Error::input)? })
+}
+
+/// The setting whose value the native flags' parser has refused.
+fn refused_setting(error: &clap::Error) -> Option<Setting> {
+    let mut command = Kind::Match.command();
+    command.build();
+    let refused = error.get(ContextKind::InvalidArg)?.to_string();
+    let flag = format!("--{}", command.get_arguments().find(|flag| flag.to_string() == refused)?.get_long()?);
+    CHECKED_BY_NATIVE_FLAGS.into_iter().find(|&setting| FrontEnd::CommandLine.name(setting) == flag)
 }

@@ -15,7 +15,7 @@ pub(in crate::cli) struct Args {
 pub(in crate::cli) fn run(args: &Args) -> Result<Exit, Error> {
     let (words, _) = super::saved_match::expand(&args.flags[usize::from(!args.flags[0].starts_with('-'))..])?;
     let line = Line::parse(&words)?;
-    super::native(&line)?.sprt.test()?;
+    super::request(&line)?.sprt()?;
     let command: &[&str] = match (line.engine_count(), line.rounds.seeds) {
         (2, _) => &["runner", "match"],
         (_, Some(1)) => &["runner", "tournament", "--gauntlet"],

@@ -10,33 +10,11 @@ use sha2::{Digest, Sha256};
 pub(crate) use first_look::{ClockReason, FirstLook, Method, Repeatability, Speed};
 pub(crate) use judge::Judge;
 
-use crate::base::Error;
-use crate::model::{EngineSpec, GateRules, Settings, Source};
-use crate::referee::EngineLimits;
+use crate::model::{EngineSpec, Source};
 
 /// A non-regression test, in normalized Elo.
 pub(crate) const DEFAULT_BOUNDS: (f64, f64) = (-10.0, 0.0);
 pub(crate) const DEFAULT_NODES: u64 = 5000;
-
-/// Completes the settings as a gate's, whose default limit is one under which games repeat.
-pub(crate) fn complete(
-    settings: &mut Settings,
-    shared: EngineLimits,
-    mut rules: GateRules,
-) -> Result<(), Error> {
-    for engine in &mut settings.setup.engines {
-        if let Some(isolated @ None) = engine.source.isolation_mut() {
-            *isolated = Some(true);
-        }
-        let given = engine.limits.or(shared);
-        rules.has_given_limit |= given.limits_search() || given.tc.is_some();
-        if !given.limits_search() {
-            engine.limits.nodes = Some(DEFAULT_NODES);
-        }
-    }
-    settings.gate = Some(rules);
-    settings.complete(shared)
-}
 
 /// A seed that is the same whenever the same two things are compared.
 pub(crate) fn seed_from(identities: impl IntoIterator<Item = String>) -> u64 {

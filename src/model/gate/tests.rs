@@ -1,6 +1,6 @@
 use super::*;
 use crate::base::FrontEnd;
-use crate::model::{GateReason, Row, Summary};
+use crate::model::{GateReason, GateRules, Row, Summary};
 use crate::referee::Termination::{self, Crash, IllegalMove};
 use crate::stats::Counts;
 

@@ -16,14 +16,9 @@ pub(crate) struct GateRules {
     pub(crate) allow_inconclusive: bool,
     /// The command line that plays the same gate again.
     pub(crate) command: Option<String>,
-    /// A gate without one keeps its limits as they are, and fails the candidate for any fault.
+    /// A stored gate without one keeps its limits as they are, and fails the candidate for any fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) first_look: Option<FirstLook>,
-    /// Only ever true for a new run.
-    #[serde(skip)]
-    pub(crate) wants_first_look: bool,
-    #[serde(skip)]
-    pub(crate) has_given_limit: bool,
 }
 
 impl Default for GateRules {
@@ -34,8 +29,6 @@ impl Default for GateRules {
             allow_inconclusive: false,
             command: None,
             first_look: None,
-            wants_first_look: false,
-            has_given_limit: false,
         }
     }
 }

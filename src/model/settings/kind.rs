@@ -32,7 +32,7 @@ pub(crate) struct SelfPlayOptions {
     pub(crate) pgn: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::VariantArray)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum DataFormat {
     Viriformat,
@@ -71,11 +71,6 @@ impl RunKind {
             Self::Tournament { gauntlet: false, .. } => engines as u64 * opponents,
             _ => 2,
         }
-    }
-
-    /// Whether it stops at something other than a number of games.
-    pub(super) fn has_own_end(&self) -> bool {
-        self.self_play().is_some_and(|options| options.positions.is_some())
     }
 
     /// With no book, whether games begin from the embedded suite, and not the start position.

@@ -10,7 +10,6 @@ mod worker_build;
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use cluster::ClusterSettings;
@@ -18,12 +17,11 @@ pub(crate) use engine::{EngineHandling, EngineSpec, Factory, Source, check_name}
 pub(crate) use fastchess_schedule::FastchessSchedule;
 pub(crate) use gate::GateRules;
 pub(crate) use kind::{DataFormat, KeptPositions, RunKind, SelfPlayOptions};
-pub(crate) use tuning::{ParameterChoice, TuningOptions};
+pub(crate) use tuning::TuningOptions;
 pub(crate) use worker_build::{Signature, WorkerBuild};
 
 use crate::base::{Cause, Error, NoticeQueue, Seconds};
 use crate::chess::Variant;
-use crate::engines::SOFT_NODES;
 use crate::engines::bundle::Bundle;
 use crate::model::Duplicates;
 use crate::referee::{Adjudication, EngineLimits, Rules};
@@ -33,8 +31,6 @@ use crate::stats::Sprt;
 pub(crate) const DEFAULT_NODES: u64 = 1200;
 /// The limit of engines that were given none, once a UCI engine plays: not all obey a node limit.
 pub(crate) const DEFAULT_CLOCK: &str = "8+0.08";
-const DEFAULT_GAMES: u64 = 1000;
-const DEFAULT_TUNING_GAMES: u64 = 30_000;
 pub(crate) const MOST_RANDOM_PLIES: u32 = 200;
 pub(crate) const MOST_CONCURRENCY: usize = 4096;
 
@@ -99,19 +95,18 @@ pub(crate) struct OpeningSettings {
     pub(crate) double_chess960: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Order {
     #[default]
     Random,
     Sequential,
     /// fastchess's shuffle, by which frameworks share a book out.
-    #[value(skip)]
     MersenneTwister,
 }
 
 /// An optional part of a PGN move comment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum PgnField {
     Nodes,
@@ -150,46 +145,6 @@ impl Settings {
             max_faults: None,
             pgn_fields: Vec::new(),
         }
-    }
-
-    /// Gives every engine the `shared` limits that it lacks, fills in the defaults, and makes the
-    /// names distinct.
-    pub(crate) fn complete(&mut self, shared: EngineLimits) -> Result<(), Error> {
-        let any_program = self.setup.engines.iter().any(|engine| matches!(engine.source, Source::Uci(_)));
-        for EngineSpec { limits, source, options, .. } in &mut self.setup.engines {
-            *limits = limits.or(shared);
-            if any_program && !limits.limits_search() && limits.tc.is_none() {
-                limits.tc = DEFAULT_CLOCK.parse().ok();
-            }
-            if matches!(source, Source::Uci(_)) && limits.soft_nodes.is_some() && limits.nodes.is_some() {
-                return Err(Error::input("UCI has one node limit; give either nodes or softnodes"));
-            }
-            match source {
-                Source::Uci(_) => {
-                    options.extend(limits.soft_nodes.map(|_| (SOFT_NODES.to_owned(), "true".to_owned())))
-                }
-                _ if limits.limits_search() => {}
-                _ => limits.nodes = Some(DEFAULT_NODES),
-            }
-            source.bundle_mut().map(|program| program.include_named_files(options)).transpose()?;
-        }
-        // The run must be resumable from anywhere.
-        let tables = self.setup.rules.adjudication.syzygy.iter_mut().flat_map(|rule| &mut rule.folders);
-        for path in [&mut self.openings.file, &mut self.setup.log].into_iter().flatten().chain(tables) {
-            *path = std::path::absolute(&path)
-                .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
-        }
-        if self.kind.tuning().is_some() {
-            self.setup.play_against_itself()?;
-            self.games = self.games.or(self.max_time.is_none().then_some(DEFAULT_TUNING_GAMES));
-        }
-        if self.sprt.is_none() && self.max_time.is_none() && !self.kind.has_own_end() {
-            let round = self.kind.games_a_round(self.setup.engines.len());
-            self.games.get_or_insert(DEFAULT_GAMES.next_multiple_of(round.max(1)));
-        }
-        self.setup.rules.record_pv = self.pgn_fields.contains(&PgnField::Pv);
-        self.setup.make_names_distinct();
-        self.validate()
     }
 
     /// Without a fastchess schedule, which has no stored form.
@@ -288,14 +243,14 @@ impl GameSettings {
     }
 
     /// Enters the one engine twice, so that each side can have values of its own.
-    fn play_against_itself(&mut self) -> Result<(), Error> {
+    pub(crate) fn play_against_itself(&mut self) -> Result<(), Error> {
         let [engine] = &self.engines[..] else { return Err(Cause::NotOneEngineToTune.input()) };
         let side = |side| EngineSpec { name: format!("{}-{side}", engine.name), ..engine.clone() };
         self.engines = vec![side("plus"), side("minus")];
         Ok(())
     }
 
-    fn make_names_distinct(&mut self) {
+    pub(crate) fn make_names_distinct(&mut self) {
         for index in 1..self.engines.len() {
             let (name, names) = (self.engines[index].name.clone(), self.names());
             if names[..index].contains(&name) {

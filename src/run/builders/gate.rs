@@ -1,14 +1,14 @@
 //! The regression gate, from Rust.
 
-use super::{Engine, Match};
+use super::{Engine, Match, NewRun};
 use crate::base::Error;
-use crate::model::{GateRules, Summary, gate};
-use crate::stats::Sprt;
+use crate::model::Summary;
+use crate::run::request::Kind;
 
 /// A regression gate: is the candidate no weaker than the base, and not broken?
 ///
-/// By default it tests -10 against 0 normalized Elo at 5,000 nodes a move, with a seed that
-/// follows from the two engines, so that a rerun gives the same answer.
+/// It has the defaults of `runner gate`: a first look chooses the limit, a bounded test compares -10 with 0
+/// normalized Elo, and the seed follows from the two engines.
 ///
 /// ```
 /// use chess_runner::{Engine, Gate};
@@ -18,15 +18,13 @@ use crate::stats::Sprt;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Gate {
-    games: Match,
-    rules: GateRules,
-}
+pub struct Gate(NewRun);
 
 /// A gate with this match's settings; those that it leaves open get the gate's defaults.
 impl From<Match> for Gate {
-    fn from(games: Match) -> Self {
-        Self { games, rules: GateRules::default() }
+    fn from(Match(mut run): Match) -> Self {
+        run.request.kind = Kind::Gate;
+        Self(run)
     }
 }
 
@@ -38,40 +36,33 @@ impl Gate {
 
     /// Fails a candidate whose nodes a second are surely more than this many percent lower.
     pub fn max_slowdown(mut self, percent: f64) -> Self {
-        self.rules.max_slowdown = Some(percent);
+        self.0.request.gate.max_slowdown = Some(percent);
         self
     }
 
     /// Passes once both games are the same in each of this many first pairs: 200 by default, and 0 is off.
     pub fn identical_pairs(mut self, pairs: u64) -> Self {
-        self.rules.identical_pairs = pairs;
+        self.0.request.gate.identical_pairs = Some(pairs);
         self
     }
 
     /// Takes a short first look at both engines and chooses how to test them, as `runner gate` does.
     /// Unless a limit was set, that also checks their speed and their use of a clock, so both must be able
     /// to play under one.
-    pub fn first_look(mut self) -> Self {
-        self.rules.wants_first_look = true;
+    pub fn first_look(self) -> Self {
         self
     }
 
     /// Passes when the games, the time or the openings run out without a verdict, unless the candidate is
     /// surely below the lower bound.
     pub fn allow_inconclusive(mut self) -> Self {
-        self.rules.allow_inconclusive = true;
+        self.0.request.gate.allow_inconclusive = true;
         self
     }
 
     /// Plays the gate. A failed gate is `Ok`: its answer is in [`Summary::gate`].
     pub fn run(self) -> Result<Summary, Error> {
-        let (Match(mut run), (elo0, elo1)) = (self.games, gate::DEFAULT_BOUNDS);
-        run.settings.sprt.get_or_insert(Sprt::new(elo0, elo1).map_err(Error::input)?);
-        if !run.seeded {
-            run.settings.seed = gate::seed_from(run.settings.setup.engines.iter().map(gate::identity));
-        }
-        run.gate = Some(self.rules);
-        run.run()
+        self.0.run()
     }
 
     /// Plays the gate in a test.

@@ -1,4 +1,4 @@
-//! Running matches from Rust. The command line starts its runs through these too.
+//! Running matches from Rust. Each builder fills in a request, as a command line does.
 
 mod engine;
 mod gate;
@@ -15,7 +15,7 @@ mod worker;
 pub use engine::Engine;
 pub use gate::Gate;
 pub use match_builder::Match;
-pub(crate) use new_run::NewRun;
+use new_run::NewRun;
 pub use resume::Resume;
 pub use self_play::SelfPlay;
 pub use tournament::Tournament;

@@ -9,6 +9,7 @@ use super::watcher::Watcher;
 use crate::base::{Cause, Error};
 use crate::model::{RunKind, Settings, Source, Summary};
 use crate::run::Run;
+use crate::run::request::ExtentFlags;
 
 /// Continues a run of any kind from its folder, or extends one that has finished.
 ///
@@ -20,11 +21,11 @@ use crate::run::Run;
 #[must_use]
 pub struct Resume {
     folder: PathBuf,
-    pub(crate) games: Option<u64>,
+    pub(crate) extent: ExtentFlags,
     pub(crate) positions: Option<u64>,
     pub(crate) isolates: bool,
-    max_time: Option<Duration>,
-    concurrency: Option<usize>,
+    /// Even if the run began on a cluster.
+    pub(crate) is_local: bool,
     players: Vec<Engine>,
     watcher: Watcher,
 }
@@ -32,13 +33,14 @@ pub struct Resume {
 impl Resume {
     /// It goes on with the settings that are stored there.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        let (games, positions, isolates, max_time, concurrency, players, watcher) = Default::default();
-        Self { folder: folder.into(), games, positions, isolates, max_time, concurrency, players, watcher }
+        let (extent, positions, isolates, is_local, players, watcher) = Default::default();
+        Self { folder: folder.into(), extent, positions, isolates, is_local, players, watcher }
     }
 
     /// A new number of games in all.
-    pub fn games(self, games: u64) -> Self {
-        Self { games: Some(games), ..self }
+    pub fn games(mut self, games: u64) -> Self {
+        self.extent.games = Some(games);
+        self
     }
 
     /// A new number of positions in all, for self-play.
@@ -47,13 +49,15 @@ impl Resume {
     }
 
     /// Stops by this time, counted from now.
-    pub fn max_time(self, limit: Duration) -> Self {
-        Self { max_time: Some(limit), ..self }
+    pub fn max_time(mut self, limit: Duration) -> Self {
+        self.extent.max_time = Some(limit.into());
+        self
     }
 
     /// The number of games at once.
-    pub fn concurrency(self, games: usize) -> Self {
-        Self { concurrency: Some(games), ..self }
+    pub fn concurrency(mut self, games: usize) -> Self {
+        self.extent.concurrency = Some(games);
+        self
     }
 
     /// From now on, plays shared libraries as [`Engine::isolate`] does.
@@ -71,25 +75,21 @@ impl Resume {
 
     /// Plays the rest, and prints nothing. The figures are those of the whole run.
     pub fn run(self) -> Result<Summary, Error> {
-        let run = self.open(|_| {});
+        let run = self.open();
         self.watcher.play(run)
     }
 
-    pub(crate) fn open(&self, amend_more: impl FnOnce(&mut Settings)) -> Result<Run, Error> {
-        Run::resume(&self.folder, |settings| {
-            self.amend(settings)?;
-            amend_more(settings);
-            settings.validate()
-        })
+    pub(crate) fn open(&self) -> Result<Run, Error> {
+        Run::resume(&self.folder, |settings| self.amend(settings).and_then(|()| settings.validate()))
     }
 
     fn amend(&self, settings: &mut Settings) -> Result<(), Error> {
         match &mut settings.kind {
             // Whichever end is given replaces the other, or the run would stop where it did before.
-            RunKind::SelfPlay(options) if self.positions.or(self.games).is_some() => {
+            RunKind::SelfPlay(options) if self.positions.or(self.extent.games).is_some() => {
                 (options.positions, settings.games) = (self.positions, None);
             }
-            RunKind::Tuning(_) if self.games.is_some_and(|games| Some(games) != settings.games) => {
+            RunKind::Tuning(_) if self.extent.games.is_some_and(|games| Some(games) != settings.games) => {
                 return Err(Error::input(
                     "a tuning's steps follow from its length, so that cannot change; start a new one, with options=FILE as its start",
                 ));
@@ -97,9 +97,8 @@ impl Resume {
             _ if self.positions.is_some() => return Err(Cause::PositionsWithoutSelfPlay.input()),
             _ => {}
         }
-        settings.games = self.games.or(settings.games);
-        settings.max_time = self.max_time.map(Into::into).or(settings.max_time);
-        settings.concurrency = self.concurrency.or(settings.concurrency);
+        self.extent.apply(settings);
+        settings.cluster.take_if(|_| self.is_local);
         for source in settings.setup.engines.iter_mut().map(|engine| &mut engine.source) {
             match source {
                 Source::Library { isolated, .. } if self.isolates => *isolated = Some(true),

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
-
 use super::shared_settings::new_run_methods;
 use super::{Engine, NewRun};
 use crate::base::Error;
-use crate::model::{DataFormat, RunKind, SelfPlayOptions, Settings, Summary};
+use crate::model::Summary;
+use crate::run::request::{Keep, Kind};
 
 /// Training data from one engine's games against itself.
 ///
@@ -19,81 +18,70 @@ use crate::model::{DataFormat, RunKind, SelfPlayOptions, Settings, Summary};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct SelfPlay(pub(crate) NewRun);
+pub struct SelfPlay(NewRun);
 
 impl SelfPlay {
-    pub(crate) const RANDOM_PLIES: u32 = 8;
-    pub(crate) const MAX_START_SCORE: u32 = 500;
-
     /// The data and the records go to `folder`.
     pub fn new(engine: Engine, folder: impl Into<PathBuf>) -> Self {
-        Self::of(NewRun::new(Settings::new(vec![engine.0]))).out(folder)
-    }
-
-    pub(crate) fn of(mut run: NewRun) -> Self {
-        let (format, random_plies, (positions, keep, pgn)) =
-            (DataFormat::Viriformat, Self::RANDOM_PLIES, Default::default());
-        run.settings.kind = RunKind::SelfPlay(SelfPlayOptions { format, random_plies, positions, keep, pgn });
-        Self(run).max_start_score(Self::MAX_START_SCORE)
-    }
-
-    pub(crate) fn with(mut self, change: impl FnOnce(&mut SelfPlayOptions)) -> Self {
-        if let RunKind::SelfPlay(options) = &mut self.0.settings.kind {
-            change(options);
-        }
-        self
+        Self(NewRun::new(Kind::Selfplay, [engine])).out(folder)
     }
 
     /// `viriformat`, which is the default, `bulletformat`, `text` or `csv`.
-    pub fn format(self, name: &str) -> Result<Self, Error> {
+    pub fn format(mut self, name: &str) -> Result<Self, Error> {
         let unknown = |_| {
             Error::input(format!("there is no format `{name}`; choose viriformat, bulletformat, text or csv"))
         };
-        DataFormat::from_str(name, true)
-            .map_err(unknown)
-            .map(|format| self.with(|options| options.format = format))
+        self.0.request.self_play.format =
+            Some(serde_json::from_value(name.to_lowercase().into()).map_err(unknown)?);
+        Ok(self)
     }
 
     /// The number of games: 1,000 by default.
     pub fn games(mut self, games: u64) -> Self {
-        self.0.settings.games = Some(games);
+        self.0.request.extent.games = Some(games);
         self
     }
 
     /// Stops with the game that brings the data to this many positions.
-    pub fn positions(self, positions: u64) -> Self {
-        self.with(|options| options.positions = Some(positions))
+    pub fn positions(mut self, positions: u64) -> Self {
+        self.0.request.self_play.positions = Some(positions);
+        self
     }
 
     /// Random plies before each game: 8 by default, and at most 200.
-    pub fn random_plies(self, plies: u32) -> Self {
-        self.with(|options| options.random_plies = plies)
+    pub fn random_plies(mut self, plies: u32) -> Self {
+        self.0.request.self_play.random_plies = Some(plies);
+        self
     }
 
     /// Skips a start whose first score is further from 0 than this: 500 by default.
     pub fn max_start_score(mut self, centipawns: u32) -> Self {
-        self.0.settings.setup.rules.adjudication.max_start_score = Some(centipawns);
+        self.0.request.self_play.max_start_score = Some(centipawns);
         self
     }
 
     /// Keeps positions in check, which all formats but `viriformat` drop.
-    pub fn keep_checks(self) -> Self {
-        self.with(|options| options.keep.checks = true)
+    pub fn keep_checks(mut self) -> Self {
+        self.0.request.self_play.keep.push(Keep::Checks);
+        self
     }
 
     /// The same for those whose best move is a capture or a promotion.
-    pub fn keep_tactics(self) -> Self {
-        self.with(|options| options.keep.tactics = true)
+    pub fn keep_tactics(mut self) -> Self {
+        self.0.request.self_play.keep.push(Keep::Tactics);
+        self
     }
 
     /// The same for those with a mate score.
-    pub fn keep_mates(self) -> Self {
-        self.with(|options| options.keep.mates = true)
+    pub fn keep_mates(mut self) -> Self {
+        self.0.request.self_play.keep.push(Keep::Mates);
+        self
     }
 
     /// Also writes `games.pgn`.
-    pub fn pgn(self) -> Self {
-        self.with(|options| options.pgn = true)
+    pub fn pgn(mut self) -> Self {
+        self.0.request.self_play.pgn = true;
+        self
     }
 
     new_run_methods!();

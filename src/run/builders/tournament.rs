@@ -3,7 +3,8 @@
 use super::shared_settings::new_run_methods;
 use super::{Engine, NewRun};
 use crate::base::Error;
-use crate::model::{Anchor, RunKind, Settings, Summary};
+use crate::model::{Anchor, Summary};
+use crate::run::request::{Kind, Text};
 
 /// A round robin or a gauntlet, with ratings.
 ///
@@ -17,38 +18,29 @@ use crate::model::{Anchor, RunKind, Settings, Summary};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Tournament(pub(crate) NewRun);
+pub struct Tournament(NewRun);
 
 impl Tournament {
     /// A round robin of about 1,000 games.
     pub fn new(engines: impl IntoIterator<Item = Engine>) -> Self {
-        Self::of(NewRun::new(Settings::new(engines.into_iter().map(|engine| engine.0).collect())))
-    }
-
-    pub(crate) fn of(mut run: NewRun) -> Self {
-        run.settings.kind = RunKind::Tournament { gauntlet: false, anchors: Vec::new() };
-        Self(run)
+        Self(NewRun::new(Kind::Tournament, engines))
     }
 
     /// Only the first engine meets the others.
     pub fn gauntlet(mut self) -> Self {
-        if let RunKind::Tournament { gauntlet, .. } = &mut self.0.settings.kind {
-            *gauntlet = true;
-        }
+        self.0.request.tournament.gauntlet = true;
         self
     }
 
     /// This many openings, each played as a pair by every pairing.
     pub fn rounds(mut self, rounds: u64) -> Self {
-        self.0.rounds = Some(rounds);
+        self.0.request.tournament.rounds = Some(rounds);
         self
     }
 
     /// Fixes an engine's rating. By default the mean is 0.
     pub fn anchor(mut self, engine: &str, elo: f64) -> Self {
-        if let RunKind::Tournament { anchors, .. } = &mut self.0.settings.kind {
-            anchors.push(Anchor { name: engine.to_owned(), elo });
-        }
+        self.0.request.tournament.anchor.push(Text(Anchor { name: engine.to_owned(), elo }));
         self
     }
 

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use regex::RegexBuilder;
-
 use super::shared_settings::new_run_methods;
 use super::{Engine, NewRun};
 use crate::base::Error;
 use crate::formats::parameters::read_parameters;
-use crate::model::{RunKind, Settings, Summary, TuningOptions};
+use crate::model::Summary;
+use crate::run::request::Kind;
 use crate::stats::Sprt;
 
 /// Finds better values for an engine's numeric options, by playing it against itself.
@@ -24,56 +23,43 @@ use crate::stats::Sprt;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Tune(pub(crate) NewRun);
+pub struct Tune(NewRun);
 
 impl Tune {
     /// Choose what to tune with [`parameters`](Self::parameters) or [`only`](Self::only). An option that is
     /// set on the engine gives that parameter's start.
     pub fn new(engine: Engine) -> Self {
-        Self::of(NewRun::new(Settings::new(vec![engine.0])))
-    }
-
-    pub(crate) fn of(mut run: NewRun) -> Self {
-        run.settings.kind = RunKind::Tuning(TuningOptions::default());
-        Self(run)
-    }
-
-    pub(crate) fn with(mut self, change: impl FnOnce(&mut TuningOptions)) -> Self {
-        if let RunKind::Tuning(options) = &mut self.0.settings.kind {
-            change(options);
-        }
-        self
+        Self(NewRun::new(Kind::Tune, [engine]))
     }
 
     /// Reads `name, start, min, max` lines, or a file of OpenBench, fishtest or weather-factory.
-    pub fn parameters(self, file: impl AsRef<Path>) -> Result<Self, Error> {
-        let listed = read_parameters(file.as_ref())?;
-        Ok(self.with(|options| options.choice.file = Some((file.as_ref().to_owned(), listed))))
+    pub fn parameters(mut self, file: impl AsRef<Path>) -> Result<Self, Error> {
+        read_parameters(self.0.request.tuning.params.insert(file.as_ref().into()))?;
+        Ok(self)
     }
 
     /// Tunes the parameters whose names match this regular expression, in any case. With no file, they
     /// are the engine's spin options.
-    pub fn only(self, pattern: &str) -> Result<Self, Error> {
-        let only = RegexBuilder::new(pattern).case_insensitive(true).build();
-        let only =
-            only.map_err(|cause| Error::input(format!("{cause}\nwrite a pattern such as Lmr|Null")))?;
-        Ok(self.with(|options| options.choice.only = Some(only)))
+    pub fn only(mut self, pattern: &str) -> Result<Self, Error> {
+        self.0.request.tuning.only = Some(pattern.into());
+        self.0.request.tuning.pattern().map(|_| self)
     }
 
     /// The games of the tuning itself: 30,000 by default.
     pub fn games(mut self, games: u64) -> Self {
-        self.0.settings.games = Some(games);
+        self.0.request.extent.games = Some(games);
         self
     }
 
     /// A pair's values ignore the results of this many pairs before it, so that those can be played at once.
-    pub fn lag(self, pairs: u64) -> Self {
-        self.with(|options| options.lag = Some(pairs))
+    pub fn lag(mut self, pairs: u64) -> Self {
+        self.0.request.tuning.lag = Some(pairs);
+        self
     }
 
     /// Then tests the result against the start, on fresh openings. The summary's Elo and SPRT are that test's.
     pub fn verify(mut self, test: Sprt) -> Self {
-        self.0.settings.sprt = Some(test);
+        self.0.request.test = test.into();
         self
     }
 

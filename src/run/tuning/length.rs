@@ -1,11 +1,12 @@
 //! How many games fit in a tuning's time limit. A few are played to see, and thrown away.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::base::{Error, FrontEnd, Notice};
-use crate::model::{RunKind, Settings, Snapshot};
-use crate::run::{Cutoff, Observer, Run, RunEvent, playing_time};
+use crate::base::{Error, os};
+use crate::model::{Job, Settings};
+use crate::run::starts::Starts;
+use crate::run::{Cutoff, playing_time};
+use crate::workers::{self, Probe, cluster};
 
 /// The timing aims at this share of the limit, up to `LONG_ENOUGH`, and never takes more than `MOST_TIME`.
 const USUAL_TIME: f64 = 0.02;
@@ -13,62 +14,34 @@ const LONG_ENOUGH: Duration = Duration::from_secs(120);
 const MOST_TIME: f64 = 0.25;
 /// The share of the time that is planned for, without a verification and with one.
 const PLANNED: [f64; 2] = [0.9, 0.7];
-
-struct Timing<'a> {
-    stop: &'a AtomicBool,
-    wanted_time: Duration,
-    slots: usize,
-    /// When each pair came in.
-    pairs: Vec<Instant>,
-    /// These games leave no folder to look in.
-    first_forfeit: Option<String>,
-}
-
-impl Observer for Timing<'_> {
-    fn observe(&mut self, event: RunEvent<'_>, snapshot: &dyn Fn() -> Snapshot) {
-        match event {
-            RunEvent::Started(plan) if plan.settings.cluster.is_none() => self.slots = plan.concurrency,
-            RunEvent::Games(_) => {
-                self.slots = self.slots.max(snapshot().workers.iter().map(|worker| worker.slots).sum());
-                self.pairs.push(Instant::now());
-            }
-            RunEvent::Notice(Notice::Forfeit { forfeit, .. }) => {
-                _ = self.first_forfeit.get_or_insert(forfeit.to_string())
-            }
-            _ => {}
-        }
-    }
-
-    fn wants_to_stop(&mut self) -> bool {
-        let has_enough =
-            self.pairs.len() >= 8 + 4 * self.slots && self.pairs[0].elapsed() >= self.wanted_time;
-        has_enough || self.stop.load(Ordering::Relaxed)
-    }
-}
+/// With no limit on faults, the timing is given up only if the engine fails in each of this many first games.
+const FIRST_GAMES: usize = 10;
 
 pub(super) fn games_in_time(settings: &Settings, cutoff: Cutoff<'_>) -> Result<u64, Error> {
     let limit = settings.max_time.unwrap_or_default().get();
     let time_left = || limit.saturating_sub(cutoff.began.elapsed());
-    let max_time = Some(time_left().mul_f64(MOST_TIME).into());
-    let trial = Settings { kind: RunKind::Match, sprt: None, max_time, ..settings.clone() };
-    let wanted_time = limit.mul_f64(USUAL_TIME).min(LONG_ENOUGH);
-    let mut timing =
-        Timing { stop: cutoff.stop, wanted_time, slots: 0, pairs: Vec::new(), first_forfeit: None };
-    if let Some(failure) =
-        Run::create(trial, None, Cutoff::default())?.play(FrontEnd::Library, &mut timing)?.failure
-    {
-        return Err(match timing.first_forfeit {
-            Some(forfeit) => {
-                Error::aborted(format!("in the games that time the start values, {forfeit}; {failure}"))
-            }
-            None => failure,
-        });
-    }
-    if cutoff.stop.load(Ordering::Relaxed) {
-        return Err(Error::aborted("the tuning was stopped before its first game"));
+    let (deadline, starts) = (Instant::now() + time_left().mul_f64(MOST_TIME), Starts::load(settings)?);
+    let probe = Probe { deadline: Some(deadline), stop: Some(cutoff.stop), ..probe(settings, &starts)? };
+    let mut games = probe.start((0..).map(|round| Job::pair(starts.opening(round))))?;
+    let (wanted_time, mut ends, mut failures) = (limit.mul_f64(USUAL_TIME).min(LONG_ENOUGH), Vec::new(), 0);
+    while let Some(played) = games.next().transpose()? {
+        ends.push(Instant::now());
+        failures += played.failed_engines().count();
+        let always_fails = failures == FIRST_GAMES && failures == 2 * ends.len();
+        if settings.max_faults.map_or(always_fails, |allowed| failures as u64 > allowed)
+            && let Some((engine, game)) = played.forfeits().next()
+        {
+            let forfeit = game.forfeit_text(&settings.setup.engines[engine].name, &played.job.opening);
+            return Err(Error::aborted(format!(
+                "the engine failed in {failures} of the games that time the start values; {forfeit}"
+            )));
+        }
+        if ends.len() >= 8 + 4 * games.slots && ends[0].elapsed() >= wanted_time {
+            break;
+        }
     }
     // The first pairs end all at once, after the engines' start, so they say little about the rate.
-    match timing.pairs[timing.slots.min(timing.pairs.len() / 2)..] {
+    match ends[games.slots.min(ends.len() / 2)..] {
         [first, ref between @ .., last] if last > first => {
             let rate = (between.len() + 1) as f64 / (last - first).as_secs_f64();
             let seconds = playing_time(time_left(), &settings.setup).as_secs_f64()
@@ -79,4 +52,21 @@ pub(super) fn games_in_time(settings: &Settings, cutoff: Cutoff<'_>) -> Result<u
             "too few games fit in the time limit to tune anything; allow more time, or play shorter games",
         )),
     }
+}
+
+/// Plays where the tuning will, and as many games at once.
+fn probe(settings: &Settings, starts: &Starts) -> Result<Probe<'static>, Error> {
+    let mut probe = Probe { cluster: settings.cluster.clone(), ..Probe::new(&settings.setup) };
+    let setup = &mut probe.setup;
+    for (place, defaults) in workers::vet(setup, false)?.defaults {
+        setup.engines[place].declared = defaults;
+    }
+    probe.threads =
+        settings.concurrency.unwrap_or_else(|| workers::default_concurrency(setup, os::available_memory()));
+    match &mut probe.cluster {
+        Some(cluster) => cluster::resolve(setup, cluster, &[0, 1, 2].map(|round| starts.opening(round)))?,
+        None if setup.has_bundles() => workers::allow_pipes(probe.threads)?,
+        None => {}
+    }
+    Ok(probe)
 }

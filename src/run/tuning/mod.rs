@@ -3,29 +3,43 @@
 mod length;
 mod parameters;
 
-pub(super) use parameters::says_how_it_is_run;
+pub(super) use parameters::{read_choice, says_how_it_is_run};
 
 use super::Cutoff;
+use super::request::TuningFlags;
 use crate::base::{Error, Notice};
 use crate::model::{RunKind, Settings};
 use crate::workers;
 
-/// Does nothing to any other run, or to a tuning that is resumed.
-pub(super) fn plan(
+/// Does nothing to any other kind of run.
+pub(super) fn choose_parameters(
     settings: &mut Settings,
-    cutoff: Cutoff<'_>,
+    flags: &TuningFlags,
     warnings: &mut Vec<Notice>,
 ) -> Result<(), Error> {
-    let Some(mut options) = settings.kind.tuning().filter(|options| options.iterations == 0).cloned() else {
-        return Ok(());
+    let Settings { kind: RunKind::Tuning(options), setup, .. } = settings else { return Ok(()) };
+    let (choice, declared) = (read_choice(flags)?, workers::numeric_options(setup)?);
+    options.parameters = parameters::choose(&choice, &setup.engines[0], &declared, warnings)?;
+    setup.tuned = options.parameters.iter().map(|parameter| parameter.name.clone()).collect();
+    Ok(())
+}
+
+/// The same. With no number of games, it plays some, `at_once` at a time, to see how many fit.
+pub(super) fn fix_length(
+    settings: &mut Settings,
+    at_once: usize,
+    cutoff: Cutoff<'_>,
+    tell: &dyn Fn(String),
+) -> Result<(), Error> {
+    let Some(mut options) = settings.kind.tuning().cloned() else { return Ok(()) };
+    let time_some = || {
+        tell("A few games will be timed first, to see how many fit".into());
+        let mut trial = Settings { concurrency: Some(at_once), ..settings.clone() };
+        trial.setup.tuned.clear();
+        length::games_in_time(&trial, cutoff)
     };
-    let declared = workers::numeric_options(&settings.setup)?;
-    options.parameters =
-        parameters::choose(&options.choice, &settings.setup.engines[0], &declared, warnings)?;
-    let games = settings.games.map_or_else(|| length::games_in_time(settings, cutoff), Ok)?;
-    options.iterations = games.div_ceil(2 * options.pairs_per);
+    options.iterations = settings.games.map_or_else(time_some, Ok)?.div_ceil(2 * options.pairs_per);
     settings.games = Some(options.pairs().saturating_mul(2));
-    settings.setup.tuned = options.parameters.iter().map(|parameter| parameter.name.clone()).collect();
     settings.kind = RunKind::Tuning(options);
     Ok(())
 }

@@ -1,16 +1,38 @@
 //! The parameters that the user asked for, checked against the options that the engine declares.
 
+use std::path::PathBuf;
+
+use regex::Regex;
+
 use crate::base::{Error, InputError, Notice};
 use crate::engines::uci::NumericOption;
 use crate::formats::excerpt;
-use crate::formats::parameters::{LARGEST_NUMBER, ListedParameter, MOST_PARAMETERS};
-use crate::model::{EngineSpec, ParameterChoice, Source};
+use crate::formats::parameters::{LARGEST_NUMBER, ListedParameter, MOST_PARAMETERS, read_parameters};
+use crate::model::{EngineSpec, Source};
+use crate::run::request::TuningFlags;
 use crate::stats::spsa::{Parameter, Steps};
 
 /// Options that say how an engine is run, and not how it plays. A pattern alone never chooses them.
 const NOT_CHOSEN: [&str; 7] =
     ["hash", "threads", "multipv", "move overhead", "moveoverhead", "uci_elo", "skill level"];
 const SHOWN_NAMES: usize = 30;
+
+/// Which parameters the user asked for.
+pub(crate) struct ParameterChoice {
+    file: Option<(PathBuf, Vec<ListedParameter>)>,
+    only: Option<Regex>,
+    /// The file's steps are passed over.
+    has_automatic_steps: bool,
+}
+
+pub(crate) fn read_choice(flags: &TuningFlags) -> Result<ParameterChoice, Error> {
+    let file = flags.params.clone().map(|path| read_parameters(&path).map(|listed| (path, listed)));
+    Ok(ParameterChoice {
+        file: file.transpose()?,
+        only: flags.pattern()?,
+        has_automatic_steps: flags.auto_steps,
+    })
+}
 
 pub(crate) fn says_how_it_is_run(option: &str) -> bool {
     let option = option.to_lowercase();

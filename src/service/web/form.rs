@@ -14,11 +14,12 @@ use super::{Refusal, Shared, blocking};
 use crate::base::Error;
 use crate::builds::Repository;
 use crate::referee::TimeControl;
-use crate::service::flags::FlagList;
+use crate::run::request::Request;
+use crate::service::pack;
 use crate::service::record::Record;
 use crate::service::shared_state::Service;
 use crate::service::submission::Submission;
-use crate::stats::{Forecast, Population, Sprt, Stopping};
+use crate::stats::{Forecast, Population};
 
 /// A side has used about this much of its clock, and made this many moves, when a usual game ends.
 const CLOCK_USED: f64 = 0.85;
@@ -88,18 +89,16 @@ impl Fields {
             .repositories
             .get(&self.repository)
             .ok_or_else(|| Error::input("choose one of the repositories"))?;
-        let mut command =
-            service.commands(&Submission { presets: Vec::new(), ..submission.clone() })?.remove(0);
+        let mut request =
+            service.requests(&Submission { presets: Vec::new(), ..submission.clone() })?.remove(0);
         let repository = Repository::holding(clone)?;
         repository.fetch()?;
-        for (flag, name) in [("candidate", self.candidate.trim()), ("base", self.base.trim())] {
-            // The clone's own branches do not follow a fetch.
-            command.set(
-                flag,
-                repository.commit(&format!("origin/{name}")).or_else(|_| repository.commit(name))?,
-            );
-        }
-        let mut package = (service.settings.pack)(command, clone)?;
+        // The clone's own branches do not follow a fetch.
+        let commit =
+            |name: &str| repository.commit(&format!("origin/{name}")).or_else(|_| repository.commit(name));
+        request.revisions.candidate = Some(commit(self.candidate.trim())?);
+        request.revisions.base = Some(commit(self.base.trim())?);
+        let mut package = pack(request, clone, &service.settings.tell)?;
         let Submission { note, priority, presets, .. } = submission;
         package.submission = Submission {
             note,
@@ -115,35 +114,19 @@ impl Fields {
     fn costs(&self, service: &Service) -> Result<Value, Error> {
         let submission = self.submission()?;
         let cores = if service.settings.cluster.is_some() { None } else { Some(service.settings.cores) };
-        let cost = |(place, command): (usize, &FlagList)| {
-            let (games, clock) =
-                (expected_games(command), command.value("tc").and_then(|clock| clock.parse().ok()));
+        let cost = |(place, request): (usize, &Request)| {
+            let (games, clock) = (expected_games(request), request.limits.tc);
             let core_seconds = clock.and_then(seconds_a_game).map(|seconds| seconds * games[1] as f64);
             let seconds = core_seconds.zip(cores).map(|(seconds, cores)| seconds / cores as f64);
             context! { preset => submission.presets.get(place).cloned(), games => games.to_vec(), core_seconds, seconds, cores }
         };
-        Ok(Value::from_iter(service.commands(&submission)?.iter().enumerate().map(cost)))
+        Ok(Value::from_iter(service.requests(&submission)?.iter().enumerate().map(cost)))
     }
 }
 
 /// With the truth at a bound, and midway between them, which costs the most.
-fn expected_games(command: &FlagList) -> [u64; 2] {
-    let (number, most) = (
-        |name| command.value(name)?.parse().ok(),
-        command.value("games").and_then(|games| games.parse().ok()),
-    );
-    let test = command.value("sprt").and_then(|bounds| {
-        let (low, high) = bounds.trim_matches(['[', ']']).split_once(',')?;
-        let model = command.value("model").and_then(|model| model.parse().ok()).unwrap_or_default();
-        let [alpha, beta] = ["alpha", "beta"].map(|name| number(name).unwrap_or(0.05));
-        let stopping =
-            if command.value("stopping") == Some("bounded") { Stopping::Bounded } else { Stopping::Classic };
-        Some(
-            Sprt::with(model, low.trim().parse().ok()?, high.trim().parse().ok()?, alpha, beta)
-                .ok()?
-                .with_stopping(stopping),
-        )
-    });
+fn expected_games(request: &Request) -> [u64; 2] {
+    let (test, most) = (request.sprt().ok().flatten(), request.extent.games);
     test.map_or([most.unwrap_or(USUAL_GAMES); 2], |test| {
         let games = |elo| Forecast::new(&test, &Population::TYPICAL, elo).expected_games as u64;
         [test.elo1(), test.elo0().midpoint(test.elo1())].map(|elo| games(elo).min(most.unwrap_or(u64::MAX)))

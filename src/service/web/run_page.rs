@@ -17,10 +17,11 @@ use super::{Refusal, Shared, api, blocking, find_run};
 use crate::base::Error;
 use crate::base::os::shell_line;
 use crate::output::REPORT;
-use crate::service::flags::INPUTS;
+use crate::run::build_log;
+use crate::run::request::Request;
 use crate::service::live::{self, Live};
 use crate::service::record::{LOG, Record, State};
-use crate::service::submission::build_log;
+use crate::service::submission::INPUTS;
 
 const SHOWN_FAULTS: usize = 50;
 const LARGEST_REPORT: u64 = 8 << 20;
@@ -75,11 +76,10 @@ fn report_in(folder: &Path, state: State) -> Option<String> {
 
 /// As its submitter would type it.
 fn repeating_command(run: &Record) -> Option<String> {
-    let mut words: Vec<String> = run.command.iter().map(|word| word.replace(INPUTS, "")).collect();
-    if let Some(seed) = run.figures.seed.filter(|_| !words.iter().any(|word| word == "--seed")) {
-        words.extend(["--seed".into(), seed.to_string()]);
-    }
-    (!run.command.is_empty()).then(|| format!("runner {}", shell_line(&words)))
+    let mut request = Request::parse(&run.command).ok()?;
+    request.run.seed = request.run.seed.or(run.figures.seed);
+    let words: Vec<String> = request.words().ok()?.iter().map(|word| word.replace(INPUTS, "")).collect();
+    Some(format!("runner {}", shell_line(&words)))
 }
 
 #[derive(Deserialize)]

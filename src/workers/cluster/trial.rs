@@ -7,8 +7,8 @@ use crate::base::{Error, mix};
 use crate::chess::Position;
 use crate::formats::Opening;
 use crate::model::{GameSettings, Job, Played, Signature};
-use crate::referee::{Adjudication, EngineLimits, Fault, GameRecord, Termination};
-use crate::workers::{LocalWorkforce, Workforce};
+use crate::referee::{EngineLimits, Fault, GameRecord, Termination};
+use crate::workers::Probe;
 
 /// Each gives a move about 40 ms.
 const SPEED_CLOCK: &str = "0.8+0.02";
@@ -108,17 +108,7 @@ fn play(
     openings: &[Opening],
     threads: usize,
 ) -> Result<Vec<Played>, Error> {
-    let mut setup = setup.clone();
-    setup.engines[engine].limits = limits;
-    setup.rules.adjudication = Adjudication { max_moves: Some(moves), ..Adjudication::default() };
-    let (mut workforce, games) =
-        (LocalWorkforce::start(setup, threads, Default::default(), None)?, threads.max(openings.len()));
-    for (index, opening) in (0..games as u64).zip(openings.iter().cycle()) {
-        workforce.submit(Job::new(index, opening.clone(), [[engine; 2]]));
-    }
-    let mut played = Vec::new();
-    while played.len() < games {
-        played.extend(workforce.collect(Duration::from_secs(1))?);
-    }
-    Ok(played)
+    let openings = openings.iter().cycle().take(threads.max(openings.len()));
+    let probe = Probe { threads, ..Probe::new(setup) }.short_games(&[limits], moves);
+    probe.play(openings.map(|opening| Job::against_itself(engine, opening.clone())))
 }

@@ -1,0 +1,183 @@
+//! The flags that only one kind of run has, and the settings that they give.
+
+use std::path::PathBuf;
+
+use clap::{ValueEnum, value_parser};
+use regex::{Regex, RegexBuilder};
+use serde::{Deserialize, Serialize};
+
+use super::Text;
+use super::values::one_of;
+use crate::base::{Cause, Error};
+use crate::model::{
+    Anchor, DataFormat, GateRules, KeptPositions, MOST_RANDOM_PLIES, RunKind, SelfPlayOptions, Settings,
+    TuningOptions,
+};
+use crate::stats::spsa::Decay;
+
+const DEFAULT_TUNING_GAMES: u64 = 30_000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+#[command(next_help_heading = "Gate")]
+pub(crate) struct GateFlags {
+    /// Pass if the engines play the same moves in each of the first N pairs; 0 turns this off [default: 200]
+    #[arg(long, value_name = "N")]
+    pub(crate) identical_pairs: Option<u64>,
+    /// Fail if the candidate is surely more than this much slower, in nodes a second [default: 10, if it plays the same moves]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    pub(crate) max_slowdown: Option<f64>,
+    /// Exit 0 when the games, the time or the openings run out, unless the candidate is surely weaker
+    #[arg(long)]
+    pub(crate) allow_inconclusive: bool,
+}
+
+impl GateFlags {
+    pub(super) fn apply(&self, settings: &mut Settings) {
+        let rules = settings.gate.insert(GateRules::default());
+        rules.identical_pairs = self.identical_pairs.unwrap_or(rules.identical_pairs);
+        (rules.max_slowdown, rules.allow_inconclusive) = (self.max_slowdown, self.allow_inconclusive);
+    }
+}
+
+fn parse_percent(text: &str) -> Result<f64, String> {
+    text.trim_end_matches('%')
+        .parse()
+        .map_err(|_| "give a percentage, such as 5".to_owned())
+        .and_then(GateRules::check_percent)
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+#[command(next_help_heading = "Tournament")]
+pub(crate) struct TournamentFlags {
+    /// The first engine against each of the rest, in place of a round robin
+    #[arg(long)]
+    pub(crate) gauntlet: bool,
+    /// In place of --games: N openings, each played as a pair by every pairing
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), conflicts_with = "games")]
+    pub(crate) rounds: Option<u64>,
+    /// Fix an engine's rating; may be repeated [default: the mean is 0]
+    #[arg(long, value_name = "NAME=ELO")]
+    pub(crate) anchor: Vec<Text<Anchor>>,
+}
+
+impl TournamentFlags {
+    pub(super) fn apply(&self, settings: &mut Settings) {
+        let anchors = self.anchor.iter().map(|Text(anchor)| anchor.clone()).collect();
+        settings.kind = RunKind::Tournament { gauntlet: self.gauntlet, anchors };
+        let round = settings.kind.games_a_round(settings.setup.engines.len());
+        settings.games = self.rounds.map(|rounds| rounds.saturating_mul(round.max(1))).or(settings.games);
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+#[command(next_help_heading = "Self-play")]
+pub(crate) struct SelfPlayFlags {
+    /// What the trainer reads [default: viriformat]
+    #[arg(long, value_parser = one_of::<DataFormat>(&["viriformat", "bulletformat", "text", "csv"]))]
+    pub(crate) format: Option<DataFormat>,
+    /// Random plies after the book line or the start position [default: 8]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MOST_RANDOM_PLIES)))]
+    pub(crate) random_plies: Option<u32>,
+    /// Stop with the game that brings the data to N positions
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub(crate) positions: Option<u64>,
+    /// Skip a start position if the first move's score is further from 0 than this [default: 500]
+    #[arg(long, value_name = "CP")]
+    pub(crate) max_start_score: Option<u32>,
+    /// Keep positions that the per-position formats would drop
+    #[arg(long, value_enum, value_name = "KIND,...", value_delimiter = ',')]
+    pub(crate) keep: Vec<Keep>,
+    /// Also write games.pgn
+    #[arg(long)]
+    pub(crate) pgn: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Keep {
+    /// The side to move is in check
+    Checks,
+    /// The best move is a capture or a promotion
+    Tactics,
+    /// The score is a mate
+    Mates,
+}
+
+impl SelfPlayFlags {
+    pub(super) fn apply(&self, settings: &mut Settings) {
+        let [checks, tactics, mates] =
+            [Keep::Checks, Keep::Tactics, Keep::Mates].map(|kind| self.keep.contains(&kind));
+        settings.kind = RunKind::SelfPlay(SelfPlayOptions {
+            format: self.format.unwrap_or(DataFormat::Viriformat),
+            random_plies: self.random_plies.unwrap_or(8),
+            positions: self.positions,
+            keep: KeptPositions { checks, tactics, mates },
+            pgn: self.pgn,
+        });
+        settings.setup.rules.adjudication.max_start_score = Some(self.max_start_score.unwrap_or(500));
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+#[command(next_help_heading = "Tuning")]
+pub(crate) struct TuningFlags {
+    /// Lines of name,start,min,max, or a file of OpenBench, fishtest or weather-factory
+    #[arg(long, value_name = "FILE")]
+    pub(crate) params: Option<PathBuf>,
+    /// Tune the parameters whose names match; with no file, the engine's spin options
+    #[arg(long, value_name = "REGEX")]
+    pub(crate) only: Option<String>,
+    /// Then test the result against the start, on fresh openings [default test: 0,5, bounded]
+    #[arg(long)]
+    pub(crate) verify: bool,
+    /// Choose the steps automatically, even where the file gives them
+    #[arg(long)]
+    pub(crate) auto_steps: bool,
+    /// The pairs that are played with the same values [default: 1]
+    #[arg(long, value_name = "N")]
+    pairs_per: Option<u64>,
+    /// A pair's values ignore this many pairs before it, which can then be played at once [default: a hundredth of the pairs, from 16 to 512]
+    #[arg(long, value_name = "PAIRS")]
+    pub(crate) lag: Option<u64>,
+    /// With given steps: A, as a share of the iterations [default: 0.1]
+    #[arg(long, value_name = "X", value_parser = parse_share)]
+    spsa_a_ratio: Option<f64>,
+    /// With given steps: how fast the learning rate falls [default: 0.602]
+    #[arg(long, value_name = "X", value_parser = parse_share)]
+    spsa_alpha: Option<f64>,
+    /// With given steps: how fast the offsets shrink [default: 0.101]
+    #[arg(long, value_name = "X", value_parser = parse_share)]
+    spsa_gamma: Option<f64>,
+}
+
+fn parse_share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
+}
+
+impl TuningFlags {
+    /// The parameters and the iterations are for `tuning::plan` to find, since they need the engine.
+    pub(super) fn apply(&self, settings: &mut Settings) -> Result<(), Error> {
+        settings.setup.play_against_itself()?;
+        if self.params.is_none() && self.pattern()?.is_none() {
+            return Err(Cause::NothingToTune.input());
+        }
+        let usual = Decay::default();
+        let decay = Decay {
+            a_ratio: self.spsa_a_ratio.unwrap_or(usual.a_ratio),
+            alpha: self.spsa_alpha.unwrap_or(usual.alpha),
+            gamma: self.spsa_gamma.unwrap_or(usual.gamma),
+        };
+        let (pairs_per, lag) = (self.pairs_per.unwrap_or(1), self.lag);
+        settings.kind =
+            RunKind::Tuning(TuningOptions { parameters: Vec::new(), iterations: 0, pairs_per, lag, decay });
+        settings.games = settings.games.or(settings.max_time.is_none().then_some(DEFAULT_TUNING_GAMES));
+        Ok(())
+    }
+
+    pub(crate) fn pattern(&self) -> Result<Option<Regex>, Error> {
+        let pattern = self.only.as_ref().map(|only| RegexBuilder::new(only).case_insensitive(true).build());
+        pattern
+            .transpose()
+            .map_err(|cause| Error::input(format!("{cause}\nwrite a pattern such as Lmr|Null")))
+    }
+}

@@ -1,0 +1,170 @@
+//! Gathering what a request names on this machine, so that a service can play it.
+
+use std::path::{Component, Path, PathBuf, absolute};
+
+use super::refusals::refuse_local_places;
+use super::submission::{INPUTS, Package, archive_name};
+use crate::base::Error;
+use crate::base::os::{self, below_root};
+use crate::builds::{Origin, Repository};
+use crate::engines::bundle::{Bundle, HashedFile};
+use crate::run::find_revisions;
+use crate::run::request::{Request, Word};
+
+struct Packer {
+    package: Package,
+    here: PathBuf,
+    /// The bundle of each engine that the request's words describe, if it has one.
+    bundles: Vec<Option<Bundle>>,
+}
+
+/// `flags` may name a config file. Revisions are looked for in the repository that holds `here`.
+pub(crate) fn pack(mut flags: Request, here: &Path, tell: &dyn Fn(String)) -> Result<Package, Error> {
+    let (whole, has_config_file) = (flags.clone().with_config_file()?, flags.run.config.take().is_some());
+    refuse_local_places(&whole)?;
+    whole.check_sides()?;
+    let mut packer = Packer { package: Package::new()?, here: plain(here)?, bundles: Vec::new() };
+    packer.add_engines(&whole)?;
+    if !whole.revisions.roles().is_empty() {
+        packer.add_revisions(&whole, tell)?;
+    }
+    packer.package.submission.flags = has_config_file.then(|| packer.words(flags)).transpose()?;
+    packer.package.submission.command = packer.words(whole)?;
+    packer.package.submission.folder = below_root(&packer.here);
+    Ok(packer.package)
+}
+
+/// The full path, with no `..`.
+fn plain(path: &Path) -> Result<PathBuf, Error> {
+    let mut plain = PathBuf::new();
+    for part in
+        absolute(path).map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?.components()
+    {
+        match part {
+            // After a link, this is not the folder that the path came through.
+            Component::ParentDir => {
+                plain = os::canonicalize(&plain).unwrap_or(plain).parent().unwrap_or(Path::new("/")).into()
+            }
+            part => plain.push(part),
+        }
+    }
+    Ok(plain)
+}
+
+/// The service keeps each file under its path here, so that relative paths between them still hold.
+fn on_service(path: &Path) -> String {
+    format!("{INPUTS}/{}", below_root(path).display())
+}
+
+impl Packer {
+    fn add_engines(&mut self, request: &Request) -> Result<(), Error> {
+        let shared = request.shared_draft()?;
+        let mut engines = request.given_engines(&shared)?;
+        // For the files outside their trees that the words of `each` name.
+        engines.extend(request.revisions.roles().first().map(|role| shared.stand_in(role)).transpose()?);
+        for mut engine in engines {
+            engine
+                .source
+                .bundle_mut()
+                .map(|bundle| bundle.include_named_files(&engine.options))
+                .transpose()?;
+            for file in engine.source.bundle().iter().flat_map(|bundle| &bundle.files) {
+                self.package.add(below_root(&plain(&file.path)?), file.clone());
+            }
+            self.bundles.push(engine.source.bundle().cloned());
+        }
+        Ok(())
+    }
+
+    fn add_revisions(&mut self, request: &Request, tell: &dyn Fn(String)) -> Result<(), Error> {
+        let repository = Repository::holding(&self.here)?;
+        let (found, facts, _) = find_revisions(request, &repository, tell)?;
+        for (place, revision) in found.iter().enumerate() {
+            let path = self.package.scratch().join(archive_name(place));
+            Origin::Git(&repository, revision).pack(&path)?;
+            let file = HashedFile::read(&path).map_err(|cause| Error::cannot_write(&path, cause))?;
+            self.package.add(archive_name(place).into(), file);
+        }
+        (self.package.submission.revisions, self.package.submission.repository) =
+            (facts, Some(repository.name()));
+        Ok(())
+    }
+
+    /// The request as it is to be played on the service.
+    fn words(&mut self, mut request: Request) -> Result<Vec<String>, Error> {
+        request.output.json = false;
+        request.revisions.pin(&self.package.submission.revisions);
+        for path in request.input_files() {
+            *path = self.send(&self.here.join(&path))?.into();
+        }
+        let dir = |bundle: &Option<Bundle>| bundle.as_ref().map_or(&self.here, |bundle| &bundle.dir).clone();
+        let dirs: Vec<PathBuf> = self.bundles.iter().map(dir).collect();
+        for (words, dir) in request.engine.iter_mut().zip(&dirs) {
+            words.iter_mut().try_for_each(|word| self.rename(word, std::slice::from_ref(dir), false))?;
+        }
+        let has_trees = !self.package.submission.revisions.is_empty();
+        request.each.iter_mut().try_for_each(|word| self.rename(word, &dirs, has_trees))?;
+        request.words()
+    }
+
+    /// Returns the word that names it on the service. One that is missing is left for the run to refuse there.
+    fn send(&mut self, path: &Path) -> Result<String, Error> {
+        let path = plain(path)?;
+        if path.exists() && !self.package.submission.files.contains_key(&below_root(&path)) {
+            let file = HashedFile::read(&path)
+                .map_err(|cause| Error::input(format!("cannot send {}: {cause}", path.display())))?;
+            self.package.add(below_root(&path), file);
+        }
+        Ok(on_service(&path))
+    }
+
+    /// `dirs` are those that the engines of this word run in. A `dir=` for built trees means a folder in them.
+    fn rename(&mut self, word: &mut Word, dirs: &[PathBuf], is_for_trees: bool) -> Result<(), Error> {
+        let dir = dirs.first().map(PathBuf::as_path);
+        match word {
+            Word::Command(path) => {
+                *path = self.send(&Bundle::locate(path.as_ref(), Vec::new(), dir, &[])?.binary.path)?
+            }
+            Word::Library(path) => {
+                *path = self.send(&Bundle::locate_library(path.as_ref(), dir, &[])?.binary.path)?
+            }
+            Word::Dir(_) if is_for_trees => {}
+            Word::Dir(path) => {
+                let folder = plain(&self.here.join(&path))?;
+                self.package.submission.folders.push(below_root(&folder));
+                *path = on_service(&folder);
+            }
+            Word::File(path) => {
+                if is_for_trees {
+                    self.send(&self.here.join(&path))?;
+                }
+                *path = self.new_name(path, &[dirs, std::slice::from_ref(&self.here)].concat())?;
+            }
+            Word::Option(_, value) => *value = self.new_name(value, dirs)?,
+            Word::Args(arguments) => {
+                for argument in &mut arguments.0 {
+                    let (name, value) = argument.split_at(argument.find('=').map_or(0, |at| at + 1));
+                    *argument = format!("{name}{}", self.new_name(value, dirs)?);
+                }
+            }
+            other => {
+                if let Some(path) = other.input_path() {
+                    *path = self.send(&self.here.join(&path))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For a value that may name, from one of these folders, a file that is sent.
+    fn new_name(&self, value: &str, dirs: &[PathBuf]) -> Result<String, Error> {
+        for dir in dirs {
+            let path = plain(&dir.join(value))?;
+            if self.package.submission.files.contains_key(&below_root(&path)) {
+                let relative = os::with_slashes(value.as_ref()).display().to_string();
+                return Ok(if os::stays_inside(value.as_ref()) { relative } else { on_service(&path) });
+            }
+        }
+        Ok(value.into())
+    }
+}

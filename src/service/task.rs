@@ -1,0 +1,88 @@
+//! What the service asks of a child process, and the child's answer. Both are JSON.
+
+use std::fs;
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::submission::INPUTS;
+use crate::base::os::ProcessGroup;
+use crate::base::{Error, ErrorKind};
+use crate::engines::plugin::own_command;
+use crate::run::request::Request;
+
+const CHECK_TIME: Duration = Duration::from_secs(150);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Task {
+    Play(Request),
+    /// With the file for the answer. The engines may print to the child's streams.
+    Check(Request, PathBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Refusal {
+    is_bad_input: bool,
+    message: String,
+}
+
+impl Task {
+    /// The hidden command that reads one from its standard input.
+    pub(crate) const COMMAND: &str = "service-task";
+
+    /// It runs in `folder`, which is among the `inputs`.
+    pub(super) fn command(&self, inputs: &Path, folder: &Path) -> io::Result<Command> {
+        let root = serde_json::to_string(inputs)?;
+        let task = serde_json::to_string(self)?.replace(INPUTS, &root[1..root.len() - 1]);
+        let (mut file, mut command) = (tempfile::tempfile()?, own_command());
+        file.write_all(task.as_bytes())?;
+        file.rewind()?;
+        command.arg(Self::COMMAND).current_dir(inputs.join(folder)).stdin(file);
+        Ok(command)
+    }
+
+    pub(crate) fn receive() -> Result<Self, Error> {
+        serde_json::from_reader(io::stdin().lock()).map_err(|cause| {
+            Error::aborted(format!("cannot read the service's request: {cause}; restart it"))
+        })
+    }
+
+    pub(crate) fn answer(file: &Path, checked: Result<(), Error>) -> Result<(), Error> {
+        let refusal = |error: Error| Refusal {
+            is_bad_input: error.kind() == ErrorKind::Input,
+            message: error.to_string(),
+        };
+        let answer = serde_json::to_vec(&checked.map_err(refusal)).map_err(Error::aborted)?;
+        fs::write(file, answer).map_err(|cause| Error::cannot_write(file, cause))
+    }
+
+    /// Has a child look at a request, its files and its engines, so that none of them can harm the service.
+    pub(super) fn check(request: Request, inputs: &Path, folder: &Path) -> Result<(), Error> {
+        let failed = |cause| Error::aborted(format!("cannot check the command: {cause}"));
+        let answer = tempfile::NamedTempFile::new().map_err(failed)?.into_temp_path();
+        let mut command =
+            Self::Check(request, answer.to_path_buf()).command(inputs, folder).map_err(failed)?;
+        let process =
+            ProcessGroup::spawn(command.stdout(Stdio::null()).stderr(Stdio::null())).map_err(failed)?;
+        let began = Instant::now();
+        let ending = loop {
+            match process.ending() {
+                Some(ending) => break ending,
+                None if began.elapsed() > CHECK_TIME => {
+                    return Err(Error::aborted("the engines took too long to start"));
+                }
+                None => std::thread::sleep(Duration::from_millis(10)),
+            }
+        };
+        let answer: Result<(), Refusal> = serde_json::from_slice(&fs::read(&answer).map_err(failed)?)
+            .map_err(|_| Error::aborted(format!("the command {ending}")))?;
+        answer.map_err(|Refusal { is_bad_input, message }| {
+            // The submitter knows its files by their own paths.
+            let message = message.replace(&inputs.display().to_string(), "");
+            if is_bad_input { Error::input(message) } else { Error::aborted(message) }
+        })
+    }
+}
