@@ -61,15 +61,12 @@ impl Lines {
             .refuse_binary()
     }
 
-    fn new(name: String, mut stream: Stream, counter: ReadCounter) -> Result<Self, Problem> {
+    fn new(name: String, stream: Stream, counter: ReadCounter) -> Result<Self, Problem> {
+        // It decodes what has a UTF-16 byte-order mark, and passes all else through.
+        let mut stream = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(stream);
         let head = sniff::head(&mut stream)?;
         sniff::refuse_unsupported(&head)?;
-        let utf16 = sniff::utf16(&head);
-        let mut stream: Stream = Box::new(Cursor::new(head).chain(stream));
-        if utf16.is_some() {
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            stream = Box::new(decoder.encoding(utf16).build(stream));
-        }
+        let stream: Stream = Box::new(Cursor::new(head).chain(stream));
         let stream = BufReader::with_capacity(BLOCK_BYTES, stream);
         Ok(Self {
             name,
@@ -116,7 +113,7 @@ impl Lines {
             self.first_padded_line.get_or_insert(self.number);
             bytes.retain(|&byte| byte != 0);
         }
-        // Chosen for each line, not once as a decoding library would, since users join files.
+        // For each line, since a stream's first accent may come at any point, and users join files.
         self.line = String::from_utf8(bytes).unwrap_or_else(|not_utf8| {
             WINDOWS_1252.decode_without_bom_handling(not_utf8.as_bytes()).0.into_owned()
         });
@@ -154,8 +151,8 @@ impl Lines {
     }
 
     fn binary_error(&self, line: u64) -> InputError {
-        let cure = "check that it is the right file, and export it as text";
-        self.error("binary data (a zero byte), not text", cure).at_line(line)
+        let cause = "binary data (a zero byte), or else UTF-32, or UTF-16 with no byte-order mark";
+        self.error(cause, "check that it is the right file, and save it as UTF-8").at_line(line)
     }
 
     /// For a format in which a line that zeros have cut short could pass for a whole one.

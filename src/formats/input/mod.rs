@@ -1,7 +1,7 @@
 //! The one place that opens users' text files.
 //!
-//! A file may be plain, gzip or zip, in UTF-8, UTF-16 or Windows-1252, with any line ends. It is
-//! read as a stream of UTF-8 lines in bounded memory.
+//! A file may be plain, gzip or zip, in UTF-8, Windows-1252 or UTF-16 with a byte-order mark, with any
+//! line ends. It is read as a stream of UTF-8 lines in bounded memory.
 
 mod error;
 mod lines;

@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use infer::archive;
 
 use super::error::Problem;
@@ -40,27 +39,9 @@ pub(super) fn refuse_unsupported(head: &[u8]) -> Result<(), Problem> {
         packed("tar", "tar xf")
     } else if archive::is_gz(head) || archive::is_zip(head) {
         Err(Problem::new("an archive inside an archive", "unpack the outer one first"))
-    } else if head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff") {
-        Err(Problem::new("saved as UTF-32", "save it as UTF-8"))
     } else if head.starts_with(b"version https://git-lfs") {
         Err(Problem::new("this is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
     } else {
         Ok(())
-    }
-}
-
-/// The byte order, if the text is UTF-16. encoding_rs knows it only by a byte-order mark. Without
-/// one, text that is mostly ASCII has a zero in every other byte.
-pub(super) fn utf16(head: &[u8]) -> Option<&'static Encoding> {
-    let units = head.as_chunks::<2>().0;
-    let mostly_ascii = |high: usize| {
-        let is_ascii = |unit: &&[u8; 2]| unit[high] == 0 && unit[1 - high] != 0;
-        units.iter().filter(is_ascii).count() * 2 > units.len()
-    };
-    match Encoding::for_bom(head) {
-        Some((encoding, _)) if encoding != UTF_8 => Some(encoding),
-        _ if mostly_ascii(1) => Some(UTF_16LE),
-        _ if mostly_ascii(0) => Some(UTF_16BE),
-        _ => None,
     }
 }

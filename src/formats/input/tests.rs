@@ -68,7 +68,7 @@ proptest! {
         lines in prop::collection::vec("[a-z ]{4,30}[é€]?", 1..20),
         line_end in prop::sample::select(vec!["\n", "\r\n", "\r"]),
         last_line_ends: bool,
-        encoding in 0..7,
+        encoding in 0..5,
         packer in 0..3,
     ) {
         let text = lines.join(line_end) + if last_line_ends { line_end } else { "" };
@@ -76,10 +76,8 @@ proptest! {
         let bytes = match encoding {
             0 => text.into_bytes(),
             1 => marked.into_bytes(),
-            2 => utf16(&text, u16::to_le_bytes),
-            3 => utf16(&text, u16::to_be_bytes),
-            4 => utf16(&marked, u16::to_le_bytes),
-            5 => utf16(&marked, u16::to_be_bytes),
+            2 => utf16(&marked, u16::to_le_bytes),
+            3 => utf16(&marked, u16::to_be_bytes),
             _ => text.chars().map(|c| if c == '€' { 0x80 } else { c as u8 }).collect(),
         };
         let bytes = match packer {
@@ -116,7 +114,7 @@ fn a_pipe_may_deliver_one_byte_at_a_time() {
             (&mut self.0).take(1).read(buffer)
         }
     }
-    let bytes = gzip(&utf16("one\r\ntwo\r\n", u16::to_le_bytes));
+    let bytes = gzip(&utf16("\u{feff}one\r\ntwo\r\n", u16::to_le_bytes));
     assert_eq!(count_lines(OneByteReader(Cursor::new(bytes))), Ok(2));
     let zipped = Cursor::new(zip(&[("a", b"one")]));
     assert!(count_lines(zipped).unwrap_err().contains("unzip -p"));
@@ -158,6 +156,9 @@ fn other_formats_are_named() {
     assert_refused(b"7z\xbc\xaf\x27\x1c", "7z x");
     assert_refused(&gzip(&[&[0; 257][..], b"ustar"].concat()), "tar xf");
     assert_refused(&gzip(&gzip(b"text")), "inside an archive");
+    assert_refused(&utf16("one\n", u16::to_le_bytes), "UTF-16 with no byte-order mark");
+    assert_refused(&utf16("one\n", u16::to_be_bytes), "save it as UTF-8");
+    assert_refused(b"\xff\xfe\0\0a\0\0\0b\0\0\0", "UTF-32");
     assert_refused(b"one\r\ntwo\nthree\0", "line 3: binary data");
 }
 
