@@ -1,24 +1,18 @@
-//! Splits CSV lines into cells, and reads values as spreadsheets format them.
+//! A CSV record's cells, and values as spreadsheets format them.
 
-use std::io::{Cursor, SeekFrom};
+use std::io::Read;
 
-use csv::{Position, ReaderBuilder, StringRecord};
+use csv::{ReaderBuilder, StringRecord};
 
 use crate::referee::GameResult;
 
-/// Parses CSV a line at a time, so that the caller can check each line of a record that has several.
-pub(super) struct Splitter {
-    parser: csv::Reader<Cursor<Vec<u8>>>,
-    record: StringRecord,
-    /// The lines so far of a record whose quoted cell is still open.
-    open_lines: String,
-    /// The size of that record's cells so far.
-    open_bytes: Option<usize>,
+pub(super) fn reader<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
 }
 
 /// One record.
 #[derive(Clone, Copy)]
-pub(super) struct Cells<'a>(&'a StringRecord);
+pub(super) struct Cells<'a>(pub(super) &'a StringRecord);
 
 impl<'a> Cells<'a> {
     pub(super) fn len(self) -> usize {
@@ -32,49 +26,6 @@ impl<'a> Cells<'a> {
 
     pub(super) fn iter(self) -> impl Iterator<Item = &'a str> {
         self.0.iter().map(str::trim)
-    }
-}
-
-impl Splitter {
-    pub(super) fn new(delimiter: u8) -> Self {
-        let parser = ReaderBuilder::new()
-            .delimiter(delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(Cursor::default());
-        Self { parser, record: StringRecord::new(), open_lines: String::new(), open_bytes: None }
-    }
-
-    /// The bytes so far of a record whose quoted cell is still open, if there is one.
-    pub(super) fn open_bytes(&self) -> Option<usize> {
-        self.open_bytes
-    }
-
-    /// The record that this line ends, or `None` if a quoted cell goes on in the next.
-    pub(super) fn split(&mut self, line: &str) -> Option<Cells<'_>> {
-        // A leading quotation mark stands in for the earlier lines, which are parsed again only at the end.
-        let quote = if self.open_bytes.is_some() { "\"" } else { "" };
-        self.parse(format!("{quote}{line}\n"));
-        // Only an open quotation takes the line end into a cell.
-        if self.record.as_slice().ends_with('\n') {
-            self.open_lines.extend([line, "\n"]);
-            *self.open_bytes.get_or_insert(0) += self.record.as_slice().len();
-            return None;
-        }
-        if self.open_bytes.take().is_some() {
-            let all_lines = std::mem::take(&mut self.open_lines) + line;
-            self.parse(all_lines);
-        }
-        Some(Cells(&self.record))
-    }
-
-    /// Reuses the parser, because building one costs far more than parsing a line.
-    fn parse(&mut self, text: String) {
-        *self.parser.get_mut() = Cursor::new(text.into_bytes());
-        self.parser
-            .seek_raw(SeekFrom::Start(0), Position::new())
-            .and_then(|()| self.parser.read_record(&mut self.record))
-            .expect("UTF-8 in memory always parses as flexible CSV");
     }
 }
 
@@ -151,29 +102,6 @@ pub(super) fn white_score(cell: &str) -> Option<GameResult> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::mix;
-
-    #[test]
-    fn splits_what_the_csv_crate_writes() {
-        const PIECES: [&str; 8] = ["a", "é", "\"", ",", ";", "x\ny", "x\n\ny", "1/2"];
-        let mut splitter = Splitter::new(b';');
-        for seed in 0..2000 {
-            // With two kinds of piece, nothing needs quotation marks.
-            let kinds = if seed % 7 < 3 { 2 } else { PIECES.len() };
-            let cell = |place| {
-                (0..mix(seed, place) % 4).map(move |at| PIECES[mix(seed, 9 * place + at) as usize % kinds])
-            };
-            let record: Vec<String> = (1..3 + seed % 60).map(|place| cell(place).collect()).collect();
-            let mut writer = csv::WriterBuilder::new().delimiter(b';').from_writer(Vec::new());
-            writer.write_record(&record).unwrap();
-            let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
-            let read: Vec<Vec<String>> = text
-                .lines()
-                .filter_map(|line| Some(splitter.split(line)?.iter().map(String::from).collect()))
-                .collect();
-            assert_eq!(read, [record]);
-        }
-    }
 
     #[test]
     fn reads_numbers_as_spreadsheets_format_them() {
@@ -190,23 +118,6 @@ mod tests {
         for text in ["1-Jan", "Jan-00", "2000-01-01", "1/1/2000", "36526", "01.01.2000", "1-1", "1-2", "0-0"]
         {
             assert_eq!((result(text), white_score(text)), (None, None), "{text}");
-        }
-    }
-
-    #[test]
-    fn plain_numbers_agree_with_the_standard_parser() {
-        let (mut rng, mut splitter) = (crate::base::Rng::new(1), Splitter::new(b','));
-        for _ in 0..50_000 {
-            let letters = b"01234567890123456789-/: x";
-            let cell: String = (0..rng.below(12))
-                .map(|_| char::from(letters[rng.below(letters.len() as u64) as usize]))
-                .collect();
-            let line = format!("{},{cell},é", &"987654321"[..rng.below(9) as usize]);
-            let read = splitter.split(&line).unwrap().get(1);
-            assert_eq!(read, cell.trim(), "{line}");
-            if let Ok(number) = cell.parse() {
-                assert_eq!(whole_number(read), Some(number), "{line}");
-            }
         }
     }
 }

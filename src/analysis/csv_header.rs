@@ -1,6 +1,6 @@
 //! Finds a CSV's header line, its delimiter and its columns.
 
-use super::csv_cells::{Cells, Splitter};
+use super::csv_cells::{self, Cells};
 use crate::base::InputError;
 use crate::formats::{Lines, excerpt};
 
@@ -82,8 +82,9 @@ impl Search {
     pub(super) fn consider(&mut self, lines: &Lines) -> Result<Option<Header>, InputError> {
         self.saw_text |= !lines.line().trim().is_empty();
         for delimiter in DELIMITERS {
-            let mut splitter = Splitter::new(delimiter);
-            let Some(cells) = splitter.split(lines.line()) else { continue };
+            let mut records = csv_cells::reader(lines.line().as_bytes(), delimiter).into_records();
+            let Some(Ok(record)) = records.next() else { continue };
+            let cells = Cells(&record);
             let mut header = Header { delimiter, width: cells.len(), indices: [usize::MAX; _] };
             let (mut known, mut duplicate) = (0, None);
             for (index, heading) in cells.iter().enumerate() {

@@ -2,7 +2,8 @@
 
 use std::num::NonZeroU64;
 
-use super::csv_cells::{Cells, Splitter, is_missing, whole_number, without_text_marker};
+use super::csv_cells::{Cells, is_missing, whole_number, without_text_marker};
+use super::csv_feed::{self, Feed};
 use super::csv_header::{COLUMN_NAMES, Column, Header};
 use super::source::{LineList, Names, Source, StoredGame, are_partners, line_number, stored_score};
 use super::split_draws::SplitDraws;
@@ -13,7 +14,6 @@ use crate::formats::{Lines, excerpt};
 use crate::output::from_text;
 use crate::referee::{GameResult, Termination};
 
-const LONGEST_QUOTED_CELL: usize = 1 << 20;
 /// Keeps sums of game numbers over many files far from overflow.
 const LARGEST_NUMBER: u64 = 1 << 48;
 
@@ -21,8 +21,8 @@ const LARGEST_NUMBER: u64 = 1 << 48;
 type RowError = (String, &'static str);
 
 /// Reads the lines after the header.
-pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Result<(), InputError> {
-    let mut splitter = Splitter::new(header.delimiter);
+pub(super) fn read(lines: Lines, header: &Header, source: &mut Source) -> Result<(), InputError> {
+    let mut records = csv_cells::reader(Feed::new(lines, header.delimiter), header.delimiter);
     let mut reader = Reader {
         header,
         source,
@@ -36,23 +36,17 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
         has_opening_numbers: None,
         split_draws: SplitDraws::default(),
     };
-    let (mut usual_width, mut is_truncated) = (header.width, false);
-    while lines.next_line()?.is_some() {
-        lines.refuse_zero_bytes()?;
-        match splitter.open_bytes() {
-            None => reader.line = lines.number(),
-            Some(bytes) if bytes > LONGEST_QUOTED_CELL => break,
-            Some(_) if resembles_game(lines.line(), header) => {
-                let cause = format!("a quotation mark here takes in the game of line {}", lines.number());
-                return Err(lines.error(cause, "close or remove it").at_line(reader.line));
-            }
-            Some(_) => {}
+    let (mut record, mut usual_width) = (csv::StringRecord::new(), header.width);
+    while records.read_record(&mut record).map_err(csv_feed::cause_of)? {
+        let (cells, feed) = (Cells(&record), records.get_mut());
+        (reader.line, feed.record_bytes) = (feed.first_line, 0);
+        let ends_in_quotes = record.as_slice().ends_with('\n');
+        if feed.may_be_cut_short() && (ends_in_quotes || cells.len() < usual_width && !is_blank(cells)) {
+            let (file, line) = (feed.lines.name(), reader.line);
+            let warning = format!("{file}, line {line}: the last line is cut short, and is left out");
+            reader.source.warnings.push(warning);
+            break;
         }
-        let may_be_truncated = lines.lacks_line_end() && reader.line == lines.number();
-        let cells = splitter.split(lines.line());
-        is_truncated =
-            may_be_truncated && cells.is_none_or(|cells| cells.len() < usual_width && !is_blank(cells));
-        let Some(cells) = cells.filter(|_| !is_truncated) else { continue };
         match reader.game(cells) {
             Ok(Some(game)) => {
                 usual_width = cells.len().min(header.width);
@@ -60,26 +54,10 @@ pub(super) fn read(mut lines: Lines, header: &Header, source: &mut Source) -> Re
                 reader.source.games.push(game);
             }
             Ok(None) => {}
-            Err((cause, cure)) => return Err(lines.error(cause, cure).at_line(reader.line)),
+            Err((cause, cure)) => return Err(feed.error(cause, cure)),
         }
     }
-    if is_truncated {
-        let (file, line) = (lines.name(), reader.line);
-        reader
-            .source
-            .warnings
-            .push(format!("{file}, line {line}: the last line is cut short, and is left out"));
-    } else if splitter.open_bytes().is_some() {
-        return Err(lines
-            .error("a quotation mark is never closed", "close or remove it")
-            .at_line(reader.line));
-    }
-    reader.finish(lines.name())
-}
-
-fn resembles_game(line: &str, header: &Header) -> bool {
-    let cells = || line.split(char::from(header.delimiter));
-    cells().count() >= 3 && cells().any(|cell| csv_cells::result(cell.trim()).is_some())
+    reader.finish(records.get_ref().lines.name())
 }
 
 fn is_blank(cells: Cells<'_>) -> bool {

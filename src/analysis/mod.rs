@@ -8,6 +8,7 @@ mod builder;
 mod comments;
 mod conditions;
 mod csv_cells;
+mod csv_feed;
 mod csv_header;
 mod csv_source;
 mod ending;

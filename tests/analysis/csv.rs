@@ -47,6 +47,9 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("title\nwhite,black,outcome\n", "line 2: no column is headed `result`"),
         ("white,black,result,Result\n", "line 1: two columns"),
         ("white,black,result\n\"a,b,1-0\nb,a,1-0\n", "line 2: a quotation mark"),
+        ("white,black,result\n\na,b,\"1-0\n\nend", "line 3: a quotation mark is never closed"),
+        ("white,black,result,note\na,b,1-0,\"x\n\ny\"\n\nb,a,2-0,\n", "line 6: `2-0` is not a result"),
+        ("white,black,result\na,b,1-0\nb,a,1-0\0\n", "line 3: binary data"),
         ("white,black,result\na,,1-0\n", "line 2: an engine's name is missing"),
         (
             "pair,white,black,result\n1,a,b,1-0\n1,a,b,1-0\n",
@@ -62,6 +65,18 @@ fn what_is_ambiguous_is_refused_with_its_line() {
     ] {
         scratch.write("bad.csv", text);
         scratch.run("analyze bad.csv").exits(2).says(message);
+    }
+}
+
+#[test]
+fn a_last_line_is_left_out_only_if_it_is_cut_short() {
+    let scratch = Scratch::new();
+    let long_note = format!("b,a,0-1,\"{}\n\"", "é".repeat(20_000));
+    for (last, games) in [("b,a", 1), ("b,a,0-1,\"no", 1), ("b,a,0-1,\"note\"", 2), (&long_note, 2)] {
+        scratch.write("live.csv", format!("white,black,result,note\na,b,1-0,\"x\n\"\n{last}"));
+        let ran = scratch.run("analyze live.csv --json").exits(0);
+        assert_eq!(ran.json()["games"], games, "{last:.20}");
+        assert_eq!(ran.stderr.contains("line 4: the last line is cut short"), games == 1, "{last:.20}");
     }
 }
 
