@@ -74,7 +74,7 @@ pub(crate) struct Tally {
     /// Duplicates included.
     pub(crate) games: u64,
     pub(crate) duplicate_pairs: u64,
-    pub(super) terminations: [u64; Termination::NAMED.len()],
+    pub(super) terminations: [u64; Termination::COUNT],
     pub(crate) faults: Vec<Faults>,
     /// `None` once a game's moves are unknown.
     pub(super) fingerprint: Option<Fingerprint>,

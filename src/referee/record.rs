@@ -1,9 +1,9 @@
 //! A finished game, as data. Wording it is left to whoever shows it.
 
-use std::fmt::{self, Display};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::encoding;
 use crate::base::printable;
@@ -48,6 +48,8 @@ impl GameResult {
 /// Why a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Termination {
     /// The side to move is mated.
@@ -81,30 +83,15 @@ pub enum Termination {
 }
 
 impl Termination {
-    /// In the order of their declaration.
-    pub(crate) const NAMED: [(Self, &str); 14] = [
-        (Self::Checkmate, "checkmate"),
-        (Self::Stalemate, "stalemate"),
-        (Self::InsufficientMaterial, "insufficient_material"),
-        (Self::Threefold, "threefold"),
-        (Self::FiftyMove, "fifty_move"),
-        (Self::AdjudicatedWin, "adjudicated_win"),
-        (Self::AdjudicatedDraw, "adjudicated_draw"),
-        (Self::MaxMoves, "max_moves"),
-        (Self::Tablebase, "tablebase"),
-        (Self::Resignation, "resignation"),
-        (Self::TimeForfeit, "time_forfeit"),
-        (Self::IllegalMove, "illegal_move"),
-        (Self::Crash, "crash"),
-        (Self::Stall, "stall"),
-    ];
+    pub(crate) const COUNT: usize = Self::VARIANTS.len();
 
-    pub(crate) fn all() -> [Self; 14] {
-        Self::NAMED.map(|(termination, _)| termination)
+    /// In the order of their declaration.
+    pub(crate) fn all() -> [Self; Self::COUNT] {
+        std::array::from_fn(|place| Self::VARIANTS[place])
     }
 
     pub(crate) fn as_str(self) -> &'static str {
-        Self::NAMED[self as usize].1
+        self.into()
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
@@ -113,12 +100,6 @@ impl Termination {
 
     pub(crate) fn is_fault(self) -> bool {
         matches!(self, Self::TimeForfeit | Self::IllegalMove | Self::Crash | Self::Stall)
-    }
-}
-
-impl Display for Termination {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.as_str())
     }
 }
 

@@ -33,9 +33,6 @@ static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
         ..60 => "just now".into(),
         seconds => roughly(seconds.max(120) as f64) + " ago",
     });
-    environment.add_filter("in_query", |text: &str| {
-        text.bytes().map(|byte| format!("%{byte:02X}")).collect::<String>()
-    });
     environment.add_global("POLICY", POLICY);
     for (name, source) in SOURCES {
         environment.add_template(name, source).expect("the templates are valid");
