@@ -7,7 +7,7 @@
 //!
 //! let counts = Counts::pairs([271, 1365, 2295, 1474, 315]);
 //! let sprt = Sprt::new(0.0, 5.0)?;
-//! assert_eq!(sprt.verdict(sprt.llr(&counts)), Verdict::H1);
+//! assert_eq!(sprt.decide(&counts), Verdict::H1);
 //!
 //! // A test tends to pass on a lucky streak, so the raw Elo flatters.
 //! let corrected = sprt.corrected(&counts).unwrap();
@@ -41,7 +41,6 @@ mod sprt;
 pub(crate) mod spsa;
 mod stop_rule;
 mod stopping;
-mod stored_form;
 
 pub use corrected::Corrected;
 pub use counts::Counts;

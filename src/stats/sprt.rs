@@ -3,27 +3,26 @@
 use serde::{Deserialize, Serialize};
 
 use super::likelihood::Hypothesis;
-use super::{Corrected, Counts, Model, Stopping, likelihood};
+use super::{Corrected, Counts, Model, StopRule, Stopping, likelihood};
 
 /// Closer bounds drown in rounding, and would take some 10^12 games to tell apart.
 const SMALLEST_GAP: f64 = 1e-3;
 
 /// A sequential test of H0, "the first engine leads by `elo0`", against H1, "it leads by `elo1`".
 ///
-/// Compute [`llr`](Self::llr) after each pair, and stop at the first
-/// [`verdict`](Self::verdict) that is not inconclusive. That is the classic rule; a match can also
-/// follow [another](Self::with_stopping).
+/// Call [`decide`](Self::decide) after each pair, and stop at the first verdict that is not inconclusive.
 ///
 /// ```
 /// use chess_runner::stats::{Counts, Model, Sprt, Verdict};
 ///
 /// let sprt = Sprt::with(Model::Logistic, 0.0, 10.0, 0.05, 0.05)?;
-/// let llr = sprt.llr(&Counts::pairs([10, 16, 36, 18, 14]));
-/// assert_eq!(format!("{llr:.2} ({:.2}, {:.2})", sprt.lower(), sprt.upper()), "0.30 (-2.94, 2.94)");
-/// assert_eq!(sprt.verdict(llr), Verdict::Inconclusive);
+/// let counts = Counts::pairs([10, 16, 36, 18, 14]);
+/// assert_eq!(format!("{:.2}", sprt.llr(&counts)), "0.30");
+/// assert_eq!(sprt.decide(&counts), Verdict::Inconclusive);
 /// # Ok::<(), chess_runner::stats::SprtError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Settings")]
 pub struct Sprt {
     settings: Settings,
     hypotheses: [Hypothesis; 2],
@@ -31,14 +30,29 @@ pub struct Sprt {
     upper: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Settings {
     model: Model,
     elo0: f64,
     elo1: f64,
     alpha: f64,
     beta: f64,
+    #[serde(default, skip_serializing_if = "Stopping::is_classic")]
     stopping: Stopping,
+}
+
+impl Serialize for Sprt {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.settings.serialize(out)
+    }
+}
+
+impl TryFrom<Settings> for Sprt {
+    type Error = SprtError;
+
+    fn try_from(Settings { model, elo0, elo1, alpha, beta, stopping }: Settings) -> Result<Self, SprtError> {
+        Ok(Self::with(model, elo0, elo1, alpha, beta)?.with_stopping(stopping))
+    }
 }
 
 impl Sprt {
@@ -92,8 +106,7 @@ impl Sprt {
         })
     }
 
-    /// The same test under another stopping rule, for a [`Match`](crate::Match) or a
-    /// [`Gate`](crate::Gate) to follow. Their summary has the verdict.
+    /// This test under another stopping rule.
     ///
     /// ```
     /// use chess_runner::stats::{Sprt, Stopping, Verdict};
@@ -140,17 +153,13 @@ impl Sprt {
         self.settings.beta
     }
 
-    /// The LLR at or below which H0 is accepted: `ln(beta / (1 - alpha))`.
-    ///
-    /// This is the classic bound, also for a bounded test, whose own bounds move with the games.
-    pub const fn lower(&self) -> f64 {
+    /// The LLR at or below which the classic rule accepts H0: `ln(beta / (1 - alpha))`.
+    pub(super) const fn lower(&self) -> f64 {
         self.lower
     }
 
-    /// The LLR at or above which H1 is accepted: `ln((1 - beta) / alpha)`.
-    ///
-    /// This is the classic bound, also for a bounded test, whose own bounds move with the games.
-    pub const fn upper(&self) -> f64 {
+    /// The LLR at or above which the classic rule accepts H1: `ln((1 - beta) / alpha)`.
+    pub(super) const fn upper(&self) -> f64 {
         self.upper
     }
 
@@ -164,18 +173,9 @@ impl Sprt {
         likelihood::llr(counts, self.hypotheses) + 0.0
     }
 
-    /// What an LLR decides under the classic rule.
-    ///
-    /// An LLR alone does not decide a bounded test. For one, this is what the classic test would
-    /// say, and [`SprtOutcome::verdict`](crate::SprtOutcome::verdict) is its own verdict.
-    pub fn verdict(&self, llr: f64) -> Verdict {
-        if llr >= self.upper {
-            Verdict::H1
-        } else if llr <= self.lower {
-            Verdict::H0
-        } else {
-            Verdict::Inconclusive
-        }
+    /// What these counts decide, under the test's own [`stopping`](Self::stopping) rule.
+    pub fn decide(&self, counts: &Counts) -> Verdict {
+        StopRule::new(*self).decide(counts).verdict
     }
 
     /// The logistic Elo difference, freed of the bias that comes from stopping on a streak.

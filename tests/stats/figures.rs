@@ -1,7 +1,9 @@
 //! The statistics against figures from independent implementations, and on chosen edge cases.
 
+use std::collections::HashSet;
+
 use chess_runner::stats::Model::{Logistic, Normalized};
-use chess_runner::stats::{Counts, Model, Sprt, Verdict};
+use chess_runner::stats::{Counts, Model, Sprt, Stopping, Verdict};
 use serde_json::json;
 
 use super::{assert_near, counts, figures, sprt};
@@ -128,14 +130,40 @@ fn corrected_elo_needs_a_score_from_10_to_90_percent() {
 }
 
 #[test]
-fn a_bound_itself_decides() {
+fn a_classic_test_decides_at_walds_bounds() {
     let test = Sprt::with(Normalized, 0.0, 5.0, 0.05, 0.1).unwrap();
-    assert_near(test.lower(), -2.251292, 1e-6);
-    assert_near(test.upper(), 2.890372, 1e-6);
-    assert_eq!(test.verdict(test.upper()), Verdict::H1);
-    assert_eq!(test.verdict(test.lower()), Verdict::H0);
-    assert_eq!(test.verdict(test.upper().next_down()), Verdict::Inconclusive);
-    assert_eq!(test.verdict(test.lower().next_up()), Verdict::Inconclusive);
+    let mut seen = HashSet::new();
+    for wins in 2000..3000 {
+        let counts = Counts::pairs([300, 2500, 4000, wins, 300]);
+        let due = match test.llr(&counts) {
+            ..=-2.251292 => Verdict::H0,
+            2.890372.. => Verdict::H1,
+            _ => Verdict::Inconclusive,
+        };
+        assert_eq!(test.decide(&counts), due, "{counts:?}");
+        seen.insert(due);
+    }
+    assert_eq!(seen.len(), 3);
+}
+
+#[test]
+fn a_bounded_test_decides_by_its_own_rule() {
+    let classic = sprt(Normalized, 0.0, 5.0);
+    let rout = Counts::pairs([0, 0, 0, 0, 60]);
+    assert_eq!(classic.decide(&rout), Verdict::Inconclusive);
+    assert_eq!(classic.with_stopping(Stopping::Bounded).decide(&rout), Verdict::H1);
+}
+
+#[test]
+fn a_test_is_read_back_and_checked() {
+    let classic = Sprt::with(Logistic, 0.0, 5.0, 0.05, 0.1).unwrap();
+    let text = r#"{"model":"logistic","elo0":0.0,"elo1":5.0,"alpha":0.05,"beta":0.1}"#;
+    assert_eq!(serde_json::to_string(&classic).unwrap(), text);
+    for test in [classic, classic.with_stopping(Stopping::Bounded)] {
+        assert_eq!(serde_json::from_str::<Sprt>(&serde_json::to_string(&test).unwrap()).unwrap(), test);
+    }
+    let refusal = serde_json::from_str::<Sprt>(&text.replace("5.0", "-5.0")).unwrap_err();
+    assert!(refusal.to_string().contains("the lower first"), "{refusal}");
 }
 
 #[test]
