@@ -50,12 +50,9 @@ impl LockedFolder {
         }
     }
 
-    /// Network file systems lock only a file that is open for writing. Earlier releases lock the folder.
+    /// Network file systems lock only a file that is open for writing.
     fn try_lock(path: &Path) -> io::Result<Option<Self>> {
         let folder = os::open_entry(path)?;
-        if let Err(TryLockError::WouldBlock) = folder.try_lock() {
-            return Ok(None);
-        }
         let lock = File::options().write(true).create(true).truncate(false).open(path.join(LOCK))?;
         let lock_failure = match lock.try_lock() {
             Ok(()) => None,

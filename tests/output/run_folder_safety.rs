@@ -63,7 +63,7 @@ fn a_run_does_not_write_into_the_folder_that_replaced_its_own() {
 }
 
 #[test]
-fn a_writer_that_could_lock_only_the_file_keeps_others_out() {
+fn the_holder_of_the_lock_file_keeps_others_out() {
     let scratch = Scratch::new();
     scratch.json(MATCH);
     assert!(!scratch.path("run/run.lock").exists());
