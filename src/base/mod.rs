@@ -8,6 +8,7 @@ mod error;
 mod input_error;
 #[cfg(feature = "full")]
 pub(crate) mod markup;
+mod mutex;
 #[cfg(feature = "full")]
 mod notice;
 #[cfg(feature = "full")]
@@ -29,6 +30,7 @@ pub(crate) use error::Cause;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "full")]
 pub(crate) use input_error::{Cure, InputError};
+pub(crate) use mutex::lock;
 #[cfg(feature = "full")]
 pub(crate) use notice::{Forfeit, IgnoredLimit, Notice};
 #[cfg(feature = "full")]

@@ -4,10 +4,11 @@
 //! scoresheet, scores the game as the referee would have, and leaves the thread behind.
 
 use std::mem;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::{Fault, GameRecord, Outcome, Ply, Termination};
+use crate::base::lock;
 use crate::chess::{Color, Game, Position};
 use crate::engines::{Flaw, STOP_GRACE};
 use crate::formats::Opening;
@@ -70,7 +71,7 @@ pub(crate) struct Scoresheet(Mutex<Sheet>);
 impl Scoresheet {
     /// The sheet, unless the watchdog has taken the game away.
     pub(super) fn open(&self) -> Option<MutexGuard<'_, Sheet>> {
-        let sheet = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let sheet = lock(&self.0);
         (!sheet.taken).then_some(sheet)
     }
 

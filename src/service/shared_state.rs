@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
@@ -14,7 +14,7 @@ use super::config::Config;
 use super::database::Database;
 use super::live::Live;
 use super::record::{Record, State};
-use crate::base::Error;
+use crate::base::{Error, lock};
 use crate::engines::bundle::Store;
 
 pub(super) const RUNS: &str = "runs";
@@ -44,10 +44,6 @@ pub(super) enum Change {
     Stop,
     Resume,
     Priority(i64),
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn check_priority(priority: i64) -> Result<(), Error> {

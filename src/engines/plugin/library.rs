@@ -6,13 +6,13 @@
 use std::ffi::CStr;
 use std::ops::Deref;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::abi;
-use crate::base::os;
+use crate::base::{lock, os};
 use crate::engines::bundle::{HashedFile, Store};
 
 const ENTRY: &str = "chess_runner_engine";
@@ -64,10 +64,6 @@ impl Drop for Lease {
             lock(&IDLE).push((self.key.take().unwrap_or_default(), Arc::clone(&self.library)));
         }
     }
-}
-
-fn lock<T>(list: &Mutex<T>) -> MutexGuard<'_, T> {
-    list.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) struct Library {

@@ -1,12 +1,13 @@
 //! The commands that come during a search, which looks for them itself: no second thread is needed.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::console::Console;
 use super::go::Go;
 use super::info::write_info;
+use crate::base::lock;
 use crate::chess::Position;
 use crate::engines::{Host, Reply};
 
@@ -86,7 +87,7 @@ impl<'a> SharedListener<'a> {
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, Listener<'a>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

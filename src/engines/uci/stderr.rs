@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, bounded};
 
 use super::log_file::LogFile;
+use crate::base::lock;
 
 const KEPT_BYTES: usize = 16 << 10;
 /// The pipe closes when the engine's group is dead, unless a child has left the group.
@@ -34,7 +35,7 @@ impl StderrTail {
                     _ => break drop(running),
                 };
                 copy.iter_mut().for_each(|file| file.append(bytes));
-                let mut tail = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut tail = lock(&shared);
                 tail.extend(bytes);
                 let excess = tail.len().saturating_sub(KEPT_BYTES);
                 tail.drain(..excess);
@@ -46,7 +47,7 @@ impl StderrTail {
     /// The end of what a dead engine wrote.
     pub(super) fn tail_text(&self) -> String {
         let _ = self.draining.recv_timeout(DRAIN_TIME);
-        let mut tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tail = lock(&self.tail);
         String::from_utf8_lossy(tail.make_contiguous()).into_owned()
     }
 }

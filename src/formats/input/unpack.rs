@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use flate2::read::MultiGzDecoder;
 use infer::archive;
@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use super::error::{Problem, byte_size};
 use super::sniff;
 use super::zip_member::ZipMember;
+use crate::base::lock;
 
 /// Pairs of an unpacked size and a compression ratio. An archive that exceeds both is refused early, as
 /// a decompression bomb: real text compresses about 20-fold at most.
@@ -34,7 +35,7 @@ impl ReadCounter {
     }
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub(super) fn sha256(&self) -> Option<String> {

@@ -1,8 +1,9 @@
 //! Noticing that the runner itself was not running: Ctrl-Z, a closed laptop, a paused container.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::base::lock;
 use crate::base::os::ContinueWatch;
 
 /// A gap this long between two looks cannot be put down to a busy machine.
@@ -29,7 +30,7 @@ impl Suspensions {
 
     /// When the last suspension ended. Some thread must ask several times a second.
     pub(super) fn awake_since(&self) -> Instant {
-        let mut looks = self.looks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut looks = lock(&self.looks);
         let (now, on_wall) = (Instant::now(), SystemTime::now());
         let gap = (now - looks.last).max(on_wall.duration_since(looks.last_on_wall).unwrap_or_default());
         if self.continued.take() || gap > LONGEST_GAP {

@@ -1,7 +1,7 @@
 //! One thread that plays one job after another.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
@@ -11,7 +11,7 @@ use super::engine_pool::EnginePool;
 use super::instance::WorkerContext;
 use super::suspension::Suspensions;
 use crate::base::os::CrashFlag;
-use crate::base::{Cause, Error};
+use crate::base::{Cause, Error, lock};
 use crate::model::{GameSettings, Job};
 use crate::referee::{GameRecord, Referee, Scoresheet};
 
@@ -67,7 +67,7 @@ pub(super) struct CurrentTask {
 
 impl WorkerState {
     pub(super) fn state(&self) -> MutexGuard<'_, CurrentTask> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 

@@ -6,9 +6,11 @@ use std::mem::ManuallyDrop;
 use std::os::windows::io::{AsRawHandle, FromRawHandle};
 use std::ptr::null_mut;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use windows_sys::Win32::System::Pipes::PeekNamedPipe;
+
+use crate::base::lock;
 
 /// A console cannot say whether a whole line has been typed, so a thread waits for it.
 static TYPED: LazyLock<Option<Mutex<Receiver<u8>>>> = LazyLock::new(|| {
@@ -24,7 +26,7 @@ static TYPED: LazyLock<Option<Mutex<Receiver<u8>>>> = LazyLock::new(|| {
 /// Reads what has come, with no buffer, 0 bytes at the end. `None` if nothing has, unless told to `wait`.
 pub(crate) fn read_stdin(buffer: &mut [u8], wait: bool) -> io::Result<Option<usize>> {
     if let Some(typed) = &*TYPED {
-        let typed = typed.lock().unwrap_or_else(PoisonError::into_inner);
+        let typed = lock(typed);
         return Ok(match if wait { typed.recv().map_err(Into::into) } else { typed.try_recv() } {
             Ok(byte) => Some([byte].as_slice().read(buffer)?),
             Err(TryRecvError::Empty) => None,

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
 use super::store::{Downloads, FileSource};
 use super::{WorkerSettings, own_build};
-use crate::base::os;
+use crate::base::{lock, os};
 use crate::builds::Build;
 use crate::model::{EngineSpec, GameSettings, Source};
 use crate::workers::cluster::speed::ClockScale;
@@ -33,7 +33,7 @@ pub(super) struct Admitted {
 impl Admitted {
     /// `None` if the clocks are not scaled.
     pub(super) fn clock_scale(&self) -> Option<MutexGuard<'_, ClockScale>> {
-        Some(self.clock_scale.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+        Some(lock(self.clock_scale.as_ref()?))
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use async_nats::jetstream::consumer::PullConsumer;
 use tokio::task::AbortHandle;
 
 use super::admission::Admitted;
+use crate::base::lock;
 use crate::workers::cluster::names::RunId;
 use crate::workers::cluster::wire::QueueState;
 use crate::workers::local::ActiveRun;
@@ -36,7 +37,7 @@ pub(super) struct SharedHandle(Arc<Mutex<Shared>>);
 
 impl SharedHandle {
     pub(super) fn lock(&self) -> MutexGuard<'_, Shared> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 
