@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use super::Row;
 use crate::base::Forfeit;
 use crate::formats::Opening;
-use crate::referee::{GameRecord, Termination};
+use crate::referee::GameRecord;
 
 /// The unit of work: the games that one worker plays from one opening.
 #[derive(Clone, Debug)]
@@ -44,9 +44,9 @@ pub(crate) struct Played {
     pub(crate) job: Job,
     pub(crate) games: Vec<GameRecord>,
     pub(crate) worker: Arc<str>,
-    /// One for each game, or none.
-    prepared_rows: ArrayVec<Row, 2>,
-    /// For `games.pgn`. One for each game, or none.
+    /// One for each game. Their numbers are 0 before [`Self::number_from`].
+    pub(crate) rows: ArrayVec<Row, 2>,
+    /// One for each game, if the run writes `games.pgn`.
     pub(crate) movetexts: Vec<Vec<u8>>,
 }
 
@@ -55,12 +55,17 @@ pub(crate) type MovetextWriter = Box<dyn Fn(&Opening, &GameRecord) -> Vec<u8> + 
 
 impl Played {
     pub(crate) fn new(job: Job, games: Vec<GameRecord>, worker: Arc<str>) -> Self {
-        Self { job, games, worker, prepared_rows: ArrayVec::new(), movetexts: Vec::new() }
+        let pair = (games.len() == 2).then_some(job.index + 1);
+        let row = |(&seating, game)| Row {
+            clock_scale: job.clock_scale.map(|scale| scale as f32),
+            ..Row::new((0, pair), seating, &job.opening, game, &worker)
+        };
+        let rows = job.seatings.iter().zip(&games).map(row).collect();
+        Self { job, games, worker, rows, movetexts: Vec::new() }
     }
 
-    /// Does the work that grows with a game's length, so that the one thread that records need not.
-    pub(crate) fn prepared(mut self, write_moves: Option<&MovetextWriter>) -> Self {
-        self.prepared_rows = self.rows(0);
+    /// Each workforce calls it, so that local workers can do this work on their own threads.
+    pub(crate) fn with_movetexts(mut self, write_moves: Option<&MovetextWriter>) -> Self {
         if let Some(write_moves) = write_moves {
             self.movetexts = self.games.iter().map(|game| write_moves(&self.job.opening, game)).collect();
         }
@@ -73,27 +78,18 @@ impl Played {
         games.filter_map(|(seating, game)| Some((seating[game.outcome.fault.as_ref()?.side.index()], game)))
     }
 
-    /// The engine at fault in each crash, stall and illegal move.
-    pub(crate) fn failed_engines(&self) -> impl Iterator<Item = usize> {
-        self.job.seatings.iter().zip(&self.games).filter_map(|(seating, game)| {
-            let fault = game.outcome.fault.as_ref()?;
-            (game.outcome.termination != Termination::TimeForfeit || fault.unresponsive)
-                .then_some(seating[fault.side.index()])
-        })
+    /// Gives the games their numbers in the run.
+    pub(crate) fn number_from(&mut self, first: u64) {
+        self.rows.iter_mut().zip(first..).for_each(|(row, number)| row.game = number);
     }
 
-    /// With their numbers in the run, from `first`.
-    pub(crate) fn rows(&self, first: u64) -> ArrayVec<Row, 2> {
-        let Self { job, games, worker, prepared_rows, .. } = self;
-        if !prepared_rows.is_empty() {
-            return (first..).zip(prepared_rows).map(|(game, row)| Row { game, ..row.clone() }).collect();
-        }
-        let pair = (games.len() == 2).then_some(job.index + 1);
-        let row = |((number, &seating), game)| Row {
-            clock_scale: job.clock_scale.map(|scale| scale as f32),
-            ..Row::new((number, pair), seating, &job.opening, game, worker)
-        };
-        (first..).zip(&job.seatings).zip(games).map(row).collect()
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.rows.iter().zip(&self.games).map(|(row, game)| Entry { row, opening: &self.job.opening, game })
+    }
+
+    /// The engine at fault in each crash, stall and illegal move.
+    pub(crate) fn failed_engines(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().filter_map(Row::failed_engine)
     }
 }
 

@@ -100,4 +100,9 @@ impl Row {
         self.termination.is_some_and(Termination::is_fault)
             && (self.termination != Some(Termination::TimeForfeit) || self.unresponsive)
     }
+
+    /// The engine at fault, if the game [is a failure](Self::is_failure).
+    pub(crate) fn failed_engine(&self) -> Option<usize> {
+        self.at_fault.filter(|_| self.is_failure()).map(|side| self.engine(side))
+    }
 }

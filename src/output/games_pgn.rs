@@ -10,7 +10,6 @@ use crate::referee::{Fault, GameRecord, Ply, Termination};
 
 const USUAL_PLY_BYTES: usize = 32;
 
-#[derive(Clone)]
 pub(super) struct PgnWriter {
     names: Vec<String>,
     time_controls: Vec<String>,
@@ -24,23 +23,16 @@ impl PgnWriter {
         Self { names: settings.setup.names(), time_controls, fields: settings.pgn_fields.clone() }
     }
 
-    pub(super) fn write(&self, entry: Entry<'_>, movetext: Option<&Vec<u8>>, date: &str, out: &mut Vec<u8>) {
+    pub(super) fn write(&self, entry: Entry<'_>, movetext: &[u8], date: &str, out: &mut Vec<u8>) {
         self.write_tags(entry, date, out);
         out.push(b'\n');
-        match movetext {
-            Some(movetext) => out.extend_from_slice(movetext),
-            None => self.write_moves(entry.opening, entry.game, out),
-        }
+        out.extend_from_slice(movetext);
         out.extend_from_slice(b"\n\n");
     }
 
     pub(super) fn movetext_writer(&self) -> MovetextWriter {
-        let writer = self.clone();
-        Box::new(move |opening, game| {
-            let mut text = Vec::with_capacity(USUAL_PLY_BYTES * (opening.moves.len() + game.plies.len()));
-            writer.write_moves(opening, game, &mut text);
-            text
-        })
+        let fields = self.fields.clone();
+        Box::new(move |opening, game| movetext(opening, game, &fields))
     }
 
     /// The seven required tags in their order, then the rest by name.
@@ -81,63 +73,65 @@ impl PgnWriter {
             tag("WhiteTimeControl", white_clock);
         }
     }
+}
 
-    fn write_moves(&self, opening: &Opening, game: &GameRecord, out: &mut Vec<u8>) {
-        let mut text = Movetext::new(out);
-        let mut position = opening.start;
-        let book = opening.moves.iter().map(|&played| (played, None));
-        for (played, ply) in book.chain(game.plies.iter().map(|ply| (ply.played, Some(ply)))) {
-            let after = position.after_legal(played);
-            text.push(|out| {
-                push_number(position.fullmove_number(), out);
-                // Black's move always follows a comment, so it is numbered too.
-                out.extend_from_slice(if position.side_to_move() == Color::White { b". " } else { b"... " });
-                position.write_san(played, &after, out);
-            });
-            text.push(|out| match ply {
-                Some(ply) => self.write_comment(ply, &position, out),
-                None => out.extend_from_slice(b"{book}"),
-            });
-            position = after;
-        }
-        if let Some(fault) = &game.outcome.fault {
-            text.push(|out| write_offence(fault, game.outcome.termination, out));
-        }
-        text.push(|out| out.extend_from_slice(game.outcome.result.as_str().as_bytes()));
+fn movetext(opening: &Opening, game: &GameRecord, fields: &[PgnField]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(USUAL_PLY_BYTES * (opening.moves.len() + game.plies.len()));
+    let mut text = Movetext::new(&mut bytes);
+    let mut position = opening.start;
+    let book = opening.moves.iter().map(|&played| (played, None));
+    for (played, ply) in book.chain(game.plies.iter().map(|ply| (ply.played, Some(ply)))) {
+        let after = position.after_legal(played);
+        text.push(|out| {
+            push_number(position.fullmove_number(), out);
+            // Black's move always follows a comment, so it is numbered too.
+            out.extend_from_slice(if position.side_to_move() == Color::White { b". " } else { b"... " });
+            position.write_san(played, &after, out);
+        });
+        text.push(|out| match ply {
+            Some(ply) => write_comment(ply, &position, fields, out),
+            None => out.extend_from_slice(b"{book}"),
+        });
+        position = after;
     }
+    if let Some(fault) = &game.outcome.fault {
+        text.push(|out| write_offence(fault, game.outcome.termination, out));
+    }
+    text.push(|out| out.extend_from_slice(game.outcome.result.as_str().as_bytes()));
+    bytes
+}
 
-    fn write_comment(&self, ply: &Ply, position: &Position, out: &mut Vec<u8>) {
-        out.push(b'{');
-        if let Some(score) = ply.score {
-            push_score(score, out);
-            out.push(b'/');
-            push_number(ply.depth.unwrap_or(0), out);
-            out.push(b' ');
-        }
-        push_seconds(ply.time, out);
-        for field in &self.fields {
-            match (field, ply) {
-                (PgnField::Nodes, &Ply { nodes: Some(nodes), .. }) => {
-                    out.extend_from_slice(b", n=");
-                    push_number(nodes, out);
-                }
-                (PgnField::Seldepth, &Ply { seldepth: Some(seldepth), .. }) => {
-                    out.extend_from_slice(b", sd=");
-                    push_number(seldepth, out);
-                }
-                (PgnField::Timeleft, &Ply { time_left: Some(time_left), .. }) => {
-                    out.extend_from_slice(b", tl=");
-                    push_seconds(time_left, out);
-                }
-                (PgnField::Pv, Ply { pv, .. }) if !pv.is_empty() => {
-                    let line: Vec<String> = pv.iter().map(|&expected| position.uci(expected)).collect();
-                    out.extend_from_slice(format!(", pv=\"{}\"", line.join(" ")).as_bytes());
-                }
-                _ => {}
+fn write_comment(ply: &Ply, position: &Position, fields: &[PgnField], out: &mut Vec<u8>) {
+    out.push(b'{');
+    if let Some(score) = ply.score {
+        push_score(score, out);
+        out.push(b'/');
+        push_number(ply.depth.unwrap_or(0), out);
+        out.push(b' ');
+    }
+    push_seconds(ply.time, out);
+    for field in fields {
+        match (field, ply) {
+            (PgnField::Nodes, &Ply { nodes: Some(nodes), .. }) => {
+                out.extend_from_slice(b", n=");
+                push_number(nodes, out);
             }
+            (PgnField::Seldepth, &Ply { seldepth: Some(seldepth), .. }) => {
+                out.extend_from_slice(b", sd=");
+                push_number(seldepth, out);
+            }
+            (PgnField::Timeleft, &Ply { time_left: Some(time_left), .. }) => {
+                out.extend_from_slice(b", tl=");
+                push_seconds(time_left, out);
+            }
+            (PgnField::Pv, Ply { pv, .. }) if !pv.is_empty() => {
+                let line: Vec<String> = pv.iter().map(|&expected| position.uci(expected)).collect();
+                out.extend_from_slice(format!(", pv=\"{}\"", line.join(" ")).as_bytes());
+            }
+            _ => {}
         }
-        out.push(b'}');
     }
+    out.push(b'}');
 }
 
 fn write_offence(fault: &Fault, termination: Termination, out: &mut Vec<u8>) {

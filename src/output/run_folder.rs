@@ -111,7 +111,7 @@ impl RunFolder {
         self.pgn.as_ref().map(|_| self.pgn_writer.movetext_writer())
     }
 
-    /// Adds one job's games, with their movetexts if those are written already, and its part of the data file.
+    /// Adds one job's games, with their movetexts if the run writes PGN, and its part of the data file.
     pub(crate) fn append(
         &mut self,
         entries: &[Entry<'_>],
@@ -124,7 +124,7 @@ impl RunFolder {
                 self.faults.write(entry, fault, &self.names)?;
             }
             if let Some(pgn) = &mut self.pgn {
-                self.pgn_writer.write(entry, movetexts.get(place), &self.date, &mut pgn.pending);
+                self.pgn_writer.write(entry, &movetexts[place], &self.date, &mut pgn.pending);
             }
         }
         self.data.iter_mut().for_each(|journal| journal.pending.extend_from_slice(data));

@@ -50,7 +50,7 @@ pub(super) fn play(
             return Ok(Ok(Status::OutOfTime));
         }
         match window.next(TICK) {
-            Ok(Some(played)) => recorder.record(&played, setup)?,
+            Ok(Some(played)) => recorder.record(played, setup)?,
             Ok(None) => {}
             Err(failure) => return Ok(Err(failure)),
         }
@@ -60,7 +60,7 @@ pub(super) fn play(
                     recorder.warn_and_store(&Notice::Cluster(notice))?
                 }
                 ClusterUpdate::Notice(notice) => recorder.tell(RunEvent::Notice(&Notice::Cluster(notice))),
-                ClusterUpdate::SetAside(played) => recorder.set_aside(&played, setup)?,
+                ClusterUpdate::SetAside(played) => recorder.set_aside(*played, setup)?,
                 ClusterUpdate::Workers(workers) => recorder.set_workers(workers),
             }
         }

@@ -185,12 +185,13 @@ impl Run {
             Plan { settings: &settings, openings: mode.state().openings, concurrency, deadline, end_of_time };
         // A spare thread could take the only job, and start engines while the started ones idle.
         let threads = mode.state().jobs_left().clamp(1, concurrency as u64) as usize;
+        let write_moves = folder.as_ref().and_then(RunFolder::movetext_writer);
         let workforce: Box<dyn Workforce> = match cluster {
-            Some(cluster) => Box::new(cluster),
-            None => {
-                let write_moves = folder.as_ref().and_then(RunFolder::movetext_writer);
-                Box::new(LocalWorkforce::start(setup.clone(), threads, started, write_moves)?)
+            Some(mut cluster) => {
+                cluster.write_moves = write_moves;
+                Box::new(cluster)
             }
+            None => Box::new(LocalWorkforce::start(setup.clone(), threads, started, write_moves)?),
         };
 
         let path = folder.as_ref().map(|folder| folder.path().to_owned());

@@ -62,16 +62,14 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub(super) fn record(&mut self, played: &Played, setup: &GameSettings) -> Result<(), Error> {
-        if !self.mode.keeps(played) {
+    pub(super) fn record(&mut self, mut played: Played, setup: &GameSettings) -> Result<(), Error> {
+        if !self.mode.keeps(&played) {
             return Ok(());
         }
-        let (Played { job, games, .. }, rows) = (played, played.rows(self.mode.state().tally.games + 1));
-        let entries: ArrayVec<Entry<'_>, 2> =
-            rows.iter().zip(games).map(|(row, game)| Entry { row, opening: &job.opening, game }).collect();
-
+        played.number_from(self.mode.state().tally.games + 1);
+        let entries: ArrayVec<Entry<'_>, 2> = played.entries().collect();
         let mut data = Vec::new();
-        self.mode.absorb(&rows);
+        self.mode.absorb(&played.rows);
         self.mode.inspect(&entries, &mut data)?;
         self.folder.as_mut().map(|folder| folder.append(&entries, &played.movetexts, &data)).transpose()?;
         self.tell(RunEvent::Games(&entries));
@@ -85,15 +83,10 @@ impl<'a> Recorder<'a> {
     }
 
     /// Keeps the evidence of faults in games that do not count.
-    pub(super) fn set_aside(&mut self, played: &Played, setup: &GameSettings) -> Result<(), Error> {
+    pub(super) fn set_aside(&mut self, mut played: Played, setup: &GameSettings) -> Result<(), Error> {
         let Some(folder) = &mut self.folder else { return Ok(()) };
-        let rows = played.rows(played.job.index * played.games.len() as u64 + 1);
-        let mut entries = rows.iter().zip(&played.games).map(|(row, game)| Entry {
-            row,
-            opening: &played.job.opening,
-            game,
-        });
-        entries.try_for_each(|entry| folder.faults.write_uncounted(entry, &setup.names()))
+        played.number_from(played.job.index * played.games.len() as u64 + 1);
+        played.entries().try_for_each(|entry| folder.faults.write_uncounted(entry, &setup.names()))
     }
 
     fn compare_workers(&mut self) {

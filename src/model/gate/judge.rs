@@ -68,9 +68,7 @@ impl Judge {
 
     /// After a first look, a failure is not the candidate's own if the base has failed in the same way.
     fn candidates_own_failure(&self, row: &Row) -> Option<(u64, Termination)> {
-        let kind = row
-            .termination
-            .filter(|_| row.is_failure() && row.at_fault.map(|side| row.engine(side)) == Some(CANDIDATE))?;
+        let kind = row.termination.filter(|_| row.failed_engine() == Some(CANDIDATE))?;
         (self.rules.first_look.is_none() || self.failures[&kind][1] == 0).then_some((row.game, kind))
     }
 

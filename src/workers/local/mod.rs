@@ -88,7 +88,7 @@ impl LocalWorkforce {
             let _ = sender.send(match report {
                 // The worker has given up its task, so a panic here would leave the run waiting for it.
                 Report::Played(job, games) => catch_unwind(AssertUnwindSafe(|| {
-                    Played::new(job, games, Arc::clone(&name)).prepared(write_moves.as_ref())
+                    Played::new(job, games, Arc::clone(&name)).with_movetexts(write_moves.as_ref())
                 }))
                 .map_err(thread_pool::worker_failed),
                 Report::Failed(error) => Err(error),

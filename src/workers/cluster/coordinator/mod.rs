@@ -25,7 +25,7 @@ use super::wire::RunSpec;
 use super::{runtime, trial};
 use crate::base::{ClusterNotice, Error, os};
 use crate::formats::Opening;
-use crate::model::{ClusterSettings, EngineSpec, GameSettings, Job, Played};
+use crate::model::{ClusterSettings, EngineSpec, GameSettings, Job, MovetextWriter, Played};
 use crate::workers::{ClusterUpdate, Workforce};
 use dispatcher::{Channels, Dispatcher};
 
@@ -38,6 +38,8 @@ pub(crate) struct ClusterWorkforce {
     updates: Receiver<ClusterUpdate>,
     demand: Arc<AtomicUsize>,
     thread: Option<JoinHandle<()>>,
+    /// Set once the run has its folder.
+    pub(crate) write_moves: Option<MovetextWriter>,
 }
 
 /// Gives the run a new id, and measures what the workers will be compared with if that is not known.
@@ -118,7 +120,7 @@ impl ClusterWorkforce {
             runtime.shutdown_background();
         });
         let thread = thread.map_err(Error::no_thread)?;
-        Ok(Self { jobs: Some(jobs), played, updates, demand, thread: Some(thread) })
+        Ok(Self { jobs: Some(jobs), played, updates, demand, thread: Some(thread), write_moves: None })
     }
 }
 
@@ -136,7 +138,7 @@ impl Workforce for ClusterWorkforce {
 
     fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
         match self.played.recv_timeout(timeout) {
-            Ok(played) => played.map(Some),
+            Ok(played) => Ok(Some(played?.with_movetexts(self.write_moves.as_ref()))),
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => {
                 Err(Error::aborted("the connection to the cluster has closed"))
