@@ -7,6 +7,8 @@ mod error;
 #[cfg(feature = "full")]
 mod input_error;
 #[cfg(feature = "full")]
+mod log_end;
+#[cfg(feature = "full")]
 pub(crate) mod markup;
 mod mutex;
 #[cfg(feature = "full")]
@@ -30,6 +32,8 @@ pub(crate) use error::Cause;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "full")]
 pub(crate) use input_error::{Cure, InputError};
+#[cfg(feature = "full")]
+pub(crate) use log_end::end_of;
 pub(crate) use mutex::lock;
 #[cfg(feature = "full")]
 pub(crate) use notice::{Forfeit, IgnoredLimit, Notice};

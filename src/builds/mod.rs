@@ -16,7 +16,6 @@ mod revision;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -36,13 +35,12 @@ pub(crate) use recipe::{Given, Recipe};
 pub(crate) use revision::Revision;
 
 use crate::base::os::{self, Ending, ProcessGroup};
-use crate::base::{Cause, Error};
+use crate::base::{Cause, Error, end_of};
 use crate::engines::bundle::HashedFile;
 
 /// Part of every key. Raise it when a build made by an earlier release must not be reused.
 const CACHE_VERSION: u32 = 2;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
-const SHOWN_OUTPUT_BYTES: u64 = 16 << 10;
 /// These change a binary, so a build made under other values is not reused.
 const COMPILER_VARIABLES: [&str; 5] = ["CC", "CXX", "LDLIBS", "EVALFILE", "GIT_LFS_SKIP_SMUDGE"];
 const COMPILER_PREFIXES: [&str; 4] = ["CARGO_BUILD_", "CARGO_PROFILE_", "RUSTC", "RUSTUP_TOOLCHAIN"];
@@ -212,11 +210,4 @@ impl Builder<'_> {
             ))
         })
     }
-}
-
-fn end_of(log: &Path) -> std::io::Result<String> {
-    let (mut file, mut bytes) = (File::open(log)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(SHOWN_OUTPUT_BYTES)))?;
-    file.take(SHOWN_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -12,9 +12,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::access::User;
-use super::downloads::end_of;
 use super::{Refusal, Shared, blocking, find_run, not_found};
-use crate::base::Error;
+use crate::base::{Error, end_of};
 use crate::engines::bundle::Store;
 use crate::service::database::Search;
 use crate::service::intake::Predecessor;

@@ -1,7 +1,6 @@
 //! The files of a run that may be read.
 
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use axum::body::Body;
@@ -14,7 +13,6 @@ use crate::output::REPORT;
 use crate::service::record::{RECORD, SUBMISSION};
 
 pub(super) const FAULTS: &str = "faults/";
-const SHOWN_BYTES: u64 = 24 << 10;
 const CHUNK_BYTES: u64 = 64 << 10;
 
 /// Each with its size. Never the inputs, which hold the engine's source, and never through a link.
@@ -33,13 +31,6 @@ pub(super) fn files_in(folder: &Path, prefix: &str) -> Vec<(String, u64)> {
         fs::read_dir(folder.join(prefix)).into_iter().flatten().flatten().filter_map(describe).collect();
     files.sort();
     files
-}
-
-pub(super) fn end_of(path: &Path) -> Option<String> {
-    let (mut file, mut bytes) = (File::open(path).ok().filter(|_| !path.is_symlink())?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(SHOWN_BYTES))).ok()?;
-    file.take(SHOWN_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 pub(super) async fn send(

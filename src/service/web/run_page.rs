@@ -11,11 +11,11 @@ use serde::Deserialize;
 
 use super::access::User;
 use super::cards::card;
-use super::downloads::{FAULTS, end_of, files_in};
+use super::downloads::{FAULTS, files_in};
 use super::pages::render;
 use super::{Refusal, Shared, api, blocking, find_run};
-use crate::base::Error;
 use crate::base::os::shell_line;
+use crate::base::{Error, end_of};
 use crate::output::REPORT;
 use crate::run::build_log;
 use crate::run::request::Request;
