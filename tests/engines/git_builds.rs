@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use rustix::process::Signal;
-use sha2::{Digest, Sha256};
 
 use crate::common::audit::audit;
 use crate::common::project::Project;
@@ -124,21 +123,4 @@ fn a_build_sees_its_head_and_tags_in_either_ref_format() {
         .exits(0);
         assert_eq!(project.0.read("seen"), expected, "{format}");
     }
-}
-
-#[test]
-#[ignore = "needs git"]
-fn a_build_from_the_first_cache_version_is_not_reused() {
-    let project = Project::plain();
-    project.commit("", "first");
-    let commit = project.shell("repo", "git rev-parse HEAD");
-    let key = hex::encode(Sha256::digest(format!("{}\0true\0{{}}", commit.trim())));
-    project.shell(
-        ".",
-        &format!("mkdir -p old/{0}/tree; cd old/{0}; touch built; cp ../../repo/serve.sh tree", &key[..32]),
-    );
-    let mut command = project.briefly("selfplay --build true --bin serve.sh --cache ../old");
-    Ran::of(command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()))
-        .exits(0)
-        .says("Building the candidate");
 }

@@ -1,65 +1,26 @@
-//! Every public item of the first release, with its signature. If this stops compiling, so do
-//! users' programs: add to these lists, but never change or remove an entry.
-
-#![allow(dead_code, reason = "compiling is the test")]
-
-use std::panic::{RefUnwindSafe, UnwindSafe};
-
-/// All five auto traits.
-trait Auto: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe {}
-impl<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe> Auto for T {}
-
-const fn any<T>() -> T {
-    unreachable!()
-}
-
-macro_rules! implements {
-    ($($type:ty),+: $($bounds:tt)+) => {
-        const _: () = {
-            const fn check<T: $($bounds)+>() {}
-            $(check::<$type>();)+
-        };
-    };
-}
-
-/// Constants have these types, and functions coerce to them.
-macro_rules! items {
-    ($owner:ident { $($($name:ident),+: $type:ty;)+ }) => {
-        const _: () = { $($(let _: $type = $owner::$name;)+)+ };
-    };
-}
-
-/// As `items`, and each can be called in a constant.
-macro_rules! const_functions {
-    ($owner:ident { $($($name:ident),+: fn $inputs:tt -> $output:ty;)+ }) => {
-        items!($owner { $($($name),+: fn $inputs -> $output;)+ });
-        const _: () = {
-            const fn call() { $($(const_functions!(@call $owner::$name, $inputs);)+)+ }
-        };
-    };
-    (@call $function:path, ($($input:ty),*)) => {
-        let _ = $function($(super::any::<$input>()),*);
-    };
-}
-
-/// The first variants, in the order that `as usize` shows.
-macro_rules! variants {
-    ($owner:ident: $($name:ident)+) => {
-        const _: () = {
-            let mut place = 0;
-            $(place += 1; assert!($owner::$name as usize + 1 == place);)+
-        };
-    };
-}
-
-/// As `variants`, and a `match` on them needs no wildcard.
-macro_rules! all_variants {
-    ($owner:ident: $($name:ident)+) => {
-        variants!($owner: $($name)+);
-        const _: fn($owner) = |value| match value { $($owner::$name => ()),+ };
-    };
-}
+//! Programs written from the manual. They use only what it shows, and must keep working as they are.
 
 mod chess;
-mod root;
+mod library;
+mod my_engine;
 mod stats;
+
+use std::fs;
+
+use crate::common::in_repository;
+
+#[test]
+fn every_example_of_the_manual_is_here() {
+    // The formatter moves white space and commas.
+    let bare = |code: &str| code.replace(|letter: char| letter.is_whitespace() || letter == ',', "");
+    let programs = bare(concat!(include_str!("library.rs"), include_str!("stats.rs")));
+    for page in ["library", "gate", "plugins"] {
+        let text = fs::read_to_string(in_repository(&format!("docs/{page}.md"))).unwrap();
+        let examples = text.split("```rust\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+        let lines: Vec<&str> = examples.flat_map(str::lines).collect();
+        assert!(!lines.is_empty(), "{page}.md has no example");
+        for line in lines.into_iter().filter(|line| !line.starts_with("use ")) {
+            assert!(programs.contains(&bare(line)), "no program has this line of {page}.md:\n{line}");
+        }
+    }
+}
