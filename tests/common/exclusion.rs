@@ -1,39 +1,41 @@
-//! Lets a test run while no other test of this process has a scratch folder, and so no runner.
+//! Lets a test run while no other has a scratch folder, and so no runner.
 //!
-//! A `RwLock` would deadlock a test that makes its second folder while a writer waits.
+//! It is a file lock because cargo-nextest gives each test a process. A waiting `flock` bars no new shared
+//! one, so a test can make its second folder while another test waits to be alone.
 
-use std::sync::{Condvar, Mutex, MutexGuard};
+use std::fs::File;
 
-struct Holders {
-    count: usize,
-    is_exclusive: bool,
+/// Each opening of the file locks apart from the others, even within a process.
+fn lock_file() -> File {
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/exclusion.lock");
+    File::options().read(true).append(true).create(true).open(path).unwrap()
 }
 
-static HOLDERS: Mutex<Holders> = Mutex::new(Holders { count: 0, is_exclusive: false });
-static RELEASED: Condvar = Condvar::new();
-
-pub struct Permit(());
+pub struct Permit {
+    _lock: File,
+}
 
 impl Permit {
     pub fn shared() -> Self {
-        wait_while(|holders| holders.is_exclusive).count += 1;
-        Self(())
+        Self::taken_by(File::lock_shared)
     }
 
     pub fn exclusive() -> Self {
-        *wait_while(|holders| holders.count > 0) = Holders { count: 1, is_exclusive: true };
-        Self(())
+        Self::taken_by(File::lock)
+    }
+
+    fn taken_by(lock: fn(&File) -> std::io::Result<()>) -> Self {
+        let file = lock_file();
+        lock(&file).unwrap();
+        Self { _lock: file }
     }
 }
 
-impl Drop for Permit {
-    fn drop(&mut self) {
-        let mut holders = HOLDERS.lock().unwrap();
-        *holders = Holders { count: holders.count - 1, is_exclusive: false };
-        RELEASED.notify_all();
-    }
-}
-
-fn wait_while(is_barred: fn(&mut Holders) -> bool) -> MutexGuard<'static, Holders> {
-    RELEASED.wait_while(HOLDERS.lock().unwrap(), is_barred).unwrap()
+#[test]
+fn a_permit_holds_against_any_process() {
+    let shared = [Permit::shared(), Permit::shared()];
+    assert!(matches!(lock_file().try_lock(), Err(std::fs::TryLockError::WouldBlock)));
+    drop(shared);
+    let _alone = Permit::exclusive();
+    assert!(matches!(lock_file().try_lock_shared(), Err(std::fs::TryLockError::WouldBlock)));
 }
