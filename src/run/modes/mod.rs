@@ -2,9 +2,8 @@
 
 mod fastchess;
 mod gate;
-mod plain_match;
+mod pairings;
 mod self_play;
-mod tournament;
 mod tuning;
 
 use std::time::Duration;
@@ -22,10 +21,10 @@ pub(super) fn for_settings(
     warnings: &mut Vec<Notice>,
 ) -> Result<Box<dyn Mode>, Error> {
     Ok(match (&settings.kind, &settings.gate) {
-        (RunKind::Match, None) => Box::new(plain_match::PlainMatch::new(settings, starts)),
+        (RunKind::Match, None) => Box::new(pairings::Pairings::of_match(settings, starts)),
         (RunKind::Match, Some(rules)) => Box::new(gate::Gate::new(settings, rules, starts, warnings)),
         (RunKind::Tournament { gauntlet, anchors }, _) => {
-            Box::new(tournament::Tournament::new(settings, *gauntlet, anchors, starts)?)
+            Box::new(pairings::Pairings::of_tournament(settings, *gauntlet, anchors, starts)?)
         }
         (RunKind::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
         (RunKind::Tuning(options), _) => Box::new(tuning::Tuning::new(settings, options, starts)?),

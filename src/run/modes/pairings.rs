@@ -1,4 +1,4 @@
-//! A round robin or a gauntlet. In each round, every pairing plays a pair from the same opening.
+//! A match, a round robin or a gauntlet. In each round, every pairing plays a pair from the same opening.
 
 use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
@@ -7,15 +7,20 @@ use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
 
-pub(super) struct Tournament {
+pub(super) struct Pairings {
     schedule: Schedule,
     state: RunState,
-    /// By engine.
+    /// By engine. Two engines get no ratings, so a match needs none.
     anchors: Vec<Option<f64>>,
 }
 
-impl Tournament {
-    pub(super) fn new(
+impl Pairings {
+    pub(super) fn of_match(settings: &Settings, starts: Starts) -> Self {
+        let schedule = Schedule::of_pairs(settings, starts, vec![[0, 1]]);
+        Self { state: schedule.new_state(settings), schedule, anchors: Vec::new() }
+    }
+
+    pub(super) fn of_tournament(
         settings: &Settings,
         is_gauntlet: bool,
         anchors: &[Anchor],
@@ -43,7 +48,7 @@ fn round_robin(engines: usize) -> Vec<[usize; 2]> {
         .collect()
 }
 
-impl Mode for Tournament {
+impl Mode for Pairings {
     fn next_job(&mut self) -> Next {
         self.schedule.next(&self.state, Schedule::pair)
     }
