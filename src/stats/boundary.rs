@@ -53,7 +53,7 @@ impl Side {
 
 impl Boundary {
     pub(super) fn new(test: &Sprt) -> Self {
-        let (below, above) = (-test.lower(), test.upper());
+        let (below, above) = (-test.lower, test.upper);
         // A short test closes faster, to keep its longest length in proportion to its mean.
         let slope = (0.145 * (1.0 / below + 1.0 / above)).clamp(0.1, 0.125);
         let lower = Side::new(below, slope, test.beta(), test.alpha());

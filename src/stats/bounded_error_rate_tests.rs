@@ -59,7 +59,7 @@ impl Case {
                 let counts = self.counts(cells);
                 let decision = rule.decide(&counts);
                 bounded = bounded.or(decision.is_final().then_some((counts, decision.verdict)));
-                let is_classic_final = decision.llr <= test.lower() || decision.llr >= test.upper();
+                let is_classic_final = decision.llr <= test.lower || decision.llr >= test.upper;
                 classic = classic.or(is_classic_final.then(|| counts.game_count()));
                 if let Some(ends) = bounded.zip(classic) {
                     break ends;

@@ -116,7 +116,7 @@ struct PathEnd {
 
 impl PathEnd {
     fn new(sprt: &Sprt, time: f64, drift: f64) -> Self {
-        let (lower, upper) = (sprt.lower(), sprt.upper());
+        let (lower, upper) = (sprt.lower, sprt.upper);
         let reached = drift * time;
         let level = reached.clamp(lower, upper);
         // A path that overshot is taken back along its average slope to the bound.

@@ -49,7 +49,7 @@ impl Forecast {
     fn classic(test: &Sprt, population: &Population) -> Self {
         let (drift, variance) = step(test, population);
         let margin = OVERSHOOT * variance.sqrt();
-        let (below, above) = (margin - test.lower(), margin + test.upper());
+        let (below, above) = (margin - test.lower, margin + test.upper);
         let pull = 2.0 * drift / variance;
         let (pass_probability, pairs) = if (pull * (below + above)).abs() < 1e-4 {
             (below / (below + above), below * above / variance)

@@ -26,8 +26,9 @@ const SMALLEST_GAP: f64 = 1e-3;
 pub struct Sprt {
     settings: Settings,
     hypotheses: [Hypothesis; 2],
-    lower: f64,
-    upper: f64,
+    /// The classic rule's bounds on the LLR: `ln(beta / (1 - alpha))` and `ln((1 - beta) / alpha)`.
+    pub(super) lower: f64,
+    pub(super) upper: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -151,16 +152,6 @@ impl Sprt {
     /// The chance of accepting H0 when H1 is true.
     pub const fn beta(&self) -> f64 {
         self.settings.beta
-    }
-
-    /// The LLR at or below which the classic rule accepts H0: `ln(beta / (1 - alpha))`.
-    pub(super) const fn lower(&self) -> f64 {
-        self.lower
-    }
-
-    /// The LLR at or above which the classic rule accepts H1: `ln((1 - beta) / alpha)`.
-    pub(super) const fn upper(&self) -> f64 {
-        self.upper
     }
 
     /// The generalized log-likelihood ratio of H1 to H0: always finite, and 0 without games.

@@ -58,7 +58,7 @@ impl StopRule {
 
     fn bounds(&self, counts: &Counts) -> (f64, f64) {
         match &self.boundary {
-            None => (self.test.lower(), self.test.upper()),
+            None => (self.test.lower, self.test.upper),
             Some(boundary) if counts.observations() < GUARDED_OBSERVATIONS => boundary.widest(),
             Some(boundary) => boundary.at(self.time(counts)),
         }
@@ -76,7 +76,7 @@ impl StopRule {
     pub(crate) fn games_left(&self, counts: &Counts) -> f64 {
         let llr = self.test.llr(counts);
         let growth = match &self.boundary {
-            None => (if llr < 0.0 { self.test.lower() } else { self.test.upper() }) / llr,
+            None => (if llr < 0.0 { self.test.lower } else { self.test.upper }) / llr,
             Some(boundary) => {
                 let time = self.time(counts);
                 (boundary.meeting_time(llr / time) / time).max(GUARDED_OBSERVATIONS / counts.observations())
