@@ -46,3 +46,10 @@ pub(crate) use seconds::{Seconds, roughly};
 #[cfg(feature = "full")]
 pub(crate) use setting::{FrontEnd, Setting};
 pub(crate) use wording::{count, grouped, plural, printable};
+
+/// For a property test: the same cases every time, and no file of failures.
+#[cfg(all(test, feature = "full"))]
+pub(crate) fn fixed_cases(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

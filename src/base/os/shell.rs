@@ -34,16 +34,11 @@ pub(crate) fn shell_line_in(folder: &Path, words: &[impl AsRef<str>]) -> String 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::base::fixed_cases(256))]
 
         #[test]
         fn quoted_words_read_back_as_they_were(words in prop::collection::vec(r#"[a-cé '"\\$#,=-]{0,6}"#, 1..4)) {

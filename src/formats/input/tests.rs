@@ -2,7 +2,6 @@ use std::io::{self, Cursor, Read, Write};
 
 use flate2::{Compression, write::GzEncoder};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use tempfile::NamedTempFile;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
@@ -56,12 +55,7 @@ fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 200,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::base::fixed_cases(200))]
 
     #[test]
     fn text_reads_back_however_it_was_saved(

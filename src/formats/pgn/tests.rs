@@ -1,7 +1,6 @@
 use std::io::Cursor;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::formats::Lines;
@@ -140,12 +139,7 @@ const ASIDES: [&str; 9] = [
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::base::fixed_cases(1000))]
 
     #[test]
     fn asides_never_change_the_main_line(
