@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Checksums, utc_now};
+use super::{Checksums, upgrade, utc_now};
 use crate::base::{Error, InputError};
 use crate::formats::input;
 use crate::model::Settings;
@@ -20,8 +21,8 @@ pub(crate) struct Manifest {
     #[serde(flatten)]
     pub(crate) settings: Settings,
     pub(crate) book_sha256: Option<String>,
-    /// Runs that began before there were any get them when they are resumed.
-    #[serde(default)]
+    /// Made anew each time that the file is written.
+    #[serde(skip_deserializing)]
     checksums: Option<Checksums>,
 }
 
@@ -39,21 +40,21 @@ impl Manifest {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        Self::parse(&input::read_to_string(path, LARGEST_FILE)?, path).map(|(manifest, _)| manifest)
+        Self::from_stored(stored_fields(&input::read_to_string(path, LARGEST_FILE)?, path)?, path)
     }
 
     /// Also refuses a change to anything that decides the games.
     pub(super) fn read_unedited(path: &Path) -> Result<Self, Error> {
         let text = input::read_to_string(path, LARGEST_FILE)?;
-        let (manifest, fields) = Self::parse(&text, path)?;
+        let fields = stored_fields(&text, path)?;
+        let stored = Option::deserialize(&fields["checksums"]).map_err(|cause| damaged(path, cause))?;
         let now = Checksums::of(&fields);
-        let changed = match &manifest.checksums {
+        let changed = match &stored {
             Some(stored) => now.changed_since(stored),
-            // The two came with one release.
-            None => manifest.settings.weighs_repeats.then_some("checksums"),
+            None => upgrade::must_have_checksums(&fields).then_some("checksums"),
         };
         let Some(key) = changed else {
-            return Ok(manifest);
+            return Self::from_stored(fields, path);
         };
         let line =
             text.lines().position(|line| line.trim_start().starts_with(&format!("\"{key}\":"))).unwrap_or(0);
@@ -63,20 +64,10 @@ impl Manifest {
             .into())
     }
 
-    fn parse(text: &str, path: &Path) -> Result<(Self, serde_json::Value), Error> {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::input(format!("{}: {cause}; put the file back as the run wrote it", path.display()))
-        };
-        let fields: serde_json::Value = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
-        if let Some(format) = fields["format"].as_u64().filter(|&format| format > FORMAT) {
-            return Err(Error::input(format!(
-                "{} has format {format}; upgrade runner to read it",
-                path.display()
-            )));
-        }
-        let manifest: Self = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
-        manifest.settings.validate().map_err(|cause| damaged(&cause))?;
-        Ok((manifest, fields))
+    fn from_stored(fields: Value, path: &Path) -> Result<Self, Error> {
+        let manifest = Self::deserialize(upgrade::manifest(fields)).map_err(|cause| damaged(path, cause))?;
+        manifest.settings.validate().map_err(|cause| damaged(path, cause))?;
+        Ok(manifest)
     }
 
     pub(crate) fn checksums(&self) -> Result<Checksums, Error> {
@@ -87,6 +78,19 @@ impl Manifest {
         let sealed = Self { checksums: Some(self.checksums()?), ..self.clone() };
         serde_json::to_string_pretty(&sealed).map(|text| text + "\n").map_err(cannot_store)
     }
+}
+
+fn stored_fields(text: &str, path: &Path) -> Result<Value, Error> {
+    let fields: Value = serde_json::from_str(text).map_err(|cause| damaged(path, cause))?;
+    if let Some(format) = fields["format"].as_u64().filter(|&format| format > FORMAT) {
+        let path = path.display();
+        return Err(Error::input(format!("{path} has format {format}; upgrade runner to read it")));
+    }
+    Ok(fields)
+}
+
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::input(format!("{}: {cause}; put the file back as the run wrote it", path.display()))
 }
 
 fn cannot_store(cause: serde_json::Error) -> Error {

@@ -16,6 +16,7 @@ pub(crate) mod report;
 mod run_folder;
 pub(crate) mod training;
 pub(crate) mod tuning_files;
+mod upgrade;
 
 pub(crate) use checkpoint::{Checkpoints, stored_counts};
 pub(crate) use checksums::Checksums;

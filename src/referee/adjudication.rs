@@ -19,7 +19,6 @@ pub(crate) struct ResignRule {
     pub(crate) score: u32,
     pub(crate) two_sided: bool,
     /// As in fastchess, two sides agree on any large scores, whoever they favour.
-    #[serde(default)]
     pub(crate) either_sign: bool,
 }
 

@@ -36,7 +36,6 @@ use timekeeper::Timekeeper;
 
 /// The rules that hold for both sides in every game of a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
 pub(crate) struct Rules {
     pub(crate) adjudication: Adjudication,
     pub(crate) stall_timeout: Seconds,

@@ -4,26 +4,13 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, Params, TransactionBehavior, params};
+use rusqlite::{Connection, Params, params};
 
 use super::record::Record;
+use super::upgrade;
 use crate::base::Error;
 
-const FILE: &str = "runner.db";
-/// The version is the number of these that a database has had. Add to the end, and never change one.
-const MIGRATIONS: &[&str] = &["
-    CREATE TABLE runs (
-        id INTEGER PRIMARY KEY, folder TEXT NOT NULL UNIQUE, has_ended INTEGER NOT NULL, time INTEGER NOT NULL,
-        status TEXT NOT NULL, kind TEXT NOT NULL, user TEXT NOT NULL, engine TEXT NOT NULL, words TEXT NOT NULL,
-        record TEXT NOT NULL
-    );
-    CREATE INDEX runs_by_time ON runs (has_ended, time, id, status, kind, user, words);
-    CREATE INDEX runs_by_engine ON runs (engine, time);
-    CREATE TABLE tokens (name TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE);
-    CREATE TABLE sessions (
-        hash TEXT PRIMARY KEY, name TEXT NOT NULL REFERENCES tokens ON DELETE CASCADE, expires INTEGER NOT NULL
-    );
-"];
+pub(super) const FILE: &str = "runner.db";
 pub(super) const PAGE_RUNS: usize = 25;
 const MOST_PROGRESS_RUNS: usize = 500;
 
@@ -56,7 +43,7 @@ impl Database {
         let mut connection = Connection::open(folder.join(FILE))?;
         connection.busy_timeout(Duration::from_secs(10))?;
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")?;
-        migrate(&mut connection, MIGRATIONS)?;
+        upgrade::database(&mut connection)?;
         Ok(Self(connection))
     }
 
@@ -96,13 +83,8 @@ impl Database {
     }
 
     fn records(&self, query: &str, values: impl Params) -> Result<Vec<Record>, Error> {
-        let texts = self.texts(query, values)?;
-        texts
-            .iter()
-            .map(|text| {
-                serde_json::from_str(text).map_err(|cause| Error::aborted(format!("{FILE}: {cause}")))
-            })
-            .collect()
+        let read = |text: &String| upgrade::record(text).map_err(|cause| Error::aborted(format!("{FILE}: {cause}")));
+        self.texts(query, values)?.iter().map(read).collect()
     }
 
     pub(super) fn texts(&self, query: &str, values: impl Params) -> Result<Vec<String>, Error> {
@@ -115,9 +97,8 @@ impl Database {
 
     /// The run of the preset after this one's.
     pub(super) fn follower_of(&self, id: u64) -> Result<Option<Record>, Error> {
-        Ok(self
-            .records("SELECT record FROM runs WHERE id > ?1 AND record ->> 'previous' = ?1", [id as i64])?
-            .pop())
+        let later = self.records("SELECT record FROM runs WHERE id > ?", [id as i64])?;
+        Ok(later.into_iter().rfind(|run| run.previous == Some(id)))
     }
 
     /// The highest priority first, and then the oldest.
@@ -184,39 +165,5 @@ impl Database {
 
     pub(super) fn highest_id(&self) -> Result<u64, Error> {
         Ok(self.0.query_row("SELECT coalesce(max(id), 0) FROM runs", [], |row| row.get::<_, i64>(0))? as u64)
-    }
-}
-
-fn migrate(connection: &mut Connection, migrations: &[&str]) -> Result<(), Error> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let version: u32 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    let newer = || Error::input(format!("{FILE} has version {version}; upgrade runner to read it"));
-    for (migration, version) in
-        migrations.get(version as usize..).ok_or_else(newer)?.iter().zip(version + 1..)
-    {
-        transaction.execute_batch(migration)?;
-        transaction.pragma_update(None, "user_version", version)?;
-    }
-    Ok(transaction.commit()?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_migration_keeps_the_data_and_happens_once_or_not_at_all() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut database = Database::open(folder.path()).unwrap();
-        let token = database.add_token("ada").unwrap();
-        let later = [MIGRATIONS, &["ALTER TABLE tokens ADD COLUMN role TEXT DEFAULT 'all'"]].concat();
-        assert!(migrate(&mut database.0, &[&later[..], &["NONSENSE"]].concat()).is_err());
-        assert!(database.texts("SELECT role FROM tokens", []).is_err());
-        for _ in 0..2 {
-            migrate(&mut database.0, &later).unwrap();
-        }
-        assert_eq!(database.texts("SELECT role FROM tokens", []).unwrap(), ["all"]);
-        assert_eq!(database.user_of_token(&token).unwrap().as_deref(), Some("ada"));
-        assert!(Database::open(folder.path()).err().unwrap().to_string().contains("upgrade runner"));
     }
 }

@@ -19,6 +19,7 @@ mod shares;
 mod submission;
 mod task;
 mod tokens;
+mod upgrade;
 mod web;
 mod webhook;
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::figures::ListedFigures;
 use super::live::Live;
+use super::upgrade;
 use crate::base::Error;
 use crate::output::{SUMMARY, replace_file};
 
@@ -74,7 +75,7 @@ pub(crate) struct RevisionLabel {
 
 impl Record {
     pub(super) fn read(folder: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(folder.join(RECORD)).ok()?).ok()
+        upgrade::record(&fs::read_to_string(folder.join(RECORD)).ok()?).ok()
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<(), Error> {

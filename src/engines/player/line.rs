@@ -7,7 +7,6 @@ use crate::chess::{Ending, Game, Move};
 
 /// How closely expected lines are checked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub(crate) struct LineCheck {
     /// A line may not go on once a rule has drawn the game.
     pub(crate) ends_at_draws: bool,

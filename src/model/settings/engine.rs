@@ -23,7 +23,6 @@ pub(crate) struct EngineSpec {
     /// Build it afresh for every game.
     pub(crate) restart: bool,
     /// The defaults that the engine declares for `Threads` and `Hash`, once it has been asked.
-    #[serde(default)]
     pub(crate) declared: BTreeMap<String, u64>,
     /// Set if a cluster's workers are to build it, and not be sent it.
     #[serde(default, skip_serializing_if = "Option::is_none")]

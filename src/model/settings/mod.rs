@@ -42,7 +42,6 @@ pub(crate) struct GameSettings {
     pub(crate) rules: Rules,
     pub(crate) startup_timeout: Seconds,
     /// Whether games may be kept on chosen cores.
-    #[serde(default)]
     pub(crate) pin: bool,
     /// UCI programs get no moves from before the last capture or pawn move.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -62,7 +61,7 @@ pub(crate) struct GameSettings {
 pub(crate) struct Settings {
     #[serde(flatten)]
     pub(crate) setup: GameSettings,
-    #[serde(default, rename = "event")]
+    #[serde(rename = "event")]
     pub(crate) kind: RunKind,
     pub(crate) seed: u64,
     pub(crate) games: Option<u64>,
@@ -71,8 +70,7 @@ pub(crate) struct Settings {
     pub(crate) cluster: Option<ClusterSettings>,
     pub(crate) openings: OpeningSettings,
     pub(crate) sprt: Option<Sprt>,
-    /// A stored test without this goes on by the distinct pairs alone.
-    #[serde(default)]
+    /// Without this, a test goes by the distinct pairs alone.
     pub(crate) weighs_repeats: bool,
     pub(crate) gate: Option<GateRules>,
     pub(crate) max_faults: Option<u64>,
@@ -88,8 +86,7 @@ pub(crate) struct OpeningSettings {
     pub(crate) offset: u64,
     pub(crate) plies: Option<u32>,
     pub(crate) skip_bad: bool,
-    /// A stored run without this skips an opening that has an impossible right, and does not mend it.
-    #[serde(default)]
+    /// Without this, an opening that has an impossible right is skipped, and not mended.
     pub(crate) drops_stale_rights: bool,
     /// Chess960 starts have a back rank of their own for each side.
     pub(crate) double_chess960: bool,
