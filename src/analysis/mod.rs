@@ -37,7 +37,7 @@ use pool::Pool;
 use crate::base::{Error, FrontEnd};
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
-use crate::output::report;
+use crate::output::report::Report;
 use crate::stats::{Counts, Sprt, StopRule};
 
 /// The summary, and what only an analysis adds to it.
@@ -50,6 +50,8 @@ pub(crate) struct AnalysisSummary {
     unpaired_games: u64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tables: Vec<Table>,
+    #[serde(skip)]
+    pub(crate) diagnosis: Option<Diagnosis>,
 }
 
 impl Display for AnalysisSummary {
@@ -95,7 +97,7 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     summary.side_is_a_guess = pool.side_is_a_guess;
     summary.warnings = std::mem::take(&mut pool.warnings);
     summary.warnings.extend(figure_warnings(&pool, &tally));
-    let about_ratings = summary.rate(&anchors);
+    let about_ratings = summary.rate(&tally, &anchors);
     summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(FrontEnd::CommandLine)));
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
         summary.warnings.extend(stop_early(outcome, &stop, &tally.tested_counts()));
@@ -109,9 +111,10 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     }
     if let (Some(target), Some(diagnosis)) = (page, &diagnosis) {
         let replays = export::replays(&pool, &diagnosis.notable_games(), &mut summary.warnings);
-        target.write(|out| out.write_all(report::render(&summary, diagnosis, &replays).as_bytes()))?;
+        target
+            .write(|out| out.write_all(Report::new(summary.clone(), diagnosis).page(&replays).as_bytes()))?;
     }
-    summary.findings = diagnosis.map(|diagnosis| diagnosis.lines()).unwrap_or_default();
+    summary.findings = diagnosis.as_ref().map(Diagnosis::lines).unwrap_or_default();
     for member in pool.members.iter().filter(|member| member.games_before > 0) {
         let text = format!("game 1 of {} is game {} here", member.source.name(), member.games_before + 1);
         summary.findings.push(("Numbering", text));
@@ -122,6 +125,7 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
         half_pairs: pool.half_pairs,
         unpaired_games: pool.unpaired_games,
         tables: breakdowns.into_iter().map(|breakdown| breakdown.into_table(&pool)).collect(),
+        diagnosis,
     })
 }
 

@@ -19,11 +19,9 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let runs = runs_under(&args.folder)?;
     if args.json {
-        output::print_json(
-            &runs.iter().map(|(record, summary)| record.to_json(summary)).collect::<Vec<_>>(),
-        )?;
+        output::print_json(&runs)?;
     } else {
-        print_table("Folder", runs.iter().map(|(record, _)| (record.folder.clone(), record)))?;
+        print_table("Folder", runs.iter().map(|run| (run.record.folder.clone(), &run.record)))?;
     }
     Ok(Exit::Success)
 }

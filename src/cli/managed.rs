@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::progress::Progress;
-use crate::model::{Snapshot, Summary};
+use crate::model::Snapshot;
 use crate::run::RunEvent;
 use crate::service::live::{self, Live};
 
@@ -20,20 +20,12 @@ pub(super) struct Managed {
     share_read_at: Instant,
     report_due: Instant,
     deadline: Option<Instant>,
-    live: Live,
 }
 
 impl Managed {
     pub(super) fn from_environment() -> Option<Self> {
         let (folder, now) = (std::env::var_os(live::FOLDER_VARIABLE)?.into(), Instant::now());
-        Some(Self {
-            folder,
-            cores: 0,
-            share_read_at: now,
-            report_due: now,
-            deadline: None,
-            live: Live::default(),
-        })
+        Some(Self { folder, cores: 0, share_read_at: now, report_due: now, deadline: None })
     }
 
     pub(super) fn await_cores(&mut self, stop: &AtomicBool) -> usize {
@@ -71,24 +63,23 @@ impl Managed {
     ) {
         match (event, progress) {
             (RunEvent::Started(plan), _) => self.deadline = plan.end_of_time,
-            (RunEvent::Report(summary, page), Some(progress)) => {
-                let snapshot = snapshot();
-                self.live.seconds_left = progress.seconds_left(&snapshot, Instant::now());
-                self.live.games_a_second = progress.rate(snapshot.games);
-                (self.live.planned_games, self.live.workers) = (snapshot.planned_games, snapshot.workers);
-                live::write_page(&self.folder, page);
-                self.conclude(summary);
+            (RunEvent::Report(report), Some(progress)) => {
+                let (snapshot, now) = (snapshot(), Instant::now());
+                let live = Live {
+                    summary: report.summary.clone(),
+                    planned_games: snapshot.planned_games,
+                    games_a_second: progress.rate(snapshot.games),
+                    seconds_left: progress.seconds_left(&snapshot, now),
+                    seconds_to_limit: self
+                        .deadline
+                        .map(|end| end.saturating_duration_since(now).as_secs_f64()),
+                    workers: snapshot.workers,
+                };
+                live::write_report(&self.folder, report);
+                live.write(&self.folder);
                 self.report_due += REPORT_INTERVAL.max(REPORT_SHARE * self.report_due.elapsed());
             }
             _ => {}
         }
-    }
-
-    pub(super) fn conclude(&mut self, summary: &Summary) {
-        let time_to = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-        self.live.seconds_to_limit = self.deadline.map(time_to);
-        self.live.summary = serde_json::to_value(summary).unwrap_or_default();
-        self.live.text = summary.to_string();
-        self.live.write(&self.folder);
     }
 }

@@ -1,10 +1,10 @@
 //! `runner queue`.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Exit, list, output};
 use crate::base::Error;
-use crate::service::{Client, Record};
+use crate::service::Client;
 
 #[derive(clap::Args)]
 #[command(after_help = "The service and the token come from CHESS_RUNNER_SERVER and CHESS_RUNNER_TOKEN.")]
@@ -32,20 +32,20 @@ enum Action {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let client = Client::from_environment()?;
-    let answer = match args.action {
-        None => Value::Array(client.queue()?),
-        Some(Action::Stop { id }) => client.post(&format!("runs/{id}/stop"), &json!({}))?,
-        Some(Action::Resume { id }) => client.post(&format!("runs/{id}/resume"), &json!({}))?,
+    let runs = match args.action {
+        None => client.queue()?,
+        Some(Action::Stop { id }) => vec![client.post(&format!("runs/{id}/stop"), &json!({}))?],
+        Some(Action::Resume { id }) => vec![client.post(&format!("runs/{id}/resume"), &json!({}))?],
         Some(Action::Priority { id, priority }) => {
-            client.post(&format!("runs/{id}/priority"), &json!({ "priority": priority }))?
+            vec![client.post(&format!("runs/{id}/priority"), &json!({ "priority": priority }))?]
         }
     };
-    if args.json {
-        output::print_json(&answer)?;
-    } else {
-        let runs = answer.as_array().map_or(std::slice::from_ref(&answer), Vec::as_slice);
-        let runs: Vec<Record> = runs.iter().map(Record::from_json).collect::<Result<_, _>>()?;
-        list::print_table("Id", runs.iter().map(|run| (run.id.to_string(), run)))?;
-    }
+    match (args.json, &args.action) {
+        (true, None) => output::print_json(&runs),
+        (true, Some(_)) => output::print_json(&runs[0]),
+        (false, _) => {
+            list::print_table("Id", runs.iter().map(|run| (run.record.id.to_string(), &run.record)))
+        }
+    }?;
     Ok(Exit::Success)
 }

@@ -68,7 +68,6 @@ impl Session {
                 resume()
             }
         })?;
-        self.managed.iter_mut().for_each(|managed| managed.conclude(&conclusion.summary));
         output::print_summary(&conclusion.summary, self.json)?;
         match (&conclusion.summary.gate, &conclusion.failure) {
             (Some(_), Some(failure)) => ci::publish_error(failure),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Exit, output};
 use crate::base::{Error, printable};
 use crate::run::request::Request;
-use crate::service::{self, Client, Record, State};
+use crate::service::{self, Client, RunDetails, State};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -51,7 +51,7 @@ pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) ->
     let mut package = service::pack(request, Path::new("."), &output::note)?;
     (package.submission.note, package.submission.priority, package.submission.presets) =
         (note, priority, preset);
-    let id = Record::from_json(&client.submit(&package)?)?.id;
+    let id = client.submit(&package)?.record.id;
     let url = client.page_of(id);
     match (wait, json) {
         (false, true) => output::print_json(&json!({ "id": id, "url": url }))?,
@@ -63,33 +63,32 @@ pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) ->
 
 /// To the end of the last run of its presets.
 fn follow(client: &Client, id: u64, json: bool) -> Result<Exit, Error> {
-    let (answer, run) = await_end(client, id)?;
+    let answer = await_end(client, id)?;
+    let run = &answer.run.record;
     if let Some(next) = run.next {
         return follow(client, next, json);
     }
-    let lines = |text: &Value| {
-        text.as_str().unwrap_or_default().lines().map(|line| printable(line, 2000) + "\n").collect::<String>()
+    let lines = |text: &Option<String>| {
+        text.iter().flat_map(|text| text.lines()).map(|line| printable(line, 2000) + "\n").collect::<String>()
     };
     if json {
         output::print_json(&answer)?;
     } else {
-        output::print(lines(&answer["result"]))?;
+        output::print(lines(&answer.result))?;
     }
     if run.state == State::Failed {
-        output::note(lines(&answer["log"]).trim_end());
+        output::note(lines(&answer.log).trim_end());
     }
     let exits = [Exit::Success, Exit::Rejected, Exit::BadInput, Exit::Inconclusive];
     Ok(exits.into_iter().find(|&exit| run.exit_code == Some(exit as i32)).unwrap_or(Exit::Aborted))
 }
 
-fn await_end(client: &Client, id: u64) -> Result<(Value, Record), Error> {
+fn await_end(client: &Client, id: u64) -> Result<RunDetails<Value>, Error> {
     let mut told = String::new();
     loop {
-        let news = match client.get_if_reachable(&format!("runs/{id}"))? {
-            Some(answer) => match Record::from_json(&answer)? {
-                run if run.state.has_ended() => return Ok((answer, run)),
-                run => format!("Run {id} is {}: {}", run.state, client.page_of(id)),
-            },
+        let news = match client.run_if_reachable(id)? {
+            Some(answer) if answer.run.record.state.has_ended() => return Ok(answer),
+            Some(answer) => format!("Run {id} is {}: {}", answer.run.record.state, client.page_of(id)),
             None => "The service does not answer; waiting for it".into(),
         };
         if std::mem::replace(&mut told, news.clone()) != news {

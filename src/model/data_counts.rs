@@ -73,7 +73,7 @@ impl DataCounts {
 }
 
 /// Self-play's part of the summary.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct DataFigures {
     pub(crate) positions: u64,
     /// Since the run was last started or resumed.
@@ -84,7 +84,7 @@ pub(crate) struct DataFigures {
     pub(crate) piece_distribution: Vec<Class>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Balance {
     pub(crate) white_wins: u64,
     pub(crate) draws: u64,
@@ -92,7 +92,7 @@ pub(crate) struct Balance {
 }
 
 /// Both ends are included; `None` is open.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Class {
     pub(crate) from: Option<i16>,
     pub(crate) to: Option<i16>,

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{SprtOutcome, Status};
 use crate::base::{FrontEnd, setting};
@@ -10,15 +10,17 @@ use crate::referee::Termination;
 use crate::stats::Sprt;
 
 /// Why a gate passed or failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
-#[serde(into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum GateReason {
     /// The test accepted H1.
+    #[serde(rename = "H1")]
     #[strum(to_string = "H1")]
     H1,
     /// The test accepted H0.
+    #[serde(rename = "H0")]
     #[strum(to_string = "H0")]
     H0,
     /// Both engines play the same moves.
@@ -31,12 +33,6 @@ pub enum GateReason {
     Inconclusive,
     /// They ran out too, but the candidate is surely below the lower bound.
     Weaker,
-}
-
-impl From<GateReason> for String {
-    fn from(reason: GateReason) -> Self {
-        reason.to_string()
-    }
 }
 
 /// What decided a gate, in more detail than [`GateReason`].
@@ -105,7 +101,7 @@ impl Explanation<'_> {
 }
 
 /// Whether the candidate may replace the base, and why. It displays as one sentence.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GateOutcome {
     pub(crate) passed: bool,
     pub(crate) reason: GateReason,
@@ -115,9 +111,6 @@ pub struct GateOutcome {
     /// How the first look chose to test, and why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) method: Option<String>,
-    /// The explanation without the name of the accepted hypothesis, for where that is shown already.
-    #[serde(skip)]
-    pub(crate) cause: String,
     /// The command line that plays the same gate again.
     #[serde(skip)]
     pub(crate) command: Option<String>,
@@ -142,6 +135,11 @@ impl GateOutcome {
     /// The 95% interval of that ratio.
     pub fn speed_interval(&self) -> Option<(f64, f64)> {
         self.speed_interval
+    }
+
+    /// The explanation without the name of the accepted hypothesis, for where that is shown already.
+    pub(crate) fn cause(&self) -> &str {
+        self.explanation.strip_prefix(&format!("{} accepted: ", self.reason)).unwrap_or(&self.explanation)
     }
 
     pub(crate) fn speed_text(&self) -> String {

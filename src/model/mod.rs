@@ -27,4 +27,4 @@ pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};
 pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::{ENDINGS_LABEL, GATE_LABEL, elo_text};
 pub(crate) use tally::{Duplicates, Pairing, Tally, pair_key};
-pub(crate) use tuning::{CHANCE, TunedParameter, TuningFault, TuningFigures};
+pub(crate) use tuning::{CHANCE, TunedParameter, TuningFault, TuningFigures, TuningPath};

@@ -62,7 +62,7 @@ pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<
 }
 
 /// One engine's line. The lists have an entry for each line of the standings, in order.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Standing {
     pub(crate) name: String,
     pub(crate) elo: Option<f64>,
@@ -78,7 +78,7 @@ pub(crate) struct Standing {
 }
 
 /// The strongest first, group by group.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Standings(pub(crate) Vec<Standing>);
 

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{DataFigures, GateOutcome, Pairing, Row, Standings, Tally, TuningFigures};
 use crate::base::Notice;
 use crate::referee::Termination;
-use crate::stats::{Corrected, Counts, Decision, Rounds, Sprt, StopRule, Verdict};
+use crate::stats::{Corrected, Counts, Decision, Sprt, StopRule, Verdict};
 
 const FORMAT: u32 = 1;
 
@@ -15,8 +15,11 @@ const FORMAT: u32 = 1;
 ///
 /// [`games`](Self::games) and [`terminations`](Self::terminations) count every game; the other
 /// counts leave out pairs that repeat an earlier one.
-#[derive(Clone, Debug, Serialize)]
+///
+/// It can be deserialized from the `summary.json` of this release or any earlier one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
+    #[serde(deserialize_with = "known_format")]
     format: u32,
     pub(crate) engines: Vec<String>,
     pub(crate) games: u64,
@@ -26,10 +29,10 @@ pub struct Summary {
     pub(crate) losses: Option<u64>,
     pub(crate) pentanomial: Option<[u64; 5]>,
     pub(crate) duplicate_pairs: u64,
-    elo: Option<f64>,
-    elo_error: Option<f64>,
-    nelo: Option<f64>,
-    los: Option<f64>,
+    pub(super) elo: Option<f64>,
+    pub(super) elo_error: Option<f64>,
+    pub(crate) nelo: Option<f64>,
+    pub(crate) los: Option<f64>,
     pub(crate) terminations: BTreeMap<Termination, u64>,
     pub(crate) faults: BTreeMap<String, Faults>,
     pub(crate) sprt: Option<SprtOutcome>,
@@ -44,13 +47,9 @@ pub struct Summary {
     pub(crate) seed: Option<u64>,
     pub(crate) status: Option<Status>,
     pub(crate) warnings: Vec<String>,
+    /// With the weights of repeated openings, which the JSON does not hold.
     #[serde(skip)]
-    pub(crate) counts: Counts,
-    /// With three or more engines, each two that met, as places in `engines`.
-    #[serde(skip)]
-    pub(crate) pairings: Vec<([usize; 2], Pairing)>,
-    #[serde(skip)]
-    rounds: Rounds,
+    pub(crate) counts: Option<Counts>,
     /// Labelled lines of the diagnosis, to be shown with the figures.
     #[serde(skip)]
     pub(crate) findings: Vec<(&'static str, String)>,
@@ -59,8 +58,17 @@ pub struct Summary {
     pub(crate) side_is_a_guess: bool,
 }
 
+fn known_format<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+    match u32::deserialize(input)? {
+        format @ ..=FORMAT => Ok(format),
+        format => {
+            Err(de::Error::custom(format!("the summary has format {format}; upgrade runner to read it")))
+        }
+    }
+}
+
 /// Why a run is no longer playing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
@@ -77,13 +85,13 @@ pub enum Status {
 }
 
 /// Where a sequential test stands.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SprtOutcome {
     #[serde(flatten)]
     pub(crate) test: Sprt,
     pub(crate) llr: f64,
-    pub(super) lower: f64,
-    pub(super) upper: f64,
+    pub(crate) lower: f64,
+    pub(crate) upper: f64,
     pub(crate) verdict: Verdict,
     pub(crate) corrected: Option<Corrected>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,7 +99,7 @@ pub struct SprtOutcome {
 }
 
 /// Where a replayed test left its bounds, if more games follow.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct EarlyStop {
     /// Counted games up to there.
     pub(crate) games: u64,
@@ -131,7 +139,7 @@ impl SprtOutcome {
 }
 
 /// One engine's forfeits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Faults {
     crash: u64,
     stall: u64,
@@ -208,9 +216,7 @@ impl Summary {
             seed: None,
             status: None,
             warnings: Vec::new(),
-            counts,
-            pairings: Vec::new(),
-            rounds: Rounds::default(),
+            counts: Some(counts),
             findings: Vec::new(),
             side_is_a_guess: false,
         }
@@ -227,8 +233,6 @@ impl Summary {
             counted_games: tally.pairings.values().flat_map(|pairing| pairing.games).sum(),
             pentanomial: figures.pentanomial.filter(|_| is_match),
             sprt: test.filter(|_| is_match).map(|test| SprtOutcome::new(test, &tally.tested_counts())),
-            rounds: tally.rounds.clone(),
-            pairings: if is_match { Vec::new() } else { tally.pairings() },
             wins,
             draws,
             losses,
@@ -246,11 +250,11 @@ impl Summary {
 
     /// Adds ratings if there are three or more engines, and returns warnings about them. `anchors`
     /// has an entry for each engine.
-    pub(crate) fn rate(&mut self, anchors: &[Option<f64>]) -> Vec<Notice> {
+    pub(crate) fn rate(&mut self, tally: &Tally, anchors: &[Option<f64>]) -> Vec<Notice> {
         if self.engines.len() < 3 {
             return Vec::new();
         }
-        match Standings::new(&self.engines, &self.pairings, &self.rounds, anchors) {
+        match Standings::new(&self.engines, &tally.pairings(), &tally.rounds, anchors) {
             Ok(standings) => self.ratings.insert(standings).warnings(),
             Err(warning) => vec![warning],
         }
@@ -282,8 +286,26 @@ impl Summary {
     }
 
     /// The pentanomial, from which every statistic follows.
+    ///
+    /// JSON does not hold the weights of repeated openings. So in a deserialized summary, take the Elo from
+    /// [`elo`](Self::elo) and [`elo_error`](Self::elo_error), and not from these counts.
     pub fn counts(&self) -> Counts {
-        self.counts
+        self.counts.unwrap_or_else(|| match (self.pentanomial, self.wins) {
+            (None, Some(wins)) => Counts::games([self.losses(), self.draws(), wins]),
+            (pairs, _) => Counts::pairs(pairs.unwrap_or_default()),
+        })
+    }
+
+    /// `None` if the counts have lost their weights, and so would give other figures than the stored ones.
+    pub(crate) fn exact_counts(&self) -> Option<Counts> {
+        Some(self.counts()).filter(|counts| self.follows_from(counts))
+    }
+
+    pub(crate) fn follows_from(&self, counts: &Counts) -> bool {
+        let agree = |(one, other): (Option<f64>, Option<f64>)| {
+            one.zip(other).map_or(one == other, |(one, other)| (one - other).abs() < 1e-6)
+        };
+        [(counts.elo(), self.elo), (counts.elo_error(), self.elo_error)].into_iter().all(agree)
     }
 
     /// The pairs that repeated an earlier one move for move.
@@ -357,9 +379,10 @@ impl Summary {
     }
 
     /// Each parameter's name and the value to give the engine, if the run is a tuning.
+    /// In a deserialized summary, an integer's value is not rounded.
     pub fn tuned_options(&self) -> Vec<(&str, f64)> {
         let parameters = self.tune.iter().flat_map(|tune| &tune.parameters);
-        parameters.map(|parameter| (parameter.name.as_str(), parameter.setting)).collect()
+        parameters.map(|parameter| (parameter.name.as_str(), parameter.setting())).collect()
     }
 
     /// The text of `summary.json`.

@@ -42,12 +42,17 @@ impl Summary {
             line("Pairs", self.pairs_text());
             let guess = self.engines.first().filter(|_| self.side_is_a_guess);
             let guess = guess.map(|name| format!(" for {name}, which is a guess; choose with --candidate"));
-            line("Elo", format!("{} (logistic, 95%){}", elo_text(&self.counts), guess.unwrap_or_default()));
             line(
-                "Normalized Elo",
-                with_error(self.counts.normalized_elo(), self.counts.normalized_elo_error()),
+                "Elo",
+                format!(
+                    "{} (logistic, 95%){}",
+                    with_error(self.elo, self.elo_error),
+                    guess.unwrap_or_default()
+                ),
             );
-            line("LOS", self.counts.los().map_or("undefined".into(), |los| format!("{:.2}%", 100.0 * los)));
+            let error = self.exact_counts().and_then(|counts| counts.normalized_elo_error());
+            line("Normalized Elo", with_error(self.nelo, error));
+            line("LOS", self.los.map_or("undefined".into(), |los| format!("{:.2}%", 100.0 * los)));
         }
         for (label, text) in self.self_play.iter().flat_map(|figures| figures.lines()) {
             line(label, text);
@@ -80,7 +85,7 @@ impl Summary {
             if let Some(stop) = sprt.stopped {
                 let bound = if sprt.verdict == Verdict::H1 { "upper" } else { "lower" };
                 let (unit, number) =
-                    if self.counts.is_paired() { ("pair", stop.games / 2) } else { ("game", stop.games) };
+                    if self.counts().is_paired() { ("pair", stop.games / 2) } else { ("game", stop.games) };
                 let crossing =
                     format!("LLR {:.2} crossed the {bound} bound at counted {unit} {number}", stop.llr);
                 line("Stop", format!("{crossing}; the verdict and the corrected Elo are from there"));
@@ -117,23 +122,26 @@ impl Summary {
         if let (Some(wins), Some(draws), Some(losses)) = (self.wins, self.draws, self.losses) {
             text += &format!(": {wins} won, {draws} drawn, {losses} lost");
         }
-        if let Some(score) = self.counts.score().filter(|_| self.counts == self.counts.unweighed()) {
+        if let Some(score) = self.counts().score().filter(|_| !self.is_weighed()) {
             text += &format!(" ({:.2}%)", 100.0 * score);
         }
         text
     }
 
+    fn is_weighed(&self) -> bool {
+        self.exact_counts().is_none_or(|counts| counts != counts.unweighed())
+    }
+
     fn pairs_text(&self) -> String {
-        match self.pentanomial {
-            Some(pairs) if self.counts == self.counts.unweighed() => {
-                format!("{pairs:?} scoring 0, 0.5, 1, 1.5 and 2")
-            }
-            Some(pairs) => format!(
-                "{pairs:?} scoring 0, 0.5, 1, 1.5 and 2; weighed by opening, they are worth {:.0}",
-                self.counts.observations()
-            ),
-            None => "none: the figures treat each game as independent".into(),
-        }
+        let Some(pairs) = self.pentanomial else {
+            return "none: the figures treat each game as independent".into();
+        };
+        let weights = match self.exact_counts() {
+            _ if !self.is_weighed() => String::new(),
+            Some(counts) => format!("; weighed by opening, they are worth {:.0}", counts.observations()),
+            None => "; weighed by opening".into(),
+        };
+        format!("{pairs:?} scoring 0, 0.5, 1, 1.5 and 2{weights}")
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::base::count;
@@ -16,7 +16,7 @@ pub(crate) const CHANCE: f64 = 0.05;
 const CHANCE_LIMIT: f64 = 1.96;
 const SHOWN_PARAMETERS: usize = 20;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TuningFigures {
     pub(crate) parameters: Vec<TunedParameter>,
     /// Those played so far, and those planned. Neither counts the verification.
@@ -25,19 +25,20 @@ pub(crate) struct TuningFigures {
     pub(crate) lag: u64,
     /// The first few.
     pub(crate) faults: Vec<TuningFault>,
-    /// Each point has the games so far, and every parameter's `theta`.
     #[serde(skip)]
-    pub(crate) path: Vec<(u64, Vec<f64>)>,
+    pub(crate) path: TuningPath,
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// Each point has the games so far, and every parameter's `theta`.
+pub(crate) type TuningPath = Vec<(u64, Vec<f64>)>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TunedParameter {
     pub(crate) name: String,
     pub(crate) start: f64,
     pub(crate) value: f64,
-    /// What the engine is given: an integer's value, rounded.
     #[serde(skip)]
-    pub(crate) setting: f64,
+    setting: Option<f64>,
     pub(crate) min: f64,
     pub(crate) max: f64,
     pub(crate) at_bound: bool,
@@ -47,7 +48,7 @@ pub(crate) struct TunedParameter {
 }
 
 /// A crash, a stall or an illegal move, with the values of the side at fault.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TuningFault {
     pub(crate) game: u64,
     pub(crate) values: BTreeMap<String, f64>,
@@ -58,7 +59,7 @@ impl TunedParameter {
         let (&Parameter { start, min, max, .. }, Estimate { value, noise, at_bound, .. }) =
             (parameter, estimate);
         let (name, setting, chance) =
-            (parameter.name.clone(), parameter.setting(value, 0.5), CHANCE_LIMIT * noise);
+            (parameter.name.clone(), Some(parameter.setting(value, 0.5)), CHANCE_LIMIT * noise);
         Self {
             name,
             start,
@@ -70,6 +71,11 @@ impl TunedParameter {
             chance,
             moved: chance > 0.0 && (value - start).abs() > chance,
         }
+    }
+
+    /// What the engine is given: an integer's value, rounded. JSON does not say which are integers.
+    pub(crate) fn setting(&self) -> f64 {
+        self.setting.unwrap_or(self.value)
     }
 
     pub(crate) fn has_moved_to_a_bound(&self) -> bool {

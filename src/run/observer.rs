@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use crate::base::Notice;
-use crate::model::{Entry, Settings, Snapshot, Summary};
+use crate::model::{Entry, Settings, Snapshot};
+use crate::output::report::Report;
 
 pub(crate) trait Observer {
     /// `snapshot` copies the run's figures, so call it only when they are to be shown.
@@ -38,8 +39,8 @@ pub(crate) enum RunEvent<'a> {
     Notice(&'a Notice),
     /// Comes after each job, and several times a second in between.
     Tick,
-    /// The summary and the report's page, as they would be if the run ended here.
-    Report(&'a Summary, &'a str),
+    /// The report as it would be if the run ended here. A run with a folder also sends its last one.
+    Report(&'a Report),
     /// No more games will come.
     Stopped,
 }

@@ -10,7 +10,8 @@ use super::worker_comparison::WorkerComparison;
 use super::{Observer, RunEvent};
 use crate::base::{Error, FrontEnd, Notice};
 use crate::model::{Entry, GameSettings, Played, Snapshot, Summary, WorkerStatus};
-use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, report};
+use crate::output::report::{Report, replays_from_run};
+use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY};
 
 pub(super) struct Recorder<'a> {
     pub(super) mode: Box<dyn Mode>,
@@ -143,8 +144,7 @@ impl<'a> Recorder<'a> {
                 .cloned()
                 .chain(texts.filter(|text| !self.warnings.contains(text)))
                 .collect();
-            let page = report::render(&summary, &self.mode.state().diagnosis, &[]);
-            self.tell(RunEvent::Report(&summary, &page));
+            self.tell(RunEvent::Report(&Report::new(summary, &self.mode.state().diagnosis)));
         }
     }
 
@@ -154,13 +154,14 @@ impl<'a> Recorder<'a> {
         let mut warnings = Vec::new();
         let mut summary = self.mode.describe(now, &mut warnings);
         warnings.iter().for_each(|warning| self.warn(warning));
-        summary.warnings = self.warnings;
-        let Some(folder) = &self.folder else { return Ok(summary) };
-        folder.replace(SUMMARY, &(summary.to_json() + "\n"))?;
-        self.mode.write(&summary, now, folder)?;
-        let diagnosis = &self.mode.state().diagnosis;
-        let replays = report::replays_from_run(&folder.path().join(GAMES_PGN), &diagnosis.notable_games());
-        folder.replace(REPORT, &report::render(&summary, diagnosis, &replays))?;
-        Ok(summary)
+        summary.warnings = std::mem::take(&mut self.warnings);
+        let Some(folder) = self.folder.take() else { return Ok(summary) };
+        let report = Report::new(summary, &self.mode.state().diagnosis);
+        self.tell(RunEvent::Report(&report));
+        folder.replace(SUMMARY, &(report.summary.to_json() + "\n"))?;
+        self.mode.write(&report.summary, now, &folder)?;
+        let replays = replays_from_run(&folder.path().join(GAMES_PGN), &report.diagnosis.notable_games());
+        folder.replace(REPORT, &report.page(&replays))?;
+        Ok(report.summary)
     }
 }

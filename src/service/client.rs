@@ -4,12 +4,14 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ureq::http::{Response, StatusCode};
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
 
+use super::answers::{RunAnswer, RunDetails, RunList};
 use super::submission::Package;
 use super::web::LARGEST_FILE;
 use crate::base::{Error, printable};
@@ -41,6 +43,11 @@ pub(crate) struct Client {
 }
 
 type Answer = Result<Response<Body>, ureq::Error>;
+
+#[derive(Deserialize)]
+struct Refusal {
+    error: String,
+}
 
 impl Client {
     pub(crate) fn from_environment() -> Result<Self, Error> {
@@ -74,7 +81,7 @@ impl Client {
         self.agent.get(self.url(route)).header("Authorization", &self.authorization).call()
     }
 
-    pub(crate) fn post(&self, route: &str, body: &impl Serialize) -> Result<Value, Error> {
+    pub(crate) fn post(&self, route: &str, body: &impl Serialize) -> Result<RunAnswer<Value>, Error> {
         let request = self.agent.post(self.url(route)).header("Authorization", &self.authorization);
         self.read(
             request.content_type("application/json").send(serde_json::to_string(body).map_err(Error::input)?),
@@ -82,20 +89,20 @@ impl Client {
     }
 
     /// `None` while the service is down, or its proxy says that it is.
-    pub(crate) fn get_if_reachable(&self, route: &str) -> Result<Option<Value>, Error> {
-        match self.ask(route) {
+    pub(crate) fn run_if_reachable(&self, id: u64) -> Result<Option<RunDetails<Value>>, Error> {
+        match self.ask(&format!("runs/{id}")) {
             Ok(answer) if !answer.status().is_server_error() => self.read(Ok(answer)).map(Some),
             _ => Ok(None),
         }
     }
 
     /// Every run that has not ended, and the rest of the page on which those stop.
-    pub(crate) fn queue(&self) -> Result<Vec<Value>, Error> {
+    pub(crate) fn queue(&self) -> Result<Vec<RunAnswer<Value>>, Error> {
         let mut runs = Vec::new();
         for page in 1.. {
-            let answer = self.read(self.ask(&format!("runs?page={page}")))?;
-            runs.extend(answer["runs"].as_array().cloned().unwrap_or_default());
-            if answer["has_more"] != true || runs.last().is_none_or(|run| !run["ended"].is_null()) {
+            let list: RunList<Value> = self.read(self.ask(&format!("runs?page={page}")))?;
+            runs.extend(list.runs);
+            if !list.has_more || runs.last().is_none_or(|run| run.record.ended.is_some()) {
                 break;
             }
         }
@@ -103,7 +110,7 @@ impl Client {
     }
 
     /// Sends the files that the service lacks, and then the submission.
-    pub(crate) fn submit(&self, package: &Package) -> Result<Value, Error> {
+    pub(crate) fn submit(&self, package: &Package) -> Result<RunAnswer<Value>, Error> {
         // The service may have been started only a moment ago.
         (0..START_TRIES)
             .find(|_| self.ask("runs/0").inspect_err(|_| std::thread::sleep(START_PAUSE)).is_ok());
@@ -111,7 +118,7 @@ impl Client {
             let (route, path) = (format!("files/{}", file.sha256), file.path.display());
             let answer = self.ask(&route);
             if !answer.as_ref().is_ok_and(|answer| answer.status() == StatusCode::NOT_FOUND) {
-                self.read(answer)?;
+                self.read::<IgnoredAny>(answer)?;
                 continue;
             }
             let content = File::open(&file.path)
@@ -122,14 +129,14 @@ impl Client {
                     LARGEST_FILE >> 30
                 )));
             }
-            self.read(
+            self.read::<IgnoredAny>(
                 self.agent.put(self.url(&route)).header("Authorization", &self.authorization).send(content),
             )?;
         }
         self.post("runs", &package.submission)
     }
 
-    fn read(&self, answer: Answer) -> Result<Value, Error> {
+    fn read<T: DeserializeOwned>(&self, answer: Answer) -> Result<T, Error> {
         let server = &self.server;
         let failed = |cause| {
             Error::aborted(format!(
@@ -139,18 +146,15 @@ impl Client {
         let mut answer = answer.map_err(failed)?;
         let (status, body) =
             (answer.status(), answer.body_mut().with_config().limit(1 << 28).read_to_vec().map_err(failed)?);
-        let json = serde_json::from_slice::<Value>(&body).ok().filter(Value::is_object);
-        let json = json.ok_or_else(|| {
+        let foreign = |_| {
             Error::aborted(format!("{server} answered {status}, and not as the service does; check {SERVER}"))
-        })?;
-        let lines: Vec<_> = json["error"]
-            .as_str()
-            .unwrap_or(status.as_str())
-            .lines()
-            .map(|line| printable(line, 2000))
-            .collect();
+        };
+        if status.is_success() {
+            return serde_json::from_slice(&body).map_err(foreign);
+        }
+        let Refusal { error } = serde_json::from_slice(&body).map_err(foreign)?;
+        let lines: Vec<_> = error.lines().map(|line| printable(line, 2000)).collect();
         match status {
-            _ if status.is_success() => Ok(json),
             StatusCode::UNAUTHORIZED => {
                 Err(Error::aborted(format!("{server}: {}; set {TOKEN}", lines.join("\n"))))
             }

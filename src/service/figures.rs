@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::live::Live;
-use crate::model::RunKind;
+use crate::model::{GateReason, RunKind, SprtOutcome, Summary};
 use crate::output::{MANIFEST, Manifest};
+use crate::stats::Verdict;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,7 +18,6 @@ pub(crate) struct ListedFigures {
     pub(crate) seed: Option<u64>,
     pub(crate) games: u64,
     pub(crate) planned_games: Option<u64>,
-    pub(crate) games_a_second: Option<f64>,
     pub(crate) seconds_left: Option<f64>,
     pub(crate) elo: Option<f64>,
     pub(crate) elo_error: Option<f64>,
@@ -52,22 +51,27 @@ impl ListedFigures {
         })
     }
 
-    pub(super) fn take_summary(&mut self, summary: &Value) {
-        let (gate, verdict) = (&summary["gate"], summary["sprt"]["verdict"].as_str());
-        self.games = summary["games"].as_u64().unwrap_or(self.games);
-        (self.elo, self.elo_error) = (summary["elo"].as_f64(), summary["elo_error"].as_f64());
-        self.test = Test::deserialize(&summary["sprt"]).ok();
-        self.passed = match gate["passed"].as_bool() {
-            Some(passed) => (passed || gate["reason"] != "inconclusive").then_some(passed),
-            None => verdict.filter(|&verdict| verdict != "inconclusive").map(|verdict| verdict == "H1"),
+    pub(super) fn take_summary(&mut self, summary: &Summary) {
+        (self.games, self.elo, self.elo_error) = (summary.games, summary.elo(), summary.elo_error());
+        self.test = summary.sprt.map(|SprtOutcome { test, llr, lower, upper, .. }| Test {
+            elo0: test.elo0(),
+            elo1: test.elo1(),
+            llr,
+            lower,
+            upper,
+        });
+        self.passed = match (&summary.gate, summary.sprt.map(|sprt| sprt.verdict)) {
+            (Some(gate), _) => {
+                (gate.passed || gate.reason != GateReason::Inconclusive).then_some(gate.passed)
+            }
+            (None, None | Some(Verdict::Inconclusive)) => None,
+            (None, Some(verdict)) => Some(verdict == Verdict::H1),
         };
-        self.warnings = summary["warnings"].as_array().map_or(0, Vec::len);
-        (self.games_a_second, self.seconds_left) = (None, None);
+        (self.warnings, self.seconds_left) = (summary.warnings.len(), None);
     }
 
     pub(super) fn take_live(&mut self, live: &Live) {
         self.take_summary(&live.summary);
-        (self.planned_games, self.games_a_second, self.seconds_left) =
-            (live.planned_games, Some(live.games_a_second), live.seconds_left);
+        (self.planned_games, self.seconds_left) = (live.planned_games, live.seconds_left);
     }
 }

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use serde_json::Value;
-
+use super::answers::RunAnswer;
 use super::intake::DRAFT;
-use super::record::{RECORD, Record, State, summary_in};
+use super::record::{RECORD, Record, State};
+use super::results::summary_in;
 use super::shared_state::{BUILDS, FILES, RUNS, Service};
 use crate::base::Error;
+use crate::model::{Status, Summary};
 use crate::output::{MANIFEST, SUMMARY};
 
 /// Holds the newest id, so that links to a deleted run never lead to another.
@@ -62,39 +63,38 @@ fn find(root: &Path, known: impl Fn(&str) -> Option<bool>) -> Found {
 }
 
 /// A run that no service has a record of waits for `resume`, unless it has ended.
-fn describe(root: &Path, name: &str) -> (Record, Value) {
+fn describe(root: &Path, name: &str) -> RunAnswer {
     let folder = root.join(name);
     let summary = summary_in(&folder);
-    let record = Record::read(&folder).unwrap_or_else(|| {
+    let mut record = Record::read(&folder).unwrap_or_else(|| {
         let time =
             |file| Some(modified(&folder.join(file))?.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64);
-        let state = match summary["status"].as_str() {
-            None | Some("interrupted") => State::Paused,
-            Some("failed") => State::Failed,
+        let state = match summary.as_ref().and_then(Summary::status) {
+            None | Some(Status::Interrupted) => State::Paused,
+            Some(Status::Failed) => State::Failed,
             Some(_) => State::Finished,
         };
         let (created, ended) = (time(MANIFEST).unwrap_or(0), time(SUMMARY).filter(|_| state.has_ended()));
         let mut record =
             Record { state, stopped: state == State::Paused, created, ended, ..Record::default() };
         record.kind = record.figures.read_settings(&folder).unwrap_or("run").into();
-        record.figures.take_summary(&summary);
+        summary.iter().for_each(|summary| record.figures.take_summary(summary));
         record
     });
-    (Record { folder: name.into(), ..record }, summary)
+    record.folder = name.into();
+    RunAnswer { record, summary }
 }
 
 /// Each with its summary, the oldest first.
-pub(crate) fn runs_under(root: &Path) -> Result<Vec<(Record, Value)>, Error> {
+pub(crate) fn runs_under(root: &Path) -> Result<Vec<RunAnswer>, Error> {
     fs::read_dir(root)
         .map_err(|cause| Error::input(format!("cannot read {}: {cause}; give a folder", root.display())))?;
     let mut runs: Vec<_> = find(root, |_| None).runs.iter().map(|name| describe(root, name)).collect();
-    for (record, summary) in &mut runs {
+    for RunAnswer { record, summary } in &mut runs {
         record.folder = root.join(&record.folder).components().as_path().display().to_string();
-        record.figures.take_summary(summary);
+        summary.iter().for_each(|summary| record.figures.take_summary(summary));
     }
-    runs.sort_by(|(one, _), (other, _)| {
-        (one.created, one.id, &one.folder).cmp(&(other.created, other.id, &other.folder))
-    });
+    runs.sort_by_cached_key(|RunAnswer { record, .. }| (record.created, record.id, record.folder.clone()));
     Ok(runs)
 }
 
@@ -146,7 +146,7 @@ fn index(service: &Service, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<Sy
         let (database, folder) = (service.database(), service.folder_of(run));
         if Record::read(&folder).is_none_or(|stored| (stored.id, &stored.folder) != (run.id, &run.folder)) {
             watched.push((folder.clone(), modified(&folder)));
-            let mut found = describe(&service.folder, &run.folder).0;
+            let mut found = describe(&service.folder, &run.folder).record;
             adopt(&mut found, run.id);
             database.save(&found)?;
         }
@@ -155,8 +155,9 @@ fn index(service: &Service, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<Sy
     let is_own = |run: &Record| run.folder == format!("{RUNS}/{}", run.id);
     let new =
         runs.iter().filter(|name| !indexed.contains_key(*name)).take_while(|_| !stop.load(Ordering::Relaxed));
-    let mut new: Vec<_> =
-        new.map(|name| (modified(&service.folder.join(name)), describe(&service.folder, name).0)).collect();
+    let mut new: Vec<_> = new
+        .map(|name| (modified(&service.folder.join(name)), describe(&service.folder, name).record))
+        .collect();
     new.sort_by(|(_, one), (_, other)| {
         (!is_own(one), one.created, &one.folder).cmp(&(!is_own(other), other.created, &other.folder))
     });

@@ -4,24 +4,21 @@ use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::base::os;
-use crate::model::WorkerStatus;
+use crate::model::{Summary, WorkerStatus};
+use crate::output::report::Report;
 
 /// Tells a run that it is the service's, and holds its folder.
 pub(crate) const FOLDER_VARIABLE: &str = "CHESS_RUNNER_MANAGED";
 const SHARE: &str = ".cores";
 const FIGURES: &str = ".live.json";
-pub(super) const PAGE: &str = ".live.html";
+const REPORT: &str = ".report.json";
 
 /// What a run last said of itself.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Live {
-    pub(crate) summary: Value,
-    /// The summary as the command prints it.
-    pub(crate) text: String,
+    pub(crate) summary: Summary,
     pub(crate) planned_games: Option<u64>,
     pub(crate) games_a_second: f64,
     pub(crate) seconds_left: Option<f64>,
@@ -44,8 +41,12 @@ impl Live {
     }
 }
 
-pub(crate) fn write_page(folder: &Path, page: &str) {
-    replace(folder, PAGE, page);
+pub(super) fn read_report(folder: &Path) -> Option<Report> {
+    Report::from_json(&fs::read(folder.join(REPORT)).ok()?)
+}
+
+pub(crate) fn write_report(folder: &Path, report: &Report) {
+    replace(folder, REPORT, &serde_json::to_string(report).unwrap_or_default());
 }
 
 /// The cores that it may use, or `None` while it must wait for them.

@@ -3,6 +3,7 @@
 //! Each run is this program again, as a child process with an ordinary run folder. So one run's crash
 //! harms no other, and a run pauses by stopping and goes on by `resume`.
 
+mod answers;
 mod client;
 mod config;
 mod database;
@@ -13,6 +14,7 @@ pub(crate) mod live;
 mod packing;
 mod record;
 mod refusals;
+mod results;
 mod scheduler;
 mod shared_state;
 mod shares;
@@ -29,6 +31,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
+pub(crate) use answers::RunDetails;
 pub(crate) use client::Client;
 pub(crate) use database::Database;
 pub(crate) use folders::runs_under;

@@ -4,13 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::figures::ListedFigures;
-use super::live::Live;
 use super::upgrade;
 use crate::base::Error;
-use crate::output::{SUMMARY, replace_file};
+use crate::output::replace_file;
 
 /// In the run's folder. The database is only an index of these.
 pub(super) const RECORD: &str = "service.json";
@@ -37,6 +35,7 @@ impl State {
     }
 }
 
+/// The API promises only some of the fields, so a client must do without the others.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Record {
@@ -82,17 +81,6 @@ impl Record {
         replace_file(&folder.join(RECORD), &serde_json::to_string_pretty(self).map_err(Error::aborted)?)
     }
 
-    pub(crate) fn to_json(&self, summary: &Value) -> Value {
-        let mut json = serde_json::json!(self);
-        json["summary"] = summary.clone();
-        json
-    }
-
-    pub(crate) fn from_json(json: &Value) -> Result<Self, Error> {
-        Self::deserialize(json)
-            .map_err(|cause| Error::aborted(format!("the service's answer cannot be read: {cause}")))
-    }
-
     pub(super) fn is_waiting_or_playing(&self) -> bool {
         !self.stopped && !self.state.has_ended()
     }
@@ -121,11 +109,4 @@ impl Record {
         let words = [self.repository.as_deref().unwrap_or_default(), &self.kind, &names];
         words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
     }
-}
-
-/// The run's summary as it now stands, or `null` before its first game.
-pub(super) fn summary_in(folder: &Path) -> Value {
-    let stored = fs::read(folder.join(SUMMARY)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let summary = stored.or_else(|| Some(Live::read(folder)?.summary));
-    summary.filter(|summary: &Value| summary["games"].as_u64() > Some(0)).unwrap_or_default()
 }

@@ -13,7 +13,8 @@ use crossbeam_channel::Receiver;
 
 use super::intake::Predecessor;
 use super::live::{self, Live};
-use super::record::{INPUT_FOLDER, LOG, Record, State, summary_in};
+use super::record::{INPUT_FOLDER, LOG, Record, State};
+use super::results::summary_in;
 use super::shared_state::Service;
 use super::shares::{self, Claim};
 use super::task::Task;
@@ -253,7 +254,7 @@ impl Scheduler<'_> {
         let run = self.service.update(id, |run| {
             run.figures.read_settings(&folder);
             run.figures.planned_games = Live::read(&folder).and_then(|live| live.planned_games);
-            run.figures.take_summary(&summary_in(&folder));
+            summary_in(&folder).inspect(|summary| run.figures.take_summary(summary));
             Ok(())
         })?;
         let Some(ending) = ending else { return Ok(true) };

@@ -1,5 +1,7 @@
 //! Result counts and the figures that need no hypothesis.
 
+use serde::{Deserialize, Serialize};
+
 use super::scale::{ELO_PER_UNIT, cell_margin, normal_cdf, ratio_at};
 
 /// Standard errors on each side of a 95% interval.
@@ -25,14 +27,14 @@ const EMPTY_CELL: f64 = 1e-3;
 /// // A sweep sets no upper limit to the difference.
 /// assert_eq!(Counts::games([0, 0, 10]).elo(), None);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Counts {
     cells: Cells,
     /// The bits of what each cell is worth, if that is not its count.
     effective_counts: Option<[u64; 5]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Cells {
     Pairs([u64; 5]),
     Games([u64; 3]),

@@ -5,4 +5,5 @@ mod report_in_browser;
 mod run_folder;
 mod run_folder_safety;
 mod stored_runs;
+mod summary;
 mod training_data;

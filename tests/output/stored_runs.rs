@@ -105,6 +105,44 @@ fn a_stored_run_with_checksums_resumes_unless_it_is_edited() {
 }
 
 #[test]
+fn a_stored_run_gets_checksums_that_hold_at_the_next_resume() {
+    for run in ["match", "bounded", "gate", "tournament", "selfplay", "small-book", "checksums", "tuning"] {
+        let scratch = with_copy_of(run);
+        let stored = scratch.read_json("old/summary.json");
+        let weighs_repeats = scratch.read_json("old/run.json")["weighs_repeats"] == true;
+        for _ in 0..2 {
+            assert_eq!(
+                scratch.run("resume old --json").json()["fingerprint"],
+                stored["fingerprint"],
+                "{run}"
+            );
+            assert_eq!(scratch.read_json("old/run.json")["weighs_repeats"], weighs_repeats, "{run}");
+        }
+        scratch.write("old/run.json", scratch.read("old/run.json").replacen("\"seed\": ", "\"seed\": 9", 1));
+        scratch.run("resume old").exits(2).says("`seed` has been changed");
+    }
+}
+
+#[test]
+fn a_run_from_before_a_setting_was_stored_plays_without_it() {
+    let (scratch, whole) = (with_copy_of("match"), with_copy_of("match"));
+    let mut fields = scratch.read_json("old/run.json");
+    for (parent, key) in [
+        ("", "event"),
+        ("", "pin"),
+        ("/engines/0", "declared"),
+        ("/rules", "check_pv"),
+        ("/rules", "line_check"),
+        ("/rules/adjudication/resign", "either_sign"),
+    ] {
+        fields.pointer_mut(parent).unwrap().as_object_mut().unwrap().remove(key).unwrap();
+    }
+    scratch.write("old/run.json", fields.to_string());
+    let [old, new] = [scratch, whole].map(|scratch| scratch.run("resume old --games 8 --json").json());
+    assert_eq!((&old["games"], &old["fingerprint"]), (&8.into(), &new["fingerprint"]));
+}
+
+#[test]
 fn a_stored_tuning_resumes_to_its_result() {
     let scratch = with_copy_of("tuning");
     let stored = scratch.read_json("old/summary.json");

@@ -4,6 +4,7 @@ mod access;
 mod browser;
 mod index;
 mod queue;
+mod run_page;
 mod submissions;
 
 const SHORT: &str = "match --engine v2 --engine v1 --nodes 50 --games 20 --seed 1";

@@ -1,5 +1,7 @@
 //! How well the openings tell engines apart.
 
+use serde::{Deserialize, Serialize};
+
 use crate::chess::Color;
 use crate::model::Row;
 use crate::referee::GameResult;
@@ -13,13 +15,26 @@ const MIXED: i32 = i32::MIN;
 #[derive(Default)]
 pub(crate) struct BookQuality {
     /// White's losses, draws and wins.
-    pub(crate) results: [u64; 3],
+    results: [u64; 3],
     /// By opening: +n if White won all its n games, -n if Black did, otherwise [`MIXED`].
     sweeps: Vec<i32>,
 }
 
+/// What a [`BookQuality`] comes to. Its size does not grow with the book.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct BookFigures {
+    pub(crate) games: u64,
+    pub(crate) draws: u64,
+    pub(crate) white_score: Option<f64>,
+    /// The different openings played.
+    pub(crate) openings: u64,
+    /// How many openings are one-sided, and the few of them with the most games.
+    pub(crate) one_sided: u64,
+    pub(crate) listed: Vec<OneSided>,
+}
+
 /// An opening that one colour won every time, and at least twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct OneSided {
     pub(crate) opening: u64,
     pub(crate) winner: Color,
@@ -43,32 +58,25 @@ impl BookQuality {
         };
     }
 
-    pub(crate) fn games(&self) -> u64 {
-        self.results.iter().sum()
-    }
-
-    pub(crate) fn white_score(&self) -> Option<f64> {
-        Counts::games(self.results).score()
-    }
-
-    /// The different openings played.
-    pub(crate) fn openings(&self) -> u64 {
-        self.sweeps.iter().filter(|&&sweep| sweep != 0).count() as u64
-    }
-
-    /// How many openings are one-sided, and the few with the most games.
-    pub(crate) fn one_sided(&self) -> (u64, Vec<OneSided>) {
-        let (mut total, mut listed) = (0, Vec::<OneSided>::new());
+    pub(super) fn figures(&self) -> BookFigures {
+        let (mut one_sided, mut listed) = (0, Vec::<OneSided>::new());
         for (opening, &sweep) in (0..).zip(&self.sweeps) {
             let games = u64::from(sweep.unsigned_abs());
             if sweep != MIXED && games >= 2 {
-                total += 1;
+                one_sided += 1;
                 let winner = if sweep > 0 { Color::White } else { Color::Black };
                 let place = listed.partition_point(|other| other.games >= games);
                 listed.insert(place, OneSided { opening, winner, games });
                 listed.truncate(ONE_SIDED_LISTED);
             }
         }
-        (total, listed)
+        BookFigures {
+            games: self.results.iter().sum(),
+            draws: self.results[1],
+            white_score: Counts::games(self.results).score(),
+            openings: self.sweeps.iter().filter(|&&sweep| sweep != 0).count() as u64,
+            one_sided,
+            listed,
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! Time and nodes. A row gives zero for either when it is unknown.
 
+use serde::{Deserialize, Serialize};
+
 use crate::chess::Color;
 use crate::model::Row;
 
 /// A sum over the games that have both of its terms.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Ratio {
     above: f64,
     below: f64,
@@ -23,7 +25,7 @@ impl Ratio {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Effort {
     pub(crate) seconds_a_game: Ratio,
     pub(crate) seconds_a_move: Ratio,

@@ -1,5 +1,7 @@
 //! One engine's drawn wins, effort and notable games.
 
+use serde::{Deserialize, Serialize};
+
 use super::Effort;
 use crate::chess::Color;
 use crate::model::Row;
@@ -16,7 +18,7 @@ const FAULTS_KEPT: usize = 3;
 const DRAWN_WINS_KEPT_PER_ENDING: usize = 4;
 
 /// A game worth a look.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Notable {
     pub(crate) game: u64,
     /// The colour of the engine that it is about.
@@ -24,7 +26,7 @@ pub(crate) struct Notable {
     pub(crate) why: Why,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Why {
     Fault(Termination),
     DrawnWin { ending: Termination, peak: i32, last: i32 },
@@ -43,7 +45,7 @@ impl Why {
 }
 
 /// The few games of highest merit; the earlier wins a tie.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Best<const KEPT: usize>(Vec<(i64, Notable)>);
 
 impl<const KEPT: usize> Best<KEPT> {
@@ -59,7 +61,7 @@ impl<const KEPT: usize> Best<KEPT> {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct EngineFigures {
     /// Losses, draws and wins.
     pub(crate) results: [u64; 3],

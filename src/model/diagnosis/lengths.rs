@@ -1,19 +1,22 @@
 //! How long the games were.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::Row;
 use crate::referee::GameResult;
 
 const BINS: usize = 41;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Lengths {
     /// Decisive and drawn games. The last bin has no upper end.
-    pub(crate) bins: [[u64; 2]; BINS],
+    pub(crate) bins: Vec<[u64; 2]>,
     moves: u64,
 }
 
 impl Default for Lengths {
     fn default() -> Self {
-        Self { bins: [[0; 2]; BINS], moves: 0 }
+        Self { bins: vec![[0; 2]; BINS], moves: 0 }
     }
 }
 

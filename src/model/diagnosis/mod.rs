@@ -10,9 +10,11 @@ pub(crate) mod tests;
 mod text;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-pub(crate) use book::BookQuality;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use book::BookFigures;
+use book::BookQuality;
 pub(crate) use effort::Effort;
 pub(crate) use engine::{DRAWN_WIN_ENDINGS, EngineFigures, Notable, WINNING_SCORE, Why};
 pub(crate) use lengths::Lengths;
@@ -30,7 +32,7 @@ const MOST_WORKERS: usize = 200;
 const OTHER_WORKERS: &str = "(others)";
 
 /// What one worker played, duplicates included.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct WorkerFigures {
     pub(crate) games: u64,
     pub(crate) faults: u64,
@@ -47,12 +49,14 @@ impl WorkerFigures {
     }
 }
 
-pub(crate) struct Diagnosis {
+/// Once it is [summed up](Self::summed_up), it is small enough to store.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Diagnosis<Book = BookQuality> {
     names: Vec<String>,
     pub(crate) test: Option<Sprt>,
     engines: Vec<EngineFigures>,
-    workers: BTreeMap<Arc<str>, WorkerFigures>,
-    pub(crate) book: BookQuality,
+    workers: BTreeMap<String, WorkerFigures>,
+    pub(crate) book: Book,
     pub(crate) lengths: Lengths,
     pub(crate) path: Path,
 }
@@ -90,10 +94,24 @@ impl Diagnosis {
             return worker.add(row);
         }
         let has_room = self.workers.len() < MOST_WORKERS;
-        let name = if has_room { Arc::clone(&row.worker) } else { OTHER_WORKERS.into() };
-        self.workers.entry(name).or_default().add(row);
+        let name = if has_room { &row.worker } else { OTHER_WORKERS };
+        self.workers.entry(name.to_owned()).or_default().add(row);
     }
 
+    pub(crate) fn summed_up(&self) -> Diagnosis<BookFigures> {
+        Diagnosis {
+            names: self.names.clone(),
+            test: self.test,
+            engines: self.engines.clone(),
+            workers: self.workers.clone(),
+            book: self.book.figures(),
+            lengths: self.lengths.clone(),
+            path: self.path.clone(),
+        }
+    }
+}
+
+impl<Book> Diagnosis<Book> {
     pub(crate) fn engines(&self) -> impl Iterator<Item = (&str, &EngineFigures)> + Clone {
         self.names.iter().map(String::as_str).zip(&self.engines)
     }

@@ -1,9 +1,12 @@
 //! The first engine's counts over the run, thinned as it grows.
 
+use serde::{Deserialize, Serialize};
+
 use crate::stats::Counts;
 
 const MOST_POINTS: usize = 400;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Path {
     steps: u64,
     /// A power of two: `kept` has the counts after each multiple of it.

@@ -76,9 +76,9 @@ fn an_opening_is_one_sided_when_one_colour_wins_it_every_time() {
     let rows = (1..).zip(openings).flat_map(|(opening, results)| {
         results.iter().map(move |&result| Row { opening: Some(opening), ..bare(1, [0, 1], result) })
     });
-    let diagnosis = of(rows);
-    let (total, listed) = diagnosis.book.one_sided();
-    let listed: Vec<_> = listed.iter().map(|listed| (listed.opening, listed.winner, listed.games)).collect();
+    let book = of(rows).book.figures();
+    let listed: Vec<_> =
+        book.listed.iter().map(|listed| (listed.opening, listed.winner, listed.games)).collect();
     assert_eq!(listed, [(2, Color::Black, 40_000), (1, Color::White, 2)]);
-    assert_eq!((total, diagnosis.book.openings()), (2, 6));
+    assert_eq!((book.one_sided, book.openings), (2, 6));
 }

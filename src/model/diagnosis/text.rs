@@ -22,18 +22,21 @@ impl Diagnosis {
             let known: Vec<String> = time.into_iter().chain(speed).collect();
             lines.extend((!known.is_empty()).then(|| ("Time", format!("{name}: {}", known.join(", ")))));
         }
-        if let Some(score) = self.book.white_score() {
-            let drawn = percent(self.book.results[1], self.book.games());
-            let mut text = format!("{drawn} drawn, White scores {:.1}%", 100.0 * score);
-            if let (one_sided @ 1.., _) = self.book.one_sided() {
-                let openings = count(self.book.openings(), "opening");
-                text += &format!("; one colour won every game in {} of {openings}", grouped(one_sided));
+        let book = self.book.figures();
+        if let Some(score) = book.white_score {
+            let mut text =
+                format!("{} drawn, White scores {:.1}%", percent(book.draws, book.games), 100.0 * score);
+            if book.one_sided > 0 {
+                let openings = count(book.openings, "opening");
+                text += &format!("; one colour won every game in {} of {openings}", grouped(book.one_sided));
             }
             lines.push(("Book", text));
         }
         lines
     }
+}
 
+impl<Book> Diagnosis<Book> {
     /// Only what deserves a place beside a run's verdict.
     pub(crate) fn urgent_lines(&self) -> Vec<(&'static str, String)> {
         self.drawn_win_lines(EngineFigures::often_draws_wins)

@@ -158,7 +158,7 @@ impl Judge {
         let cause = why.text(front_end);
         let explanation = match why {
             Explanation::Verdict { .. } => format!("{reason} accepted: {cause}"),
-            _ => cause.clone(),
+            _ => cause,
         };
         GateOutcome {
             passed,
@@ -167,7 +167,6 @@ impl Judge {
             speed_interval: interval,
             explanation,
             method: self.rules.first_look.as_ref().map(FirstLook::text),
-            cause,
             command: self.rules.command.clone(),
         }
     }
@@ -213,7 +212,8 @@ impl Judge {
                     _ => false,
                 };
                 let passed = reached_a_limit && self.rules.allow_inconclusive;
-                let is_below = |test: &Sprt| passed && StopRule::new(*test).is_surely_below(&summary.counts);
+                let is_below =
+                    |test: &Sprt| passed && StopRule::new(*test).is_surely_below(&summary.counts());
                 if let Some(test) = summary.sprt.map(|outcome| outcome.test).filter(is_below) {
                     return (false, GateReason::Weaker, Explanation::SurelyWeaker { games, test });
                 }

@@ -4,29 +4,29 @@
 
 use std::cmp::Reverse;
 
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::{Replay, short_name};
-use crate::chess::Color;
 use crate::model::diagnosis::{
-    BookQuality, DRAWN_WIN_ENDINGS, Diagnosis, EngineFigures, WINNING_SCORE, Why, ending_text, seconds_text,
+    BookFigures, DRAWN_WIN_ENDINGS, Diagnosis, EngineFigures, WINNING_SCORE, Why, ending_text, seconds_text,
     speed_text,
 };
 
 const ENGINES_COMPARED: usize = 6;
 
-pub(super) fn all(diagnosis: &Diagnosis, replays: &[Replay]) -> Value {
+pub(super) fn all(diagnosis: &Diagnosis<BookFigures>, replays: &[Replay]) -> Value {
     context! {
         drawn_wins => drawn_wins(diagnosis),
         drawn_wins_alert => drawn_wins_alert(diagnosis, replays),
         speeds => speeds(diagnosis),
-        book => book(&diagnosis.book),
+        book => Serde(&diagnosis.book),
         workers => workers(diagnosis),
         viewer => viewer(diagnosis, replays),
     }
 }
 
-fn drawn_wins(diagnosis: &Diagnosis) -> Value {
+fn drawn_wins(diagnosis: &Diagnosis<BookFigures>) -> Value {
     let mut engines: Vec<_> = diagnosis.engines().filter(|(_, engine)| engine.scored > 0).collect();
     let all_engines = Value::from_iter(engines.iter().copied().map(drawn_wins_of));
     engines.sort_by_key(|(_, engine)| Reverse(engine.drawn_wins()));
@@ -53,7 +53,7 @@ fn drawn_wins_of((name, engine): (&str, &EngineFigures)) -> Value {
 }
 
 /// The worst engine among those that often draw their wins, if there is one.
-fn drawn_wins_alert(diagnosis: &Diagnosis, replays: &[Replay]) -> Option<Value> {
+fn drawn_wins_alert(diagnosis: &Diagnosis<BookFigures>, replays: &[Replay]) -> Option<Value> {
     let (name, engine) =
         diagnosis.engines_that_drew_wins().into_iter().find(|(_, engine)| engine.often_draws_wins())?;
     let (ending, games) =
@@ -71,7 +71,7 @@ fn drawn_wins_alert(diagnosis: &Diagnosis, replays: &[Replay]) -> Option<Value> 
 }
 
 /// The engines of which any time or node count is known.
-fn speeds(diagnosis: &Diagnosis) -> Value {
+fn speeds(diagnosis: &Diagnosis<BookFigures>) -> Value {
     Value::from_iter(diagnosis.engines().filter_map(|(name, engine)| {
         let figures = [
             engine.effort.seconds_a_game.get().map(seconds_text),
@@ -83,22 +83,7 @@ fn speeds(diagnosis: &Diagnosis) -> Value {
     }))
 }
 
-fn book(book: &BookQuality) -> Value {
-    let (one_sided, listed) = book.one_sided();
-    let listed = listed.iter().map(|opening| {
-        context! { number => opening.opening, winner => color_name(opening.winner), games => opening.games }
-    });
-    context! {
-        games => book.games(),
-        draws => book.results[1],
-        white_score => book.white_score(),
-        openings => book.openings(),
-        one_sided,
-        listed => Value::from_iter(listed),
-    }
-}
-
-fn workers(diagnosis: &Diagnosis) -> Value {
+fn workers(diagnosis: &Diagnosis<BookFigures>) -> Value {
     Value::from_iter(diagnosis.workers().map(|(name, worker)| {
         context! {
             name => short_name(name),
@@ -109,13 +94,13 @@ fn workers(diagnosis: &Diagnosis) -> Value {
     }))
 }
 
-fn viewer(diagnosis: &Diagnosis, replays: &[Replay]) -> Value {
+fn viewer(diagnosis: &Diagnosis<BookFigures>, replays: &[Replay]) -> Value {
     let (mut with_moves, mut without_moves, mut shown) = (Vec::new(), Vec::new(), Vec::<&Replay>::new());
     for (name, notable) in diagnosis.notable() {
         let game = context! {
             number => notable.game,
             engine => short_name(name),
-            side => color_name(notable.side),
+            side => Serde(notable.side),
             reason => reason(notable.why),
         };
         let Some(replay) = replays.iter().find(|replay| replay.game == notable.game) else {
@@ -140,8 +125,4 @@ fn reason(why: Why) -> Value {
         }
         Why::QuickestWin { plies } => context! { kind => "quickest_win", moves => plies.div_ceil(2) },
     }
-}
-
-fn color_name(color: Color) -> &'static str {
-    if color == Color::White { "white" } else { "black" }
 }

@@ -6,10 +6,11 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::{short_name, short_text};
+use crate::base::count;
 use crate::model::diagnosis::ending_text;
-use crate::model::{Class, DataFigures, GateOutcome, SprtOutcome, Standing, Summary, points};
+use crate::model::{Class, DataFigures, GateOutcome, SprtOutcome, Standing, Summary, TuningPath, points};
 use crate::referee::Termination;
-use crate::stats::{Counts, Sprt};
+use crate::stats::Sprt;
 
 /// The cross table and the superiority table show this many engines, the strongest.
 const MOST_COLUMNS: usize = 24;
@@ -19,20 +20,22 @@ const CLEAR_LEAD: f64 = 0.975;
 const FAULTS: [Termination; 4] =
     [Termination::Crash, Termination::Stall, Termination::IllegalMove, Termination::TimeForfeit];
 
-pub(super) fn all(summary: &Summary) -> Value {
+pub(super) fn all(summary: &Summary, tuning_path: &TuningPath) -> Value {
+    let engines: Vec<String> = summary.engines.iter().map(|name| short_name(name)).collect();
     context! {
-        engines => Value::from_iter(summary.engines.iter().map(|name| short_name(name))),
+        title => if matches!(engines.len(), 1 | 2) { engines.join(" vs ") } else { count(engines.len() as u64, "engine") },
+        engines,
         games => summary.games,
         side_is_a_guess => summary.side_is_a_guess,
         counted_games => summary.counted_games,
         duplicate_pairs => summary.duplicate_pairs,
         wins_draws_losses => summary.wins.map(|wins| [wins, summary.draws(), summary.losses()]),
-        counts => counts(&summary.counts),
+        counts => counts(summary),
         sprt => summary.sprt.as_ref().map(sprt),
         gate => summary.gate.as_ref().map(gate),
         ratings => summary.ratings.as_ref().map(|standings| ratings(&standings.0)),
         self_play => summary.self_play.as_ref().map(self_play),
-        tune => summary.tune.as_ref().map(super::tuning_data::all),
+        tune => summary.tune.as_ref().map(|tune| super::tuning_data::all(tune, tuning_path)),
         endings => endings(summary),
         faults => faults(summary),
         warnings => Value::from_iter(summary.warnings.iter().map(|warning| short_text(warning))),
@@ -42,17 +45,20 @@ pub(super) fn all(summary: &Summary) -> Value {
     }
 }
 
-fn counts(counts: &Counts) -> Value {
+/// Where the counts have lost their weights, the interval is the stored Elo and its error.
+fn counts(summary: &Summary) -> Value {
+    let (counts, exact) = (summary.counts(), summary.exact_counts());
+    let stored = summary.elo().zip(summary.elo_error()).map(|(elo, error)| (elo - error, elo + error));
     context! {
         is_paired => counts.is_paired(),
         cells => counts.cells().to_vec(),
         score => counts.score(),
-        elo => counts.elo(),
-        elo_error => counts.elo_error(),
-        elo_interval => counts.elo_interval().map(|(low, high)| context! { low, high }),
-        normalized_elo => counts.normalized_elo(),
-        normalized_elo_error => counts.normalized_elo_error(),
-        los => counts.los(),
+        elo => summary.elo(),
+        elo_error => summary.elo_error(),
+        elo_interval => exact.map_or(stored, |counts| counts.elo_interval()).map(|(low, high)| context! { low, high }),
+        normalized_elo => summary.nelo,
+        normalized_elo_error => exact.and_then(|counts| counts.normalized_elo_error()),
+        los => summary.los,
     }
 }
 
@@ -80,7 +86,7 @@ fn gate(gate: &GateOutcome) -> Value {
     context! {
         passed => gate.passed,
         reason => Serde(gate.reason),
-        explanation => short_text(gate.cause.trim_end_matches('.')),
+        explanation => short_text(gate.cause().trim_end_matches('.')),
         speed_ratio => gate.speed_ratio,
     }
 }

@@ -23,6 +23,7 @@ const SOURCES: &[(&str, &str)] = &[
     ("ratings.html", include_str!("templates/ratings.html")),
     ("report.html", include_str!("templates/report.html")),
     ("results.html", include_str!("templates/results.html")),
+    ("sections.html", include_str!("templates/sections.html")),
     ("self_play.html", include_str!("templates/self_play.html")),
     ("tuning.html", include_str!("templates/tuning.html")),
     ("viewer.html", include_str!("templates/viewer.html")),

@@ -5,6 +5,10 @@ use crate::model::{Row, Status};
 use crate::referee::{GameResult, Termination};
 use crate::stats::{Counts, Sprt};
 
+fn render(summary: &Summary, diagnosis: &Diagnosis, replays: &[Replay]) -> String {
+    Report::new(summary.clone(), diagnosis).page(replays)
+}
+
 /// The page for these unpaired games, whose counts for the first engine are given.
 fn page(engines: usize, counts: [u64; 3], test: Option<Sprt>, rows: impl Iterator<Item = Row>) -> String {
     let mut summary = Summary::of_counts(Counts::games(counts), test);

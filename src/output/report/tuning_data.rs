@@ -4,30 +4,28 @@ use minijinja::{Value, context};
 
 use super::chart::Chart;
 use super::short_name;
-use crate::model::{CHANCE, TunedParameter, TuningFigures};
+use crate::model::{CHANCE, TunedParameter, TuningFigures, TuningPath};
 
 /// Keeps the page small. The rest are counted.
 const MOST_PLOTS: usize = 200;
 const MOST_POINTS: usize = 100;
 
-pub(super) fn all(figures: &TuningFigures) -> Value {
+pub(super) fn all(figures: &TuningFigures, path: &TuningPath) -> Value {
     let plots = figures.by_strength().into_iter().take(MOST_PLOTS);
     context! {
         games => figures.games,
         count => figures.parameters.len(),
         moved => figures.moved(),
         moved_by_chance => (CHANCE * figures.parameters.len() as f64).round() as u64,
-
-        plots => Value::from_iter(plots.map(|(place, parameter)| plot(figures, place, parameter))),
+        plots => Value::from_iter(plots.map(|(place, parameter)| plot(path, place, parameter))),
     }
 }
 
-fn plot(figures: &TuningFigures, place: usize, parameter: &TunedParameter) -> Value {
+fn plot(path: &TuningPath, place: usize, parameter: &TunedParameter) -> Value {
     let &TunedParameter { start, value, chance, min, max, .. } = parameter;
-    let mut points: Vec<(f64, f64)> =
-        (figures.path.iter().rev().step_by(figures.path.len().div_ceil(MOST_POINTS)))
-            .map(|(games, thetas)| (*games as f64, thetas[place]))
-            .collect();
+    let thinned = path.iter().rev().step_by(path.len().div_ceil(MOST_POINTS).max(1));
+    let mut points: Vec<_> =
+        thinned.filter_map(|(games, thetas)| Some((*games as f64, *thetas.get(place)?))).collect();
     points.push((0.0, start));
     let (right, band) = (points[0].0.max(1.0), ((start - chance).max(min), (start + chance).min(max)));
     let (low, high) = points.iter().fold(band, |(low, high), &(_, y)| (low.min(y), high.max(y)));

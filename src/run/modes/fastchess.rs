@@ -64,7 +64,7 @@ impl Mode for Fastchess {
             });
         }
         let mut summary = self.state.describe(now.status, warnings);
-        warnings.extend(summary.rate(&vec![None; summary.engines.len()]));
+        warnings.extend(summary.rate(&self.state.tally, &vec![None; summary.engines.len()]));
         summary
     }
 

@@ -64,7 +64,7 @@ impl Mode for Pairings {
     fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
         let mut summary = self.state.describe(now.status, warnings);
-        warnings.extend(summary.rate(&self.anchors));
+        warnings.extend(summary.rate(&self.state.tally, &self.anchors));
         summary
     }
 }

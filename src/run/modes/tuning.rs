@@ -148,7 +148,7 @@ impl Tuning {
 
     fn next_test_job(&mut self) -> Next {
         if self.next == self.pairs() {
-            let result = self.progress.parameters().iter().map(|parameter| parameter.setting).collect();
+            let result = self.progress.parameters().iter().map(TunedParameter::setting).collect();
             let start =
                 self.progress.tuner.parameters().iter().map(|one| one.setting(one.start, 0.5)).collect();
             self.values = Arc::new([result, start]);

@@ -15,19 +15,20 @@ use super::access::User;
 use super::{Refusal, Shared, blocking, find_run, not_found};
 use crate::base::{Error, end_of};
 use crate::engines::bundle::Store;
+use crate::service::answers::{RunAnswer, RunDetails, RunList};
 use crate::service::database::Search;
 use crate::service::intake::Predecessor;
-use crate::service::live::Live;
-use crate::service::record::{self, LOG, Record, summary_in};
+use crate::service::record::{self, LOG, Record};
+use crate::service::results::{report_in, summary_in};
 use crate::service::shared_state::{Change, Service};
 
 pub(crate) const LARGEST_FILE: u64 = 2 << 30;
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
-type Answer = Result<Json<Value>, Refusal>;
+type Answer<T = RunAnswer> = Result<Json<T>, Refusal>;
 
-fn with_summary(service: &Service, run: &Record) -> Value {
-    run.to_json(&summary_in(&service.folder_of(run)))
+fn with_summary(service: &Service, record: Record) -> RunAnswer {
+    RunAnswer { summary: summary_in(&service.folder_of(&record)), record }
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
@@ -35,31 +36,29 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
         .map_err(|cause| Error::input(format!("the request's JSON cannot be read: {cause}")))?)
 }
 
-pub(super) async fn list(service: Shared, Query(search): Query<Search>) -> Answer {
+pub(super) async fn list(service: Shared, Query(search): Query<Search>) -> Answer<RunList> {
     blocking(service, move |service| {
         let (runs, has_more) = service.database().search(&search, false)?;
-        let runs: Vec<Value> =
-            runs.into_iter().map(|run| with_summary(service, &service.current(run))).collect();
-        Ok(Json(json!({ "runs": runs, "page": search.page.max(1), "has_more": has_more })))
+        let runs = runs.into_iter().map(|run| with_summary(service, service.current(run))).collect();
+        Ok(Json(RunList { runs, page: search.page.max(1), has_more }))
     })
     .await
 }
 
-pub(super) async fn show(service: Shared, Path(id): Path<String>) -> Answer {
+pub(super) async fn show(service: Shared, Path(id): Path<String>) -> Answer<RunDetails> {
     blocking(service, move |service| {
         let run = find_run(service, &id)?;
-        let (mut answer, folder) = (with_summary(service, &run), service.folder_of(&run));
-        answer["result"] = Live::read(&folder).map(|live| live.text).into();
-        answer["log"] =
-            (run.state == record::State::Failed).then(|| end_of(&folder.join(LOG))).flatten().into();
-        Ok(Json(answer))
+        let folder = service.folder_of(&run);
+        let result = report_in(&folder).map(|report| report.summary.to_string());
+        let log = (run.state == record::State::Failed).then(|| end_of(&folder.join(LOG))).flatten();
+        Ok(Json(RunDetails { run: with_summary(service, run), result, log }))
     })
     .await
 }
 
 pub(super) async fn submit(service: Shared, Extension(user): Extension<User>, body: Bytes) -> Answer {
     blocking(service, move |service| {
-        Ok(Json(with_summary(service, &service.submit(&parse(&body)?, user.name()?, Predecessor::None)?)))
+        Ok(Json(with_summary(service, service.submit(&parse(&body)?, user.name()?, Predecessor::None)?)))
     })
     .await
 }
@@ -102,7 +101,7 @@ pub(super) async fn act(
 ) -> Answer {
     let priority = move || parse::<NewPriority>(&body).map(|new| new.priority);
     blocking(service, move |service| {
-        Ok(Json(with_summary(service, &perform(service, &user, &id, &action, priority)?)))
+        Ok(Json(with_summary(service, perform(service, &user, &id, &action, priority)?)))
     })
     .await
 }
@@ -111,7 +110,7 @@ pub(super) async fn has_file(
     service: Shared,
     Extension(user): Extension<User>,
     Path(sha256): Path<String>,
-) -> Answer {
+) -> Answer<Value> {
     user.name()?;
     blocking(service, move |service| {
         service
@@ -128,7 +127,7 @@ pub(super) async fn upload(
     Path(sha256): Path<String>,
     headers: HeaderMap,
     body: Body,
-) -> Answer {
+) -> Answer<Value> {
     let too_large = || {
         Refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("a file may be at most {} GiB", LARGEST_FILE >> 30))
     };

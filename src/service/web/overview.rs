@@ -14,6 +14,7 @@ use super::cards::{card, cards};
 use super::pages::render;
 use super::{Refusal, Shared, blocking};
 use crate::base::os;
+use crate::model::Faults;
 use crate::output::report::chart::Chart;
 use crate::service::database::Search;
 use crate::service::record::{Record, State};
@@ -63,13 +64,8 @@ pub(super) async fn machines(service: Shared, Extension(user): Extension<User>) 
         for (id, (cores, live)) in playing {
             let Some(run) = service.database().run(id)?.as_ref().map(card) else { continue };
             if is_local {
-                let counts =
-                    live.summary["faults"].as_object().into_iter().flat_map(|engines| engines.values());
-                let kinds = |counts: &serde_json::Value| {
-                    ["crash", "stall", "illegal_move", "time_forfeit"]
-                        .map(|kind| counts[kind].as_u64().unwrap_or(0))
-                };
-                let (faults, games_a_second) = (counts.flat_map(kinds).sum::<u64>(), live.games_a_second);
+                let faults: u64 = live.summary.faults.values().map(Faults::total).sum();
+                let games_a_second = live.games_a_second;
                 let work =
                     context! { run => run.clone(), slots => cores, games_a_second, faults, refusal => () };
                 machines.entry(os::host_name()).or_default().1.push(work);

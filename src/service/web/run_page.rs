@@ -1,8 +1,5 @@
 //! One run's page.
 
-use std::fs;
-use std::path::Path;
-
 use axum::extract::Path as Route;
 use axum::response::{Html, Redirect};
 use axum::{Extension, Form};
@@ -16,15 +13,16 @@ use super::pages::render;
 use super::{Refusal, Shared, api, blocking, find_run};
 use crate::base::os::shell_line;
 use crate::base::{Error, end_of};
-use crate::output::REPORT;
+use crate::output::GAMES_PGN;
+use crate::output::report::replays_from_run;
 use crate::run::build_log;
 use crate::run::request::Request;
-use crate::service::live::{self, Live};
-use crate::service::record::{LOG, Record, State};
+use crate::service::live::Live;
+use crate::service::record::{LOG, Record};
+use crate::service::results::report_in;
 use crate::service::submission::INPUTS;
 
 const SHOWN_FAULTS: usize = 50;
-const LARGEST_REPORT: u64 = 8 << 20;
 
 pub(super) async fn show(
     service: Shared,
@@ -40,14 +38,19 @@ pub(super) async fn show(
             Value::from_iter(files.into_iter().map(|(name, bytes)| context! { name, bytes }))
         };
         let mut faults = files_in(&folder, FAULTS);
-        let (fault_count, report) = (faults.len(), report_in(&folder, run.state));
+        let fault_count = faults.len();
         faults.truncate(SHOWN_FAULTS);
+        let report = report_in(&folder).filter(|_| run.figures.games > 0);
+        // An update would stop the board, so a run that may play on here has none yet.
+        let is_still = run.state.has_ended() || Live::written_at(&folder).is_none();
+        let notable = report.as_ref().filter(|_| is_still).map(|report| report.diagnosis.notable_games());
+        let replays = replays_from_run(&folder.join(GAMES_PGN), &notable.unwrap_or_default());
         let data = context! {
             run => card(&run),
-            has_board => report.as_ref().is_some_and(|report| report.contains("id=\"replays\"")),
-            report => report.map(Value::from_safe_string),
+            has_board => !replays.is_empty(),
+            report => report.as_ref().map(|report| report.template_data(&replays)),
             command => repeating_command(&run),
-            result => Live::read(&folder).filter(|_| run.figures.games > 0).map(|live| live.text),
+            result => report.map(|report| report.summary.to_string()),
             logs => Value::from_iter(logs),
             files => listed(files_in(&folder, "")),
             faults => listed(faults),
@@ -56,22 +59,6 @@ pub(super) async fn show(
         Ok(render("run.html", &user, data))
     })
     .await
-}
-
-/// The figures and sections of the run's own report. The page's policy keeps any script in it from running.
-fn report_in(folder: &Path, state: State) -> Option<String> {
-    let names = if state.has_ended() { [REPORT, live::PAGE] } else { [live::PAGE, REPORT] };
-    let is_fit = |path: &std::path::PathBuf| {
-        path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_REPORT)
-    };
-    let page = fs::read_to_string(names.map(|name| folder.join(name)).into_iter().find(is_fit)?).ok()?;
-    let part = |tag: &str| Some(page.split_once(&format!("<{tag}>"))?.1.rsplit_once(&format!("</{tag}>"))?.0);
-    let mut sections = part("main")?.to_owned();
-    // The page loads the board's script by its address.
-    if let Some(start) = sections.find("<script>") {
-        sections.replace_range(start..start + sections[start..].find("</script>")? + "</script>".len(), "");
-    }
-    Some(format!("<div class=\"verdict\">{}</div>{sections}", part("header")?))
 }
 
 /// As its submitter would type it.
