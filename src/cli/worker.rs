@@ -35,8 +35,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Error> {
     let defaults = WorkerSettings::new(&args.cluster);
     let settings = WorkerSettings {
         name: args.name.unwrap_or(defaults.name),
-        concurrency: args.concurrency.unwrap_or(defaults.concurrency),
-        is_concurrency_given: args.concurrency.is_some(),
+        concurrency: args.concurrency,
         allow_engines: args.allow_engines,
         cache: args.cache.unwrap_or(defaults.cache),
         tables: tables.transpose().map_err(Error::input)?,

@@ -49,7 +49,7 @@ impl Worker {
 
     /// The cores to use. By default all, but timed games do not share a physical core.
     pub fn concurrency(mut self, cores: usize) -> Self {
-        (self.0.concurrency, self.0.is_concurrency_given) = (cores, true);
+        self.0.concurrency = Some(cores);
         self
     }
 

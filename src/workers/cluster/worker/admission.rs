@@ -89,18 +89,18 @@ pub(super) async fn admit(
         (setup, files) = built.await.map_err(|cause| cause.to_string())??;
     }
     let threads = setup.most_threads();
-    if threads > worker.concurrency {
+    if threads > worker.cores() {
         return Err(format!(
             "its engines use {threads} threads, and this worker has --concurrency {}",
-            worker.concurrency
+            worker.cores()
         ));
     }
     let fitting = Some(games_in_memory(&setup, os::available_memory()))
         .filter(|&games| games > 0)
         .ok_or("its engines need more memory than is free here")?;
-    let fitting = if worker.is_concurrency_given { fitting } else { fitting.min(fair_games(&setup)) };
+    let fitting = if worker.concurrency.is_some() { fitting } else { fitting.min(fair_games(&setup)) };
     // Where either is the limit, a game takes the cores that would have to stay idle.
-    let threads = threads.max(worker.concurrency.div_ceil(fitting));
+    let threads = threads.max(worker.cores().div_ceil(fitting));
     let crashes_anyway = spec.crashes_in_trial;
     // One trial at a time, or each would measure a machine that the other slows.
     let _turn = worker.trials.lock().await;

@@ -46,10 +46,8 @@ const CLOSING_TIME: Duration = Duration::from_secs(2);
 pub(crate) struct WorkerSettings {
     pub(crate) address: String,
     pub(crate) name: String,
-    /// The cores to use.
-    pub(crate) concurrency: usize,
-    /// Otherwise timed games get physical cores of their own.
-    pub(crate) is_concurrency_given: bool,
+    /// The cores to use. By default all, but timed games then get physical cores of their own.
+    pub(crate) concurrency: Option<usize>,
     pub(crate) allow_engines: bool,
     pub(crate) cache: PathBuf,
     pub(crate) trials: Arc<tokio::sync::Mutex<()>>,
@@ -63,8 +61,7 @@ impl WorkerSettings {
         Self {
             address: address.to_owned(),
             name: format!("{}-{}", os::host_name(), std::process::id()),
-            concurrency: os::cores(),
-            is_concurrency_given: false,
+            concurrency: None,
             allow_engines: false,
             cache: os::cache_folder().join("engines"),
             trials: Arc::default(),
@@ -72,25 +69,31 @@ impl WorkerSettings {
             players: HashMap::new(),
         }
     }
+
+    fn cores(&self) -> usize {
+        self.concurrency.unwrap_or_else(os::cores)
+    }
 }
 
 /// Plays for the cluster until `stop` is set, and then hands back what it holds.
 pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(String)) -> Result<(), Error> {
     check_name(&settings.name).map_err(Error::input)?;
-    if !(1..=MOST_CONCURRENCY).contains(&settings.concurrency) {
+    if !(1..=MOST_CONCURRENCY).contains(&settings.cores()) {
         return Err(Error::input(format!("the concurrency must be from 1 to {MOST_CONCURRENCY}")));
     }
     let store =
         settings.allow_engines.then(|| Downloads::open(&settings.cache)).transpose().map_err(|cause| {
             Cause::UnusableCache { path: settings.cache.clone(), problem: cause.to_string() }.input()
         })?;
-    settings.allow_engines.then(|| allow_pipes(2 * settings.concurrency)).transpose()?;
+    settings.allow_engines.then(|| allow_pipes(2 * settings.cores())).transpose()?;
     let runtime = super::runtime()?;
     let served = runtime.block_on(async {
         let (client, denials) = connection::connect(&settings.address).await?;
         tell(format!(
             "Worker {} is waiting for runs at {}, with concurrency {}",
-            settings.name, settings.address, settings.concurrency
+            settings.name,
+            settings.address,
+            settings.cores()
         ));
         Worker::run((client, denials), settings, store, stop, tell).await
     });
@@ -137,7 +140,7 @@ impl<'a> Worker<'a> {
         let (events, mut inbox) = unbounded_channel();
         let mut worker = Self {
             id: os::entropy(),
-            free_cores: settings.concurrency,
+            free_cores: settings.cores(),
             settings: Arc::new(settings),
             jetstream: jetstream::new(client.clone()),
             client,
@@ -312,7 +315,7 @@ impl<'a> Worker<'a> {
             Admission::Admitting(_) => presence.wants = shared.lock().wants.clone(),
             Admission::Refused(why) => presence.refusal = Some(why.clone()),
             Admission::Playing(playing) => {
-                presence.slots = self.settings.concurrency / playing.admitted.threads;
+                presence.slots = self.settings.cores() / playing.admitted.threads;
                 presence.holding = shared.lock().holding.iter().copied().collect();
                 presence.starving =
                     starved_at.is_some_and(|time| time.elapsed() < TICK * PRESENCE_TICKS as u32);
