@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::RunEvent;
 use super::modes::Next;
 use super::recorder::Recorder;
-use crate::base::{Error, Notice};
+use crate::base::{Error, Notice, NoticeQueue};
 use crate::model::{GameSettings, Job, Status};
 use crate::workers::{ClusterUpdate, Window, Workforce};
 
@@ -19,6 +19,7 @@ pub(super) fn play(
     workforce: Box<dyn Workforce>,
     first: Option<Job>,
     setup: &GameSettings,
+    notices: &NoticeQueue,
     deadline: Option<Instant>,
 ) -> Result<Result<Status, Error>, Error> {
     let (mut window, mut first) = (Window::new(workforce), first.map(Next::Job));
@@ -64,7 +65,7 @@ pub(super) fn play(
                 ClusterUpdate::Workers(workers) => recorder.set_workers(workers),
             }
         }
-        setup.notices.take_all().for_each(|notice| recorder.warn(&notice));
+        notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.flush_if_due()?;
         recorder.tell(RunEvent::Tick);
         recorder.report_if_wanted(began.elapsed());
@@ -131,7 +132,8 @@ mod tests {
         let workforce = LocalWorkforce::start(settings.setup.clone(), threads, Default::default(), None)?;
         let (front_end, observer) = (FrontEnd::Library, &mut ());
         let mut recorder = Recorder::new(mode, None, front_end, observer);
-        let status = play(&mut recorder, Box::new(workforce), None, &settings.setup, None)??;
+        let status =
+            play(&mut recorder, Box::new(workforce), None, &settings.setup, &NoticeQueue::default(), None)??;
         recorder.close(&RunStatus { status: Some(status), elapsed: Duration::ZERO, front_end })
     }
 

@@ -186,6 +186,7 @@ impl Run {
         // A spare thread could take the only job, and start engines while the started ones idle.
         let threads = mode.state().jobs_left().clamp(1, concurrency as u64) as usize;
         let write_moves = folder.as_ref().and_then(RunFolder::movetext_writer);
+        let notices = started.notices.clone();
         let workforce: Box<dyn Workforce> = match cluster {
             Some(mut cluster) => {
                 cluster.write_moves = write_moves;
@@ -201,8 +202,8 @@ impl Run {
         if settings.cluster.is_none() {
             recorder.check_slots(concurrency);
         }
-        let ended = main_loop::play(&mut recorder, workforce, first_job, setup, deadline);
-        setup.notices.take_all().for_each(|notice| recorder.warn(&notice));
+        let ended = main_loop::play(&mut recorder, workforce, first_job, setup, &notices, deadline);
+        notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.tell(RunEvent::Stopped);
         let ended = ended?;
         let status = Some(*ended.as_ref().unwrap_or(&Status::Failed));

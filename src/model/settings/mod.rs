@@ -20,7 +20,7 @@ pub(crate) use kind::{DataFormat, KeptPositions, RunKind, SelfPlayOptions};
 pub(crate) use tuning::TuningOptions;
 pub(crate) use worker_build::{Signature, WorkerBuild};
 
-use crate::base::{Cause, Error, NoticeQueue, Seconds};
+use crate::base::{Cause, Error, Seconds};
 use crate::chess::Variant;
 use crate::engines::bundle::Bundle;
 use crate::model::Duplicates;
@@ -51,8 +51,6 @@ pub(crate) struct GameSettings {
     pub(crate) tuned: Vec<String>,
     #[serde(skip)]
     pub(crate) handling: EngineHandling,
-    #[serde(skip)]
-    pub(crate) notices: NoticeQueue,
     /// Where protocol lines go.
     pub(crate) log: Option<PathBuf>,
 }
@@ -125,7 +123,6 @@ impl Settings {
                 short_history: false,
                 tuned: Vec::new(),
                 handling: EngineHandling::default(),
-                notices: NoticeQueue::default(),
                 log: None,
             },
             // Short enough to retype, and for any JSON reader to keep exact.

@@ -18,7 +18,7 @@ pub(super) struct EnginePool {
 }
 
 impl EnginePool {
-    pub(super) fn new(StartedEngines(players): StartedEngines) -> Self {
+    pub(super) fn new(StartedEngines { players, .. }: StartedEngines) -> Self {
         let alive = players.into_iter().map(|(place, player)| (place, player.into()));
         Self { alive: alive.collect(), has_seated: false, placement: Placement::default() }
     }

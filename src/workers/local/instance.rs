@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use regex::bytes::RegexSet;
 
 use super::tuned_values::TunedValues;
-use crate::base::{Cause, Error, Seconds, os};
+use crate::base::{Cause, Error, NoticeQueue, Seconds, os};
 use crate::engines::bundle::Bundle;
 use crate::engines::plugin::LibraryPlayer;
 use crate::engines::uci::{Connection, Declared, InfoOptions, Launch, UciPlayer};
@@ -31,13 +31,14 @@ enum Kind {
 pub(super) struct WorkerContext<'a> {
     pub(super) setup: &'a GameSettings,
     pub(super) cancelled: &'a AtomicBool,
+    pub(super) notices: &'a NoticeQueue,
     /// The worker's number.
     pub(super) slot: usize,
 }
 
 impl<'a> WorkerContext<'a> {
     pub(super) fn launch(self, spec: &'a EngineSpec, program: &'a Bundle) -> Launch<'a> {
-        let Self { setup, cancelled, slot } = self;
+        let Self { setup, cancelled, notices, slot } = self;
         Launch {
             name: &spec.name,
             program,
@@ -50,7 +51,7 @@ impl<'a> WorkerContext<'a> {
             log: setup.log.as_deref(),
             slot,
             cancelled,
-            notices: &setup.notices,
+            notices,
         }
     }
 
@@ -95,7 +96,7 @@ impl Instance {
         let _catcher = spec.source.is_library().then(os::CrashCatcher::new);
         let mut player: Box<dyn Player> = match &spec.source {
             Source::Uci(program) | Source::Library { program, .. } => {
-                changed = program.changed_files(name, &spec.options, &context.setup.notices)?;
+                changed = program.changed_files(name, &spec.options, context.notices)?;
                 let reads_pv = check_lines.is_some() || context.setup.rules.record_pv;
                 let settings = format!("{:?} {:?}", spec.options, context.setup.tuned);
                 let player = LibraryPlayer::load(name, &program.binary, &settings, reads_pv)?;
@@ -104,7 +105,7 @@ impl Instance {
                         "{name} cannot be unloaded, so a restart would not clear its globals; play it in a child process"
                     )));
                 }
-                player.sharing_warning().into_iter().for_each(|warning| context.setup.notices.push(warning));
+                player.sharing_warning().into_iter().for_each(|warning| context.notices.push(warning));
                 Box::new(player)
             }
             Source::Builtin { version, .. } => Box::new(Builtin::new(*version)),

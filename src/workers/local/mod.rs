@@ -12,7 +12,7 @@ mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, unbounded};
@@ -94,7 +94,7 @@ impl LocalWorkforce {
                 Report::Failed(error) => Err(error),
             });
         });
-        let active_run = Arc::new(ActiveRun { setup, cancelled: AtomicBool::new(false) });
+        let active_run = ActiveRun::new(setup, started.notices.clone());
         Ok(Self { active_run, reporter, reports, threads, thread_pool: ThreadPool::start(threads, started)? })
     }
 }

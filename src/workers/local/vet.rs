@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::instance::{Instance, WorkerContext};
 use super::thread_pool::STACK_BYTES;
-use crate::base::{Cause, Error, Notice};
+use crate::base::{Cause, Error, Notice, NoticeQueue};
 use crate::engines::STOP_GRACE;
 use crate::engines::uci::{Connection, Declared, Launch, NumericOption, UciPlayer};
 use crate::model::{EngineSpec, GameSettings, Source};
@@ -15,7 +15,11 @@ use crate::model::{EngineSpec, GameSettings, Source};
 /// Running engines with their places in the setup, for the first worker to begin with. They die
 /// with the thread that started them.
 #[derive(Default)]
-pub(crate) struct StartedEngines(pub(super) Vec<(usize, UciPlayer)>);
+pub(crate) struct StartedEngines {
+    pub(super) players: Vec<(usize, UciPlayer)>,
+    /// Where they leave their warnings, as do the engines that the workers start later.
+    pub(crate) notices: NoticeQueue,
+}
 
 /// What trying the engines has shown.
 #[derive(Default)]
@@ -29,9 +33,10 @@ pub(crate) struct EngineCheck {
 /// Checks that each engine starts and takes its options. If this machine `will_play` a match, its
 /// engines start together and are kept; otherwise only one is alive at a time.
 pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, Error> {
-    let context = WorkerContext { setup, cancelled: &AtomicBool::new(false), slot: 1 };
-    let keeps = will_play && setup.engines.len() <= 2;
     let mut check = EngineCheck::default();
+    let notices = &check.engines.notices.clone();
+    let context = WorkerContext { setup, cancelled: &AtomicBool::new(false), notices, slot: 1 };
+    let keeps = will_play && setup.engines.len() <= 2;
     let engines: Vec<_> = setup.engines.iter().enumerate().collect();
     for together in engines.chunks(if keeps { 2 } else { 1 }) {
         let (mut places, mut loading) = (Vec::new(), Vec::new());
@@ -44,7 +49,7 @@ pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, 
             } else if !(matches!(spec.source, Source::Custom { factory: Some(_), .. })
                 && spec.options.is_empty())
             {
-                let declared = declarations(setup, place)?;
+                let declared = declarations(setup, place, notices.clone())?;
                 check
                     .defaults
                     .extend(spec.source.is_library().then(|| (place, EngineSpec::declared_needs(&declared))));
@@ -53,7 +58,7 @@ pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, 
         for (place, player) in places.into_iter().zip(handshake_together(context, loading)?) {
             check.warnings.extend(option_warnings(&setup.engines[place], player.declared()));
             check.defaults.push((place, EngineSpec::declared_needs(player.declared())));
-            check.engines.0.extend(keeps.then_some((place, player)));
+            check.engines.players.extend(keeps.then_some((place, player)));
         }
     }
     Ok(check)
@@ -61,15 +66,16 @@ pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, 
 
 /// Starts the first engine, to ask what could be tuned.
 pub(crate) fn numeric_options(setup: &GameSettings) -> Result<Vec<NumericOption>, Error> {
-    Ok(declarations(setup, 0)?.numeric_options())
+    Ok(declarations(setup, 0, NoticeQueue::default())?.numeric_options())
 }
 
 /// Starts an engine and ends it, on a thread that is left behind if the engine hangs in process.
-fn declarations(setup: &GameSettings, place: usize) -> Result<Declared, Error> {
+fn declarations(setup: &GameSettings, place: usize, notices: NoticeQueue) -> Result<Declared, Error> {
     let (spec, timeout) = (&setup.engines[place], setup.startup_timeout.get());
     let (setup, (sender, answer)) = (setup.clone(), crossbeam_channel::bounded(1));
     let ask = move || {
-        let context = WorkerContext { setup: &setup, cancelled: &AtomicBool::new(false), slot: 1 };
+        let cancelled = &AtomicBool::new(false);
+        let context = WorkerContext { setup: &setup, cancelled, notices: &notices, slot: 1 };
         let _ = sender.send(Instance::build(&setup.engines[place], context).map(|instance| {
             let declared = instance.declared();
             instance.shut_down();

@@ -11,7 +11,7 @@ use super::engine_pool::EnginePool;
 use super::instance::WorkerContext;
 use super::suspension::Suspensions;
 use crate::base::os::CrashFlag;
-use crate::base::{Cause, Error, lock};
+use crate::base::{Cause, Error, NoticeQueue, lock};
 use crate::model::{GameSettings, Job};
 use crate::referee::{GameRecord, Referee, Scoresheet};
 
@@ -26,9 +26,14 @@ const MOST_SUSPENSIONS: u32 = 10;
 pub(crate) struct ActiveRun {
     pub(crate) setup: GameSettings,
     pub(crate) cancelled: AtomicBool,
+    notices: NoticeQueue,
 }
 
 impl ActiveRun {
+    pub(crate) fn new(setup: GameSettings, notices: NoticeQueue) -> Arc<Self> {
+        Arc::new(Self { setup, cancelled: AtomicBool::new(false), notices })
+    }
+
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }
@@ -139,22 +144,15 @@ impl Worker {
         seating: [usize; 2],
         engine_pool: &mut EnginePool,
     ) -> Result<Option<GameRecord>, Error> {
-        let setup = &active_run.setup;
-        let referee = Referee {
-            rules: &setup.rules,
-            scoresheet: &self.worker_state.scoresheet,
-            cancelled: &active_run.cancelled,
-        };
+        let ActiveRun { setup, cancelled, notices } = active_run;
+        let referee = Referee { rules: &setup.rules, scoresheet: &self.worker_state.scoresheet, cancelled };
         let timed = seating.iter().any(|&engine| setup.engines[engine].limits.is_timed());
         for attempt in 0..MOST_SUSPENSIONS {
             let first_try = attempt == 0;
             let building = Instant::now();
             self.worker_state.state().building_since = Some(building);
-            let seats = engine_pool.seat(
-                WorkerContext { setup, cancelled: &active_run.cancelled, slot: self.slot },
-                seating,
-                job,
-            );
+            let seats =
+                engine_pool.seat(WorkerContext { setup, cancelled, notices, slot: self.slot }, seating, job);
             self.worker_state.state().building_since = None;
             if seats.is_err() && first_try && self.was_suspended(building) {
                 continue;

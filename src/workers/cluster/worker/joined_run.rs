@@ -1,7 +1,7 @@
 //! One run that a worker knows of.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -49,8 +49,7 @@ pub(super) enum Admission {
 
 impl Admission {
     pub(super) fn playing(run: RunId, admitted: Admitted, shared: SharedHandle) -> Self {
-        let active_run =
-            Arc::new(ActiveRun { setup: admitted.setup.clone(), cancelled: AtomicBool::new(false) });
+        let active_run = ActiveRun::new(admitted.setup.clone(), Default::default());
         Self::Playing(Arc::new(PlayingRun { run, admitted, active_run, shared }))
     }
 }
