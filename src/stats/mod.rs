@@ -51,7 +51,7 @@ pub(crate) use outlier::{Difference, binomial_tail, homogeneity};
 pub(crate) use population::Population;
 pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
 pub(crate) use repeats::Repeats;
-pub(crate) use speed::SpeedSample;
+pub(crate) use speed::{Rate, Speed, SpeedSample};
 pub use sprt::{Sprt, SprtError, Verdict};
 pub(crate) use stop_rule::{Decision, StopRule};
 pub use stopping::Stopping;

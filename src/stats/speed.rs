@@ -1,8 +1,62 @@
-//! One engine's speed over another's, from the nodes and times of their games.
+//! The one comparison of two engines' speed, and the rates that it is made of.
 
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// Sums over pairs of the first engine's nodes and seconds, then the second's.
+/// One sum over another, such as nodes a second. A zero stands for an unknown term, and leaves both out.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Rate {
+    pub(crate) amount: f64,
+    pub(crate) per: f64,
+}
+
+impl Rate {
+    pub(crate) fn of(terms: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        let mut rate = Self::default();
+        terms.into_iter().for_each(|(amount, per)| rate.add(amount, per));
+        rate
+    }
+
+    pub(crate) fn add(&mut self, amount: f64, per: f64) {
+        if amount > 0.0 && per > 0.0 {
+            self.amount += amount;
+            self.per += per;
+        }
+    }
+
+    pub(crate) fn get(self) -> Option<f64> {
+        (self.per > 0.0).then(|| self.amount / self.per)
+    }
+}
+
+/// The first engine's speed over the second's, with its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Speed {
+    pub(crate) ratio: f64,
+    pub(crate) interval: (f64, f64),
+}
+
+impl Speed {
+    /// Two runs of one binary differ by this much.
+    const NEGLIGIBLE: f64 = 0.02;
+
+    /// Whether it is known to within 5%.
+    pub(crate) fn is_precise(self) -> bool {
+        self.interval.1 < 1.05 * self.ratio
+    }
+
+    /// The ratio, if it surely is not 1.
+    pub(crate) fn difference(self) -> Option<f64> {
+        let (low, high) = self.interval;
+        (!(low..=high).contains(&1.0) && (self.ratio - 1.0).abs() > Self::NEGLIGIBLE).then_some(self.ratio)
+    }
+
+    pub(crate) fn is_surely_slower(self, percent: f64) -> bool {
+        self.interval.1 < 1.0 - percent / 100.0
+    }
+}
+
+/// Sums over pairs of the first engine's work and seconds, then the second's.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SpeedSample {
     pairs: u64,
@@ -14,9 +68,9 @@ pub(crate) struct SpeedSample {
 const SIGNS: [f64; 4] = [1.0, -1.0, -1.0, 1.0];
 
 impl SpeedSample {
-    /// One pair's `(nodes, seconds)` for each engine.
-    pub(crate) fn add(&mut self, [first, second]: [(f64, f64); 2]) {
-        let values = [first.0, first.1, second.0, second.1];
+    /// One pair's nodes a second for each engine, or its moves a second where both do the same work for a move.
+    pub(crate) fn add(&mut self, [first, second]: [Rate; 2]) {
+        let values = [first.amount, first.per, second.amount, second.per];
         self.pairs += 1;
         for ((sum, products), value) in self.sums.iter_mut().zip(&mut self.products).zip(values) {
             *sum += value;
@@ -36,16 +90,16 @@ impl SpeedSample {
         self.sums[0] == 0.0 && self.sums[2] > 0.0
     }
 
-    /// Its 95% interval by the delta method, with the pair as the unit: a busy moment on the
+    /// The ratio with its interval, by the delta method, with the pair as the unit: a busy moment on the
     /// machine slows both engines of a pair, and so cancels.
-    pub(crate) fn interval(&self) -> Option<(f64, f64)> {
+    pub(crate) fn speed(&self) -> Option<Speed> {
         let (ratio, pairs) = (self.ratio()?, self.pairs as f64);
         let quantile = StudentsT::new(0.0, 1.0, (pairs - 1.0).min(1000.0)).ok()?.inverse_cdf(0.975);
         let weight = |place: usize| SIGNS[place] / self.sums[place];
         let terms =
             (0..16).map(|cell| weight(cell / 4) * weight(cell % 4) * self.products[cell / 4][cell % 4]);
         let factor = (quantile * (terms.sum::<f64>().max(0.0) * pairs / (pairs - 1.0)).sqrt()).exp();
-        Some((ratio / factor, ratio * factor))
+        Some(Speed { ratio, interval: (ratio / factor, ratio * factor) })
     }
 }
 
@@ -62,9 +116,10 @@ mod tests {
             let mut sample = SpeedSample::default();
             for _ in 0..50 {
                 let (nodes, load) = (1e5 * around_one(), around_one());
-                sample.add([0.8e6, 1e6].map(|speed| (nodes, load * around_one() * nodes / speed)));
+                sample
+                    .add([0.8e6, 1e6].map(|speed| Rate::of([(nodes, load * around_one() * nodes / speed)])));
             }
-            sample.interval().is_some_and(|(low, high)| (low..high).contains(&0.8))
+            sample.speed().is_some_and(|Speed { interval: (low, high), .. }| (low..high).contains(&0.8))
         });
         assert!((1860..=1940).contains(&covered.count()));
     }
@@ -72,10 +127,10 @@ mod tests {
     #[test]
     fn too_little_gives_no_figure() {
         let mut sample = SpeedSample::default();
-        sample.add([(10.0, 1.0), (0.0, 1.0)]);
+        sample.add([(10.0, 1.0), (0.0, 1.0)].map(|terms| Rate::of([terms])));
         assert_eq!(sample.ratio(), None);
         let mut sample = SpeedSample::default();
-        sample.add([(10.0, 1.0), (10.0, 0.5)]);
-        assert_eq!((sample.ratio(), sample.interval()), (Some(0.5), None));
+        sample.add([(10.0, 1.0), (10.0, 0.5)].map(|terms| Rate::of([terms])));
+        assert_eq!((sample.ratio(), sample.speed()), (Some(0.5), None));
     }
 }

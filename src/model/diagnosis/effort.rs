@@ -4,33 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::chess::Color;
 use crate::model::Row;
-
-/// A sum over the games that have both of its terms.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Ratio {
-    above: f64,
-    below: f64,
-}
-
-impl Ratio {
-    fn add(&mut self, above: f64, below: f64) {
-        if above > 0.0 && below > 0.0 {
-            self.above += above;
-            self.below += below;
-        }
-    }
-
-    pub(crate) fn get(self) -> Option<f64> {
-        (self.below > 0.0).then(|| self.above / self.below)
-    }
-}
+use crate::stats::Rate;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Effort {
-    pub(crate) seconds_a_game: Ratio,
-    pub(crate) seconds_a_move: Ratio,
-    pub(crate) nodes_a_move: Ratio,
-    pub(crate) nodes_a_second: Ratio,
+    pub(crate) seconds_a_game: Rate,
+    pub(crate) seconds_a_move: Rate,
+    pub(crate) nodes_a_move: Rate,
+    pub(crate) nodes_a_second: Rate,
 }
 
 impl Effort {

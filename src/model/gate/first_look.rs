@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Notice;
 use crate::referee::Termination;
+use crate::stats::Speed;
 
 /// `run.json` stores it, so that a resumed gate goes on as it began.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,12 +24,14 @@ pub(crate) enum Method {
     GivenLimit,
     /// Equal node limits, to confirm that the moves are the same.
     SamePlay,
-    /// Equal node limits, to confirm a slowdown.
+    /// Equal node limits, or the given limit, to confirm a slowdown.
     SlowerPlay,
     /// Equal node limits, to see the candidate's fault again.
     Fault,
     /// For two built-in engines, which are known to rank the same under a clock.
     EqualNodes,
+    /// Equal node limits, since these linked players could not play under a clock.
+    NoClock(Vec<String>),
     Clock(ClockReason),
 }
 
@@ -57,33 +60,6 @@ pub(crate) enum Repeatability {
     No(Vec<String>),
 }
 
-/// The candidate's speed over the base's, with its 95% interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Speed {
-    pub(crate) ratio: f64,
-    pub(crate) interval: (f64, f64),
-}
-
-impl Speed {
-    /// Two runs of one binary differ by this much.
-    const NEGLIGIBLE: f64 = 0.02;
-
-    /// Whether it is known to within 5%.
-    pub(crate) fn is_precise(self) -> bool {
-        self.interval.1 < 1.05 * self.ratio
-    }
-
-    /// The ratio, if it surely is not 1.
-    pub(crate) fn difference(self) -> Option<f64> {
-        let (low, high) = self.interval;
-        (!(low..=high).contains(&1.0) && (self.ratio - 1.0).abs() > Self::NEGLIGIBLE).then_some(self.ratio)
-    }
-
-    pub(crate) fn is_surely_slower(self, percent: f64) -> bool {
-        self.interval.1 < 1.0 - percent / 100.0
-    }
-}
-
 impl FirstLook {
     /// The pairs over which it compares the engines' moves. They are the gate's own first pairs.
     pub(crate) const PAIRS: u64 = 10;
@@ -103,10 +79,13 @@ impl FirstLook {
                 )
             }
             Method::SlowerPlay => {
-                format!("equal node limits, as the moves are the same so far, but {at_speed}")
+                format!("equal limits, as the moves are the same so far, but {at_speed}")
             }
             Method::Fault => "equal node limits, under which the candidate has already failed".into(),
             Method::EqualNodes => "equal node limits, as both engines are built in".into(),
+            Method::NoClock(players) => {
+                format!("equal node limits, as a clock is not obeyed by {}", players.join(" or "))
+            }
             Method::Clock(reason) => format!("a clock, as {}", reason.text()),
         };
         match self.repeats {

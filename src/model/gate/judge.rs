@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{FirstLook, Method, Speed};
+use super::{FirstLook, Method};
 use crate::base::{FrontEnd, Notice};
 use crate::chess::Color;
 use crate::model::{Explanation, GateOutcome, GateReason, GateRules, Row, Status, Summary};
 use crate::referee::Termination;
-use crate::stats::{SpeedSample, Sprt, StopRule, Verdict, is_significantly_more};
+use crate::stats::{Rate, Speed, SpeedSample, Sprt, StopRule, Verdict, is_significantly_more};
 
 const CANDIDATE: usize = 0;
 const NOTABLE_SPEED: f64 = 1.1;
@@ -43,12 +43,17 @@ impl Judge {
     }
 
     pub(crate) fn add_pair(&mut self, pair: [&Row; 2], is_distinct: bool) {
-        let mut work = [(0.0, 0.0); 2];
+        let same = pair[0].moves_hash == pair[1].moves_hash && pair.iter().all(|row| row.at_fault.is_none());
+        // The same moves under the same node limit are the same work, so players need not report nodes.
+        let has_equal_work = same
+            && matches!(self.method(), Some(Method::NoClock(_)))
+            && pair.iter().flat_map(|row| row.sides).all(|side| side.nodes == 0);
+        let mut work = [Rate::default(); 2];
         for row in pair {
             for side in Color::ALL {
-                let (figures, (nodes, seconds)) = (row.sides[side.index()], &mut work[row.engine(side)]);
-                *nodes += figures.nodes as f64;
-                *seconds += figures.time.as_secs_f64();
+                let figures = row.sides[side.index()];
+                let nodes = if has_equal_work { 1.0 } else { figures.nodes as f64 };
+                work[row.engine(side)].add(nodes, figures.time.as_secs_f64());
             }
             let Some(engine) = row.at_fault.map(|side| row.engine(side)) else { continue };
             self.time_losses[engine] += u64::from(row.termination == Some(Termination::TimeForfeit));
@@ -61,7 +66,6 @@ impl Judge {
             self.fatal_failure.or_else(|| pair.into_iter().find_map(|row| self.candidates_own_failure(row)));
         self.pairs += 1;
         self.speed.add(work);
-        let same = pair[0].moves_hash == pair[1].moves_hash && pair.iter().all(|row| row.at_fault.is_none());
         self.identical_pairs =
             self.identical_pairs.filter(|_| same).map(|pairs| pairs + u64::from(is_distinct));
     }
@@ -123,16 +127,14 @@ impl Judge {
 
     /// The first look's figure is the better one, since its searches are longer and undisturbed.
     fn speed(&self) -> Option<Speed> {
-        let in_games =
-            self.speed.ratio().zip(self.speed.interval()).map(|(ratio, interval)| Speed { ratio, interval });
-        self.rules.first_look.as_ref().and_then(|look| look.speed).or(in_games)
+        self.rules.first_look.as_ref().and_then(|look| look.speed).or_else(|| self.speed.speed())
     }
 
     /// The percentage by which the candidate may be slower, if there is a limit.
     fn slowdown_allowed(&self) -> Option<f64> {
         let is_same_play = match self.method() {
             Some(Method::SlowerPlay) => true,
-            Some(Method::Clock(_)) => self.is_identical(),
+            Some(Method::Clock(_) | Method::NoClock(_)) => self.is_identical(),
             _ => false,
         };
         if is_same_play { Some(self.rules.slowdown_of_same_play()) } else { self.rules.max_slowdown }

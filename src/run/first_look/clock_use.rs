@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::clock;
-use super::probe::{Probe, forfeits, moves_and_seconds, pair};
+use super::measurer::{Measurer, moves_a_second};
 use crate::base::Error;
 use crate::formats::Opening;
 use crate::model::gate::ClockReason;
-use crate::model::{DEFAULT_CLOCK, Played};
-use crate::stats::{SpeedSample, binomial_tail};
+use crate::model::{DEFAULT_CLOCK, Job, Played};
+use crate::stats::{Rate, Speed, SpeedSample, binomial_tail};
 
 /// As the clock stands in the middle of one of the gate's games, and at the end, where searches reach
 /// their hard limit.
@@ -38,20 +38,20 @@ const LEAST_SEPARATED_SHARE: f64 = 0.08;
 /// They play the same moves, so they are compared position by position, each with a clock for its own
 /// `speed`.
 pub(super) fn compare(
-    probe: &mut Probe<'_>,
+    measurer: &mut Measurer<'_>,
     positions: &[Opening],
     speed: f64,
 ) -> Result<Option<ClockReason>, Error> {
     let mut comparison = Comparison { speed, ..Comparison::default() };
     let mut positions = positions.iter().cycle();
     for base_clock in CLOCKS.map(clock) {
-        let setup = probe.short_games([base_clock.with_times_scaled(1.0 / speed), base_clock], 1);
+        let probe = measurer.short_games(&[base_clock.with_times_scaled(1.0 / speed), base_clock], 1);
         // A change may show under one clock only, and the other's noise would hide it.
         comparison.separation = Separation::default();
         for _ in 0..MOST_ROUNDS {
-            let jobs = positions.by_ref().flat_map(|position| vec![pair(position.clone()); 2]);
+            let jobs = positions.by_ref().flat_map(|position| vec![Job::pair(position.clone()); 2]);
             comparison.earlier = None;
-            probe.measure(setup.clone(), ROUND_TIME, jobs.take(PAIRS_A_ROUND), |played| {
+            measurer.measure(&probe, ROUND_TIME, jobs.take(PAIRS_A_ROUND), |played| {
                 comparison.add(played);
                 if comparison.surely_differs() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })?;
@@ -72,11 +72,10 @@ pub(super) fn compare(
         );
     }
     // Engines that keep a large reserve begin to think only under a longer clock.
-    let jobs = positions.take(1).cloned().map(pair).collect();
-    let played = probe.play(probe.short_games([clock(DEFAULT_CLOCK); 2], 2), 1, jobs)?;
-    let thinks = |(moves, seconds): (f64, f64)| seconds >= 5.0 * INSTANT * moves;
-    let ignore_any_clock =
-        played.first().is_some_and(|pair| !moves_and_seconds(pair).into_iter().any(thinks));
+    let jobs = positions.take(1).cloned().map(Job::pair);
+    let played = measurer.play(measurer.short_games(&[clock(DEFAULT_CLOCK)], 2), jobs)?;
+    let thinks = |moves: Rate| moves.per >= 5.0 * INSTANT * moves.amount;
+    let ignore_any_clock = played.first().is_some_and(|pair| !moves_a_second(pair).into_iter().any(thinks));
     Ok((!ignore_any_clock).then_some(ClockReason::QuickClockUnused))
 }
 
@@ -100,12 +99,8 @@ struct Comparison {
 impl Comparison {
     fn add(&mut self, played: Played) {
         let scale = self.speed;
-        forfeits(&played).for_each(|(engine, _)| self.forfeits[engine] += 1);
-        if let [(moves @ 1.0.., seconds), base @ (1.0.., _)] = moves_and_seconds(&played) {
-            self.means.add([(moves, seconds * scale), base]);
-            self.seconds += (seconds / moves).max(base.1 / base.0);
-            self.pairs += 1;
-        }
+        played.forfeits().for_each(|(engine, _)| self.forfeits[engine] += 1);
+        self.add_means(moves_a_second(&played));
         let Some(earlier) = self.earlier.take() else {
             self.earlier = Some(played);
             return;
@@ -125,14 +120,22 @@ impl Comparison {
         }
     }
 
+    fn add_means(&mut self, [candidate, base]: [Rate; 2]) {
+        if let Some((one, other)) = candidate.get().zip(base.get()) {
+            self.means.add([Rate { per: candidate.per * self.speed, ..candidate }, base]);
+            self.seconds += 1.0 / one.min(other);
+            self.pairs += 1;
+        }
+    }
+
     fn is_instant(&self) -> bool {
         self.seconds < INSTANT * f64::from(self.pairs)
     }
 
     fn surely_differs(&self) -> bool {
         let is_far_from_one =
-            |(low, high): (f64, f64)| high < 1.0 / LARGEST_MEAN_RATIO || low > LARGEST_MEAN_RATIO;
-        let means_differ = self.pairs >= LEAST_PAIRS && self.means.interval().is_some_and(is_far_from_one);
+            |Speed { interval: (low, high), .. }| high < 1.0 / LARGEST_MEAN_RATIO || low > LARGEST_MEAN_RATIO;
+        let means_differ = self.pairs >= LEAST_PAIRS && self.means.speed().is_some_and(is_far_from_one);
         (self.forfeits[0] > 0 && self.forfeits[1] == 0)
             || (means_differ && !self.is_instant())
             || self.separation.is_significant()
@@ -200,6 +203,17 @@ mod tests {
         for noise in [0.0, 0.03, 0.1, 0.5] {
             assert!(alarms(noise, 0.0) <= 5, "{noise}");
         }
+    }
+
+    #[test]
+    fn mean_times_differ_unless_the_speed_explains_them_or_both_are_instant() {
+        let differs = |speed, seconds: [f64; 2]| {
+            let mut comparison = Comparison { speed, ..Comparison::default() };
+            (0..LEAST_PAIRS).for_each(|_| comparison.add_means(seconds.map(|time| Rate::of([(1.0, time)]))));
+            comparison.surely_differs()
+        };
+        assert!(differs(1.0, [0.001, 0.05]) && differs(1.0, [0.06, 0.05]));
+        assert!(!differs(1.0, [0.052, 0.05]) && !differs(0.5, [0.1, 0.05]) && !differs(1.0, [1e-4, 1e-3]));
     }
 
     #[test]

@@ -1,39 +1,50 @@
-//! Whether the engines keep to a node limit, and to a quick clock.
+//! Whether the engines keep to a node limit, and to a clock.
 
 use super::clock_use::INSTANT;
-use super::probe::{Probe, against_itself, forfeits, moves_and_seconds, node_limit, plies_by};
+use super::measurer::{Measurer, moves_a_second, node_limit, plies_by};
 use crate::base::{Error, Seconds};
 use crate::formats::Opening;
 use crate::model::gate::DEFAULT_NODES;
-use crate::model::{GameSettings, Played};
+use crate::model::{Job, Played};
 use crate::referee::{EngineLimits, Ply, Termination};
 use crate::run::engine_warnings::ignored_limit;
+use crate::workers::Probe;
 
 /// An engine that does not know `go nodes` searches until it is stopped.
 const STALL_TIMEOUT: Seconds = Seconds::whole(3);
 /// Ten times the nodes must give this much more search. Some engines count only every few thousand.
 const LEAST_GROWTH: f64 = 1.5;
+/// The first allows a long search, and the second next to none.
+const LONG_AND_SHORT_CLOCK: [&str; 2] = ["20+0.2", "0.01"];
+/// So that `Turn::should_stop` does not end the search of a player that never looks at its clock.
+const WIDE_MARGIN: Seconds = Seconds::whole(15);
+/// The seconds that two moves must take, for a shorter time to be no accident.
+const LONG_SEARCHES: f64 = 0.2;
+const MOST_NODES: u64 = 25_000_000;
 
 /// Each engine's game against itself, or `None` if the time ran out.
 fn each_alone(
-    probe: &mut Probe<'_>,
-    setup: GameSettings,
+    measurer: &mut Measurer<'_>,
+    probe: Probe<'_>,
     opening: &Opening,
 ) -> Result<Option<[Played; 2]>, Error> {
-    let jobs = [0, 1].map(|engine| against_itself(engine, opening.clone()));
-    Ok(probe.play(setup, probe.threads, jobs.into())?.try_into().ok())
+    let jobs = [0, 1].map(|engine| Job::against_itself(engine, opening.clone()));
+    Ok(measurer.play(Probe { threads: measurer.threads, ..probe }, jobs)?.try_into().ok())
 }
 
 fn stalled(played: &Played) -> bool {
-    forfeits(played).any(|(_, game)| game.outcome.termination == Termination::Stall)
+    played.forfeits().any(|(_, game)| game.outcome.termination == Termination::Stall)
 }
 
 /// By engine: whether its search ends at a node limit, and grows with it.
-pub(super) fn obeys_nodes(probe: &mut Probe<'_>, opening: &Opening) -> Result<Option<[bool; 2]>, Error> {
+pub(super) fn obeys_nodes(
+    measurer: &mut Measurer<'_>,
+    opening: &Opening,
+) -> Result<Option<[bool; 2]>, Error> {
     let mut play = |nodes| {
-        let mut setup = probe.short_games([node_limit(nodes); 2], 6);
-        setup.rules.stall_timeout = setup.rules.stall_timeout.min(STALL_TIMEOUT);
-        each_alone(probe, setup, opening)
+        let mut probe = measurer.short_games(&[node_limit(nodes)], 6);
+        probe.setup.rules.stall_timeout = probe.setup.rules.stall_timeout.min(STALL_TIMEOUT);
+        each_alone(measurer, probe, opening)
     };
     let Some(short) = play(DEFAULT_NODES / 10)? else { return Ok(None) };
     if short.iter().all(stalled) {
@@ -55,28 +66,52 @@ pub(super) fn obeys_nodes(probe: &mut Probe<'_>, opening: &Opening) -> Result<Op
     })))
 }
 
+/// Whether a short clock cuts a player's search short. Each search has a node limit too, since a player that
+/// knows no clock might panic without one, or never return, and its thread could not be ended.
+pub(super) fn obeys_clock(measurer: &Measurer<'_>, engine: usize, opening: &Opening) -> Result<bool, Error> {
+    let seconds = |clock: &str, nodes| {
+        let limits =
+            EngineLimits { tc: clock.parse().ok(), time_margin: Some(WIDE_MARGIN), ..node_limit(nodes) };
+        let played =
+            measurer.short_games(&[limits], 1).play([Job::against_itself(engine, opening.clone())])?;
+        let is_sound = |played: &&Played| played.forfeits().next().is_none();
+        Ok::<_, Error>(played.first().filter(is_sound).map(|played| moves_a_second(played)[engine].per))
+    };
+    let ([long_clock, short_clock], mut nodes) = (LONG_AND_SHORT_CLOCK, DEFAULT_NODES);
+    while nodes <= MOST_NODES
+        && let Some(long) = seconds(long_clock, nodes)?
+    {
+        if long >= LONG_SEARCHES {
+            let least = 3.0 * seconds(short_clock, nodes)?.unwrap_or(0.0);
+            // A busy moment can lengthen one game, but hardly both.
+            return Ok(long > least && seconds(long_clock, nodes)? > Some(least.max(LONG_SEARCHES / 2.0)));
+        }
+        nodes *= 4;
+    }
+    Ok(false)
+}
+
 /// By engine: whether it gives no move under these limits, within the user's own timeout.
 pub(super) fn stalls(
-    probe: &mut Probe<'_>,
+    measurer: &mut Measurer<'_>,
     limits: [EngineLimits; 2],
     opening: &Opening,
 ) -> Result<[bool; 2], Error> {
-    let games = each_alone(probe, probe.short_games(limits, 1), opening)?;
+    let games = each_alone(measurer, measurer.short_games(&limits, 1), opening)?;
     Ok(games.map_or([false; 2], |games| games.each_ref().map(stalled)))
 }
 
 /// Whether the base can play under this clock. An engine in a slow language may lose on time, and one
 /// that keeps a large reserve may not search at all.
 pub(super) fn base_can_use(
-    probe: &mut Probe<'_>,
+    measurer: &mut Measurer<'_>,
     clock: EngineLimits,
     opening: &Opening,
 ) -> Result<bool, Error> {
     let played =
-        probe.play(probe.short_games([clock; 2], 30), 1, vec![against_itself(1, opening.clone())])?;
+        measurer.play(measurer.short_games(&[clock], 30), [Job::against_itself(1, opening.clone())])?;
     Ok(played.iter().all(|game| {
-        let (moves, seconds) = moves_and_seconds(game)[1];
-        seconds >= INSTANT * moves
-            && forfeits(game).all(|(_, game)| game.outcome.termination != Termination::TimeForfeit)
+        moves_a_second(game)[1].get().is_none_or(|speed| speed <= 1.0 / INSTANT)
+            && game.forfeits().all(|(_, game)| game.outcome.termination != Termination::TimeForfeit)
     }))
 }

@@ -6,21 +6,24 @@
 
 mod clock_use;
 mod limits;
+mod measurer;
 mod play;
-mod probe;
+mod rules;
 mod speed;
 
 use std::time::Duration;
 
-use probe::{Probe, is_same_play, node_limit};
+use measurer::{Measurer, is_same_play, node_limit};
+use rules::{Findings, Question};
 
 use super::Cutoff;
 use super::starts::Starts;
 use crate::base::{Cause, Error};
 use crate::formats::Opening;
-use crate::model::gate::{ClockReason, DEFAULT_NODES, FirstLook, Method, Repeatability};
-use crate::model::{DEFAULT_CLOCK, GateRules, Settings, Source};
+use crate::model::gate::{DEFAULT_NODES, FirstLook, Method, Repeatability};
+use crate::model::{DEFAULT_CLOCK, Settings, Source};
 use crate::referee::EngineLimits;
+use crate::workers::Probe;
 
 /// Under a shorter one, a gain that needs a long search, such as a new history table, may not show.
 const QUICK_CLOCK: &str = "2+0.02";
@@ -38,6 +41,10 @@ fn clock(control: &str) -> EngineLimits {
     }
 }
 
+fn names_where(names: &[String], flags: [bool; 2]) -> Vec<String> {
+    names.iter().zip(flags).filter(|(_, is_set)| *is_set).map(|(name, _)| name.clone()).collect()
+}
+
 /// Takes the first look of a new gate, and writes its choice into the settings.
 pub(super) fn take(
     settings: &mut Settings,
@@ -46,49 +53,107 @@ pub(super) fn take(
     threads: usize,
     cutoff: Cutoff<'_>,
 ) -> Result<(), Error> {
-    let Some(rules) = &mut settings.gate else { return Ok(()) };
+    let (Some(rules), setup) = (&mut settings.gate, &mut settings.setup) else { return Ok(()) };
     let deadline = settings.max_time.map(|limit| cutoff.began + limit.get());
-    let probe = &mut Probe::new(settings.setup.clone(), threads, cutoff.stop, deadline);
-    let mut look = FirstLook {
-        method: Method::GivenLimit,
-        repeats: Repeatability::Unknown,
-        speed: None,
-        fault: None,
-        base_failures: Vec::new(),
+    let measurer =
+        &mut Measurer::new(Probe { deadline, stop: Some(cutoff.stop), ..Probe::new(setup) }, threads);
+    let mut found = Findings {
+        names: setup.names(),
+        has_given_limit,
+        are_same_engine: setup.engines[0].is_same_as(&setup.engines[1]),
+        are_built_in: setup.engines.iter().all(|engine| matches!(engine.source, Source::Builtin { .. })),
+        is_linked: [0, 1].map(|engine| matches!(setup.engines[engine].source, Source::Custom { .. })),
+        ..Findings::default()
     };
-    if has_given_limit {
-        look.repeats = check_given_limit(probe, starts)?;
-    } else {
-        look.method = choose(probe, starts, rules, &mut look)?;
-        set_limits(probe, starts, &look.method)?;
-        look.fault = candidates_fault(probe);
-    }
-    look.base_failures = probe.failures[1].keys().copied().collect();
-    settings.setup.engines = std::mem::take(&mut probe.setup.engines);
-    rules.first_look = Some(look);
+    let mut positions = Vec::new();
+    let method = loop {
+        match found.choose(rules) {
+            Ok(method) => break method,
+            Err(question) => answer(question, &mut found, &mut positions, measurer, starts)?,
+        }
+    };
+    set_limits(measurer, starts, &method)?;
+    rules.first_look = Some(FirstLook {
+        method,
+        repeats: found.repeats.unwrap_or(Repeatability::Unknown),
+        speed: found.speed.and_then(|measured| measured.speed),
+        fault: measurer.candidates_fault().filter(|_| !has_given_limit),
+        base_failures: measurer.failures[1].keys().copied().collect(),
+    });
+    setup.engines = std::mem::take(&mut measurer.gate.setup.engines);
     Ok(())
 }
 
-/// The limit stays as it is, so all that is left to choose is whether to restart the engines.
-fn check_given_limit(probe: &mut Probe<'_>, starts: &Starts) -> Result<Repeatability, Error> {
-    if probe.setup.is_timed() {
+/// Takes one measurement. The first pairs supply the `positions` for those that follow.
+fn answer(
+    question: Question,
+    found: &mut Findings,
+    positions: &mut Vec<Opening>,
+    measurer: &mut Measurer<'_>,
+    starts: &Starts,
+) -> Result<(), Error> {
+    let (opening, own_limits) =
+        (starts.opening(0), [0, 1].map(|engine| measurer.gate.setup.engines[engine].limits));
+    match question {
+        Question::ObeysClock => {
+            let obeys = |engine: usize| {
+                Ok::<_, Error>(!found.is_linked[engine] || limits::obeys_clock(measurer, engine, &opening)?)
+            };
+            found.obeys_clock = Some([obeys(0)?, obeys(1)?]);
+        }
+        Question::ObeysNodes => {
+            found.obeys_nodes = limits::obeys_nodes(measurer, &opening)?;
+            if let Some([_, false]) = found.obeys_nodes {
+                // The base cannot play under a node limit either, whichever way each shows it.
+                measurer.failures = Default::default();
+            }
+            found.is_out_of_time = found.obeys_nodes.is_none();
+            found.has_fault = !found.is_out_of_time && measurer.candidates_fault().is_some();
+        }
+        Question::Repeats if found.has_given_limit => {
+            found.repeats = Some(check_given_limit(measurer, own_limits, starts)?)
+        }
+        Question::Repeats => {
+            found.repeats = Some(play::check_repeats(measurer, [node_limit(DEFAULT_NODES); 2], starts)?)
+        }
+        Question::PlaysAlike => {
+            let pairs = play::first_pairs(measurer, starts, &mut found.repeats)?;
+            found.has_fault = measurer.candidates_fault().is_some();
+            found.is_out_of_time = pairs.len() < FirstLook::PAIRS as usize;
+            found.is_same_play = Some(pairs.iter().all(is_same_play));
+            *positions = play::positions(&pairs);
+        }
+        Question::Speed => {
+            let limits = if found.has_given_limit { own_limits } else { [node_limit(speed::NODES); 2] };
+            found.speed = Some(speed::measure(measurer, limits, positions)?);
+        }
+        Question::ClockUse(speed) => found.clock_use = Some(clock_use::compare(measurer, positions, speed)?),
+    }
+    Ok(())
+}
+
+/// Refuses a limit that neither engine obeys, and finds out whether they must be restarted.
+fn check_given_limit(
+    measurer: &mut Measurer<'_>,
+    given: [EngineLimits; 2],
+    starts: &Starts,
+) -> Result<Repeatability, Error> {
+    if measurer.gate.setup.is_timed() {
         return Ok(Repeatability::Unknown);
     }
-    let lowered = [0, 1].map(|engine| probe.setup.engines[engine].limits).map(|limits| EngineLimits {
+    let lowered = given.map(|limits| EngineLimits {
         nodes: limits.nodes.map(|nodes| nodes.min(MOST_NODES)),
         soft_nodes: limits.soft_nodes.map(|nodes| nodes.min(MOST_NODES)),
         depth: limits.depth.map(|depth| depth.min(MOST_DEPTH)),
         ..limits
     });
-    match limits::stalls(probe, lowered, &starts.opening(0))? {
-        [true, true] => {
-            Err(Cause::NeitherObeysLimit { limit: probe.setup.engines[0].limits.to_string() }.input())
-        }
+    match limits::stalls(measurer, lowered, &starts.opening(0))? {
+        [true, true] => Err(Cause::NeitherObeysLimit { limit: given[0].to_string() }.input()),
         [false, false] => {
-            let repeats = play::check_repeats(probe, lowered, starts)?;
+            let repeats = play::check_repeats(measurer, lowered, starts)?;
             // Beside games that are too slow to check, a restart costs nothing.
             if repeats == Repeatability::Unknown {
-                play::set_restarts(probe, [true; 2]);
+                play::set_restarts(measurer, [true; 2]);
             }
             Ok(repeats)
         }
@@ -96,102 +161,19 @@ fn check_given_limit(probe: &mut Probe<'_>, starts: &Starts) -> Result<Repeatabi
     }
 }
 
-/// Asks its questions in turn, the cheapest first, and notes what it learns in `look`.
-fn choose(
-    probe: &mut Probe<'_>,
-    starts: &Starts,
-    rules: &GateRules,
-    look: &mut FirstLook,
-) -> Result<Method, Error> {
-    const NO_TIME: Result<Method, Error> = Ok(Method::Clock(ClockReason::TooLittleTime));
-    let opening = starts.opening(0);
-    let Some(obeys) = limits::obeys_nodes(probe, &opening)? else { return NO_TIME };
-    if !obeys[1] {
-        // The base cannot play under a node limit either, whichever way each shows it.
-        probe.failures = Default::default();
-    }
-    if candidates_fault(probe).is_some() {
-        return Ok(Method::Fault);
-    }
-    if obeys != [true; 2] {
-        let ignoring = probe.names_where(obeys.map(|obeys| !obeys));
-        return Ok(Method::Clock(ClockReason::IgnoresNodes(ignoring)));
-    }
-    look.repeats = play::check_repeats(probe, [node_limit(DEFAULT_NODES); 2], starts)?;
-    match look.repeats {
-        Repeatability::Unknown => return NO_TIME,
-        Repeatability::No(_) => return Ok(Method::Clock(ClockReason::DoesNotRepeat)),
-        Repeatability::Yes | Repeatability::OnlyAfterRestart(_) => {}
-    }
-    if probe.setup.engines[0].is_same_as(&probe.setup.engines[1]) {
-        return Ok(Method::SamePlay);
-    }
-
-    let pairs = play::first_pairs(probe, starts, &mut look.repeats)?;
-    if candidates_fault(probe).is_some() {
-        return Ok(Method::Fault);
-    }
-    if pairs.len() < FirstLook::PAIRS as usize {
-        return NO_TIME;
-    }
-    let positions = play::positions(&pairs);
-    if pairs.iter().all(is_same_play) {
-        return compare_same_play(probe, &positions, rules, look);
-    }
-    if rules.max_slowdown.is_some() {
-        look.speed = speed::measure(probe, &positions)?.speed;
-    }
-    let are_built_in =
-        probe.setup.engines.iter().all(|engine| matches!(engine.source, Source::Builtin { .. }));
-    Ok(if are_built_in { Method::EqualNodes } else { Method::Clock(ClockReason::PlayDiffers) })
-}
-
-/// Compares the speed, and the use of a clock, of engines that play the same moves.
-fn compare_same_play(
-    probe: &mut Probe<'_>,
-    positions: &[Opening],
-    rules: &GateRules,
-    look: &mut FirstLook,
-) -> Result<Method, Error> {
-    let measured = speed::measure(probe, positions)?;
-    if measured.has_forfeits {
-        return Ok(Method::Clock(ClockReason::ForfeitsInLongSearches));
-    }
-    look.speed = measured.speed;
-    let speed = match measured.speed {
-        _ if !measured.is_same_play => return Ok(Method::Clock(ClockReason::OnlyLongSearchesDiffer)),
-        Some(speed) if speed.is_surely_slower(rules.slowdown_of_same_play()) => {
-            return Ok(Method::SlowerPlay);
-        }
-        Some(speed) if speed.is_precise() => speed.difference(),
-        _ => return Ok(Method::Clock(ClockReason::SpeedUnclear)),
-    };
-    // Where the same moves are not enough to pass, only a gain in speed can make the candidate win.
-    if rules.identical_pairs == 0 && speed.is_some() {
-        return Ok(Method::Clock(ClockReason::SpeedDiffers));
-    }
-    Ok(clock_use::compare(probe, positions, speed.unwrap_or(1.0))?.map_or(Method::SamePlay, Method::Clock))
-}
-
-/// What the base does too is not the candidate's doing.
-fn candidates_fault(probe: &Probe<'_>) -> Option<String> {
-    let [candidate, base] = &probe.failures;
-    candidate.iter().find(|(kind, _)| !base.contains_key(kind)).map(|(_, how)| how.clone())
-}
-
-/// Both engines have the default node limit until now.
-fn set_limits(probe: &mut Probe<'_>, starts: &Starts, method: &Method) -> Result<(), Error> {
+/// Until now both engines have the default node limit, or the given limit.
+fn set_limits(measurer: &mut Measurer<'_>, starts: &Starts, method: &Method) -> Result<(), Error> {
     match method {
         Method::Clock(_) => {
-            let can_be_quick = limits::base_can_use(probe, clock(QUICK_CLOCK), &starts.opening(0))?;
+            let can_be_quick = limits::base_can_use(measurer, clock(QUICK_CLOCK), &starts.opening(0))?;
             let chosen = clock(if can_be_quick { QUICK_CLOCK } else { DEFAULT_CLOCK });
-            for engine in &mut probe.setup.engines {
+            for engine in &mut measurer.gate.setup.engines {
                 engine.limits = EngineLimits { nodes: None, ..engine.limits }.or(chosen);
             }
         }
         // One pair that differs undoes `identical`, and a rare leak does not show in ten.
         Method::SamePlay => {
-            play::set_restarts(probe, [true; 2]);
+            play::set_restarts(measurer, [true; 2]);
         }
         _ => {}
     }

@@ -1,12 +1,14 @@
 //! Whether the engines repeat their games, and whether they play the same moves.
 
-use super::probe::{Probe, is_same_play, pair};
+use super::measurer::{Measurer, is_same_play};
+use super::names_where;
 use crate::base::{Error, mix};
 use crate::formats::Opening;
-use crate::model::Played;
 use crate::model::gate::{FirstLook, Repeatability};
+use crate::model::{Job, Played};
 use crate::referee::{EngineLimits, Ply};
 use crate::run::starts::Starts;
+use crate::workers::Probe;
 
 const MOVES_REPEATED: u32 = 60;
 /// Odd, so that the positions have both sides to move.
@@ -16,18 +18,20 @@ const DECIDED: u32 = 400;
 
 /// Finds out whether the engines repeat themselves, and has them restarted if that is what it takes.
 pub(super) fn check_repeats(
-    probe: &mut Probe<'_>,
+    measurer: &mut Measurer<'_>,
     limits: [EngineLimits; 2],
     starts: &Starts,
 ) -> Result<Repeatability, Error> {
-    let Some(varying) = engines_that_vary(probe, limits, starts)? else { return Ok(Repeatability::Unknown) };
+    let Some(varying) = engines_that_vary(measurer, limits, starts)? else {
+        return Ok(Repeatability::Unknown);
+    };
     if varying.is_empty() {
         return Ok(Repeatability::Yes);
     }
-    let asked_for = set_restarts(probe, [true; 2]);
-    match engines_that_vary(probe, limits, starts)? {
+    let asked_for = set_restarts(measurer, [true; 2]);
+    match engines_that_vary(measurer, limits, starts)? {
         Some(still) if !still.is_empty() => {
-            set_restarts(probe, asked_for);
+            set_restarts(measurer, asked_for);
             Ok(Repeatability::No(still))
         }
         Some(_) => Ok(Repeatability::OnlyAfterRestart(varying)),
@@ -36,24 +40,24 @@ pub(super) fn check_repeats(
 }
 
 /// Returns the settings that it replaced.
-pub(super) fn set_restarts(probe: &mut Probe<'_>, restarts: [bool; 2]) -> [bool; 2] {
-    [0, 1].map(|engine| std::mem::replace(&mut probe.setup.engines[engine].restart, restarts[engine]))
+pub(super) fn set_restarts(measurer: &mut Measurer<'_>, restarts: [bool; 2]) -> [bool; 2] {
+    [0, 1].map(|engine| std::mem::replace(&mut measurer.gate.setup.engines[engine].restart, restarts[engine]))
 }
 
 /// Plays a pair, another, and the first again, all on one worker.
 fn engines_that_vary(
-    probe: &mut Probe<'_>,
+    measurer: &mut Measurer<'_>,
     limits: [EngineLimits; 2],
     starts: &Starts,
 ) -> Result<Option<Vec<String>>, Error> {
-    let jobs = [0, 1, 0].map(|round| pair(starts.opening(round)));
-    let played = probe.play(probe.short_games(limits, MOVES_REPEATED), 1, jobs.into())?;
+    let jobs = [0, 1, 0].map(|round| Job::pair(starts.opening(round)));
+    let played = measurer.play(measurer.short_games(&limits, MOVES_REPEATED), jobs)?;
     let [first, _, again] = &played[..] else { return Ok(None) };
-    Ok(Some(first_to_differ(probe, first, again)))
+    Ok(Some(first_to_differ(measurer, first, again)))
 }
 
 /// The engines whose search is the first to differ in one of the games of a pair played twice.
-fn first_to_differ(probe: &Probe<'_>, first: &Played, again: &Played) -> Vec<String> {
+fn first_to_differ(measurer: &Measurer<'_>, first: &Played, again: &Played) -> Vec<String> {
     let search = |ply: &Ply| (ply.played, ply.score, ply.depth);
     let first_mover = first.job.opening.end().side_to_move().index();
     let mut is_named = [false; 2];
@@ -64,32 +68,33 @@ fn first_to_differ(probe: &Probe<'_>, first: &Played, again: &Played) -> Vec<Str
             is_named[seating[(first_mover + ply) % 2]] = true;
         }
     }
-    probe.names_where(is_named)
+    names_where(&measurer.gate.setup.names(), is_named)
 }
 
 /// Plays the gate's own first pairs. If they differ only for a leak that short games did not show,
 /// it has the engines restarted, amends `repeats`, and plays them again.
 pub(super) fn first_pairs(
-    probe: &mut Probe<'_>,
+    measurer: &mut Measurer<'_>,
     starts: &Starts,
-    repeats: &mut Repeatability,
+    repeats: &mut Option<Repeatability>,
 ) -> Result<Vec<Played>, Error> {
-    let jobs = (0..FirstLook::PAIRS).map(|round| pair(starts.opening(round))).collect();
-    let pairs = probe.play(probe.setup.clone(), probe.threads, jobs)?;
+    let jobs = (0..FirstLook::PAIRS).map(|round| Job::pair(starts.opening(round)));
+    let pairs = measurer.play(Probe { threads: measurer.threads, ..measurer.gate.clone() }, jobs)?;
     let Some(differing) =
-        pairs.iter().find(|pair| !is_same_play(pair)).filter(|_| *repeats == Repeatability::Yes)
+        pairs.iter().find(|pair| !is_same_play(pair)).filter(|_| *repeats == Some(Repeatability::Yes))
     else {
         return Ok(pairs);
     };
-    let asked_for = set_restarts(probe, [true; 2]);
-    let afresh = probe.play(probe.setup.clone(), 1, vec![differing.job.clone()])?;
-    let leaking = afresh.first().map(|afresh| first_to_differ(probe, differing, afresh)).unwrap_or_default();
+    let asked_for = set_restarts(measurer, [true; 2]);
+    let afresh = measurer.play(measurer.gate.clone(), [differing.job.clone()])?;
+    let leaking =
+        afresh.first().map(|afresh| first_to_differ(measurer, differing, afresh)).unwrap_or_default();
     if leaking.is_empty() {
-        set_restarts(probe, asked_for);
+        set_restarts(measurer, asked_for);
         return Ok(pairs);
     }
-    *repeats = Repeatability::OnlyAfterRestart(leaking);
-    first_pairs(probe, starts, repeats)
+    *repeats = Some(Repeatability::OnlyAfterRestart(leaking));
+    first_pairs(measurer, starts, repeats)
 }
 
 /// Undecided positions from all stages of these games, shuffled. There is at least one for each pair.

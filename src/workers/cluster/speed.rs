@@ -3,6 +3,7 @@
 use crate::chess::Color;
 use crate::model::Job;
 use crate::referee::GameRecord;
+use crate::stats::Rate;
 
 /// Only a game's first moves are measured, here and for the reference, since endgames are searched faster.
 pub(super) const MEASURED_MOVES: usize = 10;
@@ -16,18 +17,17 @@ pub(super) fn nodes_a_second<'a>(
     engine: usize,
     jobs: impl IntoIterator<Item = (&'a Job, &'a [GameRecord])>,
 ) -> Option<f64> {
-    let (mut nodes, mut seconds) = (0.0, 0.0);
+    let mut speed = Rate::default();
     for (job, games) in jobs {
         for (seating, game) in job.seatings.iter().zip(games) {
             let sides = Color::ALL.into_iter().filter(|side| seating[side.index()] == engine);
             for ply in sides.flat_map(|side| game.plies_of(side, &job.opening).take(MEASURED_MOVES)) {
-                nodes += ply.nodes.unwrap_or(0) as f64;
-                seconds += ply.nodes.map_or(0.0, |_| ply.time.as_secs_f64());
+                speed.add(ply.nodes.unwrap_or(0) as f64, ply.time.as_secs_f64());
             }
         }
     }
     // Fewer nodes than this are no search, and their rate would be that of the pipe.
-    (nodes >= 100.0 && seconds > 0.0).then(|| nodes / seconds)
+    speed.get().filter(|_| speed.amount >= 100.0)
 }
 
 pub(super) struct ClockScale {
