@@ -1,7 +1,5 @@
 //! What a run has to tell its user about the cluster and its workers.
 
-const CHECK_IT: &str = "check that machine, and compare with `runner analyze --by worker`";
-
 /// Each is worded once, since none names a setting that differs between front ends.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum ClusterNotice {
@@ -51,14 +49,10 @@ pub(crate) enum ClusterNotice {
     )]
     GamesDiffer(String, String, u64),
     #[error(
-        "the results of workers {0} and {1} differ beyond chance (chi-squared); check both machines, or add a \
-         third to tell which is wrong"
+        "worker {0} is barred from the run: {1}. {2} of its games had counted by then; check that machine, and \
+         compare with `runner analyze --by worker`"
     )]
-    TwoWorkersDiffer(String, String),
-    #[error("worker {0}'s results differ from the others' beyond chance (chi-squared); {CHECK_IT}")]
-    WorkerDiffers(String),
-    #[error("worker {0} has more faults than the others, beyond chance; {CHECK_IT}")]
-    WorkerHasMoreFaults(String),
+    WorkerBarred(String, &'static str, usize),
     #[error("{0} (more of this kind are not shown)")]
     LastOfItsKind(Box<Self>),
 }

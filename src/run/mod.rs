@@ -15,7 +15,6 @@ mod schedule;
 mod starts;
 mod state;
 mod tuning;
-mod worker_comparison;
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;

@@ -6,7 +6,6 @@ use arrayvec::ArrayVec;
 
 use super::engine_warnings::EngineWarnings;
 use super::modes::{Mode, RunStatus};
-use super::worker_comparison::WorkerComparison;
 use super::{Observer, RunEvent};
 use crate::base::{Error, FrontEnd, Notice};
 use crate::model::{Entry, GameSettings, Played, Snapshot, Summary, WorkerStatus};
@@ -74,7 +73,6 @@ impl<'a> Recorder<'a> {
         self.mode.inspect(&entries, &mut data)?;
         self.folder.as_mut().map(|folder| folder.append(&entries, &played.movetexts, &data)).transpose()?;
         self.tell(RunEvent::Games(&entries));
-        self.compare_workers();
         for &entry in &entries {
             for warning in self.engine_warnings.about(entry, setup) {
                 self.warn_and_store(&warning)?;
@@ -88,15 +86,6 @@ impl<'a> Recorder<'a> {
         let Some(folder) = &mut self.folder else { return Ok(()) };
         played.number_from(played.job.index * played.games.len() as u64 + 1);
         played.entries().try_for_each(|entry| folder.faults.write_uncounted(entry, &setup.names()))
-    }
-
-    fn compare_workers(&mut self) {
-        let state = self.mode.state();
-        if WorkerComparison::is_due(state.jobs) {
-            for warning in state.workers.warnings() {
-                self.tell(RunEvent::Notice(&Notice::Cluster(warning)));
-            }
-        }
     }
 
     /// Writes and syncs what is due. Call it often.

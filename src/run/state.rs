@@ -1,6 +1,5 @@
 //! What every kind of run counts, and the reasons to stop that follow from it.
 
-use super::worker_comparison::WorkerComparison;
 use crate::base::{Cause, Error, Notice};
 
 use crate::model::diagnosis::Diagnosis;
@@ -16,7 +15,6 @@ const LEAST_WORTH: f64 = 0.1;
 pub(super) struct RunState {
     pub(super) tally: Tally,
     pub(super) diagnosis: Diagnosis,
-    pub(super) workers: WorkerComparison,
     /// The jobs counted so far.
     pub(super) jobs: u64,
     pub(super) planned_jobs: Option<u64>,
@@ -40,7 +38,6 @@ impl RunState {
         Self {
             tally,
             diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
-            workers: WorkerComparison::default(),
             jobs: 0,
             planned_jobs: None,
             planned_games,
@@ -89,7 +86,6 @@ impl RunState {
     fn add_job(&mut self, rows: &[Row], is_distinct: bool) {
         self.record(rows, is_distinct);
         if is_distinct {
-            self.workers.add(rows);
             self.duplicates_in_a_row = 0;
             self.diagnosis.path.step(|| self.tally.head_to_head().counts());
         } else {
@@ -167,7 +163,6 @@ impl RunState {
                 warnings.push(Notice::EngineFailures { engine: name.clone(), count, games, has_stalls });
             }
         }
-        warnings.extend(self.workers.warnings().into_iter().map(Notice::Cluster));
         let on_time = self.tally.ended_by(Termination::TimeForfeit);
         if on_time * 100 > games {
             warnings.push(Notice::LossesOnTime { count: on_time, games });

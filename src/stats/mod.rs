@@ -15,6 +15,7 @@
 //! # Ok::<(), chess_runner::stats::SprtError>(())
 //! ```
 
+mod binomial;
 mod boundary;
 #[cfg(test)]
 mod bounded_error_rate_tests;
@@ -27,7 +28,6 @@ mod imbalance;
 mod information;
 mod likelihood;
 mod model;
-mod outlier;
 mod paths;
 mod population;
 mod ratings;
@@ -42,12 +42,12 @@ pub(crate) mod spsa;
 mod stop_rule;
 mod stopping;
 
+pub(crate) use binomial::binomial_tail;
 pub use corrected::Corrected;
 pub use counts::Counts;
 pub(crate) use forecast::Forecast;
 pub(crate) use imbalance::is_significantly_more;
 pub use model::{Model, ParseModelError};
-pub(crate) use outlier::{Difference, binomial_tail, homogeneity};
 pub(crate) use population::Population;
 pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
 pub(crate) use repeats::Repeats;

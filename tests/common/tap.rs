@@ -86,7 +86,7 @@ impl Drop for Listener<'_> {
 #[derive(Deserialize)]
 pub struct Batch {
     pub id: u64,
-    pub not_for: Option<u64>,
+    pub not_for: Vec<u64>,
     pub jobs: Vec<Job>,
 }
 

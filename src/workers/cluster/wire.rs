@@ -71,8 +71,8 @@ pub(super) struct Presence {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Batch {
     pub(super) id: u64,
-    /// Set on a cross-check: the worker that must leave it to another.
-    pub(super) not_for: Option<u64>,
+    /// For a replay: the workers that have played it, and must leave it to another.
+    pub(super) not_for: Vec<u64>,
     pub(super) jobs: Vec<WireJob>,
 }
 

@@ -117,5 +117,5 @@ fn equal_workers_are_not_accused_in_a_gauntlet() {
     let run = cluster
         .spawn("run", &mut cluster.program(&format!("runner {line} --cluster {} --out run", cluster.url)));
     assert_eq!(cluster.finish("run", run)["fingerprint"], cluster.scratch.json(&line)["fingerprint"]);
-    assert!(cluster.players("run").len() == 3 && !cluster.words("run").contains("beyond chance"));
+    assert!(cluster.players("run").len() == 3 && !cluster.words("run").contains("barred"));
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use chess_runner::{Engine, Match, Player, PlayerError, Reply, Summary, Turn, Worker};
 
+use crate::common::eventually;
 use crate::common::nats::Cluster;
 
 /// Its games take a few milliseconds on any machine, so that every worker gets its share.
@@ -21,7 +22,7 @@ impl Player for Mine {
         }
         self.moves += 1;
         if self.broken {
-            // No fault, since those would be played again elsewhere, and never count.
+            // No fault, so only a replay can show that it is wrong.
             return Ok(Reply::resign());
         }
         let moves = turn.position().legal_moves();
@@ -45,15 +46,24 @@ fn my_match(games: u64) -> Match {
         .seed(1)
 }
 
-/// Plays on one library worker for each name, of which the one called `bad` has a broken player.
+/// Plays on one library worker for each name. The one called `bad` has a broken player, and joins once
+/// the others have played.
 fn on_library_workers(names: &[&str], games: u64) -> Summary {
-    let (cluster, stop) = (Cluster::start(), AtomicBool::new(false));
+    let (cluster, stop) = (Cluster::start(), &AtomicBool::new(false));
+    let folder = &cluster.scratch.path("run");
+    let has_played = |name: &str| {
+        std::fs::read_to_string(folder.join("games.csv"))
+            .is_ok_and(|rows| rows.contains(&format!(",{name},")))
+    };
     thread::scope(|scope| {
         for &name in names {
             let worker = Worker::new(&cluster.url).name(name).concurrency(1).player(mine(name == "bad"));
-            scope.spawn(|| worker.run_until(&stop).unwrap());
+            scope.spawn(move || {
+                eventually("the others' games", || name != "bad" || (has_played("a") && has_played("b")));
+                worker.run_until(stop).unwrap()
+            });
         }
-        let summary = my_match(games).cluster(&cluster.url).run();
+        let summary = my_match(games).cluster(&cluster.url).out(folder).run();
         stop.store(true, Ordering::Relaxed);
         summary.unwrap()
     })
@@ -69,12 +79,14 @@ fn a_library_worker_serves_its_own_player() {
 
 #[test]
 #[ignore = "needs nats-server"]
-fn a_worker_that_plays_differently_is_named() {
-    let warnings = on_library_workers(&["a", "b", "bad"], 2400).warnings().join("\n");
-    assert!(warnings.contains("worker bad's results differ"), "{warnings}");
+fn a_worker_that_plays_differently_is_barred_before_any_of_its_games_counts() {
+    let summary = on_library_workers(&["a", "b", "bad"], 4000);
+    let warnings = summary.warnings().join("\n");
+    assert!(warnings.contains("worker bad is barred") && warnings.contains(". 0 of its games"), "{warnings}");
+    assert_eq!(summary.fingerprint(), my_match(4000).run().unwrap().fingerprint());
     let differences: Vec<_> = warnings.lines().filter(|line| line.contains("gave different games")).collect();
     assert!(!differences.is_empty() && differences.iter().all(|line| line.contains("on bad")), "{warnings}");
-    for sound in ["worker a", "worker b'", "worker b "] {
+    for sound in ["worker a ", "worker b "] {
         assert!(!warnings.contains(sound), "{warnings}");
     }
 }

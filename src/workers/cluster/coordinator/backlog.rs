@@ -22,7 +22,7 @@ const SILENCE: Duration = Duration::from_millis(1500);
 
 struct Outstanding {
     jobs: Vec<Job>,
-    not_for: Option<u64>,
+    not_for: Vec<u64>,
     /// `None` while it is still to be sent.
     sent_at: Option<Instant>,
     /// When its first copy went into this queue. A worker that has it may have taken that one.
@@ -74,8 +74,8 @@ impl Backlog {
     }
 
     /// Adds a job that is already played, for another worker to play again. Returns its batch.
-    pub(super) fn add_cross_check(&mut self, job: Job, played_by: u64) -> u64 {
-        self.open_batch(vec![job], Some(played_by))
+    pub(super) fn add_replay(&mut self, job: Job, played_by: Vec<u64>) -> u64 {
+        self.open_batch(vec![job], played_by)
     }
 
     pub(super) fn has(&self, batch: u64) -> bool {
@@ -86,7 +86,7 @@ impl Backlog {
         self.doubled.extend(self.batches.remove(&batch).map(|_| batch));
     }
 
-    fn open_batch(&mut self, jobs: Vec<Job>, not_for: Option<u64>) -> u64 {
+    fn open_batch(&mut self, jobs: Vec<Job>, not_for: Vec<u64>) -> u64 {
         self.next_id += 1;
         self.batches.insert(
             self.next_id,
@@ -115,7 +115,7 @@ impl Backlog {
         let size = size.min(MOST_VALUES_A_BATCH / values).max(1);
         while self.waiting.len() >= size || (flush && !self.waiting.is_empty()) {
             let jobs = self.waiting.drain(..size.min(self.waiting.len())).collect();
-            self.open_batch(jobs, None);
+            self.open_batch(jobs, Vec::new());
         }
     }
 
@@ -123,7 +123,7 @@ impl Backlog {
         let batch = self.batches.get_mut(&id)?;
         (batch.sent_at, batch.held_at, batch.missed_since) = (Some(now), None, None);
         batch.first_sent_at.get_or_insert(now);
-        Some(Batch { id, not_for: batch.not_for, jobs: batch.jobs.iter().map(WireJob::of).collect() })
+        Some(Batch { id, not_for: batch.not_for.clone(), jobs: batch.jobs.iter().map(WireJob::of).collect() })
     }
 
     /// The batches to put in the queue now.
@@ -133,7 +133,7 @@ impl Backlog {
 
     /// The oldest batch that is due, for a worker that asks while there is no queue.
     pub(super) fn hand_to(&mut self, worker: u64, now: Instant) -> Option<Batch> {
-        let fits = |id: &&u64| self.batches.get(id).is_some_and(|batch| batch.not_for != Some(worker));
+        let fits = |id: &&u64| self.batches.get(id).is_some_and(|batch| !batch.not_for.contains(&worker));
         let id = *self.unsent.iter().filter(fits).min()?;
         self.unsent.retain(|&other| other != id);
         let batch = self.send(id, now);
@@ -183,8 +183,8 @@ impl Backlog {
             let missed = now - *batch.missed_since.get_or_insert(now);
             let is_behind = batch.jobs.first().is_some_and(|job| self.newest_index - job.index > most_behind);
             let is_overdue = missed > (2 * lease).max(PRESENCE_LAG);
-            // Such a check may be passing back and forth between the queue and the worker that it is not for.
-            let may_be_passing = batch.not_for.is_some() && batch.held_at.is_none();
+            // A replay may be passing back and forth between the queue and a worker that it is not for.
+            let may_be_passing = !batch.not_for.is_empty() && batch.held_at.is_none();
             if is_overdue && may_be_passing {
                 withdrawn.push(id);
             } else if is_overdue || (missed > SILENCE && (is_behind || (is_starving && !may_be_passing))) {

@@ -14,12 +14,11 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::backlog::{Backlog, Dropped};
-use super::cross_check::CrossChecks;
-use super::fault_check::{FaultChecks, Ruling};
-use super::fault_pattern::FaultPattern;
 use super::known_workers::KnownWorkers;
 use super::queue::{Queue, too_large};
 use super::queue_keeper::{QueueEvent, QueueKeeper};
+use super::replays::{Replays, Ruling};
+use super::trust::{Standing, Trust};
 use crate::base::{ClusterNotice, Error};
 use crate::model::{GameSettings, Job, Played, check_name};
 use crate::workers::ClusterUpdate;
@@ -48,16 +47,13 @@ pub(super) struct Dispatcher {
     offer: Offer,
     setup: GameSettings,
     lease: Duration,
-    /// No fault of one engine alone may be lost.
-    is_strict: bool,
     results: Subscriber,
     presence: Subscriber,
     batch_requests: Subscriber,
     channels: Channels,
     backlog: Backlog,
     known_workers: KnownWorkers,
-    cross_checks: CrossChecks,
-    fault_checks: FaultChecks,
+    replays: Replays,
     was_connected: bool,
     warnings: HashMap<Discriminant<ClusterNotice>, u32>,
 }
@@ -98,12 +94,10 @@ impl Dispatcher {
             offer,
             setup: spec.setup.setup,
             lease: spec.lease.get(),
-            is_strict,
             channels,
             backlog: Backlog::default(),
             known_workers: KnownWorkers::new(),
-            cross_checks: CrossChecks::default(),
-            fault_checks: FaultChecks::new(FaultPattern::new(setup, is_strict)),
+            replays: Replays::new(Trust::new(setup, is_strict), setup.is_timed()),
             was_connected: true,
             warnings: HashMap::new(),
         })
@@ -132,6 +126,7 @@ impl Dispatcher {
                 _ = recoveries.tick() => self.recover(),
                 _ = offers.tick() => self.offer_and_review().await,
             }
+            self.carry_out_rulings();
             self.send_jobs(flush);
         }
         self.keeper.stop().await;
@@ -144,8 +139,14 @@ impl Dispatcher {
         let _ = self.channels.updates.send(update);
     }
 
-    fn count(&self, played: Played) {
-        let _ = self.channels.played.send(Ok(played));
+    fn carry_out_rulings(&mut self) {
+        for ruling in std::mem::take(&mut self.replays.rulings) {
+            match ruling {
+                Ruling::Count(played) => _ = self.channels.played.send(Ok(played)),
+                Ruling::SetAside(played) => self.tell(ClusterUpdate::SetAside(played.into())),
+                Ruling::Warn(warning) => self.notify(warning),
+            }
+        }
     }
 
     fn fail(&self, error: Error) {
@@ -156,7 +157,8 @@ impl Dispatcher {
     fn notify(&mut self, notice: ClusterNotice) {
         let count = self.warnings.entry(discriminant(&notice)).or_default();
         // The run drops its repeats, and each such worker must be named.
-        let is_limited = notice.is_warning() && !matches!(notice, ClusterNotice::MachineAtFault(_));
+        let is_limited = notice.is_warning()
+            && !matches!(notice, ClusterNotice::MachineAtFault(_) | ClusterNotice::WorkerBarred(..));
         *count = count.saturating_add(is_limited.into());
         match *count {
             ..MOST_WARNINGS_OF_A_KIND => self.tell(ClusterUpdate::Notice(notice)),
@@ -172,7 +174,7 @@ impl Dispatcher {
         let size = if self.setup.is_timed() { 1 } else { self.backlog.batch_size(self.known_workers.slots) };
         // A batch in play and one in the queue for each slot, and a few for workers yet to come.
         let demand = (2 * self.known_workers.slots + 2) * size;
-        self.channels.demand.store(demand + self.fault_checks.held_jobs().min(demand), Ordering::Relaxed);
+        self.channels.demand.store(demand + self.replays.held_jobs().min(demand), Ordering::Relaxed);
         self.backlog.make_batches(size, flush);
         if !self.keeper.state.is_down && is_connected(&self.client) {
             self.backlog.due(Instant::now()).into_iter().for_each(|batch| self.keeper.publish(batch));
@@ -202,16 +204,7 @@ impl Dispatcher {
         self.publish_offer().await;
         self.keeper.review();
         self.known_workers.review(Instant::now()).into_iter().for_each(|update| self.tell(update));
-        for played in self.cross_checks.unanswered(self.known_workers.has_two_workers(), &mut self.backlog) {
-            self.count(played);
-        }
-        for ruling in self.fault_checks.review(&self.known_workers, &mut self.backlog) {
-            match ruling {
-                Ruling::Count(played) => self.count(played),
-                Ruling::SetAside(played) => self.tell(ClusterUpdate::SetAside(played.into())),
-                Ruling::Warn(warning) => self.notify(warning),
-            }
-        }
+        self.replays.review(&self.known_workers, &mut self.backlog);
     }
 
     async fn note_queue(&mut self, event: QueueEvent) {
@@ -267,8 +260,8 @@ impl Dispatcher {
     fn take(&mut self, results: Results) -> Receipt {
         let Results { worker: id, batch, clock_scale, .. } = results;
         let worker: Arc<str> = printable(&results.name).into();
-        if self.fault_checks.pattern.is_barred(id) {
-            return Err("engines fail on this worker that play soundly on others".into());
+        if let Standing::Barred(why) = self.replays.trust.standing(id) {
+            return Err(why.into());
         }
         let is_sound =
             results.jobs.iter().flat_map(|job| &job.games).all(|game| game.outcome.fault.is_none());
@@ -287,34 +280,9 @@ impl Dispatcher {
         for (job, mut result) in taken {
             result.make_printable();
             let played = Played::new(Job { clock_scale, ..job }, result.games, Arc::clone(&worker));
-            self.fault_checks.pattern.add(id, &played);
-            self.check(id, batch, played).into_iter().for_each(|played| self.count(played));
+            self.replays.take(batch, (id, played), &mut self.known_workers, &mut self.backlog);
         }
         Ok(())
-    }
-
-    /// Returns the result that counts now, if one does.
-    fn check(&mut self, worker: u64, batch: u64, played: Played) -> Option<Played> {
-        let played = self.fault_checks.take_replay(batch, worker, played)?;
-        let has_failure = played.failed_engines().next().is_some();
-        if let Some(expected) = self.cross_checks.take_expected(batch) {
-            expected.warning(&played).into_iter().for_each(|warning| self.notify(warning));
-            if !has_failure {
-                return expected.held;
-            }
-            if expected.held.is_none() {
-                self.tell(ClusterUpdate::SetAside(played.into()));
-                return None;
-            }
-        }
-        self.known_workers.count_games(worker, &played);
-        if has_failure {
-            self.fault_checks.check(worker, played, &self.known_workers, &mut self.backlog)
-        } else if !self.setup.is_timed() && self.known_workers.has_two_workers() {
-            self.cross_checks.sample(worker, played, self.is_strict, &mut self.backlog)
-        } else {
-            Some(played)
-        }
     }
 }
 

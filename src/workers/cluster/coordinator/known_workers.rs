@@ -34,8 +34,8 @@ impl KnownWorkers {
         Self { workers: BTreeMap::new(), slots: 0, began: Instant::now(), told_of_waiting: false }
     }
 
-    pub(super) fn has_two_workers(&self) -> bool {
-        self.workers.values().filter(|known| known.slots > 0).nth(1).is_some()
+    pub(super) fn is_any_playing_besides(&self, workers: &[u64]) -> bool {
+        self.workers.iter().any(|(id, known)| known.slots > 0 && !workers.contains(id))
     }
 
     pub(super) fn is_playing(&self, worker: u64) -> bool {

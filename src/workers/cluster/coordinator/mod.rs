@@ -1,13 +1,12 @@
 //! The coordinator's side: a [`Workforce`] whose workers are on other machines.
 
 mod backlog;
-mod cross_check;
 mod dispatcher;
-mod fault_check;
-mod fault_pattern;
 mod known_workers;
 mod queue;
 mod queue_keeper;
+mod replays;
+mod trust;
 
 use std::fmt::Display;
 use std::sync::Arc;

@@ -24,7 +24,7 @@ const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// A message is lost if its server dies, so this bounds the pause that follows.
 const ANSWER_TIME: Duration = Duration::from_secs(4);
 const CANCEL_CHECK: Duration = Duration::from_millis(100);
-/// A cross-check that only its own worker pulls is given up after this many deliveries.
+/// A replay that only its earlier workers pull is given up after this many deliveries.
 const MOST_DELIVERIES: i64 = 40;
 /// Room in a message for all but the games.
 const ENVELOPE_BYTES: usize = 1024;
@@ -114,7 +114,7 @@ impl BatchTask {
         loop {
             let message = timeout(ANSWER_TIME, self.next_message(queue.generation)).await.ok()??;
             let refusal = match postcard::from_bytes::<Batch>(&message.payload) {
-                Ok(batch) if batch.not_for != Some(self.worker) => return Some((message, batch)),
+                Ok(batch) if !batch.not_for.contains(&self.worker) => return Some((message, batch)),
                 Ok(_) if message.info().is_ok_and(|info| info.delivered < MOST_DELIVERIES) => {
                     AckKind::Nak(Some(RETRY_DELAY / 2))
                 }

@@ -1,0 +1,248 @@
+//! Holds a doubtful result back while other workers play the same job, and then counts one of the results.
+//!
+//! A machine on which engines die at once would otherwise take most of the queue, and decide the verdict.
+//! That a failure does not repeat proves nothing, since a race does not either.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::backlog::Backlog;
+use super::known_workers::KnownWorkers;
+use super::trust::{Standing, Trust};
+use crate::base::{ClusterNotice, mix};
+use crate::model::Played;
+use crate::referee::GameRecord;
+
+/// The jobs that a worker gets after a failure, in which to show that it fails other engines too.
+const PROBATION_JOBS: u64 = 30;
+/// Of a confirmed worker's jobs, one in this many is played again.
+const SAMPLE: u64 = 50;
+
+pub(super) enum Ruling {
+    Count(Played),
+    SetAside(Played),
+    Warn(ClusterNotice),
+}
+
+/// A worker, and the games that it played for a job.
+type Attempt = (u64, Played);
+
+struct Held {
+    /// Each is another worker's. If any has a failure, the first has.
+    attempts: Vec<Attempt>,
+    probation_ends: u64,
+}
+
+pub(super) struct Replays {
+    pub(super) trust: Trust,
+    /// For the dispatcher to carry out.
+    pub(super) rulings: Vec<Ruling>,
+    /// Games under a clock never repeat, so only failures are played again.
+    is_timed: bool,
+    /// By the batch that plays it again.
+    held: BTreeMap<u64, Held>,
+    /// The workers whose last comparison left no doubt. All jobs of the others are played again.
+    confirmed: HashSet<u64>,
+    /// The programs that have had a failure counted. Their later ones need no check.
+    known_faulty: HashSet<usize>,
+    counted_games: HashMap<u64, usize>,
+    was_idle: bool,
+}
+
+impl Replays {
+    pub(super) fn new(trust: Trust, is_timed: bool) -> Self {
+        let (rulings, held, confirmed, known_faulty, counted_games, was_idle) = Default::default();
+        Self { trust, rulings, is_timed, held, confirmed, known_faulty, counted_games, was_idle }
+    }
+
+    pub(super) fn held_jobs(&self) -> usize {
+        self.held.len()
+    }
+
+    pub(super) fn take(
+        &mut self,
+        batch: u64,
+        new: Attempt,
+        workers: &mut KnownWorkers,
+        backlog: &mut Backlog,
+    ) {
+        self.trust.add_job(new.0, &new.1);
+        if new.1.forfeits().next().is_some() {
+            self.review_worker(&new);
+        }
+        let Some(Held { mut attempts, mut probation_ends }) = self.held.remove(&batch) else {
+            workers.count_games(new.0, &new.1);
+            return self.count_or_hold(new, workers, backlog);
+        };
+        if has_failure(&new) && !has_failure(&attempts[0]) {
+            probation_ends = self.trust.jobs(new.0) + PROBATION_JOBS;
+            attempts.insert(0, new);
+        } else {
+            attempts.push(new);
+        }
+        if has_failure(&attempts[0]) {
+            self.held.insert(batch, Held { attempts, probation_ends });
+        } else if attempts.len() == 2 && !agree(&attempts[0], &attempts[1]) && has_other(&attempts, workers) {
+            self.hold(attempts, backlog);
+        } else {
+            self.rule_on_games(attempts, backlog);
+        }
+    }
+
+    /// Decides those that no more evidence is to come for. Call it now and then.
+    pub(super) fn review(&mut self, workers: &KnownWorkers, backlog: &mut Backlog) {
+        let is_idle = std::mem::replace(&mut self.was_idle, backlog.is_empty()) && self.was_idle;
+        for (batch, held) in std::mem::take(&mut self.held) {
+            let first @ (worker, _) = &held.attempts[0];
+            let is_open = if has_failure(first) {
+                let awaits_replay = backlog.has(batch) && workers.has_other_than(*worker);
+                let is_on_probation =
+                    !is_idle && workers.is_playing(*worker) && self.trust.jobs(*worker) < held.probation_ends;
+                let is_unclear =
+                    !self.is_repeated(&held.attempts) && self.review_worker(first) == Standing::Trusted;
+                !self.trust.is_barred(*worker) && (awaits_replay || (is_on_probation && is_unclear))
+            } else {
+                backlog.has(batch) && has_other(&held.attempts, workers)
+            };
+            if is_open {
+                self.held.insert(batch, held);
+                continue;
+            }
+            backlog.withdraw(batch);
+            if has_failure(first) {
+                self.rule_on_failure(held.attempts, workers, backlog);
+            } else {
+                self.rule_on_games(held.attempts, backlog);
+            }
+        }
+    }
+
+    fn count_or_hold(&mut self, attempt: Attempt, workers: &KnownWorkers, backlog: &mut Backlog) {
+        let (worker, failed) = (attempt.0, self.trust.failed_programs(&attempt.1));
+        let needs_replay = if failed.is_empty() {
+            let is_due =
+                !self.confirmed.contains(&worker) || mix(attempt.1.job.index, worker).is_multiple_of(SAMPLE);
+            !self.is_timed && is_due && workers.is_any_playing_besides(&[worker])
+        } else {
+            let is_known = failed.iter().all(|program| self.known_faulty.contains(program));
+            workers.has_other_than(worker) && !(is_known && self.trust.standing(worker) == Standing::Trusted)
+        };
+        if needs_replay { self.hold(vec![attempt], backlog) } else { self.count(attempt, backlog) }
+    }
+
+    fn hold(&mut self, attempts: Vec<Attempt>, backlog: &mut Backlog) {
+        let batch = backlog.add_replay(attempts[0].1.job.clone(), workers_of(&attempts));
+        let probation_ends = self.trust.jobs(attempts[0].0) + PROBATION_JOBS;
+        self.held.insert(batch, Held { attempts, probation_ends });
+    }
+
+    /// Every result that counts passes through here, so none of a barred worker's does.
+    fn count(&mut self, (worker, played): Attempt, backlog: &mut Backlog) {
+        if self.trust.is_barred(worker) {
+            backlog.add(played.job.clone());
+            self.rulings.push(Ruling::SetAside(played));
+        } else {
+            *self.counted_games.entry(worker).or_default() += played.games.len();
+            self.rulings.push(Ruling::Count(played));
+        }
+    }
+
+    fn review_worker(&mut self, (worker, played): &Attempt) -> Standing {
+        let (was_barred, standing) = (self.trust.is_barred(*worker), self.trust.review(*worker));
+        if let (false, Standing::Barred(why)) = (was_barred, standing) {
+            let counted = self.counted_games.get(worker).copied().unwrap_or(0);
+            self.rulings.push(Ruling::Warn(ClusterNotice::WorkerBarred(
+                played.worker.to_string(),
+                why,
+                counted,
+            )));
+        }
+        standing
+    }
+
+    /// Counts the games that two workers agree on. Failing that, it prefers a confirmed worker's.
+    fn rule_on_games(&mut self, mut attempts: Vec<Attempt>, backlog: &mut Backlog) {
+        let (last, earlier) = attempts.split_last().expect("a held job has been played");
+        let winner = earlier.iter().position(|attempt| agree(attempt, last));
+        let confirmed = attempts.iter().position(|(worker, _)| self.confirmed.contains(worker));
+        if let [first, second, ..] = &attempts[..] {
+            if !agree(first, second) {
+                let [first_name, second_name] = [first, second].map(|(_, played)| played.worker.to_string());
+                let differ = ClusterNotice::GamesDiffer(first_name, second_name, first.1.job.index + 1);
+                self.rulings.push(Ruling::Warn(differ));
+            }
+            // Where no two agree, playing all of their jobs again would show no more.
+            self.confirmed.extend(workers_of(&attempts));
+        }
+        if let (Some(winner), 3) = (winner, attempts.len()) {
+            let loser = &attempts[1 - winner];
+            self.trust.add_vote(attempts[winner].0, loser.0);
+            self.confirmed.remove(&loser.0);
+            self.review_worker(loser);
+        }
+        self.count(attempts.swap_remove(winner.or(confirmed).unwrap_or(0)), backlog);
+    }
+
+    /// Whether a program that failed in the first attempt failed in the second too.
+    fn is_repeated(&self, attempts: &[Attempt]) -> bool {
+        let [(_, first), (_, second), ..] = attempts else { return false };
+        self.trust
+            .failed_programs(first)
+            .iter()
+            .any(|program| self.trust.failed_programs(second).contains(program))
+    }
+
+    fn rule_on_failure(&mut self, mut attempts: Vec<Attempt>, workers: &KnownWorkers, backlog: &mut Backlog) {
+        let is_repeated = self.is_repeated(&attempts);
+        let (mut first, mut replay) = (attempts.remove(0), attempts.into_iter().next());
+        let name = first.1.worker.to_string();
+        if let Some((_, replay)) = replay.as_ref().filter(|_| !is_repeated) {
+            let (other, job) = (replay.worker.to_string(), replay.job.index + 1);
+            self.rulings.push(Ruling::Warn(ClusterNotice::FaultNotRepeated(name.clone(), other, job)));
+        }
+        if self.trust.is_barred(first.0)
+            || (!is_repeated && self.trust.standing(first.0) == Standing::Suspect)
+        {
+            match replay {
+                // That is the other worker's own case.
+                Some(replay) if has_failure(&replay) => self.count_or_hold(replay, workers, backlog),
+                Some(replay) => self.count(replay, backlog),
+                None => backlog.add(first.1.job.clone()),
+            }
+            self.rulings
+                .extend([Ruling::Warn(ClusterNotice::MachineAtFault(name)), Ruling::SetAside(first.1)]);
+            return;
+        }
+        // If the two have different engines' failures, the candidate's must not be the one that is lost.
+        if let Some(mut replay) = replay.take_if(|replay| !is_repeated && has_failure(replay)) {
+            if !self.trust.is_barred(replay.0)
+                && replay.1.failed_engines().min() < first.1.failed_engines().min()
+            {
+                std::mem::swap(&mut first, &mut replay);
+            }
+            self.rulings.push(Ruling::SetAside(replay.1));
+        }
+        self.known_faulty.extend(self.trust.failed_programs(&first.1));
+        self.count(first, backlog);
+    }
+}
+
+fn workers_of(attempts: &[Attempt]) -> Vec<u64> {
+    attempts.iter().map(|(worker, _)| *worker).collect()
+}
+
+fn has_other(attempts: &[Attempt], workers: &KnownWorkers) -> bool {
+    workers.is_any_playing_besides(&workers_of(attempts))
+}
+
+fn has_failure((_, played): &Attempt) -> bool {
+    played.failed_engines().next().is_some()
+}
+
+/// Whether they have the same moves and endings.
+fn agree((_, one): &Attempt, (_, other): &Attempt) -> bool {
+    let moves = |game: &GameRecord| game.plies.iter().map(|ply| ply.played).collect::<Vec<_>>();
+    let is_same = |(one, other): (&GameRecord, &GameRecord)| {
+        one.outcome.termination == other.outcome.termination && moves(one) == moves(other)
+    };
+    one.games.iter().zip(&other.games).all(is_same)
+}
