@@ -15,7 +15,7 @@ fn folders() -> Vec<String> {
     Regex::new(r"(?m)^\| `(\w+)` \|").unwrap().captures_iter(section).map(|row| row[1].to_owned()).collect()
 }
 
-fn rust_files(path: &Path) -> Vec<PathBuf> {
+pub fn rust_files(path: &Path) -> Vec<PathBuf> {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().flat_map(|entry| rust_files(&entry.unwrap().path())).collect();
     }

@@ -1,6 +1,7 @@
 //! How the gate chooses to test engines that have the flaws of real changes.
 //!
-//! The first look measures time, so where that decides, a test has the machine to itself.
+//! The first look's rules are tested on made-up findings, beside them in `src`. Here is one real case of each
+//! kind of measurement. Those that measure time are ignored by default, and have the machine to themselves.
 
 use std::fs;
 
@@ -36,7 +37,7 @@ fn reason(ran: &Ran) -> Value {
 }
 
 #[test]
-#[ignore = "has the machine to itself for up to a minute"]
+#[ignore = "measures time, so it has the machine to itself for up to a minute"]
 fn engines_that_differ_in_nothing_that_matters_are_identical() {
     let scratch = Scratch::exclusive();
     let ran =
@@ -46,7 +47,7 @@ fn engines_that_differ_in_nothing_that_matters_are_identical() {
 }
 
 #[test]
-#[ignore = "has the machine to itself for up to a minute"]
+#[ignore = "measures time, so it has the machine to itself for up to a minute"]
 fn the_same_moves_at_a_lower_speed_are_a_slowdown() {
     let scratch = Scratch::exclusive();
     let ran = gate(&scratch, "--slowness 3 v2", "v2", "--max-moves 10 --allow-inconclusive").exits(1);
@@ -56,7 +57,7 @@ fn the_same_moves_at_a_lower_speed_are_a_slowdown() {
 }
 
 #[test]
-#[ignore = "has the machine to itself for up to a minute"]
+#[ignore = "measures time, so it has the machine to itself for up to a minute"]
 fn an_engine_that_wastes_its_clock_loses_under_one() {
     let scratch = Scratch::exclusive();
     let ran = gate(&scratch, "--clock-share 0.02 v2", "v2", ROUGH).exits(1).says("use a clock differently");
@@ -65,40 +66,10 @@ fn an_engine_that_wastes_its_clock_loses_under_one() {
 }
 
 #[test]
-#[ignore = "has the machine to itself for up to a minute"]
-fn time_that_is_only_moved_between_positions_is_tested_under_a_clock() {
-    let scratch = Scratch::exclusive();
-    gate(&scratch, "--uneven-clock v2", "v2", "--games 2 --max-moves 12")
-        .exits(3)
-        .says("use a clock differently");
-    assert_under_clock(&scratch);
-}
-
-#[test]
-#[ignore = "has the machine to itself for up to a minute"]
-fn a_slower_engine_that_is_stronger_passes() {
-    let scratch = Scratch::exclusive();
-    assert_eq!(reason(&gate(&scratch, "--slowness 1.3 v3", "v2", ROUGH).exits(0)), "H1");
-}
-
-#[test]
-#[ignore = "has the machine to itself for up to a minute"]
-fn an_engine_that_is_better_for_each_node_but_far_slower_fails() {
-    let scratch = Scratch::exclusive();
-    let candidate = "--node-factor 4 --slowness 4 v2";
-    let flags = "--sprt -100,100 --resign movecount=2 score=400 --max-moves 60 --seed 1 --each 'option.Move Overhead=0'";
-    let ran = gate(&scratch, candidate, "v2", flags).exits(1);
-    assert_eq!(reason(&ran), "H0");
-    fs::remove_dir_all(scratch.path("run")).unwrap();
-    let ran = gate(&scratch, candidate, "v2", &format!("{flags} --nodes 500")).exits(0);
-    assert_eq!(reason(&ran.says("of the base's speed, which a node or depth limit cannot see")), "H1");
-}
-
-#[test]
 fn engines_that_play_differently_get_a_clock_unless_both_are_built_in() {
-    let (scratch, flags) = (Scratch::exclusive(), "--games 2 --max-moves 12 --seed 1");
+    let (scratch, flags) = (Scratch::new(), "--games 2 --max-moves 12 --seed 1");
     gate(&scratch, "v3", "v1", flags).exits(3).says("a clock, as the play differs");
-    assert_under_clock(&scratch);
+    assert!(limits(&scratch).iter().all(|limits| limits["tc"].is_string() && limits["nodes"].is_null()));
     fs::remove_dir_all(scratch.path("run")).unwrap();
     scratch
         .run(&format!("gate --engine v2 --engine v1 {flags} --out run"))
@@ -108,6 +79,7 @@ fn engines_that_play_differently_get_a_clock_unless_both_are_built_in() {
 }
 
 #[test]
+#[ignore = "measures time, so it has the machine to itself for up to a minute"]
 fn engines_that_know_no_node_limit_play_under_a_clock() {
     let scratch = Scratch::exclusive();
     let flags = "--games 2 --max-moves 4 --stall-timeout 0.5";
@@ -126,7 +98,7 @@ fn a_given_limit_that_neither_engine_obeys_is_refused_and_not_blamed_on_the_cand
 }
 
 #[test]
-#[ignore = "has the machine to itself for up to a minute"]
+#[ignore = "measures time, so it has the machine to itself for up to a minute"]
 fn engines_that_never_repeat_themselves_play_under_a_clock() {
     let scratch = Scratch::exclusive();
     gate(&scratch, "--unrepeatable v2", "v2", "--games 2 --max-moves 4")
@@ -135,15 +107,6 @@ fn engines_that_never_repeat_themselves_play_under_a_clock() {
         .says("different results in new, even after a restart");
     assert_under_clock(&scratch);
     assert_eq!(scratch.read_json("run/run.json")["engines"][0]["restart"], false);
-}
-
-#[test]
-#[ignore = "has the machine to itself for up to a minute"]
-fn a_gain_in_speed_alone_is_tested_under_a_clock_where_a_gain_is_required() {
-    let scratch = Scratch::exclusive();
-    let flags = "--sprt 0,5 --identical-pairs 0 --games 2 --max-moves 10";
-    gate(&scratch, "v2", "--slowness 1.5 v2", flags).exits(3).says("only the speed differs");
-    assert_under_clock(&scratch);
 }
 
 #[test]
@@ -168,7 +131,7 @@ fn a_given_limit_adds_no_check_and_says_what_it_cannot_see() {
 }
 
 #[test]
-#[ignore = "has the machine to itself for up to a minute"]
+#[ignore = "measures time, so it has the machine to itself for up to a minute"]
 fn a_crash_that_only_a_clock_brings_on_is_a_fault() {
     let scratch = Scratch::exclusive();
     assert_eq!(reason(&gate(&scratch, "--crash-under-clock v2", "v2", "--max-moves 20").exits(1)), "fault");

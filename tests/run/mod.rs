@@ -3,6 +3,7 @@
 mod builders;
 mod gate;
 mod gate_first_look;
+mod gate_linked_players;
 mod matches;
 mod rebuilt_engines;
 mod resume;

@@ -2,4 +2,5 @@
 
 mod cluster;
 mod pinning;
+mod protocol;
 mod signals_and_limits;

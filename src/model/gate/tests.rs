@@ -5,15 +5,18 @@ use crate::referee::Termination::{self, Crash, IllegalMove};
 use crate::stats::Counts;
 
 fn judge(fault: Option<&str>, base_failures: &[Termination]) -> Judge {
+    judge_by(Method::EqualNodes, 0, fault, base_failures)
+}
+
+fn judge_by(
+    method: Method,
+    identical_pairs: u64,
+    fault: Option<&str>,
+    base_failures: &[Termination],
+) -> Judge {
     let (fault, base_failures) = (fault.map(str::to_owned), base_failures.to_vec());
-    let look = FirstLook {
-        method: Method::EqualNodes,
-        repeats: Repeatability::Yes,
-        speed: None,
-        fault,
-        base_failures,
-    };
-    Judge::new(GateRules { first_look: Some(look), identical_pairs: 0, ..GateRules::default() })
+    let look = FirstLook { method, repeats: Repeatability::Yes, speed: None, fault, base_failures };
+    Judge::new(GateRules { first_look: Some(look), identical_pairs, ..GateRules::default() })
 }
 
 /// The candidate fails in the first game as given, and the base in the second.
@@ -72,4 +75,20 @@ fn without_a_first_look_any_failure_is_the_candidates() {
     let mut judge = Judge::new(GateRules::default());
     add_pair(&mut judge, [Some(Crash); 2]);
     assert_eq!(decision(&judge), Some(GateReason::Fault));
+}
+
+#[test]
+fn the_same_moves_without_a_clock_show_a_slowdown_though_no_nodes_are_reported() {
+    for (candidates_millis, expected) in [(105, GateReason::Identical), (1200, GateReason::Slowdown)] {
+        let mut judge = judge_by(Method::NoClock(Vec::new()), 2, None, &[]);
+        let [first, second] = [[0, 1], [1, 0]].map(|engines| {
+            let mut row = Row { engines, ..Row::default() };
+            for (side, engine) in row.sides.iter_mut().zip(engines) {
+                side.time = std::time::Duration::from_millis([candidates_millis, 100][engine]);
+            }
+            row
+        });
+        (0..2).for_each(|_| judge.add_pair([&first, &second], true));
+        assert_eq!(decision(&judge), Some(expected));
+    }
 }

@@ -11,9 +11,13 @@ use crate::formats::Opening;
 use crate::model::{GameSettings, Job};
 use crate::referee::GameRecord;
 
-/// Raise it whenever a message or a rule changes.
-pub(super) const PROTOCOL: u32 = 2;
 const LONGEST_EXCERPT: usize = 20;
+
+/// The file has a line for each protocol. A test prints the line to add when a message changes. When only a
+/// rule changes, add one with the same digest.
+pub(super) fn protocol() -> u32 {
+    include_str!("protocols.txt").lines().count() as u32
+}
 
 /// The part of an offer that every version can read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +27,7 @@ pub(super) struct Offer {
     #[serde(flatten)]
     pub(super) queue: QueueState,
     /// [`RunSpec`], or `null` once the run is over.
+    #[serde(rename = "terms")]
     pub(super) spec: serde_json::Value,
 }
 

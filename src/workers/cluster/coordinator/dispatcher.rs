@@ -24,7 +24,7 @@ use crate::model::{GameSettings, Job, Played, check_name};
 use crate::workers::ClusterUpdate;
 use crate::workers::cluster::connection::{Denials, is_connected, publish_if_connected};
 use crate::workers::cluster::names::{OFFERS, RunId};
-use crate::workers::cluster::wire::{self, Offer, PROTOCOL, Presence, Receipt, Results, RunSpec, printable};
+use crate::workers::cluster::wire::{self, Offer, Presence, Receipt, Results, RunSpec, printable};
 use crate::workers::window::LOOKAHEAD;
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
@@ -69,8 +69,12 @@ impl Dispatcher {
         channels: Channels,
     ) -> Result<Self, async_nats::Error> {
         let queue = Queue::new(client.clone(), run, &spec);
-        let offer =
-            Offer { protocol: PROTOCOL, run, queue: Default::default(), spec: serde_json::to_value(&spec)? };
+        let offer = Offer {
+            protocol: wire::protocol(),
+            run,
+            queue: Default::default(),
+            spec: serde_json::to_value(&spec)?,
+        };
         let offer_bytes = wire::to_json(&offer).len() + OFFER_MARGIN;
         if offer_bytes > client.max_payload() {
             return Err(too_large(offer_bytes).into());
@@ -288,7 +292,8 @@ impl Dispatcher {
 
 /// Tells the workers that a run is over, and removes all that it has on the server.
 async fn withdraw(client: &Client, queue: &Queue, run: RunId, generation: u64) {
-    let over = Offer { protocol: PROTOCOL, run, queue: Default::default(), spec: serde_json::Value::Null };
+    let over =
+        Offer { protocol: wire::protocol(), run, queue: Default::default(), spec: serde_json::Value::Null };
     publish_if_connected(client, OFFERS, wire::to_json(&over)).await;
     queue.remove(run, generation, None).await;
 }

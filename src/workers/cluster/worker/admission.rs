@@ -14,7 +14,7 @@ use crate::builds::Build;
 use crate::model::{EngineSpec, GameSettings, Source};
 use crate::workers::cluster::speed::ClockScale;
 use crate::workers::cluster::trial;
-use crate::workers::cluster::wire::{Offer, PROTOCOL, RunSpec};
+use crate::workers::cluster::wire::{Offer, RunSpec, protocol};
 use crate::workers::local::{fair_games, games_in_memory};
 use crate::workers::vet;
 
@@ -122,10 +122,11 @@ pub(super) async fn admit(
 }
 
 fn read_spec(offer: &Offer) -> Result<RunSpec, String> {
-    if offer.protocol != PROTOCOL {
+    if offer.protocol != protocol() {
         return Err(format!(
-            "it speaks protocol {}, and this worker {PROTOCOL}; run one version of runner on both",
-            offer.protocol
+            "it speaks protocol {}, and this worker {}; run one version of runner on both",
+            offer.protocol,
+            protocol()
         ));
     }
     let spec: RunSpec = serde_json::from_value(offer.spec.clone())
