@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use crate::base::{Error, os};
+use crate::base::Error;
 use crate::model::{Job, Settings};
 use crate::run::starts::Starts;
 use crate::run::{Cutoff, playing_time};
-use crate::workers::{self, Probe, cluster};
+use crate::workers::{Probe, allow_pipes, cluster};
 
 /// The timing aims at this share of the limit, up to `LONG_ENOUGH`, and never takes more than `MOST_TIME`.
 const USUAL_TIME: f64 = 0.02;
@@ -17,11 +17,19 @@ const PLANNED: [f64; 2] = [0.9, 0.7];
 /// With no limit on faults, the timing is given up only if the engine fails in each of this many first games.
 const FIRST_GAMES: usize = 10;
 
+/// The settings must have their concurrency filled in.
 pub(super) fn games_in_time(settings: &Settings, cutoff: Cutoff<'_>) -> Result<u64, Error> {
     let limit = settings.max_time.unwrap_or_default().get();
     let time_left = || limit.saturating_sub(cutoff.began.elapsed());
     let (deadline, starts) = (Instant::now() + time_left().mul_f64(MOST_TIME), Starts::load(settings)?);
-    let probe = Probe { deadline: Some(deadline), stop: Some(cutoff.stop), ..probe(settings, &starts)? };
+    let (mut setup, mut cluster) = (settings.setup.clone(), settings.cluster.clone());
+    let threads = settings.concurrency.unwrap_or(1);
+    match &mut cluster {
+        Some(cluster) => cluster::resolve(&mut setup, cluster, &[0, 1, 2].map(|at| starts.opening(at)))?,
+        None if setup.has_bundles() => allow_pipes(threads)?,
+        None => {}
+    }
+    let probe = Probe { setup, threads, cluster, deadline: Some(deadline), stop: Some(cutoff.stop) };
     let mut games = probe.start((0..).map(|round| Job::pair(starts.opening(round))))?;
     let (wanted_time, mut ends, mut failures) = (limit.mul_f64(USUAL_TIME).min(LONG_ENOUGH), Vec::new(), 0);
     while let Some(played) = games.next().transpose()? {
@@ -52,21 +60,4 @@ pub(super) fn games_in_time(settings: &Settings, cutoff: Cutoff<'_>) -> Result<u
             "too few games fit in the time limit to tune anything; allow more time, or play shorter games",
         )),
     }
-}
-
-/// Plays where the tuning will, and as many games at once.
-fn probe(settings: &Settings, starts: &Starts) -> Result<Probe<'static>, Error> {
-    let mut probe = Probe { cluster: settings.cluster.clone(), ..Probe::new(&settings.setup) };
-    let setup = &mut probe.setup;
-    for (place, defaults) in workers::vet(setup, false)?.defaults {
-        setup.engines[place].declared = defaults;
-    }
-    probe.threads =
-        settings.concurrency.unwrap_or_else(|| workers::default_concurrency(setup, os::available_memory()));
-    match &mut probe.cluster {
-        Some(cluster) => cluster::resolve(setup, cluster, &[0, 1, 2].map(|round| starts.opening(round)))?,
-        None if setup.has_bundles() => workers::allow_pipes(probe.threads)?,
-        None => {}
-    }
-    Ok(probe)
 }
