@@ -22,6 +22,8 @@ const FIXED: Budget = |_| Some(5000);
 struct Mine {
     budget: Budget,
     slowness: u64,
+    /// Players of one style play the same moves.
+    style: usize,
     /// It resigns every game.
     is_hopeless: bool,
     reads_clock: bool,
@@ -44,13 +46,20 @@ impl Player for Mine {
         Ok(if self.is_hopeless {
             Reply::resign()
         } else {
-            Reply::new(moves[position.key() as usize % moves.len()])
+            Reply::new(moves[(position.key() as usize ^ self.style) % moves.len()])
         })
     }
 }
 
 fn mine(budget: Budget) -> Mine {
-    Mine { budget, slowness: 1, is_hopeless: false, reads_clock: false, lacked_its_limit: Arc::default() }
+    Mine {
+        budget,
+        slowness: 1,
+        style: 0,
+        is_hopeless: false,
+        reads_clock: false,
+        lacked_its_limit: Arc::default(),
+    }
 }
 
 /// The gate's reason and its method. Neither player may have been left without its limit.
@@ -96,6 +105,6 @@ fn the_same_moves_without_a_clock_pass_unless_they_are_far_slower() {
 fn players_that_know_a_clock_are_tested_under_one() {
     let _machine = Scratch::exclusive();
     let base = Mine { reads_clock: true, ..mine(BY_NODES) };
-    let (_, method) = gate(base.clone(), base, |games| games.games(2).max_moves(4));
-    assert!(!method.contains("not obeyed"), "{method}");
+    let (_, method) = gate(Mine { style: 1, ..base.clone() }, base, |games| games.games(2).max_moves(4));
+    assert!(method.starts_with("a clock, as the play differs"), "{method}");
 }

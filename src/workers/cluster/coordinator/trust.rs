@@ -150,9 +150,9 @@ mod tests {
     /// worker: whether it is blamed, and barred.
     fn judge(workers: &[[(u64, u64); 2]], is_strict: bool, are_on_time: bool) -> (bool, bool) {
         let counts =
-            |&(plies, forfeits)| Counts { plies, failures: if are_on_time { 0 } else { forfeits }, forfeits };
-        let record = |programs: &[_; 2]| Record {
-            by_program: programs.iter().map(counts).enumerate().collect(),
+            |(plies, forfeits)| Counts { plies, failures: if are_on_time { 0 } else { forfeits }, forfeits };
+        let record = |programs: &[(u64, u64); 2]| Record {
+            by_program: programs.iter().copied().map(counts).enumerate().collect(),
             ..Record::default()
         };
         let records = (0..).zip(workers.iter().map(record)).collect();
