@@ -12,6 +12,7 @@ use crate::common::Scratch;
 
 /// How many nodes a player searches, or `None` if it was not given the limit that it knows.
 type Budget = fn(&Turn<'_>) -> Option<u64>;
+type Amend = fn(Match) -> Match;
 
 const BY_NODES: Budget = |turn| turn.limits().nodes();
 const BY_DEPTH: Budget = |turn| turn.limits().depth().map(|depth| 2000 * u64::from(depth));
@@ -63,12 +64,12 @@ fn mine(budget: Budget) -> Mine {
 }
 
 /// The gate's reason and its method. Neither player may have been left without its limit.
-fn gate(candidate: Mine, base: Mine, settings: fn(Match) -> Match) -> (GateReason, String) {
+fn gate(candidate: Mine, base: Mine, settings: Amend) -> (GateReason, String) {
     let lacked = [&candidate, &base].map(|player| Arc::clone(&player.lacked_its_limit));
     let [candidate, base] = [("new", candidate), ("old", base)]
         .map(|(name, player)| Engine::custom(name, move || player.clone()));
     let games = settings(Match::new(candidate, base).max_moves(20));
-    let summary = Gate::from(games).identical_pairs(20).first_look().run().unwrap();
+    let summary = Gate::from(games).identical_pairs(20).run().unwrap();
     assert!(!lacked.iter().any(|lacked| lacked.load(Ordering::Relaxed)), "{summary}");
     let json: Value = serde_json::from_str(&summary.to_json()).unwrap();
     (summary.gate().unwrap().reason(), json["gate"]["method"].as_str().unwrap().to_owned())
@@ -89,7 +90,7 @@ fn players_that_know_no_clock_are_ranked_under_a_node_limit() {
 #[ignore = "measures speed, so it has the machine to itself"]
 fn the_same_moves_without_a_clock_pass_unless_they_are_far_slower() {
     let _machine = Scratch::exclusive();
-    let cases: [(Budget, fn(Match) -> Match); 3] =
+    let cases: [(Budget, Amend); 3] =
         [(BY_NODES, |games| games), (FIXED, |games| games), (BY_DEPTH, |games| games.depth(4))];
     for (budget, settings) in cases {
         assert_eq!(gate(mine(budget), mine(budget), settings).0, GateReason::Identical);
