@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::common::in_repository;
 
 /// The first column of the document's table of folders. Each may import only from those before it.
-fn folders() -> Vec<String> {
+pub fn folders() -> Vec<String> {
     let document = fs::read_to_string(in_repository("docs/architecture.md")).unwrap();
     let section = document.split("## Folders").nth(1).unwrap().split("\n## ").next().unwrap();
     Regex::new(r"(?m)^\| `(\w+)` \|").unwrap().captures_iter(section).map(|row| row[1].to_owned()).collect()

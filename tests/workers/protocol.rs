@@ -5,27 +5,30 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use regex::Regex;
+use regex::bytes::{Regex, RegexBuilder};
 use sha2::{Digest, Sha256};
 
-use crate::architecture::rust_files;
+use crate::architecture::{folders, rust_files};
 use crate::common::in_repository;
 
 const RECORD: &str = "src/workers/cluster/protocols.txt";
 const MESSAGES: &str = "src/workers/cluster/wire.rs";
 
-/// By name: the aliases and the serializable types of a file, without what cannot alter a message.
+/// By name: the aliases and the serializable types in this code, without what cannot alter a message.
 fn definitions(code: &str) -> Vec<(String, String)> {
-    let without = |pattern, text: &str| Regex::new(pattern).unwrap().replace_all(text, "").into_owned();
-    let code = without(r"(?m)^\s*//.*\n|\bpub(\(\w+\))? ", code);
-    let code = without(r"#\[serde\(skip\)\]\s*\w+:.*\n", &code);
-    let item = r"(?m)((?:^#\[[^\]]*\]\n)*)^((?:struct|enum|type) (\w+)(?:.*[;}]$|(?s:.*?)^[})]))";
-    let (item, mut found) = (Regex::new(item).unwrap(), Vec::new());
-    for (_, [attributes, body, name]) in item.captures_iter(&code).map(|parts| parts.extract()) {
-        if attributes.contains("Serialize") || body.starts_with("type") {
-            let shape =
-                without(r"#\[(derive|strum|expect|non_exhaustive)[^\]]*\]", &format!("{attributes}{body}"));
-            found.push((name.to_owned(), without(r"\s", &shape).replace(",}", "}")));
+    let [remarks, skipped, decoration, item] = [
+        r"(?m)^\s*//.*\n|\bpub(\(\w+\))? ",
+        r" *#\[serde\(skip\)\]\s*\w+:.*\n",
+        r"#\[(derive|strum|expect|non_exhaustive)[^\]]*\]|\s",
+        r"(?m)((?:^#\[[^\]]*\]\n)*)^((?:struct|enum|type) (\w+)(?:.*[;}]$|(?s:.*?)^[})]))",
+    ]
+    .map(|pattern| RegexBuilder::new(pattern).unicode(false).build().unwrap());
+    let without = |pattern: &Regex, text: &[u8]| pattern.replace_all(text, b"").into_owned();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let (code, mut found) = (without(&skipped, &without(&remarks, code.as_bytes())), Vec::new());
+    for (whole, [attributes, body, name]) in item.captures_iter(&code).map(|parts| parts.extract()) {
+        if text(attributes).contains("Serialize") || body.starts_with(b"type") {
+            found.push((text(name), text(&without(&decoration, whole)).replace(",}", "}")));
         }
     }
     found
@@ -33,9 +36,9 @@ fn definitions(code: &str) -> Vec<(String, String)> {
 
 /// The messages and all types that they name, however indirectly. Two types of one name both count.
 fn shape(messages: &str, files: &[String]) -> BTreeMap<String, Vec<String>> {
-    let all: Vec<_> = files.iter().flat_map(|code| definitions(code)).collect();
+    let all = definitions(&files.concat());
     let mut wanted: Vec<_> = definitions(messages).into_iter().map(|(name, _)| name).collect();
-    let (mut shape, type_name) = (BTreeMap::new(), Regex::new(r"\b[A-Z]\w*").unwrap());
+    let (mut shape, type_name) = (BTreeMap::new(), regex::Regex::new(r"\b[A-Z]\w*").unwrap());
     while let Some(name) = wanted.pop() {
         let mut texts: Vec<_> =
             all.iter().filter(|(other, _)| *other == name).map(|(_, text)| text.clone()).collect();
@@ -49,7 +52,11 @@ fn shape(messages: &str, files: &[String]) -> BTreeMap<String, Vec<String>> {
 
 fn digest_after(edit: impl Fn(String) -> String) -> String {
     let read = |file| edit(fs::read_to_string(file).unwrap());
-    let files: Vec<_> = rust_files(&in_repository("src")).into_iter().map(read).collect();
+    // The cluster can name no type of a later folder.
+    let mut folders = folders();
+    folders.truncate(folders.iter().position(|folder| folder == "workers").unwrap() + 1);
+    let files = folders.iter().flat_map(|folder| rust_files(&in_repository("src").join(folder)));
+    let files: Vec<_> = files.map(read).collect();
     let shape = shape(&read(in_repository(MESSAGES)), &files);
     hex::encode(&Sha256::digest(format!("{shape:?}"))[..8])
 }
