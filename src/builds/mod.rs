@@ -2,7 +2,6 @@
 
 mod archive;
 mod bench;
-mod cache;
 mod cargo;
 mod export;
 mod git;
@@ -24,8 +23,6 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 pub(crate) use bench::check_benches;
-pub(crate) use cache::mark_needed;
-use cache::{Claim, Slot};
 pub(crate) use git::Repository;
 pub(crate) use origin::Origin;
 pub(crate) use packed::RevisionFacts;
@@ -36,7 +33,7 @@ pub(crate) use revision::Revision;
 
 use crate::base::os::{self, Ending, ProcessGroup};
 use crate::base::{Cause, Error, end_of};
-use crate::engines::bundle::HashedFile;
+use crate::engines::bundle::{Claim, HashedFile, Slot, Store};
 
 /// Part of every key. Raise it when a build made by an earlier release must not be reused.
 const CACHE_VERSION: u32 = 2;
@@ -81,9 +78,9 @@ impl Builder<'_> {
         let unusable = |cause: std::io::Error| {
             Cause::UnusableCache { path: self.cache.into(), problem: cause.to_string() }.aborted()
         };
-        let mut told_of_wait = false;
+        let (store, mut told_of_wait) = (Store::of_builds(self.cache), false);
         let slot = loop {
-            match Slot::claim(self.cache, &key).map_err(unusable)? {
+            match store.claim(&key).map_err(unusable)? {
                 Claim::Built(slot) => {
                     tell(format!("Using the cached build of the {role}, {revision}{choice}"));
                     break slot;
@@ -97,7 +94,7 @@ impl Builder<'_> {
                     built?;
                     self.binary_in(&slot, role)?;
                     slot.mark_built().map_err(unusable)?;
-                    cache::prune(self.cache);
+                    store.evict();
                     break slot;
                 }
                 Claim::Busy if self.stop.load(Ordering::Relaxed) => return Ok(None),
@@ -135,7 +132,7 @@ impl Builder<'_> {
 
     /// Where the build's output is, whether or not it succeeded.
     pub(crate) fn log(&self) -> Result<PathBuf, Error> {
-        Ok(cache::log_of(self.cache, &self.key()?))
+        Ok(Store::of_builds(self.cache).build_log(&self.key()?))
     }
 
     fn key(&self) -> Result<String, Error> {

@@ -36,6 +36,6 @@ pub(super) fn run(request: &Request) -> Result<Exit, Error> {
 pub(super) fn run_task() -> Result<Exit, Error> {
     match Task::receive()? {
         Task::Play(request) => run(&request),
-        Task::Check(request, answer) => Task::answer(&answer, request.check()).map(|()| Exit::Success),
+        Task::Check(check, answer) => Task::answer(&answer, check).map(|()| Exit::Success),
     }
 }

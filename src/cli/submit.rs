@@ -49,6 +49,7 @@ pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) ->
     let json = json || request.clone().with_config_file()?.output.json;
     let client = Client::from_environment()?;
     let mut package = service::pack(request, Path::new("."), &output::note)?;
+    package.sign();
     (package.submission.note, package.submission.priority, package.submission.presets) =
         (note, priority, preset);
     let id = client.submit(&package)?.record.id;

@@ -27,6 +27,7 @@ const FREE_KEYS: &[&str] = &[
     "pin",
     "positions",
     "runner_version",
+    "search_signature",
     "sitting",
     "started",
     "startup_timeout",

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use crate::base::{Error, Notice, os};
-use crate::builds;
-use crate::engines::bundle::Store;
+use crate::engines::bundle::{Store, mark_needed};
 use crate::model::{EngineSpec, GameSettings, Settings};
 use crate::output::is_run_file;
 
@@ -24,7 +23,7 @@ pub(super) fn keep_copies(setup: &GameSettings) -> Vec<Notice> {
 }
 
 pub(super) fn mark_builds(setup: &GameSettings, run: &Path, are_needed: bool) {
-    setup.bundles().for_each(|(_, program)| builds::mark_needed(&program.binary.path, run, are_needed));
+    setup.bundles().for_each(|(_, program)| mark_needed(&program.binary.path, run, are_needed));
 }
 
 /// Refuses a log that would be added to one of a run's own files, the book or an engine.

@@ -13,7 +13,7 @@ use crate::builds::RevisionFacts;
 use crate::formats::Tables;
 use crate::model::{GameSettings, Settings, gate};
 use crate::output::Destination;
-use crate::workers::{self, StartedEngines, cluster, default_concurrency};
+use crate::workers::{self, StartedEngines, cluster, default_concurrency, signature};
 
 /// What a front end lends a request while it is resolved.
 pub(crate) struct Host<'a> {
@@ -61,6 +61,14 @@ impl Request {
             workers::vet(&settings.setup, false)?;
         }
         Ok(())
+    }
+
+    /// Refuses an engine that does not search here as it did where it was given its signature.
+    pub(crate) fn compare_signatures(&self, signatures: &[Option<u64>]) -> Result<(), Error> {
+        let mut engines = self.given_engines(&self.shared_draft()?)?;
+        self.complete_engines(&mut engines)?;
+        engines.iter_mut().zip(signatures).for_each(|(engine, &signature)| engine.set_signature(signature));
+        signature::compare(&engines)
     }
 
     /// Returns the settings, with a stand-in for each engine that is still to be built.
@@ -136,6 +144,10 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
         }
         first_look::take(settings, has_given_limit, starts, at_once.min(os::cores()), cutoff)?;
     }
+    // Only a run that may go on later or elsewhere is ever compared.
+    if destination.is_some() || settings.cluster.is_some() {
+        signature::sign(&mut settings.setup.engines, host.stop);
+    }
     Ok((resolved.fit_to_workers()?, built))
 }
 
@@ -146,9 +158,7 @@ pub(super) fn games_on(cores: usize, setup: &GameSettings) -> usize {
 
 fn open_files(settings: &mut Settings, warnings: &mut Vec<Notice>) -> Result<Starts, Error> {
     let Settings { setup, cluster, .. } = settings;
-    for engine in &mut setup.engines {
-        engine.verify().map_err(|cause| Error::input(format!("{}: {cause}", engine.name)))?;
-    }
+    workers::verify_files(setup)?;
     cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
     if let Some(rule) = &mut setup.rules.adjudication.syzygy {
         Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)?;
@@ -164,7 +174,9 @@ impl Resolved {
         engine_files::check_logs(&settings, Some(folder))?;
         let (mut warnings, began) = (engine_files::keep_copies(&settings.setup), Instant::now());
         let starts = open_files(&mut settings, &mut warnings)?;
-        Self::start_engines(settings, starts, warnings, began)?.fit_to_workers()
+        let resolved = Self::start_engines(settings, starts, warnings, began)?;
+        signature::compare(&resolved.settings.setup.engines)?;
+        resolved.fit_to_workers()
     }
 
     fn start_engines(
@@ -188,6 +200,7 @@ impl Resolved {
     fn fit_to_workers(mut self) -> Result<Self, Error> {
         let (Settings { setup, cluster, .. }, concurrency) = (&mut self.settings, self.games_at_once);
         if let Some(cluster) = cluster {
+            signature::sign_worker_builds(&mut setup.engines)?;
             cluster::resolve(setup, cluster, &[0, 1, 2].map(|round| self.starts.opening(round)))?;
         } else {
             setup.has_bundles().then(|| workers::allow_pipes(concurrency)).transpose()?;

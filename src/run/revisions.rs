@@ -7,7 +7,7 @@ use crate::builds::{
     Build, Builder, Given, Origin, Recipe, Repository, Revision, RevisionFacts, check_benches,
 };
 use crate::engines::bundle::HashedFile;
-use crate::model::{EngineSpec, Signature, WorkerBuild};
+use crate::model::{BenchCount, EngineSpec, WorkerBuild};
 
 /// No branch or tag can have this name.
 const WORKING_TREE: &str = ".";
@@ -85,7 +85,7 @@ fn for_workers(builder: &Builder<'_>, build: &Build, engine: &EngineSpec) -> Res
         command: builder.recipe.command.clone(),
         binary: os::with_slashes(&os::without_exe(binary)),
         dir: os::with_slashes(dir),
-        signature: build.repeatable_bench(builder.stop).map(Signature::Bench),
+        bench: BenchCount { nodes: build.repeatable_bench(builder.stop) },
     })
 }
 

@@ -1,19 +1,19 @@
 //! Checking a submission, and making its run.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::figures::ListedFigures;
 use super::record::{INPUT_FOLDER, Record, RevisionLabel, SUBMISSION};
 use super::refusals::{refuse_local_places, refuse_outside_paths};
 use super::shared_state::{BUILDS, RUNS, Service, check_priority};
 use super::submission::{Package, Submission, archive_name};
-use super::task::Task;
+use super::task::{Check, Task};
 use super::{folders, now};
 use crate::base::os::{self, stays_inside};
 use crate::base::{Error, printable};
 use crate::builds::RevisionFacts;
-use crate::engines::bundle::Store;
+use crate::engines::bundle::{HashedFile, Store};
 use crate::output::replace_file;
 use crate::run::request::Request;
 
@@ -80,7 +80,17 @@ impl Service {
         )?;
         if !matches!(predecessor, Predecessor::Follows(_)) {
             for request in requests.iter().cloned() {
-                Task::check(self.place(request, submission, &inputs), &inputs, &submission.folder)?;
+                Task::check(
+                    Check::Request(self.place(request, submission, &inputs)),
+                    &inputs,
+                    &submission.folder,
+                )?;
+            }
+            if submission.signatures.iter().any(Option::is_some) {
+                // With no preset, whose options the submitter's search did not have.
+                let check =
+                    Check::Signatures(Request::parse(&submission.command)?, submission.signatures.clone());
+                Task::check(check, &inputs, &submission.folder)?;
             }
         }
         replace_file(
@@ -153,19 +163,17 @@ impl Service {
         for folder in submission.folders.iter().chain([&submission.folder]) {
             fs::create_dir_all(inputs.join(folder)).map_err(|cause| misplaced(folder, cause))?;
         }
-        for (path, sha256) in &submission.files {
-            // An earlier run's inputs outlast the store's.
-            let source = earlier.map(|earlier| earlier.join(path)).or_else(|| self.files.find(sha256));
-            let source = source.ok_or_else(|| {
-                Error::input(format!("{} has not been uploaded; send it first", path.display()))
-            })?;
-            let place = inputs.join(path);
-            fs::create_dir_all(place.parent().unwrap_or(inputs))
-                .and_then(|()| fs::hard_link(&source, &place).or_else(|_| copy_to_new(&source, &place)))
-                .and_then(|()| os::sync_file(&place))
-                .map_err(|cause| misplaced(path, cause))?;
+        // An earlier run's inputs outlast the store's.
+        for path in earlier.iter().flat_map(|earlier| submission.files.keys().map(|path| earlier.join(path)))
+        {
+            let _ = HashedFile::read(&path).and_then(|file| self.files.keep(&file));
         }
-        Ok(())
+        self.files.place(&submission.files, inputs).map_err(|cause| {
+            let cure = if cause.kind() == io::ErrorKind::NotFound { "; upload it first" } else { "" };
+            Error::input(format!("cannot lay out {cause}{cure}"))
+        })?;
+        let sync = |path: &PathBuf| os::sync_file(&inputs.join(path)).map_err(|cause| misplaced(path, cause));
+        submission.files.keys().try_for_each(sync)
     }
 
     /// Adds the places that are for the service to choose.
@@ -176,11 +184,6 @@ impl Service {
         request.extent.cluster.clone_from(&self.settings.cluster);
         request
     }
-}
-
-/// Never over another input, which may be a link to a stored file.
-fn copy_to_new(source: &Path, place: &Path) -> std::io::Result<()> {
-    fs::File::create_new(place).and_then(|_| fs::copy(source, place)).map(drop)
 }
 
 fn check_limits(submission: &Submission) -> Result<(), Error> {

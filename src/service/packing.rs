@@ -1,21 +1,21 @@
 //! Gathering what a request names on this machine, so that a service can play it.
 
-use std::path::{Component, Path, PathBuf, absolute};
+use std::path::{Path, PathBuf, absolute};
 
 use super::refusals::refuse_local_places;
 use super::submission::{INPUTS, Package, archive_name};
 use crate::base::Error;
 use crate::base::os::{self, below_root};
 use crate::builds::{Origin, Repository};
-use crate::engines::bundle::{Bundle, HashedFile};
+use crate::engines::bundle::{Bundle, HashedFile, plain_path};
 use crate::run::find_revisions;
 use crate::run::request::{Request, Word};
 
 struct Packer {
     package: Package,
     here: PathBuf,
-    /// The bundle of each engine that the request's words describe, if it has one.
-    bundles: Vec<Option<Bundle>>,
+    /// The folder of each engine that the request's words describe.
+    dirs: Vec<PathBuf>,
 }
 
 /// `flags` may name a config file. Revisions are looked for in the repository that holds `here`.
@@ -23,7 +23,7 @@ pub(crate) fn pack(mut flags: Request, here: &Path, tell: &dyn Fn(String)) -> Re
     let (whole, has_config_file) = (flags.clone().with_config_file()?, flags.run.config.take().is_some());
     refuse_local_places(&whole)?;
     whole.check_sides()?;
-    let mut packer = Packer { package: Package::new()?, here: plain(here)?, bundles: Vec::new() };
+    let mut packer = Packer { package: Package::new()?, here: plain(here)?, dirs: Vec::new() };
     packer.add_engines(&whole)?;
     if !whole.revisions.roles().is_empty() {
         packer.add_revisions(&whole, tell)?;
@@ -36,19 +36,7 @@ pub(crate) fn pack(mut flags: Request, here: &Path, tell: &dyn Fn(String)) -> Re
 
 /// The full path, with no `..`.
 fn plain(path: &Path) -> Result<PathBuf, Error> {
-    let mut plain = PathBuf::new();
-    for part in
-        absolute(path).map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?.components()
-    {
-        match part {
-            // After a link, this is not the folder that the path came through.
-            Component::ParentDir => {
-                plain = os::canonicalize(&plain).unwrap_or(plain).parent().unwrap_or(Path::new("/")).into()
-            }
-            part => plain.push(part),
-        }
-    }
-    Ok(plain)
+    Ok(plain_path(&absolute(path).map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?))
 }
 
 /// The service keeps each file under its path here, so that relative paths between them still hold.
@@ -62,17 +50,15 @@ impl Packer {
         let mut engines = request.given_engines(&shared)?;
         // For the files outside their trees that the words of `each` name.
         engines.extend(request.revisions.roles().first().map(|role| shared.stand_in(role)).transpose()?);
-        for mut engine in engines {
-            engine
-                .source
-                .bundle_mut()
-                .map(|bundle| bundle.include_named_files(&engine.options))
-                .transpose()?;
-            for file in engine.source.bundle().iter().flat_map(|bundle| &bundle.files) {
-                self.package.add(below_root(&plain(&file.path)?), file.clone());
+        request.complete_engines(&mut engines)?;
+        for bundle in engines.iter().map(|engine| engine.source.bundle()) {
+            for file in bundle.iter().flat_map(|bundle| &bundle.files) {
+                self.package.add(below_root(&plain_path(&file.path)), file.clone());
             }
-            self.bundles.push(engine.source.bundle().cloned());
+            self.dirs.push(bundle.map_or(&self.here, |bundle| &bundle.dir).clone());
         }
+        engines.truncate(request.engine.len());
+        self.package.engines = engines;
         Ok(())
     }
 
@@ -97,8 +83,7 @@ impl Packer {
         for path in request.input_files() {
             *path = self.send(&self.here.join(&path))?.into();
         }
-        let dir = |bundle: &Option<Bundle>| bundle.as_ref().map_or(&self.here, |bundle| &bundle.dir).clone();
-        let dirs: Vec<PathBuf> = self.bundles.iter().map(dir).collect();
+        let dirs = self.dirs.clone();
         for (words, dir) in request.engine.iter_mut().zip(&dirs) {
             words.iter_mut().try_for_each(|word| self.rename(word, std::slice::from_ref(dir), false))?;
         }

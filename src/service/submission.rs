@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -9,6 +10,8 @@ use tempfile::TempDir;
 use crate::base::Error;
 use crate::builds::RevisionFacts;
 use crate::engines::bundle::HashedFile;
+use crate::model::EngineSpec;
+use crate::workers::signature;
 
 /// In a word, this stands for the folder that holds the submitter's files.
 pub(super) const INPUTS: &str = "{inputs}";
@@ -33,6 +36,9 @@ pub(crate) struct Submission {
     /// The candidate and the base. The files of each are in the input that [`archive_name`] gives.
     pub(crate) revisions: Vec<RevisionFacts>,
     pub(crate) repository: Option<String>,
+    /// Of the command's engines, in order, where it was submitted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) signatures: Vec<Option<u64>>,
 }
 
 pub(super) fn archive_name(revision: usize) -> String {
@@ -43,13 +49,20 @@ pub(super) fn archive_name(revision: usize) -> String {
 pub(crate) struct Package {
     pub(crate) submission: Submission,
     pub(super) files: Vec<HashedFile>,
+    pub(super) engines: Vec<EngineSpec>,
     scratch: TempDir,
 }
 
 impl Package {
     pub(crate) fn new() -> Result<Self, Error> {
         let scratch = TempDir::new().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
-        Ok(Self { submission: Submission::default(), files: Vec::new(), scratch })
+        Ok(Self { submission: Submission::default(), files: Vec::new(), engines: Vec::new(), scratch })
+    }
+
+    /// Starts the engines, for their signatures.
+    pub(crate) fn sign(&mut self) {
+        signature::sign(&mut self.engines, &AtomicBool::default());
+        self.submission.signatures = self.engines.iter().map(EngineSpec::signature).collect();
     }
 
     /// A folder that lasts as long as it does.

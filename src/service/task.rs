@@ -20,7 +20,13 @@ const CHECK_TIME: Duration = Duration::from_secs(150);
 pub(crate) enum Task {
     Play(Request),
     /// With the file for the answer. The engines may print to the child's streams.
-    Check(Request, PathBuf),
+    Check(Check, PathBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Check {
+    Request(Request),
+    Signatures(Request, Vec<Option<u64>>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +56,11 @@ impl Task {
         })
     }
 
-    pub(crate) fn answer(file: &Path, checked: Result<(), Error>) -> Result<(), Error> {
+    pub(crate) fn answer(file: &Path, check: Check) -> Result<(), Error> {
+        let checked = match check {
+            Check::Request(request) => request.check(),
+            Check::Signatures(request, signatures) => request.compare_signatures(&signatures),
+        };
         let refusal = |error: Error| Refusal {
             is_bad_input: error.kind() == ErrorKind::Input,
             message: error.to_string(),
@@ -60,11 +70,10 @@ impl Task {
     }
 
     /// Has a child look at a request, its files and its engines, so that none of them can harm the service.
-    pub(super) fn check(request: Request, inputs: &Path, folder: &Path) -> Result<(), Error> {
+    pub(super) fn check(check: Check, inputs: &Path, folder: &Path) -> Result<(), Error> {
         let failed = |cause| Error::aborted(format!("cannot check the command: {cause}"));
         let answer = tempfile::NamedTempFile::new().map_err(failed)?.into_temp_path();
-        let mut command =
-            Self::Check(request, answer.to_path_buf()).command(inputs, folder).map_err(failed)?;
+        let mut command = Self::Check(check, answer.to_path_buf()).command(inputs, folder).map_err(failed)?;
         let process =
             ProcessGroup::spawn(command.stdout(Stdio::null()).stderr(Stdio::null())).map_err(failed)?;
         let began = Instant::now();

@@ -3,12 +3,14 @@
 pub(crate) mod cluster;
 mod local;
 mod probe;
+pub(crate) mod signature;
 mod window;
 
 use std::time::Duration;
 
 pub(crate) use local::{
-    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, numeric_options, physical_cores, vet,
+    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, numeric_options, physical_cores,
+    verify_files, vet,
 };
 pub(crate) use probe::Probe;
 pub(crate) use window::Window;

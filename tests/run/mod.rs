@@ -8,5 +8,6 @@ mod matches;
 mod rebuilt_engines;
 mod resume;
 mod selfplay;
+mod signatures;
 mod tournament;
 mod tuning;

@@ -103,3 +103,43 @@ fn the_builds_of_an_unfinished_run_stay_in_the_cache() {
     assert_eq!(fs::read_dir(project.0.path("builds")).unwrap().count(), 17);
     project.0.run("resume run --max-time 1s").exits(0).says("Resuming after");
 }
+
+#[test]
+fn an_engine_that_is_rebuilt_as_it_first_starts_is_started_again() {
+    let scratch = Scratch::new();
+    scratch.write_engine("dev", "[ -e new ] && mv new dev && exec ./dev");
+    let line = "match --engine ./dev --engine v1 --nodes 9 --max-moves 9 --seed 1 --games 2 --concurrency 1";
+    let calm = scratch.json(line);
+    scratch.write_engine("new", "set -- --seed 5");
+    let rebuilt = scratch.run(&format!("{line} --json")).exits(0).says("plays from a copy").json();
+    assert_eq!(rebuilt["fingerprint"], calm["fingerprint"]);
+    assert_ne!(scratch.json(line)["fingerprint"], calm["fingerprint"]);
+}
+
+#[test]
+fn a_damaged_copy_of_the_right_size_is_made_again() {
+    let scratch = scratch_with_engine();
+    let run =
+        |line: &str| Ran::of(scratch.command(line).env("XDG_CACHE_HOME", scratch.path("cache"))).exits(0);
+    let whole = run(&line(&scratch, "--games 4 --json")).json();
+    let damage = "for copy in cache/chess-runner/copies/*; do chmod u+w $copy; tr 1a 2b < $copy > junk; cat junk > $copy; done";
+    scratch.shell(damage).exits(0);
+    run(&line(&scratch, "--games 2 --out run"));
+    scratch.write("net", "2");
+    let resumed = run("resume run --games 4 --json").says("plays from a copy").json();
+    assert_eq!(resumed["fingerprint"], whole["fingerprint"]);
+}
+
+#[test]
+fn a_link_to_an_engine_resumes_beside_its_target() {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("build")).unwrap();
+    scratch.write_engine("build/dev", r#"set -- --seed $(cat "$(dirname "$(realpath "$0")")/net")"#);
+    scratch.write("build/net", "7");
+    std::os::unix::fs::symlink("build/dev", scratch.path("dev")).unwrap();
+    let line = "match --engine ./dev --engine v1 --nodes 9 --max-moves 9 --seed 1";
+    let whole = scratch.json(&format!("{line} --games 4"));
+    scratch.json(&format!("{line} --games 2 --out run"));
+    scratch.write_engine("build/dev", "exit 1");
+    assert_eq!(scratch.json("resume run --games 4")["fingerprint"], whole["fingerprint"]);
+}

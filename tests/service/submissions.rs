@@ -40,6 +40,18 @@ fn engines_and_their_files_are_sent_once_and_later_edits_change_nothing() {
 }
 
 #[test]
+fn an_engine_that_misses_a_file_on_the_service_is_refused() {
+    let service = Service::start("--concurrency 1");
+    service.scratch.write_engine("dev", "set -- --seed $(cat net || echo 0)");
+    service.scratch.write("net", "7");
+    let line = "match --engine v1 --nodes 9 --games 2 --seed 1 --engine ./dev";
+    service.run(&format!("submit {line}")).exits(2).says("dev does not search as it did").says("file=");
+    let id = service.submit(&format!("{line} file=net"));
+    let alone = service.scratch.json(line);
+    assert_eq!(service.await_state(id, "finished")["summary"]["fingerprint"], alone["fingerprint"]);
+}
+
+#[test]
 fn revisions_outlast_their_checkout_and_a_failed_build_keeps_its_log() {
     let (project, service) = (Project::plain(), Service::start("--concurrency 1"));
     project.commit("printf 'build = \"sh build.sh\"\\nbin = \"engine\"\\n' > runner.toml; echo 'cp serve.sh engine' > build.sh", "first");

@@ -6,11 +6,12 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use tempfile::TempDir;
+
 use super::log_file::LogFile;
 use super::stderr::StderrTail;
 use super::transcript::{Direction, Transcript};
 use crate::base::os::{Ending, PipedProcess};
-use crate::engines::bundle::OldVersion;
 
 /// Longer lines from an engine are discarded.
 pub(super) const LONGEST_LINE: usize = 64 << 10;
@@ -49,8 +50,10 @@ pub(crate) struct Connection {
     last_event: Instant,
     checked_at: Instant,
     quit_at: Option<Instant>,
-    /// Last, so that it outlives the process.
-    pub(super) old_version: Option<OldVersion>,
+    /// The options to send, which follow the engine's files to their copies.
+    pub(super) options: Vec<(String, String)>,
+    /// Holds those copies. Last, so that it outlives the process.
+    pub(super) old_version: Option<TempDir>,
 }
 
 impl Connection {
@@ -73,6 +76,7 @@ impl Connection {
             last_event: now,
             checked_at: now,
             quit_at: None,
+            options: Vec::new(),
             old_version: None,
         })
     }

@@ -12,7 +12,7 @@ use super::transcript::Transcript;
 use crate::base::os::Ending;
 use crate::base::{Cause, Error, NoticeQueue, printable};
 use crate::chess::Variant;
-use crate::engines::bundle::{Bundle, OldVersion};
+use crate::engines::bundle::Bundle;
 use crate::engines::{CHESS960, SOFT_NODES};
 
 /// An engine that takes longer over `isready` is not charged for it.
@@ -57,12 +57,13 @@ impl Launch<'_> {
     pub(crate) fn open(&self) -> Result<Connection, Error> {
         let name = self.name;
         let changed = self.program.changed_files(name, self.options, self.notices)?;
+        let (mut program, mut options) = (self.program.clone(), self.options.to_vec());
         let old_version =
-            (!changed.is_empty()).then(|| OldVersion::lay_out(self.program, &changed)).transpose();
+            (!changed.is_empty()).then(|| program.lay_out_old_version(&mut options, &changed)).transpose();
         let old_version = old_version.map_err(|cause| {
             Error::aborted(format!("{name}: cannot use the copy of its old files: {cause}; put them back"))
         })?;
-        let command = old_version.as_ref().map_or(self.program, |old| &old.program).command(self.is_library);
+        let command = program.command(self.is_library);
         let started = Path::new(command.get_program()).to_owned();
         let open = |path: Option<&Path>| path.map(|path| LogFile::open(path, self.notices)).transpose();
         let transcript = Transcript::new(open(self.log)?, format!("{name}#{}", self.slot));
@@ -70,7 +71,7 @@ impl Launch<'_> {
             .map_err(|cause| {
                 Error::aborted(format!("{name} did not start: {}: {cause}", started.display()))
             })?;
-        connection.old_version = old_version;
+        (connection.options, connection.old_version) = (options, old_version);
         connection.send(b"uci\n");
         Ok(connection)
     }
@@ -79,7 +80,7 @@ impl Launch<'_> {
         let until = Until { deadline: Instant::now() + self.timeout, cancelled: self.cancelled };
         let declared = read_declarations(&mut connection, until)
             .map_err(|why| self.failed(&mut connection, "uciok", why))?;
-        let setup = self.setup_commands(&declared, connection.old_version.as_ref())?;
+        let setup = self.setup_commands(&declared, &connection.options)?;
         // Options may load files, and some engines drop commands that come meanwhile.
         let mut quickest = self.ping(&mut connection, &setup, until)?;
         quickest = quickest.min(self.ping(&mut connection, "ucinewgame\n", until)?);
@@ -100,18 +101,17 @@ impl Launch<'_> {
         Ok(sent_at.elapsed())
     }
 
-    fn setup_commands(&self, declared: &Declared, old_version: Option<&OldVersion>) -> Result<String, Error> {
+    fn setup_commands(&self, declared: &Declared, options: &[(String, String)]) -> Result<String, Error> {
         let (engine, chess960) = (self.name.to_owned(), self.variant == Variant::Chess960);
         let refused = |cause: String| Error::input(format!("{}: {cause}", self.name));
         let mut commands = String::new();
         for (name, value) in
-            self.options.iter().filter(|(name, value)| !self.lenient || declared.command(name, value).is_ok())
+            options.iter().filter(|(name, value)| !self.lenient || declared.command(name, value).is_ok())
         {
             if name == SOFT_NODES && declared.default_of(name).is_none() {
                 return Err(Cause::NoSoftNodes { engine }.input());
             }
-            let moved = old_version.and_then(|old| old.moves.new_name(value));
-            commands += &declared.command(name, moved.as_ref().unwrap_or(value)).map_err(refused)?;
+            commands += &declared.command(name, value).map_err(refused)?;
             if name.eq_ignore_ascii_case(CHESS960) && value.eq_ignore_ascii_case("true") != chess960 {
                 return Err(Cause::OptionContradictsVariant { engine }.input());
             }

@@ -162,15 +162,12 @@ impl EngineSpec {
             }
     }
 
-    /// Refuses an engine that is no longer the one with which the run began.
-    pub(crate) fn verify(&mut self) -> Result<(), String> {
-        match &mut self.source {
-            Source::Builtin { version, signature } if version.signature() != *signature => {
-                Err(format!("this build's {version} plays differently; use the runner that began the run"))
-            }
-            Source::Uci(program) | Source::Library { program, .. } => program.verify(&self.options).map(drop),
-            _ => Ok(()),
-        }
+    pub(crate) fn signature(&self) -> Option<u64> {
+        self.source.bundle()?.signature
+    }
+
+    pub(crate) fn set_signature(&mut self, signature: Option<u64>) {
+        self.source.bundle_mut().into_iter().for_each(|program| program.signature = signature);
     }
 
     /// `None` if it may use any number, or if they are in our process, where they cannot be told from others.

@@ -18,7 +18,7 @@ pub(crate) use fastchess_schedule::FastchessSchedule;
 pub(crate) use gate::GateRules;
 pub(crate) use kind::{DataFormat, KeptPositions, RunKind, SelfPlayOptions};
 pub(crate) use tuning::TuningOptions;
-pub(crate) use worker_build::{Signature, WorkerBuild};
+pub(crate) use worker_build::{BenchCount, WorkerBuild};
 
 use crate::base::{Cause, Error, Seconds};
 use crate::chess::Variant;

@@ -56,7 +56,8 @@ impl Request {
         settings.validate().map(|()| settings)
     }
 
-    fn complete_engines(&self, engines: &mut [EngineSpec]) -> Result<(), Error> {
+    /// Gives each its limits, and gathers its files.
+    pub(crate) fn complete_engines(&self, engines: &mut [EngineSpec]) -> Result<(), Error> {
         let any_program = engines.iter().any(|engine| matches!(engine.source, Source::Uci(_)));
         for EngineSpec { limits, source, options, .. } in engines {
             *limits = limits.or(self.limits.engine_limits());
@@ -78,7 +79,7 @@ impl Request {
                 _ if limits.limits_search() => {}
                 _ => limits.nodes = Some(DEFAULT_NODES),
             }
-            source.bundle_mut().map(|bundle| bundle.include_named_files(options)).transpose()?;
+            source.bundle_mut().map(|bundle| bundle.gather(options)).transpose()?;
         }
         Ok(())
     }

@@ -1,15 +1,15 @@
 //! A setup with no path of the coordinator's machine in it.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Error, os};
-use crate::engines::bundle::{Bundle, HashedFile, MovedFiles, Store};
+use crate::base::Error;
+use crate::engines::bundle::{HashedFile, Store};
 use crate::model::{EngineSpec, GameSettings};
 
-/// Every program's folder is `.`, and its files lie below that.
+/// Each engine's paths start from the folder that holds all of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PortableSetup {
     pub(super) setup: GameSettings,
@@ -27,18 +27,17 @@ impl PortableSetup {
         let source = |file: &HashedFile| {
             copies.as_ref().and_then(|copies| copies.find(&file.sha256)).unwrap_or_else(|| file.path.clone())
         };
-        for EngineSpec { source: engine, options, build, .. } in &mut setup.engines {
-            let Some(program) = engine.bundle_mut() else { continue };
-            if let Some(build) = build {
+        for engine in &mut setup.engines {
+            if let (Some(build), Some(program)) = (&engine.build, engine.source.bundle_mut()) {
                 // A worker's own build makes whatever lies in the tree.
                 let tree = program.binary.path.ancestors().nth(build.binary.components().count());
                 program.files.retain(|file| tree.is_none_or(|tree| !file.path.starts_with(tree)));
             }
-            let main_file = build.as_ref().map_or(&program.binary, |build| &build.archive);
-            let sent = [main_file].into_iter().chain(&program.files);
-            sources.extend(sent.map(|file| (file.sha256.clone(), source(file))));
-            build.iter_mut().for_each(|build| build.archive.path = "runner-source.zip".into());
-            relocate(program, options);
+            sources.extend(sent_files(engine).map(|file| (file.sha256.clone(), source(file))));
+            engine.build.iter_mut().for_each(|build| build.archive.path = "runner-source.zip".into());
+            if let Some(program) = engine.source.bundle_mut() {
+                program.make_portable(&mut engine.options);
+            }
         }
         let size = |(sha256, path): (&String, &PathBuf)| match path.metadata() {
             Ok(file) => Ok((sha256.clone(), file.len())),
@@ -48,26 +47,8 @@ impl PortableSetup {
     }
 }
 
-/// A file keeps its place below the engine's folder; any other moves into that folder. Arguments
-/// and options that name one follow it.
-fn relocate(program: &mut Bundle, options: &mut [(String, String)]) {
-    let dir = std::mem::replace(&mut program.dir, ".".into());
-    let mut moved = MovedFiles::from_folder(&dir);
-    for file in program.all_files_mut() {
-        let name = Path::new(file.path.file_name().unwrap_or_default());
-        let mut place =
-            file.path.strip_prefix(&dir).ok().filter(|below| is_below(below)).unwrap_or(name).to_owned();
-        if moved.new_paths().any(|taken| *taken == place) {
-            place = Path::new(&format!("file-{}", moved.new_paths().len())).join(name);
-        }
-        moved.add(file, os::with_slashes(&place));
-    }
-    moved.rename_in_options(options);
-    moved.rename_in(&mut program.args);
-    (program.stderr, program.writes) = (None, Vec::new());
-}
-
-/// Whether a path stays inside whichever folder it is joined to.
-pub(super) fn is_below(path: &Path) -> bool {
-    path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_)))
+/// Its source stands for its binary, if the workers build it.
+pub(super) fn sent_files(engine: &EngineSpec) -> impl Iterator<Item = &HashedFile> {
+    let files = engine.source.bundle().into_iter().flat_map(|program| program.all_files());
+    engine.build.iter().map(|build| &build.archive).chain(files.skip(engine.build.is_some().into()))
 }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::speed::{MEASURED_MOVES, nodes_a_second};
-use crate::base::{Error, mix};
+use crate::base::Error;
 use crate::chess::Position;
 use crate::formats::Opening;
-use crate::model::{GameSettings, Job, Played, Signature};
+use crate::model::{GameSettings, Job, Played};
 use crate::referee::{EngineLimits, Fault, GameRecord, Termination};
 use crate::workers::Probe;
 
@@ -15,8 +15,6 @@ const SPEED_CLOCK: &str = "0.8+0.02";
 const SPEED_MOVE_TIME: Duration = Duration::from_millis(40);
 /// An engine that crashes now and then must not make a sound machine refuse it.
 const CRASH_TRIES: usize = 3;
-const FIXED_DEPTH: u32 = 6;
-const FIXED_MOVES: u32 = 10;
 
 pub(super) fn usual_start(setup: &GameSettings) -> Opening {
     Opening { number: 0, start: Position::usual_start(setup.variant), moves: Vec::new() }
@@ -67,37 +65,6 @@ pub(super) fn first_crash(setup: &GameSettings) -> Result<Option<(&str, Fault)>,
 /// How an engine died in this game, if one did.
 pub(super) fn crash(game: &GameRecord) -> Option<&Fault> {
     game.outcome.fault.as_ref().filter(|_| game.outcome.termination == Termination::Crash)
-}
-
-/// Stands for an engine's moves and node counts at a fixed depth, on one thread.
-pub(super) fn fixed_search(setup: &GameSettings, engine: usize) -> Result<Signature, Error> {
-    let mut setup = setup.clone();
-    setup.engines[engine].options.retain(|(name, _)| !name.eq_ignore_ascii_case("Threads"));
-    let limits = EngineLimits { depth: Some(FIXED_DEPTH), ..EngineLimits::default() };
-    let game =
-        play(&setup, engine, (limits, FIXED_MOVES), &[usual_start(&setup)], 1)?.remove(0).games.remove(0);
-    if let Some(fault) = &game.outcome.fault {
-        let (name, detail) = (&setup.engines[engine].name, fault.printable_detail());
-        return Err(Error::aborted(format!("{name} failed in a search to depth {FIXED_DEPTH}: {detail}")));
-    }
-    let digest = game
-        .plies
-        .iter()
-        .fold(0, |digest, ply| mix(mix(digest, ply.played.to_bits().into()), ply.nodes.unwrap_or(0)));
-    // Short enough for any JSON reader to keep exact.
-    Ok(Signature::Search(digest >> 16))
-}
-
-/// The same, if it can tell one build from another.
-pub(super) fn repeatable_search(setup: &GameSettings, engine: usize) -> Result<Signature, Error> {
-    let signature = fixed_search(setup, engine)?;
-    (fixed_search(setup, engine)? == signature).then_some(signature).ok_or_else(|| {
-        Error::input(format!(
-            "neither the bench of {} nor its search to depth {FIXED_DEPTH} repeats, so a worker's build cannot be \
-             checked; give it a bench that does, or send the workers this build",
-            setup.engines[engine].name
-        ))
-    })
 }
 
 /// One game from each opening, and more if that leaves some of the `threads` idle.

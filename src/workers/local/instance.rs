@@ -74,6 +74,17 @@ impl<'a> WorkerContext<'a> {
     }
 }
 
+/// If an engine was rebuilt just as it started, either build may be running, so this starts it again.
+pub(super) fn again_if_rebuilt<T>(launches: &[Launch<'_>], start: impl Fn() -> T) -> T {
+    let unchanged = || launches.iter().map(|launch| launch.program.has_its_binary()).collect::<Vec<_>>();
+    let (before, started) = (unchanged(), start());
+    if unchanged() == before {
+        return started;
+    }
+    drop(started);
+    start()
+}
+
 impl From<UciPlayer> for Instance {
     fn from(player: UciPlayer) -> Self {
         Self { kind: Kind::Uci(Box::new(player)), tuned: TunedValues::default() }
@@ -83,14 +94,9 @@ impl From<UciPlayer> for Instance {
 impl Instance {
     pub(super) fn build(spec: &EngineSpec, context: WorkerContext<'_>) -> Result<Self, Error> {
         if let Some(program) = spec.source.child_bundle() {
-            let (launch, had_its_binary) = (context.launch(spec, program), program.has_its_binary());
-            let mut started = context.handshake(&launch, launch.open()?);
-            // It was rebuilt just as it started, so either build may be running.
-            if had_its_binary && !program.has_its_binary() {
-                drop(started);
-                started = context.handshake(&launch, launch.open()?);
-            }
-            return started.map(Self::from);
+            let launch = context.launch(spec, program);
+            return again_if_rebuilt(&[launch], || context.handshake(&launch, launch.open()?))
+                .map(Self::from);
         }
         let (name, check_lines, mut changed) = (&spec.name, context.line_check(), Vec::new());
         let _catcher = spec.source.is_library().then(os::CrashCatcher::new);

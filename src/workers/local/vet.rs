@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use super::instance::{Instance, WorkerContext};
+use super::instance::{Instance, WorkerContext, again_if_rebuilt};
 use super::thread_pool::STACK_BYTES;
 use crate::base::{Cause, Error, Notice, NoticeQueue};
 use crate::engines::STOP_GRACE;
-use crate::engines::uci::{Connection, Declared, Launch, NumericOption, UciPlayer};
+use crate::engines::uci::{Declared, Launch, NumericOption, UciPlayer};
 use crate::model::{EngineSpec, GameSettings, Source};
 
 /// Running engines with their places in the setup, for the first worker to begin with. They die
@@ -30,6 +30,20 @@ pub(crate) struct EngineCheck {
     pub(crate) warnings: Vec<Notice>,
 }
 
+/// Refuses an engine that is no longer the one with which the run began.
+pub(crate) fn verify_files(setup: &mut GameSettings) -> Result<(), Error> {
+    setup.engines.iter_mut().try_for_each(|EngineSpec { name, source, options, .. }| {
+        let verified = match source {
+            Source::Builtin { version, signature } if version.signature() != *signature => {
+                Err(format!("this build's {version} plays differently; use the runner that began the run"))
+            }
+            Source::Uci(program) | Source::Library { program, .. } => program.verify(options).map(drop),
+            _ => Ok(()),
+        };
+        verified.map_err(|cause| Error::input(format!("{name}: {cause}")))
+    })
+}
+
 /// Checks that each engine starts and takes its options. If this machine `will_play` a match, its
 /// engines start together and are kept; otherwise only one is alive at a time.
 pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, Error> {
@@ -39,12 +53,11 @@ pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, 
     let keeps = will_play && setup.engines.len() <= 2;
     let engines: Vec<_> = setup.engines.iter().enumerate().collect();
     for together in engines.chunks(if keeps { 2 } else { 1 }) {
-        let (mut places, mut loading) = (Vec::new(), Vec::new());
+        let (mut places, mut launches) = (Vec::new(), Vec::new());
         for &(place, spec) in together {
             if let Some(program) = spec.source.child_bundle() {
-                let launch = context.launch(spec, program);
                 places.push(place);
-                loading.push((launch, launch.open()?));
+                launches.push(context.launch(spec, program));
             // A library user's player may be costly to build.
             } else if !(matches!(spec.source, Source::Custom { factory: Some(_), .. })
                 && spec.options.is_empty())
@@ -55,7 +68,8 @@ pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, 
                     .extend(spec.source.is_library().then(|| (place, EngineSpec::declared_needs(&declared))));
             }
         }
-        for (place, player) in places.into_iter().zip(handshake_together(context, loading)?) {
+        let players = again_if_rebuilt(&launches, || start_together(context, &launches))?;
+        for (place, player) in places.into_iter().zip(players) {
             check.warnings.extend(option_warnings(&setup.engines[place], player.declared()));
             check.defaults.push((place, EngineSpec::declared_needs(player.declared())));
             check.engines.players.extend(keeps.then_some((place, player)));
@@ -91,18 +105,18 @@ fn declarations(setup: &GameSettings, place: usize, notices: NoticeQueue) -> Res
     })
 }
 
-/// Each on a thread, so that one engine's wait neither lengthens nor shortens the other's timeout.
-fn handshake_together(
-    context: WorkerContext<'_>,
-    loading: Vec<(Launch<'_>, Connection)>,
-) -> Result<Vec<UciPlayer>, Error> {
+/// Each is greeted on a thread, so that one engine's wait neither lengthens nor shortens the other's timeout.
+fn start_together(context: WorkerContext<'_>, launches: &[Launch<'_>]) -> Result<Vec<UciPlayer>, Error> {
+    let loading: Vec<_> = launches.iter().map(Launch::open).collect::<Result<_, _>>()?;
+    // A failure cancels the other engine's wait, but not a second try.
+    context.cancelled.store(false, Ordering::Relaxed);
     thread::scope(|scope| {
         let greet = |(launch, opened)| {
             let thread =
-                thread::Builder::new().spawn_scoped(scope, move || context.handshake(&launch, opened));
+                thread::Builder::new().spawn_scoped(scope, move || context.handshake(launch, opened));
             thread.map_err(Error::no_thread)
         };
-        let threads: Vec<_> = loading.into_iter().map(greet).collect();
+        let threads: Vec<_> = launches.iter().zip(loading).map(greet).collect();
         let players = threads
             .into_iter()
             .map(|thread| thread?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -142,3 +142,39 @@ fn a_wrapper_starts_the_engine_that_was_sent() {
         cluster.ends_like(name, cluster.play(name, &flags), &local);
     }
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn files_keep_their_places_around_the_engine() {
+    let cluster = Cluster::start();
+    cluster.scratch.shell("mkdir bin nets work; echo 1 > nets/a; echo 2 > nets/b; echo 3 > nets/c").exits(0);
+    cluster
+        .scratch
+        .write_engine("bin/dev", r#"set -- --seed $(cat "$(dirname "$0")/../nets/a" "$@" | tr -d '\n')"#);
+    let words = format!(
+        "../bin/dev dir=work file=../nets/a 'args=../nets/b {}'",
+        cluster.scratch.path("nets/c").display()
+    );
+    let flags = WRAPPED.replace("./engine", &words);
+    let (local, run) = (cluster.scratch.json(&format!("match {flags}")), cluster.play("run", &flags));
+    cluster.await_words("run", "waiting for one");
+    cluster.scratch.shell("rm -r bin nets").exits(0);
+    let _worker = cluster.worker("a", "--allow-engines");
+    cluster.ends_like("run", run, &local);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_on_which_an_engine_searches_otherwise_plays_no_game() {
+    let cluster = Cluster::start();
+    cluster.scratch.write_engine("engine", r#"set -- --seed $(cat net || echo "${FALLBACK:-0}")"#);
+    cluster.scratch.write("net", "7");
+    let (local, run) = (cluster.scratch.json(&format!("match {WRAPPED}")), cluster.play("run", WRAPPED));
+    let _bad = cluster.worker("bad", "--allow-engines");
+    for words in ["worker bad cannot play this run", "engine does not search as it did", "file="] {
+        cluster.await_words("run", words);
+    }
+    let _good = cluster.worker_with("good", "--allow-engines", &[("FALLBACK", "7")]);
+    cluster.ends_like("run", run, &local);
+    assert_eq!(cluster.players("run"), ["good".to_owned()].into());
+}

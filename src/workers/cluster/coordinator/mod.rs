@@ -44,19 +44,13 @@ pub(crate) struct ClusterWorkforce {
 /// Gives the run a new id, and measures what the workers will be compared with if that is not known.
 /// `openings` are a few of the run's.
 pub(crate) fn resolve(
-    setup: &mut GameSettings,
+    setup: &GameSettings,
     cluster: &mut ClusterSettings,
     openings: &[Opening],
 ) -> Result<(), Error> {
     cluster.run_id = Some(os::entropy());
     if setup.is_timed() && cluster.reference_nps.is_none() {
         cluster.reference_nps = trial::base_speed(setup, openings, 1)?;
-    }
-    for place in 0..setup.engines.len() {
-        if setup.engines[place].build.as_ref().is_some_and(|build| build.signature.is_none()) {
-            let signature = trial::repeatable_search(setup, place)?;
-            setup.engines[place].build.iter_mut().for_each(|build| build.signature = Some(signature));
-        }
     }
     Ok(())
 }

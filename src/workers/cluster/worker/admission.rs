@@ -1,22 +1,23 @@
 //! Deciding whether this machine can play a run, and getting it ready to.
 
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
-use super::store::{Downloads, FileSource};
+use super::download::FileSource;
 use super::{WorkerSettings, own_build};
 use crate::base::{lock, os};
 use crate::builds::Build;
+use crate::engines::bundle::Store;
 use crate::model::{EngineSpec, GameSettings, Source};
+use crate::workers::cluster::portable::sent_files;
 use crate::workers::cluster::speed::ClockScale;
 use crate::workers::cluster::trial;
 use crate::workers::cluster::wire::{Offer, RunSpec, protocol};
 use crate::workers::local::{fair_games, games_in_memory};
-use crate::workers::vet;
+use crate::workers::{signature, verify_files, vet};
 
 /// A run as this machine will play it.
 pub(super) struct Admitted {
@@ -40,9 +41,8 @@ impl Admitted {
 /// What must stay on the disk while a run plays.
 #[derive(Default)]
 struct EngineFiles {
-    /// Each with its engine's place.
-    folders: Vec<(usize, TempDir)>,
-    builds: Vec<(usize, Build)>,
+    folders: Vec<TempDir>,
+    builds: Vec<Build>,
 }
 
 /// Stops a build once nobody waits for it.
@@ -58,7 +58,7 @@ impl Drop for StopOnDrop {
 pub(super) async fn admit(
     offer: Offer,
     worker: &WorkerSettings,
-    (source, store): (FileSource, Option<Downloads>),
+    (source, store): (FileSource, Option<Store>),
     free_cores: usize,
     tell: impl Fn(String) + Send + 'static,
 ) -> Result<Admitted, String> {
@@ -78,13 +78,13 @@ pub(super) async fn admit(
     }
     let mut files = EngineFiles::default();
     if let Some(store) = store {
-        for (place, engine) in setup.engines.iter_mut().enumerate() {
-            files.folders.extend(fetch(engine, &spec, &source, &store).await?.map(|home| (place, home)));
+        for file in setup.engines.iter().flat_map(sent_files) {
+            source.obtain(&store, &spec, &file.sha256).await?;
         }
         let stop = Arc::<AtomicBool>::default();
         let _guard = StopOnDrop(Arc::clone(&stop));
         let built = spawn_blocking(move || {
-            files.build(&mut setup, &store.builds(), &stop, &tell).map(|()| (setup, files))
+            EngineFiles::install(&mut setup, &store, &stop, &tell).map(|files| (setup, files))
         });
         (setup, files) = built.await.map_err(|cause| cause.to_string())??;
     }
@@ -163,45 +163,37 @@ fn check_engine(engine: &mut EngineSpec, worker: &WorkerSettings, spec: &RunSpec
     }
 }
 
-/// `None` for an engine that has no files.
-async fn fetch(
-    engine: &mut EngineSpec,
-    spec: &RunSpec,
-    source: &FileSource,
-    store: &Downloads,
-) -> Result<Option<TempDir>, String> {
-    let Some(program) = engine.source.bundle_mut() else { return Ok(None) };
-    let main_file = engine.build.as_mut().map_or(&mut program.binary, |build| &mut build.archive);
-    let home =
-        store.install([main_file].into_iter().chain(&mut program.files).collect(), source, spec).await?;
-    (program.dir, program.stderr) = (home.path().to_owned(), None);
-    Ok(Some(home))
-}
-
 impl EngineFiles {
-    fn build(
-        &mut self,
+    /// Lays each engine out from the store, after building it if it is to be built here.
+    fn install(
         setup: &mut GameSettings,
-        cache: &Path,
+        store: &Store,
         stop: &AtomicBool,
         tell: &dyn Fn(String),
-    ) -> Result<(), String> {
-        for &(place, ref home) in &self.folders {
-            let build = own_build::build(&mut setup.engines[place], home.path(), cache, stop, tell)?;
-            self.builds.extend(build.map(|build| (place, build)));
+    ) -> Result<Self, String> {
+        let mut files = Self::default();
+        for engine in &mut setup.engines {
+            let build = own_build::build(engine, store, stop, tell)?;
+            let Some(program) = engine.source.bundle_mut() else { continue };
+            let in_tree = build.as_ref().map(|_| vec![program.dir.clone(), program.binary.path.clone()]);
+            let folder = program.lay_out(&mut engine.options, store, &in_tree.unwrap_or_default());
+            files.folders.push(folder.map_err(|cause| format!("cannot lay {} out: {cause}", engine.name))?);
+            program.stderr = None;
+            build.iter().try_for_each(|build| own_build::check(engine, build, stop))?;
+            files.builds.extend(build);
         }
-        self.builds.iter().try_for_each(|(place, build)| own_build::check(setup, *place, build, stop))
+        Ok(files)
     }
 }
 
-/// Starts the engines, and measures the speed of `games` at once here.
+/// Starts the engines, compares their signatures, and measures the speed of `games` at once here.
 fn try_out(
     mut setup: GameSettings,
     crashes_anyway: bool,
     reference_nps: Option<f64>,
     games: usize,
 ) -> Result<(GameSettings, Option<ClockScale>), String> {
-    setup.engines.iter_mut().try_for_each(EngineSpec::verify)?;
+    verify_files(&mut setup).map_err(|cause| cause.to_string())?;
     let crash =
         vet(&setup, false).and_then(|_| trial::first_crash(&setup)).map_err(|cause| cause.to_string())?;
     if let Some((engine, fault)) = crash
@@ -209,6 +201,7 @@ fn try_out(
     {
         return Err(format!("{engine} {}", fault.detail));
     }
+    signature::compare(&setup.engines).map_err(|cause| cause.to_string())?;
     let Some(reference) = reference_nps else { return Ok((setup, None)) };
     let speed = trial::base_speed(&setup, &[trial::usual_start(&setup)], games)
         .map_err(|cause| cause.to_string())?

@@ -2,9 +2,9 @@
 
 mod admission;
 mod batch;
+mod download;
 mod joined_run;
 mod own_build;
-mod store;
 mod sweeper;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -25,14 +25,15 @@ use super::names::{OFFERS, RunId};
 use super::wire::{Offer, Presence, printable, printable_lines};
 use super::{connection, wire};
 use crate::base::{Cause, Error, os};
+use crate::engines::bundle::Store;
 use crate::formats::Tables;
 use crate::model::{Factory, MOST_CONCURRENCY, check_name};
 use crate::workers::allow_pipes;
 use crate::workers::local::ThreadPool;
 use admission::{Admitted, admit};
 use batch::{BatchOutcome, BatchTask};
+use download::FileSource;
 use joined_run::{Admission, JoinedRun, SharedHandle};
-use store::{Downloads, FileSource};
 
 const TICK: Duration = Duration::from_millis(100);
 const PRESENCE_TICKS: u64 = 10;
@@ -82,7 +83,7 @@ pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(S
         return Err(Error::input(format!("the concurrency must be from 1 to {MOST_CONCURRENCY}")));
     }
     let store =
-        settings.allow_engines.then(|| Downloads::open(&settings.cache)).transpose().map_err(|cause| {
+        settings.allow_engines.then(|| Store::open(&settings.cache)).transpose().map_err(|cause| {
             Cause::UnusableCache { path: settings.cache.clone(), problem: cause.to_string() }.input()
         })?;
     settings.allow_engines.then(|| allow_pipes(2 * settings.cores())).transpose()?;
@@ -116,7 +117,7 @@ struct Worker<'a> {
     settings: Arc<WorkerSettings>,
     client: Client,
     jetstream: Context,
-    store: Option<Downloads>,
+    store: Option<Store>,
     tell: &'a dyn Fn(String),
     runs: BTreeMap<RunId, JoinedRun>,
     free_cores: usize,
@@ -132,7 +133,7 @@ impl<'a> Worker<'a> {
     async fn run(
         (client, mut denials): (Client, Denials),
         settings: WorkerSettings,
-        store: Option<Downloads>,
+        store: Option<Store>,
         stop: &AtomicBool,
         tell: &'a dyn Fn(String),
     ) -> Result<(), Error> {

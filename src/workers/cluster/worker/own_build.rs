@@ -1,19 +1,18 @@
 //! Building an engine here from the coordinator's source, and checking that it plays alike.
 
-use std::path::Path;
+use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 
 use crate::base::os::stays_inside;
 use crate::builds::{Build, Builder, Origin, Recipe};
-use crate::engines::bundle::{HashedFile, MovedFiles};
-use crate::model::{EngineSpec, GameSettings, Signature};
-use crate::workers::cluster::trial;
+use crate::engines::bundle::{HashedFile, Store};
+use crate::model::EngineSpec;
+use crate::workers::signature;
 
-/// Builds the engine if it is to be built, and points it at the result. Its other files are in `home`.
+/// Builds the engine if it is to be built, and points it at the result.
 pub(super) fn build(
     engine: &mut EngineSpec,
-    home: &Path,
-    cache: &Path,
+    store: &Store,
     stop: &AtomicBool,
     tell: &dyn Fn(String),
 ) -> Result<Option<Build>, String> {
@@ -22,43 +21,40 @@ pub(super) fn build(
         return Err("the run names a file outside the engine's tree".into());
     }
     let recipe = &Recipe::exactly(&wanted.command, &wanted.binary);
-    let builder = Builder { origin: Origin::Archive(&wanted.archive), recipe, cache, stop };
+    let (mut archive, cache) = (wanted.archive.clone(), &store.folder().join("builds"));
+    archive.path = store.find(&archive.sha256).ok_or("its source is gone from the cache")?;
+    let builder = Builder { origin: Origin::Archive(&archive), recipe, cache, stop };
     let build =
         builder.build(&engine.name, tell).map_err(|error| error.to_string())?.ok_or("the run is over")?;
 
-    let mut moved = MovedFiles::from_folder(home);
-    program.files.iter_mut().for_each(|file| moved.add(file, file.path.clone()));
-    moved.rename_in(&mut program.args);
-    moved.rename_in_options(&mut engine.options);
+    let places = [
+        (program.dir.clone(), build.tree.join(&wanted.dir)),
+        (program.binary.path.clone(), build.binary.clone()),
+    ];
+    let in_tree = HashMap::from(places);
+    program.relocate(&mut engine.options, |path| in_tree.get(path).map_or(path, |new| new).into());
     program.binary =
         HashedFile::read(&build.binary).map_err(|cause| format!("cannot read its build: {cause}"))?;
-    program.dir = build.tree.join(&wanted.dir);
     Ok(Some(build))
 }
 
-pub(super) fn check(
-    setup: &GameSettings,
-    engine: usize,
-    build: &Build,
-    stop: &AtomicBool,
-) -> Result<(), String> {
-    let EngineSpec { name, build: wanted, .. } = &setup.engines[engine];
-    let wanted = wanted.as_ref().and_then(|wanted| wanted.signature).ok_or("its offer lacks a signature")?;
-    let found = match wanted {
-        Signature::Bench(_) => {
-            build.bench(stop).map(Signature::Bench).map_err(|why| format!("a bench that {why}"))
+/// The engine must have been laid out.
+pub(super) fn check(engine: &EngineSpec, build: &Build, stop: &AtomicBool) -> Result<(), String> {
+    let difference = match engine.build.as_ref().and_then(|wanted| wanted.bench.nodes) {
+        Some(wanted) => match build.bench(stop) {
+            Ok(nodes) if nodes == wanted => return Ok(()),
+            Ok(nodes) => format!("it gives a bench of {nodes} nodes, and the coordinator's of {wanted}"),
+            Err(why) => format!("its bench {why}"),
+        },
+        None if signature::take(engine, stop).is_some_and(|found| engine.signature() == Some(found)) => {
+            return Ok(());
         }
-        Signature::Search(_) => {
-            trial::fixed_search(setup, engine).map_err(|error| format!("an error ({error})"))
-        }
+        None => "it does not give the coordinator's moves and node counts in the fixed search".into(),
     };
-    if found == Ok(wanted) {
-        return Ok(());
-    }
     build.discard();
     Err(format!(
-        "the build of {name} here differs: it gives {}, and the coordinator's gives {wanted}; check the compiler\n{}",
-        found.map_or_else(|problem| problem, |found| found.to_string()),
+        "the build of {} here differs: {difference}; check the compiler\n{}",
+        engine.name,
         build.end_of_log()
     ))
 }

@@ -1,17 +1,14 @@
-//! Brings a run's engine files into the worker's cache, and lays them out.
+//! Brings a run's engine files into the worker's store.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_nats::jetstream::Context;
-use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
 use super::joined_run::SharedHandle;
-use crate::engines::bundle::{HashedFile, Store};
+use crate::engines::bundle::Store;
 use crate::workers::cluster::names::RunId;
-use crate::workers::cluster::portable::is_below;
 use crate::workers::cluster::wire::RunSpec;
 
 const LARGEST_FILE: u64 = 16 << 30;
@@ -41,62 +38,28 @@ impl FileSource {
             }
         }
     }
-}
 
-#[derive(Clone)]
-pub(super) struct Downloads(Store);
-
-impl Downloads {
-    pub(super) fn open(folder: &Path) -> io::Result<Self> {
-        Store::open(folder).map(Self)
-    }
-
-    pub(super) fn builds(&self) -> PathBuf {
-        self.0.folder().join("builds")
-    }
-
-    /// Has the file with this hash in the cache.
-    async fn obtain(&self, source: &FileSource, spec: &RunSpec, sha256: &str) -> Result<(), String> {
+    /// Has the file with this hash in the store.
+    pub(super) async fn obtain(&self, store: &Store, spec: &RunSpec, sha256: &str) -> Result<(), String> {
         let size = *spec.setup.sizes.get(sha256).ok_or("its offer lacks the size of a file")?;
         if !Store::is_hash(sha256) || size > LARGEST_FILE {
             return Err("the run names a file that is malformed or over 16 GiB".into());
         }
-        let unwritable = |cause: io::Error| format!("cannot write to {}: {cause}", self.0.folder().display());
-        let (cache, hash) = (self.0.clone(), sha256.to_owned());
+        let unwritable = |cause: io::Error| format!("cannot write to {}: {cause}", store.folder().display());
+        let (cache, hash) = (store.clone(), sha256.to_owned());
         if let Ok(Some(_)) = spawn_blocking(move || cache.find(&hash)).await {
             return Ok(());
         }
-        let mut draft = self.0.draft().map_err(unwritable)?;
+        let mut draft = store.draft().map_err(unwritable)?;
         for number in 0..size.div_ceil(spec.chunk_bytes) {
-            draft.write_all(&source.chunk(sha256, number).await).map_err(unwritable)?;
+            draft.write_all(&self.chunk(sha256, number).await).map_err(unwritable)?;
         }
-        let (cache, hash) = (self.0.clone(), sha256.to_owned());
+        let (cache, hash) = (store.clone(), sha256.to_owned());
         let added =
             spawn_blocking(move || cache.add(draft, &hash)).await.map_err(|cause| cause.to_string())?;
         added
             .map_err(unwritable)?
             .then_some(())
             .ok_or_else(|| format!("the file that arrived does not have the SHA-256 {sha256}"))
-    }
-
-    /// Lays files out in a new folder, and points them at it.
-    pub(super) async fn install(
-        &self,
-        files: Vec<&mut HashedFile>,
-        source: &FileSource,
-        spec: &RunSpec,
-    ) -> Result<TempDir, String> {
-        let unwritable =
-            |cause: io::Error| format!("cannot lay the engine out in {}: {cause}", self.0.folder().display());
-        let home = self.0.new_home().map_err(unwritable)?;
-        for file in files {
-            if !is_below(&file.path) {
-                return Err("the run names a file outside the engine's folder".into());
-            }
-            self.obtain(source, spec, &file.sha256).await?;
-            file.path = home.path().join(&file.path);
-            self.0.place(&file.sha256, &file.path).map_err(unwritable)?;
-        }
-        Ok(home)
     }
 }

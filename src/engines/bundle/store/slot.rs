@@ -1,31 +1,30 @@
 //! Built revisions, one folder each, shared safely between processes.
 
-use std::cmp::Reverse;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
+use super::Store;
+use super::eviction::UNUSED_FOR;
 use crate::base::os;
 
-const KEPT_BUILDS: usize = 16;
 const KEY_LENGTH: usize = 32;
 const LOG: &str = "build.log";
 /// Marks a finished build; its time is when the build was last used.
 const BUILT: &str = "built";
 /// A folder with a file for each unfinished run that plays this build, which holds the run's path.
 const RUNS: &str = "runs";
-const RUN_ABANDONED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// One revision's folder. While it is held, no other process prunes or rebuilds it.
-pub(super) struct Slot {
+/// One revision's folder. While it is held, no other process evicts or rebuilds it.
+pub(crate) struct Slot {
     folder: PathBuf,
     lock: File,
 }
 
-pub(super) enum Claim {
+pub(crate) enum Claim {
     Built(Slot),
     /// Empty, and ours alone to build in.
     Vacant(Slot),
@@ -33,13 +32,17 @@ pub(super) enum Claim {
     Busy,
 }
 
-impl Slot {
-    pub(super) fn claim(cache: &Path, key: &str) -> io::Result<Claim> {
-        let folder = cache.join(&key[..KEY_LENGTH]);
-        fs::create_dir_all(&folder)?;
+impl Store {
+    pub(crate) fn build_log(&self, key: &str) -> PathBuf {
+        self.folder.join(&key[..KEY_LENGTH]).join(LOG)
+    }
+
+    pub(crate) fn claim(&self, key: &str) -> io::Result<Claim> {
+        let folder = self.folder.join(&key[..KEY_LENGTH]);
+        os::create_private_folder(&folder).or_else(|_| fs::create_dir_all(&folder))?;
         // For a cache inside a repository, which is where CI systems want it.
         fs::write(folder.join(".gitignore"), "*\n")?;
-        let slot = Self { lock: os::open_folder_lock(&folder)?, folder };
+        let slot = Slot { lock: os::open_folder_lock(&folder)?, folder };
         let is_built = || slot.folder.join(BUILT).exists();
         if is_built() && granted(slot.lock.try_lock_shared()) && is_built() {
             slot.mark_used()?;
@@ -53,39 +56,41 @@ impl Slot {
         }
         Ok(Claim::Vacant(slot))
     }
+}
 
-    pub(super) fn tree(&self) -> PathBuf {
+impl Slot {
+    pub(crate) fn tree(&self) -> PathBuf {
         self.folder.join("tree")
     }
 
-    pub(super) fn log(&self) -> PathBuf {
+    pub(crate) fn log(&self) -> PathBuf {
         self.folder.join(LOG)
     }
 
-    pub(super) fn has_key(&self, key: &str) -> bool {
+    pub(crate) fn has_key(&self, key: &str) -> bool {
         self.folder.ends_with(&key[..KEY_LENGTH])
     }
 
-    pub(super) fn archive(&self) -> PathBuf {
+    pub(crate) fn archive(&self) -> PathBuf {
         self.folder.join("source.zip")
     }
 
     /// Lists the programs that the build made.
-    pub(super) fn programs(&self) -> PathBuf {
+    pub(crate) fn programs(&self) -> PathBuf {
         self.folder.join("programs")
     }
 
     /// Holds the result of this program's bench.
-    pub(super) fn bench(&self, binary: &Path) -> PathBuf {
+    pub(crate) fn bench(&self, binary: &Path) -> PathBuf {
         self.folder.join(format!("bench-{}", name_for(binary)))
     }
 
-    pub(super) fn mark_unbuilt(&self, binary: &Path) {
+    pub(crate) fn mark_unbuilt(&self, binary: &Path) {
         [self.bench(binary), self.folder.join(BUILT)].iter().for_each(|file| drop(fs::remove_file(file)));
     }
 
     /// From now on others may use it too.
-    pub(super) fn mark_built(&self) -> io::Result<()> {
+    pub(crate) fn mark_built(&self) -> io::Result<()> {
         self.mark_used()?;
         // Windows would hold both locks at once. Whoever gets in between finds it built, and lets go.
         let _ = self.lock.unlock().and_then(|()| self.lock.lock_shared());
@@ -95,10 +100,23 @@ impl Slot {
     fn mark_used(&self) -> io::Result<()> {
         fs::write(self.folder.join(BUILT), "\n")
     }
-}
 
-pub(super) fn log_of(cache: &Path, key: &str) -> PathBuf {
-    cache.join(&key[..KEY_LENGTH]).join(LOG)
+    /// `None` unless the folder is a build's. One that failed was last used when it wrote its log.
+    pub(super) fn last_use(folder: &Path) -> Option<SystemTime> {
+        let name = folder.file_name()?.as_encoded_bytes();
+        let is_key = name.len() == KEY_LENGTH && name.iter().all(u8::is_ascii_hexdigit);
+        let log = is_key.then(|| folder.join(LOG).metadata())?.ok()?;
+        folder.join(BUILT).metadata().unwrap_or(log).modified().ok()
+    }
+
+    pub(super) fn remove_unless_needed(folder: &Path) {
+        let lock =
+            os::open_folder_lock(folder).ok().filter(|lock| !is_needed(folder) && lock.try_lock().is_ok());
+        if lock.is_some() {
+            let _ = fs::remove_file(folder.join(BUILT));
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
 }
 
 /// A file system that cannot lock is taken on trust.
@@ -116,7 +134,7 @@ pub(crate) fn mark_needed(binary: &Path, run: &Path, is_needed: bool) {
     let Some(slot) = binary.ancestors().find(is_slot) else { return };
     let (runs, run) = (slot.join(RUNS), os::real_path(run));
     let mark = runs.join(name_for(&run));
-    // Without the mark, the build is only pruned as any other.
+    // Without the mark, the build is only evicted as any other.
     let _ = if is_needed {
         fs::create_dir_all(runs).and_then(|()| fs::write(mark, run.to_string_lossy().as_bytes()))
     } else {
@@ -127,33 +145,7 @@ pub(crate) fn mark_needed(binary: &Path, run: &Path, is_needed: bool) {
 fn is_needed(slot: &Path) -> bool {
     fs::read_dir(slot.join(RUNS)).into_iter().flatten().flatten().any(|mark| {
         let age = mark.metadata().and_then(|mark| mark.modified()).ok().and_then(|time| time.elapsed().ok());
-        age.is_none_or(|age| age < RUN_ABANDONED_AFTER)
+        age.is_none_or(|age| age < UNUSED_FOR)
             && fs::read_to_string(mark.path()).is_ok_and(|run| Path::new(&run).exists())
     })
-}
-
-/// Removes all but the builds that were used most recently or are still needed. Nothing else in the folder is touched.
-pub(super) fn prune(cache: &Path) {
-    let is_slot = |entry: &fs::DirEntry| {
-        let name = entry.file_name();
-        name.len() == KEY_LENGTH
-            && name.as_encoded_bytes().iter().all(u8::is_ascii_hexdigit)
-            && entry.path().join(LOG).exists()
-    };
-    let mut slots: Vec<PathBuf> = fs::read_dir(cache)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(is_slot)
-        .map(|entry| entry.path())
-        .collect();
-    slots.sort_by_cached_key(|slot| {
-        Reverse(slot.join(BUILT).metadata().and_then(|file| file.modified()).ok())
-    });
-    for slot in slots.iter().skip(KEPT_BUILDS).filter(|slot| !is_needed(slot)) {
-        if let Some(_lock) = os::open_folder_lock(slot).ok().filter(|lock| lock.try_lock().is_ok()) {
-            let _ = fs::remove_file(slot.join(BUILT));
-            let _ = fs::remove_dir_all(slot);
-        }
-    }
 }

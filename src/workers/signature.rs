@@ -1,0 +1,141 @@
+//! An engine's signature: its moves and node counts in a short fixed search.
+//!
+//! Hashes cover the files that an engine is known to read, and the signature covers the rest. Runs store
+//! it, so the search and its digest never change.
+
+use std::sync::atomic::AtomicBool;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::Probe;
+use crate::base::{Error, mix};
+use crate::chess::Position;
+use crate::engines::CHESS960;
+use crate::engines::bundle::{Bundle, is_log};
+use crate::formats::Opening;
+use crate::model::{EngineSpec, Job, Settings};
+use crate::referee::{EngineLimits, Ply, Termination};
+
+/// In no opening book, and far from any endgame table.
+const START: &str = "r4rk1/1p2bpp1/p1n1p2p/3p4/3P4/P1N1PN1P/1P3PP1/2R2RK1 w - - 0 20";
+const DEPTH: u32 = 5;
+const MOVES: u32 = 4;
+/// Many engines that lack their network do. It is no engine's signature, and so differs from all.
+const DIES_AT_ONCE: u64 = 0;
+const LEFT_OUT: [&str; 3] = ["Threads", "Hash", CHESS960];
+/// An engine that takes longer than this over a move has no signature.
+const SHORT_TIME: Duration = Duration::from_millis(500);
+/// For an engine that is known to have one, or that must.
+const LONG_TIME: Duration = Duration::from_secs(30);
+/// The start and all the moves may take this much longer than one move may.
+const LOADING_TIME: Duration = Duration::from_secs(5);
+/// These span more than a second, since some engines seed a generator from the clock.
+const PAUSES_BEFORE_REPEATS: [Duration; 4] = [Duration::from_millis(300); 4];
+
+/// Gives each engine its signature, unless it does not answer in time, or writes files that a
+/// search would change.
+pub(crate) fn sign(engines: &mut [EngineSpec], stop: &AtomicBool) {
+    let is_wanted = |program: &Bundle| !program.writes_files();
+    for (signed, signature) in search_each(engines, is_wanted, SHORT_TIME, stop) {
+        let same = engines.iter_mut().filter(|engine| engine.is_same_as(&signed));
+        same.for_each(|engine| engine.set_signature(signature.filter(|&found| found != DIES_AT_ONCE)));
+    }
+}
+
+/// An engine that the workers build, and that has no bench, must have a signature that repeats.
+pub(crate) fn sign_worker_builds(engines: &mut [EngineSpec]) -> Result<(), Error> {
+    let stop = &AtomicBool::default();
+    let lacks_bench =
+        |engine: &&mut EngineSpec| engine.build.as_ref().is_some_and(|build| build.bench.nodes.is_none());
+    for engine in engines.iter_mut().filter(lacks_bench) {
+        let signature = engine.signature().or_else(|| take(engine, stop));
+        if signature.is_none() || take(engine, stop) != signature {
+            return Err(Error::input(format!(
+                "neither the bench of {} nor its search to depth {DEPTH} repeats, so a worker's build cannot be \
+                 checked; give it a bench that does, or send the workers this build",
+                engine.name
+            )));
+        }
+        engine.set_signature(signature);
+    }
+    Ok(())
+}
+
+/// Refuses an engine that gives another signature than its own, and gives that one every time. One that
+/// does not repeat itself, or does not answer, is left to its hashes.
+pub(crate) fn compare(engines: &[EngineSpec]) -> Result<(), Error> {
+    let stop = &AtomicBool::default();
+    for (engine, found) in search_each(engines, |program| program.signature.is_some(), LONG_TIME, stop) {
+        let repeats = |pause| {
+            thread::sleep(pause);
+            search(&engine, LONG_TIME, stop) == found
+        };
+        if found.is_some() && found != engine.signature() && PAUSES_BEFORE_REPEATS.into_iter().all(repeats) {
+            return Err(Error::input(format!(
+                "{} does not search as it did when the run was asked for. It probably reads a file that is missing \
+                 here or has changed, such as a network; put that back, or start a new run that names it with file=",
+                engine.name
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// One engine's signature as it is here and now, with time to spare.
+pub(crate) fn take(engine: &EngineSpec, stop: &AtomicBool) -> Option<u64> {
+    search(engine, LONG_TIME, stop).filter(|&found| found != DIES_AT_ONCE)
+}
+
+/// Each distinct engine once. Two run at a time, as in a game.
+fn search_each(
+    engines: &[EngineSpec],
+    is_wanted: impl Fn(&Bundle) -> bool,
+    time: Duration,
+    stop: &AtomicBool,
+) -> Vec<(EngineSpec, Option<u64>)> {
+    let mut distinct: Vec<(EngineSpec, _)> = Vec::new();
+    for engine in engines.iter().filter(|engine| engine.source.bundle().is_some_and(&is_wanted)) {
+        if !distinct.iter().any(|(other, _)| other.is_same_as(engine)) {
+            distinct.push((engine.clone(), None));
+        }
+    }
+    for together in distinct.chunks_mut(2) {
+        thread::scope(|scope| {
+            for (engine, found) in together {
+                let _ = thread::Builder::new().spawn_scoped(scope, || *found = search(engine, time, stop));
+            }
+        });
+    }
+    distinct
+}
+
+/// A short game against itself, in a process of its own, on one thread, with its usual hash table and no log.
+fn search(engine: &EngineSpec, time: Duration, stop: &AtomicBool) -> Option<u64> {
+    let mut engine = engine.clone();
+    engine.source.bundle_mut()?.stderr = None;
+    engine.source.isolation_mut().into_iter().for_each(|isolated| *isolated = Some(true));
+    engine
+        .options
+        .retain(|(name, _)| !is_log(name) && !LEFT_OUT.iter().any(|other| other.eq_ignore_ascii_case(name)));
+    engine.options.push(("Threads".into(), "1".into()));
+    let mut setup = Settings::new(vec![engine]).setup;
+    (setup.pin, setup.handling.skips_bad_options, setup.rules.stall_timeout) = (false, true, time.into());
+
+    let limits = EngineLimits { depth: Some(DEPTH), ..EngineLimits::default() };
+    let probe = Probe {
+        deadline: Some(Instant::now() + time + LOADING_TIME),
+        stop: Some(stop),
+        ..Probe::new(&setup)
+    };
+    let opening =
+        Opening { number: 0, start: Position::from_fen(START, setup.variant).ok()?, moves: Vec::new() };
+    let played = probe.short_games(&[limits], MOVES).play([Job::new(0, opening, [[0; 2]])]).ok()?.pop()?;
+    let game = played.games.first()?;
+    if game.outcome.fault.is_some() {
+        return (game.plies.is_empty() && game.outcome.termination == Termination::Crash)
+            .then_some(DIES_AT_ONCE);
+    }
+    let add = |digest, ply: &Ply| mix(mix(digest, ply.played.to_bits().into()), ply.nodes.unwrap_or(0));
+    // Short enough for any JSON reader to keep exact.
+    Some(game.plies.iter().fold(0, add) >> 16)
+}

@@ -1,0 +1,68 @@
+//! A short search tells an engine from one that has the same files and plays otherwise.
+
+use serde_json::Value;
+
+use crate::common::{RUNNER, Scratch};
+
+const MATCH: &str = "match --engine v1 --nodes 9 --max-moves 9 --seed 1 --games 2 --out run --engine";
+
+fn stored_signature(scratch: &Scratch) -> Value {
+    scratch.read_json("run/run.json")["engines"][1]["source"]["uci"]["search_signature"].clone()
+}
+
+#[test]
+fn a_change_to_a_file_that_is_not_named_stops_a_resume() {
+    let scratch = Scratch::new();
+    scratch
+        .write_engine("dev", "set -- --seed $(cat net); grep -q dies net && set -- --fault crash --after 1");
+    scratch.write("net", "1");
+    scratch.json(&format!("{MATCH} ./dev"));
+    scratch.write("net", "2");
+    scratch.run("resume run --games 4").exits(2).says("dev does not search as it did").says("file=");
+    scratch.write("net", "dies");
+    scratch.run("resume run --games 4").exits(2).says("dev does not search as it did");
+    assert_eq!(scratch.rows("run").len(), 2);
+    scratch.write("net", "1");
+    scratch.json("resume run --games 4");
+
+    // A run without one, as an older run is, is checked by its hashes alone.
+    scratch.write("net", "2");
+    let stored = scratch.read("run/run.json");
+    scratch.write("run/run.json", stored.replace(&stored_signature(&scratch).to_string(), "null"));
+    scratch.json("resume run --games 6");
+    assert_eq!(stored_signature(&scratch), Value::Null);
+}
+
+#[test]
+fn an_engine_that_does_not_repeat_itself_resumes() {
+    for seed in ["$$", "$(date +%s)"] {
+        let scratch = Scratch::new();
+        scratch.write_engine("dev", &format!("set -- --seed $(({seed} * 2654435761))"));
+        scratch.json(&format!("{MATCH} ./dev"));
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        assert_eq!(scratch.json("resume run --games 4")["games"], 4);
+    }
+}
+
+#[test]
+fn an_engine_that_writes_files_or_ignores_a_depth_has_none() {
+    for words in ["./dev writes=learnt", "./dev 'args=--log heard'", "./dev 'args=--fault hang --after 7'"] {
+        let scratch = Scratch::new();
+        scratch.write_engine("dev", "");
+        let summary = scratch.json(&format!("{MATCH} {words}").replace("--max-moves 9", "--max-moves 2"));
+        assert_eq!(
+            (&summary["terminations"]["max_moves"], stored_signature(&scratch)),
+            (&2.into(), Value::Null)
+        );
+    }
+}
+
+/// Stored runs are compared with it, so it can never change.
+#[test]
+fn the_signature_of_a_released_engine_is_fixed_whatever_its_hash_table_and_its_variant() {
+    for rest in ["", "option.Hash=1 --variant chess960"] {
+        let scratch = Scratch::new();
+        scratch.json(&format!("{MATCH} '{RUNNER}' 'args=uci v3' {rest}"));
+        assert_eq!(stored_signature(&scratch), 0, "{rest}");
+    }
+}
