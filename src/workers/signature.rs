@@ -129,7 +129,7 @@ fn search(engine: &EngineSpec, time: Duration, stop: &AtomicBool) -> Option<u64>
     };
     let opening =
         Opening { number: 0, start: Position::from_fen(START, setup.variant).ok()?, moves: Vec::new() };
-    let played = probe.short_games(&[limits], MOVES).play([Job::new(0, opening, [[0; 2]])]).ok()?.pop()?;
+    let played = probe.short_games(&[limits], MOVES).play([Job::against_itself(0, opening)]).ok()?.pop()?;
     let game = played.games.first()?;
     if game.outcome.fault.is_some() {
         return (game.plies.is_empty() && game.outcome.termination == Termination::Crash)
