@@ -6,6 +6,7 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use regex::Regex;
@@ -23,41 +24,37 @@ const MOST_OUTPUT_BYTES: u64 = 64 << 20;
 /// The nodes, or what the bench did instead of counting them.
 type Count = Result<u64, String>;
 
-/// Runs the benches that the cache lacks, all at once. Returns early if it is told to stop.
+/// Runs the benches that the cache lacks, all at once. They end early if it is told to stop.
 pub(crate) fn check_benches(
     builds: &[Build],
     facts: &[RevisionFacts],
     stop: &AtomicBool,
     tell: &dyn Fn(String),
 ) -> Vec<Notice> {
-    let (mut claims, mut counts, mut running) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
-    for (build, facts) in builds.iter().zip(facts) {
-        let Some(commit) = &facts.commit else { continue };
-        let Some(claimed) = claimed_nodes(&facts.message) else { continue };
-        let record = build.slot.bench(&build.binary);
-        if let Some(nodes) = recorded(&record) {
-            counts.insert(record.clone(), Ok(nodes));
-        } else if !running.contains_key(&record) {
-            tell(format!("Checking the {}'s bench, which should count {claimed} nodes", build.role));
-            match Bench::start(&build.binary, &build.tree) {
-                Ok(bench) => drop(running.insert(record.clone(), bench)),
-                Err(cause) => drop(counts.insert(record.clone(), Err(format!("did not start ({cause})")))),
-            }
+    let claim = |(build, facts): (_, &RevisionFacts)| {
+        Some((build, facts.commit.clone()?, claimed_nodes(&facts.message)?))
+    };
+    let claims: Vec<(&Build, _, _)> = builds.iter().zip(facts).filter_map(claim).collect();
+    let counts: BTreeMap<_, _> = thread::scope(|scope| {
+        let mut running = BTreeMap::new();
+        for &(build, _, claimed) in &claims {
+            running.entry(&build.binary).or_insert_with(|| {
+                if recorded(&build.slot.bench(&build.binary)).is_none() {
+                    tell(format!("Checking the {}'s bench, which should count {claimed} nodes", build.role));
+                }
+                scope.spawn(|| build.bench(stop))
+            });
         }
-        claims.push((build.role.clone(), format!("{commit:.12}"), claimed, record));
-    }
-    while !running.is_empty() && !stop.load(Ordering::Relaxed) {
-        std::thread::sleep(POLL_INTERVAL);
-        running.retain(|record, bench| {
-            let Some(count) = bench.count(TIME_LIMIT) else { return true };
-            keep(&count, record);
-            counts.insert(record.clone(), count);
-            false
-        });
-    }
-    let warnings = claims.into_iter().filter_map(|(role, commit, claimed, record)| {
-        let counted = counts.get(&record).filter(|&count| *count != Ok(claimed))?.clone();
-        Some(Notice::WrongBench { role, commit, claimed, counted })
+        running.into_iter().filter_map(|(binary, bench)| Some((binary, bench.join().ok()?))).collect()
+    });
+    let warnings = claims.into_iter().filter_map(|(build, commit, claimed)| {
+        let counted = counts.get(&build.binary).filter(|&count| *count != Ok(claimed))?.clone();
+        Some(Notice::WrongBench {
+            role: build.role.clone(),
+            commit: format!("{commit:.12}"),
+            claimed,
+            counted,
+        })
     });
     warnings.collect()
 }
@@ -67,20 +64,13 @@ fn recorded(record: &Path) -> Option<u64> {
     fs::read_to_string(record).ok()?.strip_suffix('\n')?.parse().ok()
 }
 
-/// A failure is not kept, since a busy machine may be its cause. If this fails, the bench only runs again.
-fn keep(count: &Count, record: &Path) {
-    let _ = count.as_ref().map(|nodes| fs::write(record, format!("{nodes}\n")));
-}
-
 impl Build {
     /// From the cache, if it has been run before.
     pub(crate) fn bench(&self, stop: &AtomicBool) -> Count {
         let record = self.slot.bench(&self.binary);
-        recorded(&record).map(Ok).unwrap_or_else(|| {
-            let count = self.run_bench(stop);
-            keep(&count, &record);
-            count
-        })
+        // A failure is not kept, since a busy machine may be its cause. If keeping fails, it only runs again.
+        let keep = |nodes: &u64| drop(fs::write(&record, format!("{nodes}\n")));
+        recorded(&record).map_or_else(|| self.run_bench(stop).inspect(keep), Ok)
     }
 
     /// The count, if there is one and a second run gives it too.
@@ -92,7 +82,7 @@ impl Build {
         let bench =
             Bench::start(&self.binary, &self.tree).map_err(|cause| format!("did not start ({cause})"))?;
         while !stop.load(Ordering::Relaxed) {
-            std::thread::sleep(POLL_INTERVAL);
+            thread::sleep(POLL_INTERVAL);
             if let Some(count) = bench.count(TIME_LIMIT) {
                 return count;
             }

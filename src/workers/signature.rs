@@ -20,7 +20,7 @@ use crate::referee::{EngineLimits, Ply, Termination};
 const START: &str = "r4rk1/1p2bpp1/p1n1p2p/3p4/3P4/P1N1PN1P/1P3PP1/2R2RK1 w - - 0 20";
 const DEPTH: u32 = 5;
 const MOVES: u32 = 4;
-/// Many engines that lack their network do. It is no engine's signature, and so differs from all.
+/// Stands for an engine that dies in its first search, as many do without their network. It is no signature.
 const DIES_AT_ONCE: u64 = 0;
 const LEFT_OUT: [&str; 3] = ["Threads", "Hash", CHESS960];
 /// An engine that takes longer than this over a move has no signature.

@@ -172,7 +172,7 @@ fn a_wrappers_child_does_not_outlive_the_runner() {
         scratch
             .write("wrapper", format!("{engine} --fault ignore-quit --wait-for never --log heard\nexit 0\n"));
         let runner = scratch.spawn("match --engine sh args=wrapper --engine v1 --depth 1 --games 2");
-        scratch.await_text("heard", "go depth");
+        scratch.await_text("heard", "go depth 1");
         assert!(scratch.processes() >= 3, "the runner, the shell and the engine");
         runner.signal(signal);
         assert_eq!(runner.wait().code, code);

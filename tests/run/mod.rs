@@ -9,5 +9,6 @@ mod rebuilt_engines;
 mod resume;
 mod selfplay;
 mod signatures;
+mod store;
 mod tournament;
 mod tuning;

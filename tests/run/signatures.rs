@@ -63,6 +63,6 @@ fn the_signature_of_a_released_engine_is_fixed_whatever_its_hash_table_and_its_v
     for rest in ["", "option.Hash=1 --variant chess960"] {
         let scratch = Scratch::new();
         scratch.json(&format!("{MATCH} '{RUNNER}' 'args=uci v3' {rest}"));
-        assert_eq!(stored_signature(&scratch), 0, "{rest}");
+        assert_eq!(stored_signature(&scratch), 223_959_382_353_013_u64, "{rest}");
     }
 }

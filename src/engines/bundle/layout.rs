@@ -40,10 +40,8 @@ impl Bundle {
     ) -> io::Result<TempDir> {
         let (root, moves) = (store.new_home()?, |path: &Path| !staying.iter().any(|stays| stays == path));
         let files = self.all_files().filter(|file| moves(&file.path));
-        store.place(
-            &files.map(|file| (os::below_root(&file.path), file.sha256.clone())).collect(),
-            root.path(),
-        )?;
+        let files = files.map(|file| (os::below_root(&file.path), file.sha256.clone()));
+        store.place(&files.collect(), root.path())?;
         self.relocate(options, |path| if moves(path) { mirrored(path, root.path()) } else { path.into() });
         // The store has just checked them.
         self.all_files_mut()
@@ -60,13 +58,9 @@ impl Bundle {
             (below_root(&self.dir), self.all_files().map(|file| below_root(&file.path)).collect());
         let top = dir.ancestors().find(|folder| files.iter().all(|file| file.starts_with(folder)));
         let depth = top.map_or(0, |top| top.iter().count());
-        self.relocate(options, |path| {
-            format!(
-                "/{}",
-                os::with_slashes(&below_root(path).iter().skip(depth).collect::<PathBuf>()).display()
-            )
-            .into()
-        });
+        let below_top =
+            |path: &Path| os::with_slashes(&below_root(path).iter().skip(depth).collect::<PathBuf>());
+        self.relocate(options, |path| format!("/{}", below_top(path).display()).into());
         (self.stderr, self.writes) = (None, Vec::new());
     }
 }

@@ -64,28 +64,3 @@ pub(super) fn mark_used(path: &Path) {
     let _ = os::open_entry(path)
         .and_then(|file| file.set_times(FileTimes::new().set_accessed(SystemTime::now())));
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn files_go_by_age_and_by_size_and_the_least_used_first() {
-        let scratch = tempfile::tempdir().unwrap();
-        let paths = [0, 30, 120, 180, 31 * 24 * 60].map(|minutes: u64| {
-            let path = scratch.path().join(format!("{minutes:064}"));
-            let used = SystemTime::now() - Duration::from_secs(minutes * 60);
-            fs::File::create(&path).unwrap().set_times(FileTimes::new().set_accessed(used)).unwrap();
-            path
-        });
-        let kept =
-            || Store::open(scratch.path()).map(|_| paths.each_ref().map(|path| path.exists())).unwrap();
-        assert_eq!(kept(), [true, true, true, true, false]);
-        for (large, expected) in
-            [(2, [true, true, true, false, false]), (0, [true, true, false, false, false])]
-        {
-            fs::File::options().write(true).open(&paths[large]).unwrap().set_len(FULL_BYTES).unwrap();
-            assert_eq!(kept(), expected);
-        }
-    }
-}
