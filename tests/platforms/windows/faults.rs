@@ -72,7 +72,7 @@ fn a_wrappers_child_does_not_outlive_the_runner() {
             "@\"%~dp0scripted_engine.exe\" --fault ignore-quit --wait-for never --log heard\r\n",
         );
         let run = wine.spawn("match --engine wrapper --engine v1 --depth 1 --games 2");
-        scratch.await_text(&wine.name("heard"), "go depth");
+        scratch.await_text(&wine.name("heard"), "go depth 1");
         assert!(wine.engines() > 0);
         run.signal(signal);
         assert_eq!(run.wait().code, code);
