@@ -119,7 +119,7 @@ impl Service {
             previous: if let Predecessor::Follows(run) = predecessor { Some(run.id) } else { None },
             repository: submission.repository.as_deref().map(|name| printable(name, 100)),
             revisions: submission.revisions.iter().map(label).collect(),
-            figures: ListedFigures { engines: engines, ..ListedFigures::default() },
+            figures: ListedFigures { engines, ..ListedFigures::default() },
             ..Record::default()
         };
         record.write(draft.path())?;
