@@ -50,15 +50,13 @@ impl Lines {
             .map_err(Problem::from)
             .and_then(|head| unpack::unpack(head, reader, u64::MAX, &counter))
             .and_then(|stream| Self::new(name.to_owned(), stream, counter))
-            .map_err(|problem| problem.in_file(name))?
-            .refuse_binary()
+            .map_err(|problem| problem.in_file(name))
     }
 
     fn from_path(path: &Path, max_bytes: u64, counter: ReadCounter) -> Result<Self, InputError> {
         unpack::open(path, max_bytes, &counter)
             .and_then(|stream| Self::new(path.display().to_string(), stream, counter))
-            .map_err(|problem| problem.in_file(path.display()))?
-            .refuse_binary()
+            .map_err(|problem| problem.in_file(path.display()))
     }
 
     fn new(name: String, stream: Stream, counter: ReadCounter) -> Result<Self, Problem> {
@@ -78,16 +76,6 @@ impl Lines {
             bytes: 0,
             first_padded_line: None,
         })
-    }
-
-    /// Reads on to a zero byte near the start, before a reader objects to the lines above it.
-    fn refuse_binary(mut self) -> Result<Self, InputError> {
-        let start = self.stream.fill_buf().map_err(|error| Problem::from(error).in_file(&self.name))?;
-        let whole_lines = &start[..memchr::memrchr2(b'\n', b'\r', start).unwrap_or(0)];
-        if whole_lines.split(|byte| b"\r\n".contains(byte)).any(is_binary) {
-            while self.next_line()?.is_some() {}
-        }
-        Ok(self)
     }
 
     /// The next line, or `None` at the end of the file.
