@@ -6,47 +6,34 @@ use crate::base::InputError;
 
 /// A fault found below the layer that knows the file's name. It can cross a `Read` boundary
 /// inside an [`io::Error`].
-#[derive(Debug, Clone, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 #[error("{cause}; {cure}")]
-pub(super) struct Problem {
+struct Problem {
     cause: String,
     cure: String,
 }
 
-impl Problem {
-    pub(super) fn new(cause: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self { cause: cause.into(), cure: cure.into() }
-    }
-
-    pub(super) fn damaged_archive(detail: impl fmt::Display) -> Self {
-        Self::new(format!("the archive is cut short or damaged ({detail})"), "download or pack it again")
-    }
-
-    pub(super) fn too_large(max_bytes: u64) -> Self {
-        Self::new(
-            format!("the unpacked size is over the limit of {}", byte_size(max_bytes)),
-            "check that it is the right file, or use a part of it",
-        )
-    }
-
-    pub(super) fn in_file(self, file: impl fmt::Display) -> InputError {
-        InputError::new(file, self.cause, self.cure)
-    }
+pub(super) fn problem(cause: impl Into<String>, cure: impl Into<String>) -> io::Error {
+    io::Error::other(Problem { cause: cause.into(), cure: cure.into() })
 }
 
-impl From<Problem> for io::Error {
-    fn from(problem: Problem) -> Self {
-        io::Error::other(problem)
-    }
+pub(super) fn damaged_archive(detail: impl fmt::Display) -> io::Error {
+    problem(format!("the archive is cut short or damaged ({detail})"), "download or pack it again")
 }
 
-impl From<io::Error> for Problem {
-    fn from(error: io::Error) -> Self {
-        error.downcast::<Problem>().unwrap_or_else(|error| match error.kind() {
-            io::ErrorKind::NotFound => Self::new("no such file", "check the path"),
-            io::ErrorKind::IsADirectory => Self::new("this is a folder", "name a file in it"),
-            _ => Self::new(format!("cannot be read: {error}"), "check the path and its permissions"),
-        })
+pub(super) fn too_large(max_bytes: u64) -> io::Error {
+    let cause = format!("the unpacked size is over the limit of {}", byte_size(max_bytes));
+    problem(cause, "check that it is the right file, or use a part of it")
+}
+
+pub(super) fn in_file(error: io::Error, file: &str) -> InputError {
+    match (error.kind(), error.downcast()) {
+        (_, Ok(Problem { cause, cure })) => InputError::new(file, cause, cure),
+        (io::ErrorKind::NotFound, _) => InputError::new(file, "no such file", "check the path"),
+        (io::ErrorKind::IsADirectory, _) => InputError::new(file, "this is a folder", "name a file in it"),
+        (_, Err(error)) => {
+            InputError::new(file, format!("cannot be read: {error}"), "check the path and its permissions")
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! Splits a stream into UTF-8 lines.
 
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::fmt::Display;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::error::{Problem, byte_size};
+use super::error::{byte_size, in_file};
 use super::unpack::{ReadCounter, Stream};
 use super::{MAX_LINE_BYTES, sniff, unpack};
 use crate::base::{InputError, Notice};
@@ -32,40 +33,26 @@ pub(crate) struct Lines {
 impl Lines {
     /// Opens a file or a pipe. `max_bytes` limits its unpacked size.
     pub(crate) fn open(path: &Path, max_bytes: u64) -> Result<Self, InputError> {
-        Self::from_path(path, max_bytes, ReadCounter::new(false))
+        Self::new(path.display(), false, |counter| unpack::open(path, max_bytes, counter))
     }
 
     /// As [`Self::open`], and hashes the file for [`Self::sha256`].
     pub(crate) fn open_hashed(path: &Path, max_bytes: u64) -> Result<Self, InputError> {
-        Self::from_path(path, max_bytes, ReadCounter::new(true))
+        Self::new(path.display(), true, |counter| unpack::open(path, max_bytes, counter))
     }
 
     /// Reads and hashes plain or gzip data that is not in a file. Messages call it `name`.
-    pub(crate) fn from_reader(
-        name: &str,
-        mut reader: impl Read + Send + 'static,
+    pub(crate) fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Result<Self, InputError> {
+        Self::new(name, true, |counter| unpack::unpack(reader, u64::MAX, counter))
+    }
+
+    pub(super) fn new(
+        name: impl Display,
+        is_hashed: bool,
+        open: impl FnOnce(&ReadCounter) -> io::Result<Stream>,
     ) -> Result<Self, InputError> {
-        let counter = ReadCounter::new(true);
-        sniff::head(&mut reader)
-            .map_err(Problem::from)
-            .and_then(|head| unpack::unpack(head, reader, u64::MAX, &counter))
-            .and_then(|stream| Self::new(name.to_owned(), stream, counter))
-            .map_err(|problem| problem.in_file(name))
-    }
-
-    fn from_path(path: &Path, max_bytes: u64, counter: ReadCounter) -> Result<Self, InputError> {
-        unpack::open(path, max_bytes, &counter)
-            .and_then(|stream| Self::new(path.display().to_string(), stream, counter))
-            .map_err(|problem| problem.in_file(path.display()))
-    }
-
-    fn new(name: String, stream: Stream, counter: ReadCounter) -> Result<Self, Problem> {
-        // It decodes what has a UTF-16 byte-order mark, and passes all else through.
-        let mut stream = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(stream);
-        let head = sniff::head(&mut stream)?;
-        sniff::refuse_unsupported(&head)?;
-        let stream: Stream = Box::new(Cursor::new(head).chain(stream));
-        let stream = BufReader::with_capacity(BLOCK_BYTES, stream);
+        let (name, counter) = (name.to_string(), ReadCounter::new(is_hashed));
+        let stream = open(&counter).and_then(decoded).map_err(|error| in_file(error, &name))?;
         Ok(Self {
             name,
             stream,
@@ -82,7 +69,7 @@ impl Lines {
     pub(crate) fn next_line(&mut self) -> Result<Option<&str>, InputError> {
         let mut bytes = std::mem::take(&mut self.line).into_bytes();
         bytes.clear();
-        self.read_line(&mut bytes).map_err(|error| Problem::from(error).in_file(&self.name))?;
+        self.read_line(&mut bytes).map_err(|error| in_file(error, &self.name))?;
         // DOS programs end a file with Ctrl-Z.
         bytes.pop_if(|byte| self.line_end.is_none() && *byte == 0x1a);
         if bytes.is_empty() && self.line_end.is_none() {
@@ -109,7 +96,7 @@ impl Lines {
     }
 
     /// Stops early in a line that is over the limit.
-    fn read_line(&mut self, bytes: &mut Vec<u8>) -> std::io::Result<()> {
+    fn read_line(&mut self, bytes: &mut Vec<u8>) -> io::Result<()> {
         if self.line_end.take() == Some(b'\r') && self.stream.fill_buf()?.starts_with(b"\n") {
             self.stream.consume(1);
         }
@@ -188,6 +175,14 @@ impl Lines {
     pub(crate) fn sha256(&self) -> Option<String> {
         self.counter.sha256()
     }
+}
+
+fn decoded(stream: Stream) -> io::Result<BufReader<Stream>> {
+    // It decodes what has a UTF-16 byte-order mark, and passes all else through.
+    let mut stream = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(stream);
+    let head = sniff::head(&mut stream)?;
+    sniff::refuse_unsupported(&head)?;
+    Ok(BufReader::with_capacity(BLOCK_BYTES, Box::new(Cursor::new(head).chain(stream))))
 }
 
 /// Whether a line has zeros between its text. After a crash, a new game may follow them at once.

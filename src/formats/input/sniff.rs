@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use infer::archive;
 
-use super::error::Problem;
+use super::error::problem;
 
 /// Reads enough of a stream to tell its format, even from a pipe that delivers one byte at a time.
 pub(super) fn head(stream: &mut impl Read) -> io::Result<Vec<u8>> {
@@ -14,11 +14,11 @@ pub(super) fn head(stream: &mut impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// Refuses a known format that cannot be read, and names it. `head` is already unpacked.
-pub(super) fn refuse_unsupported(head: &[u8]) -> Result<(), Problem> {
+pub(super) fn refuse_unsupported(head: &[u8]) -> io::Result<()> {
     // Text can match the magic numbers of bzip2 and tar, which are letters, so each has a second test.
     let has_bzip2_block = matches!(head.get(4..10), Some(b"1AY&SY" | b"\x17rE8P\x90"));
     let packed = |packer: &str, command: &str| {
-        Err(Problem::new(
+        Err(problem(
             format!("packed with {packer}, and only gzip and zip are read"),
             format!("unpack it first with `{command}`"),
         ))
@@ -38,9 +38,9 @@ pub(super) fn refuse_unsupported(head: &[u8]) -> Result<(), Problem> {
     } else if archive::is_tar(head) && head.contains(&0) {
         packed("tar", "tar xf")
     } else if archive::is_gz(head) || archive::is_zip(head) {
-        Err(Problem::new("an archive inside an archive", "unpack the outer one first"))
+        Err(problem("an archive inside an archive", "unpack the outer one first"))
     } else if head.starts_with(b"version https://git-lfs") {
-        Err(Problem::new("this is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
+        Err(problem("this is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
     } else {
         Ok(())
     }

@@ -9,7 +9,7 @@ use flate2::read::MultiGzDecoder;
 use infer::archive;
 use sha2::{Digest, Sha256};
 
-use super::error::{Problem, byte_size};
+use super::error::{byte_size, damaged_archive, problem, too_large};
 use super::sniff;
 use super::zip_member::ZipMember;
 use crate::base::lock;
@@ -44,20 +44,17 @@ impl ReadCounter {
     }
 }
 
-pub(super) fn open(path: &Path, max_bytes: u64, counter: &ReadCounter) -> Result<Stream, Problem> {
+pub(super) fn open(path: &Path, max_bytes: u64, counter: &ReadCounter) -> io::Result<Stream> {
     // Windows calls a folder a matter of permissions.
     let mut file = File::open(path)
         .map_err(|cause| if path.is_dir() { io::ErrorKind::IsADirectory.into() } else { cause })?;
     let head = sniff::head(&mut file)?;
     let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return unpack(head, file, max_bytes, counter);
+    if metadata.is_file() && metadata.len() > max_bytes {
+        return Err(too_large(max_bytes));
     }
-    if metadata.len() > max_bytes {
-        return Err(Problem::too_large(max_bytes));
-    }
-    if !archive::is_zip(&head) {
-        return unpack(head, file, max_bytes, counter);
+    if !metadata.is_file() || !archive::is_zip(&head) {
+        return unpack(Cursor::new(head).chain(file), max_bytes, counter);
     }
     // A zip archive is read out of order, so its hash needs a pass of its own.
     if counter.counts().hasher.is_some() {
@@ -69,21 +66,21 @@ pub(super) fn open(path: &Path, max_bytes: u64, counter: &ReadCounter) -> Result
     Ok(UnpackedReader::boxed(member, max_bytes, counter))
 }
 
-/// Unpacks a stream that cannot seek, whose first bytes were already read into `head`.
+/// Unpacks a stream that cannot seek.
 pub(super) fn unpack(
-    head: Vec<u8>,
-    rest: impl Read + Send + 'static,
+    mut file: impl Read + Send + 'static,
     max_bytes: u64,
     counter: &ReadCounter,
-) -> Result<Stream, Problem> {
+) -> io::Result<Stream> {
+    let head = sniff::head(&mut file)?;
     if archive::is_zip(&head) {
-        return Err(Problem::new(
+        return Err(problem(
             "a zip archive cannot be read from a pipe",
             "name the file itself, or pipe it through `unzip -p`",
         ));
     }
     let is_gzip = archive::is_gz(&head);
-    let stored = StoredReader::new(Cursor::new(head).chain(rest), max_bytes, counter);
+    let stored = StoredReader::new(Cursor::new(head).chain(file), max_bytes, counter);
     Ok(if is_gzip {
         UnpackedReader::boxed(MultiGzDecoder::new(stored), max_bytes, counter)
     } else {
@@ -110,7 +107,7 @@ impl<R: Read> Read for StoredReader<R> {
         let mut counts = self.counter.counts();
         counts.bytes += count as u64;
         if counts.bytes > self.max_bytes {
-            return Err(Problem::too_large(self.max_bytes).into());
+            return Err(too_large(self.max_bytes));
         }
         if let Some(hasher) = &mut counts.hasher {
             hasher.update(&buffer[..count]);
@@ -137,12 +134,12 @@ impl<R: Read> Read for UnpackedReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
         let count = self.decoder.read(buffer).map_err(|e| match e.kind() {
-            InvalidData | InvalidInput | UnexpectedEof => Problem::damaged_archive(e).into(),
+            InvalidData | InvalidInput | UnexpectedEof => damaged_archive(e),
             _ => e,
         })?;
         self.bytes += count as u64;
         if self.bytes > self.max_bytes {
-            return Err(Problem::too_large(self.max_bytes).into());
+            return Err(too_large(self.max_bytes));
         }
         let packed = self.counter.counts().bytes;
         let is_exceeded = |&(size, ratio): &(u64, u64)| self.bytes > size && self.bytes / ratio > packed;
@@ -152,7 +149,7 @@ impl<R: Read> Read for UnpackedReader<R> {
                  {ratio}-fold",
                 byte_size(size)
             );
-            return Err(Problem::new(cause, "if it is the right file, unpack it first").into());
+            return Err(problem(cause, "if it is the right file, unpack it first"));
         }
         Ok(count)
     }

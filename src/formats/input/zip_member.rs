@@ -7,7 +7,7 @@ use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::error::{Problem, excerpt};
+use super::error::{damaged_archive, excerpt, problem, too_large};
 
 /// The unpacked bytes of a member, checked at their end against the archive's directory.
 ///
@@ -19,25 +19,25 @@ pub(super) struct ZipMember {
 }
 
 impl ZipMember {
-    pub(super) fn open(file: File, max_bytes: u64) -> Result<Self, Problem> {
-        let mut archive = ZipArchive::new(BufReader::new(file)).map_err(Problem::damaged_archive)?;
+    pub(super) fn open(file: File, max_bytes: u64) -> io::Result<Self> {
+        let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged_archive)?;
         let index = only_member(&archive)?;
-        let member = archive.by_index_raw(index).map_err(Problem::damaged_archive)?;
+        let member = archive.by_index_raw(index).map_err(damaged_archive)?;
         let method = member.compression();
         if member.encrypted() {
-            return Err(Problem::new("the zip archive needs a password", "unzip it first"));
+            return Err(problem("the zip archive needs a password", "unzip it first"));
         }
         if ![CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&method) {
-            return Err(Problem::new(
+            return Err(problem(
                 "the zip archive uses a compression method other than deflate",
                 "unzip it first",
             ));
         }
         if member.size() > max_bytes {
-            return Err(Problem::too_large(max_bytes));
+            return Err(too_large(max_bytes));
         }
         let (crc, packed_size) = (member.crc32(), member.compressed_size());
-        let start = member.data_start().ok_or_else(|| Problem::damaged_archive("a member has no data"))?;
+        let start = member.data_start().ok_or_else(|| damaged_archive("a member has no data"))?;
         drop(member);
 
         let mut file = archive.into_inner();
@@ -60,13 +60,13 @@ impl Read for ZipMember {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.data.read(buffer)?;
         if count == 0 && !buffer.is_empty() && self.data.crc().sum() != self.crc {
-            return Err(Problem::damaged_archive("wrong checksum").into());
+            return Err(damaged_archive("wrong checksum"));
         }
         Ok(count)
     }
 }
 
-fn only_member(archive: &ZipArchive<BufReader<File>>) -> Result<usize, Problem> {
+fn only_member(archive: &ZipArchive<BufReader<File>>) -> io::Result<usize> {
     let mut files: Vec<_> = archive
         .file_names_raw()
         .map(|name| String::from_utf8_lossy(name).replace('\\', "/"))
@@ -77,9 +77,9 @@ fn only_member(archive: &ZipArchive<BufReader<File>>) -> Result<usize, Problem> 
         files.retain(|(_, name)| !is_readme_or_licence(name));
     }
     match files.as_slice() {
-        [] => Err(Problem::new("the zip archive holds no file", "check that it is the right archive")),
+        [] => Err(problem("the zip archive holds no file", "check that it is the right archive")),
         [(index, _)] => Ok(*index),
-        [(_, first), (_, second), rest @ ..] => Err(Problem::new(
+        [(_, first), (_, second), rest @ ..] => Err(problem(
             format!(
                 "the zip archive holds {} files ({}, {}{})",
                 files.len(),
