@@ -23,25 +23,18 @@ const MAX_LINE_BYTES: usize = 4 << 20;
 
 /// Reads a whole small file, with `\n` after each line. `max_bytes` limits its unpacked size.
 pub(crate) fn read_to_string(path: &Path, max_bytes: u64) -> Result<String, InputError> {
-    join(Lines::open(path, max_bytes)?, &path.display().to_string(), u64::MAX)
+    join(Lines::open(path, max_bytes)?)
 }
 
 /// As [`read_to_string`], for content that is not in a file. Messages call it `name`.
 pub(crate) fn decode(name: &str, bytes: Vec<u8>, max_bytes: u64) -> Result<String, InputError> {
-    join(Lines::from_reader(name, std::io::Cursor::new(bytes))?, name, max_bytes)
+    join(Lines::new(name, false, |counter| unpack::unpack(std::io::Cursor::new(bytes), max_bytes, counter))?)
 }
 
-fn join(mut lines: Lines, name: &str, max_bytes: u64) -> Result<String, InputError> {
+fn join(mut lines: Lines) -> Result<String, InputError> {
     let mut text = String::new();
     while let Some(line) = lines.next_line()? {
         text.push_str(line);
-        if text.len() as u64 > max_bytes {
-            return Err(InputError::new(
-                name,
-                format!("it is over {}", error::byte_size(max_bytes)),
-                "shorten it",
-            ));
-        }
         text.push('\n');
     }
     lines.refuse_zero_bytes()?;

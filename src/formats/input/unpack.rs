@@ -59,11 +59,11 @@ pub(super) fn open(path: &Path, max_bytes: u64, counter: &ReadCounter) -> io::Re
     // A zip archive is read out of order, so its hash needs a pass of its own.
     if counter.counts().hasher.is_some() {
         file.rewind()?;
-        io::copy(&mut StoredReader::new(&file, max_bytes, counter), &mut io::sink())?;
+        io::copy(&mut StoredReader { file: &file, counter: counter.clone() }, &mut io::sink())?;
     }
-    let member = ZipMember::open(file, max_bytes)?;
-    counter.counts().bytes = member.packed_size();
-    Ok(UnpackedReader::boxed(member, max_bytes, counter))
+    let decoder = ZipMember::open(file, max_bytes)?;
+    counter.counts().bytes = decoder.packed_size;
+    Ok(Box::new(UnpackedReader { decoder, bytes: 0, max_bytes, counter: counter.clone() }))
 }
 
 /// Unpacks a stream that cannot seek.
@@ -80,25 +80,17 @@ pub(super) fn unpack(
         ));
     }
     let is_gzip = archive::is_gz(&head);
-    let stored = StoredReader::new(Cursor::new(head).chain(file), max_bytes, counter);
-    Ok(if is_gzip {
-        UnpackedReader::boxed(MultiGzDecoder::new(stored), max_bytes, counter)
-    } else {
-        Box::new(stored)
-    })
+    // A gzip stream could go on for ever and unpack to nothing.
+    let file = Cursor::new(head).chain(file).take(max_bytes.saturating_add(1));
+    let stored = StoredReader { file, counter: counter.clone() };
+    let decoder: Stream = if is_gzip { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
+    Ok(Box::new(UnpackedReader { decoder, bytes: 0, max_bytes, counter: counter.clone() }))
 }
 
-/// Counts, limits and hashes the bytes of the file as stored.
+/// Counts and hashes the bytes of the file as stored.
 struct StoredReader<R> {
     file: R,
-    max_bytes: u64,
     counter: ReadCounter,
-}
-
-impl<R> StoredReader<R> {
-    fn new(file: R, max_bytes: u64, counter: &ReadCounter) -> Self {
-        Self { file, max_bytes, counter: counter.clone() }
-    }
 }
 
 impl<R: Read> Read for StoredReader<R> {
@@ -106,9 +98,6 @@ impl<R: Read> Read for StoredReader<R> {
         let count = self.file.read(buffer)?;
         let mut counts = self.counter.counts();
         counts.bytes += count as u64;
-        if counts.bytes > self.max_bytes {
-            return Err(too_large(self.max_bytes));
-        }
         if let Some(hasher) = &mut counts.hasher {
             hasher.update(&buffer[..count]);
         }
@@ -116,18 +105,12 @@ impl<R: Read> Read for StoredReader<R> {
     }
 }
 
-/// Limits what comes out of a decompressor, and reports its errors as a damaged archive.
+/// Limits the unpacked bytes, and reports a decompressor's errors as a damaged archive.
 struct UnpackedReader<R> {
     decoder: R,
     bytes: u64,
     max_bytes: u64,
     counter: ReadCounter,
-}
-
-impl<R: Read + Send + 'static> UnpackedReader<R> {
-    fn boxed(decoder: R, max_bytes: u64, counter: &ReadCounter) -> Stream {
-        Box::new(Self { decoder, bytes: 0, max_bytes, counter: counter.clone() })
-    }
 }
 
 impl<R: Read> Read for UnpackedReader<R> {

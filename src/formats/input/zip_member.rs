@@ -15,7 +15,7 @@ use super::error::{damaged_archive, excerpt, problem, too_large};
 pub(super) struct ZipMember {
     data: CrcReader<Box<dyn Read + Send>>,
     crc: u32,
-    packed_size: u64,
+    pub(super) packed_size: u64,
 }
 
 impl ZipMember {
@@ -49,10 +49,6 @@ impl ZipMember {
             Box::new(DeflateDecoder::new(packed))
         };
         Ok(Self { data: CrcReader::new(data), crc, packed_size })
-    }
-
-    pub(super) fn packed_size(&self) -> u64 {
-        self.packed_size
     }
 }
 
