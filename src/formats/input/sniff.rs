@@ -17,26 +17,18 @@ pub(super) fn head(stream: &mut impl Read) -> io::Result<Vec<u8>> {
 pub(super) fn refuse_unsupported(head: &[u8]) -> io::Result<()> {
     // Text can match the magic numbers of bzip2 and tar, which are letters, so each has a second test.
     let has_bzip2_block = matches!(head.get(4..10), Some(b"1AY&SY" | b"\x17rE8P\x90"));
-    let packed = |packer: &str, command: &str| {
-        Err(problem(
-            format!("packed with {packer}, and only gzip and zip are read"),
-            format!("unpack it first with `{command}`"),
-        ))
-    };
-    if archive::is_xz(head) {
-        packed("xz", "xz -dk")
-    } else if archive::is_zst(head) {
-        packed("zstd", "zstd -d")
-    } else if archive::is_bz2(head) && has_bzip2_block {
-        packed("bzip2", "bzip2 -dk")
-    } else if archive::is_7z(head) {
-        packed("7z", "7z x")
-    } else if archive::is_rar(head) {
-        packed("rar", "unrar x")
-    } else if archive::is_lz4(head) {
-        packed("lz4", "lz4 -d")
-    } else if archive::is_tar(head) && head.contains(&0) {
-        packed("tar", "tar xf")
+    let packers = [
+        (archive::is_xz(head), "xz", "xz -dk"),
+        (archive::is_zst(head), "zstd", "zstd -d"),
+        (archive::is_bz2(head) && has_bzip2_block, "bzip2", "bzip2 -dk"),
+        (archive::is_7z(head), "7z", "7z x"),
+        (archive::is_rar(head), "rar", "unrar x"),
+        (archive::is_lz4(head), "lz4", "lz4 -d"),
+        (archive::is_tar(head) && head.contains(&0), "tar", "tar xf"),
+    ];
+    if let Some((_, packer, command)) = packers.into_iter().find(|&(matches, ..)| matches) {
+        let cause = format!("packed with {packer}, and only gzip and zip are read");
+        Err(problem(cause, format!("unpack it first with `{command}`")))
     } else if archive::is_gz(head) || archive::is_zip(head) {
         Err(problem("an archive inside an archive", "unpack the outer one first"))
     } else if head.starts_with(b"version https://git-lfs") {
