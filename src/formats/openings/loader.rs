@@ -48,11 +48,11 @@ impl Loader {
         loop {
             let (text, line) = (lines.line().trim(), lines.number());
             if !format::is_blank_or_comment(text) {
-                match epd::read(text, &self.file, line, options) {
-                    Ok(start) if start.position.is_over() => self.skip(Unusable::AlreadyOver { line })?,
-                    Ok(start) => self.keep(&start, &[])?,
-                    Err(error) => self.skip(error.into())?,
-                }
+                let start = match epd::read(text, &self.file, line, options) {
+                    Ok(start) if start.position.is_over() => Err(Unusable::AlreadyOver { line }),
+                    read => read.map_err(Unusable::Bad),
+                };
+                self.take(start, &[])?;
             }
             if lines.next_line()?.is_none() {
                 return Ok(());
@@ -76,50 +76,33 @@ impl Loader {
                     pgn_line::read(game, &self.file, options, &mut moves)
                 }
                 Ok(None) => return Ok(()),
-                Err(PgnError::BadGame(error)) => Err(error.into()),
+                Err(PgnError::BadGame(error)) => Err(Unusable::Bad(error)),
                 Err(PgnError::Fatal(error)) => return Err(error),
             };
-            match start {
-                Ok(start) => self.keep(&start, &moves)?,
-                Err(reason) => self.skip(reason)?,
-            }
+            self.take(start, &moves)?;
         }
     }
 
-    fn keep(&mut self, start: &Start, moves: &[Move]) -> Result<(), InputError> {
-        self.count()?;
-        if self.store.total_plies() + moves.len() > MAX_TOTAL_PLIES {
-            let cause = format!("the book is over the limit of {MAX_TOTAL_PLIES} plies in all");
-            return Err(self.error(cause, Cure::ShortenLines));
-        }
-        self.store.push(self.seen, start.position.pack(), moves);
-        self.mended += u64::from(start.mended_at.is_some());
-        self.first_mended_line = self.first_mended_line.or(start.mended_at);
-        Ok(())
-    }
-
-    fn skip(&mut self, reason: Unusable) -> Result<(), InputError> {
-        self.count()?;
-        match reason {
-            Unusable::Bad(error) if !self.skip_bad => return Err(error.skippable()),
-            Unusable::Bad(error) => {
-                self.bad += 1;
-                note(&mut self.bad_examples, error);
-            }
-            Unusable::AlreadyOver { line } => {
-                self.over += 1;
-                note(&mut self.over_lines, line);
-            }
-        }
-        Ok(())
-    }
-
-    fn count(&mut self) -> Result<(), InputError> {
+    fn take(&mut self, start: Result<Start, Unusable>, moves: &[Move]) -> Result<(), InputError> {
         if self.seen == MAX_OPENINGS {
             let cause = format!("the book is over the limit of {MAX_OPENINGS} openings");
             return Err(self.error(cause, "use a part of it"));
         }
         self.seen += 1;
+        match start {
+            Ok(_) if self.store.total_plies() + moves.len() > MAX_TOTAL_PLIES => {
+                let cause = format!("the book is over the limit of {MAX_TOTAL_PLIES} plies in all");
+                return Err(self.error(cause, Cure::ShortenLines));
+            }
+            Ok(start) => {
+                self.store.push(self.seen, start.position.pack(), moves);
+                self.mended += u64::from(start.mended_at.is_some());
+                self.first_mended_line = self.first_mended_line.or(start.mended_at);
+            }
+            Err(Unusable::Bad(error)) if !self.skip_bad => return Err(error.skippable()),
+            Err(Unusable::Bad(error)) => note(&mut self.bad, &mut self.bad_examples, error),
+            Err(Unusable::AlreadyOver { line }) => note(&mut self.over, &mut self.over_lines, line),
+        }
         Ok(())
     }
 
@@ -168,7 +151,8 @@ impl Loader {
     }
 }
 
-fn note<T>(examples: &mut Vec<T>, example: T) {
+fn note<T>(count: &mut u64, examples: &mut Vec<T>, example: T) {
+    *count += 1;
     if examples.len() < MAX_EXAMPLES {
         examples.push(example);
     }

@@ -124,9 +124,3 @@ enum Unusable {
     Bad(InputError),
     AlreadyOver { line: u64 },
 }
-
-impl From<InputError> for Unusable {
-    fn from(error: InputError) -> Self {
-        Self::Bad(error)
-    }
-}

@@ -12,7 +12,7 @@ pub(super) fn read(
     options: &BookOptions,
     moves: &mut Vec<Move>,
 ) -> Result<Start, Unusable> {
-    let start = start_position(pgn, file, options)?;
+    let start = start_position(pgn, file, options).map_err(Unusable::Bad)?;
     let wanted = options.plies.map_or(usize::MAX, |plies| plies as usize);
     let mut game = Game::new(start.position);
     let mut is_over = game.ending().is_some();
@@ -21,7 +21,7 @@ pub(super) fn read(
         let position = game.position();
         let mv = position.parse_san(written.word).map_err(|error| {
             let cause = format!("`{}` is {error} ({})", excerpt(written.word), position.fen());
-            InputError::new(file, cause, "correct the move").at_line(written.line)
+            Unusable::Bad(InputError::new(file, cause, "correct the move").at_line(written.line))
         })?;
         game.play(mv).expect("SAN names only legal moves");
         if moves.len() < wanted {
