@@ -5,55 +5,40 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use super::{MOST_PIECES, checksum, header};
 
 /// Larger sets run to many gigabytes, so only their tables' sizes and first bytes are checked.
 const MOST_PIECES_READ_WHOLE: usize = 5;
 
-pub(super) struct Inventory {
-    /// By the tables' names, such as `KRvKP`.
-    pub(super) paths: BTreeMap<String, PathBuf>,
-    pub(super) most_pieces: u32,
-}
-
-impl Inventory {
-    pub(super) fn scan(folders: &[PathBuf]) -> Result<Self, String> {
-        if folders.is_empty() {
-            return Err("the Syzygy path is empty; name the folder that holds the tables".into());
-        }
-        let mut paths = BTreeMap::new();
-        for folder in folders {
-            let shown = folder.display();
-            let files = fs::read_dir(folder)
-                .map_err(|cause| format!("cannot read the Syzygy folder {shown}: {cause}; check the path"))?;
-            for path in files.flatten().map(|file| file.path()) {
-                let Some((name, extension)) = table_name(&path) else { continue };
-                match flaw(&path, name, extension) {
-                    Ok(None) => paths.extend((extension == "rtbw").then(|| (name.to_owned(), path.clone()))),
-                    Ok(Some(flaw)) => {
-                        return Err(format!("the Syzygy table {} {flaw}; download it again", path.display()));
-                    }
-                    Err(cause) => return Err(format!("cannot read {}: {cause}", path.display())),
+/// The paths of at least one table, by names such as `KRvKP`.
+pub(super) fn scan(folders: &[PathBuf]) -> Result<BTreeMap<String, PathBuf>, String> {
+    if folders.is_empty() {
+        return Err("the Syzygy path is empty; name the folder that holds the tables".into());
+    }
+    let mut paths = BTreeMap::new();
+    for folder in folders {
+        let shown = folder.display();
+        let files = fs::read_dir(folder)
+            .map_err(|cause| format!("cannot read the Syzygy folder {shown}: {cause}; check the path"))?;
+        for path in files.flatten().map(|file| file.path()) {
+            let Some((name, extension)) = table_name(&path) else { continue };
+            match flaw(&path, name, extension) {
+                Ok(None) => paths.extend((extension == "rtbw").then(|| (name.to_owned(), path.clone()))),
+                Ok(Some(flaw)) => {
+                    return Err(format!("the Syzygy table {} {flaw}; download it again", path.display()));
                 }
+                Err(cause) => return Err(format!("cannot read {}: {cause}", path.display())),
             }
         }
-        let Some(most_pieces) = paths.keys().map(|name| name.len() as u32 - 1).max() else {
-            let shown: Vec<String> = folders.iter().map(|folder| folder.display().to_string()).collect();
-            return Err(format!(
-                "there is no Syzygy table (.rtbw) in {}; name the folder that holds them",
-                shown.join(" or ")
-            ));
-        };
-        Ok(Self { paths, most_pieces })
     }
-
-    pub(super) fn digest(&self, pieces: u32) -> String {
-        let used: Vec<&str> =
-            self.paths.keys().map(String::as_str).filter(|name| name.len() - 1 <= pieces as usize).collect();
-        hex::encode(&Sha256::digest(used.join(" "))[..8])
+    if paths.is_empty() {
+        let shown: Vec<String> = folders.iter().map(|folder| folder.display().to_string()).collect();
+        return Err(format!(
+            "there is no Syzygy table (.rtbw) in {}; name the folder that holds them",
+            shown.join(" or ")
+        ));
     }
+    Ok(paths)
 }
 
 /// The name and the extension, if the file is named like a table.

@@ -8,14 +8,15 @@ mod index;
 mod inventory;
 mod table;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use sha2::{Digest, Sha256};
+
 use crate::chess::{Color, PieceKind, Position};
-use inventory::Inventory;
 use table::Table;
 
 const MOST_PIECES: usize = 7;
@@ -44,34 +45,36 @@ impl Wdl {
 }
 
 pub(crate) struct Tables {
-    folders: Vec<PathBuf>,
-    inventory: Inventory,
+    /// The number of pieces in the largest table, kings included.
+    most_pieces: u32,
     /// By name. Each is mapped when it is first needed.
-    opened: HashMap<String, OnceLock<Option<Table>>>,
+    files: BTreeMap<String, (PathBuf, OnceLock<Option<Table>>)>,
 }
 
 impl fmt::Debug for Tables {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_tuple("Tables").field(&self.folders).finish()
+        out.debug_tuple("Tables").field(&self.files.keys()).finish()
     }
 }
 
 impl Tables {
     /// Checks every table first, since a damaged one would give wrong results.
     pub(crate) fn open(folders: &[PathBuf]) -> Result<Arc<Self>, String> {
-        let inventory = Inventory::scan(folders)?;
-        let opened = inventory.paths.keys().map(|name| (name.clone(), OnceLock::new())).collect();
-        Ok(Arc::new(Self { folders: folders.to_vec(), inventory, opened }))
+        let paths = inventory::scan(folders)?;
+        let most_pieces = paths.keys().map(|name| name.len() as u32 - 1).fold(0, u32::max);
+        let files = paths.into_iter().map(|(name, path)| (name, (path, OnceLock::new()))).collect();
+        Ok(Arc::new(Self { most_pieces, files }))
     }
 
-    /// The number of pieces in the largest table, kings included.
     pub(crate) fn most_pieces(&self) -> u32 {
-        self.inventory.most_pieces
+        self.most_pieces
     }
 
     /// A hash of the names of the tables with up to this many pieces, to compare two machines' sets.
     pub(crate) fn digest(&self, pieces: u32) -> String {
-        self.inventory.digest(pieces)
+        let used: Vec<&str> =
+            self.files.keys().map(String::as_str).filter(|name| name.len() - 1 <= pieces as usize).collect();
+        hex::encode(&Sha256::digest(used.join(" "))[..8])
     }
 
     /// Ignores the halfmove clock. `None` if the position has castling rights or a table that it needs is missing.
@@ -104,8 +107,8 @@ impl Tables {
             PieceKind::ALL.into_iter().rev().zip("KQRBNP".chars()).flat_map(letters).collect::<String>()
         });
         let names = [format!("{white}v{black}"), format!("{black}v{white}")];
-        let (name, table) = names.iter().find_map(|name| self.opened.get_key_value(name))?;
-        table.get_or_init(|| Table::open(&self.inventory.paths[name], name)).as_ref()?.stored(position)
+        let (name, (path, table)) = names.iter().find_map(|name| self.files.get_key_value(name))?;
+        table.get_or_init(|| Table::open(path, name)).as_ref()?.stored(position)
     }
 }
 
