@@ -10,23 +10,9 @@ pub(super) fn reader<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
     ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
 }
 
-/// One record.
-#[derive(Clone, Copy)]
-pub(super) struct Cells<'a>(pub(super) &'a StringRecord);
-
-impl<'a> Cells<'a> {
-    pub(super) fn len(self) -> usize {
-        self.0.len()
-    }
-
-    /// The trimmed cell, or an empty one past the end of the record.
-    pub(super) fn get(self, index: usize) -> &'a str {
-        self.0.get(index).unwrap_or_default().trim()
-    }
-
-    pub(super) fn iter(self) -> impl Iterator<Item = &'a str> {
-        self.0.iter().map(str::trim)
-    }
+/// The trimmed cell, or an empty one past the end of the record.
+pub(super) fn cell(cells: &StringRecord, index: usize) -> &str {
+    cells.get(index).unwrap_or_default().trim()
 }
 
 /// What programs write for a missing value.

@@ -1,6 +1,8 @@
 //! Finds a CSV's header line, its delimiter and its columns.
 
-use super::csv_cells::{self, Cells};
+use csv::StringRecord;
+
+use super::csv_cells;
 use crate::base::InputError;
 use crate::formats::{Lines, excerpt};
 
@@ -48,16 +50,16 @@ impl Header {
         self.indices[column as usize] < self.width
     }
 
-    pub(super) fn cell<'a>(&self, cells: Cells<'a>, column: Column) -> &'a str {
-        cells.get(self.indices[column as usize])
+    pub(super) fn cell<'a>(&self, cells: &'a StringRecord, column: Column) -> &'a str {
+        csv_cells::cell(cells, self.indices[column as usize])
     }
 
-    pub(super) fn cell_after<'a>(&self, cells: Cells<'a>, column: Column) -> &'a str {
-        cells.get(self.indices[column as usize].saturating_add(1))
+    pub(super) fn cell_after<'a>(&self, cells: &'a StringRecord, column: Column) -> &'a str {
+        csv_cells::cell(cells, self.indices[column as usize].saturating_add(1))
     }
 
     /// Whether these cells are the header once more, as in joined files.
-    pub(super) fn is_repeated_in(&self, cells: Cells<'_>) -> bool {
+    pub(super) fn is_repeated_in(&self, cells: &StringRecord) -> bool {
         [Column::White, Column::Black]
             .iter()
             .all(|&side| column_of(self.cell(cells, side)) == Some(side as usize))
@@ -83,11 +85,10 @@ impl Search {
         self.saw_text |= !lines.line().trim().is_empty();
         for delimiter in DELIMITERS {
             let mut records = csv_cells::reader(lines.line().as_bytes(), delimiter).into_records();
-            let Some(Ok(record)) = records.next() else { continue };
-            let cells = Cells(&record);
+            let Some(Ok(cells)) = records.next() else { continue };
             let mut header = Header { delimiter, width: cells.len(), indices: [usize::MAX; _] };
             let (mut known, mut duplicate) = (0, None);
-            for (index, heading) in cells.iter().enumerate() {
+            for (index, heading) in cells.iter().map(str::trim).enumerate() {
                 let Some(column) = column_of(heading) else { continue };
                 known += 1;
                 if std::mem::replace(&mut header.indices[column], index) != usize::MAX {

@@ -2,7 +2,9 @@
 
 use std::num::NonZeroU64;
 
-use super::csv_cells::{Cells, is_missing, whole_number, without_text_marker};
+use csv::StringRecord;
+
+use super::csv_cells::{is_missing, whole_number, without_text_marker};
 use super::csv_feed::{self, Feed};
 use super::csv_header::{COLUMN_NAMES, Column, Header};
 use super::source::{LineList, Names, Source, StoredGame, are_partners, line_number, stored_score};
@@ -36,9 +38,9 @@ pub(super) fn read(lines: Lines, header: &Header, source: &mut Source) -> Result
         has_opening_numbers: None,
         split_draws: SplitDraws::default(),
     };
-    let (mut record, mut usual_width) = (csv::StringRecord::new(), header.width);
+    let (mut record, mut usual_width) = (StringRecord::new(), header.width);
     while records.read_record(&mut record).map_err(csv_feed::cause_of)? {
-        let (cells, feed) = (Cells(&record), records.get_mut());
+        let (cells, feed) = (&record, records.get_mut());
         (reader.line, feed.record_bytes) = (feed.first_line, 0);
         let ends_in_quotes = record.as_slice().ends_with('\n');
         if feed.may_be_cut_short() && (ends_in_quotes || cells.len() < usual_width && !is_blank(cells)) {
@@ -60,8 +62,8 @@ pub(super) fn read(lines: Lines, header: &Header, source: &mut Source) -> Result
     reader.finish(records.get_ref().lines.name())
 }
 
-fn is_blank(cells: Cells<'_>) -> bool {
-    cells.iter().all(str::is_empty)
+fn is_blank(cells: &StringRecord) -> bool {
+    cells.iter().all(|cell| cell.trim().is_empty())
 }
 
 struct Reader<'a> {
@@ -83,7 +85,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn game(&mut self, cells: Cells<'_>) -> Result<Option<StoredGame>, RowError> {
+    fn game(&mut self, cells: &StringRecord) -> Result<Option<StoredGame>, RowError> {
         let header = self.header;
         let names = [header.cell(cells, Column::White), header.cell(cells, Column::Black)];
         let result = self.result(cells);
@@ -102,7 +104,7 @@ impl Reader<'_> {
             }
             return Err(("an engine's name is missing".into(), "fill in both white and black"));
         }
-        if (header.width..cells.len()).any(|place| !cells.get(place).is_empty()) {
+        if (header.width..cells.len()).any(|place| !csv_cells::cell(cells, place).is_empty()) {
             let cause = format!("the row has {} cells and the header {}", cells.len(), header.width);
             return Err((cause, "put quotation marks around a cell that holds the delimiter"));
         }
@@ -124,7 +126,7 @@ impl Reader<'_> {
     }
 
     /// `None` for an unfinished game.
-    fn result(&self, cells: Cells<'_>) -> Result<Option<GameResult>, RowError> {
+    fn result(&self, cells: &StringRecord) -> Result<Option<GameResult>, RowError> {
         let (text, points) =
             (self.header.cell(cells, Column::Result), self.header.cell(cells, Column::WhiteScore));
         match (csv_cells::result(text), csv_cells::white_score(points)) {
@@ -147,7 +149,7 @@ impl Reader<'_> {
     /// Reads an optional column. An unreadable cell counts as empty, and is listed in a warning.
     fn optional<T>(
         &mut self,
-        cells: Cells<'_>,
+        cells: &StringRecord,
         column: Column,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Option<T> {
@@ -159,11 +161,11 @@ impl Reader<'_> {
         value
     }
 
-    fn number<T: TryFrom<i64>>(&mut self, cells: Cells<'_>, column: Column) -> Option<T> {
+    fn number<T: TryFrom<i64>>(&mut self, cells: &StringRecord, column: Column) -> Option<T> {
         self.optional(cells, column, |cell| whole_number(cell)?.try_into().ok())
     }
 
-    fn game_number(&mut self, cells: Cells<'_>) -> u64 {
+    fn game_number(&mut self, cells: &StringRecord) -> u64 {
         let number = self.number(cells, Column::Game).filter(|&number| number < LARGEST_NUMBER);
         self.has_game_numbers |= number.is_some();
         self.unnumbered_line = self.unnumbered_line.or(number.is_none().then_some(self.line));
@@ -171,7 +173,7 @@ impl Reader<'_> {
     }
 
     /// A label such as `A` or `0` gets a temporary number from [`LARGEST_NUMBER`] up; `finish` renumbers it.
-    fn pair(&mut self, cells: Cells<'_>) -> Option<NonZeroU64> {
+    fn pair(&mut self, cells: &StringRecord) -> Option<NonZeroU64> {
         let cell = self.header.cell(cells, Column::Pair);
         NonZeroU64::new(match whole_number(cell).and_then(|number| number.try_into().ok()) {
             Some(number @ 1..LARGEST_NUMBER) => number,
@@ -180,7 +182,7 @@ impl Reader<'_> {
         })
     }
 
-    fn opening(&mut self, cells: Cells<'_>) -> Option<u32> {
+    fn opening(&mut self, cells: &StringRecord) -> Option<u32> {
         if self.has_opening_numbers != Some(true) {
             let cell = Some(self.header.cell(cells, Column::Opening)).filter(|cell| !is_missing(cell))?;
             if !*self.has_opening_numbers.get_or_insert_with(|| whole_number(cell).is_some()) {
@@ -190,7 +192,7 @@ impl Reader<'_> {
         self.number(cells, Column::Opening)
     }
 
-    fn add_details(&mut self, cells: Cells<'_>, game: &mut StoredGame) {
+    fn add_details(&mut self, cells: &StringRecord, game: &mut StoredGame) {
         use Column::*;
         let (result, players) = (game.result, [White, Black].map(|side| self.header.cell(cells, side)));
         game.termination =

@@ -1,6 +1,6 @@
 //! Notices a draw written as `0,5` between commas, which would otherwise count as a loss.
 
-use super::csv_cells::{self, Cells};
+use super::csv_cells;
 use super::csv_header::{Column, Header};
 use super::source::LineList;
 use crate::base::InputError;
@@ -15,7 +15,7 @@ pub(super) struct SplitDraws {
 }
 
 impl SplitDraws {
-    pub(super) fn look_at(&mut self, cells: Cells<'_>, header: &Header, line: u64) {
+    pub(super) fn look_at(&mut self, cells: &csv::StringRecord, header: &Header, line: u64) {
         let column = if header.has(Column::WhiteScore) { Column::WhiteScore } else { Column::Result };
         let (score, next) = (header.cell(cells, column), header.cell_after(cells, column));
         if header.delimiter != b',' {
