@@ -16,10 +16,6 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub(super) fn appending(file: &str) -> Self {
-        Self { path: file.into(), append: true }
-    }
-
     /// From `file=` and `append=`. With no `file=`, the name is the time.
     pub(super) fn of(words: &Keyed<'_>, extension: &str) -> Result<Self, String> {
         let dated = || format!("fastchess_{}.{extension}", jiff::Timestamp::now().strftime("%Y%m%d_%H%M%S"));

@@ -61,7 +61,7 @@ impl<'a> Flag<'a> {
     }
 }
 
-pub(super) struct Keyed<'a>(Vec<(&'a str, &'a str)>);
+pub(super) struct Keyed<'a>(pub(super) Vec<(&'a str, &'a str)>);
 
 impl<'a> Keyed<'a> {
     pub(super) fn all(&self, key: &str) -> impl Iterator<Item = &'a str> {

@@ -196,7 +196,7 @@ impl Line {
             "-pgnout" => self.pgn = Some(PgnOut::parse(flag)?),
             "-epdout" => {
                 self.epd = Some(match flag.words {
-                    [file] if !file.contains('=') => Target::appending(file),
+                    [file] if !file.contains('=') => Target { path: file.into(), append: true },
                     _ => Target::of(&flag.keyed(&["file", "append"])?, "epd")?,
                 });
             }

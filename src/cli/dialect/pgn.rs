@@ -4,7 +4,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use super::files::Target;
-use super::flags::Flag;
+use super::flags::{Flag, Keyed};
 use crate::chess::{Color, Move, PieceKind, Position, Variant};
 use crate::engines::Score;
 use crate::model::{EngineSpec, Entry};
@@ -18,7 +18,8 @@ use crate::referee::{FaultCause, GameResult, Outcome, Ply, Termination};
 const FIELDS: [&str; 8] = ["timeleft", "latency", "nodes", "seldepth", "nps", "hashfull", "tbhits", "pv"];
 const NATIVE_FIELDS: [&str; 4] = ["timeleft", "nodes", "seldepth", "pv"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 enum Notation {
     San,
     Lan,
@@ -45,27 +46,18 @@ pub(super) struct GameTags<'a> {
 
 impl PgnOut {
     pub(super) fn parse(flag: &Flag<'_>) -> Result<Self, String> {
-        // cutechess-cli's form. Its `fi` keeps finished games only, as we always do.
-        if let [file, rest @ ..] = flag.words
-            && !file.contains('=')
-            && rest.iter().all(|word| word == "min" || word == "fi")
-        {
-            let (target, is_minimal) = (Target::appending(file), rest.iter().any(|word| word == "min"));
-            return Ok(Self {
-                target,
-                notation: Notation::San,
-                is_minimal,
-                fields: Vec::new(),
-                patterns: Vec::new(),
-            });
-        }
-        let words =
-            flag.keyed(&[&["file", "append", "notation", "min", "match_line"][..], &FIELDS].concat())?;
-        let notation = match words.choice("notation", &["san", "lan", "uci"])? {
-            "san" => Notation::San,
-            "lan" => Notation::Lan,
-            _ => Notation::Uci,
+        let words = match flag.words {
+            // cutechess-cli's form. Its `fi` keeps finished games only, as we always do.
+            [file, rest @ ..]
+                if !file.contains('=') && rest.iter().all(|word| word == "min" || word == "fi") =>
+            {
+                let min = if rest.iter().any(|word| word == "min") { "true" } else { "false" };
+                Keyed(vec![("file", file), ("min", min)])
+            }
+            _ => flag.keyed(&[&["file", "append", "notation", "min", "match_line"][..], &FIELDS].concat())?,
         };
+        let notation =
+            words.choice("notation", &["san", "lan", "uci"])?.parse().expect("each choice is a notation");
         let wanted = |field| words.switch(field, false).map(|on| on.then_some(field)).transpose();
         let fields = FIELDS.into_iter().filter_map(wanted).collect::<Result<_, _>>()?;
         let patterns: Vec<String> = words.all("match_line").map(str::to_owned).collect();
