@@ -11,7 +11,7 @@ use crate::chess::{Game, Variant};
 type TestPosition = (&'static str, &'static str, &'static str);
 
 /// In all but the last, castling would be the only mate in one.
-const CASTLING: [TestPosition; 9] = [
+pub(super) const CASTLING: [TestPosition; 9] = [
     ("castling out of check", "4rkr1/4p1p1/8/8/1b6/8/8/4K2R w K -", ""),
     ("castling out of check", "2rkr3/2p1p3/8/8/7b/8/8/R3K3 w Q -", ""),
     ("castling through check", "8/8/8/8/4p1p1/4pkp1/4b3/3BK2R w K -", ""),
@@ -23,14 +23,14 @@ const CASTLING: [TestPosition; 9] = [
     ("reading a castling move", "4k2r/8/8/8/8/8/1B6/5K2 b k -", "e8g8"),
 ];
 
-const EN_PASSANT: [TestPosition; 4] = [
+pub(super) const EN_PASSANT: [TestPosition; 4] = [
     ("a capture that opens a rank", "8/2p5/8/KP5r/8/8/8/7k b - -", "c7c5"),
     ("a capture by a pinned pawn", "7k/3p2b1/8/4P3/8/8/8/K7 b - -", "d7d5"),
     ("en passant as the only move", "7k/6p1/7p/7P/6PK/6PP/8/8 b - -", "g7g5"),
     ("reading an en passant move", "7k/8/8/8/r2p3K/8/2P5/n5R1 w - -", "c2c4 d4c3"),
 ];
 
-const PROMOTION: [TestPosition; 3] = [
+pub(super) const PROMOTION: [TestPosition; 3] = [
     ("promotion as the only move", "8/4P3/8/8/8/6p1/5k2/7K w - -", ""),
     ("promotion by a pinned pawn", "3q4/K1P4r/8/8/8/8/8/7k w - -", ""),
     ("reading an underpromotion", "6k1/8/8/r7/1B6/8/3K1p2/8 b - -", "f2f1n"),
@@ -43,26 +43,18 @@ const CHESS960: [TestPosition; 4] = [
     ("reading a castling move", "6kr/8/8/8/8/8/1B6/5K2 b h -", "g8h8"),
 ];
 
-pub(super) fn castling(engine: &mut TestedEngine<'_>) -> Outcome {
-    test_positions(engine, &CASTLING, Variant::Standard)
-}
-
-pub(super) fn en_passant(engine: &mut TestedEngine<'_>) -> Outcome {
-    test_positions(engine, &EN_PASSANT, Variant::Standard)
-}
-
-pub(super) fn promotion(engine: &mut TestedEngine<'_>) -> Outcome {
-    test_positions(engine, &PROMOTION, Variant::Standard)
-}
-
 pub(super) fn chess960(engine: &mut TestedEngine<'_>) -> Outcome {
     if engine.declared.default_of("UCI_Chess960").is_none() {
         return Grade::Skip.because("it has no option UCI_Chess960");
     }
-    test_positions(engine, &CHESS960, Variant::Chess960)
+    examine(engine, &CHESS960, Variant::Chess960)
 }
 
-fn test_positions(engine: &mut TestedEngine<'_>, positions: &[TestPosition], variant: Variant) -> Outcome {
+pub(super) fn examine(
+    engine: &mut TestedEngine<'_>,
+    positions: &[TestPosition],
+    variant: Variant,
+) -> Outcome {
     // A short clock keeps it quick; whether it keeps to one is checked elsewhere.
     let limits = clocks([Duration::from_millis(400); 2], Duration::ZERO);
     for &(theme, fen, moves) in positions {
