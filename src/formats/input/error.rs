@@ -47,17 +47,7 @@ pub(super) fn byte_size(bytes: u64) -> String {
 /// A user's text made fit for a message: short, and with no control characters.
 pub(crate) fn excerpt(text: &str) -> String {
     const MAX_CHARS: usize = 100;
-    let mut chars = text.chars();
-    let mut shown = String::new();
-    for c in chars.by_ref().take(MAX_CHARS) {
-        if c.is_control() {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    if chars.next().is_some() {
-        shown.push_str("...");
-    }
-    shown
+    let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    let shown: String = text.chars().take(MAX_CHARS).map(escaped).collect();
+    if text.chars().nth(MAX_CHARS).is_some() { shown + "..." } else { shown }
 }
