@@ -149,18 +149,15 @@ impl Pool {
         self.half_pairs += halves.count;
         let file = source.name();
         self.warnings.append(&mut source.warnings);
-        self.warnings.extend(halves.warning(
-            &file,
-            "half pair",
-            "left out of the statistics, for want of the other game",
-        ));
-        self.warnings.extend(copies.warning(
-            &file,
-            "unpaired game",
-            "left out as already seen in another file",
-        ));
-        let rest = "repeating another move for move, so the error bars are too narrow; use a larger book";
-        self.warnings.extend(repeats.warning(&file, "unpaired game", rest));
+        let too_narrow =
+            "repeating another move for move, so the error bars are too narrow; use a larger book";
+        for (lines, noun, rest) in [
+            (halves, "half pair", "left out of the statistics, for want of the other game"),
+            (copies, "unpaired game", "left out as already seen in another file"),
+            (repeats, "unpaired game", too_narrow),
+        ] {
+            self.warnings.extend(lines.warning(&file, noun, rest));
+        }
     }
 
     /// Each pair, half pair and single game, in order.
