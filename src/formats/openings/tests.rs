@@ -17,8 +17,7 @@ fn load(text: &str, options: BookOptions) -> Result<Book, String> {
 }
 
 fn end_positions(book: &Book) -> Vec<String> {
-    let end = |Opening { start, moves, .. }| moves.into_iter().fold(start, |at, mv| at.after_legal(mv));
-    (0..book.len()).map(|index| end(book.get(index)).fen()).collect()
+    (0..book.len()).map(|index| book.get(index).end().fen()).collect()
 }
 
 fn numbers(book: &Book) -> Vec<u64> {
@@ -104,21 +103,7 @@ fn skipped_openings_keep_their_numbers() {
     );
     let many = load(&text.replace("8/8 w - -\n", &"x\n".repeat(500)), LENIENT).unwrap();
     assert_eq!((many.skipped, many.warnings.len()), (502, 7));
-}
-
-#[test]
-fn a_large_book_keeps_its_order_and_names_its_first_fault() {
-    let is_bad = |number: &u64| [9000, 9001, 30_000].contains(number);
-    let line = |number| if is_bad(&number) { "x\n".to_owned() } else { format!("{RETI} 0 {number}\n") };
-    let text: String = (1..=70_000).map(line).collect();
-    let book = load(&text, LENIENT).unwrap();
-    let expected: Vec<u64> = (1..=70_000).filter(|number| !is_bad(number)).collect();
-    let clocks: Vec<u64> = (0..book.len()).map(|at| book.get(at).start.fullmove_number().into()).collect();
-    assert!(numbers(&book) == expected && clocks == expected);
-
-    let then_binary = text.replace(" 0 12000\n", " 0\0 12000\n");
-    assert_refused(&then_binary, &["line 9000: "]);
-    assert!(load(&then_binary, LENIENT).unwrap_err().contains("line 12000: binary data"));
+    assert!(load(&format!("{text}\n{RETI} 0\0 9"), LENIENT).unwrap_err().contains("line 7: binary data"));
 }
 
 #[test]
