@@ -51,7 +51,7 @@ mod zobrist;
 pub use bitboard::{Bitboard, Direction, ParseBitboardError, Squares};
 pub use fen::FenError;
 pub use game::{Ending, Game};
-pub use moves::{Move, MoveError, MoveList, MoveListIter};
+pub use moves::{Move, MoveError, MoveList};
 pub(crate) use packed::PackedPosition;
 pub use perft::perft;
 pub use piece::{Color, Piece, PieceKind};

@@ -180,33 +180,13 @@ impl ops::DerefMut for MoveList {
     }
 }
 
-/// The moves of a [`MoveList`], by value.
-#[derive(Clone, Debug)]
-pub struct MoveListIter(arrayvec::IntoIter<Move, CAPACITY>);
-
-impl Iterator for MoveListIter {
-    type Item = Move;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Move> {
-        self.0.next()
-    }
-
-    #[inline(always)]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
-    }
-}
-
-impl ExactSizeIterator for MoveListIter {}
-
 impl IntoIterator for MoveList {
     type Item = Move;
-    type IntoIter = MoveListIter;
+    type IntoIter = arrayvec::IntoIter<Move, CAPACITY>;
 
     #[inline(always)]
-    fn into_iter(self) -> MoveListIter {
-        MoveListIter(self.0.into_iter())
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 
