@@ -3,6 +3,7 @@
 use std::{fmt, num::NonZeroU16, ops};
 
 use arrayvec::ArrayVec;
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{PieceKind, Square};
 
@@ -26,8 +27,13 @@ const PROMOTION: u16 = 4;
 /// assert_eq!(Move::from_bits(mv.to_bits()), Some(mv));
 /// # Ok::<(), chess_runner::chess::MoveError>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Move(NonZeroU16);
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Move(#[serde(deserialize_with = "checked_bits")] NonZeroU16);
+
+fn checked_bits<'de, D: Deserializer<'de>>(source: D) -> Result<NonZeroU16, D::Error> {
+    let mv = Move::from_bits(u16::deserialize(source)?);
+    mv.map(|mv| mv.0).ok_or_else(|| de::Error::custom("not a move"))
+}
 
 impl Move {
     #[inline(always)]

@@ -1,7 +1,6 @@
 //! One game between two players: every move checked, the clocks kept, the ending decided.
 
 mod adjudication;
-mod encoding;
 mod record;
 mod scoresheet;
 mod syzygy;

@@ -5,7 +5,6 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
-use super::encoding;
 use crate::base::printable;
 use crate::chess::{Color, Ending, Move, Position};
 use crate::engines::{ExtraInfo, Flaw, Score};
@@ -118,7 +117,6 @@ impl From<Ending> for Termination {
 /// One move by an engine, with what it said about it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Ply {
-    #[serde(with = "encoding::one_move")]
     pub(crate) played: Move,
     pub(crate) score: Option<Score>,
     pub(crate) depth: Option<u32>,
@@ -128,7 +126,6 @@ pub(crate) struct Ply {
     /// The mover's clock after the move.
     pub(crate) time_left: Option<Duration>,
     /// The legal part of the expected line; empty unless the run records lines.
-    #[serde(with = "encoding::line")]
     pub(crate) pv: Vec<Move>,
     pub(crate) extra_info: Option<Box<ExtraInfo>>,
 }
@@ -136,7 +133,6 @@ pub(crate) struct Ply {
 /// What a player did to forfeit a game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Fault {
-    #[serde(with = "encoding::side")]
     pub(crate) side: Color,
     /// The offence in a few words.
     pub(crate) detail: String,
