@@ -78,20 +78,13 @@ impl Modern {
 }
 
 impl Cpu for Modern {
-    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,avx2")]
-        fn with_features<R>(work: impl FnOnce() -> R) -> R {
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,avx2"))]
+        unsafe fn with_features<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
         // SAFETY: only `detect` makes a `Modern`, after finding each of these features.
         unsafe { with_features(work) }
-    }
-
-    #[cfg(not(target_arch = "x86_64"))]
-    #[inline(always)]
-    fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
     }
 }
