@@ -107,14 +107,7 @@ impl Position {
 
         let diagonal = attacks::bishop(king, occupied);
         let straight = attacks::rook(king, occupied);
-        let checking_squares = match kind {
-            PieceKind::Pawn => attacks::pawn(!us, king),
-            PieceKind::Knight => attacks::knight(king),
-            PieceKind::Bishop => diagonal,
-            PieceKind::Rook => straight,
-            PieceKind::Queen => diagonal | straight,
-            PieceKind::King => Bitboard::EMPTY,
-        };
+        let checking_squares = attacks::piece(Piece::new(!us, kind), king, occupied);
         checking_squares.contains(to)
             || (diagonal & self.diagonal_sliders() | straight & self.straight_sliders()).intersects(unmoved)
     }
