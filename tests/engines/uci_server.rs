@@ -89,6 +89,7 @@ fn the_answer_waits_for_stop_or_ponderhit() {
             ("go infinite depth 1", "stop"),
             ("go ponder wtime 5 btime 5", "ponderhit"),
             ("position fen 7k/5Q2/6K1/8/8/8/8/8 b - - 0 1\ngo infinite", "stop"),
+            ("position fen k7/8/8/8/3K4/8/8/8 w - - 0 1\ngo", "stop"),
         ] {
             assert_eq!(talk.ask(&format!("{search}\nisready")), "readyok", "{search}");
             std::thread::sleep(std::time::Duration::from_millis(20));

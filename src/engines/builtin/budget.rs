@@ -76,17 +76,6 @@ impl<'a> Budget<'a> {
             && self.limits.soft_nodes().is_none_or(|limit| self.nodes < limit)
             && self.time.is_none_or(|(start, allowed)| start.elapsed() < allowed.soft)
     }
-
-    /// A search without limits may run out of depth, but only the stop signal ends it.
-    pub(super) fn wait_if_unlimited(&self) {
-        let limits = &self.limits;
-        let limited = self.time.is_some()
-            || limits.depth().is_some()
-            || limits.nodes().or(limits.soft_nodes()).is_some();
-        while !limited && !self.exhausted && !(self.should_stop)() {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-    }
 }
 
 /// The time for one move.

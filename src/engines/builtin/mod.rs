@@ -57,7 +57,7 @@ impl Builtin {
     /// Chooses a move, or returns `None` if there is no legal one.
     ///
     /// `on_iteration` hears of every finished iteration, and its last call has the report that is
-    /// returned. With no limit at all, a searching version returns only once `should_stop` is true.
+    /// returned.
     pub(crate) fn search(
         &mut self,
         game: &Game,

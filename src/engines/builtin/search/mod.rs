@@ -135,7 +135,6 @@ pub(super) fn run<'a>(
             break;
         }
     }
-    search.budget.wait_if_unlimited();
     Some(report)
 }
 

@@ -88,17 +88,12 @@ fn every_iteration_is_reported_and_the_last_is_the_answer() {
 }
 
 #[test]
-fn without_limits_only_the_stop_signal_ends_a_search() {
-    let stopped_at_tenth_poll = |fen| {
-        let polls = Cell::new(0);
-        let should_stop = || polls.replace(polls.get() + 1) == 9;
-        let report =
-            Builtin::new(Version::V3).search(&game(fen, ""), &Limits::default(), &should_stop, &mut |_| {});
-        assert_eq!(polls.get(), 10);
-        report.unwrap()
-    };
-    assert_eq!(stopped_at_tenth_poll(START).nodes, 10 * POLL_INTERVAL);
-    assert_eq!(stopped_at_tenth_poll("k7/8/8/8/3K4/8/8/8 w - - 0 1").depth, 63);
+fn the_stop_signal_ends_a_search_without_limits() {
+    let polls = Cell::new(0);
+    let should_stop = || polls.replace(polls.get() + 1) == 9;
+    let report =
+        Builtin::new(Version::V3).search(&game(START, ""), &Limits::default(), &should_stop, &mut |_| {});
+    assert_eq!((polls.get(), report.unwrap().nodes), (10, 10 * POLL_INTERVAL));
 }
 
 /// Every move takes its whole allowance and a little more, and one is held up by the system.
