@@ -19,7 +19,7 @@ const SCREEN_MARGIN: i32 = 50;
 /// How many positions in a row may be rejected before the window counts as impossible to fill.
 const MAX_MISSES: u32 = 10_000;
 /// How many lines in a row may bring no new position before there count as being none left.
-const MAX_REPEATS: u32 = 200_000;
+const MAX_REPEATS: usize = 200_000;
 
 /// Everything that decides a suite's content.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ pub(crate) fn generate(
     }
     let mut engines: Vec<_> =
         (0..concurrency.min(settings.count)).map(|_| Builtin::new(settings.engine)).collect();
-    let mut candidates = Candidates { settings, next_number: 0, seen: HashSet::new() };
+    let mut candidates = candidates(settings);
     let (mut found, mut misses) = (0, 0);
     let give_up = |found, cause: &str, cure: &str| {
         Error::input(format!("found only {found} of {} positions: {cause}; {cure}", settings.count))
@@ -80,21 +80,12 @@ pub(crate) fn generate(
 }
 
 /// The distinct end positions of random lines.
-struct Candidates<'a> {
-    settings: &'a BookSettings,
-    next_number: u64,
-    seen: HashSet<u64>,
-}
-
-impl Iterator for Candidates<'_> {
-    type Item = Position;
-
-    fn next(&mut self) -> Option<Position> {
-        (0..MAX_REPEATS).find_map(|_| {
-            self.next_number += 1;
-            random_line(self.settings, self.next_number).filter(|end| self.seen.insert(end.key()))
-        })
-    }
+fn candidates(settings: &BookSettings) -> impl Iterator<Item = Position> {
+    let (mut numbers, mut seen) = (1.., HashSet::new());
+    std::iter::from_fn(move || {
+        let tries = numbers.by_ref().take(MAX_REPEATS);
+        tries.filter_map(|number| random_line(settings, number)).find(|end| seen.insert(end.key()))
+    })
 }
 
 /// `None` if the game ends on the way.
@@ -109,10 +100,8 @@ fn random_line(settings: &BookSettings, number: u64) -> Option<Position> {
         }
     });
     for _ in 0..settings.random_plies {
-        let mut moves = game.position().legal_moves();
-        let place = rng.below(moves.len() as u64) as usize;
         // By encoding, so that the order of move generation is free to change.
-        let chosen = *moves.select_nth_unstable_by_key(place, |mv| mv.to_bits()).1;
+        let chosen = game.position().ranked_move(|moves| rng.below(moves.into()) as u32)?;
         game.play(chosen).expect("generated moves are legal");
         if game.ending().is_some() {
             return None;
