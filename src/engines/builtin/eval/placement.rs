@@ -1,6 +1,6 @@
 //! Material and piece placement, from formulas, kept up to date move by move.
 
-use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
+use std::ops::{Add, AddAssign, Mul, Sub};
 
 use crate::chess::{Color, Move, PieceKind, Position, Square};
 
@@ -47,12 +47,6 @@ impl Mul<i32> for Tapered {
 impl AddAssign for Tapered {
     fn add_assign(&mut self, other: Self) {
         self.0 += other.0;
-    }
-}
-
-impl SubAssign for Tapered {
-    fn sub_assign(&mut self, other: Self) {
-        self.0 -= other.0;
     }
 }
 
@@ -162,7 +156,7 @@ impl Tally {
 
     #[inline(always)]
     fn take(&mut self, color: Color, kind: PieceKind, square: usize) {
-        self.value -= PLACEMENT[color.index()][kind.index()][square];
+        self.value = self.value - PLACEMENT[color.index()][kind.index()][square];
         self.phase -= PHASE[kind.index()];
     }
 }
