@@ -1,7 +1,7 @@
 //! The commands that come during a search, which looks for them itself: no second thread is needed.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::console::Console;
@@ -47,9 +47,6 @@ fn command(line: &[u8]) -> &[u8] {
     line.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default()
 }
 
-/// The lock is for a player that searches on several threads.
-pub(super) struct SharedListener<'a>(Mutex<Listener<'a>>);
-
 pub(super) struct Listener<'a> {
     pub(super) console: &'a mut Console,
     deferred: &'a mut Deferred,
@@ -62,7 +59,7 @@ pub(super) struct Listener<'a> {
     reported: Option<Reply>,
 }
 
-impl<'a> SharedListener<'a> {
+impl<'a> Listener<'a> {
     pub(super) fn new(
         console: &'a mut Console,
         deferred: &'a mut Deferred,
@@ -73,7 +70,7 @@ impl<'a> SharedListener<'a> {
         let (stopped, is_hit, now) =
             (take_one(&mut deferred.stopped), take_one(&mut deferred.hit), Instant::now());
         let (infinite, pondering) = (go.infinite, go.ponder && !is_hit);
-        Self(Mutex::new(Listener {
+        Self {
             console,
             deferred,
             position,
@@ -83,31 +80,9 @@ impl<'a> SharedListener<'a> {
             began: now,
             looked_at: now,
             reported: None,
-        }))
+        }
     }
 
-    pub(super) fn lock(&self) -> MutexGuard<'_, Listener<'a>> {
-        lock(&self.0)
-    }
-}
-
-impl Host for SharedListener<'_> {
-    fn should_stop(&self) -> bool {
-        self.lock().should_stop()
-    }
-
-    fn wants_reports(&self) -> bool {
-        true
-    }
-
-    fn report(&self, so_far: Reply) {
-        let mut listener = self.lock();
-        listener.report(so_far);
-        listener.should_stop();
-    }
-}
-
-impl Listener<'_> {
     fn should_stop(&mut self) -> bool {
         if self.looked_at.elapsed() >= LOOK_INTERVAL {
             for _ in 0..LINES_A_LOOK {
@@ -165,5 +140,22 @@ impl Listener<'_> {
 
     fn stop_all(&mut self) {
         (self.stopped, self.deferred.stopped) = (true, self.deferred.searches);
+    }
+}
+
+/// The lock is for a player that searches on several threads.
+impl Host for Mutex<Listener<'_>> {
+    fn should_stop(&self) -> bool {
+        lock(self).should_stop()
+    }
+
+    fn wants_reports(&self) -> bool {
+        true
+    }
+
+    fn report(&self, so_far: Reply) {
+        let mut listener = lock(self);
+        listener.report(so_far);
+        listener.should_stop();
     }
 }

@@ -7,8 +7,9 @@ mod info;
 mod listener;
 
 use std::io::{self, Write};
+use std::sync::Mutex;
 
-use crate::base::printable;
+use crate::base::{lock, printable};
 use crate::chess::Variant;
 use crate::engines::{
     Bench, CHESS960, Choice, GameStart, Player, PlayerError, PlayerOption, SOFT_NODES, Turn, set_option,
@@ -16,7 +17,7 @@ use crate::engines::{
 use board::Board;
 use console::{Console, LONGEST_LINE};
 use go::Go;
-use listener::{Deferred, SharedListener};
+use listener::{Deferred, Listener};
 
 /// Makes a whole UCI program of a player. It returns after `quit`, or at the end of the input.
 ///
@@ -181,13 +182,13 @@ impl Server<'_> {
         }
         let game = self.board.game();
         let position = game.map(|game| *game.position()).unwrap_or_default();
-        let listener = SharedListener::new(&mut self.console, &mut self.deferred, go, position);
+        let listener = Mutex::new(Listener::new(&mut self.console, &mut self.deferred, go, position));
         let mut answer = "0000".to_owned();
         match game {
-            None => listener.lock().console.complain("no position: the last one was refused"),
+            None => lock(&listener).console.complain("no position: the last one was refused"),
             Some(_) if !position.has_legal_move() => {
                 let score = if position.in_check() { "mate" } else { "cp" };
-                listener.lock().console.say(format_args!("info depth 0 score {score} 0"));
+                lock(&listener).console.say(format_args!("info depth 0 score {score} 0"));
             }
             Some(game) => {
                 if std::mem::take(&mut self.is_new_game) {
@@ -199,10 +200,10 @@ impl Server<'_> {
                     Choice::Uci(text) => printable(text, 40),
                     Choice::Resign => "resign".into(),
                 };
-                listener.lock().report(reply);
+                lock(&listener).report(reply);
             }
         }
-        let mut listener = listener.lock();
+        let mut listener = lock(&listener);
         listener.hold_answer();
         listener.console.say(format_args!("bestmove {answer}"));
         listener.console.flush();
