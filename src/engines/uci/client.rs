@@ -150,7 +150,7 @@ impl UciPlayer {
     /// Reads up to the `bestmove` that answers the request.
     fn await_answer(&mut self, turn: &Turn<'_>, asked_at: Instant) -> Result<Reply, NoAnswer> {
         let until = Until { deadline: asked_at + turn.allowed, cancelled: turn.cancelled };
-        let (position, mut search_info) = (turn.position(), SearchInfo::default());
+        let (position, mut search_info) = (turn.position(), SearchInfo::new());
         loop {
             let mut words = Words(self.connection.next_line(until)?);
             search_info.keep_matching_line(words.0, &self.info_options);

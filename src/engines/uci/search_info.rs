@@ -4,7 +4,7 @@ use regex::bytes::RegexSet;
 
 use super::info::{Info, Words};
 use crate::chess::{Game, Move, Position};
-use crate::engines::{ExtraInfo, Flaw, LineCheck, Reply, Score};
+use crate::engines::{Choice, Flaw, LineCheck, Reply, Score};
 
 /// What to take from an engine's output beyond its score; each costs time.
 #[derive(Clone, Default)]
@@ -13,29 +13,25 @@ pub(crate) struct InfoOptions {
     pub(crate) check_lines: Option<LineCheck>,
     /// A bound serves as the score of a search that gave no exact one.
     pub(crate) accept_bounds: bool,
-    /// Keep [`ExtraInfo`], with the last line that matches each of these.
+    /// Keep [`ExtraInfo`](crate::engines::ExtraInfo), with the last line that matches each of these.
     pub(crate) extra_info: Option<RegexSet>,
 }
 
-#[derive(Default)]
 pub(super) struct SearchInfo {
-    /// The last exact score of the main line.
-    score: Option<Score>,
+    /// It has the main line's last exact score, and that score's depths or else the last ones given.
+    reply: Reply,
     bound: Option<Score>,
-    /// The depths that belong to that score, or else the last ones given.
-    depth: Option<u32>,
-    seldepth: Option<u32>,
-    nodes: Option<u64>,
-    line: Vec<Move>,
-    flaw: Option<Flaw>,
-    extra_info: Option<Box<ExtraInfo>>,
 }
 
 impl SearchInfo {
+    pub(super) fn new() -> Self {
+        Self { reply: Reply::resign(), bound: None }
+    }
+
     /// Takes in any line of output, if the run keeps lines that match.
     pub(super) fn keep_matching_line(&mut self, line: &[u8], info_options: &InfoOptions) {
         let Some(patterns) = &info_options.extra_info else { return };
-        let extra_info = self.extra_info.get_or_insert_default();
+        let extra_info = self.reply.extra_info.get_or_insert_default();
         extra_info.lines.resize(patterns.len(), String::new());
         for pattern in patterns.matches(line) {
             extra_info.lines[pattern] = String::from_utf8_lossy(line).into_owned();
@@ -43,13 +39,14 @@ impl SearchInfo {
     }
 
     pub(super) fn add_info(&mut self, info: &Info<'_>, game: &Game, info_options: &InfoOptions) {
-        self.nodes = info.nodes.or(self.nodes);
-        if info.exact_score().is_some() || (self.score.is_none() && !info.is_side_line) {
-            (self.score, self.bound) = (info.exact_score(), info.score.or(self.bound));
-            self.depth = info.depth.or(self.depth);
-            self.seldepth = info.seldepth.or(self.seldepth);
+        let reply = &mut self.reply;
+        reply.nodes = info.nodes.or(reply.nodes);
+        if info.exact_score().is_some() || (reply.score.is_none() && !info.is_side_line) {
+            (reply.score, self.bound) = (info.exact_score(), info.score.or(self.bound));
+            reply.depth = info.depth.or(reply.depth);
+            reply.seldepth = info.seldepth.or(reply.seldepth);
         }
-        if let Some(extra_info) = &mut self.extra_info {
+        if let Some(extra_info) = &mut reply.extra_info {
             extra_info.nps = info.nps.unwrap_or(extra_info.nps);
             extra_info.hashfull = info.hashfull.unwrap_or(extra_info.hashfull);
             extra_info.tbhits = info.tbhits.unwrap_or(extra_info.tbhits);
@@ -57,31 +54,23 @@ impl SearchInfo {
         }
         if (info_options.record_line || info_options.check_lines.is_some()) && !info.pv.is_empty() {
             let (line, illegal) = read_line(info.pv, *game.position());
-            if let Some(check) = info_options.check_lines.filter(|_| self.flaw.is_none()) {
-                self.flaw =
+            if let Some(check) = info_options.check_lines.filter(|_| reply.flaw.is_none()) {
+                reply.flaw =
                     illegal.or_else(|| check.flaw(game, &line, info.score.filter(|_| !info.is_bound), None));
             }
             if !info.is_side_line {
-                self.line = line;
+                reply.pv = line;
             }
         }
     }
 
     pub(super) fn into_reply(self, best: &str, game: &Game, info_options: &InfoOptions) -> Reply {
-        let Self { score, bound, depth, seldepth, nodes, line, flaw, extra_info } = self;
+        let Self { mut reply, bound } = self;
         let played = game.position().parse_uci(best).ok();
-        let flaw = flaw.or_else(|| info_options.check_lines?.flaw(game, &line, None, played));
-        let score = score.or(bound.filter(|_| info_options.accept_bounds));
-        Reply {
-            score,
-            depth,
-            seldepth,
-            nodes,
-            pv: line,
-            flaw,
-            extra_info,
-            ..played.map_or_else(|| Reply::uci(best), Reply::new)
-        }
+        reply.choice = played.map_or_else(|| Choice::Uci(best.into()), Choice::Move);
+        reply.flaw = reply.flaw.or_else(|| info_options.check_lines?.flaw(game, &reply.pv, None, played));
+        reply.score = reply.score.or(bound.filter(|_| info_options.accept_bounds));
+        reply
     }
 }
 
