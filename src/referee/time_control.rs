@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Seconds;
 
-const MOVE_TIME_MARGIN: Duration = Duration::from_millis(100);
-
 /// `[MOVES/][MIN:]SECONDS[+INC]`, or `inf` for no clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -114,14 +112,6 @@ impl EngineLimits {
 
     pub(crate) fn limits_search(&self) -> bool {
         self.is_timed() || self.nodes.is_some() || self.soft_nodes.is_some() || self.depth.is_some()
-    }
-
-    pub(super) fn clock_margin(&self) -> Duration {
-        self.time_margin.map_or(Duration::ZERO, Seconds::get)
-    }
-
-    pub(super) fn move_time_margin(&self) -> Duration {
-        self.time_margin.map_or(MOVE_TIME_MARGIN, Seconds::get)
     }
 }
 

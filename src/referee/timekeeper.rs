@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use super::{EngineLimits, TimeControl};
+use crate::base::Seconds;
 use crate::engines::Clock;
+
+const MOVE_TIME_MARGIN: Duration = Duration::from_millis(100);
 
 pub(super) struct Timekeeper {
     engine_limits: EngineLimits,
@@ -29,8 +32,9 @@ impl Timekeeper {
 
     /// The longest that the next move may take before the flag falls, margin included.
     pub(super) fn budget(&self) -> Option<Duration> {
-        let on_clock = self.clock.map(|clock| clock.remaining + self.engine_limits.clock_margin());
-        let per_move = self.engine_limits.st.map(|time| time.get() + self.engine_limits.move_time_margin());
+        let margin = self.engine_limits.time_margin.map(Seconds::get);
+        let on_clock = self.clock.map(|clock| clock.remaining + margin.unwrap_or_default());
+        let per_move = self.engine_limits.st.map(|time| time.get() + margin.unwrap_or(MOVE_TIME_MARGIN));
         on_clock.into_iter().chain(per_move).min()
     }
 
