@@ -1,7 +1,5 @@
 //! The Elo scale on which a test's bounds are given.
 
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
 /// The Elo scale of a test's bounds.
@@ -14,7 +12,9 @@ use serde::{Deserialize, Serialize};
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
+#[derive(strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = ParseModelError, parse_err_fn = unknown)]
 #[non_exhaustive]
 pub enum Model {
     /// The lead over its standard deviation: a test's length does not depend on the draw rate.
@@ -35,19 +35,11 @@ impl Model {
     }
 }
 
-impl FromStr for Model {
-    type Err = ParseModelError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.to_ascii_lowercase().as_str() {
-            "normalized" => Ok(Self::Normalized),
-            "logistic" => Ok(Self::Logistic),
-            _ => Err(ParseModelError(text.to_owned())),
-        }
-    }
-}
-
 /// The text names no [`Model`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown Elo model `{0}`; use `normalized` or `logistic`")]
 pub struct ParseModelError(String);
+
+fn unknown(text: &str) -> ParseModelError {
+    ParseModelError(text.to_owned())
+}
