@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+// Any user may make a symbolic link here, so it also serves as an alias.
+pub(crate) use std::os::unix::fs::{symlink, symlink as alias};
 use std::path::Path;
 
 /// Below the home folder.
@@ -46,15 +48,6 @@ pub(crate) fn open_folder_lock(folder: &Path) -> io::Result<File> {
 /// Puts a file that has been closed on the disk.
 pub(crate) fn sync_file(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
-}
-
-/// Makes a file or a folder appear in a second place, in a way that needs no privilege.
-pub(crate) fn alias(target: &Path, link: &Path) -> io::Result<()> {
-    symlink(target, link)
-}
-
-pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, link)
 }
 
 /// Makes a folder that only this user can enter, or refuses one that is somebody else's.
