@@ -15,6 +15,9 @@ mod mutex;
 mod notice;
 #[cfg(feature = "full")]
 mod notice_queue;
+// All that an engine needs of the system is its standard input.
+#[cfg_attr(all(unix, not(feature = "full")), path = "os/unix/stdin.rs")]
+#[cfg_attr(all(windows, not(feature = "full")), path = "os/windows/stdin.rs")]
 pub(crate) mod os;
 #[cfg(feature = "full")]
 mod random;

@@ -10,6 +10,7 @@ pub(super) mod pipes;
 pub(super) mod process;
 pub(super) mod shell;
 pub(super) mod signals;
+pub(super) mod stdin;
 #[cfg(any(test, not(target_os = "linux")))]
 mod watcher;
 

@@ -10,6 +10,7 @@ pub(super) mod pipes;
 pub(super) mod process;
 pub(super) mod shell;
 pub(super) mod signals;
+pub(super) mod stdin;
 
 use std::io;
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
