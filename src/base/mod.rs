@@ -28,27 +28,21 @@ pub(crate) mod setting;
 mod wording;
 
 #[cfg(feature = "full")]
-pub(crate) use cluster_notice::ClusterNotice;
-#[cfg(feature = "full")]
-pub(crate) use error::Cause;
-#[cfg(feature = "full")]
 pub use error::{Error, ErrorKind};
-#[cfg(feature = "full")]
-pub(crate) use input_error::{Cure, InputError};
-#[cfg(feature = "full")]
-pub(crate) use log_end::end_of;
 pub(crate) use mutex::lock;
-#[cfg(feature = "full")]
-pub(crate) use notice::{Forfeit, IgnoredLimit, Notice};
-#[cfg(feature = "full")]
-pub(crate) use notice_queue::NoticeQueue;
-#[cfg(feature = "full")]
-pub(crate) use random::{Rng, mix};
-#[cfg(feature = "full")]
-pub(crate) use seconds::{Seconds, roughly};
-#[cfg(feature = "full")]
-pub(crate) use setting::{FrontEnd, Setting};
 pub(crate) use wording::{count, grouped, plural, printable};
+#[cfg(feature = "full")]
+pub(crate) use {
+    cluster_notice::ClusterNotice,
+    error::Cause,
+    input_error::{Cure, InputError},
+    log_end::end_of,
+    notice::{Forfeit, IgnoredLimit, Notice},
+    notice_queue::NoticeQueue,
+    random::{Rng, mix},
+    seconds::{Seconds, roughly},
+    setting::{FrontEnd, Setting},
+};
 
 /// For a property test: the same cases every time, and no file of failures.
 #[cfg(all(test, feature = "full"))]
