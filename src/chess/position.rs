@@ -218,10 +218,7 @@ impl Position {
 
     /// The start position of standard chess, in the given variant.
     pub(crate) fn usual_start(variant: Variant) -> Self {
-        match variant {
-            Variant::Standard => Self::startpos(),
-            Variant::Chess960 => Self::chess960(518, 518).expect("518 is the standard array"),
-        }
+        Self { variant, ..Self::startpos() }
     }
 
     /// The same position with other clocks. A move number of 0 counts as 1.
