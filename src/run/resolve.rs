@@ -142,7 +142,8 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
         if !settings.setup.is_timed() {
             (host.tell)("Taking a first look at both engines".into());
         }
-        first_look::take(settings, has_given_limit, starts, at_once.min(os::cores()), cutoff)?;
+        let threads = at_once.min(os::cores());
+        first_look::take(settings, has_given_limit, request.gate.requires_clock, starts, threads, cutoff)?;
     }
     // Only a run that may go on later or elsewhere is ever compared.
     if destination.is_some() || settings.cluster.is_some() {

@@ -169,14 +169,11 @@ fn an_interrupted_first_look_leaves_no_run() {
 }
 
 #[test]
-fn the_librarys_gate_looks_first_only_when_asked_to() {
+fn the_librarys_gate_looks_first_as_the_command_does() {
     use chess_runner::{Engine, Gate, Match};
     let _machine = Scratch::new();
     let engine = |version| Engine::builtin(version).unwrap();
     let games = Match::new(engine("random"), engine("v2")).games(2).max_moves(2);
-    let method = |gate: Gate| {
-        serde_json::from_str::<Value>(&gate.run().unwrap().to_json()).unwrap()["gate"]["method"].clone()
-    };
-    assert_eq!(method(Gate::from(games.clone())), Value::Null);
-    assert_eq!(method(Gate::from(games).first_look()), "a clock, as a node limit is not obeyed by random");
+    let summary: Value = serde_json::from_str(&Gate::from(games).run().unwrap().to_json()).unwrap();
+    assert_eq!(summary["gate"]["method"], "a clock, as a node limit is not obeyed by random");
 }

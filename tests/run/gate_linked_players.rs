@@ -87,6 +87,16 @@ fn players_that_know_no_clock_are_ranked_under_a_node_limit() {
 }
 
 #[test]
+fn players_that_are_held_to_a_programs_rules_must_know_a_clock() {
+    let _machine = Scratch::new();
+    let [new, old] = [("new", 1), ("old", 0)]
+        .map(|(name, style)| Engine::custom(name, move || Mine { style, ..mine(FIXED) }));
+    let summary = Gate::from(Match::new(new, old).games(2).max_moves(4)).first_look().run().unwrap();
+    let json: Value = serde_json::from_str(&summary.to_json()).unwrap();
+    assert!(json["gate"]["method"].as_str().unwrap().starts_with("a clock, as "), "{summary}");
+}
+
+#[test]
 #[ignore = "measures speed, so it has the machine to itself"]
 fn the_same_moves_without_a_clock_pass_unless_they_are_far_slower() {
     let _machine = Scratch::exclusive();

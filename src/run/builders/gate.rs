@@ -46,10 +46,10 @@ impl Gate {
         self
     }
 
-    /// Takes a short first look at both engines and chooses how to test them, as `runner gate` does.
-    /// Unless a limit was set, that also checks their speed and their use of a clock, so both must be able
-    /// to play under one.
-    pub fn first_look(self) -> Self {
+    /// Has the first look choose exactly as `runner gate` does, so both players must be able to use a clock.
+    /// Otherwise it spares a player that knows none, and tests it under a node limit.
+    pub fn first_look(mut self) -> Self {
+        self.0.request.gate.requires_clock = true;
         self
     }
 

@@ -49,6 +49,7 @@ fn names_where(names: &[String], flags: [bool; 2]) -> Vec<String> {
 pub(super) fn take(
     settings: &mut Settings,
     has_given_limit: bool,
+    requires_clock: bool,
     starts: &Starts,
     threads: usize,
     cutoff: Cutoff<'_>,
@@ -63,6 +64,7 @@ pub(super) fn take(
         are_same_engine: setup.engines[0].is_same_as(&setup.engines[1]),
         are_built_in: setup.engines.iter().all(|engine| matches!(engine.source, Source::Builtin { .. })),
         is_linked: [0, 1].map(|engine| matches!(setup.engines[engine].source, Source::Custom { .. })),
+        obeys_clock: requires_clock.then_some([true; 2]),
         ..Findings::default()
     };
     let mut positions = Vec::new();

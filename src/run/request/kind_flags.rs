@@ -29,6 +29,10 @@ pub(crate) struct GateFlags {
     /// Exit 0 when the games, the time or the openings run out, unless the candidate is surely weaker
     #[arg(long)]
     pub(crate) allow_inconclusive: bool,
+    /// Linked players are to be treated as programs are, which must obey a clock.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) requires_clock: bool,
 }
 
 impl GateFlags {

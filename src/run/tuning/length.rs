@@ -22,10 +22,10 @@ pub(super) fn games_in_time(settings: &Settings, cutoff: Cutoff<'_>) -> Result<u
     let limit = settings.max_time.unwrap_or_default().get();
     let time_left = || limit.saturating_sub(cutoff.began.elapsed());
     let (deadline, starts) = (Instant::now() + time_left().mul_f64(MOST_TIME), Starts::load(settings)?);
-    let (mut setup, mut cluster) = (settings.setup.clone(), settings.cluster.clone());
+    let (setup, mut cluster) = (settings.setup.clone(), settings.cluster.clone());
     let threads = settings.concurrency.unwrap_or(1);
     match &mut cluster {
-        Some(cluster) => cluster::resolve(&mut setup, cluster, &[0, 1, 2].map(|at| starts.opening(at)))?,
+        Some(cluster) => cluster::resolve(&setup, cluster, &[0, 1, 2].map(|at| starts.opening(at)))?,
         None if setup.has_bundles() => allow_pipes(threads)?,
         None => {}
     }
