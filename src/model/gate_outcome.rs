@@ -4,11 +4,6 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use super::{SprtOutcome, Status};
-use crate::base::{FrontEnd, setting};
-use crate::referee::Termination;
-use crate::stats::Sprt;
-
 /// Why a gate passed or failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -33,71 +28,6 @@ pub enum GateReason {
     Inconclusive,
     /// They ran out too, but the candidate is surely below the lower bound.
     Weaker,
-}
-
-/// What decided a gate, in more detail than [`GateReason`].
-#[derive(Clone, Copy)]
-pub(crate) enum Explanation<'a> {
-    FirstLookFault(&'a str),
-    Fault { game: u64, termination: Termination, details: Option<&'a str> },
-    LossesOnTime { candidate: u64, base: u64 },
-    Identical { pairs: u64 },
-    Verdict { test: SprtOutcome, won_by_faults: u64 },
-    NoVerdict { games: u64, status: Option<Status> },
-    TooSlow { percent: f64, ratio: Option<f64>, interval: Option<(f64, f64)> },
-    SpeedUnknown,
-    SurelyWeaker { games: u64, test: Sprt },
-    MoreFailures { candidate: u64, base: u64 },
-}
-
-impl Explanation<'_> {
-    pub(crate) fn text(&self, front_end: FrontEnd) -> String {
-        let name = |setting| front_end.name(setting);
-        match self {
-            Self::FirstLookFault(details) | Self::Fault { details: Some(details), .. } => {
-                (*details).to_owned()
-            }
-            Self::Fault { game, termination, .. } => {
-                format!("game {game}: the candidate forfeits by {termination}")
-            }
-            Self::LossesOnTime { candidate, base } => {
-                format!("the candidate lost {candidate} games on time, and the base {base}")
-            }
-            Self::Identical { pairs } => format!("the change did not alter a move in {pairs} pairs of games"),
-            Self::Verdict { test, won_by_faults: 0 } => test.favoured_text(),
-            Self::Verdict { test, won_by_faults } => {
-                format!("{}, but {won_by_faults} games were won by the base's faults", test.favoured_text())
-            }
-            Self::NoVerdict { games, status } => {
-                let why = match status {
-                    Some(Status::Finished) => format!("the games ran out; raise {}", name(setting::GAMES)),
-                    Some(Status::OutOfTime) if *games == 0 => format!(
-                        "the time ran out before a pair was played; {} includes the builds",
-                        name(setting::MAX_TIME)
-                    ),
-                    Some(Status::OutOfTime) => format!("the time ran out; raise {}", name(setting::MAX_TIME)),
-                    Some(Status::OutOfOpenings) => "the openings ran out; give a larger book".into(),
-                    _ => "the run was cut short".into(),
-                };
-                format!("no verdict after {games} games: {why}")
-            }
-            Self::TooSlow { percent, ratio, interval } => {
-                format!("the candidate is more than {percent}% slower: {}", speed_text(*ratio, *interval))
-            }
-            Self::SurelyWeaker { games, test } => format!(
-                "the test has no verdict after {games} games, but the candidate is surely below {} {} Elo",
-                test.elo0(),
-                test.model()
-            ),
-            Self::MoreFailures { candidate, base } => format!(
-                "the candidate crashed, stalled or played an illegal move in {candidate} games, and the base in {base}"
-            ),
-            Self::SpeedUnknown => format!(
-                "the candidate no longer reports its nodes, so {} cannot be checked",
-                name(setting::MAX_SLOWDOWN)
-            ),
-        }
-    }
 }
 
 /// Whether the candidate may replace the base, and why. It displays as one sentence.
@@ -159,7 +89,7 @@ impl Display for GateOutcome {
     }
 }
 
-fn speed_text(ratio: Option<f64>, interval: Option<(f64, f64)>) -> String {
+pub(super) fn speed_text(ratio: Option<f64>, interval: Option<(f64, f64)>) -> String {
     match (ratio, interval) {
         (Some(ratio), Some((low, high))) => {
             format!("{ratio:.3} [{low:.3}, {high:.3}] of the base's nodes a second")

@@ -16,7 +16,6 @@ mod tally;
 mod tuning;
 
 pub(crate) use data_counts::{Class, DataCounts, DataFigures};
-pub(crate) use gate_outcome::Explanation;
 pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use hash::MovesHash;
 pub(crate) use job::{Entry, Job, MovetextWriter, Played};

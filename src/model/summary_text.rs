@@ -162,17 +162,17 @@ impl Display for SprtOutcome {
 
 impl SprtOutcome {
     pub(crate) fn verdict_text(&self) -> String {
-        match self.verdict {
-            Verdict::Inconclusive => "inconclusive: neither bound was reached".into(),
-            verdict => format!("{verdict} accepted: {}", self.favoured_text()),
-        }
-    }
-
-    /// Which bound the games favour, once there is a verdict.
-    pub(crate) fn favoured_text(&self) -> String {
         let (elo0, elo1) = (self.test.elo0(), self.test.elo1());
-        let (favoured, other) = if self.verdict == Verdict::H1 { (elo1, elo0) } else { (elo0, elo1) };
-        format!("the games favour {favoured} over {other} {} Elo", self.test.model())
+        let (favoured, other) = match self.verdict {
+            Verdict::Inconclusive => return "inconclusive: neither bound was reached".into(),
+            Verdict::H1 => (elo1, elo0),
+            Verdict::H0 => (elo0, elo1),
+        };
+        format!(
+            "{} accepted: the games favour {favoured} over {other} {} Elo",
+            self.verdict,
+            self.test.model()
+        )
     }
 }
 

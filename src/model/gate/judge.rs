@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{FirstLook, Method};
-use crate::base::{FrontEnd, Notice};
+use crate::base::{FrontEnd, Notice, setting};
 use crate::chess::Color;
-use crate::model::{Explanation, GateOutcome, GateReason, GateRules, Row, Status, Summary};
+use crate::model::gate_outcome::speed_text;
+use crate::model::{GateOutcome, GateReason, GateRules, Row, Status, Summary};
 use crate::referee::Termination;
 use crate::stats::{Rate, Speed, SpeedSample, Sprt, StopRule, Verdict, is_significantly_more};
 
@@ -145,22 +146,21 @@ impl Judge {
         let speed = self.speed();
         let (ratio, interval) =
             (speed.map(|speed| speed.ratio).or(self.speed.ratio()), speed.map(|speed| speed.interval));
-        let by_play @ (passes, reason, _) = &self.by_play(summary, fault);
+        let (passes, reason, why) = self.by_play(summary, fault, front_end);
         let is_open =
-            *passes || (*reason == GateReason::Inconclusive && self.method() == Some(&Method::SlowerPlay));
-        let (passed, reason, why) = match (self.slowdown_allowed().filter(|_| is_open), speed) {
+            passes || (reason == GateReason::Inconclusive && self.method() == Some(&Method::SlowerPlay));
+        let (passed, reason, explanation) = match (self.slowdown_allowed().filter(|_| is_open), speed) {
             (Some(percent), Some(speed)) if speed.is_surely_slower(percent) => {
-                (false, GateReason::Slowdown, Explanation::TooSlow { percent, ratio, interval })
+                let speed = speed_text(ratio, interval);
+                let why = format!("the candidate is more than {percent}% slower: {speed}");
+                (false, GateReason::Slowdown, why)
             }
             (Some(_), None) if self.speed.only_second_is_known() => {
-                (self.rules.allow_inconclusive, GateReason::Inconclusive, Explanation::SpeedUnknown)
+                let limit = front_end.name(setting::MAX_SLOWDOWN);
+                let why = format!("the candidate no longer reports its nodes, so {limit} cannot be checked");
+                (self.rules.allow_inconclusive, GateReason::Inconclusive, why)
             }
-            _ => *by_play,
-        };
-        let cause = why.text(front_end);
-        let explanation = match why {
-            Explanation::Verdict { .. } => format!("{reason} accepted: {cause}"),
-            _ => cause,
+            _ => (passes, reason, why),
         };
         GateOutcome {
             passed,
@@ -174,54 +174,76 @@ impl Judge {
     }
 
     /// Whether the games alone pass the candidate, and why.
-    fn by_play<'a>(
-        &'a self,
+    fn by_play(
+        &self,
         summary: &Summary,
-        details: Option<&'a str>,
-    ) -> (bool, GateReason, Explanation<'a>) {
-        if let Some((game, termination)) = self.fatal_failure {
-            return (false, GateReason::Fault, Explanation::Fault { game, termination, details });
-        }
-        if let Some(details) = self.first_look_fault() {
-            return (false, GateReason::Fault, Explanation::FirstLookFault(details));
-        }
-        if let Some([candidate, base]) = self.excess_failures() {
-            return (false, GateReason::Fault, Explanation::MoreFailures { candidate, base });
-        }
-        if self.loses_on_time() {
-            let [candidate, base] = self.time_losses;
-            return (false, GateReason::Fault, Explanation::LossesOnTime { candidate, base });
+        details: Option<&str>,
+        front_end: FrontEnd,
+    ) -> (bool, GateReason, String) {
+        if let Some(why) = self.fault_text(details) {
+            return (false, GateReason::Fault, why);
         }
         if self.is_identical() {
-            return (
-                true,
-                GateReason::Identical,
-                Explanation::Identical { pairs: self.rules.identical_pairs },
-            );
+            let pairs = self.rules.identical_pairs;
+            let why = format!("the change did not alter a move in {pairs} pairs of games");
+            return (true, GateReason::Identical, why);
         }
         match summary.sprt {
             Some(test) if test.verdict == Verdict::H1 => {
-                (true, GateReason::H1, Explanation::Verdict { test, won_by_faults: self.base_forfeits })
-            }
-            Some(test) if test.verdict == Verdict::H0 => {
-                (false, GateReason::H0, Explanation::Verdict { test, won_by_faults: 0 })
-            }
-            _ => {
-                let Summary { games, status, .. } = *summary;
-                let reached_a_limit = match status {
-                    Some(Status::Finished | Status::OutOfOpenings) => true,
-                    Some(Status::OutOfTime) => games > 0,
-                    _ => false,
-                };
-                let passed = reached_a_limit && self.rules.allow_inconclusive;
-                let is_below =
-                    |test: &Sprt| passed && StopRule::new(*test).is_surely_below(&summary.counts());
-                if let Some(test) = summary.sprt.map(|outcome| outcome.test).filter(is_below) {
-                    return (false, GateReason::Weaker, Explanation::SurelyWeaker { games, test });
+                let mut why = test.verdict_text();
+                if self.base_forfeits > 0 {
+                    why += &format!(", but {} games were won by the base's faults", self.base_forfeits);
                 }
-                (passed, GateReason::Inconclusive, Explanation::NoVerdict { games, status })
+                (true, GateReason::H1, why)
             }
+            Some(test) if test.verdict == Verdict::H0 => (false, GateReason::H0, test.verdict_text()),
+            _ => self.without_verdict(summary, front_end),
         }
+    }
+
+    /// The faults that fail the candidate, if any do.
+    fn fault_text(&self, details: Option<&str>) -> Option<String> {
+        if let Some((game, termination)) = self.fatal_failure {
+            let in_short = || format!("game {game}: the candidate forfeits by {termination}");
+            return Some(details.map_or_else(in_short, str::to_owned));
+        }
+        if let Some(details) = self.first_look_fault() {
+            return Some(details.to_owned());
+        }
+        if let Some([candidate, base]) = self.excess_failures() {
+            return Some(format!(
+                "the candidate crashed, stalled or played an illegal move in {candidate} games, and the base in {base}"
+            ));
+        }
+        let [candidate, base] = self.time_losses;
+        self.loses_on_time()
+            .then(|| format!("the candidate lost {candidate} games on time, and the base {base}"))
+    }
+
+    fn without_verdict(&self, summary: &Summary, front_end: FrontEnd) -> (bool, GateReason, String) {
+        let Summary { games, status, .. } = *summary;
+        let max_time = front_end.name(setting::MAX_TIME);
+        let (reached_a_limit, why) = match status {
+            Some(Status::Finished) => {
+                (true, format!("the games ran out; raise {}", front_end.name(setting::GAMES)))
+            }
+            Some(Status::OutOfTime) if games == 0 => {
+                (false, format!("the time ran out before a pair was played; {max_time} includes the builds"))
+            }
+            Some(Status::OutOfTime) => (true, format!("the time ran out; raise {max_time}")),
+            Some(Status::OutOfOpenings) => (true, "the openings ran out; give a larger book".into()),
+            _ => (false, "the run was cut short".into()),
+        };
+        let passed = reached_a_limit && self.rules.allow_inconclusive;
+        let is_below = |test: &Sprt| passed && StopRule::new(*test).is_surely_below(&summary.counts());
+        if let Some(test) = summary.sprt.map(|outcome| outcome.test).filter(is_below) {
+            let bound = format!("{} {} Elo", test.elo0(), test.model());
+            let why = format!(
+                "the test has no verdict after {games} games, but the candidate is surely below {bound}"
+            );
+            return (false, GateReason::Weaker, why);
+        }
+        (passed, GateReason::Inconclusive, format!("no verdict after {games} games: {why}"))
     }
 
     /// What a node or depth limit may have kept from the verdict.
