@@ -1,25 +1,17 @@
 //! A version of the engine's source, and reading its files before it is copied.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use super::export;
 use super::git::Repository;
 use crate::base::{Error, os};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
 pub(crate) enum Revision {
+    #[strum(to_string = "{0:.12}")]
     Commit(String),
+    #[strum(to_string = "the working tree")]
     WorkingTree,
-}
-
-impl fmt::Display for Revision {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Commit(commit) => write!(out, "{commit:.12}"),
-            Self::WorkingTree => out.write_str("the working tree"),
-        }
-    }
 }
 
 impl Revision {

@@ -35,18 +35,28 @@ pub(crate) enum Method {
     Clock(ClockReason),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ClockReason {
+    #[error("a node limit is not obeyed by {}", .0.join(" or "))]
     IgnoresNodes(Vec<String>),
+    #[error("games under a node limit do not repeat")]
     DoesNotRepeat,
+    #[error("the engines use a clock differently")]
     ClockUseDiffers,
+    #[error("the engines move at once under a quick one, so their use of it is unknown")]
     QuickClockUnused,
+    #[error("the play differs only in longer searches")]
     OnlyLongSearchesDiffer,
+    #[error("an engine fails in longer searches")]
     ForfeitsInLongSearches,
+    #[error("the play differs, so speed is part of strength")]
     PlayDiffers,
+    #[error("the moves are the same, and only the speed differs")]
     SpeedDiffers,
+    #[error("the speed could not be measured to within 5%")]
     SpeedUnclear,
+    #[error("there was too little time to show that the engines play alike")]
     TooLittleTime,
 }
 
@@ -86,7 +96,7 @@ impl FirstLook {
             Method::NoClock(players) => {
                 format!("equal node limits, as a clock is not obeyed by {}", players.join(" or "))
             }
-            Method::Clock(reason) => format!("a clock, as {}", reason.text()),
+            Method::Clock(reason) => format!("a clock, as {reason}"),
         };
         match self.repeats {
             Repeatability::OnlyAfterRestart(_) => {
@@ -101,25 +111,6 @@ impl FirstLook {
             Repeatability::OnlyAfterRestart(engines) => Some(Notice::StateLeaks(engines.clone())),
             Repeatability::No(engines) => Some(Notice::DoesNotRepeat(engines.clone())),
             Repeatability::Unknown | Repeatability::Yes => None,
-        }
-    }
-}
-
-impl ClockReason {
-    fn text(&self) -> String {
-        match self {
-            Self::IgnoresNodes(engines) => format!("a node limit is not obeyed by {}", engines.join(" or ")),
-            Self::DoesNotRepeat => "games under a node limit do not repeat".into(),
-            Self::ClockUseDiffers => "the engines use a clock differently".into(),
-            Self::OnlyLongSearchesDiffer => "the play differs only in longer searches".into(),
-            Self::QuickClockUnused => {
-                "the engines move at once under a quick one, so their use of it is unknown".into()
-            }
-            Self::ForfeitsInLongSearches => "an engine fails in longer searches".into(),
-            Self::PlayDiffers => "the play differs, so speed is part of strength".into(),
-            Self::SpeedDiffers => "the moves are the same, and only the speed differs".into(),
-            Self::SpeedUnclear => "the speed could not be measured to within 5%".into(),
-            Self::TooLittleTime => "there was too little time to show that the engines play alike".into(),
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::stats::{Rate, Speed, SpeedSample, Sprt, StopRule, Verdict, is_signifi
 const CANDIDATE: usize = 0;
 const NOTABLE_SPEED: f64 = 1.1;
 
+#[derive(Default)]
 pub(crate) struct Judge {
     rules: GateRules,
     /// The distinct pairs so far, for as long as each was one game played twice.
@@ -35,11 +36,7 @@ impl Judge {
             failures: in_first_look.map(|&kind| (kind, [0, 1])).collect(),
             rules,
             identical_pairs,
-            time_losses: [0; 2],
-            fatal_failure: None,
-            pairs: 0,
-            base_forfeits: 0,
-            speed: SpeedSample::default(),
+            ..Self::default()
         }
     }
 

@@ -20,6 +20,7 @@ const PRESENCE_LAG: Duration = Duration::from_secs(3);
 /// or an engine that hangs now and then would lose its faults.
 const SILENCE: Duration = Duration::from_millis(1500);
 
+#[derive(Default)]
 struct Outstanding {
     jobs: Vec<Job>,
     not_for: Vec<u64>,
@@ -88,17 +89,7 @@ impl Backlog {
 
     fn open_batch(&mut self, jobs: Vec<Job>, not_for: Vec<u64>) -> u64 {
         self.next_id += 1;
-        self.batches.insert(
-            self.next_id,
-            Outstanding {
-                jobs,
-                not_for,
-                sent_at: None,
-                first_sent_at: None,
-                held_at: None,
-                missed_since: None,
-            },
-        );
+        self.batches.insert(self.next_id, Outstanding { jobs, not_for, ..Outstanding::default() });
         self.unsent.push(self.next_id);
         self.next_id
     }
