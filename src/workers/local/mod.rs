@@ -20,8 +20,7 @@ use crossbeam_channel::{Receiver, unbounded};
 pub(super) use thread_pool::ThreadPool;
 pub(crate) use thread_pool::allow_pipes;
 pub(crate) use vet::{StartedEngines, numeric_options, verify_files, vet};
-use worker::Reporter;
-pub(super) use worker::{ActiveRun, Report};
+pub(super) use worker::{ActiveRun, Reporter};
 
 use super::Workforce;
 use crate::base::{Error, os};
@@ -83,16 +82,15 @@ impl LocalWorkforce {
         write_moves: Option<MovetextWriter>,
     ) -> Result<Self, Error> {
         let ((sender, reports), name) = (unbounded(), Arc::<str>::from("local"));
-        let reporter = Arc::new(move |report| {
-            // Once the run is over nobody listens, and late reports do not matter.
-            let _ = sender.send(match report {
+        let reporter: Reporter = Arc::new(move |report| {
+            let played = report.and_then(|(job, games)| {
+                let finish =
+                    || Played::new(job, games, Arc::clone(&name)).with_movetexts(write_moves.as_ref());
                 // The worker has given up its task, so a panic here would leave the run waiting for it.
-                Report::Played(job, games) => catch_unwind(AssertUnwindSafe(|| {
-                    Played::new(job, games, Arc::clone(&name)).with_movetexts(write_moves.as_ref())
-                }))
-                .map_err(thread_pool::worker_failed),
-                Report::Failed(error) => Err(error),
+                catch_unwind(AssertUnwindSafe(finish)).map_err(thread_pool::worker_failed)
             });
+            // Once the run is over nobody listens, and late reports do not matter.
+            let _ = sender.send(played);
         });
         let active_run = ActiveRun::new(setup, started.notices.clone());
         Ok(Self { active_run, reporter, reports, threads, thread_pool: ThreadPool::start(threads, started)? })

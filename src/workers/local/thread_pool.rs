@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 
 use super::StartedEngines;
 use super::suspension::Suspensions;
-use super::worker::{ActiveRun, Report, Reporter, Task, Worker, WorkerState};
+use super::worker::{ActiveRun, Reporter, Task, Worker, WorkerState};
 use crate::base::{Cause, Error, os};
 use crate::engines::STOP_GRACE;
 use crate::engines::panic_message;
@@ -115,7 +115,7 @@ impl Watchdog {
                 worker.worker_state.crash.watch(|| worker.run(first, started))
             })) && let Some(task) = worker.worker_state.state().task.take()
             {
-                (task.report)(Report::Failed(worker_failed(panic)));
+                (task.report)(Err(worker_failed(panic)));
             }
             drop(living);
         };
@@ -150,7 +150,7 @@ impl Watchdog {
         let Some(task) = worker_state.state().task.take() else { return };
         let (engine, place) = library_search(worker_state, &task)
             .unwrap_or_else(|| ("a library".into(), "between games".into()));
-        (task.report)(Report::Failed(Cause::LibraryCrashed { engine, how, place }.aborted()));
+        (task.report)(Err(Cause::LibraryCrashed { engine, how, place }.aborted()));
     }
 
     /// Nothing tells whose thread it was, so each library that is searching is named.
@@ -173,7 +173,7 @@ impl Watchdog {
             (engines, places) = (vec!["a library".into()], vec!["outside a search".into()]);
         }
         let (engine, place) = (format!("a thread of {}", engines.join(" or ")), places.join(" or "));
-        report(Report::Failed(Cause::LibraryCrashed { engine, how, place }.aborted()));
+        report(Err(Cause::LibraryCrashed { engine, how, place }.aborted()));
     }
 
     fn replace_if_stuck(&mut self, place: usize, awake_since: Instant) {
@@ -195,7 +195,7 @@ impl Watchdog {
         {
             state.task = None;
             let error = Error::aborted(format!("an engine did not start within {} s", timeout.as_secs_f64()));
-            report(Report::Failed(error));
+            report(Err(error));
             None
         } else {
             return;
@@ -203,7 +203,7 @@ impl Watchdog {
         drop(state);
         match self.spawn_worker(place, rest, StartedEngines::default()) {
             Ok(thread) => self.threads[place] = thread,
-            Err(error) => report(Report::Failed(error)),
+            Err(error) => report(Err(error)),
         }
     }
 }

@@ -39,13 +39,8 @@ impl ActiveRun {
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "nearly every report is of the large kind")]
-pub(crate) enum Report {
-    Played(Job, Vec<GameRecord>),
-    /// An engine did not start.
-    Failed(Error),
-}
-
+/// A job with its games, or why it could not be played.
+type Report = Result<(Job, Vec<GameRecord>), Error>;
 pub(crate) type Reporter = Arc<dyn Fn(Report) + Send + Sync>;
 
 /// A job, with those of its games that are already played.
@@ -122,13 +117,13 @@ impl Worker {
                 Ok(None) => return self.worker_state.state().task.take().map(drop),
                 Err(error) => {
                     let task = self.worker_state.state().task.take()?;
-                    (task.report)(Report::Failed(error));
+                    (task.report)(Err(error));
                     return Some(());
                 }
             }
         }
         let task = self.worker_state.state().task.take()?;
-        (task.report)(Report::Played(task.job, task.games));
+        (task.report)(Ok((task.job, task.games)));
         Some(())
     }
 

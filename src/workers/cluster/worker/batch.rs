@@ -18,7 +18,7 @@ use crate::workers::cluster::names;
 use crate::workers::cluster::speed::nodes_a_second;
 use crate::workers::cluster::trial::crash;
 use crate::workers::cluster::wire::{self, Batch, JobResult, QueueState, Receipt, Results, printable};
-use crate::workers::local::{Report, ThreadPool};
+use crate::workers::local::{Reporter, ThreadPool};
 
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// A message is lost if its server dies, so this bounds the pause that follows.
@@ -152,7 +152,7 @@ impl BatchTask {
     async fn play(&self, batch: &Batch, pool: &ThreadPool) -> Result<Results, String> {
         let (admitted, began) = (&self.playing.admitted, Instant::now());
         let (sender, mut reports) = unbounded_channel();
-        let report: Arc<dyn Fn(Report) + Send + Sync> = Arc::new(move |report| drop(sender.send(report)));
+        let report: Reporter = Arc::new(move |report| drop(sender.send(report)));
         let clock_scale = admitted.clock_scale().map(|scale| scale.factor());
         for job in &batch.jobs {
             let job = job.to_job(&admitted.setup).ok_or("it sent a job that cannot be played")?;
@@ -162,21 +162,17 @@ impl BatchTask {
             |fault: &&Fault| admitted.lacks_instructions && fault.is_exit(Ending::ILLEGAL_INSTRUCTION);
         let mut jobs = Vec::new();
         while jobs.len() < batch.jobs.len() {
-            match reports.recv().await.ok_or("its games were cancelled")? {
-                Report::Failed(error) => return Err(error.to_string()),
-                Report::Played(job, games) => {
-                    if let Some(fault) = games.iter().filter_map(crash).find(is_this_machines_doing) {
-                        return Err(format!("an engine {}", fault.detail));
-                    }
-                    if let Some(mut scale) = admitted.clock_scale()
-                        && let Some(speed) =
-                            nodes_a_second(admitted.setup.engines.len() - 1, [(&job, &games[..])])
-                    {
-                        scale.add(speed);
-                    }
-                    jobs.push(JobResult { index: job.index, opening: job.opening.end().key(), games });
-                }
+            let finished = reports.recv().await.ok_or("its games were cancelled")?;
+            let (job, games) = finished.map_err(|error| error.to_string())?;
+            if let Some(fault) = games.iter().filter_map(crash).find(is_this_machines_doing) {
+                return Err(format!("an engine {}", fault.detail));
             }
+            if let Some(mut scale) = admitted.clock_scale()
+                && let Some(speed) = nodes_a_second(admitted.setup.engines.len() - 1, [(&job, &games[..])])
+            {
+                scale.add(speed);
+            }
+            jobs.push(JobResult { index: job.index, opening: job.opening.end().key(), games });
         }
         let seconds_per_job = began.elapsed().as_secs_f64() / jobs.len().max(1) as f64;
         let (worker, name) = (self.worker, self.name.clone());
