@@ -69,16 +69,12 @@ impl EnginePool {
     }
 
     pub(super) fn shut_down_if(&mut self, unwanted: impl Fn(usize) -> bool) {
-        if self.alive.iter().any(|(engine, _)| unwanted(*engine)) {
+        let mut leaving: Vec<_> = self.alive.extract_if(.., |(engine, _)| unwanted(*engine)).collect();
+        if !leaving.is_empty() {
             self.placement.unpin();
         }
-        self.alive
-            .iter_mut()
-            .filter(|(engine, _)| unwanted(*engine))
-            .for_each(|(_, instance)| instance.ask_to_quit());
-        self.alive
-            .extract_if(.., |(engine, _)| unwanted(*engine))
-            .for_each(|(_, instance)| instance.shut_down());
+        leaving.iter_mut().for_each(|(_, instance)| instance.ask_to_quit());
+        leaving.into_iter().for_each(|(_, instance)| instance.shut_down());
     }
 
     /// Leaves no engine alive and no core claimed.
