@@ -10,6 +10,7 @@ use tokio::sync::mpsc::unbounded_channel;
 use tokio::time::{sleep, timeout};
 
 use super::joined_run::PlayingRun;
+use crate::base::lock;
 use crate::base::os::Ending;
 use crate::model::Job;
 use crate::referee::Fault;
@@ -57,7 +58,7 @@ impl BatchTask {
             return Ok(());
         };
         found();
-        self.playing.shared.lock().holding.insert(batch.id);
+        lock(&self.playing.shared).holding.insert(batch.id);
         let mut borrowed = Some((pool, release));
         let work = async {
             let played = self.play(&batch, &borrowed.as_ref().expect("not yet released").0).await;
@@ -79,7 +80,7 @@ impl BatchTask {
             if done == Some(Ok(())) { AckKind::Ack } else { AckKind::Nak(None) },
         )
         .await;
-        self.playing.shared.lock().holding.remove(&batch.id);
+        lock(&self.playing.shared).holding.remove(&batch.id);
         done.unwrap_or(Ok(()))
     }
 
@@ -91,7 +92,7 @@ impl BatchTask {
 
     /// A batch has no message if the coordinator handed it out itself.
     async fn pull(&self) -> Option<(Option<Message>, Batch)> {
-        let queue = self.playing.shared.lock().queue;
+        let queue = lock(&self.playing.shared).queue;
         if queue.is_down {
             let request =
                 self.client.request(self.playing.run.batch_requests(), wire::to_bytes(&self.worker).into());
@@ -100,7 +101,7 @@ impl BatchTask {
         }
         // A queue that is gone does not answer, so do not wait for it once the coordinator has given it up.
         let outdated = async {
-            while self.playing.shared.lock().queue == queue && !self.playing.active_run.is_cancelled() {
+            while lock(&self.playing.shared).queue == queue && !self.playing.active_run.is_cancelled() {
                 sleep(CANCEL_CHECK).await;
             }
         };
@@ -125,7 +126,7 @@ impl BatchTask {
     }
 
     async fn next_message(&self, generation: u64) -> Option<Message> {
-        let known = self.playing.shared.lock().consumer.clone().filter(|(known, _)| *known == generation);
+        let known = lock(&self.playing.shared).consumer.clone().filter(|(known, _)| *known == generation);
         let consumer = match known {
             Some((_, consumer)) => consumer,
             None => {
@@ -133,7 +134,7 @@ impl BatchTask {
                 self.jetstream.get_consumer_from_stream(names::consumer(generation), stream).await.ok()?
             }
         };
-        self.playing.shared.lock().consumer = Some((generation, consumer.clone()));
+        lock(&self.playing.shared).consumer = Some((generation, consumer.clone()));
         consumer.fetch().max_messages(1).messages().await.ok()?.next().await?.ok()
     }
 

@@ -1,12 +1,14 @@
 //! Brings a run's engine files into the worker's store.
 
 use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_nats::jetstream::Context;
 use tokio::task::spawn_blocking;
 
-use super::joined_run::SharedHandle;
+use super::joined_run::Shared;
+use crate::base::lock;
 use crate::engines::bundle::Store;
 use crate::workers::cluster::names::RunId;
 use crate::workers::cluster::wire::RunSpec;
@@ -18,20 +20,20 @@ const RETRY_DELAY: Duration = Duration::from_millis(200);
 pub(super) struct FileSource {
     pub(super) jetstream: Context,
     pub(super) run: RunId,
-    pub(super) shared: SharedHandle,
+    pub(super) shared: Arc<Mutex<Shared>>,
 }
 
 impl FileSource {
     /// Asks the coordinator for the file for as long as the server lacks it.
     async fn chunk(&self, sha256: &str, number: u64) -> Vec<u8> {
         loop {
-            let streams = self.run.streams(self.shared.lock().queue.file_generation);
+            let streams = self.run.streams(lock(&self.shared).queue.file_generation);
             let read = async {
                 let stream = self.jetstream.get_stream_no_info(streams.file_stream()).await.ok()?;
                 stream.get_last_raw_message_by_subject(&streams.chunk(sha256, number)).await.ok()
             };
             let chunk = read.await;
-            self.shared.lock().wants = chunk.is_none().then(|| sha256.to_owned());
+            lock(&self.shared).wants = chunk.is_none().then(|| sha256.to_owned());
             match chunk {
                 Some(chunk) => return chunk.payload.into(),
                 None => tokio::time::sleep(RETRY_DELAY).await,

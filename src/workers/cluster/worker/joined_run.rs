@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use async_nats::jetstream::consumer::PullConsumer;
 use tokio::task::AbortHandle;
 
 use super::admission::Admitted;
-use crate::base::lock;
 use crate::workers::cluster::names::RunId;
 use crate::workers::cluster::wire::QueueState;
 use crate::workers::local::ActiveRun;
@@ -29,16 +28,7 @@ pub(super) struct PlayingRun {
     pub(super) run: RunId,
     pub(super) admitted: Admitted,
     pub(super) active_run: Arc<ActiveRun>,
-    pub(super) shared: SharedHandle,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct SharedHandle(Arc<Mutex<Shared>>);
-
-impl SharedHandle {
-    pub(super) fn lock(&self) -> MutexGuard<'_, Shared> {
-        lock(&self.0)
-    }
+    pub(super) shared: Arc<Mutex<Shared>>,
 }
 
 pub(super) enum Admission {
@@ -48,7 +38,7 @@ pub(super) enum Admission {
 }
 
 impl Admission {
-    pub(super) fn playing(run: RunId, admitted: Admitted, shared: SharedHandle) -> Self {
+    pub(super) fn playing(run: RunId, admitted: Admitted, shared: Arc<Mutex<Shared>>) -> Self {
         let active_run = ActiveRun::new(admitted.setup.clone(), Default::default());
         Self::Playing(Arc::new(PlayingRun { run, admitted, active_run, shared }))
     }
@@ -67,7 +57,7 @@ impl Drop for Admission {
 
 pub(super) struct JoinedRun {
     pub(super) status: Admission,
-    pub(super) shared: SharedHandle,
+    pub(super) shared: Arc<Mutex<Shared>>,
     /// Counted in the worker's own ticks, so that being frozen does not look like the run's silence.
     pub(super) silent_ticks: u32,
     pub(super) cores_in_use: usize,

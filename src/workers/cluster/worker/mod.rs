@@ -9,8 +9,8 @@ mod sweeper;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use async_nats::Client;
@@ -24,7 +24,7 @@ use super::connection::{Denials, is_connected, publish_if_connected};
 use super::names::{OFFERS, RunId};
 use super::wire::{Offer, Presence, printable, printable_lines};
 use super::{connection, wire};
-use crate::base::{Cause, Error, os};
+use crate::base::{Cause, Error, lock, os};
 use crate::engines::bundle::Store;
 use crate::formats::Tables;
 use crate::model::{Factory, MOST_CONCURRENCY, check_name};
@@ -33,7 +33,7 @@ use crate::workers::local::ThreadPool;
 use admission::{Admitted, admit};
 use batch::{BatchOutcome, BatchTask};
 use download::FileSource;
-use joined_run::{Admission, JoinedRun, SharedHandle};
+use joined_run::{Admission, JoinedRun, Shared};
 
 const TICK: Duration = Duration::from_millis(100);
 const PRESENCE_TICKS: u64 = 10;
@@ -188,11 +188,10 @@ impl<'a> Worker<'a> {
             return self.forget(run, "is over");
         }
         if let Some(known) = self.runs.get_mut(&run) {
-            (known.silent_ticks, known.shared.lock().queue) = (0, offer.queue);
+            (known.silent_ticks, lock(&known.shared).queue) = (0, offer.queue);
             return;
         }
-        let shared = SharedHandle::default();
-        shared.lock().queue = offer.queue;
+        let shared = Arc::new(Mutex::new(Shared { queue: offer.queue, ..Shared::default() }));
         let files = (
             FileSource { jetstream: self.jetstream.clone(), run, shared: shared.clone() },
             self.store.clone(),
@@ -290,7 +289,7 @@ impl<'a> Worker<'a> {
         for run in self.runs.keys().copied().collect::<Vec<_>>() {
             let Some(joined_run) = self.runs.get_mut(&run) else { continue };
             joined_run.silent_ticks += u32::from(connected);
-            let is_asking = joined_run.shared.lock().wants.is_some();
+            let is_asking = lock(&joined_run.shared).wants.is_some();
             if joined_run.silent_ticks > ABANDONED_TICKS {
                 self.forget(run, "has been abandoned");
             } else if tick.is_multiple_of(PRESENCE_TICKS) || (is_asking && tick.is_multiple_of(2)) {
@@ -313,11 +312,11 @@ impl<'a> Worker<'a> {
         let mut presence =
             Presence { worker: self.id, name: self.settings.name.clone(), leaving, ..Presence::default() };
         match status {
-            Admission::Admitting(_) => presence.wants = shared.lock().wants.clone(),
+            Admission::Admitting(_) => presence.wants = lock(shared).wants.clone(),
             Admission::Refused(why) => presence.refusal = Some(why.clone()),
             Admission::Playing(playing) => {
                 presence.slots = self.settings.cores() / playing.admitted.threads;
-                presence.holding = shared.lock().holding.iter().copied().collect();
+                presence.holding = lock(shared).holding.iter().copied().collect();
                 presence.starving =
                     starved_at.is_some_and(|time| time.elapsed() < TICK * PRESENCE_TICKS as u32);
             }
