@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, output};
+use super::output;
 use crate::analysis::{self, Analysis, By};
 use crate::base::Error;
 use crate::model::Anchor;
@@ -40,7 +40,7 @@ pub(super) struct Args {
 
 pub(super) fn run(
     Args { paths, candidate, opponent, by, anchor, report, csv, json, sprt }: Args,
-) -> Result<Exit, Error> {
+) -> Result<(), Error> {
     let (test, stopping, anchors, tables) = (sprt.given_test()?, sprt.stopping, anchor, by);
     let request = Analysis {
         paths,
@@ -58,6 +58,5 @@ pub(super) fn run(
     for warning in analysis.summary.warnings() {
         output::note(format_args!("warning: {warning}"));
     }
-    if json { output::print_json(&analysis) } else { output::print(&analysis) }?;
-    Ok(Exit::Success)
+    if json { output::print_json(&analysis) } else { output::print(&analysis) }
 }

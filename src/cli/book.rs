@@ -10,7 +10,7 @@ use flate2::{Compression, write::GzEncoder};
 use indicatif::{ProgressBar, ProgressStyle};
 use tempfile::NamedTempFile;
 
-use super::{Exit, output};
+use super::output;
 use crate::base::{Error, os};
 use crate::chess::PackedPosition;
 use crate::engines::builtin::book_generation::{self, BookSettings};
@@ -91,12 +91,11 @@ struct Generate {
     force: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<Exit, Error> {
+pub(super) fn run(args: Args) -> Result<(), Error> {
     match args.action {
-        Action::Check(args) => check(&args)?,
-        Action::Generate(args) => generate(args)?,
+        Action::Check(args) => check(&args),
+        Action::Generate(args) => generate(args),
     }
-    Ok(Exit::Success)
 }
 
 fn check(args: &Check) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, output};
+use super::output;
 use crate::base::{Error, printable};
 use crate::service::{Record, runs_under};
 
@@ -16,14 +16,13 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+pub(super) fn run(args: &Args) -> Result<(), Error> {
     let runs = runs_under(&args.folder)?;
     if args.json {
-        output::print_json(&runs)?;
+        output::print_json(&runs)
     } else {
-        print_table("Folder", runs.iter().map(|run| (run.record.folder.clone(), &run.record)))?;
+        print_table("Folder", runs.iter().map(|run| (run.record.folder.clone(), &run.record)))
     }
-    Ok(Exit::Success)
 }
 
 pub(super) fn print_table<'a>(

@@ -129,29 +129,29 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         return play::run(&Request::from_matches(kind, flags).map_err(Error::input)?.with_config_file()?);
     }
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
-        Command::Plan(args) => plan::run(&args),
-        Command::Resume(args) => resume::run(&args),
-        Command::Analyze(args) => analyze::run(args),
-        Command::List(args) => list::run(&args),
-        Command::Serve(args) => serve::run(args),
-        Command::Submit(args) => submit::run(args),
-        Command::Queue(args) => queue::run(&args),
-        Command::Token(args) => token::run(&args),
-        Command::Worker(args) => worker::run(args),
-        Command::Stats(args) => stats::run(&args),
-        Command::Book(args) => book::run(args),
-        Command::Check(args) => check::run(&args),
-        Command::Uci(args) => uci::run(&args),
-        Command::Translate(args) => dialect::translate::run(&args),
-        Command::Perft(args) => perft::run(&args),
-        Command::Bench(args) => bench::run(&args),
+        Command::Plan(args) => plan::run(&args)?,
+        Command::Resume(args) => return resume::run(&args),
+        Command::Analyze(args) => analyze::run(args)?,
+        Command::List(args) => list::run(&args)?,
+        Command::Serve(args) => serve::run(args)?,
+        Command::Submit(args) => return submit::run(args),
+        Command::Queue(args) => queue::run(&args)?,
+        Command::Token(args) => token::run(&args)?,
+        Command::Worker(args) => worker::run(args)?,
+        Command::Stats(args) => stats::run(&args)?,
+        Command::Book(args) => book::run(args)?,
+        Command::Check(args) => return check::run(&args),
+        Command::Uci(args) => uci::run(&args)?,
+        Command::Translate(args) => dialect::translate::run(&args)?,
+        Command::Perft(args) => perft::run(&args)?,
+        Command::Bench(args) => bench::run(&args)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "runner", &mut script);
             output::print(String::from_utf8_lossy(&script))?;
-            Ok(Exit::Success)
         }
     }
+    Ok(Exit::Success)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Exit, output};
+use super::output;
 use crate::base::Error;
 use crate::chess::{Position, perft};
 use crate::run::request::VariantFlag;
@@ -23,7 +23,7 @@ pub(super) struct Args {
     divide: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+pub(super) fn run(args: &Args) -> Result<(), Error> {
     let fen = args.fen.clone().unwrap_or_else(|| Position::startpos().fen());
     let position = Position::from_fen(&fen, args.variant.rules()).map_err(|cause| {
         let cure = if cause.needs_chess960() { "; add --variant chess960" } else { "" };
@@ -44,6 +44,5 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     output::print(format_args!(
         "seconds {seconds:.3}\nnps {:.0}\nnodes {nodes}\n",
         nodes as f64 / seconds.max(1e-9)
-    ))?;
-    Ok(Exit::Success)
+    ))
 }

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::output;
 use super::stats::parse_counts;
-use super::{Exit, output};
 use crate::base::{Error, roughly};
 use crate::model::gate::DEFAULT_BOUNDS;
 use crate::run::request::{SprtFlags, finite};
@@ -74,7 +74,7 @@ impl Longest {
     }
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+pub(super) fn run(args: &Args) -> Result<(), Error> {
     let test = args.sprt.test_or(DEFAULT_BOUNDS, Stopping::Classic)?;
     let spread = match args.counts.map(|counts| counts.cells().try_into()) {
         None => Population::TYPICAL,
@@ -97,8 +97,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let (elo0, elo1) = (test.elo0(), test.elo1());
     let midway = (elo0 + elo1) / 2.0;
     if args.json {
-        output::print_json(&plan(args.elo.unwrap_or(midway)))?;
-        return Ok(Exit::Success);
+        return output::print_json(&plan(args.elo.unwrap_or(midway)));
     }
     let rule = if test.stopping().is_classic() { "" } else { ", bounded" };
     let mut text = format!(
@@ -123,8 +122,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         text += &format!("{elo:>10.2} {expected_games:>16} {:>17.1}%{time}\n", 100.0 * pass_probability);
     }
     text.extend(longest.map(|longest| longest.text(test.model(), args.rate)));
-    output::print(text)?;
-    Ok(Exit::Success)
+    output::print(text)
 }
 
 fn positive(text: &str) -> Result<f64, String> {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Exit, list, output};
+use super::{list, output};
 use crate::base::Error;
 use crate::service::Client;
 
@@ -30,7 +30,7 @@ enum Action {
     },
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+pub(super) fn run(args: &Args) -> Result<(), Error> {
     let client = Client::from_environment()?;
     let runs = match args.action {
         None => client.queue()?,
@@ -46,6 +46,5 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         (false, _) => {
             list::print_table("Id", runs.iter().map(|run| (run.record.id.to_string(), &run.record)))
         }
-    }?;
-    Ok(Exit::Success)
+    }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 
-use super::{Exit, output, session};
+use super::{output, session};
 use crate::base::Error;
 use crate::model::MOST_CONCURRENCY;
 use crate::service::{self, ServiceSettings};
@@ -30,7 +30,7 @@ pub(super) struct Args {
     public: bool,
 }
 
-pub(super) fn run(Args { dir, listen, concurrency, cluster, public }: Args) -> Result<Exit, Error> {
+pub(super) fn run(Args { dir, listen, concurrency, cluster, public }: Args) -> Result<(), Error> {
     cluster.as_deref().map(cluster::check_address).transpose()?;
     let settings = ServiceSettings {
         folder: dir,
@@ -40,5 +40,5 @@ pub(super) fn run(Args { dir, listen, concurrency, cluster, public }: Args) -> R
         is_public: public,
         tell: |line| output::note(line),
     };
-    service::serve(settings, &*session::stop_requests()?).map(|()| Exit::Success)
+    service::serve(settings, &*session::stop_requests()?)
 }

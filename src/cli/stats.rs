@@ -1,6 +1,6 @@
 //! `runner stats`.
 
-use super::{Exit, output};
+use super::output;
 use crate::base::Error;
 use crate::model::Summary;
 use crate::run::request::SprtFlags;
@@ -21,9 +21,8 @@ pub(super) struct Args {
     sprt: SprtFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    output::print_summary(&Summary::of_counts(args.counts, args.sprt.test()?), args.json)?;
-    Ok(Exit::Success)
+pub(super) fn run(args: &Args) -> Result<(), Error> {
+    output::print_summary(&Summary::of_counts(args.counts, args.sprt.test()?), args.json)
 }
 
 pub(super) fn parse_counts(text: &str) -> Result<Counts, String> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, output};
+use super::output;
 use crate::base::Error;
 use crate::service::Database;
 
@@ -25,18 +25,17 @@ enum Action {
     Remove { name: String },
 }
 
-pub(super) fn run(Args { action, dir }: &Args) -> Result<Exit, Error> {
+pub(super) fn run(Args { action, dir }: &Args) -> Result<(), Error> {
     let folder = dir.as_deref().ok_or_else(|| Error::input("give the service's folder with --dir"))?;
     if !matches!(action, Action::Add { .. }) && !folder.is_dir() {
         return Err(Error::input(format!("there is no folder {}; check --dir", folder.display())));
     }
     let database = Database::open(folder)?;
     match action {
-        Action::Add { name } => output::print(database.add_token(name)? + "\n")?,
+        Action::Add { name } => output::print(database.add_token(name)? + "\n"),
         Action::List => {
-            output::print(database.token_names()?.iter().map(|name| format!("{name}\n")).collect::<String>())?
+            output::print(database.token_names()?.iter().map(|name| format!("{name}\n")).collect::<String>())
         }
-        Action::Remove { name } => database.remove_token(name)?,
+        Action::Remove { name } => database.remove_token(name),
     }
-    Ok(Exit::Success)
 }

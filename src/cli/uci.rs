@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::Exit;
 use crate::base::{Error, os};
 use crate::engines::bundle::Bundle;
 use crate::engines::plugin::LibraryPlayer;
@@ -36,7 +35,7 @@ impl ServedEngine {
     }
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit, Error> {
+pub(super) fn run(args: &Args) -> Result<(), Error> {
     // What a library prints must not break into a line of the protocol.
     let output = Box::new(os::take_stdout().map_err(Error::aborted)?);
     let version = args.engine.version;
@@ -45,5 +44,5 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         None => serve(&format!("runner {version}"), &mut Builtin::new(version), output, false),
     };
     // Exit code 2 tells the run that the message is the library's own.
-    served.map(|()| Exit::Success).map_err(if args.hosted { Error::input } else { Error::aborted })
+    served.map_err(if args.hosted { Error::input } else { Error::aborted })
 }

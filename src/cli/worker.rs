@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::{Exit, output, session};
+use super::{output, session};
 use crate::base::Error;
 use crate::formats::{Tables, tablebase};
 use crate::workers::cluster::{self, WorkerSettings};
@@ -30,7 +30,7 @@ pub(super) struct Args {
     cache: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args) -> Result<Exit, Error> {
+pub(super) fn run(args: Args) -> Result<(), Error> {
     let tables = args.syzygy.map(|paths| Tables::open(&tablebase::folders(&paths)));
     let defaults = WorkerSettings::new(&args.cluster);
     let settings = WorkerSettings {
@@ -41,6 +41,5 @@ pub(super) fn run(args: Args) -> Result<Exit, Error> {
         tables: tables.transpose().map_err(Error::input)?,
         ..defaults
     };
-    cluster::serve(settings, &*session::stop_requests()?, &output::note)?;
-    Ok(Exit::Success)
+    cluster::serve(settings, &*session::stop_requests()?, &output::note)
 }

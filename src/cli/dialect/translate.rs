@@ -2,7 +2,7 @@
 
 use super::line::{EVENT, Line, NEW_GAME_TIMEOUT, SITE};
 use crate::base::Error;
-use crate::cli::{Exit, output};
+use crate::cli::output;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -12,7 +12,7 @@ pub(in crate::cli) struct Args {
 }
 
 /// The differences follow as shell comments, so that the output can be run as it is.
-pub(in crate::cli) fn run(args: &Args) -> Result<Exit, Error> {
+pub(in crate::cli) fn run(args: &Args) -> Result<(), Error> {
     let (words, _) = super::saved_match::expand(&args.flags[usize::from(!args.flags[0].starts_with('-'))..])?;
     let line = Line::parse(&words)?;
     super::request(&line)?.sprt()?;
@@ -26,8 +26,7 @@ pub(in crate::cli) fn run(args: &Args) -> Result<Exit, Error> {
     for (_, difference) in differences(&line).into_iter().filter(|(applies, _)| *applies) {
         text += &format!("# - {difference}\n");
     }
-    output::print(text)?;
-    Ok(Exit::Success)
+    output::print(text)
 }
 
 fn differences(line: &Line) -> Vec<(bool, &'static str)> {
