@@ -58,5 +58,5 @@ pub(super) fn run(
     for warning in analysis.summary.warnings() {
         output::note(format_args!("warning: {warning}"));
     }
-    if json { output::print_json(&analysis) } else { output::print(&analysis) }
+    output::print_summary(&analysis, json)
 }

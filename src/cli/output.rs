@@ -3,9 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use serde::Serialize;
+
 pub(super) use crate::base::os::shell_line;
 use crate::base::{Error, FrontEnd, Notice};
-use crate::model::Summary;
 
 /// Results, to standard output. A reader that has gone away is no error.
 pub(super) fn print(text: impl Display) -> Result<(), Error> {
@@ -22,16 +23,13 @@ fn print_as_is(text: &str) -> Result<(), Error> {
     }
 }
 
-pub(super) fn print_summary(summary: &Summary, json: bool) -> Result<(), Error> {
-    if json { print_json_text(&summary.to_json()) } else { print(summary) }
+pub(super) fn print_summary(summary: &(impl Display + Serialize), json: bool) -> Result<(), Error> {
+    if json { print_json(summary) } else { print(summary) }
 }
 
-pub(super) fn print_json(value: &impl serde::Serialize) -> Result<(), Error> {
-    print_json_text(&serde_json::to_string_pretty(value).map_err(Error::aborted)?)
-}
-
-/// The escape leaves each value as it is.
-fn print_json_text(json: &str) -> Result<(), Error> {
+pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
+    let json = serde_json::to_string_pretty(value).map_err(Error::aborted)?;
+    // The escape leaves each value as it is.
     print(json.replace("##[", "#\\u0023[") + "\n")
 }
 
