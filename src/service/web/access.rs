@@ -1,6 +1,7 @@
 //! Who may do what.
 
-use axum::extract::{Query, Request, State};
+use axum::extract::{FromRequestParts, Query, Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
@@ -25,6 +26,15 @@ pub(super) struct User(pub(super) Option<String>);
 impl User {
     pub(super) fn name(&self) -> Result<&str, Refusal> {
         self.0.as_deref().ok_or_else(|| Refusal(StatusCode::UNAUTHORIZED, WRONG_TOKEN.into()))
+    }
+}
+
+/// As [`require_user`] found it.
+impl<S: Sync> FromRequestParts<S> for User {
+    type Rejection = StatusCode;
+
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Self, StatusCode> {
+        request.extensions.get().cloned().ok_or(StatusCode::INTERNAL_SERVER_ERROR)
     }
 }
 

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::time::Duration;
 
+use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::{Extension, Json};
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -56,7 +56,7 @@ pub(super) async fn show(service: Shared, Path(id): Path<String>) -> Answer<RunD
     .await
 }
 
-pub(super) async fn submit(service: Shared, Extension(user): Extension<User>, body: Bytes) -> Answer {
+pub(super) async fn submit(service: Shared, user: User, body: Bytes) -> Answer {
     blocking(service, move |service| {
         Ok(Json(with_summary(service, service.submit(&parse(&body)?, user.name()?, Predecessor::None)?)))
     })
@@ -95,7 +95,7 @@ pub(super) fn perform(
 
 pub(super) async fn act(
     service: Shared,
-    Extension(user): Extension<User>,
+    user: User,
     Path((id, action)): Path<(String, String)>,
     body: Bytes,
 ) -> Answer {
@@ -106,11 +106,7 @@ pub(super) async fn act(
     .await
 }
 
-pub(super) async fn has_file(
-    service: Shared,
-    Extension(user): Extension<User>,
-    Path(sha256): Path<String>,
-) -> Answer<Value> {
+pub(super) async fn has_file(service: Shared, user: User, Path(sha256): Path<String>) -> Answer<Value> {
     user.name()?;
     blocking(service, move |service| {
         service

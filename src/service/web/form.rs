@@ -1,9 +1,9 @@
 //! The form that queues a test of a repository's revisions.
 
+use axum::Form;
 use axum::extract::Query;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use axum::{Extension, Form};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
@@ -159,7 +159,7 @@ fn page(
 
 pub(super) async fn show(
     service: Shared,
-    Extension(user): Extension<User>,
+    user: User,
     Query(fields): Query<Fields>,
 ) -> Result<Html<String>, Refusal> {
     user.name()?;
@@ -168,7 +168,7 @@ pub(super) async fn show(
 
 pub(super) async fn submit(
     service: Shared,
-    Extension(user): Extension<User>,
+    user: User,
     Form(fields): Form<Fields>,
 ) -> Result<Response, Refusal> {
     blocking(service, move |service| match fields.queue(service, user.name()?) {

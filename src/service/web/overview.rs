@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use axum::Extension;
 use axum::extract::Query;
 use axum::response::Html;
 use minijinja::value::Serde;
@@ -24,11 +23,7 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 
 type Page = Result<Html<String>, Refusal>;
 
-pub(super) async fn runs(
-    service: Shared,
-    Extension(user): Extension<User>,
-    Query(search): Query<Search>,
-) -> Page {
+pub(super) async fn runs(service: Shared, user: User, Query(search): Query<Search>) -> Page {
     blocking(service, move |service| {
         let is_search =
             [&search.q, &search.state, &search.kind, &search.user].iter().any(|field| !field.is_empty());
@@ -52,7 +47,7 @@ pub(super) async fn runs(
     .await
 }
 
-pub(super) async fn machines(service: Shared, Extension(user): Extension<User>) -> Page {
+pub(super) async fn machines(service: Shared, user: User) -> Page {
     blocking(service, move |service| {
         let mut machines: BTreeMap<String, (usize, Vec<Value>)> = BTreeMap::new();
         let (is_local, mut playing) =
@@ -89,11 +84,7 @@ pub(super) struct Chosen {
     engine: Option<String>,
 }
 
-pub(super) async fn progress(
-    service: Shared,
-    Extension(user): Extension<User>,
-    Query(chosen): Query<Chosen>,
-) -> Page {
+pub(super) async fn progress(service: Shared, user: User, Query(chosen): Query<Chosen>) -> Page {
     blocking(service, move |service| {
         let engines = service.database().engines()?;
         let engine = chosen.engine.or_else(|| engines.first().cloned()).unwrap_or_default();

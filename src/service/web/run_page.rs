@@ -1,8 +1,8 @@
 //! One run's page.
 
+use axum::Form;
 use axum::extract::Path as Route;
 use axum::response::{Html, Redirect};
-use axum::{Extension, Form};
 use minijinja::{Value, context};
 use serde::Deserialize;
 
@@ -26,7 +26,7 @@ const SHOWN_FAULTS: usize = 50;
 
 pub(super) async fn show(
     service: Shared,
-    Extension(user): Extension<User>,
+    user: User,
     Route(id): Route<String>,
 ) -> Result<Html<String>, Refusal> {
     blocking(service, move |service| {
@@ -76,7 +76,7 @@ pub(super) struct Fields {
 
 pub(super) async fn act(
     service: Shared,
-    Extension(user): Extension<User>,
+    user: User,
     Route((id, action)): Route<(String, String)>,
     Form(Fields { priority }): Form<Fields>,
 ) -> Result<Redirect, Refusal> {
