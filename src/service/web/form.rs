@@ -3,14 +3,14 @@
 use axum::Form;
 use axum::extract::Query;
 use axum::http::StatusCode;
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
 
 use super::access::User;
 use super::pages::render;
-use super::{Refusal, Shared, blocking};
+use super::{Page, Refusal, Shared, blocking, parse_priority};
 use crate::base::Error;
 use crate::builds::Repository;
 use crate::referee::TimeControl;
@@ -67,11 +67,7 @@ impl Fields {
         Ok(Submission {
             command: ["match".to_owned()].into_iter().chain(bounds).chain(flags).collect(),
             note: self.note.trim().into(),
-            priority: self
-                .priority
-                .trim()
-                .parse()
-                .map_err(|_| Error::input("a priority is a whole number"))?,
+            priority: parse_priority(&self.priority)?,
             presets: self
                 .presets
                 .split(',')
@@ -139,12 +135,7 @@ fn seconds_a_game(clock: TimeControl) -> Option<f64> {
     Some(2.0 * (periods * base.get().as_secs_f64() + MOVES * increment.get().as_secs_f64()))
 }
 
-fn page(
-    service: &Service,
-    user: &User,
-    fields: &Fields,
-    refusal: Option<Error>,
-) -> Result<Html<String>, Refusal> {
+fn page(service: &Service, user: &User, fields: &Fields, refusal: Option<Error>) -> Page {
     let (config, costs) = (service.config()?, fields.costs(service));
     let data = context! {
         fields => Serde(fields),
@@ -157,11 +148,7 @@ fn page(
     Ok(render("new.html", user, data))
 }
 
-pub(super) async fn show(
-    service: Shared,
-    user: User,
-    Query(fields): Query<Fields>,
-) -> Result<Html<String>, Refusal> {
+pub(super) async fn show(service: Shared, user: User, Query(fields): Query<Fields>) -> Page {
     user.name()?;
     blocking(service, move |service| page(service, &user, &fields, None)).await
 }

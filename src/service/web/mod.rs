@@ -19,7 +19,7 @@ use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 
 pub(super) use api::LARGEST_FILE;
@@ -33,6 +33,7 @@ const LARGEST_REQUEST: usize = 1 << 20;
 const MOST_THREADS: usize = 16;
 
 type Shared = State<Arc<Service>>;
+type Page = Result<Html<String>, Refusal>;
 
 /// Why a request is refused. The outermost layer makes it JSON or a page.
 #[derive(Clone)]
@@ -66,12 +67,13 @@ async fn blocking<T: Send + 'static>(
     tokio::task::spawn_blocking(move || work(&service)).await.map_err(Error::aborted)?
 }
 
-fn run_id(id: &str) -> Result<u64, Refusal> {
-    id.parse().map_err(|_| not_found("run"))
+fn parse_priority(text: &str) -> Result<i64, Error> {
+    text.trim().parse().map_err(|_| Error::input("a priority is a whole number"))
 }
 
 fn find_run(service: &Service, id: &str) -> Result<Record, Refusal> {
-    let run = service.database().run(run_id(id)?)?;
+    let id = id.parse().map_err(|_| not_found("run"))?;
+    let run = service.database().run(id)?;
     run.map(|run| service.current(run)).ok_or_else(|| not_found("run"))
 }
 

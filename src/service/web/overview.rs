@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use axum::extract::Query;
-use axum::response::Html;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Deserialize;
@@ -11,7 +10,7 @@ use serde::Deserialize;
 use super::access::User;
 use super::cards::{card, cards};
 use super::pages::render;
-use super::{Refusal, Shared, blocking};
+use super::{Page, Shared, blocking};
 use crate::base::os;
 use crate::model::Faults;
 use crate::output::report::chart::Chart;
@@ -20,8 +19,6 @@ use crate::service::record::{Record, State};
 
 const MOST_WAITING: usize = 50;
 const SECONDS_A_DAY: f64 = 86_400.0;
-
-type Page = Result<Html<String>, Refusal>;
 
 pub(super) async fn runs(service: Shared, user: User, Query(search): Query<Search>) -> Page {
     blocking(service, move |service| {

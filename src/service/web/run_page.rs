@@ -2,7 +2,7 @@
 
 use axum::Form;
 use axum::extract::Path as Route;
-use axum::response::{Html, Redirect};
+use axum::response::Redirect;
 use minijinja::{Value, context};
 use serde::Deserialize;
 
@@ -10,9 +10,9 @@ use super::access::User;
 use super::cards::card;
 use super::downloads::{FAULTS, files_in};
 use super::pages::render;
-use super::{Refusal, Shared, api, blocking, find_run};
+use super::{Page, Refusal, Shared, api, blocking, find_run, parse_priority};
+use crate::base::end_of;
 use crate::base::os::shell_line;
-use crate::base::{Error, end_of};
 use crate::output::GAMES_PGN;
 use crate::output::report::replays_from_run;
 use crate::run::build_log;
@@ -24,11 +24,7 @@ use crate::service::submission::INPUTS;
 
 const SHOWN_FAULTS: usize = 50;
 
-pub(super) async fn show(
-    service: Shared,
-    user: User,
-    Route(id): Route<String>,
-) -> Result<Html<String>, Refusal> {
+pub(super) async fn show(service: Shared, user: User, Route(id): Route<String>) -> Page {
     blocking(service, move |service| {
         let run = find_run(service, &id)?;
         let folder = service.folder_of(&run);
@@ -80,13 +76,7 @@ pub(super) async fn act(
     Route((id, action)): Route<(String, String)>,
     Form(Fields { priority }): Form<Fields>,
 ) -> Result<Redirect, Refusal> {
-    let priority = move || {
-        Ok(priority
-            .unwrap_or_default()
-            .trim()
-            .parse()
-            .map_err(|_| Error::input("a priority is a whole number"))?)
-    };
+    let priority = move || Ok(parse_priority(&priority.unwrap_or_default())?);
     let run = blocking(service, move |service| api::perform(service, &user, &id, &action, priority)).await?;
     Ok(Redirect::to(&format!("/runs/{}", run.id)))
 }
