@@ -35,13 +35,7 @@ const SYNC_INTERVAL: Duration = Duration::from_secs(2);
 #[derive(Clone, Copy)]
 pub(crate) struct Files {
     pub(crate) has_pgn: bool,
-    pub(crate) data: Option<DataFile>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct DataFile {
-    pub(crate) name: &'static str,
-    pub(crate) header: &'static str,
+    pub(crate) data: Option<DataFormat>,
 }
 
 /// The lengths of those files, in bytes.
@@ -87,7 +81,7 @@ impl RunFolder {
             date: utc_now("%Y.%m.%d"),
             csv: journal(GAMES_CSV, csv, games_csv::HEADER)?,
             pgn: files.has_pgn.then(|| journal(GAMES_PGN, pgn, "")).transpose()?,
-            data: files.data.map(|file| journal(file.name, data, file.header)).transpose()?,
+            data: files.data.map(|format| journal(format.file_name(), data, format.header())).transpose()?,
             faults: FaultFiles::open(&folder.path, kept.games),
             folder,
             written_at: Instant::now(),

@@ -63,21 +63,17 @@ pub(crate) fn add_game(
     });
     let whole_game = settings.format == DataFormat::Viriformat;
     let samples: Vec<Sample> = samples.filter(|sample| whole_game || sample.is_kept(settings.keep)).collect();
+    let failed = |cause| Error::aborted(format!("cannot encode game {}: {cause}", row.game));
     match settings.format {
-        DataFormat::Viriformat => encode::viriformat(&samples, row.result, out),
+        DataFormat::Viriformat => encode::viriformat(&samples, row.result, out).map_err(failed)?,
         DataFormat::Bulletformat => {
-            samples.iter().try_for_each(|sample| encode::bulletformat(sample, row.result, out))
+            for sample in &samples {
+                encode::bulletformat(sample, row.result, out).map_err(failed)?;
+            }
         }
-        DataFormat::Text => {
-            samples.iter().for_each(|sample| encode::text(sample, row.result, out));
-            Ok(())
-        }
-        DataFormat::Csv => {
-            samples.iter().for_each(|sample| encode::csv(sample, row, out));
-            Ok(())
-        }
+        DataFormat::Text => samples.iter().for_each(|sample| encode::text(sample, row.result, out)),
+        DataFormat::Csv => samples.iter().for_each(|sample| encode::csv(sample, row, out)),
     }
-    .map_err(|cause| Error::aborted(format!("cannot encode game {}: {cause}", row.game)))?;
     data_counts.add_game(row.result, game.plies.iter().filter(|ply| ply.score.is_none()).count());
     samples.iter().for_each(|sample| data_counts.add_position(&sample.position, sample.white_score()));
     Ok(())

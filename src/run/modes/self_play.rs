@@ -7,9 +7,7 @@ use crate::base::{Error, Notice, Rng, mix};
 use crate::model::{
     DataCounts, Entry, Goal, Job, Played, Row, SelfPlayOptions, Settings, Snapshot, Status, Summary,
 };
-use crate::output::{
-    Checkpoints, DataFile, Files, LockedFolder, Recovered, RunFolder, replay_rows, training,
-};
+use crate::output::{Checkpoints, Files, LockedFolder, Recovered, RunFolder, replay_rows, training};
 use crate::referee::Adjudication;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
@@ -116,11 +114,7 @@ impl Mode for SelfPlay {
     }
 
     fn files(&self) -> Files {
-        let format = self.options.format;
-        Files {
-            has_pgn: self.options.pgn,
-            data: Some(DataFile { name: format.file_name(), header: format.header() }),
-        }
+        Files { has_pgn: self.options.pgn, data: Some(self.options.format) }
     }
 
     fn checkpoint(&mut self, folder: &RunFolder) -> Result<(), Error> {
