@@ -132,7 +132,7 @@ impl Piece {
 
     /// The FEN letter: upper case for White.
     #[inline]
-    pub(super) const fn letter(self) -> u8 {
+    pub(crate) const fn letter(self) -> u8 {
         self.kind.letter() + (b'a' - b'A') * self.color as u8
     }
 }

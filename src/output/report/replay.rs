@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::shortened;
-use crate::chess::{Position, Variant};
+use crate::chess::{Position, Square, Variant};
 use crate::formats::PgnGame;
 
 /// Of a longer game, only the end is shown.
@@ -75,13 +75,7 @@ impl Replay {
     }
 }
 
-fn squares(position: &Position) -> Vec<char> {
-    let mut squares = Vec::with_capacity(64);
-    for letter in position.fen().chars().take_while(|&letter| letter != ' ').filter(|&letter| letter != '/') {
-        match letter.to_digit(10) {
-            Some(empty) => squares.resize(squares.len() + empty as usize, '.'),
-            None => squares.push(letter),
-        }
-    }
-    squares
+/// From a8 to h1.
+fn squares(position: &Position) -> [char; 64] {
+    Square::ALL.map(|square| position.piece_at(square.flip_rank()).map_or('.', |piece| piece.letter().into()))
 }
