@@ -186,7 +186,7 @@ fn count(
                     tally.add_copy([first, second]);
                     false
                 }
-                [first, second] => tally.add_pair_from(opening, first, second),
+                [first, second] => tally.add_pair(opening, first, second),
                 _ if is_half => {
                     tally.add_uncounted(&rows[0]);
                     false

@@ -55,11 +55,7 @@ pub(crate) type MovetextWriter = Box<dyn Fn(&Opening, &GameRecord) -> Vec<u8> + 
 
 impl Played {
     pub(crate) fn new(job: Job, games: Vec<GameRecord>, worker: Arc<str>) -> Self {
-        let pair = (games.len() == 2).then_some(job.index + 1);
-        let row = |(&seating, game)| Row {
-            clock_scale: job.clock_scale.map(|scale| scale as f32),
-            ..Row::new((0, pair), seating, &job.opening, game, &worker)
-        };
+        let row = |(&seating, game)| Row::new(&job, seating, game, &worker);
         let rows = job.seatings.iter().zip(&games).map(row).collect();
         Self { job, games, worker, rows, movetexts: Vec::new() }
     }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Job;
 use super::hash::MovesHash;
 use crate::chess::Color;
-use crate::formats::Opening;
 use crate::referee::{GameRecord, GameResult, Ply, Termination};
 
 /// What is optional here is known in every game that was played here, but not in other tools' files.
@@ -59,18 +59,14 @@ impl SideFigures {
 }
 
 impl Row {
-    pub(crate) fn new(
-        (game, pair): (u64, Option<u64>),
-        engines: [usize; 2],
-        opening: &Opening,
-        record: &GameRecord,
-        worker: &Arc<str>,
-    ) -> Self {
+    /// Its number is 0 until the run gives it one.
+    pub(super) fn new(job: &Job, engines: [usize; 2], record: &GameRecord, worker: &Arc<str>) -> Self {
+        let opening = &job.opening;
         let sides = Color::ALL.map(|side| SideFigures::of(record.plies_of(side, opening)));
         let fault = record.outcome.fault.as_ref();
         Self {
-            game,
-            pair,
+            game: 0,
+            pair: (job.seatings.len() == 2).then_some(job.index + 1),
             opening: Some(opening.number),
             engines,
             result: record.outcome.result,
@@ -80,7 +76,7 @@ impl Row {
             sides,
             worker: Arc::clone(worker),
             moves_hash: Some(MovesHash::of(&opening.start, record.moves(opening))),
-            clock_scale: None,
+            clock_scale: job.clock_scale.map(|scale| scale as f32),
             at_fault: fault.map(|fault| fault.side),
             unresponsive: fault.is_some_and(|fault| fault.unresponsive),
         }

@@ -107,13 +107,8 @@ impl Tally {
     }
 
     /// Counts two colour-swapped games. False if they repeat an earlier pair move for move, and
-    /// so add no evidence.
-    pub(crate) fn add_pair(&mut self, first: &Row, second: &Row) -> bool {
-        self.add_pair_from(first.opening, first, second)
-    }
-
-    /// The same, with a number for the opening that is the same wherever it was played.
-    pub(crate) fn add_pair_from(&mut self, opening: Option<u64>, first: &Row, second: &Row) -> bool {
+    /// so add no evidence. `opening` is a number that is the same wherever the opening was played.
+    pub(crate) fn add_pair(&mut self, opening: Option<u64>, first: &Row, second: &Row) -> bool {
         self.add_uncounted(first);
         self.add_uncounted(second);
         let is_new = |key: u64| self.seen[(key >> 32) as usize % SHARDS].insert(key);

@@ -60,7 +60,7 @@ impl RunState {
 
     /// Counts a job of two colour-swapped games. False if they repeat an earlier pair.
     pub(super) fn add_pair(&mut self, rows: &[Row]) -> bool {
-        let is_distinct = self.tally.add_pair(&rows[0], &rows[1]);
+        let is_distinct = self.tally.add_pair(rows[0].opening, &rows[0], &rows[1]);
         self.add_job(rows, is_distinct);
         is_distinct
     }
