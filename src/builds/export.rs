@@ -15,18 +15,12 @@ use crate::base::{Error, os};
 use crate::engines::bundle::HashedFile;
 
 /// Settings of the user's that would leave files out, change their line ends, or write beside their index.
-const PLAIN_INDEX: [&str; 12] = [
-    "-c",
+const PLAIN_INDEX: [&str; 6] = [
     "core.autocrlf=false",
-    "-c",
     "core.eol=lf",
-    "-c",
     "core.sparseCheckout=false",
-    "-c",
     "index.sparse=false",
-    "-c",
     "core.splitIndex=false",
-    "-c",
     "core.fsmonitor=false",
 ];
 
@@ -130,7 +124,7 @@ fn borrow(source: &Repository, commit: &str, folder: &Path) -> Result<Repository
 /// the copy's, and so is `.gitattributes`.
 fn into_copy(source: &Repository, copy: &Repository) -> Result<Command, Error> {
     let mut git = copy.git();
-    git.args(PLAIN_INDEX)
+    git.args(PLAIN_INDEX.into_iter().flat_map(|setting| ["-c", setting]))
         .args(NO_HOOKS)
         .env("GIT_DIR", source.ask(["rev-parse", "--absolute-git-dir"])?)
         .env("GIT_WORK_TREE", &copy.root)
