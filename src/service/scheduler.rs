@@ -7,7 +7,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use crossbeam_channel::Receiver;
 
@@ -16,9 +16,8 @@ use super::live::{self, Live};
 use super::record::{INPUT_FOLDER, LOG, Record, State};
 use super::results::summary_in;
 use super::shared_state::Service;
-use super::shares::{self, Claim};
 use super::task::Task;
-use super::{now, webhook};
+use super::{now, shares, webhook};
 use crate::base::Error;
 use crate::base::os::{Ending, ProcessGroup};
 use crate::engines::plugin::own_command;
@@ -27,9 +26,6 @@ use crate::run::request::Request;
 
 const BUSY_TICK: Duration = Duration::from_millis(100);
 const IDLE_TICK: Duration = Duration::from_millis(250);
-/// A turn is at least this long, and this many times as long as the run takes to resume.
-const SHORTEST_TURN: Duration = Duration::from_secs(5);
-const TURN_FACTOR: u32 = 20;
 /// On a cluster the workers share themselves out, so this only bounds the processes here.
 const MOST_CLUSTER_RUNS: usize = 16;
 const INTERRUPTED: i32 = 130;
@@ -38,29 +34,17 @@ const ABORTED: i32 = 4;
 struct Child {
     process: ProcessGroup,
     folder: PathBuf,
-    launched: Instant,
-    is_resumed: bool,
     /// It has these until it exits. `None` until they are free.
     cores: Option<usize>,
     is_leaving: bool,
-    playing_since: Option<Instant>,
+    is_playing: bool,
     heard_at: Option<SystemTime>,
-}
-
-impl Child {
-    fn is_in_its_turn(&self) -> bool {
-        let turn = |since: Instant| {
-            SHORTEST_TURN.max(TURN_FACTOR * (since - self.launched) * self.is_resumed.into())
-        };
-        !self.is_leaving && self.playing_since.is_none_or(|since| since.elapsed() < turn(since))
-    }
 }
 
 struct Scheduler<'a> {
     service: &'a Service,
     address: SocketAddr,
     children: HashMap<u64, Child>,
-    served: HashMap<u64, Duration>,
     /// As the database last had them.
     unfinished: Vec<Record>,
 }
@@ -72,13 +56,7 @@ pub(super) fn run(
     wakes: &Receiver<()>,
     stop: &AtomicBool,
 ) -> Result<(), Error> {
-    let mut scheduler = Scheduler {
-        service,
-        address,
-        children: HashMap::new(),
-        served: HashMap::new(),
-        unfinished: Vec::new(),
-    };
+    let mut scheduler = Scheduler { service, address, children: HashMap::new(), unfinished: Vec::new() };
     let mut is_stale = true;
     while !stop.load(Ordering::Relaxed) {
         // A full disk must not end the service.
@@ -102,16 +80,14 @@ impl Scheduler<'_> {
             self.unfinished = self.service.database().unfinished()?;
         }
         let shares = self.shares();
-        let leaving = self
-            .children
-            .iter()
-            .filter(|(id, child)| child.playing_since.is_none() && !shares.contains_key(id));
+        let leaving =
+            self.children.iter().filter(|(id, child)| !child.is_playing && !shares.contains_key(id));
         // It is building or starting, so it has no game to finish.
         for id in leaving.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.children.remove(&id);
         }
         for (id, child) in &mut self.children {
-            if child.playing_since.is_some() && !child.is_leaving && shares.get(id) != child.cores.as_ref() {
+            if child.is_playing && !child.is_leaving && shares.get(id) != child.cores.as_ref() {
                 child.is_leaving = true;
                 live::write_share(&child.folder, Some(0));
             }
@@ -123,26 +99,10 @@ impl Scheduler<'_> {
         Ok(())
     }
 
-    fn shares(&mut self) -> HashMap<u64, usize> {
-        let wanting = || self.unfinished.iter().filter(|run| run.is_waiting_or_playing());
-        // A newcomer takes turns from now on; it is not owed the others' past.
-        let highest = wanting().map(|run| run.priority).max();
-        let equals = wanting().filter(|run| Some(run.priority) == highest).map(|run| run.id);
-        let least = equals.clone().filter_map(|id| self.served.get(&id)).min().copied().unwrap_or_default();
-        self.served = equals.map(|id| (id, self.served.get(&id).copied().unwrap_or(least))).collect();
-        let claim = |run: &Record| {
-            let child = self.children.get(&run.id);
-            let this_turn =
-                child.and_then(|child| child.playing_since).map(|since| since.elapsed()).unwrap_or_default();
-            let served = self.served.get(&run.id).copied().unwrap_or_default() + this_turn;
-            Claim {
-                id: run.id,
-                priority: run.priority,
-                keeps_its_place: child.is_some_and(Child::is_in_its_turn),
-                served,
-            }
-        };
-        let (claims, settings) = (wanting().map(claim).collect(), &self.service.settings);
+    fn shares(&self) -> HashMap<u64, usize> {
+        let wanting = self.unfinished.iter().filter(|run| run.is_waiting_or_playing());
+        let claims = wanting.map(|run| (run.id, run.priority)).collect();
+        let settings = &self.service.settings;
         match settings.cluster {
             None => shares::divide(claims, settings.cores).into_iter().collect(),
             Some(_) => shares::divide(claims, MOST_CLUSTER_RUNS)
@@ -172,11 +132,11 @@ impl Scheduler<'_> {
         }
         let state = match self.children.get_mut(&run.id) {
             Some(child) => {
-                if child.playing_since.is_none() && child.cores != granted {
+                if !child.is_playing && child.cores != granted {
                     child.cores = granted;
                     live::write_share(&child.folder, granted);
                 }
-                if must_build && child.playing_since.is_none() { State::Building } else { State::Playing }
+                if must_build && !child.is_playing { State::Building } else { State::Playing }
             }
             None if run.stopped || run.figures.games > 0 => State::Paused,
             None => State::Queued,
@@ -192,10 +152,9 @@ impl Scheduler<'_> {
 
     fn launch(&self, run: &Record) -> Result<Child, Error> {
         let (service, folder) = (self.service, self.service.folder_of(run));
-        let is_resumed = folder.join(MANIFEST).exists();
         let cannot_start = |cause| Error::aborted(format!("cannot start the run: {cause}"));
         let mut command = own_command();
-        if is_resumed {
+        if folder.join(MANIFEST).exists() {
             command.arg("resume").arg(&folder).stdin(Stdio::null());
             command.arg(
                 service
@@ -223,31 +182,22 @@ impl Scheduler<'_> {
         live::write_share(&folder, None);
         let heard_at = Live::written_at(&folder);
         let process = ProcessGroup::spawn(&mut command).map_err(cannot_start)?;
-        Ok(Child {
-            process,
-            folder,
-            launched: Instant::now(),
-            is_resumed,
-            cores: None,
-            is_leaving: false,
-            playing_since: None,
-            heard_at,
-        })
+        Ok(Child { process, folder, cores: None, is_leaving: false, is_playing: false, heard_at })
     }
 
     /// Takes in what a child has written, and its end. Returns whether its record has changed.
     fn watch(&mut self, id: u64) -> Result<bool, Error> {
         let Some(child) = self.children.get_mut(&id) else { return Ok(false) };
         let (ending, written_at, was_playing) =
-            (child.process.ending(), Live::written_at(&child.folder), child.playing_since.is_some());
+            (child.process.ending(), Live::written_at(&child.folder), child.is_playing);
         if std::mem::replace(&mut child.heard_at, written_at) != written_at
             && let Some(live) = Live::read(&child.folder)
         {
-            child.playing_since.get_or_insert_with(Instant::now);
+            child.is_playing = true;
             self.service.playing().insert(id, (child.cores.unwrap_or(0), live));
             self.service.changes.send_replace(());
         }
-        if ending.is_none() && was_playing == child.playing_since.is_some() {
+        if ending.is_none() && was_playing == child.is_playing {
             return Ok(false);
         }
         let folder = child.folder.clone();
@@ -266,9 +216,7 @@ impl Scheduler<'_> {
                 self.conclude(id, ABORTED)?;
             }
         }
-        let turn =
-            self.children.remove(&id).and_then(|child| child.playing_since).map(|since| since.elapsed());
-        *self.served.entry(id).or_default() += turn.unwrap_or_default();
+        self.children.remove(&id);
         self.service.playing().remove(&id);
         Ok(true)
     }

@@ -60,10 +60,13 @@ fn the_highest_priority_takes_over_and_a_pause_loses_no_game() {
 }
 
 #[test]
-fn equals_take_turns_on_one_core_and_a_pause_waits_for_the_pair_in_play() {
+fn the_oldest_equal_has_the_one_core_and_a_pause_waits_for_the_pair_in_play() {
     let service = Service::start("--concurrency 1");
     let slow = service.submit("match --st 0.1 --each timemargin=60000 --max-moves 10 --games 1000");
     let quick = service.submit(SHORT);
+    service.await_games(slow, 4);
+    service.await_state(quick, "queued");
+    service.run(&format!("queue priority {quick} 1")).exits(0);
     assert_eq!(service.await_state(quick, "finished")["summary"]["games"], 20);
     let log = service.scratch.read(&format!("lab/runs/{slow}/run.log"));
     assert!(log.contains("Continue with") && !log.contains("Played 0 games"), "{log}");
