@@ -83,8 +83,9 @@ impl Database {
     }
 
     fn records(&self, query: &str, values: impl Params) -> Result<Vec<Record>, Error> {
-        let read =
-            |text: &String| upgrade::record(text).map_err(|cause| Error::aborted(format!("{FILE}: {cause}")));
+        let read = |text: &String| {
+            serde_json::from_str(text).map_err(|cause| Error::aborted(format!("{FILE}: {cause}")))
+        };
         self.texts(query, values)?.iter().map(read).collect()
     }
 

@@ -6,7 +6,6 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::figures::ListedFigures;
-use super::upgrade;
 use crate::base::Error;
 use crate::output::replace_file;
 
@@ -74,7 +73,7 @@ pub(crate) struct RevisionLabel {
 
 impl Record {
     pub(super) fn read(folder: &Path) -> Option<Self> {
-        upgrade::record(&fs::read_to_string(folder.join(RECORD)).ok()?).ok()
+        serde_json::from_str(&fs::read_to_string(folder.join(RECORD)).ok()?).ok()
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<(), Error> {

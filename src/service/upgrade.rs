@@ -1,9 +1,8 @@
-//! Bringing an earlier release's database and `service.json` to today's form.
+//! Bringing an earlier release's database to today's form. `service.json` has had only one.
 
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::database::FILE;
-use super::record::Record;
 use crate::base::Error;
 
 /// The version is the number of these that a database has had. Add to the end, and never change one.
@@ -20,11 +19,6 @@ const MIGRATIONS: &[&str] = &["
         hash TEXT PRIMARY KEY, name TEXT NOT NULL REFERENCES tokens ON DELETE CASCADE, expires INTEGER NOT NULL
     );
 "];
-
-/// From `service.json`, or from the database's copy of it. Both have had only one form.
-pub(super) fn record(stored: &str) -> serde_json::Result<Record> {
-    serde_json::from_str(stored)
-}
 
 pub(super) fn database(connection: &mut Connection) -> Result<(), Error> {
     migrate(connection, MIGRATIONS)
