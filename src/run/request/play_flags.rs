@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::RangedU64ValueParser;
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{ValueEnum, value_parser};
 use serde::{Deserialize, Serialize};
 
@@ -175,7 +176,7 @@ pub(crate) struct AdjudicationFlags {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub(crate) max_moves: Option<u32>,
     /// End a game that the Syzygy tables in these folders have solved; colons between
-    #[arg(long, value_name = "PATHS")]
+    #[arg(long, value_name = "PATHS", value_parser = OsStringValueParser::new().map(PathBuf::from))]
     syzygy: Option<PathBuf>,
     /// The same from the library, where a folder's name may hold a colon.
     #[arg(skip)]

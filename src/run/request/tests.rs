@@ -1,16 +1,17 @@
 use clap::Arg;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use strum::VariantArray;
 
 use super::{Kind, Layer, Request};
 use crate::formats::TomlFile;
 
 /// Each flag takes those of these that it can read, so a new flag is tested without a word here.
-const VALUES: [&str; 21] = [
+const VALUES: [&str; 23] = [
     "3",
     "4",
     "5",
+    "0.25",
+    "0.5",
     "-1,2",
     "0,3",
     "1,4.5",
@@ -61,7 +62,7 @@ fn values_of(kind: Kind, flag: &Arg) -> Vec<String> {
     let all = listed.iter().map(|value| value.get_name()).chain(VALUES).map(String::from);
     let values: Vec<_> =
         all.filter(|value| Request::parse_flags(kind, &typed(flag, value)).is_ok()).collect();
-    assert!(values.len() > 1, "add two values that {flag} can read");
+    assert!(values.len() > 1, "add two values that {} can read", flag.get_id());
     values
 }
 
@@ -77,12 +78,7 @@ static SETTINGS: std::sync::LazyLock<Vec<(Kind, Arg, Vec<String>)>> = std::sync:
 });
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 40,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::base::fixed_cases(40))]
 
     #[test]
     fn a_flag_outranks_a_preset_and_a_preset_a_file(
