@@ -29,6 +29,7 @@ pub struct Analysis {
     pub(crate) report: Option<PathBuf>,
     /// Whether the analysis will be displayed, which takes a diagnosis.
     pub(crate) in_words: bool,
+    pub(crate) front_end: FrontEnd,
 }
 
 impl Analysis {
@@ -36,7 +37,8 @@ impl Analysis {
     pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         let (candidate, opponent, test, stopping, anchors, tables, csv, report) = Default::default();
         let paths = paths.into_iter().map(Into::into).collect();
-        Self { paths, candidate, opponent, test, stopping, anchors, tables, csv, report, in_words: true }
+        let (in_words, front_end) = (true, FrontEnd::Library);
+        Self { paths, candidate, opponent, test, stopping, anchors, tables, csv, report, in_words, front_end }
     }
 
     /// The engine from whose side the figures are.

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::source::Source;
+use crate::base::{FrontEnd, setting};
 use crate::formats::excerpt;
 use crate::model::{EngineSpec, Source as Origin};
 use crate::referee::Adjudication;
@@ -11,7 +12,8 @@ const MOST_WARNINGS: usize = 10;
 const SHOWN_HASH: usize = 12;
 
 /// A warning for each way in which one of these engines differs from input to input.
-pub(super) fn differences(sources: &[Source], names: &[String]) -> Vec<String> {
+pub(super) fn differences(sources: &[Source], names: &[String], front_end: FrontEnd) -> Vec<String> {
+    let advice = front_end.advice(setting::BY_RUN, |flag| format!(", and {flag} shows each"));
     let names: HashSet<&str> = names.iter().map(String::as_str).collect();
     let (mut first_seen, mut told, mut warnings) = (HashMap::new(), HashSet::new(), Vec::new());
     for source in sources {
@@ -21,7 +23,7 @@ pub(super) fn differences(sources: &[Source], names: &[String]) -> Vec<String> {
             if *first_value != value && warnings.len() < MOST_WARNINGS && told.insert((name, what)) {
                 let shown = |value: &str| if value.is_empty() { "none".to_owned() } else { excerpt(value) };
                 warnings.push(format!(
-                    "{} differs in its {what}: {} in {}, but {} in {}; the figures add up both, and --by run shows each",
+                    "{} differs in its {what}: {} in {}, but {} in {}; the figures add up both{advice}",
                     excerpt(name),
                     shown(first_value),
                     first.label(),

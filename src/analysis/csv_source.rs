@@ -253,7 +253,9 @@ impl Reader<'_> {
             games.iter_mut().zip(1..).for_each(|(game, number)| game.game = number);
             *order_warning = games.first().filter(|_| !self.is_in_order).map(|first| {
                 let name = &engines.list[first.engines[0] as usize];
-                format!("{file} is sorted and has no game numbers, so taking {name} as the candidate is a guess; choose with --candidate")
+                format!(
+                    "{file} is sorted and has no game numbers, so taking {name} as the candidate is a guess"
+                )
             });
         }
         let mut repeats = LineList::default();

@@ -19,8 +19,8 @@ pub(super) struct Target(PathBuf);
 
 impl Target {
     /// Refuses a path that is one of `taken`, or a record of any run.
-    pub(super) fn new(flag: &str, path: &Path, taken: &[&Path]) -> Result<Self, Error> {
-        let refuse = |cause: &str| Error::input(format!("{flag} {}: {cause}", path.display()));
+    pub(super) fn new(path: &Path, taken: &[&Path]) -> Result<Self, Error> {
+        let refuse = |cause: &str| Error::input(format!("cannot write {}: {cause}", path.display()));
         let file = os::real_path(path);
         if !file.parent().is_none_or(Path::is_dir) {
             Err(refuse("no such folder; create it first"))

@@ -34,7 +34,7 @@ use export::Target;
 use overlap::Overlap;
 use pool::Pool;
 
-use crate::base::{Error, FrontEnd};
+use crate::base::{Error, setting};
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
 use crate::output::report::Report;
@@ -63,7 +63,7 @@ impl Display for AnalysisSummary {
 
 /// Reads the inputs, writes the files asked for, and returns the figures.
 pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
-    let mut pool = Pool::read(&request.paths, request.candidate.as_deref(), request.opponent.as_deref())?;
+    let mut pool = Pool::read(request)?;
     if pool.names.len() == 1 && !request.tables.is_empty() {
         return Err(Error::input(
             "--by compares a candidate with its opponents, and self-play has none; leave it out",
@@ -98,7 +98,7 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     summary.warnings = std::mem::take(&mut pool.warnings);
     summary.warnings.extend(figure_warnings(&pool, &tally));
     let about_ratings = summary.rate(&tally, &anchors);
-    summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(FrontEnd::CommandLine)));
+    summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(request.front_end)));
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
         summary.warnings.extend(stop_early(outcome, &stop, &tally.tested_counts()));
     }
@@ -134,13 +134,13 @@ fn targets(request: &Analysis, pool: &Pool) -> Result<(Option<Target>, Option<Ta
     let sources = pool.members.iter().map(|member| &member.source);
     let mut taken: Vec<&Path> =
         sources.flat_map(|source| [Some(&*source.path), source.folder_pgn.as_deref()]).flatten().collect();
-    let csv = request.csv.as_deref().map(|path| Target::new("--csv", path, &taken)).transpose()?;
+    let csv = request.csv.as_deref().map(|path| Target::new(path, &taken)).transpose()?;
     taken.extend(request.csv.as_deref());
-    Ok((csv, request.report.as_deref().map(|path| Target::new("--report", path, &taken)).transpose()?))
+    Ok((csv, request.report.as_deref().map(|path| Target::new(path, &taken)).transpose()?))
 }
 
 fn choose_test(request: &Analysis, pool: &mut Pool) -> Result<Option<Sprt>, Error> {
-    let &Analysis { test: given, stopping, .. } = request;
+    let &Analysis { test: given, stopping, front_end, .. } = request;
     let stored = pool.members.iter().filter_map(|member| member.source.run.as_ref()?.settings.sprt);
     let mut stored = stored.map(|test| test.with_stopping(stopping.unwrap_or(test.stopping())));
     let Some(test) = given.or_else(|| stored.next()) else {
@@ -152,15 +152,19 @@ fn choose_test(request: &Analysis, pool: &mut Pool) -> Result<Option<Sprt>, Erro
         };
     };
     let obstacle = if pool.names.len() == 1 {
-        "an SPRT needs two engines, and self-play has one"
+        "an SPRT needs two engines, and self-play has one".into()
     } else if pool.names.len() > 2 {
-        "an SPRT needs two engines; choose them with --candidate and --opponent"
+        let [candidate, opponent] = [setting::CANDIDATE, setting::OPPONENT].map(|side| front_end.name(side));
+        format!("an SPRT needs two engines; choose them with {candidate} and {opponent}")
     } else if given.is_none() && stored.any(|other| other != test) {
-        "the runs had different tests, so none is replayed; choose one with --sprt"
+        format!(
+            "the runs had different tests, so none is replayed; choose one with {}",
+            front_end.name(setting::REPLAYED_SPRT)
+        )
     } else {
         return Ok(Some(test));
     };
-    pool.warnings.push(obstacle.into());
+    pool.warnings.push(obstacle);
     Ok(None)
 }
 

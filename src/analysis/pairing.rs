@@ -77,9 +77,8 @@ pub(super) fn arrange(source: &mut Source, tags: &[ScheduleTags], is_for_points:
     let guessed_first = orient(&mut units, games, tags);
     if let Some(engine) = guessed_first.filter(|_| source.first_engine.is_none()) {
         let (file, name) = (source.name(), &source.engines.list[engine as usize]);
-        source.order_warning = Some(format!(
-            "{file} does not say which engine was listed first, and {name} is the likelier; choose with --candidate"
-        ));
+        source.order_warning =
+            Some(format!("{file} does not say which engine was listed first, and {name} is the likelier"));
     }
 
     let games = &mut source.games;

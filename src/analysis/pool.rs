@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use super::conditions;
 use super::source::{LineList, Source, StoredGame};
+use super::{Analysis, conditions};
 use crate::base::{Cause, Error, setting};
 use crate::formats::excerpt;
 use crate::model::Row;
@@ -55,18 +55,17 @@ pub(super) struct Pool {
 
 impl Pool {
     /// With an `opponent`, keeps only the candidate's games against it.
-    pub(super) fn read(
-        paths: &[PathBuf],
-        candidate: Option<&str>,
-        opponent: Option<&str>,
-    ) -> Result<Self, Error> {
+    pub(super) fn read(request: &Analysis) -> Result<Self, Error> {
+        let Analysis { paths, candidate, opponent, front_end, .. } = request;
         let mut warnings = Vec::new();
         let mut sources = read_each(paths, &mut warnings)?;
-        let names = choose_engines(&sources, candidate, opponent)?;
+        let names = choose_engines(&sources, candidate.as_deref(), opponent.as_deref())?;
         let guess = sources[0].order_warning.take().filter(|_| candidate.is_none());
         let side_is_a_guess = guess.is_some();
-        warnings.extend(guess);
-        warnings.extend(conditions::differences(&sources, &names));
+        warnings.extend(
+            guess.map(|guess| format!("{guess}; choose with {}", front_end.name(setting::CANDIDATE))),
+        );
+        warnings.extend(conditions::differences(&sources, &names, *front_end));
         let places: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
         let place = |name: &Arc<str>| places.get(&**name).copied().unwrap_or(usize::MAX);
         let engines: Vec<Vec<usize>> =

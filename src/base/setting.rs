@@ -20,6 +20,7 @@ pub(crate) struct Setting {
 pub(crate) const ALPHA: Setting = flag("--alpha").fastchess("-sprt alpha=").library("Sprt::with");
 pub(crate) const ANCHOR: Setting = flag("--anchor").library("Tournament::anchor");
 pub(crate) const BETA: Setting = flag("--beta").fastchess("-sprt beta=").library("Sprt::with");
+pub(crate) const BY_RUN: Setting = flag("--by run");
 pub(crate) const CACHE: Setting = flag("--cache");
 pub(crate) const CANDIDATE: Setting = flag("--candidate").library("Analysis::candidate");
 pub(crate) const CHESS960: Setting = flag("--variant chess960")
@@ -52,6 +53,7 @@ pub(crate) const PLIES: Setting =
     flag("--plies").fastchess("-openings plies=").library("Match::opening_plies");
 pub(crate) const POSITIONS: Setting = flag("--positions").library("Resume::positions");
 pub(crate) const RANDOM_PLIES: Setting = flag("--random-plies").library("SelfPlay::random_plies");
+pub(crate) const REPLAYED_SPRT: Setting = flag("--sprt").library("Analysis::sprt");
 pub(crate) const SKIP_BAD_OPENINGS: Setting = flag("--skip-bad-openings");
 pub(crate) const SHORT_HISTORY: Setting = flag("--short-history").library("short_history()");
 pub(crate) const SPRT: Setting = flag("--sprt").fastchess("-sprt elo0= elo1=").library("Match::sprt");

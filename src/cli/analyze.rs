@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::output;
 use crate::analysis::{self, Analysis, By};
-use crate::base::Error;
+use crate::base::{Error, FrontEnd};
 use crate::model::Anchor;
 use crate::run::request::SprtFlags;
 
@@ -53,6 +53,7 @@ pub(super) fn run(
         csv,
         report,
         in_words: !json,
+        front_end: FrontEnd::CommandLine,
     };
     let analysis = analysis::analyze(&request)?;
     for warning in analysis.summary.warnings() {

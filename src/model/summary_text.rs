@@ -41,7 +41,7 @@ impl Summary {
         if matches!(self.engines.len(), 0 | 2) && (self.tune.is_none() || self.counted_games > 0) {
             line("Pairs", self.pairs_text());
             let guess = self.engines.first().filter(|_| self.side_is_a_guess);
-            let guess = guess.map(|name| format!(" for {name}, which is a guess; choose with --candidate"));
+            let guess = guess.map(|name| format!(" for {name}, which is a guess"));
             line(
                 "Elo",
                 format!(

@@ -172,6 +172,9 @@ impl Service {
             let cure = if cause.kind() == io::ErrorKind::NotFound { "; upload it first" } else { "" };
             Error::input(format!("cannot lay out {cause}{cure}"))
         })?;
+        for path in submission.files.keys().filter(|path| submission.written.contains(path)) {
+            replace_by_copy(&inputs.join(path)).map_err(|cause| misplaced(path, cause))?;
+        }
         let sync = |path: &PathBuf| os::sync_file(&inputs.join(path)).map_err(|cause| misplaced(path, cause));
         submission.files.keys().try_for_each(sync)
     }
@@ -184,6 +187,13 @@ impl Service {
         request.extent.cluster.clone_from(&self.settings.cluster);
         request
     }
+}
+
+/// A laid-out file is a link to the store's, which other runs share.
+fn replace_by_copy(path: &Path) -> io::Result<()> {
+    let mut shared = fs::File::open(path)?;
+    fs::remove_file(path)?;
+    io::copy(&mut shared, &mut fs::File::create_new(path)?).map(drop)
 }
 
 fn check_limits(submission: &Submission) -> Result<(), Error> {

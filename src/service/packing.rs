@@ -22,9 +22,8 @@ struct Packer {
 pub(crate) fn pack(mut flags: Request, here: &Path, tell: &dyn Fn(String)) -> Result<Package, Error> {
     let (whole, has_config_file) = (flags.clone().with_config_file()?, flags.run.config.take().is_some());
     refuse_local_places(&whole)?;
-    whole.check_sides()?;
     let mut packer = Packer { package: Package::new()?, here: plain(here)?, dirs: Vec::new() };
-    packer.add_engines(&whole)?;
+    packer.add_engines(whole.clone())?;
     if !whole.revisions.roles().is_empty() {
         packer.add_revisions(&whole, tell)?;
     }
@@ -45,7 +44,13 @@ fn on_service(path: &Path) -> String {
 }
 
 impl Packer {
-    fn add_engines(&mut self, request: &Request) -> Result<(), Error> {
+    fn add_engines(&mut self, mut request: Request) -> Result<(), Error> {
+        // For the form, `here` is a clone and not this process's folder.
+        for word in &mut request.each {
+            if let Word::OptionsFile(path) = word {
+                *path = self.here.join(&path).display().to_string();
+            }
+        }
         let shared = request.shared_draft()?;
         let mut engines = request.given_engines(&shared)?;
         // For the files outside their trees that the words of `each` name.
@@ -58,6 +63,12 @@ impl Packer {
             self.dirs.push(bundle.map_or(&self.here, |bundle| &bundle.dir).clone());
         }
         engines.truncate(request.engine.len());
+        for bundle in engines.iter().filter_map(|engine| engine.source.bundle()) {
+            for path in bundle.writes.iter().map(|path| bundle.dir.join(path)).filter(|path| path.is_file()) {
+                self.send(&path)?;
+                self.package.submission.written.push(below_root(&plain_path(&path)));
+            }
+        }
         self.package.engines = engines;
         Ok(())
     }

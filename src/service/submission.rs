@@ -30,6 +30,8 @@ pub(crate) struct Submission {
     pub(crate) presets: Vec<String>,
     /// Each file's hash, by its path among the inputs.
     pub(crate) files: BTreeMap<PathBuf, String>,
+    /// Those of the files that an engine changes as it plays.
+    pub(crate) written: Vec<PathBuf>,
     /// Among the inputs: the folder that the command runs in, and any others that must exist.
     pub(crate) folder: PathBuf,
     pub(crate) folders: Vec<PathBuf>,

@@ -248,3 +248,15 @@ fn a_side_that_is_a_guess_is_called_so_beside_the_elo() {
     );
     assert!(!analyze(&scratch, games.concat(), "--candidate A").stdout.contains("guess"));
 }
+
+#[test]
+fn a_librarys_user_is_told_of_methods_and_not_of_flags() {
+    let scratch = Scratch::new();
+    scratch.json("tournament --rounds 1 --nodes 9 --out run");
+    let test = chess_runner::stats::Sprt::new(0.0, 5.0).unwrap();
+    let text = chess_runner::Analysis::new([scratch.path("run")]).sprt(test).run().unwrap().to_json();
+    assert!(
+        text.contains("with Analysis::candidate and Analysis::opponent") && !text.contains(" --"),
+        "{text}"
+    );
+}

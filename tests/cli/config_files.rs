@@ -30,6 +30,8 @@ fn a_bad_config_file_names_its_line() {
         ("tc = 8+1", "write TOML, such as"),
         ("each = 'x=1'", "x="),
         ("each = 'depth=1 --json'", "--json"),
+        ("[[each]]\nname = 'x'\nnodes = 5", "not table"),
+        ("engine = [['v1', { name = 'x', nodes = 5 }], 'v2']", "not table"),
         ("alpha = nan", "give a number"),
     ] {
         scratch.write("bad.toml", format!("seed = 1\n{line}\n"));

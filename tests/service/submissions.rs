@@ -114,3 +114,50 @@ fn a_flag_outranks_a_preset_and_a_preset_the_submitters_config_file() {
     assert_eq!(run["summary"]["fingerprint"], alone["fingerprint"]);
     service.run("submit --preset bad match").exits(2).says("runner.toml, line 5: gmes: unknown key");
 }
+
+#[test]
+fn a_command_is_judged_with_its_preset_its_config_file_and_the_services_cluster() {
+    let service = Service::start("");
+    service.scratch.write("lab/runner.toml", "[presets.pair]\nengine = ['v2', 'v1']");
+    service.scratch.write("each.toml", "games = 2\neach = 'v3 nodes=9'");
+    service.run("submit --preset pair gate --nodes 9 --games 2").exits(0);
+    service.run("submit match --st 0.000001 --games 2").exits(0);
+    let line = "match --config each.toml --seed 1 --each v1 --engine name=a --engine name=b";
+    let alone =
+        service.scratch.json("match --seed 1 --games 2 --nodes 9 --engine v1 name=a --engine v1 name=b");
+    let run = service.run(&format!("submit --wait --json {line}")).exits(0).json();
+    assert_eq!(run["summary"]["fingerprint"], alone["fingerprint"]);
+
+    // Queuing needs no server, so a port that never answers will do.
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (project, service) =
+        (Project::plain(), Service::start(&format!("--cluster nats://{}", silent.local_addr().unwrap())));
+    project.commit("printf 'build = \"cp serve.sh engine\"\\nbin = \"engine\"\\n' > runner.toml", "first");
+    let mut submit = service.command("submit match --base HEAD --build-on-workers");
+    Ran::of(submit.current_dir(project.0.path("repo"))).exits(0).prints("Run 1: ");
+}
+
+#[test]
+fn each_run_gets_its_own_copy_of_a_file_that_its_engine_writes() {
+    let service = Service::start("--concurrency 1");
+    service.scratch.write_engine("dev", r#"grep -q learnt "$1" || exit 9; echo more >> "$1"; shift"#);
+    service.scratch.write("memory", "learnt\n");
+    service
+        .run("submit --wait match --engine v1 --nodes 9 --games 2 --engine ./dev args=memory writes=memory")
+        .exits(0);
+    let stored = fs::read_dir(service.scratch.path("lab/files")).unwrap();
+    let stored: Vec<_> = stored.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    assert!(stored.contains(&"learnt\n".to_owned()), "{stored:?}");
+}
+
+#[test]
+fn the_form_finds_an_options_file_in_its_clone() {
+    let (project, service) = (Project::plain(), Service::start(""));
+    project.commit("printf 'build = \"cp serve.sh engine\"\\nbin = \"engine\"\\n' > runner.toml; echo Hash=2 > small.txt", "first");
+    service.scratch.write("lab/runner.toml", format!("[repositories]\nmine = {:?}", project.0.path("repo")));
+    let token = format!("Bearer {}", service.add_token("bea"));
+    let headers = [("Authorization", token.as_str()), ("Content-Type", "application/x-www-form-urlencoded")];
+    let fields = "repository=mine&candidate=HEAD&base=HEAD&flags=--each+options%3Dsmall.txt";
+    let answer = service.request("POST", "/new", &headers, fields);
+    assert_eq!(answer.status, 303, "{}", answer.text);
+}

@@ -173,7 +173,9 @@ fn items(value: &Value) -> &[Value] {
 fn texts(value: &Value) -> Result<Vec<String>, String> {
     let text = |item: &Value| match item {
         Value::String(text) => Ok(text.clone()),
-        Value::Number(number) => Ok(number.to_string().trim_end_matches(".0").to_owned()),
+        // JSON's own form may have an exponent, which a time may not.
+        Value::Number(number) if number.is_f64() => Ok(number.as_f64().unwrap_or_default().to_string()),
+        Value::Number(number) => Ok(number.to_string()),
         _ => Err("give a number, true, false or quoted text here, not a list".to_owned()),
     };
     items(value).iter().map(text).collect()

@@ -62,10 +62,19 @@ fn find_flag<'a>(command: &'a Command, key: &str) -> Result<&'a Arg, String> {
     })
 }
 
-/// For a flag that takes words, a table is the list of its `KEY=VALUE`s.
 fn flag_value(flag: &Arg, value: &DeValue<'_>) -> Result<Value, String> {
     match value {
-        DeValue::Array(items) => items.iter().map(|item| flag_value(flag, item.get_ref())).collect(),
+        DeValue::Array(engines) if flag.get_id() == "engine" => {
+            engines.iter().map(|engine| occurrence(flag, engine.get_ref())).collect()
+        }
+        other => occurrence(flag, other),
+    }
+}
+
+/// For a flag that takes words, a table is the list of its `KEY=VALUE`s.
+fn occurrence(flag: &Arg, value: &DeValue<'_>) -> Result<Value, String> {
+    match value {
+        DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),
         DeValue::Table(table) if flag.get_num_args().is_some_and(|count| count.max_values() > 1) => {
             Ok(crate::base::os::portable_line(&table_words("", table)?).into())
         }

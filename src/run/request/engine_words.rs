@@ -141,7 +141,10 @@ impl Word {
 
     /// Two words with the same key set the same thing.
     pub(super) fn key(&self) -> String {
-        self.to_string().split('=').next().unwrap_or_default().to_lowercase()
+        match self {
+            Self::Bare(_) | Self::Builtin(_) | Self::Library(_) => "cmd".into(),
+            _ => self.to_string().split('=').next().unwrap_or_default().to_lowercase(),
+        }
     }
 
     pub(super) fn limit(&self) -> Option<EngineLimits> {

@@ -159,7 +159,7 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
 }
 
 impl TuningFlags {
-    /// The parameters and the iterations are for `tuning::plan` to find, since they need the engine.
+    /// The parameters and the iterations are for `run::tuning` to find, since they need the engine.
     pub(super) fn apply(&self, settings: &mut Settings) -> Result<(), Error> {
         settings.setup.play_against_itself()?;
         if self.params.is_none() && self.pattern()?.is_none() {

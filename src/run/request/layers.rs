@@ -38,7 +38,10 @@ impl Request {
         for Layer(lower) in layers {
             let (upper, mut each) = (Self::of_fields(&fields)?, Self::of_fields(lower)?.each);
             each.retain(|word| !upper.outranks(word));
-            fields.insert("each".into(), json!([each, upper.each].concat()));
+            each.extend(upper.each);
+            // Only the first word may be bare.
+            each.sort_by_key(|word| !matches!(word, Word::Bare(_)));
+            fields.insert("each".into(), json!(each));
             let has_length = LENGTH.iter().any(|&key| fields.contains_key(key));
             for (key, value) in
                 lower.iter().filter(|(key, _)| !(has_length && LENGTH.contains(&key.as_str())))
