@@ -134,6 +134,8 @@ fn soft_nodes_finish_the_iteration() {
     let whole = piped("v3", format!("go depth {}\n", last_number(&soft, "depth")));
     assert!(last_number(&soft, "nodes") > 3000);
     assert_eq!(last_number(&soft, "nodes"), last_number(&whole, "nodes"));
+    let one_less = piped("v3", format!("go depth {}\n", last_number(&soft, "depth") - 1));
+    assert!(last_number(&one_less, "nodes") < 3000);
 }
 
 #[test]

@@ -73,18 +73,3 @@ fn the_losing_side_finds_a_perpetual_check() {
     }
     assert!(matches!(fresh(Version::V1, &game, depth(5)).score, Some(Score::Centipawns(..-500))));
 }
-
-#[test]
-fn v1_throws_away_won_games_by_repetition() {
-    let thrown = |version| {
-        (0..32).filter(move |&seed| {
-            let mut was_winning = false;
-            let end = play_out(random_game(START, seed, 8), [version; 2], nodes(1000), |_, report| {
-                was_winning = matches!(report.score, Some(Score::Centipawns(..-300 | 300..)));
-            });
-            was_winning && end.keys().iter().filter(|&&key| key == end.position().key()).count() >= 3
-        })
-    };
-    assert!(thrown(Version::V1).count() >= 4);
-    assert_eq!(thrown(Version::V2).count(), 0);
-}

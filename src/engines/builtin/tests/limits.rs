@@ -57,17 +57,6 @@ fn the_smallest_and_largest_limits_give_a_legal_move_and_a_score() {
 }
 
 #[test]
-fn a_soft_limit_finishes_its_iteration() {
-    let game = game(POSITIONS[3], "");
-    for version in SEARCHING {
-        let soft = fresh(version, &game, Limits { soft_nodes: Some(3000), ..Limits::default() });
-        assert!(soft.nodes >= 3000);
-        assert_eq!(soft, fresh(version, &game, depth(soft.depth)));
-        assert!(fresh(version, &game, depth(soft.depth - 1)).nodes < 3000);
-    }
-}
-
-#[test]
 fn limits_combine() {
     let game = game(START, "");
     assert_eq!(fresh(Version::V3, &game, Limits { depth: Some(2), ..nodes(100_000) }).depth, 2);

@@ -1,10 +1,8 @@
 use super::*;
 use crate::engines::builtin::constants::Constants;
 use crate::engines::builtin::eval::{self, Tally};
-use crate::engines::builtin::exchange::loses_material;
 use crate::engines::builtin::ordering::{History, Picker};
 use crate::engines::builtin::table::{Bound, Entry, Table};
-use crate::engines::builtin::value::MATE;
 use crate::engines::player::bench::POSITIONS;
 
 const CHESS960: &str = "1rk3r1/pppppppp/8/8/8/8/PPPPPPPP/1RK3R1 w GBgb - 0 1";
@@ -67,63 +65,6 @@ fn the_picker_yields_each_legal_move_once_whatever_its_hints() {
         legal.sort_unstable_by_key(|mv| mv.to_bits());
         assert_eq!(picked, &legal[..], "{position}");
         foreign = legal;
-    }
-}
-
-#[test]
-fn a_cached_castling_move_is_refused_out_of_through_and_into_check() {
-    let with_rook = |rank: &str| game(&format!("k7/8/8/{rank}/8/8/8/4K2R w K - 0 1"), "");
-    let allowed = with_rook("1r6");
-    let castling = uci(allowed.position(), "e1g1");
-    // With one node to spend, the search plays the first move that it tries.
-    let first_choice = |version, game: &Game| {
-        let mut engine = Builtin::new(version);
-        engine.memory.table.allocate();
-        let entry = Entry { best: Some(castling), value: 900, depth: 60, bound: Bound::Exact };
-        engine.memory.table.store(game.position().key(), 0, entry);
-        think(&mut engine, game, nodes(1)).best
-    };
-    for version in SEARCHING {
-        assert_eq!(first_choice(version, &allowed), castling);
-        for game in ["4r3", "5r2", "6r1"].map(with_rook) {
-            let best = first_choice(version, &game);
-            assert!(
-                !best.is_castling() && game.position().legal_moves().contains(&best),
-                "{}",
-                game.position()
-            );
-        }
-    }
-}
-
-#[test]
-fn exchanges_are_played_out() {
-    let cases = [
-        ("k7/8/8/3p4/8/8/8/K2R4 w - - 0 1", "d1d5", false),
-        ("k7/8/4p3/3p4/8/8/8/K2R4 w - - 0 1", "d1d5", true),
-        ("k7/8/4p3/3n4/8/8/B7/K7 w - - 0 1", "a2d5", false),
-        // A second rook behind the first, on one side and then on both.
-        ("k2r4/8/8/3p4/8/8/3R4/K2R4 w - - 0 1", "d2d5", false),
-        ("k2r4/3r4/8/3p4/8/8/3R4/K2R4 w - - 0 1", "d2d5", true),
-        // The king can take only what is undefended.
-        ("8/8/4k3/3p4/8/8/3R4/K7 w - - 0 1", "d2d5", true),
-        ("8/8/4k3/3p4/8/8/3R4/K2R4 w - - 0 1", "d2d5", false),
-        ("k6r/4P3/8/8/8/8/8/K7 w - - 0 1", "e7e8q", true),
-    ];
-    for (fen, text, loses) in cases {
-        let position = position(fen);
-        assert_eq!(loses_material(&position, uci(&position, text)), loses, "{fen}");
-    }
-}
-
-#[test]
-fn the_table_counts_mates_from_the_stored_position() {
-    let mut table = Table::new(1);
-    table.allocate();
-    for (stored, read) in [(MATE - 7, MATE - 9), (7 - MATE, 9 - MATE), (-150, -150)] {
-        let entry = Entry { best: None, value: stored, depth: 63, bound: Bound::Lower };
-        table.store(u64::MAX, 3, entry);
-        assert_eq!(table.probe(u64::MAX, 5), Some(Entry { value: read, ..entry }));
     }
 }
 

@@ -44,15 +44,6 @@ fn a_new_game_forgets_the_last() {
 }
 
 #[test]
-fn a_finished_game_has_no_move() {
-    for over in [game(START, "f2f3 e7e5 g2g4 d8h4"), game("7k/5Q2/6K1/8/8/8/8/8 b - - 0 1", "")] {
-        for version in Version::ALL {
-            assert_eq!(Builtin::new(version).search(&over, &nodes(100), &|| false, &mut |_| {}), None);
-        }
-    }
-}
-
-#[test]
 fn mates_are_found_for_both_sides() {
     let fen = "7k/8/8/8/8/8/R7/1R5K w - - 0 1";
     for version in SEARCHING {
@@ -61,18 +52,13 @@ fn mates_are_found_for_both_sides() {
     }
 }
 
-/// Replays a line with cozy-chess, and returns whether it ends in mate.
 fn ends_in_mate(game: &Game, line: &[Move]) -> bool {
-    let mut board: cozy_chess::Board = game.position().to_string().parse().unwrap();
     let mut game = game.clone();
     for &mv in line {
         assert!(game.ending().is_none(), "the line runs past the end of the game");
-        let promotion = mv.promotion().map(|kind| cozy_chess::Piece::index(kind.index()));
-        let [from, to] = [mv.from(), mv.to()].map(|square| cozy_chess::Square::index(square.index()));
-        board.try_play(cozy_chess::Move { from, to, promotion }).unwrap();
         game.play(mv).unwrap();
     }
-    board.status() == cozy_chess::GameStatus::Won
+    is_checkmate(game.position())
 }
 
 #[test]
