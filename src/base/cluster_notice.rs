@@ -53,6 +53,8 @@ pub(crate) enum ClusterNotice {
          compare with `runner analyze --by worker`"
     )]
     WorkerBarred(String, &'static str, usize),
+    #[error("the scores on worker {0} are unlike the others'; compare with `runner analyze --by worker`")]
+    OddScores(String),
     #[error("{0} (more of this kind are not shown)")]
     LastOfItsKind(Box<Self>),
 }

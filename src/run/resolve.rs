@@ -147,7 +147,9 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
     }
     // Only a run that may go on later or elsewhere is ever compared.
     if destination.is_some() || settings.cluster.is_some() {
+        let signing = Instant::now();
         signature::sign(&mut settings.setup.engines, host.stop);
+        resolved.leave_uncounted(signing);
     }
     Ok((resolved.fit_to_workers()?, built))
 }
@@ -175,9 +177,18 @@ impl Resolved {
         engine_files::check_logs(&settings, Some(folder))?;
         let (mut warnings, began) = (engine_files::keep_copies(&settings.setup), Instant::now());
         let starts = open_files(&mut settings, &mut warnings)?;
-        let resolved = Self::start_engines(settings, starts, warnings, began)?;
+        let mut resolved = Self::start_engines(settings, starts, warnings, began)?;
+        let comparing = Instant::now();
         signature::compare(&resolved.settings.setup.engines)?;
+        resolved.leave_uncounted(comparing);
         resolved.fit_to_workers()
+    }
+
+    /// Takes the time since then off the time limit's count, unless that is a CI job's.
+    fn leave_uncounted(&mut self, since: Instant) {
+        if self.settings.gate.is_none() {
+            self.began += since.elapsed();
+        }
     }
 
     fn start_engines(

@@ -20,6 +20,8 @@ use crate::referee::{EngineLimits, Ply, Termination};
 const START: &str = "r4rk1/1p2bpp1/p1n1p2p/3p4/3P4/P1N1PN1P/1P3PP1/2R2RK1 w - - 0 20";
 const DEPTH: u32 = 5;
 const MOVES: u32 = 4;
+/// For the moves, and then for the node counts. Any JSON reader keeps twice as many exact.
+const HALF_BITS: u32 = 24;
 /// Stands for an engine that dies in its first search, as many do without their network. It is no signature.
 const DIES_AT_ONCE: u64 = 0;
 const LEFT_OUT: [&str; 3] = ["Threads", "Hash", CHESS960];
@@ -70,7 +72,8 @@ pub(crate) fn compare(engines: &[EngineSpec]) -> Result<(), Error> {
             thread::sleep(pause);
             search(&engine, LONG_TIME, stop) == found
         };
-        if found.is_some() && found != engine.signature() && PAUSES_BEFORE_REPEATS.into_iter().all(repeats) {
+        let differs = found.zip(engine.signature()).is_some_and(|(found, own)| differ(found, own));
+        if differs && PAUSES_BEFORE_REPEATS.into_iter().all(repeats) {
             return Err(Error::input(format!(
                 "{} does not search as it did when the run was asked for. It probably reads a file that is missing \
                  here or has changed, such as a network; put that back, or start a new run that names it with file=",
@@ -135,7 +138,15 @@ fn search(engine: &EngineSpec, time: Duration, stop: &AtomicBool) -> Option<u64>
         return (game.plies.is_empty() && game.outcome.termination == Termination::Crash)
             .then_some(DIES_AT_ONCE);
     }
-    let add = |digest, ply: &Ply| mix(mix(digest, ply.played.to_bits().into()), ply.nodes.unwrap_or(0));
-    // Short enough for any JSON reader to keep exact.
-    Some(game.plies.iter().fold(0, add) >> 16)
+    let digest = |part: fn(&Ply) -> u64| game.plies.iter().map(part).fold(0, mix) >> (64 - HALF_BITS);
+    // Some engines report nothing of a search that takes little time.
+    let has_nodes = game.plies.iter().all(|ply| ply.nodes.is_some() && ply.depth == Some(DEPTH));
+    let nodes = if has_nodes { digest(|ply| ply.nodes.unwrap_or(0)) } else { 0 };
+    Some(digest(|ply| ply.played.to_bits().into()) << HALF_BITS | nodes)
+}
+
+/// Node counts are compared only if both have them.
+fn differ(one: u64, other: u64) -> bool {
+    let lacks_nodes = |signature: u64| signature.trailing_zeros() >= HALF_BITS;
+    if lacks_nodes(one) || lacks_nodes(other) { one >> HALF_BITS != other >> HALF_BITS } else { one != other }
 }

@@ -1,4 +1,4 @@
-//! A setup with no path of the coordinator's machine in it.
+//! A setup that a worker can lay out anywhere.
 
 use std::collections::HashMap;
 use std::path::PathBuf;

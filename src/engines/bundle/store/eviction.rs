@@ -42,7 +42,10 @@ impl Store {
         let listing = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let (mut entries, mut newer_bytes): (Vec<_>, _) = (listing.filter_map(Entry::of).collect(), 0);
         entries.retain(|entry| entry.is_build || self.holds_files);
-        entries.sort_by_key(|entry| Reverse(entry.used));
+        // Failed builds go first, so that they never push a good one out.
+        entries.sort_by_cached_key(|entry| {
+            (entry.is_build && !Slot::is_built(&entry.path), Reverse(entry.used))
+        });
         for Entry { path, used, bytes, is_build } in entries {
             let (age, is_full) = (used.elapsed().unwrap_or_default(), newer_bytes >= FULL_BYTES);
             let is_library =

@@ -43,7 +43,7 @@ impl Store {
         // For a cache inside a repository, which is where CI systems want it.
         fs::write(folder.join(".gitignore"), "*\n")?;
         let slot = Slot { lock: os::open_folder_lock(&folder)?, folder };
-        let is_built = || slot.folder.join(BUILT).exists();
+        let is_built = || Slot::is_built(&slot.folder);
         if is_built() && granted(slot.lock.try_lock_shared()) && is_built() {
             slot.mark_used()?;
             return Ok(Claim::Built(slot));
@@ -109,6 +109,10 @@ impl Slot {
         folder.join(BUILT).metadata().unwrap_or(log).modified().ok()
     }
 
+    pub(super) fn is_built(folder: &Path) -> bool {
+        folder.join(BUILT).exists()
+    }
+
     pub(super) fn remove_unless_needed(folder: &Path) {
         let lock =
             os::open_folder_lock(folder).ok().filter(|lock| !is_needed(folder) && lock.try_lock().is_ok());
@@ -130,7 +134,7 @@ fn name_for(path: &Path) -> String {
 
 /// Notes whether the run in this folder still needs the build that holds `binary`, if any does.
 pub(crate) fn mark_needed(binary: &Path, run: &Path, is_needed: bool) {
-    let is_slot = |folder: &&Path| binary.starts_with(folder.join("tree")) && folder.join(BUILT).exists();
+    let is_slot = |folder: &&Path| binary.starts_with(folder.join("tree")) && Slot::is_built(folder);
     let Some(slot) = binary.ancestors().find(is_slot) else { return };
     let (runs, run) = (slot.join(RUNS), os::real_path(run));
     let mark = runs.join(name_for(&run));

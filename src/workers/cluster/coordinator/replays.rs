@@ -30,6 +30,8 @@ struct Held {
     /// Each is another worker's. If any has a failure, the first has.
     attempts: Vec<Attempt>,
     probation_ends: u64,
+    /// A sample that did not wait for its replay, or a small worker would set the pace of a large one.
+    has_counted: bool,
 }
 
 pub(super) struct Replays {
@@ -66,25 +68,32 @@ impl Replays {
         backlog: &mut Backlog,
     ) {
         self.trust.add_job(new.0, &new.1);
+        if self.trust.has_odd_scores(new.0) {
+            self.rulings.push(Ruling::Warn(ClusterNotice::OddScores(new.1.worker.to_string())));
+        }
         if new.1.forfeits().next().is_some() {
             self.review_worker(&new);
         }
-        let Some(Held { mut attempts, mut probation_ends }) = self.held.remove(&batch) else {
+        let Some(mut held) = self.held.remove(&batch) else {
             workers.count_games(new.0, &new.1);
             return self.count_or_hold(new, workers, backlog);
         };
-        if has_failure(&new) && !has_failure(&attempts[0]) {
-            probation_ends = self.trust.jobs(new.0) + PROBATION_JOBS;
-            attempts.insert(0, new);
-        } else {
-            attempts.push(new);
+        if has_failure(&new) && held.has_counted {
+            let notice = fault_not_repeated(&new, &held.attempts[0]);
+            return self.rulings.extend([notice, Ruling::SetAside(new.1)]);
         }
-        if has_failure(&attempts[0]) {
-            self.held.insert(batch, Held { attempts, probation_ends });
-        } else if attempts.len() == 2 && !agree(&attempts[0], &attempts[1]) && has_other(&attempts, workers) {
-            self.hold(attempts, backlog);
+        if has_failure(&new) && !has_failure(&held.attempts[0]) {
+            held.probation_ends = self.trust.jobs(new.0) + PROBATION_JOBS;
+            held.attempts.insert(0, new);
         } else {
-            self.rule_on_games(attempts, backlog);
+            held.attempts.push(new);
+        }
+        match &held.attempts[..] {
+            [first, ..] if has_failure(first) => drop(self.held.insert(batch, held)),
+            both @ [first, second] if !agree(first, second) && has_other(both, workers) => {
+                self.hold(held, backlog)
+            }
+            _ => self.rule_on_games(held, backlog),
         }
     }
 
@@ -101,7 +110,8 @@ impl Replays {
                     !self.is_repeated(&held.attempts) && self.review_worker(first) == Standing::Trusted;
                 !self.trust.is_barred(*worker) && (awaits_replay || (is_on_probation && is_unclear))
             } else {
-                backlog.has(batch) && has_other(&held.attempts, workers)
+                let is_needed = held.attempts.len() > 1 || self.is_due_for_replay(first);
+                is_needed && backlog.has(batch) && has_other(&held.attempts, workers)
             };
             if is_open {
                 self.held.insert(batch, held);
@@ -111,7 +121,7 @@ impl Replays {
             if has_failure(first) {
                 self.rule_on_failure(held.attempts, workers, backlog);
             } else {
-                self.rule_on_games(held.attempts, backlog);
+                self.rule_on_games(held, backlog);
             }
         }
     }
@@ -119,20 +129,29 @@ impl Replays {
     fn count_or_hold(&mut self, attempt: Attempt, workers: &KnownWorkers, backlog: &mut Backlog) {
         let (worker, failed) = (attempt.0, self.trust.failed_programs(&attempt.1));
         let needs_replay = if failed.is_empty() {
-            let is_due =
-                !self.confirmed.contains(&worker) || mix(attempt.1.job.index, worker).is_multiple_of(SAMPLE);
-            !self.is_timed && is_due && workers.is_any_playing_besides(&[worker])
+            !self.is_timed && self.is_due_for_replay(&attempt) && workers.is_any_playing_besides(&[worker])
         } else {
             let is_known = failed.iter().all(|program| self.known_faulty.contains(program));
             workers.has_other_than(worker) && !(is_known && self.trust.standing(worker) == Standing::Trusted)
         };
-        if needs_replay { self.hold(vec![attempt], backlog) } else { self.count(attempt, backlog) }
+        if !needs_replay {
+            return self.count(attempt, backlog);
+        }
+        let has_counted = failed.is_empty() && !self.trust.is_strict && self.confirmed.contains(&worker);
+        if has_counted {
+            self.count(attempt.clone(), backlog);
+        }
+        let probation_ends = self.trust.jobs(worker) + PROBATION_JOBS;
+        self.hold(Held { attempts: vec![attempt], probation_ends, has_counted }, backlog);
     }
 
-    fn hold(&mut self, attempts: Vec<Attempt>, backlog: &mut Backlog) {
-        let batch = backlog.add_replay(attempts[0].1.job.clone(), workers_of(&attempts));
-        let probation_ends = self.trust.jobs(attempts[0].0) + PROBATION_JOBS;
-        self.held.insert(batch, Held { attempts, probation_ends });
+    fn is_due_for_replay(&self, (worker, played): &Attempt) -> bool {
+        !self.confirmed.contains(worker) || mix(played.job.index, *worker).is_multiple_of(SAMPLE)
+    }
+
+    fn hold(&mut self, held: Held, backlog: &mut Backlog) {
+        let batch = backlog.add_replay(held.attempts[0].1.job.clone(), workers_of(&held.attempts));
+        self.held.insert(batch, held);
     }
 
     /// Every result that counts passes through here, so none of a barred worker's does.
@@ -160,7 +179,7 @@ impl Replays {
     }
 
     /// Counts the games that two workers agree on. Failing that, it prefers a confirmed worker's.
-    fn rule_on_games(&mut self, mut attempts: Vec<Attempt>, backlog: &mut Backlog) {
+    fn rule_on_games(&mut self, Held { mut attempts, has_counted, .. }: Held, backlog: &mut Backlog) {
         let (last, earlier) = attempts.split_last().expect("a held job has been played");
         let winner = earlier.iter().position(|attempt| agree(attempt, last));
         let confirmed = attempts.iter().position(|(worker, _)| self.confirmed.contains(worker));
@@ -179,7 +198,9 @@ impl Replays {
             self.confirmed.remove(&loser.0);
             self.review_worker(loser);
         }
-        self.count(attempts.swap_remove(winner.or(confirmed).unwrap_or(0)), backlog);
+        if !has_counted {
+            self.count(attempts.swap_remove(winner.or(confirmed).unwrap_or(0)), backlog);
+        }
     }
 
     /// Whether a program that failed in the first attempt failed in the second too.
@@ -195,10 +216,8 @@ impl Replays {
         let is_repeated = self.is_repeated(&attempts);
         let (mut first, mut replay) = (attempts.remove(0), attempts.into_iter().next());
         let name = first.1.worker.to_string();
-        if let Some((_, replay)) = replay.as_ref().filter(|_| !is_repeated) {
-            let (other, job) = (replay.worker.to_string(), replay.job.index + 1);
-            self.rulings.push(Ruling::Warn(ClusterNotice::FaultNotRepeated(name.clone(), other, job)));
-        }
+        self.rulings
+            .extend(replay.iter().filter(|_| !is_repeated).map(|replay| fault_not_repeated(&first, replay)));
         if self.trust.is_barred(first.0)
             || (!is_repeated && self.trust.standing(first.0) == Standing::Suspect)
         {
@@ -224,6 +243,11 @@ impl Replays {
         self.known_faulty.extend(self.trust.failed_programs(&first.1));
         self.count(first, backlog);
     }
+}
+
+fn fault_not_repeated((_, failed): &Attempt, (_, sound): &Attempt) -> Ruling {
+    let [here, there] = [failed, sound].map(|played| played.worker.to_string());
+    Ruling::Warn(ClusterNotice::FaultNotRepeated(here, there, failed.job.index + 1))
 }
 
 fn workers_of(attempts: &[Attempt]) -> Vec<u64> {

@@ -1,8 +1,10 @@
 //! Whether to trust a worker: by how faults fall on engines and workers, and by whether others repeat its games.
+//!
+//! Its scores only bring a warning, since dropping games for their results would bias the test.
 
 use std::collections::HashMap;
 
-use crate::model::{GameSettings, Played};
+use crate::model::{GameSettings, Played, Row};
 use crate::stats::binomial_tail;
 
 /// Fewer faults than this bar no worker, and show nothing by their number alone.
@@ -11,6 +13,10 @@ const FEWEST_FAULTS: u64 = 3;
 const PROOF: f64 = 0.0001;
 /// That chance for the faults of a worker that is suspect already.
 const PROOF_FOR_SUSPECT: f64 = 0.01;
+/// A worker's scores are compared whenever its jobs have doubled, from this many on.
+const FIRST_COMPARISON: u64 = 64;
+/// In standard errors. A sound worker passes it in one comparison of 16,000.
+const ODD_SCORES: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Standing {
@@ -39,6 +45,8 @@ struct Record {
     /// Its differences with another worker that a third has settled, and those that it lost.
     votes: u64,
     lost_votes: u64,
+    /// By pairing: its pairs, by the first engine's half points.
+    scores: HashMap<[usize; 2], [u64; 5]>,
     standing: Standing,
 }
 
@@ -46,7 +54,7 @@ pub(super) struct Trust {
     /// For each engine, the first that is the same command. Two copies of one bug are not two engines.
     programs: Vec<usize>,
     /// One engine's faults are its own, even if they are all on one machine.
-    is_strict: bool,
+    pub(super) is_strict: bool,
     records: HashMap<u64, Record>,
 }
 
@@ -64,8 +72,12 @@ impl Trust {
     }
 
     pub(super) fn add_job(&mut self, worker: u64, played: &Played) {
-        let Record { jobs, by_program, .. } = self.records.entry(worker).or_default();
+        let Record { jobs, by_program, scores, .. } = self.records.entry(worker).or_default();
         *jobs += 1;
+        if let [first @ Row { engines, .. }, second] = &played.rows[..] {
+            scores.entry(*engines).or_default()
+                [first.half_points(engines[0]) + second.half_points(engines[0])] += 1;
+        }
         for (seating, game) in played.job.seatings.iter().zip(&played.games) {
             for &engine in seating {
                 by_program.entry(self.programs[engine]).or_default().plies += game.plies.len() as u64 + 1;
@@ -120,6 +132,27 @@ impl Trust {
         };
         self.records.entry(worker).or_default().standing = standing;
         standing
+    }
+
+    /// Whether a comparison is due, and finds that its pairs score otherwise than the others' do.
+    pub(super) fn has_odd_scores(&self, worker: u64) -> bool {
+        let Record { jobs, scores, .. } = &self.records[&worker];
+        if *jobs < FIRST_COMPARISON || !jobs.is_power_of_two() {
+            return false;
+        }
+        let moment = |pairs: &[u64; 5], power| {
+            (0..).zip(pairs).map(|(points, n)| u64::pow(points, power) * n).sum::<u64>()
+        };
+        let (mut excess, mut variance) = (0.0, 0.0);
+        for (pairing, own) in scores {
+            let all = || self.records.values().filter_map(|record| record.scores.get(pairing));
+            let [pairs, points, squares] =
+                [0, 1, 2].map(|power| all().map(|pairs| moment(pairs, power)).sum::<u64>() as f64);
+            let (own_pairs, mean) = (moment(own, 0) as f64, points / pairs);
+            excess += moment(own, 1) as f64 - own_pairs * mean;
+            variance += own_pairs * (1.0 - own_pairs / pairs) * (squares / pairs - mean * mean);
+        }
+        variance > 0.0 && excess.abs() > ODD_SCORES * variance.sqrt()
     }
 
     /// The chance of so many faults on a sound machine, and whether several engines have them here and
@@ -182,6 +215,22 @@ mod tests {
         assert_eq!([one_always(false), one_always(true)], [(true, true), (false, false)]);
         let on_time = |losses| judge(&[[(9000, losses); 2], sound], true, true);
         assert_eq!([on_time(4), on_time(10)], [(false, false), (true, true)]);
+    }
+
+    #[test]
+    fn scores_are_odd_only_beside_those_of_others() {
+        let are_odd = |workers: &[[u64; 5]]| {
+            let record =
+                |&pairs| Record { jobs: 1024, scores: [([0, 1], pairs)].into(), ..Record::default() };
+            let records = (0..).zip(workers.iter().map(record)).collect();
+            Trust { programs: vec![0, 1], is_strict: false, records }.has_odd_scores(0)
+        };
+        let (level, lucky, weak) =
+            ([50, 250, 424, 250, 50], [45, 235, 424, 265, 55], [80, 310, 424, 180, 30]);
+        assert_eq!(
+            [are_odd(&[weak, level]), are_odd(&[lucky, level]), are_odd(&[weak])],
+            [true, false, false]
+        );
     }
 
     #[test]
