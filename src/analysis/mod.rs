@@ -34,7 +34,7 @@ use export::Target;
 use overlap::Overlap;
 use pool::Pool;
 
-use crate::base::{Error, setting};
+use crate::base::{Error, FrontEnd, setting};
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
 use crate::output::report::Report;
@@ -96,7 +96,7 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     let mut summary = Summary::of_tally(&tally, test);
     summary.side_is_a_guess = pool.side_is_a_guess;
     summary.warnings = std::mem::take(&mut pool.warnings);
-    summary.warnings.extend(figure_warnings(&pool, &tally));
+    summary.warnings.extend(figure_warnings(&pool, &tally, request.front_end));
     let about_ratings = summary.rate(&tally, &anchors);
     summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(request.front_end)));
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
@@ -240,7 +240,7 @@ fn stop_early(outcome: &mut SprtOutcome, stop: &Counts, all: &Counts) -> Option<
     })
 }
 
-fn figure_warnings(pool: &Pool, tally: &Tally) -> Vec<String> {
+fn figure_warnings(pool: &Pool, tally: &Tally, front_end: FrontEnd) -> Vec<String> {
     let mut warnings = Vec::new();
     if let duplicates @ 1.. = tally.duplicate_pairs {
         warnings.push(format!(
@@ -248,7 +248,7 @@ fn figure_warnings(pool: &Pool, tally: &Tally) -> Vec<String> {
              give each run once, and play with a larger book (`runner book generate` makes one)"
         ));
     }
-    warnings.extend(tally.small_book().map(|notice| notice.text(FrontEnd::CommandLine)));
+    warnings.extend(tally.small_book().map(|notice| notice.text(front_end)));
     let (unpaired, paired) = (pool.unpaired_games, tally.games - pool.unpaired_games - pool.half_pairs);
     if unpaired > 0 && paired > 0 {
         warnings.push(format!(

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Pairing, TunedParameter};
 use crate::stats::Decision;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Snapshot {
     pub(crate) games: u64,
     pub(crate) planned_games: Option<u64>,

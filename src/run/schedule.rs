@@ -32,10 +32,6 @@ impl Schedule {
         }
     }
 
-    pub(super) fn of_pairs(settings: &Settings, starts: Starts, pairings: Vec<[usize; 2]>) -> Self {
-        Self::new(settings, starts, pairings, 2)
-    }
-
     /// The state before the first game.
     pub(super) fn new_state(&self, settings: &Settings) -> RunState {
         let games = self.jobs.map(|jobs| jobs.saturating_mul(self.games_a_job));

@@ -128,11 +128,7 @@ impl RunState {
             pairings: self.tally.pairings(),
             head_to_head: (self.tally.names.len() == 2).then(|| self.tally.head_to_head()),
             test: self.decision,
-            goal: None,
-            games_before_test: 0,
-            movers: Vec::new(),
-            games_if_identical: None,
-            workers: Vec::new(),
+            ..Snapshot::default()
         }
     }
 

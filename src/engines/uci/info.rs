@@ -101,7 +101,6 @@ fn moves<'a>(words: &mut Words<'a>) -> &'a [u8] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Rng;
 
     fn parse(line: &str) -> Info<'_> {
         Info::parse(Words(line.as_bytes()))
@@ -134,29 +133,14 @@ mod tests {
         assert_eq!((info.depth, info.nodes, info.score), (None, None, Some(Score::Centipawns(-i32::MAX))));
     }
 
-    #[test]
-    fn words_after_string_never_matter() {
-        let words = [
-            "depth",
-            "score",
-            "cp",
-            "mate",
-            "pv",
-            "e2e4",
-            "-",
-            "+7",
-            "nodes",
-            "multipv",
-            "\t",
-            "é",
-            "lowerbound",
-        ];
-        let mut rng = Rng::new(1);
-        let mut soup =
-            || (0..8).map(|_| words[rng.below(words.len() as u64) as usize]).collect::<Vec<_>>().join(" ");
-        for _ in 0..5000 {
-            let (line, tail) = (soup(), soup());
-            assert_eq!(parse(&format!("{line} string {tail}")), parse(&line), "{line}");
+    const SOUP: &str = r"((depth|score|cp|mate|pv|e2e4|-|\+7|nodes|multipv|\t|é|lowerbound) ){8}";
+
+    proptest::proptest! {
+        #![proptest_config(crate::base::fixed_cases(5000))]
+
+        #[test]
+        fn words_after_string_never_matter(line in SOUP, tail in SOUP) {
+            assert_eq!(parse(&format!("{line}string {tail}")), parse(&line));
         }
     }
 }

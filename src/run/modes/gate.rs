@@ -33,7 +33,7 @@ impl Gate {
             && is_limit_given
             && !settings.setup.is_timed()
             && !engines[0].is_same_as(&engines[1]);
-        let schedule = Schedule::of_pairs(settings, starts, vec![[0, 1]]);
+        let schedule = Schedule::new(settings, starts, vec![[0, 1]], 2);
         Self {
             state: schedule.new_state(settings),
             schedule,

@@ -21,10 +21,9 @@ pub(super) fn for_settings(
     warnings: &mut Vec<Notice>,
 ) -> Result<Box<dyn Mode>, Error> {
     Ok(match (&settings.kind, &settings.gate) {
-        (RunKind::Match, None) => Box::new(pairings::Pairings::of_match(settings, starts)),
         (RunKind::Match, Some(rules)) => Box::new(gate::Gate::new(settings, rules, starts, warnings)),
-        (RunKind::Tournament { gauntlet, anchors }, _) => {
-            Box::new(pairings::Pairings::of_tournament(settings, *gauntlet, anchors, starts)?)
+        (RunKind::Match | RunKind::Tournament { .. }, _) => {
+            Box::new(pairings::Pairings::new(settings, starts)?)
         }
         (RunKind::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
         (RunKind::Tuning(options), _) => Box::new(tuning::Tuning::new(settings, options, starts)?),

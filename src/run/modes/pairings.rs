@@ -2,7 +2,7 @@
 
 use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
-use crate::model::{Anchor, Row, Settings, Summary, place_anchors};
+use crate::model::{Row, RunKind, Settings, Summary, place_anchors};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
@@ -10,27 +10,18 @@ use crate::run::state::RunState;
 pub(super) struct Pairings {
     schedule: Schedule,
     state: RunState,
-    /// By engine. Two engines get no ratings, so a match needs none.
+    /// By engine.
     anchors: Vec<Option<f64>>,
 }
 
 impl Pairings {
-    pub(super) fn of_match(settings: &Settings, starts: Starts) -> Self {
-        let schedule = Schedule::of_pairs(settings, starts, vec![[0, 1]]);
-        Self { state: schedule.new_state(settings), schedule, anchors: Vec::new() }
-    }
-
-    pub(super) fn of_tournament(
-        settings: &Settings,
-        is_gauntlet: bool,
-        anchors: &[Anchor],
-        starts: Starts,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(settings: &Settings, starts: Starts) -> Result<Self, Error> {
+        let is_gauntlet = matches!(settings.kind, RunKind::Tournament { gauntlet: true, .. });
         let engines = settings.setup.engines.len();
         let pairings =
             if is_gauntlet { (1..engines).map(|other| [0, other]).collect() } else { round_robin(engines) };
-        let schedule = Schedule::of_pairs(settings, starts, pairings);
-        let anchors = place_anchors(anchors, &settings.setup.names())?;
+        let schedule = Schedule::new(settings, starts, pairings, 2);
+        let anchors = place_anchors(settings.kind.anchors(), &settings.setup.names())?;
         Ok(Self { state: schedule.new_state(settings), schedule, anchors })
     }
 }

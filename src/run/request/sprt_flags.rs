@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::values::one_of;
 use super::{Kind, Request, finite};
 use crate::base::Error;
 use crate::model::gate;
@@ -26,7 +27,7 @@ pub(crate) struct SprtFlags {
     #[arg(long, value_name = "normalized|logistic")]
     model: Option<Model>,
     /// When to stop: a bounded test has a longest length, and ends a rout early [default: classic; bounded in gate and tune]
-    #[arg(long, value_name = "classic|bounded", value_parser = parse_stopping)]
+    #[arg(long, value_name = "RULE", ignore_case = true, value_parser = one_of::<Stopping>(&["classic", "bounded"]))]
     pub(crate) stopping: Option<Stopping>,
 }
 
@@ -80,14 +81,6 @@ impl SprtFlags {
         let test =
             Sprt::with(self.model.unwrap_or_default(), elo0, elo1, alpha, beta).map_err(Error::input)?;
         Ok(test.with_stopping(self.stopping.unwrap_or(stopping)))
-    }
-}
-
-fn parse_stopping(text: &str) -> Result<Stopping, String> {
-    match text.to_ascii_lowercase().as_str() {
-        "classic" => Ok(Stopping::Classic),
-        "bounded" => Ok(Stopping::Bounded),
-        _ => Err("use `classic` or `bounded`".into()),
     }
 }
 

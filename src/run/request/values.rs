@@ -36,7 +36,7 @@ pub(super) fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser
 where
     T: DeserializeOwned + Clone + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.to_lowercase().into()))
 }
 
 /// JSON has no other numbers, so a request would lose them on its way.
