@@ -25,18 +25,6 @@ fn random_positions() -> Vec<Position> {
 }
 
 #[test]
-fn noisy_and_quiet_moves_divide_the_legal_ones() {
-    for position in random_positions() {
-        let (noisy, quiet): (Vec<_>, Vec<_>) = position
-            .legal_moves()
-            .into_iter()
-            .partition(|&mv| position.is_capture(mv) || mv.promotion().is_some());
-        assert_eq!(*position.noisy_moves(), noisy, "{position}");
-        assert_eq!(*position.quiet_moves(), quiet, "{position}");
-    }
-}
-
-#[test]
 fn a_ranked_move_is_that_of_the_sorted_list() {
     let crowded =
         ["7k/8/2N1N3/1NRRRN2/2R1R3/1NRRKN2/2N1N3/8 w - -", "6rk/6pp/8/8/8/Q1Q1Q1Q1/1Q1Q1Q1Q/KQQQQQQQ w - -"];
@@ -68,72 +56,5 @@ fn a_position_is_over_when_a_game_from_it_is() {
     let positions = random_positions().into_iter().flat_map(|p| [p, p.with_clocks(100, 80)]);
     for position in positions {
         assert_eq!(position.is_over(), Game::new(position).ending().is_some());
-    }
-}
-
-#[test]
-fn a_null_move_changes_the_turn_and_ends_en_passant() {
-    for position in random_positions().into_iter().filter(|position| !position.in_check()) {
-        let passed = position.after_null_move().unwrap();
-        assert_eq!(passed.side_to_move(), !position.side_to_move());
-        assert_eq!((passed.sets, passed.en_passant()), (position.sets, None));
-        assert_eq!(Position::from_fen(&passed.fen(), position.variant()), Ok(passed));
-    }
-}
-
-#[test]
-fn the_changed_pieces_turn_one_board_into_the_next() {
-    for position in random_positions() {
-        for mv in position.legal_moves() {
-            let mut board = super::Square::ALL.map(|square| position.piece_at(square));
-            position
-                .removed_by(mv)
-                .for_each(|(piece, square)| assert_eq!(board[square.index()].take(), Some(piece)));
-            position
-                .added_by(mv)
-                .for_each(|(piece, square)| assert_eq!(board[square.index()].replace(piece), None));
-            let after = position.after_legal(mv);
-            assert_eq!(
-                board,
-                super::Square::ALL.map(|square| after.piece_at(square)),
-                "{mv:?} in {}",
-                position.fen()
-            );
-        }
-    }
-}
-
-#[test]
-fn an_exchange_is_worth_what_playing_it_out_gives() {
-    use super::{Bitboard, PieceKind, Square};
-    const WORTH: [i32; 6] = [100, 300, 320, 500, 900, 100_000];
-
-    /// The most that `side` can win by taking a piece of this worth.
-    fn best(position: &Position, square: Square, occupied: Bitboard, side: Color, worth: i32) -> i32 {
-        let own = position.attackers_to(square, occupied) & occupied & position.by_color(side);
-        let cheapest = PieceKind::ALL
-            .into_iter()
-            .find_map(|kind| Some((kind, (own & position.by_kind(kind)).lowest()?)));
-        cheapest.map_or(0, |(kind, from)| {
-            if worth == WORTH[5] {
-                return worth;
-            }
-
-            (worth - best(position, square, occupied ^ from, !side, WORTH[kind.index()])).max(0)
-        })
-    }
-
-    for position in random_positions() {
-        for mv in position.legal_moves().into_iter().filter(|mv| !mv.is_castling()) {
-            let worth = |(piece, _): (super::Piece, Square)| WORTH[piece.kind().index()];
-            let (removed, added): (Vec<_>, i32) =
-                (position.removed_by(mv).collect(), position.added_by(mv).map(worth).sum());
-            let occupied =
-                removed.iter().fold(position.occupied(), |occupied, &(_, square)| occupied ^ square);
-            let taken = added - worth(removed[0]) + removed.get(1).copied().map_or(0, worth);
-            let due = taken - best(&position, mv.to(), occupied, !position.side_to_move(), added);
-            let wins = |threshold| position.exchange_wins(mv, threshold, WORTH.first_chunk().unwrap());
-            assert!(wins(due) && !wins(due + 1), "{mv:?} wins {due} in {}", position.fen());
-        }
     }
 }

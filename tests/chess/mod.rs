@@ -5,6 +5,7 @@ mod bitboard;
 mod notation;
 mod perft;
 mod rules;
+mod search_helpers;
 
 use chess_runner::chess::{Position, Variant};
 
