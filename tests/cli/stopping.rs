@@ -70,5 +70,5 @@ fn a_rule_needs_a_test_and_a_known_name() {
     let scratch = Scratch::new();
     scratch.run("stats --counts 1,2,3 --stopping bounded").exits(2).says("add --sprt");
     scratch.run(&format!("match {ROUT} --stopping classic")).exits(2).says("add --sprt");
-    scratch.run("plan --stopping soon").exits(2).says("`classic` or `bounded`");
+    scratch.run("plan --stopping soon").exits(2).says("possible values: classic, bounded");
 }

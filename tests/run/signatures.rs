@@ -45,6 +45,23 @@ fn an_engine_that_does_not_repeat_itself_resumes() {
 }
 
 #[test]
+fn node_counts_are_compared_only_if_they_were_reported_both_times() {
+    for (before, after) in [("^info", "^none"), ("^none", "^info")] {
+        let scratch = Scratch::new();
+        scratch.write(
+            "dev",
+            format!("#!/bin/sh\n'{RUNNER}' uci $(cat version) | grep --line-buffered -v $(cat hidden)\n"),
+        );
+        scratch.shell(&format!("chmod +x dev; echo v3 > version; echo '{before}' > hidden")).exits(0);
+        scratch.json(&format!("{MATCH} ./dev"));
+        scratch.write("hidden", after);
+        assert_eq!(scratch.json("resume run --games 4")["games"], 4);
+        scratch.write("version", "random");
+        scratch.run("resume run --games 6").exits(2).says("dev does not search as it did");
+    }
+}
+
+#[test]
 fn an_engine_that_writes_files_or_ignores_a_depth_has_none() {
     for words in ["./dev writes=learnt", "./dev 'args=--log heard'", "./dev 'args=--fault hang --after 7'"] {
         let scratch = Scratch::new();
@@ -63,6 +80,6 @@ fn the_signature_of_a_released_engine_is_fixed_whatever_its_hash_table_and_its_v
     for rest in ["", "option.Hash=1 --variant chess960"] {
         let scratch = Scratch::new();
         scratch.json(&format!("{MATCH} '{RUNNER}' 'args=uci v3' {rest}"));
-        assert_eq!(stored_signature(&scratch), 223_959_382_353_013_u64, "{rest}");
+        assert_eq!(stored_signature(&scratch), 217_997_103_433_487_u64, "{rest}");
     }
 }

@@ -153,7 +153,7 @@ fn each_run_gets_its_own_copy_of_a_file_that_its_engine_writes() {
 #[test]
 fn the_form_finds_an_options_file_in_its_clone() {
     let (project, service) = (Project::plain(), Service::start(""));
-    project.commit("printf 'build = \"cp serve.sh engine\"\\nbin = \"engine\"\\n' > runner.toml; echo Hash=2 > small.txt", "first");
+    project.commit("printf 'build = \"cp serve.sh engine\"\\nbin = \"engine\"\\n' > runner.toml; echo Hash,2 > small.txt", "first");
     service.scratch.write("lab/runner.toml", format!("[repositories]\nmine = {:?}", project.0.path("repo")));
     let token = format!("Bearer {}", service.add_token("bea"));
     let headers = [("Authorization", token.as_str()), ("Content-Type", "application/x-www-form-urlencoded")];
