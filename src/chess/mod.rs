@@ -32,7 +32,6 @@ mod perft;
 #[cfg(target_arch = "x86_64")]
 mod pext;
 mod piece;
-
 mod position;
 mod ranked;
 #[cfg(all(test, target_arch = "x86_64"))]

@@ -1,7 +1,6 @@
 //! What every kind of run counts, and the reasons to stop that follow from it.
 
 use crate::base::{Cause, Error, Notice};
-
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Duplicates, FastchessSchedule, Row, Settings, Snapshot, Status, Summary, Tally};
 use crate::referee::Termination;

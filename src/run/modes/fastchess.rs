@@ -2,7 +2,6 @@
 
 use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
-
 use crate::model::{Duplicates, FastchessSchedule, Job, Row, Settings, Status, Summary};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;

@@ -36,6 +36,7 @@ fn a_candidate_that_crashes_now_and_then_fails_the_gate_and_bars_nobody() {
         let (code, summary, _workers) = gate(&cluster, workers);
         assert_eq!((code, &summary["gate"]["reason"]), (Some(1), &"fault".into()));
         assert!(summary["faults"]["dev"]["crash"].as_u64() >= Some(1));
+        assert!(!workers[1].is_empty() || cluster.words("run").contains("on worker a but not on b"));
         assert!(!cluster.words("run").contains("cannot play"));
     }
 }
@@ -97,7 +98,7 @@ fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
     let _bad = [("at-once", "1"), ("later", "5")]
         .map(|(name, moves)| cluster.worker_with(name, "--allow-engines", &[("DIES_AFTER", moves)]));
     cluster.await_words("run", "worker at-once cannot play this run");
-    cluster.await_words("run", "on worker later but not on good");
+    cluster.await_words("run", "worker later is barred");
     cluster.await_words("later", "play soundly on others");
     run.signal(Signal::INT);
     run.wait();
@@ -118,4 +119,5 @@ fn equal_workers_are_not_accused_in_a_gauntlet() {
         .spawn("run", &mut cluster.program(&format!("runner {line} --cluster {} --out run", cluster.url)));
     assert_eq!(cluster.finish("run", run)["fingerprint"], cluster.scratch.json(&line)["fingerprint"]);
     assert!(cluster.players("run").len() == 3 && !cluster.words("run").contains("barred"));
+    assert!(!cluster.words("run").contains("scores on worker"));
 }

@@ -68,9 +68,6 @@ impl Replays {
         backlog: &mut Backlog,
     ) {
         self.trust.add_job(new.0, &new.1);
-        if self.trust.has_odd_scores(new.0) {
-            self.rulings.push(Ruling::Warn(ClusterNotice::OddScores(new.1.worker.to_string())));
-        }
         if new.1.forfeits().next().is_some() {
             self.review_worker(&new);
         }
@@ -161,6 +158,9 @@ impl Replays {
             self.rulings.push(Ruling::SetAside(played));
         } else {
             *self.counted_games.entry(worker).or_default() += played.games.len();
+            if self.trust.add_score(worker, &played) {
+                self.rulings.push(Ruling::Warn(ClusterNotice::OddScores(played.worker.to_string())));
+            }
             self.rulings.push(Ruling::Count(played));
         }
     }

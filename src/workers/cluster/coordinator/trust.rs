@@ -13,7 +13,7 @@ const FEWEST_FAULTS: u64 = 3;
 const PROOF: f64 = 0.0001;
 /// That chance for the faults of a worker that is suspect already.
 const PROOF_FOR_SUSPECT: f64 = 0.01;
-/// A worker's scores are compared whenever its jobs have doubled, from this many on.
+/// A worker's scores are compared whenever its counted pairs have doubled, from this many on.
 const FIRST_COMPARISON: u64 = 64;
 /// In standard errors. A sound worker passes it in one comparison of 16,000.
 const ODD_SCORES: f64 = 4.0;
@@ -45,7 +45,7 @@ struct Record {
     /// Its differences with another worker that a third has settled, and those that it lost.
     votes: u64,
     lost_votes: u64,
-    /// By pairing: its pairs, by the first engine's half points.
+    /// By pairing: its counted pairs, by the first engine's half points.
     scores: HashMap<[usize; 2], [u64; 5]>,
     standing: Standing,
 }
@@ -72,12 +72,8 @@ impl Trust {
     }
 
     pub(super) fn add_job(&mut self, worker: u64, played: &Played) {
-        let Record { jobs, by_program, scores, .. } = self.records.entry(worker).or_default();
+        let Record { jobs, by_program, .. } = self.records.entry(worker).or_default();
         *jobs += 1;
-        if let [first @ Row { engines, .. }, second] = &played.rows[..] {
-            scores.entry(*engines).or_default()
-                [first.half_points(engines[0]) + second.half_points(engines[0])] += 1;
-        }
         for (seating, game) in played.job.seatings.iter().zip(&played.games) {
             for &engine in seating {
                 by_program.entry(self.programs[engine]).or_default().plies += game.plies.len() as u64 + 1;
@@ -134,17 +130,29 @@ impl Trust {
         standing
     }
 
-    /// Whether a comparison is due, and finds that its pairs score otherwise than the others' do.
-    pub(super) fn has_odd_scores(&self, worker: u64) -> bool {
-        let Record { jobs, scores, .. } = &self.records[&worker];
-        if *jobs < FIRST_COMPARISON || !jobs.is_power_of_two() {
-            return false;
-        }
+    /// Takes in a result that counts. Returns whether that shows the worker's scores to be the odd ones.
+    pub(super) fn add_score(&mut self, worker: u64, played: &Played) -> bool {
+        let [first @ Row { engines, .. }, second] = &played.rows[..] else { return false };
+        let scores = &mut self.records.entry(worker).or_default().scores;
+        scores.entry(*engines).or_default()
+            [first.half_points(engines[0]) + second.half_points(engines[0])] += 1;
+        let pairs: u64 = scores.values().flatten().sum();
+        pairs >= FIRST_COMPARISON && pairs.is_power_of_two() && self.has_odd_scores(worker)
+    }
+
+    /// One worker's odd scores make those of the rest look odd too, but less so.
+    fn has_odd_scores(&self, worker: u64) -> bool {
+        let own = self.deviation(&self.records[&worker]);
+        own > ODD_SCORES && self.records.values().all(|other| self.deviation(other) < own + 1e-6)
+    }
+
+    /// Of a worker's score from that of all in the same pairings, in standard errors.
+    fn deviation(&self, record: &Record) -> f64 {
         let moment = |pairs: &[u64; 5], power| {
             (0..).zip(pairs).map(|(points, n)| u64::pow(points, power) * n).sum::<u64>()
         };
         let (mut excess, mut variance) = (0.0, 0.0);
-        for (pairing, own) in scores {
+        for (pairing, own) in &record.scores {
             let all = || self.records.values().filter_map(|record| record.scores.get(pairing));
             let [pairs, points, squares] =
                 [0, 1, 2].map(|power| all().map(|pairs| moment(pairs, power)).sum::<u64>() as f64);
@@ -152,7 +160,7 @@ impl Trust {
             excess += moment(own, 1) as f64 - own_pairs * mean;
             variance += own_pairs * (1.0 - own_pairs / pairs) * (squares / pairs - mean * mean);
         }
-        variance > 0.0 && excess.abs() > ODD_SCORES * variance.sqrt()
+        if variance > 0.0 { excess.abs() / variance.sqrt() } else { 0.0 }
     }
 
     /// The chance of so many faults on a sound machine, and whether several engines have them here and
@@ -218,19 +226,15 @@ mod tests {
     }
 
     #[test]
-    fn scores_are_odd_only_beside_those_of_others() {
+    fn only_the_worker_whose_scores_are_furthest_from_the_rest_is_named() {
         let are_odd = |workers: &[[u64; 5]]| {
-            let record =
-                |&pairs| Record { jobs: 1024, scores: [([0, 1], pairs)].into(), ..Record::default() };
+            let record = |&pairs| Record { scores: [([0, 1], pairs)].into(), ..Record::default() };
             let records = (0..).zip(workers.iter().map(record)).collect();
             Trust { programs: vec![0, 1], is_strict: false, records }.has_odd_scores(0)
         };
-        let (level, lucky, weak) =
-            ([50, 250, 424, 250, 50], [45, 235, 424, 265, 55], [80, 310, 424, 180, 30]);
-        assert_eq!(
-            [are_odd(&[weak, level]), are_odd(&[lucky, level]), are_odd(&[weak])],
-            [true, false, false]
-        );
+        let (level, lucky, weak) = ([5, 25, 42, 25, 5], [4, 22, 42, 28, 6], [50, 40, 12, 0, 0]);
+        assert!(are_odd(&[weak, level]) && are_odd(&[weak, level, level]));
+        assert!(!are_odd(&[lucky, level]) && !are_odd(&[level, level, weak]) && !are_odd(&[weak]));
     }
 
     #[test]
