@@ -77,7 +77,7 @@ impl Packer {
         let repository = Repository::holding(&self.here)?;
         let (found, facts, _) = find_revisions(request, &repository, tell)?;
         for (place, revision) in found.iter().enumerate() {
-            let path = self.package.scratch().join(archive_name(place));
+            let path = self.package.scratch.path().join(archive_name(place));
             Origin::Git(&repository, revision).pack(&path)?;
             let file = HashedFile::read(&path).map_err(|cause| Error::cannot_write(&path, cause))?;
             self.package.add(archive_name(place).into(), file);

@@ -1,7 +1,7 @@
 //! What is submitted: a command, and the files that it names.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,8 @@ pub(crate) struct Package {
     pub(crate) submission: Submission,
     pub(super) files: Vec<HashedFile>,
     pub(super) engines: Vec<EngineSpec>,
-    scratch: TempDir,
+    /// Holds the revisions' archives.
+    pub(super) scratch: TempDir,
 }
 
 impl Package {
@@ -65,11 +66,6 @@ impl Package {
     pub(crate) fn sign(&mut self) {
         signature::sign(&mut self.engines, &AtomicBool::default());
         self.submission.signatures = self.engines.iter().map(EngineSpec::signature).collect();
-    }
-
-    /// A folder that lasts as long as it does.
-    pub(crate) fn scratch(&self) -> &Path {
-        self.scratch.path()
     }
 
     pub(crate) fn add(&mut self, place: PathBuf, file: HashedFile) {

@@ -107,7 +107,7 @@ impl Replays {
                     !self.is_repeated(&held.attempts) && self.review_worker(first) == Standing::Trusted;
                 !self.trust.is_barred(*worker) && (awaits_replay || (is_on_probation && is_unclear))
             } else {
-                let is_needed = held.attempts.len() > 1 || self.is_due_for_replay(first);
+                let is_needed = held.attempts.len() > 1 || held.has_counted || self.must_wait(first);
                 is_needed && backlog.has(batch) && has_other(&held.attempts, workers)
             };
             if is_open {
@@ -126,7 +126,8 @@ impl Replays {
     fn count_or_hold(&mut self, attempt: Attempt, workers: &KnownWorkers, backlog: &mut Backlog) {
         let (worker, failed) = (attempt.0, self.trust.failed_programs(&attempt.1));
         let needs_replay = if failed.is_empty() {
-            !self.is_timed && self.is_due_for_replay(&attempt) && workers.is_any_playing_besides(&[worker])
+            let is_due = is_sample(&attempt) || self.must_wait(&attempt);
+            !self.is_timed && is_due && workers.is_any_playing_besides(&[worker])
         } else {
             let is_known = failed.iter().all(|program| self.known_faulty.contains(program));
             workers.has_other_than(worker) && !(is_known && self.trust.standing(worker) == Standing::Trusted)
@@ -134,7 +135,7 @@ impl Replays {
         if !needs_replay {
             return self.count(attempt, backlog);
         }
-        let has_counted = failed.is_empty() && !self.trust.is_strict && self.confirmed.contains(&worker);
+        let has_counted = failed.is_empty() && !self.must_wait(&attempt);
         if has_counted {
             self.count(attempt.clone(), backlog);
         }
@@ -142,8 +143,8 @@ impl Replays {
         self.hold(Held { attempts: vec![attempt], probation_ends, has_counted }, backlog);
     }
 
-    fn is_due_for_replay(&self, (worker, played): &Attempt) -> bool {
-        !self.confirmed.contains(worker) || mix(played.job.index, *worker).is_multiple_of(SAMPLE)
+    fn must_wait(&self, attempt: &Attempt) -> bool {
+        !self.confirmed.contains(&attempt.0) || (self.trust.is_strict && is_sample(attempt))
     }
 
     fn hold(&mut self, held: Held, backlog: &mut Backlog) {
@@ -248,6 +249,10 @@ impl Replays {
 fn fault_not_repeated((_, failed): &Attempt, (_, sound): &Attempt) -> Ruling {
     let [here, there] = [failed, sound].map(|played| played.worker.to_string());
     Ruling::Warn(ClusterNotice::FaultNotRepeated(here, there, failed.job.index + 1))
+}
+
+fn is_sample((worker, played): &Attempt) -> bool {
+    mix(played.job.index, *worker).is_multiple_of(SAMPLE)
 }
 
 fn workers_of(attempts: &[Attempt]) -> Vec<u64> {
