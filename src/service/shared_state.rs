@@ -115,7 +115,7 @@ impl Service {
 
     /// With the figures of this moment.
     pub(super) fn current(&self, mut record: Record) -> Record {
-        if let Some((_, live)) = self.playing().get(&record.id) {
+        if let Some((_, live)) = self.playing().get(&record.id).filter(|_| !record.state.has_ended()) {
             record.figures.take_live(live);
         }
         record
