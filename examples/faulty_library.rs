@@ -8,7 +8,7 @@ use chess_runner::{GameStart, OptionValue, Player, PlayerError, PlayerOption, Re
 
 chess_runner::export_player!("Faulty", Faulty::default, has_globals = true);
 
-const FAULTS: [&str; 15] = [
+const FAULTS: [&str; 17] = [
     "none",
     "panic",
     "error",
@@ -16,6 +16,8 @@ const FAULTS: [&str; 15] = [
     "overflow",
     "abort",
     "exit",
+    "exit_at_once",
+    "print_environment",
     "hang",
     "illegal",
     "resign",
@@ -28,6 +30,10 @@ const FAULTS: [&str; 15] = [
 
 /// The moves made in this game. Instances that shared it would play other games.
 static STATE: AtomicU64 = AtomicU64::new(0);
+
+unsafe extern "C" {
+    safe fn _exit(code: i32) -> !;
+}
 
 #[derive(Default)]
 struct Faulty {
@@ -101,6 +107,11 @@ impl Player for Faulty {
                 "overflow" => _ = recurse(0),
                 "abort" => std::process::abort(),
                 "exit" => std::process::exit(0),
+                "exit_at_once" => _exit(0),
+                "print_environment" => {
+                    let shown = std::fs::read_to_string("/proc/self/environ").unwrap_or_default();
+                    eprintln!("{:?} {shown:?}", std::env::vars_os());
+                }
                 "hang" => hang(),
                 "illegal" => return Ok(Reply::uci("a1a1")),
                 "resign" => return Ok(Reply::resign()),

@@ -1,5 +1,6 @@
 //! The `runner` command.
 
 fn main() -> std::process::ExitCode {
-    chess_runner::run_command_line()
+    // SAFETY: no thread has been started.
+    unsafe { chess_runner::run_command_line() }
 }

@@ -34,7 +34,7 @@ use export::Target;
 use overlap::Overlap;
 use pool::Pool;
 
-use crate::base::{Error, FrontEnd, setting};
+use crate::base::{ClusterNotice, Error, FrontEnd, setting};
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
 use crate::output::report::Report;
@@ -101,6 +101,10 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(request.front_end)));
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
         summary.warnings.extend(stop_early(outcome, &stop, &tally.tested_counts()));
+    }
+    for worker in pool.members.iter().flat_map(|member| &member.source.disputed) {
+        summary.withhold_verdict(worker);
+        summary.warnings.push(ClusterNotice::Disputed(worker.clone()).to_string());
     }
     if let [only] = &pool.members[..] {
         summary.seed = only.source.run.as_ref().map(|run| run.settings.seed);

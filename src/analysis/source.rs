@@ -12,7 +12,7 @@ use crate::base::{Error, InputError, plural};
 use crate::chess::Color;
 use crate::formats::{Lines, excerpt};
 use crate::model::{DataCounts, MovesHash, SideFigures};
-use crate::output::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, stored_counts};
+use crate::output::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, disputed_workers, stored_counts};
 use crate::referee::{GameResult, Termination};
 
 const LARGEST_FILE: u64 = 1 << 40;
@@ -115,6 +115,8 @@ pub(super) struct Source {
     pub(super) is_pgn: bool,
     /// The run whose folder this is.
     pub(super) run: Option<Manifest>,
+    /// That run's workers on whose games no verdict may rest.
+    pub(super) disputed: Vec<String>,
     /// What that run wrote, if it was self-play.
     pub(super) data_counts: Option<DataCounts>,
     /// Where a folder keeps the moves of the games in its CSV.
@@ -167,6 +169,7 @@ impl Source {
         };
         let run = manifest.exists().then(|| Manifest::read(&manifest)).transpose()?;
         let mut source = Self::read_file(games, run)?;
+        source.disputed = disputed_workers(path);
         if let Some(tuning) = source.run.as_ref().and_then(|run| run.settings.kind.tuning()) {
             let games = tuning.pairs().saturating_mul(2);
             source.games.retain(|game| game.game > games);

@@ -19,6 +19,8 @@ pub(crate) enum ClusterNotice {
     WorkerLeft(String),
     #[error("Worker {0} has fallen silent; its work will go to others")]
     WorkerSilent(String),
+    #[error("  {0}")]
+    WorkerOutput(String),
 
     // Warnings.
     #[error("the base engine reports no nodes, so clocks cannot be scaled to each worker's speed")]
@@ -49,12 +51,16 @@ pub(crate) enum ClusterNotice {
     )]
     GamesDiffer(String, String, u64),
     #[error(
-        "worker {0} is barred from the run: {1}. {2} of its games had counted by then; check that machine, and \
-         compare with `runner analyze --by worker`"
+        "worker {0} is barred from the run: {1}. None of its games count, and others play them; check that machine"
     )]
-    WorkerBarred(String, &'static str, usize),
-    #[error("the scores on worker {0} are unlike the others'; compare with `runner analyze --by worker`")]
+    WorkerBarred(String, &'static str),
+    #[error("the scores on worker {0} are unlike the others', so its engines are checked again")]
     OddScores(String),
+    #[error(
+        "the scores on worker {0} are unlike the others', and no check could clear it, so its games give no verdict; \
+         compare with `runner analyze --by worker`, and start a new run without the machine that is at fault"
+    )]
+    Disputed(String),
     #[error("{0} (more of this kind are not shown)")]
     LastOfItsKind(Box<Self>),
 }
@@ -63,6 +69,10 @@ impl ClusterNotice {
     pub(crate) fn is_warning(&self) -> bool {
         use ClusterNotice::*;
         let is_about_server = matches!(self, LogsNotWritten | ServerGone | QueueLost | QueueRebuilt);
-        !is_about_server && !matches!(self, NoWorkers | WorkerJoined(..) | WorkerLeft(_) | WorkerSilent(_))
+        !is_about_server
+            && !matches!(
+                self,
+                NoWorkers | WorkerJoined(..) | WorkerLeft(_) | WorkerSilent(_) | WorkerOutput(_)
+            )
     }
 }

@@ -41,6 +41,7 @@ pub(crate) enum Notice {
     LibrarySharesState { engine: String, function: Option<&'static str> },
     LineTooLong { engine: String, kibibytes: usize },
     PlayedFromCopy { engine: String, file: PathBuf },
+    NoSignature { engine: String, why: &'static str },
     NoCopy { engine: String, file: PathBuf, problem: String },
     Forfeit { forfeit: Forfeit, may_ignore_limit: bool },
     BadPv { game: u64, engine: String, flaw: String },
@@ -73,7 +74,7 @@ pub(crate) enum Notice {
 
     // Builds.
     SameRevisions,
-    WrongBench { role: String, commit: String, claimed: u64, counted: Result<u64, String> },
+    BenchUnchecked { role: String, commit: String, claimed: u64, problem: String },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -118,7 +119,7 @@ impl Notice {
         if let Self::Cluster(notice) = self {
             notice.is_warning()
         } else {
-            !matches!(self, Self::ShortHistoryWouldPay)
+            !matches!(self, Self::ShortHistoryWouldPay | Self::NoSignature { .. })
         }
     }
 
@@ -195,6 +196,10 @@ impl Notice {
                 "{} has changed since the run began, so {engine} plays from a copy of the old file; to test the new one, \
                  start a new run (with writes=FILE if the engine writes it)",
                 file.display()
+            ),
+            Self::NoSignature { engine, why } => format!(
+                "{engine} has no search signature, as {why}, so only its files' hashes are checked; name any network \
+                 that it reads with file="
             ),
             Self::NoCopy { engine, file, problem } => format!(
                 "cannot keep a copy of {}: {problem}; leave that file as it is until {engine}'s run has ended",
@@ -335,11 +340,7 @@ impl Notice {
             Self::SameRevisions => {
                 "the candidate and the base hold the same files, so this tests nothing; check --base".into()
             }
-            Self::WrongBench { role, commit, claimed, counted: Ok(counted) } => format!(
-                "the {role}'s bench counts {counted} nodes, but the message of {commit} says {claimed}; check the \
-                 build command, and that the engine finds its network"
-            ),
-            Self::WrongBench { role, commit, claimed, counted: Err(problem) } => format!(
+            Self::BenchUnchecked { role, commit, claimed, problem } => format!(
                 "the {role}'s bench {problem}, so the {claimed} nodes in the message of {commit} are unchecked; run \
                  the engine with the argument `bench` to see why"
             ),

@@ -13,8 +13,8 @@ use regex::Regex;
 use tempfile::NamedTempFile;
 
 use super::{Build, POLL_INTERVAL, RevisionFacts, end_of};
-use crate::base::Notice;
 use crate::base::os::{self, ProcessGroup};
+use crate::base::{Error, Notice};
 use crate::engines::plugin::host_command;
 
 /// Twice OpenBench's, since two benches may share one core.
@@ -24,17 +24,17 @@ const MOST_OUTPUT_BYTES: u64 = 64 << 20;
 /// The nodes, or what the bench did instead of counting them.
 type Count = Result<u64, String>;
 
-/// Runs the benches that the cache lacks, all at once. They end early if it is told to stop.
+/// Refuses a build that counts other nodes than it claims, and warns of one that counts none. It runs the benches
+/// that the cache lacks, all at once. They end early if it is told to stop.
 pub(crate) fn check_benches(
-    builds: &[Build],
-    facts: &[RevisionFacts],
+    builds: &[(&Build, &RevisionFacts)],
     stop: &AtomicBool,
     tell: &dyn Fn(String),
-) -> Vec<Notice> {
-    let claim = |(build, facts): (_, &RevisionFacts)| {
-        Some((build, facts.commit.clone()?, claimed_nodes(&facts.message)?))
+) -> Result<Vec<Notice>, Error> {
+    let claim = |&(build, facts): &(_, &RevisionFacts)| {
+        Some((build, facts.commit.clone()?, claimed_nodes(&facts.message).filter(|_| facts.checks_bench)?))
     };
-    let claims: Vec<(&Build, _, _)> = builds.iter().zip(facts).filter_map(claim).collect();
+    let claims: Vec<(&Build, _, _)> = builds.iter().filter_map(claim).collect();
     let counts: BTreeMap<_, _> = thread::scope(|scope| {
         let mut running = BTreeMap::new();
         for &(build, _, claimed) in &claims {
@@ -47,16 +47,28 @@ pub(crate) fn check_benches(
         }
         running.into_iter().filter_map(|(binary, bench)| Some((binary, bench.join().ok()?))).collect()
     });
-    let warnings = claims.into_iter().filter_map(|(build, commit, claimed)| {
-        let counted = counts.get(&build.binary).filter(|&count| *count != Ok(claimed))?.clone();
-        Some(Notice::WrongBench {
-            role: build.role.clone(),
-            commit: format!("{commit:.12}"),
-            claimed,
-            counted,
-        })
-    });
-    warnings.collect()
+    let (mut warnings, mut wrong) = (Vec::new(), Vec::new());
+    for (build, commit, claimed) in claims {
+        let (role, commit) = (build.role.clone(), format!("{commit:.12}"));
+        match counts.get(&build.binary).cloned() {
+            Some(Ok(counted)) if counted != claimed => {
+                build.discard();
+                wrong.push(format!(
+                    "the {role}'s bench counts {counted} nodes, but the message of {commit} says {claimed}"
+                ));
+            }
+            Some(Err(problem)) => warnings.push(Notice::BenchUnchecked { role, commit, claimed, problem }),
+            _ => {}
+        }
+    }
+    if wrong.is_empty() {
+        return Ok(warnings);
+    }
+    Err(Error::aborted(format!(
+        "{}\nCheck the build command, and that the engine finds its network: files that git ignores are not copied. \
+         If the message is wrong, give --no-bench-check",
+        wrong.join(", and ")
+    )))
 }
 
 /// A record that is still being written does not parse, and so counts as none.
@@ -126,8 +138,28 @@ impl Bench {
 /// The last claim of a message. Unlike OpenBench, this passes over prose such as "go nodes 5000" or
 /// "bench 3% faster", since here the line is optional.
 fn claimed_nodes(message: &str) -> Option<u64> {
-    let claim = Regex::new(r"(?im)(?:\bbench|^\W*nodes)[ \t:=]+([0-9][0-9,]*)(?:\.?(?:\s|$)|[);\]])").ok()?;
-    claim.captures_iter(message).last()?[1].replace(',', "").parse().ok()
+    let pattern = |pattern| Regex::new(pattern).expect("the pattern is sound");
+    // Of `OLD -> NEW`, it takes the new one.
+    let claim = pattern(
+        r"(?i)(?:\bbench|^\W*nodes)[ \t:=]+(?:[0-9,]+\s*[-=]>\s*)?([0-9]{1,3}(?:[,._' ][0-9]{3})+\b|[0-9][0-9,]*)(.*)",
+    );
+    let unit = pattern(
+        r"(?i)^(?:\w|[.,][0-9]|\s*[%/]|\s+(?:[mun]?s|sec\w*|milli\w*|min\w*|[km]?nps|[kmx]|times|pos\w*)\b)",
+    );
+    let end = pattern(r"(?i)^\s*(?:$|[.,;()\[\]*`]|nodes\b)");
+    let of_line = |line: &str| {
+        let found = claim.captures_iter(line).last()?;
+        let (from, rest) = (found.get_match().start(), &found[2]);
+        let number: u64 = found[1].replace(|letter: char| !letter.is_ascii_digit(), "").parse().ok()?;
+        let (begins_line, ends_line) = (!line[..from].contains(char::is_alphanumeric), end.is_match(rest));
+        if unit.is_match(rest) {
+            // The bench's own last line, pasted.
+            return counted_nodes(rest);
+        }
+        // A small number in a sentence is a depth or the like.
+        ((begins_line && ends_line) || (number >= 1000 && (begins_line || ends_line))).then_some(number)
+    };
+    message.lines().rev().find_map(of_line)
 }
 
 /// From the last line that has `N nodes`, `nodes N` or `nodes searched N`.
@@ -149,12 +181,28 @@ mod tests {
             "Tune (BENCH=1234567)",
             "Bench: 5\n\nNodes: 1234567",
             "Bench: 1234567.\nObey go nodes 5000",
+            "Bench: 250 ms 1234567 nodes 1656000 nps",
+            "Bench: 1234567 nodes 1656000 nps",
+            "Bench: 7654321 -> 1234567",
+            "Bench 1 234 567 (unchanged)",
+            "Bench: 1234567\nBench: 2500 ms",
         ] {
             assert_eq!(claimed_nodes(message), Some(1_234_567), "{message}");
         }
-        for message in
-            ["Tune", "bench 30% faster", "bench 1.5x", "OpenBench 2", "Bench: 99999999999999999999"]
-        {
+        for message in [
+            "Tune",
+            "bench 30% faster",
+            "bench 1.5x",
+            "OpenBench 2",
+            "Bench: 99999999999999999999",
+            "Bench: 2500 ms",
+            "Bench: 2500ms",
+            "Bench: 1656000 nps",
+            "Bench: 4.5M",
+            "bench 16 1 13",
+            "Make the default bench 13",
+            "Make bench 2 times as fast",
+        ] {
             assert_eq!(claimed_nodes(message), None, "{message}");
         }
     }

@@ -12,7 +12,7 @@ use super::recipe::{Detected, Fit};
 use super::revision::Revision;
 use crate::base::{Error, os};
 
-const MANIFEST: &str = "Cargo.toml";
+pub(super) const MANIFEST: &str = "Cargo.toml";
 /// A manifest may need the compiler that these choose.
 const TOOLCHAIN_FILES: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 
@@ -44,7 +44,7 @@ pub(super) fn detect(
     if revision.read(repository, MANIFEST)?.is_none() {
         return Ok(Err(format!("it has no {MANIFEST}")));
     }
-    let folder = tempfile::tempdir().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
+    let folder = os::private_folder().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
     write_outline(repository, revision, folder.path())?;
     Ok(metadata(folder.path()).and_then(|metadata| choose(&metadata.packages, binary)))
 }

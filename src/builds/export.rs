@@ -3,8 +3,9 @@
 //! The copy is a repository that borrows the user's objects, since builds often ask git for a
 //! version. Unlike a worktree, it leaves no trace in the user's.
 
+use std::collections::HashSet;
 use std::fs;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -25,10 +26,13 @@ const PLAIN_INDEX: [&str; 6] = [
 ];
 
 const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
+const SUBMODULE: &str = "160000";
+const LFS_POINTER: &[u8; 23] = b"version https://git-lfs";
 
 pub(super) fn commit(source: &Repository, commit: &str, folder: &Path) -> Result<(), Error> {
     let copy = borrow(source, commit, folder)?;
     output_of(into_copy(source, &copy)?.args(["checkout-index", "--all", "--force", "--index"]))?;
+    refuse_pointers(&copy)?;
     for (path, pinned) in submodules(&copy)? {
         match source.nested(&path).filter(|nested| nested.has_commit(&pinned)) {
             Some(nested) => self::commit(&nested, &pinned, &folder.join(path))?,
@@ -38,42 +42,78 @@ pub(super) fn commit(source: &Repository, commit: &str, folder: &Path) -> Result
     Ok(())
 }
 
-/// Every file that git does not ignore, as it stands.
-pub(super) fn working_tree(source: &Repository, folder: &Path) -> Result<(), Error> {
-    let copy = source.commit("HEAD").ok().map(|head| borrow(source, &head, folder)).transpose()?;
+/// The digest of every file that git does not ignore, as it stands. Given a `folder`, it copies them there, and
+/// the digest is that of the copies.
+pub(super) fn working_tree(source: &Repository, folder: Option<&Path>) -> Result<String, Error> {
+    let head = source.commit("HEAD").ok();
+    let mut hasher = Sha256::new_with_prefix(head.as_deref().unwrap_or_default());
+    let copy = head.zip(folder).map(|(head, folder)| borrow(source, &head, folder)).transpose()?;
     for path in working_files(source)? {
-        let (from, to) = (source.root.join(&path), folder.join(&path));
-        match source.nested(&path) {
-            Some(nested) if !from.is_symlink() => working_tree(&nested, &to)?,
-            _ => copy_file(&from, &to).map_err(|cause| Error::cannot_write(&to, cause))?,
+        let (from, to) = (source.root.join(&path), folder.map(|folder| folder.join(&path)));
+        hasher.update(format!("\0{}\0", path.display()));
+        if let Some(nested) = source.nested(&path).filter(|_| !from.is_symlink()) {
+            hasher.update(working_tree(&nested, to.as_deref())?);
+            continue;
         }
-    }
-    let Some(copy) = copy else { return Ok(()) };
-    for (path, _) in submodules(&copy)? {
-        if source.root.join(&path).is_dir() && source.nested(&path).is_none() {
-            fetch_submodule(source, &copy, &path)?;
-        }
-    }
-    Ok(())
-}
-
-/// Feeds what [`working_tree`] would copy to a hash.
-pub(super) fn hash_working_tree(source: &Repository, hasher: &mut Sha256) -> Result<(), Error> {
-    hasher.update(source.commit("HEAD").unwrap_or_default());
-    for path in working_files(source)? {
-        let file = source.root.join(&path);
-        hasher.update(format!("\0{}\0{}\0", path.display(), os::is_executable(&file)));
+        to.iter().try_for_each(|to| copy_file(&from, to).map_err(|cause| Error::cannot_write(to, cause)))?;
+        let file = to.unwrap_or(from);
         if let Ok(target) = file.read_link() {
             hasher.update(target.as_os_str().as_encoded_bytes());
-        } else if let Some(nested) = source.nested(&path) {
-            hash_working_tree(&nested, hasher)?;
         } else if file.is_file() {
             let read = HashedFile::read(&file)
                 .map_err(|cause| Error::input(format!("cannot read {}: {cause}", file.display())));
-            hasher.update(read?.sha256);
+            hasher.update(format!("{} {}", os::is_executable(&file), read?.sha256));
         }
     }
-    Ok(())
+    if let Some(copy) = copy {
+        fill_in(source, &copy)?;
+        refuse_pointers(&copy)?;
+        for (path, _) in submodules(&copy)? {
+            if source.root.join(&path).is_dir() && source.nested(&path).is_none() {
+                fetch_submodule(source, &copy, &path)?;
+            }
+        }
+    }
+    Ok(hex::encode(hasher.finalize()))
+}
+
+/// Checks out what the user's checkout has left out, as a commit's copy would have it: the files outside a
+/// sparse checkout, and those that a filter such as Git LFS has left as pointers.
+fn fill_in(source: &Repository, copy: &Repository) -> Result<(), Error> {
+    let (marked, mut paths) = (source.ask(["ls-files", "-z", "-t"])?, Vec::new());
+    let skipped: HashSet<_> = marked.split('\0').filter_map(|line| line.strip_prefix("S ")).collect();
+    let filtered = copy.ask(["ls-files", "-z", "--", ".", ":(exclude,attr:!filter)"])?;
+    let filtered: HashSet<_> = filtered.split('\0').collect();
+    for (path, blob) in staged(copy, |mode| mode != SUBMODULE)? {
+        let is_wanted = match copy.root.join(&path).symlink_metadata() {
+            Err(_) => skipped.contains(&*path),
+            Ok(file) if file.is_file() && filtered.contains(&*path) => {
+                copy.ask(["hash-object", "--no-filters", "--", &path])? == blob
+            }
+            Ok(_) => false,
+        };
+        paths.extend(is_wanted.then_some(path));
+    }
+    paths.chunks(100).try_for_each(|some| {
+        output_of(into_copy(source, copy)?.args(["checkout-index", "--force", "--"]).args(some)).map(drop)
+    })
+}
+
+/// An engine that is built with a pointer for its network may well play without one.
+fn refuse_pointers(copy: &Repository) -> Result<(), Error> {
+    let is_pointer = |path: &&str| {
+        let mut start = [0; LFS_POINTER.len()];
+        fs::File::open(copy.root.join(path)).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == *LFS_POINTER
+    };
+    let listing = copy.ask(["ls-files", "-z", "--", ":(attr:filter=lfs)"])?;
+    match listing.split('\0').find(is_pointer) {
+        Some(path) if std::env::var_os("GIT_LFS_SKIP_SMUDGE").is_none() => Err(Error::aborted(format!(
+            "{path} is only a Git LFS pointer; run `git lfs install` and `git lfs pull`, or set GIT_LFS_SKIP_SMUDGE=1 if \
+             the engine does not need it"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn working_files(source: &Repository) -> Result<Vec<PathBuf>, Error> {
@@ -132,14 +172,24 @@ fn into_copy(source: &Repository, copy: &Repository) -> Result<Command, Error> {
     Ok(git)
 }
 
-/// Each submodule's path and commit.
-fn submodules(copy: &Repository) -> Result<Vec<(PathBuf, String)>, Error> {
+/// The path and the object of each entry of the index that has such a mode.
+fn staged(copy: &Repository, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, String)>, Error> {
     let listing = copy.ask(["ls-files", "-z", "--stage"])?;
     let parse = |line: &str| {
-        let (entry, path) = line.strip_prefix("160000 ")?.split_once('\t')?;
-        Some((PathBuf::from(path), entry.split(' ').next()?.to_owned()))
+        let (entry, path) = line.split_once('\t')?;
+        let mut fields = entry.split(' ');
+        fields.next().filter(|mode| is_wanted(mode))?;
+        Some((path.to_owned(), fields.next()?.to_owned()))
     };
     Ok(listing.split('\0').filter_map(parse).collect())
+}
+
+/// Each submodule's path and commit.
+fn submodules(copy: &Repository) -> Result<Vec<(PathBuf, String)>, Error> {
+    Ok(staged(copy, |mode| mode == SUBMODULE)?
+        .into_iter()
+        .map(|(path, commit)| (path.into(), commit))
+        .collect())
 }
 
 /// For a submodule that the user has not checked out, or not at this commit.

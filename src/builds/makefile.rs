@@ -1,48 +1,102 @@
-//! Recognizing OpenBench's convention: `make EXE=NAME`, at the root or in `src`.
+//! OpenBench's convention: `make -j EXE=NAME EVALFILE=NETWORK`, in the folder that has the makefile.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+
+use regex::Regex;
 
 use super::git::Repository;
 use super::recipe::{Detected, Fit};
 use super::revision::Revision;
-use crate::base::Error;
+use super::variables::EVALFILE;
+use crate::base::{Error, os};
 
-const FOLDERS: [&str; 2] = ["", "src"];
+const FOLDERS: [&str; 4] = ["", "src", "src_files", "build"];
 /// In the order in which make looks for them.
 const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 /// Unlike `engine`, this is no project's folder or source file.
 const EXE: &str = "runner-engine";
+/// For a makefile that only prints its help if it is given none.
+const GOALS: [&str; 6] = ["openbench", "build", "all", "default", "native", "release"];
 
-pub(super) fn detect(
-    repository: &Repository,
-    revision: &Revision,
-    binary: Option<&Path>,
-) -> Result<Fit, Error> {
-    let mut found = Vec::new();
-    for folder in FOLDERS.map(Path::new) {
-        for name in NAMES {
-            let file = folder.join(name).display().to_string();
-            if let Some(bytes) = revision.read(repository, &file)? {
-                let text = String::from_utf8_lossy(&bytes);
-                let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-                found.push((folder, file, words.any(|word| word == "EXE")));
-                break;
+pub(super) struct Makefile {
+    folder: &'static Path,
+    file: String,
+    text: String,
+}
+
+impl Makefile {
+    /// The one beside `binary`, or else the first that mentions `EXE`. One that does not may still pass it on.
+    pub(super) fn find(
+        repository: &Repository,
+        revision: &Revision,
+        binary: Option<&Path>,
+    ) -> Result<Option<Self>, Error> {
+        let mut found = Vec::new();
+        for folder in FOLDERS.map(Path::new) {
+            for file in NAMES.map(|name| os::with_slashes(&folder.join(name)).display().to_string()) {
+                // Not one that git ignores, as it does CMake's.
+                let is_copied = || revision.commit().is_some() || revision.holds(repository, file.as_ref());
+                if let Some(bytes) = revision.read(repository, &file)?.filter(|_| is_copied()) {
+                    found.push(Self { folder, file, text: String::from_utf8_lossy(&bytes).into_owned() });
+                    break;
+                }
             }
         }
+        let rank = |makefile: &Self| {
+            (binary.and_then(Path::parent) != Some(makefile.folder), !makefile.mentions_exe())
+        };
+        Ok(found.into_iter().min_by_key(rank))
     }
-    // One that never mentions EXE comes last, but may still pass it on to another.
-    let best = found
-        .into_iter()
-        .min_by_key(|&(folder, _, knows_exe)| (binary.and_then(Path::parent) != Some(folder), !knows_exe));
-    let Some((folder, file, _)) = best else {
-        return Ok(Err("it has no makefile at its root or in src".into()));
-    };
 
-    let name = binary.and_then(Path::file_name).map_or(EXE.into(), |name| name.to_string_lossy());
-    // No quoting keeps make and its shell from interpreting anything else.
-    if !name.chars().all(|letter| letter.is_alphanumeric() || "-_.+".contains(letter)) {
-        return Ok(Err(format!("make cannot take `{name}` as EXE")));
+    /// Outside its comments.
+    pub(super) fn mentions_exe(&self) -> bool {
+        let code = self.text.lines().map(|line| line.split('#').next().unwrap_or_default());
+        code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_'))
+            .any(|word| word == "EXE")
     }
-    let enter = if folder == Path::new("") { String::new() } else { format!("cd {} && ", folder.display()) };
-    Ok(Ok(Detected { command: format!("{enter}make EXE={name}"), binary: folder.join(&*name), file }))
+
+    fn goal(&self) -> Option<&'static str> {
+        let rule = Regex::new(r"(?m)^((?:[\w-]|\$\(\w+\))[\w$()./ -]*):(?:[^=\n]*$|[^=\n]*[#;])").ok()?;
+        let goals: Vec<_> =
+            rule.captures_iter(&self.text).flat_map(|rule| rule.extract::<1>().1[0].split(' ')).collect();
+        let chosen = Regex::new(r"(?m)^\.DEFAULT_GOAL\s*:?=\s*(\S+)").ok()?.captures(&self.text);
+        let first = chosen.map(|chosen| chosen.extract::<1>().1[0]).or(goals.first().copied())?;
+        GOALS.into_iter().find(|goal| first == "help" && goals.contains(goal))
+    }
+
+    pub(super) fn fit(makefile: Option<&Self>, binary: Option<&Path>) -> Fit {
+        let makefile @ Self { folder, file, .. } = makefile
+            .ok_or_else(|| format!("it has no makefile at its root or in {}", FOLDERS[1..].join(", ")))?;
+        let name = binary.and_then(Path::file_name).map_or(EXE.into(), |name| name.to_string_lossy());
+        // No quoting keeps make and its shell from interpreting anything else.
+        if !name.chars().all(|letter| letter.is_alphanumeric() || "-_.+".contains(letter)) {
+            return Err(format!("make cannot take `{name}` as EXE"));
+        }
+        let enter =
+            if *folder == Path::new("") { String::new() } else { format!("cd {} && ", folder.display()) };
+        let goal = makefile.goal().map(|goal| format!("{goal} ")).unwrap_or_default();
+        Ok(Detected {
+            command: format!("{enter}make {goal}EXE={name}"),
+            binary: folder.join(&*name),
+            file: file.clone(),
+        })
+    }
+}
+
+/// `MAKEFLAGS`, if it needs anything added. Every make under the command takes its words as arguments, which a
+/// makefile cannot override as it does the environment.
+pub(super) fn flags(command: &str, variables: &BTreeMap<String, String>) -> Option<String> {
+    let own = variables.get("MAKEFLAGS").cloned().unwrap_or_default();
+    // Only the convention promises that this is safe. `make clean all` would race.
+    let is_conventional = Regex::new(r"^(cd \S+ && )?make (\w+ )?EXE=\S+$").ok()?.is_match(command);
+    let jobs = (is_conventional && !own.contains("-j")).then(|| format!("-j{}", os::cores()));
+    let assignment = |name: &str| {
+        let value = variables.get(name).filter(|value| !value.is_empty())?;
+        let value = if cfg!(windows) { value.replace('\\', "/") } else { value.replace('\\', r"\\") };
+        Some(format!("{name}={}", value.replace(' ', r"\ ").replace('$', "$$")))
+    };
+    let words: Vec<_> =
+        jobs.into_iter().chain([EVALFILE, "CC", "CXX"].into_iter().filter_map(assignment)).collect();
+    (!words.is_empty()).then(|| format!("{own} {}", words.join(" ")))
 }

@@ -3,20 +3,21 @@
 mod archive;
 mod bench;
 mod cargo;
+mod command;
 mod export;
 mod git;
 mod makefile;
+mod named_files;
 mod origin;
 mod packed;
 mod programs;
 mod recipe;
 mod recipe_file;
 mod revision;
+mod variables;
 
-use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -24,31 +25,34 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use bench::check_benches;
 pub(crate) use git::Repository;
+use named_files::NamedFiles;
 pub(crate) use origin::Origin;
+use packed::Compilers;
 pub(crate) use packed::RevisionFacts;
 use programs::Programs;
 use recipe::Binary;
-pub(crate) use recipe::{Given, Recipe};
+pub(crate) use recipe::{Given, Recipe, is_in_engines_repository};
 pub(crate) use revision::Revision;
+pub(crate) use variables::names_network;
 
-use crate::base::os::{self, Ending, ProcessGroup};
-use crate::base::{Cause, Error, end_of};
+use crate::base::{Cause, Error, end_of, os};
 use crate::engines::bundle::{Claim, HashedFile, Slot, Store};
 
 /// Part of every key. Raise it when a build made by an earlier release must not be reused.
-const CACHE_VERSION: u32 = 2;
+const CACHE_VERSION: u32 = 3;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
-/// These change a binary, so a build made under other values is not reused.
-const COMPILER_VARIABLES: [&str; 5] = ["CC", "CXX", "LDLIBS", "EVALFILE", "GIT_LFS_SKIP_SMUDGE"];
-const COMPILER_PREFIXES: [&str; 4] = ["CARGO_BUILD_", "CARGO_PROFILE_", "RUSTC", "RUSTUP_TOOLCHAIN"];
-/// These would send both sides' binaries to one place.
-const OUTPUT_VARIABLES: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"];
+const USUAL_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Builder<'a> {
     pub(crate) origin: Origin<'a>,
     pub(crate) recipe: &'a Recipe,
     pub(crate) cache: &'a Path,
     pub(crate) stop: &'a AtomicBool,
+    pub(crate) time_limit: Option<Duration>,
+    /// Whether a cluster's workers are to build it too.
+    pub(crate) is_for_workers: bool,
+    /// Gets the build's output, whether or not it succeeds.
+    pub(crate) log_copy: Option<PathBuf>,
 }
 
 /// A built revision. It stays in the cache for at least as long as this lives.
@@ -56,13 +60,15 @@ pub(crate) struct Build {
     pub(crate) role: String,
     pub(crate) tree: PathBuf,
     pub(crate) binary: PathBuf,
+    /// What workers need to build it: the files that it was made from, and a recipe that finds them.
+    pub(crate) packed: Option<(HashedFile, Recipe)>,
     slot: Slot,
 }
 
 impl Build {
-    /// The next use builds it again, in case the compiler has been mended.
+    /// The next use builds it again, in case the cause has been mended.
     pub(crate) fn discard(&self) {
-        self.slot.mark_unbuilt(&self.binary);
+        self.slot.mark_unsound();
     }
 
     pub(crate) fn end_of_log(&self) -> String {
@@ -70,38 +76,67 @@ impl Build {
     }
 }
 
+/// A revision's files, laid out before a slot is claimed, so that no later edit reaches the build.
+struct Draft {
+    folder: tempfile::TempDir,
+    digest: String,
+    /// The recipe of its archive, if it has one.
+    packed: Option<Recipe>,
+}
+
+impl Draft {
+    fn tree(&self) -> PathBuf {
+        self.folder.path().join("tree")
+    }
+
+    fn archive(&self) -> PathBuf {
+        self.folder.path().join("archive")
+    }
+}
+
 impl Builder<'_> {
     /// `None` if it was told to stop. `role` names the side in messages.
     pub(crate) fn build(&self, role: &str, tell: &dyn Fn(String)) -> Result<Option<Build>, Error> {
         let choice = self.recipe.choice().map(|choice| format!(": {choice}")).unwrap_or_default();
-        let (revision, key) = (self.origin, self.key()?);
-        let unusable = |cause: std::io::Error| {
-            Cause::UnusableCache { path: self.cache.into(), problem: cause.to_string() }.aborted()
-        };
-        let (store, mut told_of_wait) = (Store::of_builds(self.cache), false);
+        let (revision, store) =
+            (self.origin, Store::of_builds(self.cache).map_err(|cause| self.unusable(cause))?);
+        let (mut files, digest) = (NamedFiles::of(self.recipe)?, revision.digest()?);
+        let is_cached = !self.is_for_workers && store.has_build(&self.key(&digest, &files));
+        let mut draft = (!is_cached).then(|| self.draft(&store, tell)).transpose()?;
+        let (mut has_waited, mut is_second_try) = (false, false);
         let slot = loop {
-            match store.claim(&key).map_err(unusable)? {
-                Claim::Built(slot) => {
+            let key = self.key(draft.as_ref().map_or(&digest, |draft| &draft.digest), &files);
+            match (store.claim(&key).map_err(|cause| self.unusable(cause))?, &draft) {
+                (Claim::Built(slot), _) => {
                     tell(format!("Using the cached build of the {role}, {revision}{choice}"));
+                    self.copy_log(&slot);
                     break slot;
                 }
-                Claim::Vacant(slot) => {
+                (Claim::Vacant(slot), Some(ready)) => {
                     tell(format!("Building the {role}, {revision}{choice}"));
+                    os::rename(&ready.tree(), &slot.tree()).map_err(|cause| self.unusable(cause))?;
                     let built = self.build_in(&slot, role);
+                    self.copy_log(&slot);
                     if self.stop.load(Ordering::Relaxed) {
                         return Ok(None);
                     }
                     built?;
-                    self.binary_in(&slot, role)?;
-                    slot.mark_built().map_err(unusable)?;
-                    store.evict();
-                    break slot;
+                    // A file that changes in both tries is one that the build writes.
+                    if files.are_untouched() || std::mem::replace(&mut is_second_try, true) {
+                        self.binary_in(&slot, role)?;
+                        slot.mark_built().map_err(|cause| self.unusable(cause))?;
+                        store.evict();
+                        break slot;
+                    }
+                    tell(format!("A file that the {role}'s build names has changed meanwhile"));
+                    (files, draft) = (NamedFiles::of(self.recipe)?, Some(self.draft(&store, tell)?));
                 }
-                Claim::Busy if self.stop.load(Ordering::Relaxed) => return Ok(None),
-                Claim::Busy if !std::mem::replace(&mut told_of_wait, true) => {
+                (Claim::Vacant(_), None) => draft = Some(self.draft(&store, tell)?),
+                (Claim::Busy, _) if self.stop.load(Ordering::Relaxed) => return Ok(None),
+                (Claim::Busy, _) if !std::mem::replace(&mut has_waited, true) => {
                     tell(format!("Waiting for another process that is building the {role}"));
                 }
-                Claim::Busy => std::thread::sleep(10 * POLL_INTERVAL),
+                (Claim::Busy, _) => std::thread::sleep(10 * POLL_INTERVAL),
             }
         };
         let (tree, binary) = (slot.tree(), self.binary_in(&slot, role)?);
@@ -109,81 +144,56 @@ impl Builder<'_> {
         {
             tell(format!("The {role}'s build made {}", binary.display()));
         }
-        Ok(Some(Build { role: role.into(), binary: tree.join(binary), tree, slot }))
+        let keep_archive = |(path, recipe): (PathBuf, Recipe)| {
+            let kept = os::rename(&path, &slot.archive()).and_then(|()| HashedFile::read(&slot.archive()));
+            kept.map(|archive| (archive, recipe)).map_err(|cause| self.unusable(cause))
+        };
+        let packed = draft.as_mut().and_then(|draft| Some((draft.archive(), draft.packed.take()?)));
+        let packed = packed.map(keep_archive).transpose()?;
+        Ok(Some(Build { role: role.into(), binary: tree.join(binary), tree, packed, slot }))
     }
 
-    /// The files that `build` was made from, in one file.
-    pub(crate) fn archive(&self, build: &Build) -> Result<HashedFile, Error> {
-        let path = build.slot.archive();
-        let unwritable = |cause| Error::cannot_write(&path, cause);
-        if !path.exists() {
-            let folder = tempfile::tempdir_in(self.cache).map_err(unwritable)?;
-            let draft = folder.path().join("draft");
-            self.origin.pack(&draft)?;
-            if !build.slot.has_key(&self.key()?) {
-                return Err(Error::aborted(
-                    "the working tree has changed since it was built; start the run again",
-                ));
-            }
-            os::rename(&draft, &path).map_err(unwritable)?;
+    fn unusable(&self, cause: std::io::Error) -> Error {
+        Cause::UnusableCache { path: self.cache.into(), problem: cause.to_string() }.aborted()
+    }
+
+    fn copy_log(&self, slot: &Slot) {
+        // The page that shows the copy does without it.
+        self.log_copy.iter().for_each(|copy| drop(fs::copy(slot.log(), copy)));
+    }
+
+    fn draft(&self, store: &Store, tell: &dyn Fn(String)) -> Result<Draft, Error> {
+        let folder = store.new_home().map_err(|cause| self.unusable(cause))?;
+        // The cache may lie in the working tree that is about to be listed.
+        fs::write(folder.path().join(".gitignore"), "*\n").map_err(|cause| self.unusable(cause))?;
+        let mut draft = Draft { folder, digest: String::new(), packed: None };
+        draft.digest = self.origin.lay_out(&draft.tree())?;
+        if self.is_for_workers {
+            draft.packed = Some(self.recipe.pack(&draft.tree(), Compilers::Stay, &draft.archive(), tell)?);
         }
-        HashedFile::read(&path).map_err(unwritable)
+        Ok(draft)
     }
 
-    /// Where the build's output is, whether or not it succeeded.
-    pub(crate) fn log(&self) -> Result<PathBuf, Error> {
-        Ok(Store::of_builds(self.cache).build_log(&self.key()?))
-    }
-
-    fn key(&self) -> Result<String, Error> {
-        let mut hasher = Sha256::new();
-        self.origin.add_to(&mut hasher)?;
-        let variables: BTreeMap<_, _> = std::env::vars_os()
-            .filter(|(name, _)| name.to_str().is_some_and(|name| self.depends_on(name)))
-            .collect();
-        hasher.update(format!("\0{CACHE_VERSION}\0{}\0{variables:?}", self.recipe.command));
-        Ok(hex::encode(hasher.finalize()))
-    }
-
-    fn depends_on(&self, variable: &str) -> bool {
-        let mut words = self.recipe.command.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        COMPILER_VARIABLES.contains(&variable)
-            || COMPILER_PREFIXES.iter().any(|prefix| variable.starts_with(prefix))
-            || variable.ends_with("FLAGS")
-            || (variable != "PWD" && words.any(|word| word == variable))
+    fn key(&self, digest: &str, files: &NamedFiles) -> String {
+        let (command, variables, files) = (&self.recipe.command, self.recipe.environment(), files.hashes());
+        hex::encode(Sha256::digest(format!("{digest}\0{CACHE_VERSION}\0{command}\0{variables:?}\0{files:?}")))
     }
 
     fn build_in(&self, slot: &Slot, role: &str) -> Result<(), Error> {
         let (revision, tree, log) = (self.origin, slot.tree(), slot.log());
-        let outputs = File::create(&log).and_then(|file| Ok((file.try_clone()?, file)));
-        let (stdout, stderr) = outputs.map_err(|cause| Error::cannot_write(&log, cause))?;
-        revision.lay_out(&tree)?;
-        let before = Programs::under(&tree);
-        let mut shell = os::shell(&self.recipe.command);
-        shell.current_dir(&tree).env("PWD", &tree).stdin(Stdio::null()).stdout(stdout).stderr(stderr);
-        for variable in git::REPOSITORY_VARIABLES.iter().chain(&OUTPUT_VARIABLES) {
-            shell.env_remove(variable);
-        }
-        let process = ProcessGroup::spawn(&mut shell)
-            .map_err(|cause| Error::aborted(format!("cannot run a shell: {cause}")))?;
-        while !self.stop.load(Ordering::Relaxed) {
-            match process.ending() {
-                None => std::thread::sleep(POLL_INTERVAL),
-                Some(Ending::Code(0)) => return Programs::under(&tree).store_new(&before, &slot.programs()),
-                Some(ending) => {
-                    let (command, output) = (&self.recipe.command, end_of(&log).unwrap_or_default());
-                    // Nothing will use it, and a failed build can be large.
-                    let _ = fs::remove_dir_all(&tree);
-                    return Err(Error::aborted(format!(
-                        "the {role}, {revision}, did not build: `{command}` {ending}\n{}\nAll its output is in {}{}",
-                        output.trim_end(),
-                        log.display(),
-                        self.recipe.advice()
-                    )));
-                }
-            }
-        }
-        Ok(())
+        let (before, time_limit) = (Programs::under(&tree), self.time_limit.unwrap_or(USUAL_TIME_LIMIT));
+        let Err(failure) = command::run(self.recipe, &tree, &log, time_limit, self.stop) else {
+            return Programs::under(&tree).store_new(&before, &slot.programs());
+        };
+        // Nothing will use it, and a failed build can be large.
+        let _ = fs::remove_dir_all(&tree);
+        Err(Error::aborted(format!(
+            "the {role}, {revision}, did not build: `{}` {failure}\n{}\nAll its output is in {}{}",
+            self.recipe.command,
+            end_of(&log).unwrap_or_default().trim_end(),
+            log.display(),
+            self.recipe.advice()
+        )))
     }
 
     /// Relative to the tree.

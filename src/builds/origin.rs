@@ -3,8 +3,6 @@
 use std::fmt;
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
-
 use super::{Repository, Revision, archive, export};
 use crate::base::Error;
 use crate::engines::bundle::HashedFile;
@@ -26,22 +24,26 @@ impl fmt::Display for Origin<'_> {
 }
 
 impl Origin<'_> {
-    pub(super) fn add_to(self, hasher: &mut Sha256) -> Result<(), Error> {
+    /// Stands for its files as they are now.
+    pub(super) fn digest(self) -> Result<String, Error> {
         match self {
-            Self::Git(_, Revision::Commit(commit)) => hasher.update(commit),
-            Self::Git(repository, Revision::WorkingTree) => export::hash_working_tree(repository, hasher)?,
-            Self::Archive(file) => hasher.update(&file.sha256),
+            Self::Git(_, Revision::Commit(commit)) => Ok(commit.clone()),
+            Self::Git(repository, Revision::WorkingTree) => export::working_tree(repository, None),
+            Self::Archive(file) => Ok(file.sha256.clone()),
         }
-        Ok(())
     }
 
-    pub(super) fn lay_out(self, tree: &Path) -> Result<(), Error> {
+    /// Returns the digest of what it has laid out.
+    pub(super) fn lay_out(self, tree: &Path) -> Result<String, Error> {
         match self {
-            Self::Git(repository, Revision::Commit(commit)) => export::commit(repository, commit, tree),
-            Self::Git(repository, Revision::WorkingTree) => export::working_tree(repository, tree),
+            Self::Git(repository, Revision::Commit(commit)) => export::commit(repository, commit, tree)?,
+            Self::Git(repository, Revision::WorkingTree) => {
+                return export::working_tree(repository, Some(tree));
+            }
             Self::Archive(file) => {
-                archive::unpack(&file.path, tree).map_err(|cause| Error::cannot_write(tree, cause))
+                archive::unpack(&file.path, tree).map_err(|cause| Error::cannot_write(tree, cause))?
             }
         }
+        self.digest()
     }
 }

@@ -1,11 +1,13 @@
-//! Choosing how to build a revision: by the flags, `runner.toml`, Cargo or a makefile.
+//! Choosing how to build a revision: by the flags, `runner.toml`, a makefile or Cargo.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use super::cargo;
 use super::git::Repository;
+use super::makefile::Makefile;
 use super::recipe_file::RecipeFile;
 use super::revision::Revision;
-use super::{cargo, makefile};
 use crate::base::{Error, os};
 
 /// What the user has said about the build.
@@ -18,11 +20,14 @@ pub(crate) struct Given {
 pub(crate) struct Recipe {
     pub(crate) command: String,
     pub(super) binary: Binary,
+    /// They are set over the environment.
+    pub(crate) variables: BTreeMap<String, String>,
     /// The files that gave what the flags did not.
     sources: Vec<String>,
 }
 
 /// Paths are relative to a tree's root.
+#[derive(Clone)]
 pub(super) enum Binary {
     Named(PathBuf),
     /// To be found among the programs that the build makes.
@@ -51,12 +56,12 @@ impl Binary {
 }
 
 impl Recipe {
-    pub(crate) fn exactly(command: &str, binary: &Path) -> Self {
-        Self::of(command, Binary::Named(binary.into()))
+    pub(crate) fn exactly(command: &str, binary: &Path, variables: BTreeMap<String, String>) -> Self {
+        Self::of(command, Binary::Named(binary.into()), variables)
     }
 
-    pub(super) fn of(command: &str, binary: Binary) -> Self {
-        Self { command: command.into(), binary, sources: Vec::new() }
+    pub(super) fn of(command: &str, binary: Binary, variables: BTreeMap<String, String>) -> Self {
+        Self { command: command.into(), binary, variables, sources: Vec::new() }
     }
 
     /// One for each revision. The candidate comes first.
@@ -104,7 +109,8 @@ impl Recipe {
                 (detected.command, Some(detected.binary))
             }
         };
-        Ok(Self { command, binary: given.binary.map_or(Binary::Unknown { likely }, Binary::Named), sources })
+        let binary = given.binary.map_or(Binary::Unknown { likely }, Binary::Named);
+        Ok(Self { command, binary, variables: BTreeMap::new(), sources })
     }
 
     /// What was chosen, unless the flags gave it all.
@@ -120,6 +126,15 @@ impl Recipe {
     }
 }
 
+/// Whether `folder` lies in a repository whose working tree has any of the files that a build is found by.
+pub(crate) fn is_in_engines_repository(folder: &Path) -> bool {
+    let Ok(repository) = Repository::holding(folder) else { return false };
+    let tree = &Revision::WorkingTree;
+    RecipeFile::first(&repository, &[tree]).is_ok_and(|file| file.is_some_and(|file| file.names_a_build()))
+        || tree.holds(&repository, cargo::MANIFEST.as_ref())
+        || Makefile::find(&repository, tree, None).is_ok_and(|makefile| makefile.is_some())
+}
+
 pub(super) fn is_inside_tree(path: &Path) -> bool {
     path.file_name().is_some() && os::stays_inside(path)
 }
@@ -128,9 +143,16 @@ fn detect(repository: &Repository, revision: &Revision, binary: Option<&Path>) -
     let binary: Option<PathBuf> = binary.map(|path| {
         os::without_exe(&path.components().filter(|part| *part != Component::CurDir).collect::<PathBuf>())
     });
+    let binary = binary.as_deref();
+    let makefile = Makefile::find(repository, revision, binary)?;
+    // Its flags and features are those that the author ships, unless Cargo's own output is asked for.
+    let is_authors = makefile.as_ref().is_some_and(Makefile::mentions_exe)
+        && !binary.is_some_and(|binary| binary.starts_with("target"));
+    let by_make = Makefile::fit(makefile.as_ref(), binary);
     let mut misfits = Vec::new();
-    for convention in [cargo::detect, makefile::detect] {
-        match convention(repository, revision, binary.as_deref())? {
+    let by_cargo = (!is_authors).then(|| cargo::detect(repository, revision, binary)).transpose()?;
+    for fit in by_cargo.into_iter().chain([by_make]) {
+        match fit {
             Ok(detected) => return Ok(detected),
             Err(misfit) => misfits.push(misfit),
         }

@@ -58,6 +58,10 @@ impl RecipeFile {
         Ok(Self { holder: holder.clone(), given, other_keys })
     }
 
+    pub(super) fn names_a_build(&self) -> bool {
+        self.given.command.is_some() || self.given.binary.is_some()
+    }
+
     /// Other keys may be meant for `--config`, so they are no error. Naming them shows up a misspelling.
     pub(super) fn note(&self) -> Option<String> {
         let keys = self.other_keys.join(", ");

@@ -1,6 +1,6 @@
 //! A version of the engine's source, and reading its files before it is copied.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::export;
 use super::git::Repository;
@@ -24,6 +24,18 @@ impl Revision {
         let Self::Commit(commit) = self else { return export::working_files(repository) };
         let listing = repository.ask(["ls-tree", "-r", "-z", "--name-only", commit])?;
         Ok(listing.split_terminator('\0').map(PathBuf::from).collect())
+    }
+
+    /// Whether a copy of it has this file.
+    pub(super) fn holds(&self, repository: &Repository, path: &Path) -> bool {
+        let name = os::with_slashes(path).display().to_string();
+        match self {
+            Self::Commit(commit) => repository.ask(["cat-file", "-e", &format!("{commit}:{name}")]).is_ok(),
+            Self::WorkingTree => {
+                repository.root.join(path).is_file()
+                    && repository.ask(["check-ignore", "--quiet", "--", &name]).is_err()
+            }
+        }
     }
 
     /// `None` if it has no such file.

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::progress::Progress;
+use crate::base::os;
 use crate::model::Snapshot;
 use crate::run::RunEvent;
 use crate::service::live::{self, Live};
@@ -24,7 +25,7 @@ pub(super) struct Managed {
 
 impl Managed {
     pub(super) fn from_environment() -> Option<Self> {
-        let (folder, now) = (std::env::var_os(live::FOLDER_VARIABLE)?.into(), Instant::now());
+        let (folder, now) = (os::own_variable(live::FOLDER_VARIABLE)?.into(), Instant::now());
         Some(Self { folder, cores: 0, share_read_at: now, report_due: now, deadline: None })
     }
 

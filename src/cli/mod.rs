@@ -30,7 +30,7 @@ use std::process::ExitCode;
 use clap::{Args, FromArgMatches, Parser, Subcommand};
 use strum::VariantArray;
 
-use crate::base::{Error, ErrorKind};
+use crate::base::{Error, ErrorKind, os};
 use crate::run::request::{Kind, Request};
 use crate::service::Task;
 
@@ -96,9 +96,17 @@ enum Exit {
 }
 
 /// Runs the command line of this process.
-pub fn main() -> ExitCode {
+///
+/// # Safety
+///
+/// The process must have no other thread.
+pub unsafe fn main() -> ExitCode {
+    // SAFETY: by the caller's promise.
+    unsafe { os::take_own_variables() };
+    os::allow_supervisor();
     crate::engines::plugin::host_in_this_program();
     let exit = run(std::env::args_os().collect()).unwrap_or_else(|error| report(&error));
+    os::mark_exit_as_ours();
     ExitCode::from(exit as u8)
 }
 
@@ -126,7 +134,9 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     if let Some((name, flags)) = matches.subcommand()
         && let Ok(kind) = name.parse()
     {
-        return play::run(&Request::from_matches(kind, flags).map_err(Error::input)?.with_config_file()?);
+        return play::run_typed(
+            &Request::from_matches(kind, flags).map_err(Error::input)?.with_config_file()?,
+        );
     }
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Plan(args) => plan::run(&args)?,

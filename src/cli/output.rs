@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 pub(super) use crate::base::os::shell_line;
-use crate::base::{Error, FrontEnd, Notice};
+use crate::base::{Error, FrontEnd, Notice, without_escapes};
 
 /// Results, to standard output. A reader that has gone away is no error.
 pub(super) fn print(text: impl Display) -> Result<(), Error> {
@@ -33,9 +33,10 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
     print(json.replace("##[", "#\\u0023[") + "\n")
 }
 
-/// A line of progress or a warning, to standard error.
+/// A line of progress or a warning, to standard error. It may quote a build, git or an engine.
 pub(super) fn note(text: impl Display) {
-    let _ = io::stderr().write_all(without_workflow_commands(format!("{text}\n")).as_bytes());
+    let _ =
+        io::stderr().write_all(without_workflow_commands(without_escapes(format!("{text}\n"))).as_bytes());
 }
 
 fn is_on_github_actions() -> bool {

@@ -1,16 +1,27 @@
 //! The commands that play: `match`, `gate`, `tournament`, `selfplay` and `tune`.
 
+use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use super::managed::Managed;
 use super::session::Session;
 use super::{Exit, ci, output};
 use crate::base::{Error, FrontEnd};
+use crate::builds::is_in_engines_repository;
 use crate::run::request::{Kind, Request};
 use crate::run::{Host, Run};
 use crate::service::Task;
 
-pub(super) fn run(request: &Request) -> Result<Exit, Error> {
+/// For a command that was typed in the current folder.
+pub(super) fn run_typed(request: &Request) -> Result<Exit, Error> {
+    request
+        .check_unnamed_engines(|| is_in_engines_repository(Path::new(".")))?
+        .into_iter()
+        .for_each(output::note);
+    run(request)
+}
+
+fn run(request: &Request) -> Result<Exit, Error> {
     let is_gate = request.kind == Kind::Gate;
     // With nothing to clean up, Ctrl-C keeps its default effect until the engines have started.
     let new_session = || Session::new(request.output.json);

@@ -1,6 +1,5 @@
 //! `runner submit`.
 
-use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -8,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Exit, output};
 use crate::base::{Error, printable};
 use crate::run::request::Request;
-use crate::service::{self, Client, RunDetails, State};
+use crate::service::{self, Client, RunDetails, State, Submitter};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -48,8 +47,8 @@ pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) ->
     let request = Request::from_matches(kind, &matches).map_err(Error::input)?;
     let json = json || request.clone().with_config_file()?.output.json;
     let client = Client::from_environment()?;
-    let mut package = service::pack(request, Path::new("."), &output::note)?;
-    package.sign();
+    let mut package = service::pack(request, Submitter::User, &output::note)?;
+    package.sign(&output::note);
     (package.submission.note, package.submission.priority, package.submission.presets) =
         (note, priority, preset);
     let id = client.submit(&package)?.record.id;

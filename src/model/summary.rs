@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{DataFigures, GateOutcome, Pairing, Row, Standings, Tally, TuningFigures};
+use super::{DataFigures, GateOutcome, GateReason, Pairing, Row, Standings, Tally, TuningFigures};
 use crate::base::Notice;
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Decision, Sprt, StopRule, Verdict};
@@ -245,6 +245,15 @@ impl Summary {
             faults: tally.names.iter().cloned().zip(tally.faults.iter().copied()).collect(),
             fingerprint: tally.fingerprint.as_ref().map(ToString::to_string),
             ..figures
+        }
+    }
+
+    /// For a run in which this worker's scores were odd, and no check cleared it. A fault still fails a gate.
+    pub(crate) fn withhold_verdict(&mut self, worker: &str) {
+        self.sprt.iter_mut().for_each(|test| (test.verdict, test.corrected) = (Verdict::Inconclusive, None));
+        if let Some(gate) = self.gate.as_mut().filter(|gate| gate.reason != GateReason::Fault) {
+            (gate.passed, gate.reason) = (false, GateReason::Inconclusive);
+            gate.explanation = format!("no verdict: the games of worker {worker} are in doubt");
         }
     }
 

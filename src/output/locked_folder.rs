@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use strum::VariantArray;
+
 use super::gate_files::{JUNIT_FILE, MARKDOWN_FILE};
 use super::run_folder::{GAMES_CSV, GAMES_PGN, LOCK, MANIFEST, REPORT, SUMMARY, WARNINGS};
 use super::{Destination, Manifest, Recovered};
 use crate::base::{Cause, Error, Notice, os};
+use crate::model::DataFormat;
 
 /// The games that a torn last record costs, and the most that a kill between two writes usually does.
 const USUAL_LOSS: u64 = 2;
@@ -122,7 +125,7 @@ impl LockedFolder {
         let (lost, was_closed) = (recovered.lost_games, self.path.join(SUMMARY).exists());
         // More is missing than a kill explains, so the longer file is kept.
         if lost > USUAL_LOSS && (was_closed || lost > recovered.games / 100 + USUAL_BATCH) {
-            warnings.push(Notice::GamesPlayedAgain { games: lost, backup: self.back_up()? });
+            warnings.push(Notice::GamesPlayedAgain { games: lost, backup: self.back_up("before-resume")? });
         }
         self.remove_conclusions();
         self.replace(MANIFEST, &manifest.to_json()?)?;
@@ -130,12 +133,14 @@ impl LockedFolder {
     }
 
     /// Copies the games into a new folder, and returns that.
-    fn back_up(&self) -> Result<PathBuf, Error> {
-        let mut names = (1..).map(|number| self.path.join(format!("before-resume-{number}")));
+    pub(crate) fn back_up(&self, name: &str) -> Result<PathBuf, Error> {
+        let mut names = (1..).map(|number| self.path.join(format!("{name}-{number}")));
         let backup = names.find(|path| !path.exists()).unwrap_or_default();
         let copy = |name| fs::copy(self.path.join(name), backup.join(name)).map(drop);
-        let copied =
-            fs::create_dir(&backup).and_then(|()| [GAMES_CSV, GAMES_PGN].into_iter().try_for_each(copy));
+        let files =
+            DataFormat::VARIANTS.iter().map(|format| format.file_name()).chain([GAMES_CSV, GAMES_PGN]);
+        let copied = fs::create_dir(&backup)
+            .and_then(|()| files.filter(|file| self.path.join(file).exists()).try_for_each(copy));
         copied.map_err(|cause| Error::cannot_write(&backup, cause))?;
         Ok(backup)
     }

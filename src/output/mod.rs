@@ -26,7 +26,9 @@ pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, write as write_csv_r
 pub(crate) use locked_folder::{LockedFolder, replace_file};
 pub(crate) use manifest::Manifest;
 pub(crate) use recovery::{Recovered, Recovery, replay_rows};
-pub(crate) use run_folder::{Files, GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, RunFolder, SUMMARY, is_run_file};
+pub(crate) use run_folder::{
+    Files, GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, RunFolder, SUMMARY, disputed_workers, is_run_file,
+};
 
 fn utc_now(format: &str) -> String {
     jiff::Timestamp::now().strftime(format).to_string()

@@ -108,6 +108,7 @@ fn unreadable(path: &Path, cause: &io::Error) -> Error {
 /// Reads a stopped run's games, job by job, and changes nothing.
 pub(crate) struct Recovery<'a> {
     names: &'a [String],
+    barred: &'a [String],
     csv: WholeLines,
     pgn: WholeLines,
     rows: games_csv::RowReader,
@@ -117,8 +118,12 @@ pub(crate) struct Recovery<'a> {
 }
 
 impl<'a> Recovery<'a> {
-    /// `None` if the run had written no game.
-    pub(crate) fn open(folder: &Path, names: &'a [String]) -> Result<Option<Self>, Error> {
+    /// `None` if the run had written no game. It reads only up to the first game of a `barred` worker.
+    pub(crate) fn open(
+        folder: &Path,
+        names: &'a [String],
+        barred: &'a [String],
+    ) -> Result<Option<Self>, Error> {
         let (csv, pgn) = (folder.join(GAMES_CSV), folder.join(GAMES_PGN));
         let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
         if size(&pgn) == 0 && size(&csv) <= games_csv::HEADER.len() as u64 {
@@ -134,7 +139,7 @@ impl<'a> Recovery<'a> {
         let kept =
             Recovered { lengths: Lengths { csv: csv.offset, ..Lengths::default() }, ..Recovered::default() };
         let (pgn, rows) = (WholeLines::open(&pgn)?, games_csv::RowReader::default());
-        Ok(Some(Self { names, csv, pgn, rows, games: 0, kept }))
+        Ok(Some(Self { names, barred, csv, pgn, rows, games: 0, kept }))
     }
 
     /// The next job's games, if both files hold them whole. They must have this opening and these colours.
@@ -179,6 +184,9 @@ impl<'a> Recovery<'a> {
         let Some(row) = row else {
             return self.csv.damaged(&format!("this is not game {} of the run", self.games));
         };
+        if self.barred.iter().any(|worker| **worker == *row.worker) {
+            return Ok(None);
+        }
         Ok(self.pass_pgn_game(&row)?.map(|()| row))
     }
 

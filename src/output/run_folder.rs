@@ -24,6 +24,8 @@ pub(crate) const GAMES_PGN: &str = "games.pgn";
 pub(crate) const SUMMARY: &str = "summary.json";
 pub(crate) const REPORT: &str = "report.html";
 pub(super) const WARNINGS: &str = "warnings.txt";
+/// The workers on whose games no verdict may rest, one to a line.
+const DISPUTED: &str = "disputed.txt";
 pub(super) const LOCK: &str = "run.lock";
 
 /// Quick games are written in batches, at least this often and this large.
@@ -174,20 +176,39 @@ impl RunFolder {
             .map_err(|cause| Error::cannot_write(&path, cause))
     }
 
+    pub(crate) fn store_disputed(&self, workers: &[String]) -> Result<(), Error> {
+        if workers.is_empty() {
+            let _ = std::fs::remove_file(self.path().join(DISPUTED));
+            return Ok(());
+        }
+        self.replace(DISPUTED, &(workers.join("\n") + "\n"))
+    }
+
     pub(crate) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
         self.folder.replace(name, text)
     }
+
+    /// Closes its files, which must just have been synced.
+    pub(crate) fn into_locked(self) -> LockedFolder {
+        self.folder
+    }
+}
+
+pub(crate) fn disputed_workers(folder: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(folder.join(DISPUTED)).unwrap_or_default();
+    text.lines().filter(|line| !line.is_empty()).map(Into::into).collect()
 }
 
 /// Whether a run writes this file: one that is there already, or the one that is to be in `new_folder`.
 pub(crate) fn is_run_file(real_path: &Path, new_folder: Option<&Path>) -> bool {
-    const NAMES: [&str; 11] = [
+    const NAMES: [&str; 12] = [
         MANIFEST,
         GAMES_CSV,
         GAMES_PGN,
         SUMMARY,
         REPORT,
         WARNINGS,
+        DISPUTED,
         CHECKPOINT,
         MARKDOWN_FILE,
         JUNIT_FILE,

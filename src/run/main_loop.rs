@@ -2,73 +2,151 @@
 
 use std::time::{Duration, Instant};
 
-use super::RunEvent;
-use super::modes::Next;
+use super::modes::{Mode, Next};
 use super::recorder::Recorder;
+use super::{Plan, RunEvent};
 use crate::base::{Error, Notice, NoticeQueue};
-use crate::model::{GameSettings, Job, Status};
+use crate::model::{Job, Status};
 use crate::workers::{ClusterUpdate, Window, Workforce};
 
 /// The longest that the loop goes without checking the clock, the disk and the user.
 const TICK: Duration = Duration::from_millis(50);
 
 /// Plays `first` and then the mode's jobs. The outer error is the disk's; after the inner one the
-/// records are whole.
+/// records are whole. `new_mode` makes the mode as it is before any game.
 pub(super) fn play(
     recorder: &mut Recorder<'_>,
     workforce: Box<dyn Workforce>,
-    first: Option<Job>,
-    setup: &GameSettings,
+    mut first: Option<Job>,
+    plan: &Plan<'_>,
     notices: &NoticeQueue,
-    deadline: Option<Instant>,
+    new_mode: &dyn Fn() -> Result<Box<dyn Mode>, Error>,
 ) -> Result<Result<Status, Error>, Error> {
-    let (mut window, mut first) = (Window::new(workforce), first.map(Next::Job));
-    let (began, mut is_pausing) = (Instant::now(), false);
+    let mut main_loop = MainLoop {
+        recorder,
+        window: Window::new(workforce),
+        plan,
+        notices,
+        began: Instant::now(),
+        barred: Vec::new(),
+    };
     loop {
-        if let Some(end) = recorder.mode.early_stop() {
+        let mut end = main_loop.play_jobs(first)?;
+        if let Some(Ok(status @ (Status::Finished | Status::OutOfOpenings))) = end {
+            end = Some(
+                main_loop
+                    .await_checks()?
+                    .map(|is_interrupted| if is_interrupted { Status::Interrupted } else { status }),
+            );
+        }
+        main_loop.take_news()?;
+        let barred = std::mem::take(&mut main_loop.barred);
+        if barred.is_empty()
+            && let Some(end) = end
+        {
             return Ok(end);
         }
-        if !is_pausing && recorder.observer.wants_to_pause() {
-            is_pausing = true;
-            window.take_back();
+        main_loop.window.start_over();
+        first = main_loop.recorder.count_again(new_mode()?, &barred, plan)?;
+        if let Some(failure @ Err(_)) = end {
+            return Ok(failure);
         }
-        while !is_pausing && window.has_room() {
-            match first.take().unwrap_or_else(|| recorder.mode.next_job()) {
-                Next::Job(job) => window.submit(job),
-                Next::Wait if window.is_empty() => {
-                    return Ok(Err(Error::aborted(
-                        "the run waits for a result, but no game is being played",
-                    )));
+    }
+}
+
+struct MainLoop<'a, 'b> {
+    recorder: &'a mut Recorder<'b>,
+    window: Window,
+    plan: &'a Plan<'a>,
+    notices: &'a NoticeQueue,
+    began: Instant,
+    /// Workers whose games must be taken out of the records.
+    barred: Vec<String>,
+}
+
+impl MainLoop<'_, '_> {
+    /// `None` as soon as a worker is barred.
+    fn play_jobs(&mut self, first: Option<Job>) -> Result<Option<Result<Status, Error>>, Error> {
+        let (mut first, mut is_pausing) = (first.map(Next::Job), false);
+        while self.barred.is_empty() {
+            let is_out_of_time = self.is_out_of_time();
+            let Self { recorder, window, plan, .. } = self;
+            if let Some(end) = recorder.mode.early_stop() {
+                return Ok(Some(end));
+            }
+            if !is_pausing && recorder.observer.wants_to_pause() {
+                is_pausing = true;
+                window.take_back();
+            }
+            while !is_pausing && window.has_room() {
+                match first.take().unwrap_or_else(|| recorder.mode.next_job()) {
+                    Next::Job(job) => window.submit(job),
+                    Next::Wait if window.is_empty() => {
+                        return Ok(Some(Err(Error::aborted(
+                            "the run waits for a result, but no game is being played",
+                        ))));
+                    }
+                    Next::Wait => break,
+                    Next::Done(status) => return Ok(Some(Ok(status))),
                 }
-                Next::Wait => break,
-                Next::Done(status) => return Ok(Ok(status)),
+            }
+            if recorder.observer.wants_to_stop() || (is_pausing && window.is_empty()) {
+                return Ok(Some(Ok(Status::Interrupted)));
+            }
+            if is_out_of_time {
+                return Ok(Some(Ok(Status::OutOfTime)));
+            }
+            match window.next(TICK) {
+                Ok(Some(played)) => recorder.record(played, &plan.settings.setup)?,
+                Ok(None) => {}
+                Err(failure) => return Ok(Some(Err(failure))),
+            }
+            self.take_news()?;
+        }
+        Ok(None)
+    }
+
+    /// Waits until the workers have been checked, one is barred, or the time is up. True if it was told to stop.
+    fn await_checks(&mut self) -> Result<Result<bool, Error>, Error> {
+        let is_checking = self.window.check_workers();
+        while is_checking && !self.take_news()? && self.barred.is_empty() && !self.is_out_of_time() {
+            if self.recorder.observer.wants_to_stop() {
+                return Ok(Ok(true));
+            }
+            if let Err(failure) = self.window.idle(TICK / 10) {
+                return Ok(Err(failure));
             }
         }
-        if recorder.observer.wants_to_stop() || (is_pausing && window.is_empty()) {
-            return Ok(Ok(Status::Interrupted));
-        }
-        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Ok(Ok(Status::OutOfTime));
-        }
-        match window.next(TICK) {
-            Ok(Some(played)) => recorder.record(played, setup)?,
-            Ok(None) => {}
-            Err(failure) => return Ok(Err(failure)),
-        }
-        while let Some(update) = window.update() {
+        Ok(Ok(false))
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.plan.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Passes on all that is not a game. Returns whether that includes the end of the workers' checks.
+    fn take_news(&mut self) -> Result<bool, Error> {
+        let (recorder, mut are_checked) = (&mut *self.recorder, false);
+        while let Some(update) = self.window.update() {
             match update {
                 ClusterUpdate::Notice(notice) if notice.is_warning() => {
                     recorder.warn_and_store(&Notice::Cluster(notice))?
                 }
                 ClusterUpdate::Notice(notice) => recorder.tell(RunEvent::Notice(&Notice::Cluster(notice))),
-                ClusterUpdate::SetAside(played) => recorder.set_aside(*played, setup)?,
+                ClusterUpdate::SetAside(played) => recorder.set_aside(*played, &self.plan.settings.setup)?,
                 ClusterUpdate::Workers(workers) => recorder.set_workers(workers),
+                ClusterUpdate::Barred { worker, has_counted } => {
+                    self.barred.extend((has_counted || recorder.was_resumed).then_some(worker))
+                }
+                ClusterUpdate::Disputed(workers) => recorder.set_disputed(workers)?,
+                ClusterUpdate::Checked => are_checked = true,
             }
         }
-        notices.take_all().for_each(|notice| recorder.warn(&notice));
+        self.notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.flush_if_due()?;
         recorder.tell(RunEvent::Tick);
-        recorder.report_if_wanted(began.elapsed());
+        recorder.report_if_wanted(self.began.elapsed());
+        Ok(are_checked)
     }
 }
 
@@ -78,7 +156,7 @@ mod tests {
     use crate::base::FrontEnd;
     use crate::engines::Version;
     use crate::model::{EngineSpec, Row, Settings, Summary};
-    use crate::run::modes::{Mode, RunStatus};
+    use crate::run::modes::RunStatus;
     use crate::run::starts::Starts;
     use crate::run::state::RunState;
     use crate::workers::LocalWorkforce;
@@ -132,8 +210,16 @@ mod tests {
         let workforce = LocalWorkforce::start(settings.setup.clone(), threads, Default::default(), None)?;
         let (front_end, observer) = (FrontEnd::Library, &mut ());
         let mut recorder = Recorder::new(mode, None, front_end, observer);
+        let plan = Plan {
+            settings: &settings,
+            openings: 1,
+            concurrency: threads,
+            deadline: None,
+            end_of_time: None,
+        };
+        let no_mode = || Err(Error::aborted("no worker is barred on one machine"));
         let status =
-            play(&mut recorder, Box::new(workforce), None, &settings.setup, &NoticeQueue::default(), None)??;
+            play(&mut recorder, Box::new(workforce), None, &plan, &NoticeQueue::default(), &no_mode)??;
         recorder.close(&RunStatus { status: Some(status), elapsed: Duration::ZERO, front_end })
     }
 

@@ -28,6 +28,7 @@ use request::Request;
 pub(crate) use resolve::Host;
 use resolve::Resolved;
 pub(crate) use revisions::{build_log, find_revisions};
+use starts::Starts;
 
 use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::builds::Build;
@@ -56,6 +57,7 @@ pub(crate) struct Run {
     settings: Settings,
     games_at_once: usize,
     book_sha256: Option<String>,
+    starts: Starts,
     mode: Box<dyn Mode>,
     /// The job at which a resumed run had stopped.
     first_job: Option<Job>,
@@ -107,7 +109,7 @@ impl Run {
                 "{book} has changed since the run began; put the old book back, or start a new run"
             )));
         }
-        let (recovered, first_job) = run.mode.recover(&folder)?;
+        let (recovered, first_job) = run.mode.recover(&folder, &[])?;
         let played = recovered.games + recovered.lost_games;
         if run.mode.state().planned_games.is_some_and(|games| games < played) {
             return Err(Cause::FewerGamesThanPlayed { played }.input());
@@ -123,12 +125,13 @@ impl Run {
     fn of(resolved: Resolved, builds: Vec<Build>) -> Result<Self, Error> {
         let Resolved { settings, games_at_once, starts, started, mut warnings, began, .. } = resolved;
         let book_sha256 = starts.book().map(|book| book.sha256.clone());
-        let mode = modes::for_settings(&settings, starts, &mut warnings)?;
+        let mode = modes::for_settings(&settings, starts.clone(), &mut warnings)?;
         let (first_job, cluster, folder) = (None, None, None);
         Ok(Self {
             settings,
             games_at_once,
             book_sha256,
+            starts,
             mode,
             first_job,
             cluster,
@@ -150,10 +153,8 @@ impl Run {
     fn open_folder(&mut self, folder: LockedFolder, kept: &Recovered) -> Result<(), Error> {
         self.warnings.extend(folder.lock_warning());
         engine_files::mark_builds(&self.settings.setup, folder.path(), true);
-        let folder = self.folder.insert(RunFolder::open(folder, &self.settings, self.mode.files(), kept)?);
-        // Before anything is written, so that no data is ever found without a checkpoint.
-        self.mode.checkpoint(folder)?;
-        folder.write_headers()
+        self.folder = Some(self.mode.open_folder(folder, &self.settings, kept)?);
+        Ok(())
     }
 
     /// For now, plays no more games at once than these cores hold.
@@ -176,7 +177,7 @@ impl Run {
 
     /// `Err` only if the games could not all be stored, since no summary would then be true.
     pub(crate) fn play(self, front_end: FrontEnd, observer: &mut dyn Observer) -> Result<Conclusion, Error> {
-        let Self { settings, mode, first_job, cluster, started, folder, warnings, began, .. } = self;
+        let Self { settings, starts, mode, first_job, cluster, started, folder, warnings, began, .. } = self;
         let (setup, concurrency, _builds) = (&settings.setup, self.games_at_once, self.builds);
         let deadline = settings.max_time.map(|limit| began + playing_time(limit.get(), setup));
         let end_of_time = settings.max_time.map(|limit| began + limit.get());
@@ -201,7 +202,8 @@ impl Run {
         if settings.cluster.is_none() {
             recorder.check_slots(concurrency);
         }
-        let ended = main_loop::play(&mut recorder, workforce, first_job, setup, &notices, deadline);
+        let new_mode = || modes::for_settings(&settings, starts.clone(), &mut Vec::new());
+        let ended = main_loop::play(&mut recorder, workforce, first_job, &plan, &notices, &new_mode);
         notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.tell(RunEvent::Stopped);
         let ended = ended?;

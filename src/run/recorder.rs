@@ -6,17 +6,21 @@ use arrayvec::ArrayVec;
 
 use super::engine_warnings::EngineWarnings;
 use super::modes::{Mode, RunStatus};
-use super::{Observer, RunEvent};
-use crate::base::{Error, FrontEnd, Notice};
-use crate::model::{Entry, GameSettings, Played, Snapshot, Summary, WorkerStatus};
+use super::{Observer, Plan, RunEvent};
+use crate::base::{ClusterNotice, Error, FrontEnd, Notice};
+use crate::model::{Entry, GameSettings, Job, Played, Snapshot, Summary, WorkerStatus};
 use crate::output::report::{Report, replays_from_run};
-use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY};
+use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, disputed_workers};
 
 pub(super) struct Recorder<'a> {
     pub(super) mode: Box<dyn Mode>,
     pub(super) observer: &'a mut dyn Observer,
     /// The cluster's workers that are playing now.
     workers: Vec<WorkerStatus>,
+    /// It has games from before this process.
+    pub(super) was_resumed: bool,
+    /// Workers on whose games no verdict may rest: from before this process, and since.
+    disputed: [Vec<String>; 2],
     has_warned_of_idling: bool,
     folder: Option<RunFolder>,
     front_end: FrontEnd,
@@ -34,6 +38,11 @@ impl<'a> Recorder<'a> {
     ) -> Self {
         let (workers, engine_warnings, warnings) = Default::default();
         Self {
+            was_resumed: mode.state().tally.games > 0,
+            disputed: [
+                folder.iter().flat_map(|folder| disputed_workers(folder.path())).collect(),
+                Vec::new(),
+            ],
             mode,
             observer,
             workers,
@@ -79,6 +88,36 @@ impl<'a> Recorder<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Goes back to before the first game of these workers, with a mode that has seen none. Returns a job that
+    /// the mode has handed out, as a resume does.
+    pub(super) fn count_again(
+        &mut self,
+        mode: Box<dyn Mode>,
+        barred: &[String],
+        plan: &Plan<'_>,
+    ) -> Result<Option<Job>, Error> {
+        self.sync()?;
+        let (games, mut first) = (std::mem::replace(&mut self.mode, mode).state().tally.games, None);
+        if let Some(folder) = self.folder.take().map(RunFolder::into_locked) {
+            let (kept, job) = self.mode.recover(&folder, barred)?;
+            (kept.games < games).then(|| folder.back_up("before-recount")).transpose()?;
+            (self.folder, first) = (Some(self.mode.open_folder(folder, plan.settings, &kept)?), job);
+        }
+        self.disputed.iter_mut().for_each(|workers| workers.retain(|worker| !barred.contains(worker)));
+        self.store_disputed()?;
+        self.tell(RunEvent::Started(plan));
+        Ok(first)
+    }
+
+    pub(super) fn set_disputed(&mut self, workers: Vec<String>) -> Result<(), Error> {
+        self.disputed[1] = workers;
+        self.store_disputed()
+    }
+
+    fn store_disputed(&self) -> Result<(), Error> {
+        self.folder.iter().try_for_each(|folder| folder.store_disputed(&self.disputed.concat()))
     }
 
     /// Keeps the evidence of faults in games that do not count.
@@ -142,6 +181,10 @@ impl<'a> Recorder<'a> {
         self.sync()?;
         let mut warnings = Vec::new();
         let mut summary = self.mode.describe(now, &mut warnings);
+        for worker in self.disputed.concat() {
+            summary.withhold_verdict(&worker);
+            warnings.push(Notice::Cluster(ClusterNotice::Disputed(worker)));
+        }
         warnings.iter().for_each(|warning| self.warn(warning));
         summary.warnings = std::mem::take(&mut self.warnings);
         let Some(folder) = self.folder.take() else { return Ok(summary) };

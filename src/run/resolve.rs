@@ -1,6 +1,7 @@
 //! Resolving a request: the one step that builds its engines, fills in its defaults, checks it against the
 //! files, the engines and the machine, and plays whatever must be played before the run's own games.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -10,8 +11,9 @@ use super::starts::Starts;
 use super::{Cutoff, engine_files, first_look, tuning};
 use crate::base::{Error, FrontEnd, Notice, os};
 use crate::builds::RevisionFacts;
+use crate::engines::uci::Declared;
 use crate::formats::Tables;
-use crate::model::{GameSettings, Settings, gate};
+use crate::model::{EngineSpec, GameSettings, Settings, gate};
 use crate::output::Destination;
 use crate::workers::{self, StartedEngines, cluster, default_concurrency, signature};
 
@@ -43,6 +45,8 @@ pub(super) struct Resolved {
     /// The time limit counts from here.
     pub(super) began: Instant,
     free_bytes: Option<u64>,
+    /// The options of the engine in each of these places.
+    declared: Vec<(usize, Declared)>,
 }
 
 impl Request {
@@ -80,7 +84,7 @@ impl Request {
             Tables::open(&rule.folders).map_err(Error::input)?;
         }
         // Not a pipe, which can be read only once.
-        let can_reread = |file: &std::path::PathBuf| file.is_file() || !file.exists();
+        let can_reread = |file: &PathBuf| file.is_file() || !file.exists();
         if self.book.openings.as_ref().is_some_and(can_reread) {
             Starts::load(&settings)?;
         }
@@ -125,7 +129,12 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
     }
     let mut warnings = Vec::new();
     engine_files::check_logs(&settings, request.output.out.as_deref())?;
-    warnings.extend(destination.iter().flat_map(|_| engine_files::keep_copies(&settings.setup)));
+    let keep_copies = |setup: &GameSettings| {
+        destination.iter().flat_map(|_| engine_files::keep_copies(setup)).collect::<Vec<_>>()
+    };
+    warnings.extend(keep_copies(&settings.setup));
+    // Only a run that may go on later or elsewhere is ever compared.
+    let may_move = destination.is_some() || settings.cluster.is_some();
 
     // A gate's time limit is its CI job's, and so includes the builds.
     let spent = if request.kind == Kind::Gate { asked_at.elapsed() } else { Default::default() };
@@ -134,8 +143,11 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
     let starts = open_files(&mut settings, &mut warnings)?;
     tuning::choose_parameters(&mut settings, &request.tuning, &mut warnings)?;
     let mut resolved = Resolved::start_engines(settings, starts, warnings, cutoff.began)?;
+    if may_move && resolved.gather_defaults()? {
+        resolved.warnings.extend(keep_copies(&resolved.settings.setup));
+    }
 
-    let Resolved { settings, starts, games_at_once, .. } = &mut resolved;
+    let Resolved { settings, starts, games_at_once, warnings, .. } = &mut resolved;
     let at_once = cores.map_or(*games_at_once, |cores| games_on(cores, &settings.setup).min(*games_at_once));
     tuning::fix_length(settings, at_once, cutoff, host.tell)?;
     if request.kind == Kind::Gate {
@@ -145,10 +157,9 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
         let threads = at_once.min(os::cores());
         first_look::take(settings, has_given_limit, request.gate.requires_clock, starts, threads, cutoff)?;
     }
-    // Only a run that may go on later or elsewhere is ever compared.
-    if destination.is_some() || settings.cluster.is_some() {
+    if may_move {
         let signing = Instant::now();
-        signature::sign(&mut settings.setup.engines, host.stop);
+        warnings.extend(signature::sign(&mut settings.setup.engines, host.stop));
         resolved.leave_uncounted(signing);
     }
     Ok((resolved.fit_to_workers()?, built))
@@ -162,6 +173,9 @@ pub(super) fn games_on(cores: usize, setup: &GameSettings) -> usize {
 fn open_files(settings: &mut Settings, warnings: &mut Vec<Notice>) -> Result<Starts, Error> {
     let Settings { setup, cluster, .. } = settings;
     workers::verify_files(setup)?;
+    // Before any library is loaded, and any thread started.
+    let cannot_split = |cause| Error::aborted(format!("cannot start a process: {cause}"));
+    setup.has_library_in_process().then(os::supervise).transpose().map_err(cannot_split)?;
     cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
     if let Some(rule) = &mut setup.rules.adjudication.syzygy {
         Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)?;
@@ -173,7 +187,7 @@ fn open_files(settings: &mut Settings, warnings: &mut Vec<Notice>) -> Result<Sta
 
 impl Resolved {
     /// For a run that was resolved when it began.
-    pub(super) fn of_stored(mut settings: Settings, folder: &std::path::Path) -> Result<Self, Error> {
+    pub(super) fn of_stored(mut settings: Settings, folder: &Path) -> Result<Self, Error> {
         engine_files::check_logs(&settings, Some(folder))?;
         let (mut warnings, began) = (engine_files::keep_copies(&settings.setup), Instant::now());
         let starts = open_files(&mut settings, &mut warnings)?;
@@ -202,11 +216,27 @@ impl Resolved {
         let Settings { setup, cluster, concurrency, .. } = &mut settings;
         let check = workers::vet(setup, cluster.is_none())?;
         warnings.extend(check.warnings);
-        for (place, defaults) in check.defaults {
-            setup.engines[place].declared = defaults;
+        for (place, options) in &check.declared {
+            setup.engines[*place].declared = EngineSpec::declared_needs(options);
         }
         let games_at_once = concurrency.unwrap_or_else(|| default_concurrency(setup, free_bytes));
-        Ok(Self { settings, games_at_once, starts, started: check.engines, warnings, began, free_bytes })
+        let (started, declared) = (check.engines, check.declared);
+        Ok(Self { settings, games_at_once, starts, started, warnings, began, free_bytes, declared })
+    }
+
+    /// Adds the files that the defaults of the engines' options name. Returns whether there are any.
+    fn gather_defaults(&mut self) -> Result<bool, Error> {
+        let files =
+            |setup: &GameSettings| setup.bundles().map(|(_, program)| program.files.len()).sum::<usize>();
+        let before = files(&self.settings.setup);
+        for (place, declared) in &self.declared {
+            let EngineSpec { source, options, .. } = &mut self.settings.setup.engines[*place];
+            source
+                .bundle_mut()
+                .map(|program| program.gather_defaults(&declared.text_defaults(), options))
+                .transpose()?;
+        }
+        Ok(files(&self.settings.setup) > before)
     }
 
     fn fit_to_workers(mut self) -> Result<Self, Error> {

@@ -1,12 +1,14 @@
 //! Turning the revisions that a request names into its engines.
 
+use std::sync::atomic::Ordering;
+
 use super::Host;
 use super::request::{EngineDraft, Request};
-use crate::base::{Error, Notice, os};
+use crate::base::{Error, Notice, Seconds, os};
 use crate::builds::{
-    Build, Builder, Given, Origin, Recipe, Repository, Revision, RevisionFacts, check_benches,
+    Build, Builder, Given, Origin, Recipe, Repository, Revision, RevisionFacts, check_benches, names_network,
 };
-use crate::engines::bundle::HashedFile;
+use crate::engines::bundle::{Bundle, HashedFile};
 use crate::model::{BenchCount, EngineSpec, WorkerBuild};
 
 /// No branch or tag can have this name.
@@ -33,7 +35,12 @@ pub(super) fn build(request: &Request, shared: &EngineDraft, host: &Host<'_>) ->
     let (in_git, archives): (_, Vec<HashedFile>);
     let (origins, facts, recipes): (Vec<Origin<'_>>, Vec<_>, _) = if flags.sent.is_empty() {
         let repository = Repository::current()?;
-        let (revisions, facts, recipes) = find_revisions(request, &repository, tell)?;
+        let (revisions, mut recipes) = find_revisions(request, &repository, tell)?;
+        let describe = |(revision, recipe): (_, &mut Recipe)| {
+            recipe.locate_networks(&repository, revision)?;
+            RevisionFacts::new(&repository, revision, recipe)
+        };
+        let facts = revisions.iter().zip(&mut recipes).map(describe).collect::<Result<_, _>>()?;
         in_git = (repository, revisions);
         (in_git.1.iter().map(|revision| Origin::Git(&in_git.0, revision)).collect(), facts, recipes)
     } else {
@@ -49,23 +56,51 @@ pub(super) fn build(request: &Request, shared: &EngineDraft, host: &Host<'_>) ->
     let stopped = || Error::aborted("the build was stopped");
     let (mut builds, mut engines) = (Vec::new(), Vec::new());
     for ((role, origin), recipe) in flags.roles().iter().zip(origins).zip(&recipes) {
-        let builder = Builder { origin, recipe, cache, stop };
-        let build = builder.build(role, tell);
-        if let Some(folder) = request.output.out.as_ref().filter(|_| !flags.sent.is_empty()) {
-            // The page shows what logs there are.
-            let _ = std::fs::copy(builder.log()?, folder.join(build_log(role)));
-        }
-        let build = build?.ok_or_else(stopped)?;
+        let builder = Builder {
+            origin,
+            recipe,
+            cache,
+            stop,
+            time_limit: flags.build_timeout.map(Seconds::get),
+            is_for_workers: request.run.build_on_workers,
+            log_copy: request
+                .output
+                .out
+                .as_ref()
+                .filter(|_| !flags.sent.is_empty())
+                .map(|out| out.join(build_log(role))),
+        };
+        let mut build = builder.build(role, tell)?.ok_or_else(stopped)?;
         let mut engine = shared.built(role, &build.binary, &build.tree)?;
-        if request.run.build_on_workers {
-            tell(format!("Packing the {role}'s source for the workers, and running its bench"));
-            engine.build = Some(for_workers(&builder, &build, &engine)?);
+        if let Some(packed) = build.packed.take() {
+            tell(format!("Running the {role}'s bench, which the workers' builds must repeat"));
+            engine.build = Some(for_workers(packed, &build, &engine, &builder)?);
+        }
+        // What it learns in this run must not reach the next.
+        let writes_in_tree = |program: &Bundle| {
+            program.writes.iter().any(|path| program.dir.join(path).starts_with(&build.tree))
+        };
+        if engine.source.bundle().is_some_and(writes_in_tree) {
+            build.discard();
         }
         engines.push(engine);
         builds.push(build);
     }
-    let mut warnings = check_benches(&builds, &facts, stop, tell);
-    if stop.load(std::sync::atomic::Ordering::Relaxed) {
+    // A commit's bench is that of its own network.
+    let words = flags.build.iter().flat_map(|command| command.split_whitespace());
+    let options = engines.iter().flat_map(|engine| &engine.options).map(|(name, value)| (&**name, &**value));
+    let is_checked = !flags.no_bench_check
+        && !words
+            .filter_map(|word| word.split_once('='))
+            .chain(options)
+            .any(|(name, value)| names_network(name, value));
+    let checked = builds
+        .iter()
+        .zip(&facts)
+        .zip(&recipes)
+        .filter(|(_, recipe)| is_checked && !recipe.replaces_network());
+    let mut warnings = check_benches(&checked.map(|(build, _)| build).collect::<Vec<_>>(), stop, tell)?;
+    if stop.load(Ordering::Relaxed) {
         return Err(stopped());
     }
     let are_alike =
@@ -74,46 +109,42 @@ pub(super) fn build(request: &Request, shared: &EngineDraft, host: &Host<'_>) ->
     Ok(Built { engines, facts, warnings, builds })
 }
 
-fn for_workers(builder: &Builder<'_>, build: &Build, engine: &EngineSpec) -> Result<WorkerBuild, Error> {
+fn for_workers(
+    (archive, recipe): (HashedFile, Recipe),
+    build: &Build,
+    engine: &EngineSpec,
+    builder: &Builder<'_>,
+) -> Result<WorkerBuild, Error> {
     let dir =
         engine.source.bundle().and_then(|bundle| bundle.dir.strip_prefix(&build.tree).ok()).ok_or_else(
             || Error::input("--build-on-workers needs dir= to lie inside the tree; give it from the root"),
         )?;
     let binary = build.binary.strip_prefix(&build.tree).unwrap_or(&build.binary);
     Ok(WorkerBuild {
-        archive: builder.archive(build)?,
-        command: builder.recipe.command.clone(),
+        archive,
+        command: recipe.command,
+        variables: recipe.variables,
+        time_limit: builder.time_limit.map(Into::into),
         binary: os::with_slashes(&os::without_exe(binary)),
         dir: os::with_slashes(dir),
         bench: BenchCount { nodes: build.repeatable_bench(builder.stop) },
     })
 }
 
-/// One of each for each revision.
-type Found = (Vec<Revision>, Vec<RevisionFacts>, Vec<Recipe>);
-
+/// The candidate first.
 pub(crate) fn find_revisions(
     request: &Request,
     repository: &Repository,
     tell: &dyn Fn(String),
-) -> Result<Found, Error> {
+) -> Result<(Vec<Revision>, Vec<Recipe>), Error> {
     let flags = &request.revisions;
     let candidate = flags.candidate.as_deref().filter(|&name| name != WORKING_TREE);
     let names = [candidate.unwrap_or("HEAD")].into_iter().chain(flags.base.as_deref());
-    let commits: Vec<String> = names.map(|name| repository.commit(name)).collect::<Result<_, _>>()?;
-    let mut revisions: Vec<Revision> = commits.iter().cloned().map(Revision::Commit).collect();
+    let mut revisions: Vec<_> =
+        names.map(|name| repository.commit(name).map(Revision::Commit)).collect::<Result<_, _>>()?;
     if candidate.is_none() && repository.may_have_changes()? {
         revisions[0] = Revision::WorkingTree;
     }
     let given = Given { command: flags.build.clone(), binary: flags.bin.clone() };
-    let (recipes, mut facts) = (Recipe::for_each(repository, &revisions, &given, tell)?, Vec::new());
-    for ((revision, commit), recipe) in revisions.iter().zip(&commits).zip(&recipes) {
-        facts.push(RevisionFacts::new(
-            revision.commit(),
-            repository.tree(commit)?,
-            repository.message(commit)?,
-            recipe,
-        ));
-    }
-    Ok((revisions, facts, recipes))
+    Recipe::for_each(repository, &revisions, &given, tell).map(|recipes| (revisions, recipes))
 }

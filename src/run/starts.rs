@@ -1,5 +1,7 @@
 //! A run's openings, in the order in which it plays them.
 
+use std::sync::Arc;
+
 use crate::base::{Error, Rng, mix};
 use crate::chess::{Position, Variant};
 use crate::formats::{Book, BookOptions, Opening};
@@ -7,15 +9,18 @@ use crate::model::{Order, Settings};
 
 const BACK_RANKS: usize = 960;
 
+/// Its clones share the book.
+#[derive(Clone)]
 pub(super) struct Starts {
     source: Source,
     /// The same on every pass, so that any `len()` rounds in a row use each opening once.
-    shuffled: Option<Vec<u32>>,
+    shuffled: Option<Arc<Vec<u32>>>,
     offset: u64,
 }
 
+#[derive(Clone)]
 enum Source {
-    Book(Book),
+    Book(Arc<Book>),
     StartPosition,
     Chess960 { double: bool },
 }
@@ -30,12 +35,12 @@ impl Starts {
             drops_stale_rights: openings.drops_stale_rights,
         };
         let source = match &openings.file {
-            Some(file) => Source::Book(Book::load(file, &options)?),
+            Some(file) => Source::Book(Book::load(file, &options)?.into()),
             None if variant == Variant::Chess960 => Source::Chess960 { double: openings.double_chess960 },
-            None if settings.kind.has_default_book() => Source::Book(Book::embedded(&options)),
+            None if settings.kind.has_default_book() => Source::Book(Book::embedded(&options).into()),
             None => Source::StartPosition,
         };
-        let shuffled = shuffle(openings.order, settings.seed, source.len());
+        let shuffled = shuffle(openings.order, settings.seed, source.len()).map(Arc::new);
         Ok(Self { shuffled, offset: openings.offset % source.len() as u64, source })
     }
 

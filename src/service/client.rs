@@ -1,40 +1,25 @@
 //! The other end of the API, for `submit` and `queue`.
 
 use std::fs::File;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ureq::http::{Response, StatusCode};
-use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
 
 use super::answers::{RunAnswer, RunDetails, RunList};
+use super::http::agent;
 use super::submission::Package;
 use super::web::LARGEST_FILE;
-use crate::base::{Error, printable};
+use crate::base::{Error, os, printable};
 
 const SERVER: &str = "CHESS_RUNNER_SERVER";
 const TOKEN: &str = "CHESS_RUNNER_TOKEN";
 const USUAL_SERVER: &str = "http://127.0.0.1:8642";
 const START_TRIES: u32 = 10;
 const START_PAUSE: Duration = Duration::from_millis(100);
-/// A submission is answered once its engines have started.
-const ANSWER_TIME: Duration = Duration::from_secs(600);
-
-pub(super) fn agent() -> Agent {
-    #[expect(deprecated, reason = "the cluster uses these, and the newer ones take minutes to compile")]
-    let ciphers = Arc::new(async_nats::rustls::crypto::ring::default_provider());
-    let config = Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ciphers).build())
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .timeout_connect(Some(Duration::from_secs(10)))
-        .timeout_recv_response(Some(ANSWER_TIME));
-    config.build().into()
-}
 
 pub(crate) struct Client {
     agent: Agent,
@@ -52,7 +37,9 @@ struct Refusal {
 impl Client {
     pub(crate) fn from_environment() -> Result<Self, Error> {
         let variable = |name| {
-            std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+            os::own_variable(name)
+                .map(|value| value.to_string_lossy().trim().to_owned())
+                .filter(|value| !value.is_empty())
         };
         let server = variable(SERVER).unwrap_or_else(|| USUAL_SERVER.into()).trim_end_matches('/').to_owned();
         if !["http://", "https://"].iter().any(|scheme| server.starts_with(scheme))
@@ -63,7 +50,7 @@ impl Client {
             )));
         }
         Ok(Self {
-            agent: agent(),
+            agent: agent(&server),
             server,
             authorization: format!("Bearer {}", variable(TOKEN).unwrap_or_default()),
         })

@@ -20,6 +20,8 @@ pub(super) struct Config {
     /// Where people reach the service, for links in messages.
     pub(super) url: Option<String>,
     pub(super) webhook: Option<String>,
+    /// More variables for builds and engines to inherit.
+    pub(super) environment: Vec<String>,
     /// Each is as a command's own config file, and so is read only once the command is known.
     pub(super) presets: BTreeMap<String, BTreeMap<String, IgnoredAny>>,
     /// Clones on this machine, for the form.

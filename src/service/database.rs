@@ -8,7 +8,7 @@ use rusqlite::{Connection, Params, params};
 
 use super::record::Record;
 use super::upgrade;
-use crate::base::Error;
+use crate::base::{Error, os};
 
 pub(super) const FILE: &str = "runner.db";
 pub(super) const PAGE_RUNS: usize = 25;
@@ -41,6 +41,8 @@ impl Database {
         std::fs::create_dir_all(folder)
             .map_err(|cause| Error::input(format!("cannot make the folder {}: {cause}", folder.display())))?;
         let mut connection = Connection::open(folder.join(FILE))?;
+        // Its journal takes the same permissions.
+        os::make_private(&folder.join(FILE));
         connection.busy_timeout(Duration::from_secs(10))?;
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")?;
         upgrade::database(&mut connection)?;

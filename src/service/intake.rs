@@ -1,7 +1,7 @@
 //! Checking a submission, and making its run.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::fs;
+use std::path::Path;
 
 use super::figures::ListedFigures;
 use super::record::{INPUT_FOLDER, Record, RevisionLabel, SUBMISSION};
@@ -13,7 +13,7 @@ use super::{folders, now};
 use crate::base::os::{self, stays_inside};
 use crate::base::{Error, printable};
 use crate::builds::RevisionFacts;
-use crate::engines::bundle::{HashedFile, Store};
+use crate::engines::bundle::{Store, check_folders};
 use crate::output::replace_file;
 use crate::run::request::Request;
 
@@ -64,6 +64,9 @@ impl Service {
             )));
         }
         let requests = self.requests(submission)?;
+        for request in &requests {
+            request.check_unnamed_engines(|| submission.is_from_engines_repository)?;
+        }
         let unwritable = |cause| Error::cannot_write(&self.folder.join(RUNS), cause);
         let draft =
             tempfile::Builder::new().prefix(DRAFT).tempdir_in(self.folder.join(RUNS)).map_err(unwritable)?;
@@ -82,15 +85,17 @@ impl Service {
             for request in requests.iter().cloned() {
                 Task::check(
                     Check::Request(self.place(request, submission, &inputs)),
+                    self.child_command(),
                     &inputs,
                     &submission.folder,
                 )?;
             }
+            check_folders(&submission.engine_folders, &inputs).map_err(Error::input)?;
             if submission.signatures.iter().any(Option::is_some) {
                 // With no preset, whose options the submitter's search did not have.
                 let check =
                     Check::Signatures(Request::parse(&submission.command)?, submission.signatures.clone());
-                Task::check(check, &inputs, &submission.folder)?;
+                Task::check(check, self.child_command(), &inputs, &submission.folder)?;
             }
         }
         replace_file(
@@ -157,28 +162,6 @@ impl Service {
         Ok(requests)
     }
 
-    fn lay_out(&self, submission: &Submission, inputs: &Path, earlier: Option<&Path>) -> Result<(), Error> {
-        let misplaced =
-            |path: &Path, cause| Error::input(format!("cannot lay out {}: {cause}", path.display()));
-        for folder in submission.folders.iter().chain([&submission.folder]) {
-            fs::create_dir_all(inputs.join(folder)).map_err(|cause| misplaced(folder, cause))?;
-        }
-        // An earlier run's inputs outlast the store's.
-        for path in earlier.iter().flat_map(|earlier| submission.files.keys().map(|path| earlier.join(path)))
-        {
-            let _ = HashedFile::read(&path).and_then(|file| self.files.keep(&file));
-        }
-        self.files.place(&submission.files, inputs).map_err(|cause| {
-            let cure = if cause.kind() == io::ErrorKind::NotFound { "; upload it first" } else { "" };
-            Error::input(format!("cannot lay out {cause}{cure}"))
-        })?;
-        for path in submission.files.keys().filter(|path| submission.written.contains(path)) {
-            replace_by_copy(&inputs.join(path)).map_err(|cause| misplaced(path, cause))?;
-        }
-        let sync = |path: &PathBuf| os::sync_file(&inputs.join(path)).map_err(|cause| misplaced(path, cause));
-        submission.files.keys().try_for_each(sync)
-    }
-
     /// Adds the places that are for the service to choose.
     pub(super) fn place(&self, mut request: Request, submission: &Submission, inputs: &Path) -> Request {
         let archives = (0..).map(|place| inputs.join(archive_name(place)));
@@ -187,13 +170,6 @@ impl Service {
         request.extent.cluster.clone_from(&self.settings.cluster);
         request
     }
-}
-
-/// A laid-out file is a link to the store's, which other runs share.
-fn replace_by_copy(path: &Path) -> io::Result<()> {
-    let mut shared = fs::File::open(path)?;
-    fs::remove_file(path)?;
-    io::copy(&mut shared, &mut fs::File::create_new(path)?).map(drop)
 }
 
 fn check_limits(submission: &Submission) -> Result<(), Error> {

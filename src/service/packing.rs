@@ -6,26 +6,47 @@ use super::refusals::refuse_local_places;
 use super::submission::{INPUTS, Package, archive_name};
 use crate::base::Error;
 use crate::base::os::{self, below_root};
-use crate::builds::{Origin, Repository};
+use crate::builds::{Origin, Repository, RevisionFacts, is_in_engines_repository};
 use crate::engines::bundle::{Bundle, HashedFile, plain_path};
 use crate::run::find_revisions;
 use crate::run::request::{Request, Word};
+use crate::workers::gather_defaults;
 
 struct Packer {
     package: Package,
     here: PathBuf,
     /// The folder of each engine that the request's words describe.
     dirs: Vec<PathBuf>,
+    is_users: bool,
 }
 
-/// `flags` may name a config file. Revisions are looked for in the repository that holds `here`.
-pub(crate) fn pack(mut flags: Request, here: &Path, tell: &dyn Fn(String)) -> Result<Package, Error> {
-    let (whole, has_config_file) = (flags.clone().with_config_file()?, flags.run.config.take().is_some());
+#[derive(Clone, Copy)]
+pub(crate) enum Submitter<'a> {
+    /// In the current folder, with this process's environment.
+    User,
+    /// The service itself, for this clone. Its environment is not for a build to see.
+    Form(&'a Path),
+}
+
+/// `flags` may name a config file.
+pub(crate) fn pack(
+    mut flags: Request,
+    submitter: Submitter<'_>,
+    tell: &dyn Fn(String),
+) -> Result<Package, Error> {
+    let (here, is_users) =
+        if let Submitter::Form(clone) = submitter { (clone, false) } else { (Path::new("."), true) };
+    let (mut whole, has_config_file) = (flags.clone().with_config_file()?, flags.run.config.take().is_some());
     refuse_local_places(&whole)?;
-    let mut packer = Packer { package: Package::new()?, here: plain(here)?, dirs: Vec::new() };
-    packer.add_engines(whole.clone())?;
+    let mut packer = Packer { package: Package::new()?, here: plain(here)?, dirs: Vec::new(), is_users };
+    packer.add_engines(&mut whole)?;
+    if !flags.engine.is_empty() {
+        flags.engine.clone_from(&whole.engine);
+    }
     if !whole.revisions.roles().is_empty() {
         packer.add_revisions(&whole, tell)?;
+    } else if whole.engine.is_empty() {
+        packer.package.submission.is_from_engines_repository = is_in_engines_repository(here);
     }
     packer.package.submission.flags = has_config_file.then(|| packer.words(flags)).transpose()?;
     packer.package.submission.command = packer.words(whole)?;
@@ -44,7 +65,9 @@ fn on_service(path: &Path) -> String {
 }
 
 impl Packer {
-    fn add_engines(&mut self, mut request: Request) -> Result<(), Error> {
+    /// Gives `named` the options that their files' paths depend on.
+    fn add_engines(&mut self, named: &mut Request) -> Result<(), Error> {
+        let mut request = named.clone();
         // For the form, `here` is a clone and not this process's folder.
         for word in &mut request.each {
             if let Word::OptionsFile(path) = word {
@@ -56,7 +79,23 @@ impl Packer {
         // For the files outside their trees that the words of `each` name.
         engines.extend(request.revisions.roles().first().map(|role| shared.stand_in(role)).transpose()?);
         request.complete_engines(&mut engines)?;
-        for bundle in engines.iter().map(|engine| engine.source.bundle()) {
+        for (engine, words) in engines.iter_mut().zip(&mut named.engine).filter(|_| self.is_users) {
+            let own_options = engine.options.len();
+            // One that does not start is for the service to refuse.
+            let _ = gather_defaults(engine);
+            let added = &engine.options[..engine.options.len() - own_options];
+            words.extend(added.iter().map(|(name, path)| Word::Option(name.clone(), path.clone())));
+        }
+        for (place, bundle) in engines.iter().map(|engine| engine.source.bundle()).enumerate() {
+            for (folder, dir) in
+                bundle.iter().flat_map(|bundle| bundle.folders.iter().map(|folder| (folder, &bundle.dir)))
+            {
+                // A revision's relative path means a folder in its tree.
+                let among_inputs =
+                    (place < request.engine.len()).then(|| below_root(&plain_path(&dir.join(folder))));
+                let on_service = if folder.is_absolute() { Some(folder.clone()) } else { among_inputs };
+                self.package.submission.engine_folders.extend(on_service);
+            }
             for file in bundle.iter().flat_map(|bundle| &bundle.files) {
                 self.package.add(below_root(&plain_path(&file.path)), file.clone());
             }
@@ -75,10 +114,13 @@ impl Packer {
 
     fn add_revisions(&mut self, request: &Request, tell: &dyn Fn(String)) -> Result<(), Error> {
         let repository = Repository::holding(&self.here)?;
-        let (found, facts, _) = find_revisions(request, &repository, tell)?;
-        for (place, revision) in found.iter().enumerate() {
+        let ((revisions, recipes), mut facts) = (find_revisions(request, &repository, tell)?, Vec::new());
+        for (place, (revision, mut recipe)) in revisions.iter().zip(recipes).enumerate() {
             let path = self.package.scratch.path().join(archive_name(place));
-            Origin::Git(&repository, revision).pack(&path)?;
+            self.is_users.then(|| recipe.locate_networks(&repository, revision)).transpose()?;
+            let packed =
+                Origin::Git(&repository, revision).pack(&path, self.is_users.then_some(&recipe), tell)?;
+            facts.push(RevisionFacts::new(&repository, revision, &packed.unwrap_or(recipe))?);
             let file = HashedFile::read(&path).map_err(|cause| Error::cannot_write(&path, cause))?;
             self.package.add(archive_name(place).into(), file);
         }

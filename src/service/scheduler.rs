@@ -19,8 +19,7 @@ use super::shared_state::Service;
 use super::task::Task;
 use super::{now, shares, webhook};
 use crate::base::Error;
-use crate::base::os::{Ending, ProcessGroup};
-use crate::engines::plugin::own_command;
+use crate::base::os::{self, Ending, ProcessGroup};
 use crate::output::MANIFEST;
 use crate::run::request::Request;
 
@@ -153,7 +152,7 @@ impl Scheduler<'_> {
     fn launch(&self, run: &Record) -> Result<Child, Error> {
         let (service, folder) = (self.service, self.service.folder_of(run));
         let cannot_start = |cause| Error::aborted(format!("cannot start the run: {cause}"));
-        let mut command = own_command();
+        let mut command = service.child_command();
         if folder.join(MANIFEST).exists() {
             command.arg("resume").arg(&folder).stdin(Stdio::null());
             command.arg(
@@ -167,18 +166,16 @@ impl Scheduler<'_> {
             command.args(time_left.map(|seconds| format!("--max-time={:.1}", seconds.max(0.1))));
         } else {
             let (submission, inputs) = (service.submission_of(run)?, folder.join(INPUT_FOLDER));
+            service.restore_inputs(&submission, &inputs)?;
             let mut request = service.place(Request::parse(&run.command)?, &submission, &inputs);
             request.output.out = Some(folder.clone());
-            command = Task::Play(request).command(&inputs, &submission.folder).map_err(cannot_start)?;
+            command =
+                Task::Play(request).give_to(command, &inputs, &submission.folder).map_err(cannot_start)?;
         }
         let unwritable = |cause| Error::cannot_write(&folder.join(LOG), cause);
         let log = File::options().append(true).create(true).open(folder.join(LOG)).map_err(unwritable)?;
         command.stdout(log.try_clone().map_err(unwritable)?).stderr(log);
-        command
-            .env(live::FOLDER_VARIABLE, &folder)
-            .env_remove("GITHUB_ACTIONS")
-            .env_remove("GITHUB_STEP_SUMMARY");
-        command.envs(std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"NATS_")));
+        command.env(live::FOLDER_VARIABLE, &folder).envs(os::cluster_credentials());
         live::write_share(&folder, None);
         let heard_at = Live::written_at(&folder);
         let process = ProcessGroup::spawn(&mut command).map_err(cannot_start)?;

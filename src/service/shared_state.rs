@@ -3,18 +3,19 @@
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use tokio::sync::watch;
 
-use super::ServiceSettings;
 use super::config::Config;
 use super::database::Database;
 use super::live::Live;
 use super::record::{Record, State};
-use crate::base::{Error, lock};
+use super::{ServiceSettings, environment};
+use crate::base::{Error, lock, os};
 use crate::engines::bundle::Store;
 
 pub(super) const RUNS: &str = "runs";
@@ -29,6 +30,8 @@ pub(super) struct Service {
     /// The full path.
     pub(super) folder: PathBuf,
     pub(super) files: Store,
+    /// As the config last had it, so that a slip in editing that fails no run.
+    environment: Mutex<Vec<String>>,
     database: Mutex<Database>,
     /// By run, with the cores that it has.
     playing: Mutex<HashMap<u64, (usize, Live)>>,
@@ -58,8 +61,12 @@ impl Service {
     pub(super) fn open(settings: ServiceSettings) -> Result<(Arc<Self>, Receiver<()>), Error> {
         let unusable =
             |cause| Error::input(format!("cannot use the folder {}: {cause}", settings.folder.display()));
-        fs::create_dir_all(settings.folder.join(RUNS)).map_err(unusable)?;
-        let folder = crate::base::os::canonicalize(&settings.folder).map_err(unusable)?;
+        // They hold source, engines and logs.
+        for inner in [RUNS, FILES, BUILDS].map(|name| settings.folder.join(name)) {
+            fs::create_dir_all(&inner).map_err(unusable)?;
+            os::make_private(&inner);
+        }
+        let folder = os::canonicalize(&settings.folder).map_err(unusable)?;
         let lock = File::create(folder.join("serve.lock")).map_err(unusable)?;
         let is_taken = |_| {
             matches!(lock.try_lock(), Err(TryLockError::WouldBlock))
@@ -72,13 +79,14 @@ impl Service {
                 folder.display()
             )));
         }
-        Config::read(&folder)?;
+        let environment = Config::read(&folder)?.environment.into();
         let (wake, wakes) = bounded(1);
         let service = Self {
             files: Store::open(&folder.join(FILES)).map_err(unusable)?,
             database: Database::open(&folder)?.into(),
             settings,
             folder,
+            environment,
             playing: Mutex::default(),
             intake: Mutex::default(),
             changes: watch::Sender::new(()),
@@ -102,6 +110,12 @@ impl Service {
 
     pub(super) fn config(&self) -> Result<Config, Error> {
         Config::read(&self.folder)
+    }
+
+    pub(super) fn child_command(&self) -> Command {
+        let mut more = lock(&self.environment);
+        self.config().into_iter().for_each(|config| *more = config.environment);
+        environment::child_command(&more)
     }
 
     pub(super) fn folder_of(&self, record: &Record) -> PathBuf {

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use crate::base::Error;
+use crate::base::{Error, FrontEnd, os};
 use crate::builds::RevisionFacts;
 use crate::engines::bundle::HashedFile;
 use crate::model::EngineSpec;
@@ -35,9 +35,14 @@ pub(crate) struct Submission {
     /// Among the inputs: the folder that the command runs in, and any others that must exist.
     pub(crate) folder: PathBuf,
     pub(crate) folders: Vec<PathBuf>,
+    /// Those that the engines' options name, by a full path or among the inputs. They are not sent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) engine_folders: Vec<PathBuf>,
     /// The candidate and the base. The files of each are in the input that [`archive_name`] gives.
     pub(crate) revisions: Vec<RevisionFacts>,
     pub(crate) repository: Option<String>,
+    /// If so, a test must name its engines.
+    pub(crate) is_from_engines_repository: bool,
     /// Of the command's engines, in order, where it was submitted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) signatures: Vec<Option<u64>>,
@@ -58,13 +63,15 @@ pub(crate) struct Package {
 
 impl Package {
     pub(crate) fn new() -> Result<Self, Error> {
-        let scratch = TempDir::new().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
+        let scratch =
+            os::private_folder().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
         Ok(Self { submission: Submission::default(), files: Vec::new(), engines: Vec::new(), scratch })
     }
 
     /// Starts the engines, for their signatures.
-    pub(crate) fn sign(&mut self) {
-        signature::sign(&mut self.engines, &AtomicBool::default());
+    pub(crate) fn sign(&mut self, tell: &dyn Fn(String)) {
+        let notices = signature::sign(&mut self.engines, &AtomicBool::default());
+        notices.iter().for_each(|notice| tell(notice.text(FrontEnd::CommandLine)));
         self.submission.signatures = self.engines.iter().map(EngineSpec::signature).collect();
     }
 

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::submission::INPUTS;
 use crate::base::os::ProcessGroup;
 use crate::base::{Error, ErrorKind};
-use crate::engines::plugin::own_command;
 use crate::run::request::Request;
 
 const CHECK_TIME: Duration = Duration::from_secs(150);
@@ -39,11 +38,11 @@ impl Task {
     /// The hidden command that reads one from its standard input.
     pub(crate) const COMMAND: &str = "service-task";
 
-    /// It runs in `folder`, which is among the `inputs`.
-    pub(super) fn command(&self, inputs: &Path, folder: &Path) -> io::Result<Command> {
+    /// Gives it to `command`, which is this program. It runs in `folder`, which is among the `inputs`.
+    pub(super) fn give_to(&self, mut command: Command, inputs: &Path, folder: &Path) -> io::Result<Command> {
         let root = serde_json::to_string(inputs)?;
         let task = serde_json::to_string(self)?.replace(INPUTS, &root[1..root.len() - 1]);
-        let (mut file, mut command) = (tempfile::tempfile()?, own_command());
+        let mut file = tempfile::tempfile()?;
         file.write_all(task.as_bytes())?;
         file.rewind()?;
         command.arg(Self::COMMAND).current_dir(inputs.join(folder)).stdin(file);
@@ -70,10 +69,11 @@ impl Task {
     }
 
     /// Has a child look at a request, its files and its engines, so that none of them can harm the service.
-    pub(super) fn check(check: Check, inputs: &Path, folder: &Path) -> Result<(), Error> {
+    pub(super) fn check(check: Check, command: Command, inputs: &Path, folder: &Path) -> Result<(), Error> {
         let failed = |cause| Error::aborted(format!("cannot check the command: {cause}"));
         let answer = tempfile::NamedTempFile::new().map_err(failed)?.into_temp_path();
-        let mut command = Self::Check(check, answer.to_path_buf()).command(inputs, folder).map_err(failed)?;
+        let mut command =
+            Self::Check(check, answer.to_path_buf()).give_to(command, inputs, folder).map_err(failed)?;
         let process =
             ProcessGroup::spawn(command.stdout(Stdio::null()).stderr(Stdio::null())).map_err(failed)?;
         let began = Instant::now();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::client::agent;
+use super::http::agent;
 use super::record::Record;
 use super::shared_state::Service;
 use crate::base::printable;
@@ -26,7 +26,7 @@ pub(super) fn announce(service: &Service, address: SocketAddr, run: &Record) {
         (run.id, message(run, &format!("{}/runs/{}", url.trim_end_matches('/'), run.id)).to_string());
     let post = move |delay| {
         std::thread::sleep(Duration::from_secs(delay));
-        let request = agent().post(&webhook).config().timeout_global(Some(TIMEOUT)).build();
+        let request = agent(&webhook).post(&webhook).config().timeout_global(Some(TIMEOUT)).build();
         request.content_type("application/json").send(&body).is_ok_and(|answer| answer.status().is_success())
     };
     let _ = std::thread::Builder::new().spawn(move || {

@@ -9,8 +9,8 @@ mod window;
 use std::time::Duration;
 
 pub(crate) use local::{
-    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, numeric_options, physical_cores,
-    verify_files, vet,
+    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, gather_defaults, numeric_options,
+    physical_cores, verify_files, vet,
 };
 pub(crate) use probe::Probe;
 pub(crate) use window::Window;
@@ -25,6 +25,15 @@ pub(crate) enum ClusterUpdate {
     SetAside(Box<Played>),
     /// Those that are playing now.
     Workers(Vec<WorkerStatus>),
+    /// None of this worker's games is to count. It `has_counted` some since the workforce began.
+    Barred {
+        worker: String,
+        has_counted: bool,
+    },
+    /// The workers on whose games no verdict may rest, as things stand.
+    Disputed(Vec<String>),
+    /// The answer to [`Workforce::check_workers`].
+    Checked,
 }
 
 /// Whoever plays the jobs. Dropping it cancels those that are outstanding.
@@ -41,6 +50,14 @@ pub(crate) trait Workforce {
     /// which those are withdraws all.
     fn take_back(&mut self) -> Option<u64> {
         Some(0)
+    }
+
+    /// Forgets every job that has not been collected. Only one that bars workers is asked to.
+    fn start_over(&mut self) {}
+
+    /// Begins the checks that must be over before a result stands. False if there are none to wait for.
+    fn check_workers(&mut self) -> bool {
+        false
     }
 
     fn update(&mut self) -> Option<ClusterUpdate> {

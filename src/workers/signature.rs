@@ -7,8 +7,10 @@ use std::sync::atomic::AtomicBool;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 use super::Probe;
-use crate::base::{Error, mix};
+use crate::base::{Error, Notice, mix};
 use crate::chess::Position;
 use crate::engines::CHESS960;
 use crate::engines::bundle::{Bundle, is_log};
@@ -34,14 +36,38 @@ const LOADING_TIME: Duration = Duration::from_secs(5);
 /// These span more than a second, since some engines seed a generator from the clock.
 const PAUSES_BEFORE_REPEATS: [Duration; 4] = [Duration::from_millis(300); 4];
 
-/// Gives each engine its signature, unless it does not answer in time, or writes files that a
-/// search would change.
-pub(crate) fn sign(engines: &mut [EngineSpec], stop: &AtomicBool) {
-    let is_wanted = |program: &Bundle| !program.writes_files();
-    for (signed, signature) in search_each(engines, is_wanted, SHORT_TIME, stop) {
+/// What a new search says about the engines that have signatures.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Comparison {
+    /// Each engine has a signature, and gave it.
+    Same,
+    Unknown,
+    /// The engine of this name gave another, and gave that one every time.
+    Differs(String),
+}
+
+/// Gives a signature to each engine that plays the same search twice. Returns a notice for each of the rest.
+pub(crate) fn sign(engines: &mut [EngineSpec], stop: &AtomicBool) -> Vec<Notice> {
+    let twice = |engine: &EngineSpec| {
+        if engine.source.bundle().is_some_and(Bundle::writes_files) {
+            return Err("it writes files");
+        }
+        let once = || search(engine, SHORT_TIME, stop).filter(|&found| found != DIES_AT_ONCE);
+        let failure = "it does not finish a short search quickly";
+        match (once().ok_or(failure)?, once().ok_or(failure)?) {
+            (first, second) if differ(first, second) => Err("it does not repeat a short search"),
+            // Without its node counts, if either lacks them.
+            (first, second) => Ok(first.min(second)),
+        }
+    };
+    let mut notices = Vec::new();
+    for (signed, found) in for_each_distinct(engines, |_| true, twice) {
+        let found = found.unwrap_or(Err("no thread could be started"));
         let same = engines.iter_mut().filter(|engine| engine.is_same_as(&signed));
-        same.for_each(|engine| engine.set_signature(signature.filter(|&found| found != DIES_AT_ONCE)));
+        same.for_each(|engine| engine.set_signature(found.ok()));
+        notices.extend(found.err().map(|why| Notice::NoSignature { engine: signed.name, why }));
     }
+    notices
 }
 
 /// An engine that the workers build, and that has no bench, must have a signature that repeats.
@@ -63,25 +89,32 @@ pub(crate) fn sign_worker_builds(engines: &mut [EngineSpec]) -> Result<(), Error
     Ok(())
 }
 
-/// Refuses an engine that gives another signature than its own, and gives that one every time. One that
-/// does not repeat itself, or does not answer, is left to its hashes.
+/// Refuses an engine that gives another signature than its own. One that does not repeat itself, or does not
+/// answer, is left to its hashes.
 pub(crate) fn compare(engines: &[EngineSpec]) -> Result<(), Error> {
-    let stop = &AtomicBool::default();
-    for (engine, found) in search_each(engines, |program| program.signature.is_some(), LONG_TIME, stop) {
+    let Comparison::Differs(name) = check(engines) else { return Ok(()) };
+    Err(Error::input(format!(
+        "{name} does not search as it did when the run was asked for. It probably reads a file that is missing here \
+         or has changed, such as a network; put that back, or start a new run that names it with file="
+    )))
+}
+
+pub(crate) fn check(engines: &[EngineSpec]) -> Comparison {
+    let again = |engine: &EngineSpec| search(engine, LONG_TIME, &AtomicBool::default());
+    let mut are_all_same = engines.iter().all(EngineSpec::can_be_checked);
+    for (engine, found) in for_each_distinct(engines, |program| program.signature.is_some(), again) {
+        let found = found.flatten();
+        let differs = found.zip(engine.signature()).map(|(found, own)| differ(found, own));
         let repeats = |pause| {
             thread::sleep(pause);
-            search(&engine, LONG_TIME, stop) == found
+            again(&engine) == found
         };
-        let differs = found.zip(engine.signature()).is_some_and(|(found, own)| differ(found, own));
-        if differs && PAUSES_BEFORE_REPEATS.into_iter().all(repeats) {
-            return Err(Error::input(format!(
-                "{} does not search as it did when the run was asked for. It probably reads a file that is missing \
-                 here or has changed, such as a network; put that back, or start a new run that names it with file=",
-                engine.name
-            )));
+        if differs == Some(true) && PAUSES_BEFORE_REPEATS.into_iter().all(repeats) {
+            return Comparison::Differs(engine.name);
         }
+        are_all_same &= differs == Some(false);
     }
-    Ok(())
+    if are_all_same { Comparison::Same } else { Comparison::Unknown }
 }
 
 /// One engine's signature as it is here and now, with time to spare.
@@ -90,12 +123,11 @@ pub(crate) fn take(engine: &EngineSpec, stop: &AtomicBool) -> Option<u64> {
 }
 
 /// Each distinct engine once. Two run at a time, as in a game.
-fn search_each(
+fn for_each_distinct<T: Send>(
     engines: &[EngineSpec],
     is_wanted: impl Fn(&Bundle) -> bool,
-    time: Duration,
-    stop: &AtomicBool,
-) -> Vec<(EngineSpec, Option<u64>)> {
+    work: impl Fn(&EngineSpec) -> T + Sync,
+) -> Vec<(EngineSpec, Option<T>)> {
     let mut distinct: Vec<(EngineSpec, _)> = Vec::new();
     for engine in engines.iter().filter(|engine| engine.source.bundle().is_some_and(&is_wanted)) {
         if !distinct.iter().any(|(other, _)| other.is_same_as(engine)) {
@@ -105,7 +137,7 @@ fn search_each(
     for together in distinct.chunks_mut(2) {
         thread::scope(|scope| {
             for (engine, found) in together {
-                let _ = thread::Builder::new().spawn_scoped(scope, || *found = search(engine, time, stop));
+                let _ = thread::Builder::new().spawn_scoped(scope, || *found = Some(work(engine)));
             }
         });
     }
@@ -115,7 +147,9 @@ fn search_each(
 /// A short game against itself, in a process of its own, on one thread, with its usual hash table and no log.
 fn search(engine: &EngineSpec, time: Duration, stop: &AtomicBool) -> Option<u64> {
     let mut engine = engine.clone();
-    engine.source.bundle_mut()?.stderr = None;
+    let program = engine.source.bundle_mut()?;
+    // With a signature, a changed file would start this search again from within it.
+    (program.stderr, program.signature) = (None, None);
     engine.source.isolation_mut().into_iter().for_each(|isolated| *isolated = Some(true));
     engine
         .options

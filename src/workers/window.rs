@@ -59,6 +59,21 @@ impl Window {
         Ok(self.next_in_order())
     }
 
+    /// Forgets every job, so that the indexes can begin again.
+    pub(crate) fn start_over(&mut self) {
+        self.workforce.start_over();
+        (self.jobs, self.unfinished) = Default::default();
+    }
+
+    pub(crate) fn check_workers(&mut self) -> bool {
+        self.workforce.check_workers()
+    }
+
+    /// Waits this long at most, and drops any job that finishes.
+    pub(crate) fn idle(&mut self, timeout: Duration) -> Result<(), Error> {
+        self.workforce.collect(timeout).map(drop)
+    }
+
     pub(crate) fn update(&mut self) -> Option<ClusterUpdate> {
         self.workforce.update()
     }

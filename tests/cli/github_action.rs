@@ -108,3 +108,14 @@ fn an_engines_output_is_never_a_workflow_command() {
         }
     }
 }
+
+#[test]
+fn the_gitlab_example_compares_a_merged_result_with_the_branch_that_it_was_merged_into() {
+    let manual = std::fs::read_to_string(in_repository("docs/gate.md")).unwrap();
+    let line = manual.lines().find_map(|line| line.trim().strip_prefix("- runner gate ")).unwrap();
+    for (target, base) in [("tip", "tip"), ("", "fork")] {
+        let variables =
+            format!("CI_MERGE_REQUEST_DIFF_BASE_SHA=fork CI_MERGE_REQUEST_TARGET_BRANCH_SHA={target}");
+        Scratch::new().shell(&format!("{variables}; echo {line}")).prints(&format!("--base {base} "));
+    }
+}

@@ -72,7 +72,11 @@ impl Scratch {
 
     /// Writes a program that runs `prelude` in a shell, and then the scripted engine with its arguments.
     pub fn write_engine(&self, name: &str, prelude: &str) {
-        self.write(name, format!("#!/bin/sh\n{prelude}\nexec '{}' \"$@\"\n", scripted_engine().display()));
+        self.write_script(name, &format!("{prelude}\nexec '{}' \"$@\"", scripted_engine().display()));
+    }
+
+    pub fn write_script(&self, name: &str, script: &str) {
+        self.write(name, format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(self.path(name), Permissions::from_mode(0o755)).unwrap();
     }
 

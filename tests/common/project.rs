@@ -1,6 +1,10 @@
 //! A scratch git repository with an engine in it.
 
+use std::fs;
+use std::path::Path;
 use std::process::Command;
+
+use serde_json::Value;
 
 use super::{RUNNER, Ran, Scratch};
 
@@ -31,6 +35,22 @@ impl Project {
         let serve = format!("#!/bin/sh\n[ \"$1\" = bench ] && exec sh bench.sh\nexec '{RUNNER}' uci v1\n");
         project.0.write("repo/serve.sh", serve);
         project.shell("repo", "chmod +x serve.sh");
+        project
+    }
+
+    /// A repository whose makefile builds a "network" into its engine: a file that names a built-in version. The
+    /// engine's bench counts 100 and that version's number.
+    pub fn with_network() -> Self {
+        let project = Self::plain();
+        let engine = format!(
+            "[ \"$1\" = bench ] && exec echo 100$(echo NET | tr -d v) nodes\nexec '{RUNNER}' uci NET"
+        );
+        project.0.write_script("repo/serve.sh", &engine);
+        project.0.write(
+            "repo/Makefile",
+            "EXE = mine\nEVALFILE = default.net\nall:\n\tsed \"s/NET/$$(cat '$(EVALFILE)')/\" serve.sh > $(EXE)\n\tchmod +x $(EXE)\n",
+        );
+        project.commit("echo v1 > default.net", "Bench: 1001");
         project
     }
 
@@ -81,4 +101,14 @@ impl Project {
         assert_eq!(self.state(), before);
         ran
     }
+}
+
+/// The built-in version that each engine of a run from [`Project::with_network`] serves.
+pub fn networks(run: &Path) -> Vec<String> {
+    let manifest: Value = serde_json::from_slice(&fs::read(run.join("run.json")).unwrap()).unwrap();
+    let network = |engine: &Value| {
+        let script = fs::read_to_string(engine["source"]["uci"]["binary"]["path"].as_str().unwrap()).unwrap();
+        script.split_whitespace().last().unwrap().to_owned()
+    };
+    manifest["engines"].as_array().unwrap().iter().map(network).collect()
 }

@@ -11,6 +11,8 @@ use super::{Ran, Running, Scratch, eventually};
 pub struct Service {
     pub process: Running,
     flags: String,
+    /// For its next start.
+    pub variables: Vec<(&'static str, &'static str)>,
     pub url: String,
     pub token: String,
     pub scratch: Scratch,
@@ -32,6 +34,7 @@ impl Service {
         let mut service = Self {
             process: Running(None),
             flags: flags.into(),
+            variables: Vec::new(),
             url: String::new(),
             token: String::new(),
             scratch,
@@ -53,6 +56,7 @@ impl Service {
             File::create(self.scratch.path("serve.log")).unwrap(),
         );
         let mut command = self.command(&format!("serve --dir lab --listen {address} {}", self.flags));
+        command.envs(self.variables.clone());
         self.process = Running(Some(command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap()));
         self.scratch.await_text("serve.log", "Listening on");
         self.url = self

@@ -9,7 +9,7 @@ const BUILD: &str = "--build true --bin serve.sh";
 
 #[test]
 #[ignore = "needs git"]
-fn a_wrong_bench_is_warned_of_and_runs_once() {
+fn a_wrong_bench_stops_the_run_and_a_right_one_runs_once() {
     let project = Project::plain();
     let runs = project.0.path("runs");
     project
@@ -17,26 +17,28 @@ fn a_wrong_bench_is_warned_of_and_runs_once() {
         .write("repo/bench.sh", format!("echo run >> '{}'; echo 1234567 nodes 9 nps >&2", runs.display()));
     project.commit("", "right\n\nbench 1,234,567");
     project.commit("touch more", "wrong\n\nBench: 42");
-    let warning = "the candidate's bench counts 1234567 nodes";
-    let summary = project
-        .play(&format!("match --base HEAD^ {BUILD} --out ../run --json"))
-        .exits(0)
-        .says(warning)
-        .json();
-    let warnings = summary["warnings"].to_string();
-    assert!(warnings.contains(warning) && !warnings.contains("base's bench"), "{warnings}");
-    assert!(project.0.json("resume run --games 4")["warnings"].to_string().contains(warning));
-
-    let gate = Ran::of(project.briefly(&format!("gate --base HEAD^ {BUILD}")).env("GITHUB_ACTIONS", "true"));
-    assert!(
-        gate.stdout.lines().any(|line| line.starts_with("::warning") && line.contains(warning)),
-        "{gate:?}"
-    );
+    for command in ["match", "gate"] {
+        let ran = project.play(&format!("{command} --base HEAD^ {BUILD}")).exits(4).says("--no-bench-check");
+        let ran = ran.says("the candidate's bench counts 1234567 nodes").says("Building the candidate");
+        assert!(!ran.stderr.contains("base's bench counts"), "{ran:?}");
+    }
+    project.play(&format!("match --base HEAD^ {BUILD} --no-bench-check")).exits(0);
 
     // The message says nothing about a changed working tree.
     project.shell("repo", "touch uncommitted");
     assert!(!project.play(&format!("match --base HEAD^ {BUILD}")).exits(0).stderr.contains("bench"));
-    assert_eq!(project.0.read("runs"), "run\nrun\n");
+    assert_eq!(project.0.read("runs"), "run\nrun\nrun\n");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_side_whose_network_is_replaced_is_not_checked() {
+    let project = Project::plain();
+    project.0.write_engine("repo/serve.sh", "[ \"$1\" = bench ] && exec echo 7 nodes");
+    project.commit("touch net", "Bench: 42");
+    project.play(&format!("selfplay {BUILD}")).exits(4);
+    project.play(&format!("selfplay {BUILD} --each option.EvalFile=net")).exits(0);
+    Ran::of(project.briefly(&format!("selfplay {BUILD}")).env("EVALFILE", "net")).exits(0);
 }
 
 #[test]
@@ -44,10 +46,9 @@ fn a_wrong_bench_is_warned_of_and_runs_once() {
 fn a_bench_without_a_count_is_warned_of() {
     let project = Project::plain();
     project.commit("echo 'echo no network; exit 3' > bench.sh", "Bench: 42");
-    project
-        .play(&format!("selfplay {BUILD}"))
-        .exits(0)
-        .says("bench printed no node count and exited with code 3");
+    let warning = "bench printed no node count and exited with code 3";
+    project.play(&format!("selfplay {BUILD} --out ../run")).exits(0).says(warning);
+    assert!(project.0.json("resume run --games 4")["warnings"].to_string().contains(warning));
 }
 
 #[test]

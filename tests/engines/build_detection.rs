@@ -49,6 +49,44 @@ fn an_openbench_makefile_needs_no_flags() {
     project.play("selfplay --bin src/other").exits(0).says("`cd src && make EXE=other`");
     project.play("selfplay --bin 'src/$(shell date)'").exits(2).says("make cannot take");
     project.play("selfplay --build 'make -C src'").exits(0).says("build made src/mine");
+    for (from, to) in [("src", "src_files"), ("src_files", "build")] {
+        project.commit(&format!("mv {from} {to}"), "moved");
+        project
+            .play("selfplay --candidate HEAD")
+            .exits(0)
+            .says(&format!("`cd {to} && make EXE=runner-engine`"));
+    }
+    project.commit(
+        r"rm -r build; printf 'EXE = a\nFLAGS := a:b\nhelp: ; @echo try\nbuild: ; cp serve.sh $(EXE)\n' > Makefile",
+        "help",
+    );
+    project.play("selfplay --candidate HEAD").exits(0).says("`make build EXE=runner-engine`");
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_makefile_that_mentions_exe_comes_before_cargo() {
+    let project = Project::plain();
+    project.0.write("repo/Cargo.toml", "[package]\nname = \"toy\"\nedition = \"2021\"\n");
+    project.commit(&format!("mkdir src; echo broken > src/main.rs; {MAKEFILE} > Makefile"), "both");
+    project.play("selfplay --candidate HEAD").exits(0).says("from Makefile");
+    project.play("selfplay --bin target/release/toy").exits(4).says("from Cargo.toml");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn in_an_engines_repository_a_test_must_name_its_engines() {
+    let project = Project::plain();
+    project.commit("", "no build");
+    assert!(!project.play("match --sprt 0,5").exits(3).stderr.contains("built-in"));
+    for file in ["Makefile", "Cargo.toml", "runner.toml"] {
+        project.0.write(&format!("repo/{file}"), "build = 'true'");
+        project.play("match --sprt 0,5").exits(2).says("--base").says("--engine v3 --engine v2");
+        project.play("tune --only Futility --verify").exits(2).says("--candidate");
+        project.play("match --sprt 0,5 --engine v3 --engine v2").exits(3);
+        project.play("match").exits(0).says("Playing the built-in v3 and v2");
+        project.shell("repo", &format!("rm {file}"));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::common::project::Project;
@@ -230,13 +231,48 @@ fn revisions_of_a_library_are_built_and_loaded() {
             message,
         );
     }
-    let ran = project.play("match --base HEAD^ --out ../run").exits(0).says("bench");
-    assert!(!ran.stderr.contains("did not start") && !ran.stderr.contains("no node count"), "{}", ran.stderr);
+    project.play("match --base HEAD^").exits(4).says("the candidate's bench counts");
+    project.play("match --base HEAD^ --no-bench-check --out ../run").exits(0);
     let engines = project.0.read_json("run/run.json")["engines"].clone();
     let hash = |engine: &Value| {
         engine["source"]["library"]["program"]["binary"]["sha256"].as_str().unwrap().to_owned()
     };
     assert_ne!(hash(&engines[0]), hash(&engines[1]));
+    // Only there is its folder its own tree.
+    assert_eq!(engines[1]["source"]["library"]["isolated"], true);
+}
+
+#[test]
+fn a_library_in_process_cannot_choose_the_exit_code() {
+    let scratch = Scratch::new();
+    scratch.run(&(faulty("exit_at_once", "") + " --sprt 0,5")).exits(4).says("--isolate");
+    scratch.run("resume run").exits(4).says("--isolate");
+    scratch.run("resume run --isolate").exits(3);
+}
+
+#[test]
+fn a_run_with_a_library_in_process_obeys_signals() {
+    for (signal, code) in [(Signal::TERM, Some(130)), (Signal::KILL, None)] {
+        let scratch = Scratch::new();
+        let running = scratch.spawn(&faulty("none", "").replace("--games 8", "--games 100000000"));
+        scratch.await_games("run", 2);
+        running.signal(signal);
+        // This waits for every process that has its output.
+        assert_eq!(running.wait().code, code);
+        scratch.run("resume run --max-time 0.3").exits(0).says("Resuming after");
+    }
+}
+
+#[test]
+fn a_library_in_process_finds_no_token() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command(&faulty("print_environment", ""));
+    let ran = Ran::of(command.envs([
+        ("NATS_TOKEN", "s3cret"),
+        ("CHESS_RUNNER_TOKEN", "s3cret"),
+        ("OTHER", "plain"),
+    ]));
+    assert!(!ran.exits(0).says("plain").stderr.contains("s3cret"));
 }
 
 #[test]
@@ -267,7 +303,7 @@ fn the_c_engine_plays_at_concurrency_four_what_it_plays_at_one() {
 
 #[test]
 #[ignore = "needs a C compiler"]
-fn state_that_engines_in_process_would_share_gets_a_warning() {
+fn a_library_that_would_share_state_plays_in_a_child_unless_told_otherwise() {
     let scratch = Scratch::new();
     let [include, source] =
         ["include", "examples/tiny.c"].map(|path| in_repository(path).display().to_string());
@@ -275,8 +311,8 @@ fn state_that_engines_in_process_would_share_gets_a_warning() {
     for (flags, warning) in [("dice.c", "calls `rand`"), ("-Wl,-rpath,deps", "loads libraries of its own")] {
         compile(&scratch, "cc", &format!("-shared -fPIC -I '{include}' '{source}' {flags} -o libtiny.so"));
         let line = "match --engine random --games 2 --engine libtiny.so";
-        scratch.run(line).exits(0).says(warning);
-        assert!(!scratch.run(&format!("{line} isolate=on")).exits(0).stderr.contains(warning));
+        scratch.run(&format!("{line} isolate=off")).exits(0).says(warning);
+        assert!(!scratch.run(line).exits(0).stderr.contains(warning));
     }
 }
 

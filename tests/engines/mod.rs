@@ -2,6 +2,7 @@
 
 mod build_bench;
 mod build_detection;
+mod build_inputs;
 mod custom_players;
 mod git_builds;
 mod libraries;

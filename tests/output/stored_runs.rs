@@ -155,3 +155,12 @@ fn a_stored_tuning_resumes_to_its_result() {
         "match --engine v3 'options={STORED}/tuning/options.txt' --engine v3 --nodes 9 --games 2"
     ));
 }
+
+#[test]
+fn a_stored_dispute_keeps_a_test_from_its_verdict() {
+    let scratch = with_copy_of("disputed");
+    let (analysed, resumed) = (scratch.json("analyze old"), scratch.run("resume old --json").exits(3).json());
+    assert!(analysed["sprt"]["verdict"] == "inconclusive" && analysed["sprt"] == resumed["sprt"]);
+    fs::remove_file(scratch.path("old/disputed.txt")).unwrap();
+    assert_eq!(scratch.json("resume old")["sprt"]["verdict"], "H1");
+}

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::common::project::Project;
-use crate::common::{Ran, Scratch, scripted};
+use crate::common::{Ran, Scratch, eventually, scripted, scripted_engine};
 
 /// Its moves depend on a file beside it, one above it, its folder's net and the file that it is given.
 const PRELUDE: &str =
@@ -142,4 +142,61 @@ fn a_link_to_an_engine_resumes_beside_its_target() {
     scratch.json(&format!("{line} --games 2 --out run"));
     scratch.write_engine("build/dev", "exit 1");
     assert_eq!(scratch.json("resume run --games 4")["fingerprint"], whole["fingerprint"]);
+}
+
+#[test]
+fn a_file_that_is_replaced_in_mid_run_never_plays() {
+    let same_size_and_time = "cp -p net old; echo 2 > net; touch -r old net";
+    // The engine reads the file as it starts, and the opponent or the engine itself replaces it.
+    for (by_opponent, by_itself) in
+        [(Some(same_size_and_time), None), (None, Some("echo 2 > new; mv new net"))]
+    {
+        let scratch = Scratch::new();
+        let line = "match --engine ./dev args=net --engine ./other --each restart=on --nodes 9 --max-moves 9 --seed 1 \
+                    --games 12 --concurrency 1";
+        let once = |script: Option<&str>| {
+            script.map_or(":".into(), |script| {
+                format!("[ -s run/games.pgn ] && mkdir done 2> /dev/null && {{ {script}; }}")
+            })
+        };
+        scratch.write_engine("dev", &format!("{}; sleep 0.02; set -- --seed $(cat \"$1\")", once(by_itself)));
+        scratch.write_engine("other", &once(by_opponent));
+        scratch.write("net", "1\n");
+        let calm = scratch.json(line);
+        let replaced =
+            scratch.run(&format!("{line} --out run --json")).exits(0).says("plays from a copy").json();
+        assert_eq!((&replaced["fingerprint"], scratch.read("net")), (&calm["fingerprint"], "2\n".into()));
+    }
+}
+
+#[test]
+fn a_file_that_a_running_engine_reads_again_is_the_old_one() {
+    let scratch = Scratch::new();
+    let filter = "while read -r line; do [ \"$line\" = ucinewgame ] && echo \"setoption name P1 value $(cat \"$1\")\"; echo \"$line\"; done";
+    scratch.write_script("dev", &format!("{filter} | '{}' --parameters 1", scripted_engine().display()));
+    let line = |flags| {
+        format!(
+            "match --engine ./dev args=net {} --nodes 9 --max-moves 9 --seed 1 --games 6 --concurrency 1",
+            scripted("other", flags)
+        )
+    };
+    scratch.write("net", "1");
+    let calm = scratch.json(&line(""));
+    let running = scratch.spawn(&(line("--wait-for go --log heard") + " --json"));
+    eventually("a search", || {
+        fs::read_to_string(scratch.path("heard")).is_ok_and(|log| log.contains("go nodes"))
+    });
+    ["net", "go"].iter().for_each(|file| scratch.write(file, "2"));
+    assert_eq!(running.wait().exits(0).says("plays from a copy").json()["fingerprint"], calm["fingerprint"]);
+}
+
+#[test]
+fn an_old_build_does_not_play_on_with_a_new_file_that_nobody_named() {
+    let scratch = scratch_with_engine();
+    let line = line(&scratch, "--each restart=on --games 8 --out run");
+    let running = scratch.spawn(&line.replace("--engine v1", &scripted("held", "--wait-for go")));
+    scratch.await_games("run", 0);
+    scratch.write_engine("bin/new", "");
+    scratch.shell("mv bin/new bin/dev; printf 2 > bin/beside; touch go").exits(0);
+    running.wait().exits(4).says("dev does not search as it did");
 }

@@ -83,3 +83,24 @@ fn the_signature_of_a_released_engine_is_fixed_whatever_its_hash_table_and_its_v
         assert_eq!(stored_signature(&scratch), 217_997_103_433_487_u64, "{rest}");
     }
 }
+
+#[test]
+fn an_engine_that_differs_from_itself_has_none_and_the_run_says_so() {
+    let scratch = Scratch::new();
+    scratch.write_engine("dev", "set -- --seed $(($$ * 2654435761))");
+    scratch
+        .run(&format!("{MATCH} ./dev"))
+        .exits(0)
+        .says("dev has no search signature, as it does not repeat");
+    assert_eq!(stored_signature(&scratch), Value::Null);
+}
+
+#[test]
+fn a_resume_does_not_do_without_a_folder_that_an_option_names() {
+    let scratch = Scratch::new();
+    scratch.write_engine("dev", "echo option name SyzygyPath type string default");
+    scratch.shell("mkdir tables").exits(0);
+    scratch.json(&format!("{MATCH} ./dev option.SyzygyPath=tables"));
+    scratch.shell("rmdir tables").exits(0);
+    scratch.run("resume run --games 4").exits(2).says("the folder tables, which is missing");
+}

@@ -49,6 +49,10 @@ fn builds_are_private_and_go_by_age_and_leave_the_users_files_alone() {
     for file in [&slot.join("built"), &own] {
         File::create(file).unwrap().set_times(minutes_ago(MONTH)).unwrap();
     }
+    // As an earlier release left it.
+    let older = project.0.path(&format!("builds/{:032}", 0));
+    fs::create_dir(&older).and_then(|()| fs::write(older.join("build.log"), "")).unwrap();
     build(2);
+    assert_eq!(older.metadata().unwrap().permissions().mode() & 0o077, 0);
     assert!(own.exists() && !slot.exists());
 }

@@ -272,3 +272,26 @@ fn the_builder_finds_a_players_best_value() {
     let [(name, value)] = summary.tuned_options()[..] else { panic!("{summary}") };
     assert!(name == "Best" && (37.0..=43.0).contains(&value), "{summary}");
 }
+
+#[test]
+fn every_change_sends_the_tuned_parameters_in_their_declared_order_and_then_the_last() {
+    let scratch = Scratch::new();
+    scratch.write_engine("dev", "set -- --parameters 4");
+    scratch.write("params.txt", "P3, int, 50, 49, 51, 0.5, 0.002\nP1, int, 50, 0, 100, 4, 0.002\n");
+    scratch.json("tune --engine ./dev option.F=0.25 option.Hash=1 --params params.txt --games 40 --nodes 1 --concurrency 1 --log log");
+    let log = scratch.read("log");
+    let sent: Vec<_> = log
+        .lines()
+        .filter(|line| line.contains("dev-plus"))
+        .filter_map(|line| line.split_once("setoption name "))
+        .collect();
+    let in_games: Vec<_> =
+        sent.iter().map(|(_, option)| *option).skip_while(|option| !option.starts_with('P')).collect();
+    assert!(in_games.len() > 30, "{log}");
+    for change in in_games.chunks(3) {
+        assert!(
+            change[0].starts_with("P1 ") && change[1].starts_with("P3 ") && change[2] == "F value 0.25",
+            "{change:?}"
+        );
+    }
+}

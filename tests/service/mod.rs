@@ -3,6 +3,7 @@
 mod access;
 mod browser;
 mod index;
+mod privacy;
 mod queue;
 mod run_page;
 mod submissions;

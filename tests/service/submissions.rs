@@ -3,9 +3,9 @@
 use std::fs;
 
 use super::{ENDLESS, SHORT};
-use crate::common::project::Project;
+use crate::common::project::{Project, networks};
 use crate::common::service::Service;
-use crate::common::{Ran, START};
+use crate::common::{Ran, START, scripted_engine};
 
 #[test]
 fn engines_and_their_files_are_sent_once_and_later_edits_change_nothing() {
@@ -148,6 +148,7 @@ fn each_run_gets_its_own_copy_of_a_file_that_its_engine_writes() {
     let stored = fs::read_dir(service.scratch.path("lab/files")).unwrap();
     let stored: Vec<_> = stored.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     assert!(stored.contains(&"learnt\n".to_owned()), "{stored:?}");
+    assert_eq!(service.scratch.read("memory"), "learnt\n");
 }
 
 #[test]
@@ -160,4 +161,85 @@ fn the_form_finds_an_options_file_in_its_clone() {
     let fields = "repository=mine&candidate=HEAD&base=HEAD&flags=--each+options%3Dsmall.txt";
     let answer = service.request("POST", "/new", &headers, fields);
     assert_eq!(answer.status, 303, "{}", answer.text);
+}
+
+#[test]
+fn a_file_that_an_options_default_names_goes_with_its_engine() {
+    let service = Service::start("--concurrency 1");
+    let scratch = &service.scratch;
+    scratch.shell("mkdir bin").exits(0);
+    let full = scratch.path("far.net").display().to_string();
+    for (default, file, path) in [
+        ("near.net", "near.net", "$net"),
+        ("beside.net", "bin/beside.net", "${0%/*}/$net"),
+        (&full, "far.net", "$net"),
+    ] {
+        let script = format!(
+            r#"net='{default}'; echo "option name Weights type string default $net"
+            while read -r line; do
+                case $line in "setoption name Weights"*) net=${{line##* }};; ucinewgame) echo "setoption name P1 value $(cat "{path}" || echo 0)";; esac
+                echo "$line"
+            done | '{}' --parameters 1"#,
+            scripted_engine().display()
+        );
+        scratch.write_script("bin/dev", &script);
+        scratch.write(file, "7");
+        let line = "match --engine v1 --nodes 9 --games 2 --seed 1 --engine bin/dev";
+        let (alone, first) = (scratch.json(line), service.submit(&format!("--priority 1 {ENDLESS}")));
+        let id = service.submit(line);
+        fs::remove_file(scratch.path(file)).unwrap();
+        service.run(&format!("queue stop {first}")).exits(0);
+        assert_eq!(
+            service.await_state(id, "finished")["summary"]["fingerprint"],
+            alone["fingerprint"],
+            "{default}"
+        );
+    }
+    scratch.write_engine("dev", "echo option name SyzygyPath type string default");
+    service
+        .run("submit match --engine v1 --engine ./dev option.SyzygyPath=bin")
+        .exits(2)
+        .says("folders are not sent");
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn what_a_build_takes_from_the_submitters_machine_goes_with_it() {
+    let (project, service) = (Project::with_network(), Service::start("--concurrency 1"));
+    let net = project.0.path("net").display().to_string();
+    for (flags, variable) in [
+        ("--candidate HEAD".to_owned(), ("EVALFILE", &*net)),
+        (format!("--build 'make EVALFILE={net}'"), ("UNUSED", "")),
+        ("--no-bench-check --build 'echo $LEVEL > default.net; make'".into(), ("LEVEL", "v3")),
+    ] {
+        project.0.write("net", "v3");
+        let first = service.submit(&format!("--priority 1 {ENDLESS}"));
+        let mut submit = service.command(&format!("submit --json selfplay {flags} --games 1 --nodes 9"));
+        let id = Ran::of(submit.current_dir(project.0.path("repo")).envs([variable])).exits(0).json()["id"]
+            .as_u64()
+            .unwrap();
+        project.0.write("net", "v2");
+        service.run(&format!("queue stop {first}")).exits(0);
+        service.await_state(id, "finished");
+        assert_eq!(networks(&service.scratch.path(&format!("lab/runs/{id}"))), ["v3"], "{flags}");
+    }
+    Ran::of(service.command("submit match --sprt 0,5").current_dir(project.0.path("repo")))
+        .exits(2)
+        .says("--base");
+}
+
+#[test]
+fn a_change_to_one_runs_inputs_reaches_no_other_and_is_undone_before_it_plays() {
+    let service = Service::start("--concurrency 1");
+    service.scratch.write_engine("dev", r#"set -- --seed $(cat "$1")"#);
+    service.scratch.write("net", "7");
+    let line = "match --engine v1 --nodes 9 --games 2 --seed 1 --engine ./dev args=net";
+    let (alone, first) = (service.scratch.json(line), service.submit(&format!("--priority 1 {ENDLESS}")));
+    let ids = [(); 2].map(|()| service.submit(line));
+    service.scratch.shell("net=$(find lab/runs/2 -name net); chmod u+w $net; printf 8 > $net").exits(0);
+    assert_eq!(service.scratch.shell("cat $(find lab/runs/3 -name net)").stdout, "7");
+    service.run(&format!("queue stop {first}")).exits(0);
+    for id in ids {
+        assert_eq!(service.await_state(id, "finished")["summary"]["fingerprint"], alone["fingerprint"]);
+    }
 }

@@ -6,12 +6,12 @@ use std::{env, io};
 
 // Windows's own form of a full path is one that `cmd` and many compilers refuse.
 pub(crate) use dunce::canonicalize;
-use tempfile::TempPath;
+use tempfile::{TempDir, TempPath};
 
 use super::system::files::{CACHE_HOME, CONFIG_HOME, PROGRAM_EXTENSIONS, is_held};
 pub(crate) use super::system::files::{
-    NOT_EXECUTABLE, alias, create_private_folder, is_device, is_executable, is_same_file,
-    make_read_and_run_only, open_entry, open_folder_lock, symlink, sync_file, unix_mode,
+    NOT_EXECUTABLE, alias, change_mark, create_private_folder, is_device, is_executable, is_same_file,
+    make_private, make_read_and_run_only, open_entry, open_folder_lock, symlink, sync_file, unix_mode,
 };
 
 /// Longer than a virus scanner usually keeps a new file open.
@@ -31,6 +31,16 @@ fn user_folder(variable: &str, in_home: &str) -> PathBuf {
     let chosen = env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
     // With no home, the current folder is safer than a temporary one that others can write.
     chosen.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(in_home))
+}
+
+/// A temporary folder that only this user can enter.
+pub(crate) fn private_folder_in(parent: &Path, prefix: &str) -> io::Result<TempDir> {
+    TempDir::with_prefix_in(prefix, parent).inspect(|folder| make_private(folder.path()))
+}
+
+/// The same, among the system's temporary files.
+pub(crate) fn private_folder() -> io::Result<TempDir> {
+    private_folder_in(&env::temp_dir(), "runner-")
 }
 
 /// The files that a program's path may mean here, the likeliest first.

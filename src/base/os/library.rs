@@ -24,6 +24,11 @@ pub(crate) struct Linkage {
 }
 
 impl Linkage {
+    /// Whether two builds in one process would share more than the C library's stateless functions.
+    pub(crate) fn shares_state(&self) -> bool {
+        self.has_own_libraries || self.stateful_function.is_some()
+    }
+
     pub(super) fn of_imports(imports: &[&str], has_own_libraries: bool) -> Self {
         Self {
             outlives_unloading: ["pthread_key_create", "_tlv_atexit"]

@@ -4,6 +4,7 @@
 
 pub(crate) mod affinity;
 mod crash;
+mod credentials;
 mod files;
 #[cfg(not(target_os = "linux"))]
 pub(crate) mod imports;
@@ -16,4 +17,4 @@ mod shell;
 mod system;
 
 pub(crate) use system::stdin::read_stdin;
-pub(crate) use {crash::*, files::*, library::*, machine::*, process::*, shell::*};
+pub(crate) use {crash::*, credentials::*, files::*, library::*, machine::*, process::*, shell::*};

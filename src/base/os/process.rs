@@ -1,12 +1,11 @@
 //! Child processes, signals and the standard output.
 
-use std::process::Command;
-
 pub(crate) use super::system::output::{output_is_closed, take_stdout};
 pub(crate) use super::system::pipes::PipedProcess;
 use super::system::process::{ILLEGAL_INSTRUCTION, signal_name};
 pub(crate) use super::system::process::{ProcessGroup, allow_open_files};
 pub(crate) use super::system::signals::{ContinueWatch, stop_requests};
+pub(crate) use super::system::supervisor::{allow_supervisor, mark_exit_as_ours, supervise};
 
 /// How a child process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,18 +32,6 @@ impl std::fmt::Display for Ending {
                 signal_name(ILLEGAL_INSTRUCTION)
             ),
             Self::Signal(signal) => write!(out, "was killed by {}", signal_name(signal)),
-        }
-    }
-}
-
-/// They are no business of an engine's or a build's. One that the caller has set is meant.
-pub(super) fn hide_credentials(command: &mut Command) {
-    for (name, _) in std::env::vars_os() {
-        let is_ours = ["NATS_", "CHESS_RUNNER_"]
-            .iter()
-            .any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
-        if is_ours && command.get_envs().all(|(set, _)| set != name) {
-            command.env_remove(name);
         }
     }
 }

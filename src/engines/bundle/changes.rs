@@ -7,7 +7,7 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 use super::layout::mirrored;
-use super::{Bundle, HashedFile, Store};
+use super::{Bundle, HashedFile, Stamp, Store};
 use crate::base::{Error, Notice, NoticeQueue, os};
 
 impl Bundle {
@@ -17,10 +17,8 @@ impl Bundle {
             .all_files_mut()
             .filter_map(|file| file.verify().err().map(|cause| (file.clone(), cause)))
             .collect();
-        let has_copy =
-            |file: &HashedFile| Store::of_copies().is_ok_and(|copies| copies.find(&file.sha256).is_some());
         let replaced = |(file, cause): (HashedFile, String)| {
-            if self.dir.is_dir() && self.would_find_copy(&file.path, options) && has_copy(&file) {
+            if self.dir.is_dir() && self.would_find_copy(&file.path, options) && Store::has_copy_of(&file) {
                 Ok(file.path)
             } else {
                 Err(cause)
@@ -29,8 +27,9 @@ impl Bundle {
         changed.into_iter().map(replaced).collect()
     }
 
-    pub(crate) fn has_its_binary(&self) -> bool {
-        self.binary.clone().verify().is_ok()
+    /// Differs once any of its files has been written or replaced.
+    pub(crate) fn stamps(&self) -> Vec<Option<Stamp>> {
+        self.all_files().map(|file| Stamp::of(&file.path).ok()).collect()
     }
 
     /// As [`Self::verify`], for the start of an instance. It warns of each file.

@@ -1,6 +1,9 @@
 //! Which files belong to an engine.
 
+use std::fs::File;
 use std::path::{Path, PathBuf, absolute};
+
+use memmap2::Mmap;
 
 use super::{Bundle, HashedFile};
 use crate::base::{Error, os};
@@ -44,8 +47,8 @@ impl Bundle {
         dir: PathBuf,
         files: &[PathBuf],
     ) -> Result<Self, Error> {
-        let mut program =
-            Self { binary, args, dir, files: Vec::new(), writes: Vec::new(), stderr: None, signature: None };
+        let (folders, writes, stderr, signature) = Default::default();
+        let mut program = Self { binary, args, dir, files: Vec::new(), folders, writes, stderr, signature };
         for file in files {
             let path =
                 Some(program.dir.join(file)).filter(|path| path.exists()).unwrap_or_else(|| file.clone());
@@ -60,11 +63,54 @@ impl Bundle {
         let named: Vec<_> = options.iter().cloned().chain(self.named_arguments()).collect();
         for (_, value) in named.iter().filter(|(name, _)| !is_log(name)) {
             let path = self.dir.join(value);
-            if path.is_file() && !self.writes.iter().any(|written| self.dir.join(written) == path) {
+            if path.is_file() && !self.is_written(&path) {
                 self.include(&path)?;
             }
         }
+        // By name, since a value such as `1` may be a folder by chance.
+        let lists = options.iter().filter(|(name, _)| name.to_lowercase().contains("path") && !is_log(name));
+        let paths = lists.flat_map(|(_, list)| std::env::split_paths(list));
+        self.folders =
+            paths.filter(|path| path.file_name().is_some() && self.dir.join(path).is_dir()).collect();
         Ok(())
+    }
+
+    /// Makes the files that the `defaults` of its other options name part of the engine. An option whose
+    /// default is a full path is added to `options`, so that it can follow its file to another place.
+    pub(crate) fn gather_defaults(
+        &mut self,
+        defaults: &[(String, String)],
+        options: &mut Vec<(String, String)>,
+    ) -> Result<(), Error> {
+        for (name, value) in defaults {
+            if is_log(name) || options.iter().any(|(set, _)| set.eq_ignore_ascii_case(name)) {
+                continue;
+            }
+            let mut paths = vec![self.dir.join(value), self.binary.path.with_file_name(value)];
+            paths.retain(|path| path.is_file() && !self.is_written(path) && *path != self.binary.path);
+            paths.iter().try_for_each(|path| self.include(path))?;
+            if !paths.is_empty() && Path::new(value).is_absolute() {
+                options.insert(0, (name.clone(), value.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_written(&self, path: &Path) -> bool {
+        self.writes.iter().any(|written| self.dir.join(written) == path)
+    }
+
+    /// Makes the files that it writes part of it, as they are now, so that they go where it goes.
+    pub(crate) fn include_written(&mut self) -> Result<(), Error> {
+        let written: Vec<_> = self.writes.iter().map(|path| self.dir.join(path)).collect();
+        written.iter().filter(|path| path.is_file()).try_for_each(|path| self.include(path))
+    }
+
+    /// Whether it is a library that would share state with another build of it in one process.
+    pub(crate) fn shares_state(&self) -> bool {
+        // SAFETY: the map is only read, and at once. A library that is cut short meanwhile could not play either.
+        let bytes = File::open(&self.binary.path).and_then(|file| unsafe { Mmap::map(&file) });
+        bytes.ok().and_then(|bytes| os::linkage(&bytes)).is_some_and(|linkage| linkage.shares_state())
     }
 
     /// Each argument as a name and a value: `--net=FILE`, or `FILE` under the flag before it.

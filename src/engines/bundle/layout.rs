@@ -1,11 +1,12 @@
 //! Moving an engine: its files keep their places relative to each other, below a new root.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use tempfile::TempDir;
 
-use super::{Bundle, Store, stamp};
+use super::{Access, Bundle, Stamp, Store};
 use crate::base::os;
 
 impl Bundle {
@@ -27,6 +28,10 @@ impl Bundle {
             *value = follow(value).unwrap_or_else(|| value.clone());
         }
         self.all_files_mut().for_each(|file| file.path = place(&file.path));
+        let written = old.writes.iter().map(|path| old.dir.join(path));
+        self.writes = written
+            .map(|path| if old.files.iter().any(|file| file.path == path) { place(&path) } else { path })
+            .collect();
         self.dir = dir;
     }
 
@@ -40,13 +45,18 @@ impl Bundle {
     ) -> io::Result<TempDir> {
         let (root, moves) = (store.new_home()?, |path: &Path| !staying.iter().any(|stays| stays == path));
         let files = self.all_files().filter(|file| moves(&file.path));
-        let files = files.map(|file| (os::below_root(&file.path), file.sha256.clone()));
-        store.place(&files.collect(), root.path())?;
+        // A map, since the binary may be one of the files too.
+        let files: BTreeMap<_, _> = files.map(|file| (os::below_root(&file.path), file)).collect();
+        for (path, file) in files {
+            let access = if self.is_written(&file.path) { Access::Writes } else { Access::Reads };
+            store.place(&file.sha256, &path, root.path(), access)?;
+        }
         self.relocate(options, |path| if moves(path) { mirrored(path, root.path()) } else { path.into() });
+        self.files.retain(|file| !self.writes.contains(&file.path));
         // The store has just checked them.
         self.all_files_mut()
             .filter(|file| moves(&file.path))
-            .for_each(|file| file.stamp = stamp(&file.path).ok());
+            .for_each(|file| file.stamp = Stamp::of(&file.path).ok());
         moves(&self.dir).then(|| fs::create_dir_all(&self.dir)).transpose()?;
         Ok(root)
     }
@@ -61,7 +71,8 @@ impl Bundle {
         let below_top =
             |path: &Path| os::with_slashes(&below_root(path).iter().skip(depth).collect::<PathBuf>());
         self.relocate(options, |path| format!("/{}", below_top(path).display()).into());
-        (self.stderr, self.writes) = (None, Vec::new());
+        self.writes.retain(|written| self.files.iter().any(|file| file.path == *written));
+        self.stderr = None;
     }
 }
 

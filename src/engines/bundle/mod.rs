@@ -2,21 +2,22 @@
 
 mod changes;
 mod gather;
+mod hashed_file;
 mod layout;
 mod store;
+mod watch;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 pub(crate) use gather::is_log;
+pub(crate) use hashed_file::HashedFile;
+pub(crate) use hashed_file::Stamp;
 pub(crate) use layout::plain_path;
-pub(crate) use store::{Claim, Slot, Store, mark_needed};
+pub(crate) use store::{Access, Claim, Slot, Store, mark_needed};
+pub(crate) use watch::FileWatch;
 
 use crate::base::os;
 use crate::engines::plugin::host_command;
@@ -28,6 +29,9 @@ pub(crate) struct Bundle {
     pub(crate) dir: PathBuf,
     /// Networks, scripts and whatever else is part of the engine.
     pub(crate) files: Vec<HashedFile>,
+    /// Folders that its options name, such as those of tablebases. They are never copied or sent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) folders: Vec<PathBuf>,
     /// Files that it changes as it plays, and that are therefore not part of it.
     pub(crate) writes: Vec<PathBuf>,
     pub(crate) stderr: Option<PathBuf>,
@@ -36,51 +40,15 @@ pub(crate) struct Bundle {
     pub(crate) signature: Option<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct HashedFile {
-    pub(crate) path: PathBuf,
-    pub(crate) sha256: String,
-    /// Its size and time when it last had that hash, which saves reading it at every restart.
-    #[serde(skip)]
-    stamp: Option<(u64, SystemTime)>,
-}
-
-impl HashedFile {
-    pub(crate) fn read(path: &Path) -> io::Result<Self> {
-        let stamp = stamp(path)?;
-        let (mut file, mut hasher, mut block) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
-        while let size @ 1.. = file.read(&mut block)? {
-            hasher.update(&block[..size]);
-        }
-        let sha256 = hex::encode(hasher.finalize());
-        Ok(Self { path: absolute(path)?, sha256, stamp: Some(stamp) })
-    }
-
-    fn verify(&mut self) -> Result<(), String> {
-        if self.stamp.is_some() && self.stamp == stamp(&self.path).ok() {
-            return Ok(());
-        }
-        let shown = self.path.display();
-        let now =
-            Self::read(&self.path).map_err(|cause| format!("cannot read {shown}: {cause}; put it back"))?;
-        if now.sha256 != self.sha256 {
-            return Err(format!(
-                "{shown} has changed since the run began; put the old file back, or start a new run \
-                 (with writes=FILE if the engine writes it)"
-            ));
-        }
-        self.stamp = now.stamp;
-        Ok(())
-    }
-}
-
-fn stamp(path: &Path) -> io::Result<(u64, SystemTime)> {
-    let file = path.metadata()?;
-    if file.is_file() {
-        Ok((file.len(), file.modified()?))
-    } else {
-        Err(io::Error::other("it is not a file"))
-    }
+/// Refuses to do without a folder that an option names, as most engines would in silence.
+pub(crate) fn check_folders(folders: &[PathBuf], from: &Path) -> Result<(), String> {
+    folders.iter().find(|folder| !from.join(folder).is_dir()).map_or(Ok(()), |folder| {
+        Err(format!(
+            "an option names the folder {}, which is missing here; folders are not sent, so give a full path that \
+             every machine has",
+            folder.display()
+        ))
+    })
 }
 
 impl Bundle {

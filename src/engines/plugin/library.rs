@@ -95,7 +95,7 @@ impl Library {
         let linkage = os::linkage(&bytes).unwrap_or_default();
         // The cache, since temporary folders often forbid running code.
         let home =
-            Store::of_copies().and_then(|cache| cache.new_library_home()).or_else(|_| tempfile::tempdir());
+            Store::of_copies().and_then(|cache| cache.new_library_home()).or_else(|_| os::private_folder());
         let copied = home.and_then(|home| {
             let copy = home.path().join(file.path.file_name().unwrap_or_default());
             std::fs::write(&copy, bytes).map(|()| (home, copy))

@@ -104,9 +104,8 @@ impl LibraryPlayer {
 
     /// What it would share with the other engines in this process.
     pub(crate) fn sharing_warning(&self) -> Option<Notice> {
-        let os::Linkage { has_own_libraries, stateful_function: function, .. } = self.library.linkage;
-        (has_own_libraries || function.is_some())
-            .then(|| Notice::LibrarySharesState { engine: self.name.clone(), function })
+        let (linkage, function) = (&self.library.linkage, self.library.linkage.stateful_function);
+        linkage.shares_state().then(|| Notice::LibrarySharesState { engine: self.name.clone(), function })
     }
 
     /// What the library calls itself.

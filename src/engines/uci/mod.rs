@@ -17,6 +17,6 @@ pub(crate) use connection::QUIT_GRACE;
 pub(crate) use connection::{Connection, NoAnswer, Until};
 pub(crate) use handshake::{Handshake, Launch};
 pub(crate) use info::{Info, Words};
-pub(crate) use options::{Declared, NumericOption};
+pub(crate) use options::{Declared, NumericOption, says_how_it_is_run};
 pub(crate) use request::Request;
 pub(crate) use search_info::InfoOptions;

@@ -22,6 +22,14 @@ struct Declaration {
     choices: Vec<String>,
 }
 
+/// Whether an option says how an engine is run, and not how it plays.
+pub(crate) fn says_how_it_is_run(option: &str) -> bool {
+    let option = option.to_lowercase();
+    ["hash", "threads", "multipv", "move overhead", "moveoverhead", "uci_elo", "skill level"]
+        .contains(&&*option)
+        || option.starts_with("syzygy")
+}
+
 /// An option that could hold a number.
 pub(crate) struct NumericOption {
     pub(crate) name: String,
@@ -45,6 +53,12 @@ impl Declared {
             takes_fractions: !option.would_cut("0.5"),
         };
         options.map(convert).collect()
+    }
+
+    /// The options that could name a file, each with its default.
+    pub(crate) fn text_defaults(&self) -> Vec<(String, String)> {
+        let options = self.0.iter().filter(|option| option.kind == "string" && !option.default.is_empty());
+        options.map(|option| (option.name.clone(), option.default.clone())).collect()
     }
 
     /// Takes in what follows `option`.

@@ -41,7 +41,7 @@ pub(crate) enum Source {
     /// A shared library.
     Library {
         program: Bundle,
-        /// Whether it plays in a child process. By default only a gate's does.
+        /// Whether it plays in a child process, where that has been said or decided.
         isolated: Option<bool>,
     },
     /// A library user's player. Only the program that holds the factory can build it.
@@ -164,6 +164,11 @@ impl EngineSpec {
 
     pub(crate) fn signature(&self) -> Option<u64> {
         self.source.bundle()?.signature
+    }
+
+    /// Whether another machine can be shown to have this very engine, without a game.
+    pub(crate) fn can_be_checked(&self) -> bool {
+        matches!(self.source, Source::Builtin { .. }) || self.signature().is_some()
     }
 
     pub(crate) fn set_signature(&mut self, signature: Option<u64>) {

@@ -49,6 +49,9 @@ pub(crate) struct GameSettings {
     /// The options that each job gives values for, as the engines spell them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) tuned: Vec<String>,
+    /// Without this, an engine is sent only those that have changed, in the order above.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) resends_tuned: bool,
     #[serde(skip)]
     pub(crate) handling: EngineHandling,
     /// Where protocol lines go.
@@ -122,6 +125,7 @@ impl Settings {
                 pin: true,
                 short_history: false,
                 tuned: Vec::new(),
+                resends_tuned: false,
                 handling: EngineHandling::default(),
                 log: None,
             },
@@ -225,6 +229,10 @@ impl GameSettings {
 
     pub(crate) fn has_bundles(&self) -> bool {
         self.bundles().next().is_some()
+    }
+
+    pub(crate) fn has_library_in_process(&self) -> bool {
+        self.engines.iter().any(|engine| engine.source.is_library() && engine.source.child_bundle().is_none())
     }
 
     /// The names and files of the UCI engines and the libraries.

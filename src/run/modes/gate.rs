@@ -98,8 +98,12 @@ impl Mode for Gate {
         Ok(())
     }
 
-    fn recover(&mut self, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
-        let recovered = replay(self, folder)?;
+    fn recover(
+        &mut self,
+        folder: &LockedFolder,
+        barred: &[String],
+    ) -> Result<(Recovered, Option<Job>), Error> {
+        let recovered = replay(self, folder, barred)?;
         self.fatal_fault = self.judge.fatal_game().and_then(|game| stored_forfeit(folder.path(), game));
         Ok(recovered)
     }

@@ -107,9 +107,27 @@ pub(super) trait Mode {
         Ok(())
     }
 
-    /// Takes in a stopped run's games. Also returns a job that was drawn and is yet to be played.
-    fn recover(&mut self, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
-        replay(self, folder)
+    /// Takes in a stopped run's games, but none of a `barred` worker or after it. Also returns a job that was
+    /// drawn and is yet to be played.
+    fn recover(
+        &mut self,
+        folder: &LockedFolder,
+        barred: &[String],
+    ) -> Result<(Recovered, Option<Job>), Error> {
+        replay(self, folder, barred)
+    }
+
+    /// Cuts the folder's files back to what is `kept`, and opens them for the next game.
+    fn open_folder(
+        &mut self,
+        folder: LockedFolder,
+        settings: &Settings,
+        kept: &Recovered,
+    ) -> Result<RunFolder, Error> {
+        let mut folder = RunFolder::open(folder, settings, self.files(), kept)?;
+        // Before anything is written, so that no data is ever found without a checkpoint.
+        self.checkpoint(&folder)?;
+        folder.write_headers().map(|()| folder)
     }
 
     /// Writes its own files at the end, beside the summary.
@@ -120,9 +138,15 @@ pub(super) trait Mode {
 
 /// Draws the mode's jobs again, and lets it absorb the stored games of each, up to the first job
 /// that the records do not hold whole.
-fn replay<M: Mode + ?Sized>(mode: &mut M, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
+fn replay<M: Mode + ?Sized>(
+    mode: &mut M,
+    folder: &LockedFolder,
+    barred: &[String],
+) -> Result<(Recovered, Option<Job>), Error> {
     let names = mode.state().tally.names.clone();
-    let Some(mut recovery) = Recovery::open(folder.path(), &names)? else { return Ok(Default::default()) };
+    let Some(mut recovery) = Recovery::open(folder.path(), &names, barred)? else {
+        return Ok(Default::default());
+    };
     while let Next::Job(job) = mode.next_job() {
         match recovery.next_job(job.opening.number, &job.seatings)? {
             Some(rows) => mode.absorb(&rows),

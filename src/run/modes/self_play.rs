@@ -121,10 +121,21 @@ impl Mode for SelfPlay {
         self.checkpoints.save(folder, &self.counts)
     }
 
-    /// Games past the checkpoint are played again.
-    fn recover(&mut self, folder: &LockedFolder) -> Result<(Recovered, Option<Job>), Error> {
+    /// Games past the checkpoint are played again. No checkpoint is known to be from before a barred worker's.
+    fn recover(
+        &mut self,
+        folder: &LockedFolder,
+        barred: &[String],
+    ) -> Result<(Recovered, Option<Job>), Error> {
         self.checkpoints = Checkpoints::read(folder.path(), self.options.format.file_name())?;
         let (lengths, names) = (self.checkpoints.latest().lengths, self.state.tally.names.clone());
+        let mut has_barred = false;
+        let look = |row: Row| has_barred |= barred.iter().any(|worker| **worker == *row.worker);
+        (!barred.is_empty()).then(|| replay_rows(folder.path(), lengths.csv, &names, look)).transpose()?;
+        if has_barred {
+            self.checkpoints = Checkpoints::default();
+            return Ok(Default::default());
+        }
         self.counts = self.checkpoints.latest().counts.clone();
         self.positions_before = self.counts.positions;
         let games = replay_rows(folder.path(), lengths.csv, &names, |row| self.absorb(&[row]))?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
+use crate::engines::uci::says_how_it_is_run;
 use crate::model::{
     Job, Row, Settings, Snapshot, Status, Summary, TunedParameter, TuningFault, TuningFigures, TuningOptions,
 };
@@ -13,7 +14,6 @@ use crate::output::RunFolder;
 use crate::output::tuning_files::{OPTIONS_FILE, PATH_FILE, options_text, path_text};
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
-use crate::run::tuning::says_how_it_is_run;
 use crate::stats::Verdict;
 use crate::stats::spsa::{Plan, Score, Tuner};
 

@@ -13,19 +13,47 @@ impl Request {
         EngineDraft::default().with(&self.each)
     }
 
+    /// Those that play because it names none.
+    fn default_engines(&self) -> &'static [Version] {
+        match self.kind {
+            _ if !self.engine.is_empty() || !self.revisions.roles().is_empty() => &[],
+            Kind::Match => &[Version::NEWEST, Version::PREVIOUS],
+            Kind::Tournament => &[Version::V3, Version::V2, Version::V1],
+            Kind::Selfplay | Kind::Tune => &[Version::NEWEST],
+            Kind::Gate => &[],
+        }
+    }
+
+    /// In an engine's repository, a request that names no engine has probably forgotten to. A test is refused,
+    /// since its verdict would pass for that engine's. Any other run gets a line that says who plays.
+    pub(crate) fn check_unnamed_engines(
+        &self,
+        is_in_engines_repository: impl FnOnce() -> bool,
+    ) -> Result<Option<String>, Error> {
+        let names: Vec<_> = self.default_engines().iter().map(ToString::to_string).collect();
+        if names.is_empty() || !is_in_engines_repository() {
+            return Ok(None);
+        }
+        let flag = if names.len() == 1 { "--candidate ." } else { "--base REV, such as --base main" };
+        if self.sprt()?.is_some() {
+            return Err(Error::input(format!(
+                "this names no engine; to test the one in this repository, give {flag}. For the built-in ones, give \
+                 --engine {}",
+                names.join(" --engine ")
+            )));
+        }
+        Ok(Some(format!(
+            "Playing the built-in {}, and not the engine in this repository; for that, give {flag}",
+            names.join(" and ")
+        )))
+    }
+
     /// The engines that need no build.
     pub(crate) fn given_engines(&self, shared: &EngineDraft) -> Result<Vec<EngineSpec>, Error> {
         if let Some(engines) = &self.linked {
             return Ok(engines.clone());
         }
-        let names_none = self.engine.is_empty() && self.revisions.roles().is_empty();
-        let defaults: &[Version] = match self.kind {
-            Kind::Match if names_none => &[Version::NEWEST, Version::PREVIOUS],
-            Kind::Tournament if names_none => &[Version::V3, Version::V2, Version::V1],
-            Kind::Selfplay | Kind::Tune if names_none => &[Version::NEWEST],
-            _ => &[],
-        };
-        let defaults = defaults.iter().map(|&version| vec![Word::Builtin(version)]);
+        let defaults = self.default_engines().iter().map(|&version| vec![Word::Builtin(version)]);
         defaults.chain(self.engine.clone()).map(|words| shared.clone().with(&words)?.finish()).collect()
     }
 
@@ -61,8 +89,10 @@ impl Request {
         let any_program = engines.iter().any(|engine| matches!(engine.source, Source::Uci(_)));
         for EngineSpec { limits, source, options, .. } in engines {
             *limits = limits.or(self.limits.engine_limits());
+            if let Source::Library { program, isolated: isolated @ None } = source {
+                *isolated = (self.kind == Kind::Gate || program.shares_state()).then_some(true);
+            }
             if self.kind == Kind::Gate {
-                source.isolation_mut().map(|isolated| isolated.get_or_insert(true));
                 // Games repeat under this limit. The first look may choose another.
                 limits.nodes = limits.nodes.or((!limits.limits_search()).then_some(gate::DEFAULT_NODES));
             }

@@ -263,8 +263,8 @@ impl EngineDraft {
                 "dir=, file= and stderr= need a library to play in a child process; leave out isolate=off",
             )),
             (true, _) => Ok(Some(true)),
-            // Only a new process is sure to start afresh.
-            (false, isolated) => Ok(isolated.or(self.restart.then_some(true))),
+            // Only a new process is sure to start afresh, and to read its own tree's files.
+            (false, isolated) => Ok(isolated.or((self.restart || self.tree.is_some()).then_some(true))),
         }
     }
 

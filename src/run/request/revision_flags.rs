@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Request};
-use crate::base::Error;
+use crate::base::{Error, Seconds};
 use crate::builds::RevisionFacts;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
@@ -16,7 +16,7 @@ pub(crate) struct RevisionFlags {
     /// The git revision to test; . is the working tree as it stands [default with the other flags here: .]
     #[arg(long, value_name = "REV")]
     pub(crate) candidate: Option<String>,
-    /// The build command; it runs in a shell at the root of a copy of each tree [default: from runner.toml, Cargo.toml or a Makefile]
+    /// The build command; it runs in a shell at the root of a copy of each tree [default: from runner.toml, a makefile or Cargo.toml]
     #[arg(long, value_name = "CMD")]
     pub(crate) build: Option<String>,
     /// The engine binary that the build makes, relative to that root [default: from runner.toml, or the program that the build makes]
@@ -25,6 +25,12 @@ pub(crate) struct RevisionFlags {
     /// Where builds are kept [default: chess-runner/builds in the user's cache folder]
     #[arg(long, value_name = "DIR")]
     pub(crate) cache: Option<PathBuf>,
+    /// Give up a build that takes longer than this [default: 1h]
+    #[arg(long, value_name = "TIME", value_parser = Seconds::positive)]
+    pub(crate) build_timeout: Option<Seconds>,
+    /// Play a build even if its bench does not count the nodes that its commit's message gives
+    #[arg(long)]
+    pub(crate) no_bench_check: bool,
     /// The archives that a service was sent, in place of a repository.
     #[arg(skip)]
     pub(crate) sent: Vec<(PathBuf, RevisionFacts)>,

@@ -3,7 +3,7 @@
 mod length;
 mod parameters;
 
-pub(super) use parameters::{read_choice, says_how_it_is_run};
+pub(super) use parameters::read_choice;
 
 use super::Cutoff;
 use super::request::TuningFlags;
@@ -21,6 +21,7 @@ pub(super) fn choose_parameters(
     let (choice, declared) = (read_choice(flags)?, workers::numeric_options(setup)?);
     options.parameters = parameters::choose(&choice, &setup.engines[0], &declared, warnings)?;
     setup.tuned = options.parameters.iter().map(|parameter| parameter.name.clone()).collect();
+    setup.resends_tuned = true;
     Ok(())
 }
 

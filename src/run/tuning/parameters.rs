@@ -5,16 +5,13 @@ use std::path::PathBuf;
 use regex::Regex;
 
 use crate::base::{Error, InputError, Notice};
-use crate::engines::uci::NumericOption;
+use crate::engines::uci::{NumericOption, says_how_it_is_run};
 use crate::formats::excerpt;
 use crate::formats::parameters::{LARGEST_NUMBER, ListedParameter, MOST_PARAMETERS, read_parameters};
 use crate::model::{EngineSpec, Source};
 use crate::run::request::TuningFlags;
 use crate::stats::spsa::{Parameter, Steps};
 
-/// Options that say how an engine is run, and not how it plays. A pattern alone never chooses them.
-const NOT_CHOSEN: [&str; 7] =
-    ["hash", "threads", "multipv", "move overhead", "moveoverhead", "uci_elo", "skill level"];
 const SHOWN_NAMES: usize = 30;
 
 /// Which parameters the user asked for.
@@ -32,11 +29,6 @@ pub(crate) fn read_choice(flags: &TuningFlags) -> Result<ParameterChoice, Error>
         only: flags.pattern()?,
         has_automatic_steps: flags.auto_steps,
     })
-}
-
-pub(crate) fn says_how_it_is_run(option: &str) -> bool {
-    let option = option.to_lowercase();
-    NOT_CHOSEN.contains(&&*option) || option.starts_with("syzygy")
 }
 
 pub(super) fn choose(

@@ -45,12 +45,14 @@ pub(super) async fn list(service: Shared, Query(search): Query<Search>) -> Answe
     .await
 }
 
-pub(super) async fn show(service: Shared, Path(id): Path<String>) -> Answer<RunDetails> {
+pub(super) async fn show(service: Shared, user: User, Path(id): Path<String>) -> Answer<RunDetails> {
     blocking(service, move |service| {
         let run = find_run(service, &id)?;
         let folder = service.folder_of(&run);
         let result = report_in(&folder).map(|report| report.summary.to_string());
-        let log = (run.state == record::State::Failed).then(|| end_of(&folder.join(LOG))).flatten();
+        let log = (run.state == record::State::Failed && user.0.is_some())
+            .then(|| end_of(&folder.join(LOG)))
+            .flatten();
         Ok(Json(RunDetails { run: with_summary(service, run), result, log }))
     })
     .await

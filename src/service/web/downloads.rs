@@ -6,14 +6,27 @@ use std::path::Path;
 use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use strum::VariantArray;
 use tokio::io::AsyncReadExt;
 
+use super::access::User;
 use super::{Refusal, Shared, blocking, find_run, not_found};
-use crate::output::REPORT;
+use crate::model::DataFormat;
+use crate::output::tuning_files::{OPTIONS_FILE, PATH_FILE};
+use crate::output::{GAMES_CSV, GAMES_PGN, REPORT, SUMMARY};
 use crate::service::record::{RECORD, SUBMISSION};
 
 pub(super) const FAULTS: &str = "faults/";
 const CHUNK_BYTES: u64 = 64 << 10;
+
+/// Whether it holds only results, which a public service shows to anyone. Any other file may quote source.
+pub(super) fn is_public(name: &str) -> bool {
+    let data_files = DataFormat::VARIANTS.iter().map(|format| format.file_name());
+    [GAMES_CSV, GAMES_PGN, SUMMARY, REPORT, OPTIONS_FILE, PATH_FILE]
+        .into_iter()
+        .chain(data_files)
+        .any(|file| file == name)
+}
 
 /// Each with its size. Never the inputs, which hold the engine's source, and never through a link.
 pub(super) fn files_in(folder: &Path, prefix: &str) -> Vec<(String, u64)> {
@@ -35,8 +48,12 @@ pub(super) fn files_in(folder: &Path, prefix: &str) -> Vec<(String, u64)> {
 
 pub(super) async fn send(
     service: Shared,
+    user: User,
     axum::extract::Path((id, name)): axum::extract::Path<(String, String)>,
 ) -> Result<Response, Refusal> {
+    if !is_public(&name) {
+        user.name()?;
+    }
     let (kind, disposition) = match name.rsplit('.').next() {
         _ if name == REPORT => ("text/html; charset=utf-8", "inline"),
         Some("log" | "txt" | "md" | "json") if !name.starts_with("data") => {

@@ -15,10 +15,10 @@ use crate::base::Error;
 use crate::builds::Repository;
 use crate::referee::TimeControl;
 use crate::run::request::Request;
-use crate::service::pack;
 use crate::service::record::Record;
 use crate::service::shared_state::Service;
 use crate::service::submission::Submission;
+use crate::service::{Submitter, pack};
 use crate::stats::{Forecast, Population};
 
 /// A side has used about this much of its clock, and made this many moves, when a usual game ends.
@@ -94,7 +94,7 @@ impl Fields {
             |name: &str| repository.commit(&format!("origin/{name}")).or_else(|_| repository.commit(name));
         request.revisions.candidate = Some(commit(self.candidate.trim())?);
         request.revisions.base = Some(commit(self.base.trim())?);
-        let mut package = pack(request, clone, &service.settings.tell)?;
+        let mut package = pack(request, Submitter::Form(clone), &service.settings.tell)?;
         let Submission { note, priority, presets, .. } = submission;
         package.submission = Submission {
             note,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::access::User;
 use super::cards::card;
-use super::downloads::{FAULTS, files_in};
+use super::downloads::{FAULTS, files_in, is_public};
 use super::pages::render;
 use super::{Page, Refusal, Shared, api, blocking, find_run, parse_priority};
 use crate::base::end_of;
@@ -29,11 +29,17 @@ pub(super) async fn show(service: Shared, user: User, Route(id): Route<String>) 
         let run = find_run(service, &id)?;
         let folder = service.folder_of(&run);
         let log = |name: String| Some(context! { text => end_of(&folder.join(&name))?, name });
-        let logs = [LOG.into(), build_log("candidate"), build_log("base")].into_iter().filter_map(log);
+        let may_read = |name: &String| user.0.is_some() || is_public(name);
+        let logs = [LOG.into(), build_log("candidate"), build_log("base")]
+            .into_iter()
+            .filter(may_read)
+            .filter_map(log);
+        let files_in =
+            |prefix| Vec::from_iter(files_in(&folder, prefix).into_iter().filter(|(name, _)| may_read(name)));
         let listed = |files: Vec<(String, u64)>| {
             Value::from_iter(files.into_iter().map(|(name, bytes)| context! { name, bytes }))
         };
-        let mut faults = files_in(&folder, FAULTS);
+        let mut faults = files_in(FAULTS);
         let fault_count = faults.len();
         faults.truncate(SHOWN_FAULTS);
         let report = report_in(&folder).filter(|_| run.figures.games > 0);
@@ -48,7 +54,7 @@ pub(super) async fn show(service: Shared, user: User, Route(id): Route<String>) 
             command => repeating_command(&run),
             result => report.map(|report| report.summary.to_string()),
             logs => Value::from_iter(logs),
-            files => listed(files_in(&folder, "")),
+            files => listed(files_in("")),
             faults => listed(faults),
             fault_count,
         };

@@ -1,13 +1,12 @@
 //! Reaching the server. Credentials come from the environment, and go nowhere else.
 
-use std::env;
 use std::time::Duration;
 
 use async_nats::connection::State;
 use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, Event, ServerAddr, ServerError};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use crate::base::{Error, printable};
+use crate::base::{Error, os, printable};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
@@ -63,7 +62,7 @@ impl Denials {
 }
 
 fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
+    os::own_variable(name)?.into_string().ok().filter(|value| !value.is_empty())
 }
 
 async fn options() -> Result<ConnectOptions, Error> {

@@ -28,6 +28,11 @@ impl PortableSetup {
             copies.as_ref().and_then(|copies| copies.find(&file.sha256)).unwrap_or_else(|| file.path.clone())
         };
         for engine in &mut setup.engines {
+            if let Some(program) = engine.source.bundle_mut() {
+                program.include_written()?;
+                let written = program.files.iter().filter(|file| program.is_written(&file.path));
+                written.for_each(|file| copies.iter().for_each(|copies| drop(copies.keep(file))));
+            }
             if let (Some(build), Some(program)) = (&engine.build, engine.source.bundle_mut()) {
                 // A worker's own build makes whatever lies in the tree.
                 let tree = program.binary.path.ancestors().nth(build.binary.components().count());

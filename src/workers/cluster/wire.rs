@@ -10,6 +10,7 @@ use crate::chess::{Game, Move, Position};
 use crate::formats::Opening;
 use crate::model::{GameSettings, Job};
 use crate::referee::GameRecord;
+use crate::workers::signature::Comparison;
 
 const LONGEST_EXCERPT: usize = 20;
 
@@ -26,6 +27,9 @@ pub(super) struct Offer {
     pub(super) run: RunId,
     #[serde(flatten)]
     pub(super) queue: QueueState,
+    /// Whenever this rises, each worker compares its engines' signatures again.
+    #[serde(default)]
+    pub(super) check_round: u64,
     /// [`RunSpec`], or `null` once the run is over.
     #[serde(rename = "terms")]
     pub(super) spec: serde_json::Value,
@@ -70,6 +74,8 @@ pub(super) struct Presence {
     /// The hash of a file that it could not find on the server.
     pub(super) wants: Option<String>,
     pub(super) refusal: Option<String>,
+    /// The last round of checks that it has done, and what it found.
+    pub(super) check: Option<(u64, Comparison)>,
     pub(super) leaving: bool,
 }
 

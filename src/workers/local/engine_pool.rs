@@ -3,24 +3,44 @@
 use super::StartedEngines;
 use super::instance::{Instance, WorkerContext};
 use super::placement::{CoreNeeds, Placement};
+use super::tuned_values::TunedValues;
 use crate::base::Error;
 use crate::chess::Color;
 use crate::engines::Player;
-use crate::model::{EngineSpec, Job, Source};
+use crate::engines::bundle::FileWatch;
+use crate::model::{EngineSpec, GameSettings, Job, Source};
 use crate::referee::{EngineLimits, Seats};
+use crate::workers::signature;
 
 pub(super) struct EnginePool {
     /// With their places in the setup.
     alive: Vec<(usize, Instance)>,
     /// Until then no engine needs a restart.
     has_seated: bool,
+    /// An engine has started since the files were last looked at.
+    has_started: bool,
+    files: Option<FileWatch>,
     pub(super) placement: Placement,
 }
 
 impl EnginePool {
     pub(super) fn new(StartedEngines { players, .. }: StartedEngines) -> Self {
         let alive = players.into_iter().map(|(place, player)| (place, player.into()));
-        Self { alive: alive.collect(), has_seated: false, placement: Placement::default() }
+        let (has_seated, files, placement) = Default::default();
+        Self { alive: alive.collect(), has_seated, has_started: true, files, placement }
+    }
+
+    /// Ends the engines if one of their files has changed, so that they start again from its copy. Returns
+    /// whether it did, since the last game may then have been another engine's.
+    pub(super) fn drop_if_changed(&mut self, setup: &GameSettings) -> Result<bool, Error> {
+        let files =
+            self.files.get_or_insert_with(|| FileWatch::new(setup.bundles().map(|(_, program)| program)));
+        if !files.sees_change(std::mem::take(&mut self.has_started)) {
+            return Ok(false);
+        }
+        self.shut_down_if(|_| true);
+        // Files that nobody named may have changed with it.
+        signature::compare(&setup.engines).map_err(Error::aborted).map(|()| true)
     }
 
     /// Has exactly these engines alive, ready for a game.
@@ -31,6 +51,9 @@ impl EnginePool {
         job: &Job,
     ) -> Result<Seated<'a>, Error> {
         let engines = &context.setup.engines;
+        if self.files.is_none() {
+            self.drop_if_changed(context.setup)?;
+        }
         let are_used = std::mem::replace(&mut self.has_seated, true);
         self.shut_down_if(|engine| !seating.contains(&engine) || (are_used && engines[engine].restart));
         let mut places = [0; 2];
@@ -38,10 +61,15 @@ impl EnginePool {
             *place = self.place_of(engine).unwrap_or(self.alive.len());
             if *place == self.alive.len() {
                 self.placement.vacate();
+                self.has_started = true;
                 self.alive.push((engine, Instance::build(&engines[engine], context)?));
             }
             if let Some(values) = &job.values {
-                self.alive[*place].1.tuned.change_to(&context.setup.tuned, &values[engine]);
+                let instance = &mut self.alive[*place].1;
+                if instance.tuned.is_empty() {
+                    instance.tuned = TunedValues::new(context.setup, &engines[engine], &instance.declared());
+                }
+                instance.tuned.change_to(&values[engine]);
             }
         }
         if context.setup.pin {
@@ -81,6 +109,7 @@ impl EnginePool {
     pub(super) fn shut_down_all(&mut self) {
         self.placement.vacate();
         self.shut_down_if(|_| true);
+        self.files = None;
     }
 
     /// Ends an engine that has forfeited, and returns the evidence.

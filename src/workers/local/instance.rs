@@ -74,11 +74,11 @@ impl<'a> WorkerContext<'a> {
     }
 }
 
-/// If an engine was rebuilt just as it started, either build may be running, so this starts it again.
+/// If a file was replaced just as its engine started, either may have been read, so this starts it again.
 pub(super) fn again_if_rebuilt<T>(launches: &[Launch<'_>], start: impl Fn() -> T) -> T {
-    let unchanged = || launches.iter().map(|launch| launch.program.has_its_binary()).collect::<Vec<_>>();
-    let (before, started) = (unchanged(), start());
-    if unchanged() == before {
+    let stamps = || launches.iter().map(|launch| launch.program.stamps()).collect::<Vec<_>>();
+    let (before, started) = (stamps(), start());
+    if stamps() == before {
         return started;
     }
     drop(started);

@@ -1,16 +1,17 @@
 //! Trying each engine, before the first game and before anything is written.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
 use super::instance::{Instance, WorkerContext, again_if_rebuilt};
 use super::thread_pool::STACK_BYTES;
-use crate::base::{Cause, Error, Notice, NoticeQueue};
+use crate::base::{Cause, Error, Notice, NoticeQueue, os};
 use crate::engines::STOP_GRACE;
+use crate::engines::bundle::check_folders;
 use crate::engines::uci::{Declared, Launch, NumericOption, UciPlayer};
-use crate::model::{EngineSpec, GameSettings, Source};
+use crate::model::{EngineSpec, GameSettings, Settings, Source};
 
 /// Running engines with their places in the setup, for the first worker to begin with. They die
 /// with the thread that started them.
@@ -25,8 +26,8 @@ pub(crate) struct StartedEngines {
 #[derive(Default)]
 pub(crate) struct EngineCheck {
     pub(crate) engines: StartedEngines,
-    /// Each UCI engine's place, and its values for [`EngineSpec::declared`].
-    pub(crate) defaults: Vec<(usize, BTreeMap<String, u64>)>,
+    /// The place and the options of each program and library.
+    pub(crate) declared: Vec<(usize, Declared)>,
     pub(crate) warnings: Vec<Notice>,
 }
 
@@ -37,7 +38,9 @@ pub(crate) fn verify_files(setup: &mut GameSettings) -> Result<(), Error> {
             Source::Builtin { version, signature } if version.signature() != *signature => {
                 Err(format!("this build's {version} plays differently; use the runner that began the run"))
             }
-            Source::Uci(program) | Source::Library { program, .. } => program.verify(options).map(drop),
+            Source::Uci(program) | Source::Library { program, .. } => {
+                program.verify(options).and_then(|_| check_folders(&program.folders, &program.dir))
+            }
             _ => Ok(()),
         };
         verified.map_err(|cause| Error::input(format!("{name}: {cause}")))
@@ -63,15 +66,13 @@ pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, 
                 && spec.options.is_empty())
             {
                 let declared = declarations(setup, place, notices.clone())?;
-                check
-                    .defaults
-                    .extend(spec.source.is_library().then(|| (place, EngineSpec::declared_needs(&declared))));
+                check.declared.extend(spec.source.is_library().then_some((place, declared)));
             }
         }
         let players = again_if_rebuilt(&launches, || start_together(context, &launches))?;
         for (place, player) in places.into_iter().zip(players) {
             check.warnings.extend(option_warnings(&setup.engines[place], player.declared()));
-            check.defaults.push((place, EngineSpec::declared_needs(player.declared())));
+            check.declared.push((place, player.declared().clone()));
             check.engines.players.extend(keeps.then_some((place, player)));
         }
     }
@@ -81,6 +82,26 @@ pub(crate) fn vet(setup: &GameSettings, will_play: bool) -> Result<EngineCheck, 
 /// Starts the first engine, to ask what could be tuned.
 pub(crate) fn numeric_options(setup: &GameSettings) -> Result<Vec<NumericOption>, Error> {
     Ok(declarations(setup, 0, NoticeQueue::default())?.numeric_options())
+}
+
+/// Starts a program or a library in a child, to ask which files the defaults of its options name. Nothing
+/// that it writes meanwhile is kept.
+pub(crate) fn gather_defaults(engine: &mut EngineSpec) -> Result<(), Error> {
+    let (mut trial, unwritable) = (engine.clone(), |cause| Error::cannot_write(&std::env::temp_dir(), cause));
+    let (Some(program), Some(own)) = (trial.source.bundle_mut(), engine.source.bundle_mut()) else {
+        return Ok(());
+    };
+    let scratch = os::private_folder().map_err(unwritable)?;
+    program.include_written()?;
+    let copy = |path: &Path| scratch.path().join(path.file_name().unwrap_or_default());
+    for file in program.files.iter().filter(|file| own.is_written(&file.path)) {
+        std::fs::copy(&file.path, copy(&file.path)).map_err(unwritable)?;
+    }
+    program.relocate(&mut trial.options, |path| if own.is_written(path) { copy(path) } else { path.into() });
+    program.files.clear();
+    trial.source.isolation_mut().into_iter().for_each(|isolated| *isolated = Some(true));
+    let declared = declarations(&Settings::new(vec![trial]).setup, 0, NoticeQueue::default())?;
+    own.gather_defaults(&declared.text_defaults(), &mut engine.options)
 }
 
 /// Starts an engine and ends it, on a thread that is left behind if the engine hangs in process.

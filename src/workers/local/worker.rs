@@ -163,7 +163,7 @@ impl Worker {
                 // Without a clock a suspension spoils only the times, which are worth one more try.
                 None => (timed || first_try) && self.suspensions.awake_since() > began,
             };
-            if !spoilt {
+            if !engine_pool.drop_if_changed(setup)? && !spoilt {
                 std::thread::sleep(setup.handling.pause.get());
                 return Ok(Some(game));
             }

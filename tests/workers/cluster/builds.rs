@@ -49,6 +49,7 @@ fn workers_build_each_revision_once_and_one_that_cannot_says_so() {
         let workers = ["a", "b"].map(|name| cluster.worker(name, "--allow-engines"));
         cluster.ends_like("run", run, &local);
         cluster.ends_like("again", play(&cluster, &project, "again", &flags), &local);
+        assert!(!cluster.scratch.read("run/summary.json").contains("compiling v3"));
         assert!(cluster.players("run").iter().all(|name| name == "a" || name == "b"));
         assert!(["a", "b"].iter().all(|name| cluster.words(name).matches("Building the ").count() == 2));
 
@@ -69,4 +70,26 @@ fn the_flag_needs_a_cluster_and_a_revision() {
             format!("{command} --engine v1 --engine v2 --cluster nats://127.0.0.1:1 --build-on-workers");
         scratch.run(&line).exits(2).says("needs a revision");
     }
+}
+
+#[test]
+#[ignore = "needs nats-server, git and make"]
+fn a_network_that_the_build_names_goes_to_the_workers() {
+    let (project, cluster) = (Project::with_network(), Cluster::start());
+    project.0.write("net", "v3");
+    let line = format!(
+        "runner selfplay --candidate HEAD --games 4 --cluster {} --build-on-workers --nodes 9 --out ../run",
+        cluster.url
+    );
+    let mut command = cluster.program(&line);
+    command
+        .current_dir(project.0.path("repo"))
+        .env("EVALFILE", project.0.path("net"))
+        .env("HOME", project.0.path(""));
+    let run = cluster.spawn("run", &mut command);
+    cluster.await_words("run", "waiting for one");
+    std::fs::remove_file(project.0.path("net")).unwrap();
+    let _worker = cluster.worker("a", "--allow-engines");
+    assert_eq!(Cluster::exit_code(run), Some(0));
+    cluster.scratch.shell("cat a-cache/builds/*/tree/runner-engine").prints("uci v3");
 }

@@ -178,3 +178,15 @@ fn a_worker_on_which_an_engine_searches_otherwise_plays_no_game() {
     cluster.ends_like("run", run, &local);
     assert_eq!(cluster.players("run"), ["good".to_owned()].into());
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_file_that_the_engine_writes_goes_with_it() {
+    let cluster = Cluster::start();
+    cluster.scratch.write_engine("engine", r#"echo more >> "$1"; set -- --seed $(head -n 1 "$1")"#);
+    cluster.scratch.write("memory", "7\n");
+    let flags = WRAPPED.replace("./engine", "./engine args=memory writes=memory restart=on");
+    let (local, _worker) =
+        (cluster.scratch.json(&format!("match {flags}")), cluster.worker("a", "--allow-engines"));
+    cluster.ends_like("run", cluster.play("run", &flags), &local);
+}

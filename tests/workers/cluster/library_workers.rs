@@ -79,10 +79,10 @@ fn a_library_worker_serves_its_own_player() {
 
 #[test]
 #[ignore = "needs nats-server"]
-fn a_worker_that_plays_differently_is_barred_before_any_of_its_games_counts() {
+fn a_worker_that_plays_differently_is_barred_and_none_of_its_games_counts() {
     let summary = on_library_workers(&["a", "b", "bad"], 4000);
     let warnings = summary.warnings().join("\n");
-    assert!(warnings.contains("worker bad is barred") && warnings.contains(". 0 of its games"), "{warnings}");
+    assert!(warnings.contains("worker bad is barred"), "{warnings}");
     assert_eq!(summary.fingerprint(), my_match(4000).run().unwrap().fingerprint());
     let differences: Vec<_> = warnings.lines().filter(|line| line.contains("gave different games")).collect();
     assert!(!differences.is_empty() && differences.iter().all(|line| line.contains("on bad")), "{warnings}");

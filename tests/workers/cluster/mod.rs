@@ -1,5 +1,6 @@
 //! Runs on a real nats-server, which each test starts for itself. `.ci/run` installs what these need.
 
+mod bad_workers;
 mod builds;
 mod clocks;
 mod connection;

@@ -60,6 +60,19 @@ pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Takes all rights to a file or a folder from other users, unless it is theirs.
+pub(crate) fn make_private(path: &Path) {
+    let is_ours = |entry: &fs::Metadata| entry.uid() == rustix::process::geteuid().as_raw();
+    if let Some(entry) = path.metadata().ok().filter(|entry| is_ours(entry) && entry.mode() & 0o077 != 0) {
+        let _ = fs::set_permissions(path, fs::Permissions::from_mode(entry.mode() & !0o077));
+    }
+}
+
+/// Differs once a file has been written or replaced, even by a program that puts its size and time back.
+pub(crate) fn change_mark(_: &Path, file: &fs::Metadata) -> io::Result<[i64; 3]> {
+    Ok([file.ino().cast_signed(), file.ctime(), file.ctime_nsec()])
+}
+
 pub(crate) fn make_read_and_run_only(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, fs::Permissions::from_mode(0o500))
 }

@@ -11,6 +11,7 @@ pub(super) mod process;
 pub(super) mod shell;
 pub(super) mod signals;
 pub(super) mod stdin;
+pub(super) mod supervisor;
 #[cfg(any(test, not(target_os = "linux")))]
 mod watcher;
 

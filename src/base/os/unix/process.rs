@@ -1,5 +1,6 @@
 //! A child process that dies with all its own children when we do.
 
+use std::ffi::OsStr;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
@@ -12,7 +13,7 @@ use rustix::process::{
 
 use super::kernel::Lifeline;
 use crate::base::os::Ending;
-use crate::base::os::process::hide_credentials;
+use crate::base::os::credentials::hide_credentials;
 
 pub(crate) const ILLEGAL_INSTRUCTION: i32 = libc::SIGILL;
 
@@ -85,4 +86,21 @@ pub(crate) fn allow_open_files(needed: u64) -> Result<(), u64> {
     let Some(current) = limit.current.filter(|&current| current < needed) else { return Ok(()) };
     limit.current = Some(needed);
     setrlimit(Resource::Nofile, limit).map_err(|_| limit.maximum.unwrap_or(current))
+}
+
+/// Also blanks its value in the block that the system shows as the process's environment.
+///
+/// # Safety
+///
+/// No other thread may be using the environment.
+pub(crate) unsafe fn erase_variable(name: &OsStr) {
+    let Ok(c_name) = std::ffi::CString::new(name.as_encoded_bytes()) else { return };
+    // SAFETY: `getenv` gives null, or a string in writable memory that only this thread is using.
+    unsafe {
+        let value = libc::getenv(c_name.as_ptr());
+        if !value.is_null() {
+            value.write_bytes(0, libc::strlen(value));
+        }
+        std::env::remove_var(name);
+    }
 }

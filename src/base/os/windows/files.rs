@@ -8,8 +8,8 @@ use std::path::{Component, Path, Prefix};
 
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_READ_ATTRIBUTES, FILE_WRITE_ATTRIBUTES,
-    GetFileInformationByHandle,
+    BY_HANDLE_FILE_INFORMATION, FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS, FILE_READ_ATTRIBUTES,
+    FILE_WRITE_ATTRIBUTES, FileBasicInfo, GetFileInformationByHandle, GetFileInformationByHandleEx,
 };
 
 use crate::base::os::is_library_name;
@@ -90,6 +90,28 @@ pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
+/// As above.
+pub(crate) fn make_private(_: &Path) {}
+
+/// Differs once a file has been written or replaced, even by a program that puts its size and time back.
+pub(crate) fn change_mark(path: &Path, _: &fs::Metadata) -> io::Result<[i64; 3]> {
+    let (file, mut times) = (open_attributes(path, FILE_READ_ATTRIBUTES)?, FILE_BASIC_INFO::default());
+    let size = size_of_val(&times) as u32;
+    // SAFETY: the handle is open, and the record has that size and outlives the call.
+    unsafe {
+        GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, (&raw mut times).cast(), size)
+    };
+    let (_, high, low) = identity(&file).unwrap_or_default();
+    Ok([high.into(), low.into(), times.ChangeTime])
+}
+
+fn identity(file: &File) -> Option<(u32, u32, u32)> {
+    let mut facts = BY_HANDLE_FILE_INFORMATION::default();
+    // SAFETY: the handle is open, and the record outlives the call.
+    let is_known = unsafe { GetFileInformationByHandle(file.as_raw_handle(), &raw mut facts) } != 0;
+    is_known.then_some((facts.dwVolumeSerialNumber, facts.nFileIndexHigh, facts.nFileIndexLow))
+}
+
 /// Windows's read-only mark would also keep the file from being replaced or removed, so it is not set.
 pub(crate) fn make_read_and_run_only(_: &Path) -> io::Result<()> {
     Ok(())
@@ -97,11 +119,5 @@ pub(crate) fn make_read_and_run_only(_: &Path) -> io::Result<()> {
 
 /// Whether `path` still leads to this open file or folder.
 pub(crate) fn is_same_file(file: &File, path: &Path) -> bool {
-    let identity = |file: &File| {
-        let mut facts = BY_HANDLE_FILE_INFORMATION::default();
-        // SAFETY: the handle is open, and the record outlives the call.
-        let is_known = unsafe { GetFileInformationByHandle(file.as_raw_handle(), &raw mut facts) } != 0;
-        is_known.then_some((facts.dwVolumeSerialNumber, facts.nFileIndexHigh, facts.nFileIndexLow))
-    };
     open_attributes(path, FILE_READ_ATTRIBUTES).is_ok_and(|named| identity(&named) == identity(file))
 }

@@ -11,6 +11,7 @@ pub(super) mod process;
 pub(super) mod shell;
 pub(super) mod signals;
 pub(super) mod stdin;
+pub(super) mod supervisor;
 
 use std::io;
 use std::os::windows::io::{FromRawHandle, OwnedHandle};

@@ -1,5 +1,6 @@
 //! A child process that dies with all its own children when we do.
 
+use std::ffi::OsStr;
 use std::io;
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
@@ -16,7 +17,7 @@ use windows_sys::Win32::System::Threading::{
 
 use super::job::Job;
 use crate::base::os::Ending;
-use crate::base::os::process::hide_credentials;
+use crate::base::os::credentials::hide_credentials;
 
 #[link(name = "ntdll", kind = "raw-dylib")]
 unsafe extern "system" {
@@ -94,4 +95,16 @@ impl Drop for ProcessGroup {
 /// Windows allows a process millions of handles.
 pub(crate) fn allow_open_files(_: u64) -> Result<(), u64> {
     Ok(())
+}
+
+/// # Safety
+///
+/// No other thread may be using the environment.
+pub(crate) unsafe fn erase_variable(name: &OsStr) {
+    let Ok(empty) = std::ffi::CString::new([name.as_encoded_bytes(), b"="].concat()) else { return };
+    // SAFETY: the string outlives the call. The C library has a copy of its own, from which this removes it.
+    unsafe {
+        libc::putenv(empty.as_ptr());
+        std::env::remove_var(name);
+    }
 }

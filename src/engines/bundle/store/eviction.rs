@@ -37,11 +37,17 @@ impl Entry {
 }
 
 impl Store {
+    /// Makes every build private, whichever release made it.
+    pub(crate) fn close_slots(&self) {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        entries.filter(|path| Slot::last_use(path).is_some()).for_each(|slot| os::make_private(&slot));
+    }
+
     /// Nothing that is in use goes, nor a build that an unfinished run needs.
     pub(crate) fn evict(&self) {
         let listing = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let (mut entries, mut newer_bytes): (Vec<_>, _) = (listing.filter_map(Entry::of).collect(), 0);
-        entries.retain(|entry| entry.is_build || self.holds_files);
+        entries.retain(|entry| self.holds_files || entry.path.is_dir());
         // Failed builds go first, so that they never push a good one out.
         entries.sort_by_cached_key(|entry| {
             (entry.is_build && !Slot::is_built(&entry.path), Reverse(entry.used))

@@ -1,9 +1,9 @@
 //! A private folder of files, each under its SHA-256, and of builds, each under its key.
 
 mod eviction;
+mod inventory;
 mod slot;
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -42,8 +42,11 @@ impl Store {
     }
 
     /// The folder of builds may be anybody's, since CI systems restore it under another user.
-    pub(crate) fn of_builds(folder: &Path) -> Self {
-        Self { folder: folder.into(), holds_files: false }
+    pub(crate) fn of_builds(folder: &Path) -> io::Result<Self> {
+        os::create_private_folder(folder).or_else(|_| fs::create_dir_all(folder))?;
+        let store = Self { folder: folder.into(), holds_files: false };
+        store.close_slots();
+        Ok(store)
     }
 
     pub(crate) fn is_hash(text: &str) -> bool {
@@ -101,18 +104,22 @@ impl Store {
         Ok(())
     }
 
-    /// A folder in which to lay an engine out.
-    pub(super) fn new_home(&self) -> io::Result<TempDir> {
-        TempDir::with_prefix_in(TEMPORARY, &self.folder)
+    pub(super) fn has_copy_of(file: &HashedFile) -> bool {
+        Self::of_copies().is_ok_and(|copies| copies.find(&file.sha256).is_some())
+    }
+
+    /// A folder in which to lay an engine or a revision out.
+    pub(crate) fn new_home(&self) -> io::Result<TempDir> {
+        os::private_folder_in(&self.folder, TEMPORARY)
     }
 
     pub(crate) fn new_library_home(&self) -> io::Result<TempDir> {
-        TempDir::with_prefix_in(LIBRARY_HOME, &self.folder)
+        os::private_folder_in(&self.folder, LIBRARY_HOME)
     }
 
-    /// Checks the file with each hash, and puts it at its path below `root`. The error names that path.
-    pub(crate) fn place(&self, files: &BTreeMap<PathBuf, String>, root: &Path) -> io::Result<()> {
-        let place = |path: &Path, sha256| {
+    /// Checks the file with this hash, and puts it at `path` below `root`. The error names that path.
+    pub(crate) fn place(&self, sha256: &str, path: &Path, root: &Path, access: Access) -> io::Result<()> {
+        let place = || {
             if !os::stays_inside(path) {
                 return Err(io::Error::other("it lies outside the folder"));
             }
@@ -121,15 +128,24 @@ impl Store {
                 .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no sound copy of it is stored"))?;
             let at = root.join(path);
             fs::create_dir_all(at.parent().unwrap_or(root))?;
+            if access == Access::None && fs::hard_link(&stored, &at).is_ok() {
+                return Ok(());
+            }
             // Never over another file, which may be a link to a stored one.
-            let copy = |_| File::create_new(&at).and_then(|_| fs::copy(&stored, &at)).map(drop);
-            fs::hard_link(&stored, &at).or_else(copy)
+            io::copy(&mut File::open(stored)?, &mut File::create_new(&at)?)?;
+            if access == Access::Writes { Ok(()) } else { os::make_read_and_run_only(&at) }
         };
-        files.iter().try_for_each(|(path, sha256)| {
-            place(path, sha256)
-                .map_err(|cause| io::Error::new(cause.kind(), format!("{}: {cause}", path.display())))
-        })
+        place().map_err(|cause| io::Error::new(cause.kind(), format!("{}: {cause}", path.display())))
     }
+}
+
+/// What an engine does with a file. It gets a copy of its own of any that it knows of, since even one that
+/// it is only to read may be written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    None,
+    Reads,
+    Writes,
 }
 
 fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {

@@ -7,14 +7,16 @@ use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
-use super::Store;
 use super::eviction::UNUSED_FOR;
+use super::{Store, inventory};
 use crate::base::os;
 
 const KEY_LENGTH: usize = 32;
 const LOG: &str = "build.log";
 /// Marks a finished build; its time is when the build was last used.
 const BUILT: &str = "built";
+const INVENTORY: &str = "inventory.json";
+const BENCHES: &str = "benches";
 /// A folder with a file for each unfinished run that plays this build, which holds the run's path.
 const RUNS: &str = "runs";
 
@@ -33,10 +35,12 @@ pub(crate) enum Claim {
 }
 
 impl Store {
-    pub(crate) fn build_log(&self, key: &str) -> PathBuf {
-        self.folder.join(&key[..KEY_LENGTH]).join(LOG)
+    /// Whether there is a build to claim, as far as can be told without checking it.
+    pub(crate) fn has_build(&self, key: &str) -> bool {
+        Slot::is_built(&self.folder.join(&key[..KEY_LENGTH]))
     }
 
+    /// A build whose files have changed counts as none.
     pub(crate) fn claim(&self, key: &str) -> io::Result<Claim> {
         let folder = self.folder.join(&key[..KEY_LENGTH]);
         os::create_private_folder(&folder).or_else(|_| fs::create_dir_all(&folder))?;
@@ -45,15 +49,24 @@ impl Store {
         let slot = Slot { lock: os::open_folder_lock(&folder)?, folder };
         let is_built = || Slot::is_built(&slot.folder);
         if is_built() && granted(slot.lock.try_lock_shared()) && is_built() {
-            slot.mark_used()?;
-            return Ok(Claim::Built(slot));
-        }
-        if !granted(slot.lock.try_lock()) || is_built() {
+            if inventory::holds(&slot.tree(), &slot.folder.join(INVENTORY)) {
+                slot.mark_used()?;
+                return Ok(Claim::Built(slot));
+            }
+            let _ = slot.lock.unlock();
+            // Another run has it, and goes on with it.
+            if is_needed(&slot.folder) || !granted(slot.lock.try_lock()) {
+                return self.claim(&hex::encode(Sha256::digest(key)));
+            }
+            fs::remove_file(slot.folder.join(BUILT))?;
+        } else if !granted(slot.lock.try_lock()) || is_built() {
             return Ok(Claim::Busy);
         }
-        if slot.tree().exists() {
-            os::retry_while_held(|| fs::remove_dir_all(slot.tree()))?;
+        for folder in [slot.tree(), slot.folder.join(BENCHES)].iter().filter(|folder| folder.exists()) {
+            os::retry_while_held(|| fs::remove_dir_all(folder))?;
         }
+        fs::create_dir(slot.folder.join(BENCHES))?;
+        File::create(slot.log())?;
         Ok(Claim::Vacant(slot))
     }
 }
@@ -67,10 +80,7 @@ impl Slot {
         self.folder.join(LOG)
     }
 
-    pub(crate) fn has_key(&self, key: &str) -> bool {
-        self.folder.ends_with(&key[..KEY_LENGTH])
-    }
-
+    /// Holds the files that it was made from, for a cluster's workers.
     pub(crate) fn archive(&self) -> PathBuf {
         self.folder.join("source.zip")
     }
@@ -82,15 +92,22 @@ impl Slot {
 
     /// Holds the result of this program's bench.
     pub(crate) fn bench(&self, binary: &Path) -> PathBuf {
-        self.folder.join(format!("bench-{}", name_for(binary)))
+        self.folder.join(BENCHES).join(name_for(binary))
     }
 
-    pub(crate) fn mark_unbuilt(&self, binary: &Path) {
-        [self.bench(binary), self.folder.join(BUILT)].iter().for_each(|file| drop(fs::remove_file(file)));
+    /// Nobody claims this build again, though those that have it may go on with it.
+    pub(crate) fn mark_unsound(&self) {
+        let _ = fs::remove_file(self.folder.join(INVENTORY));
+    }
+
+    /// Notes the tree's files as they now are, for later claims to check.
+    fn take_inventory(&self) -> io::Result<()> {
+        inventory::write(&self.tree(), &self.folder.join(INVENTORY))
     }
 
     /// From now on others may use it too.
     pub(crate) fn mark_built(&self) -> io::Result<()> {
+        self.take_inventory()?;
         self.mark_used()?;
         // Windows would hold both locks at once. Whoever gets in between finds it built, and lets go.
         let _ = self.lock.unlock().and_then(|()| self.lock.lock_shared());

@@ -87,6 +87,12 @@ impl Backlog {
         self.doubled.extend(self.batches.remove(&batch).map(|_| batch));
     }
 
+    pub(super) fn withdraw_all_but(&mut self, stays: impl Fn(u64) -> bool) {
+        let batches: Vec<u64> = self.batches.keys().copied().filter(|&batch| !stays(batch)).collect();
+        batches.into_iter().for_each(|batch| self.withdraw(batch));
+        (self.waiting, self.newest_index) = Default::default();
+    }
+
     fn open_batch(&mut self, jobs: Vec<Job>, not_for: Vec<u64>) -> u64 {
         self.next_id += 1;
         self.batches.insert(self.next_id, Outstanding { jobs, not_for, ..Outstanding::default() });
@@ -172,7 +178,10 @@ impl Backlog {
                 continue;
             }
             let missed = now - *batch.missed_since.get_or_insert(now);
-            let is_behind = batch.jobs.first().is_some_and(|job| self.newest_index - job.index > most_behind);
+            let is_behind = batch
+                .jobs
+                .first()
+                .is_some_and(|job| self.newest_index.saturating_sub(job.index) > most_behind);
             let is_overdue = missed > (2 * lease).max(PRESENCE_LAG);
             // A replay may be passing back and forth between the queue and a worker that it is not for.
             let may_be_passing = !batch.not_for.is_empty() && batch.held_at.is_none();

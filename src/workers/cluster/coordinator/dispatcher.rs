@@ -18,7 +18,7 @@ use super::known_workers::KnownWorkers;
 use super::queue::{Queue, too_large};
 use super::queue_keeper::{QueueEvent, QueueKeeper};
 use super::replays::{Replays, Ruling};
-use super::trust::{Standing, Trust};
+use super::trust::Standing;
 use crate::base::{ClusterNotice, Error};
 use crate::model::{GameSettings, Job, Played, check_name};
 use crate::workers::ClusterUpdate;
@@ -33,6 +33,16 @@ const OFFER_INTERVAL: Duration = Duration::from_millis(500);
 const MOST_WARNINGS_OF_A_KIND: u32 = 5;
 /// For the numbers in an offer that grow.
 const OFFER_MARGIN: usize = 100;
+/// A worker that does not answer a check holds the run's end up for no longer than this.
+const LAST_CHECKS_TIME: Duration = Duration::from_secs(90);
+
+pub(super) enum Order {
+    Play(Job),
+    /// No job that is out is wanted any more. The answer says that no result of one will follow.
+    StartOver(Sender<()>),
+    /// To be answered by [`ClusterUpdate::Checked`].
+    CheckWorkers,
+}
 
 /// Where the dispatcher's findings go.
 pub(super) struct Channels {
@@ -54,6 +64,10 @@ pub(super) struct Dispatcher {
     backlog: Backlog,
     known_workers: KnownWorkers,
     replays: Replays,
+    /// Set while the run's end waits for checks.
+    checks_end: Option<Instant>,
+    /// As the run was last told.
+    disputed: Vec<String>,
     was_connected: bool,
     warnings: HashMap<Discriminant<ClusterNotice>, u32>,
 }
@@ -73,6 +87,7 @@ impl Dispatcher {
             protocol: wire::protocol(),
             run,
             queue: Default::default(),
+            check_round: 0,
             spec: serde_json::to_value(&spec)?,
         };
         let offer_bytes = wire::to_json(&offer).len() + OFFER_MARGIN;
@@ -101,14 +116,16 @@ impl Dispatcher {
             channels,
             backlog: Backlog::default(),
             known_workers: KnownWorkers::new(),
-            replays: Replays::new(Trust::new(setup, is_strict), setup.is_timed()),
+            replays: Replays::new(setup, is_strict),
+            checks_end: None,
+            disputed: Vec::new(),
             was_connected: true,
             warnings: HashMap::new(),
         })
     }
 
-    /// Serves until `jobs` closes, and then takes the run off the server.
-    pub(super) async fn run(mut self, mut jobs: UnboundedReceiver<Job>, mut denials: Denials) {
+    /// Serves until `orders` closes, and then takes the run off the server.
+    pub(super) async fn run(mut self, mut orders: UnboundedReceiver<Order>, mut denials: Denials) {
         let [mut flushes, mut recoveries, mut offers] =
             [FLUSH_INTERVAL, RECOVERY_INTERVAL, OFFER_INTERVAL].map(interval);
         for ticks in [&mut flushes, &mut recoveries, &mut offers] {
@@ -117,8 +134,8 @@ impl Dispatcher {
         loop {
             let mut flush = false;
             tokio::select! {
-                job = jobs.recv() => match job {
-                    Some(job) => self.backlog.add(job),
+                order = orders.recv() => match order {
+                    Some(order) => self.obey(order).await,
                     None => break,
                 },
                 Some(message) = self.results.next() => self.receive(message).await,
@@ -131,11 +148,52 @@ impl Dispatcher {
                 _ = offers.tick() => self.offer_and_review().await,
             }
             self.carry_out_rulings();
+            self.end_checks_if_over();
             self.send_jobs(flush);
         }
         self.keeper.stop().await;
         if is_connected(&self.client) {
             withdraw(&self.client, &self.keeper.queue, self.offer.run, self.keeper.state.generation).await;
+        }
+    }
+
+    async fn obey(&mut self, order: Order) {
+        match order {
+            Order::Play(job) => match self.replays.ledger.find(&job) {
+                Some(played) => _ = self.channels.played.send(Ok(played)),
+                None => self.backlog.add(job),
+            },
+            Order::StartOver(done) => {
+                self.replays.start_over(&mut self.backlog);
+                self.checks_end = None;
+                let _ = done.send(());
+            }
+            Order::CheckWorkers => {
+                self.checks_end = Some(Instant::now() + LAST_CHECKS_TIME);
+                self.replays.begin_last_checks(&mut self.backlog);
+                self.tell_disputed();
+                self.publish_offer().await;
+            }
+        }
+    }
+
+    fn end_checks_if_over(&mut self) {
+        let have_signatures = || self.setup.engines.iter().any(|engine| engine.signature().is_some());
+        let is_over = |end| {
+            Instant::now() > end || self.replays.are_checks_over(&self.known_workers, have_signatures())
+        };
+        if self.checks_end.is_some_and(is_over) {
+            self.checks_end = None;
+            self.tell_disputed();
+            self.tell(ClusterUpdate::Checked);
+        }
+    }
+
+    fn tell_disputed(&mut self) {
+        let disputed = self.replays.disputed();
+        if disputed != self.disputed {
+            self.tell(ClusterUpdate::Disputed(disputed.clone()));
+            self.disputed = disputed;
         }
     }
 
@@ -149,6 +207,9 @@ impl Dispatcher {
                 Ruling::Count(played) => _ = self.channels.played.send(Ok(played)),
                 Ruling::SetAside(played) => self.tell(ClusterUpdate::SetAside(played.into())),
                 Ruling::Warn(warning) => self.notify(warning),
+                Ruling::Bar { worker, has_counted } => {
+                    self.tell(ClusterUpdate::Barred { worker, has_counted })
+                }
             }
         }
     }
@@ -193,7 +254,7 @@ impl Dispatcher {
     }
 
     async fn publish_offer(&mut self) {
-        self.offer.queue = self.keeper.state;
+        (self.offer.queue, self.offer.check_round) = (self.keeper.state, self.replays.doubts.round);
         publish_if_connected(&self.client, OFFERS, wire::to_json(&self.offer)).await;
     }
 
@@ -209,6 +270,7 @@ impl Dispatcher {
         self.keeper.review();
         self.known_workers.review(Instant::now()).into_iter().for_each(|update| self.tell(update));
         self.replays.review(&self.known_workers, &mut self.backlog);
+        self.tell_disputed();
     }
 
     async fn note_queue(&mut self, event: QueueEvent) {
@@ -237,8 +299,9 @@ impl Dispatcher {
         let Ok(presence) = serde_json::from_slice::<Presence>(&message.payload) else { return };
         let now = Instant::now();
         self.backlog.note_presence(&presence, now);
-        if let Some(notice) = self.known_workers.note_presence(&presence, now) {
-            self.notify(notice);
+        self.known_workers.note_presence(&presence, now).into_iter().for_each(|notice| self.notify(notice));
+        if let Some((round, comparison)) = &presence.check {
+            self.replays.take_answer(presence.worker, &printable(&presence.name), *round, comparison);
         }
         if let Some(sha256) = presence.wants.filter(|_| !self.keeper.state.is_down) {
             self.keeper.upload(&sha256);
@@ -292,8 +355,13 @@ impl Dispatcher {
 
 /// Tells the workers that a run is over, and removes all that it has on the server.
 async fn withdraw(client: &Client, queue: &Queue, run: RunId, generation: u64) {
-    let over =
-        Offer { protocol: wire::protocol(), run, queue: Default::default(), spec: serde_json::Value::Null };
+    let over = Offer {
+        protocol: wire::protocol(),
+        run,
+        queue: Default::default(),
+        check_round: 0,
+        spec: serde_json::Value::Null,
+    };
     publish_if_connected(client, OFFERS, wire::to_json(&over)).await;
     queue.remove(run, generation, None).await;
 }

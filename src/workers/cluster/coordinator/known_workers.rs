@@ -47,11 +47,11 @@ impl KnownWorkers {
         self.workers.iter().any(|(&id, known)| id != worker && known.refusal.is_none())
     }
 
-    pub(super) fn note_presence(&mut self, presence: &Presence, now: Instant) -> Option<ClusterNotice> {
+    pub(super) fn note_presence(&mut self, presence: &Presence, now: Instant) -> Vec<ClusterNotice> {
         if presence.leaving {
-            let known = self.workers.remove(&presence.worker)?;
+            let Some(known) = self.workers.remove(&presence.worker) else { return Vec::new() };
             self.slots -= known.slots;
-            return Some(ClusterNotice::WorkerLeft(known.name));
+            return vec![ClusterNotice::WorkerLeft(known.name)];
         }
         let known = self.workers.entry(presence.worker).or_insert_with(|| KnownWorker {
             name: printable(&presence.name),
@@ -63,20 +63,26 @@ impl KnownWorkers {
             faults: 0,
         });
         let (name, slots) = (&known.name, presence.slots.min(MOST_CONCURRENCY));
-        let notice = match &presence.refusal {
-            Some(why) if known.refusal.is_none() => {
-                Some(ClusterNotice::WorkerRefused(name.clone(), printable_lines(why)))
+        // The lines after the first may quote source, so they stay out of the summary and off the pages.
+        let refusal = presence.refusal.as_deref().map(|why| why.split_once('\n').unwrap_or((why, "")));
+        let notices = match refusal {
+            Some((why, output)) if known.refusal.is_none() => {
+                let output =
+                    (!output.is_empty()).then(|| ClusterNotice::WorkerOutput(printable_lines(output)));
+                [ClusterNotice::WorkerRefused(name.clone(), printable(why))]
+                    .into_iter()
+                    .chain(output)
+                    .collect()
             }
             None if known.slots == 0 && slots > 0 => {
                 known.joined_at = now;
-                Some(ClusterNotice::WorkerJoined(name.clone(), slots))
+                vec![ClusterNotice::WorkerJoined(name.clone(), slots)]
             }
-            _ => None,
+            _ => Vec::new(),
         };
         self.slots = self.slots - known.slots + slots;
-        (known.slots, known.refusal, known.heard_at) =
-            (slots, presence.refusal.as_deref().map(printable_lines), now);
-        notice
+        (known.slots, known.refusal, known.heard_at) = (slots, refusal.map(|(why, _)| printable(why)), now);
+        notices
     }
 
     pub(super) fn count_games(&mut self, worker: u64, played: &Played) {

@@ -2,10 +2,13 @@
 
 mod backlog;
 mod dispatcher;
+mod doubts;
 mod known_workers;
+mod ledger;
 mod queue;
 mod queue_keeper;
 mod replays;
+mod scores;
 mod trust;
 
 use std::fmt::Display;
@@ -26,14 +29,16 @@ use crate::base::{ClusterNotice, Error, os};
 use crate::formats::Opening;
 use crate::model::{ClusterSettings, EngineSpec, GameSettings, Job, MovetextWriter, Played};
 use crate::workers::{ClusterUpdate, Workforce};
-use dispatcher::{Channels, Dispatcher};
+use dispatcher::{Channels, Dispatcher, Order};
 
 const LARGEST_CHUNK: usize = 256 << 10;
 
 pub(crate) struct ClusterWorkforce {
     /// Closing it ends the run on the server.
-    jobs: Option<UnboundedSender<Job>>,
+    orders: Option<UnboundedSender<Order>>,
     played: Receiver<Result<Played, Error>>,
+    /// One that was found among results that were no longer wanted.
+    failure: Option<Error>,
     updates: Receiver<ClusterUpdate>,
     demand: Arc<AtomicUsize>,
     thread: Option<JoinHandle<()>>,
@@ -96,7 +101,8 @@ impl ClusterWorkforce {
         };
         let run = RunId(cluster.run_id.expect("resolved settings have an id"));
 
-        let ((played_in, played), (jobs, jobs_out)) = (crossbeam_channel::unbounded(), unbounded_channel());
+        let ((played_in, played), (orders, orders_out)) =
+            (crossbeam_channel::unbounded(), unbounded_channel());
         let demand = Arc::<AtomicUsize>::default();
         let channels = Channels { played: played_in, updates: updates_in, demand: Arc::clone(&demand) };
         let ids = (run, previous_id.map(RunId));
@@ -109,11 +115,24 @@ impl ClusterWorkforce {
             }
         })?;
         let thread = std::thread::Builder::new().name("cluster".into()).spawn(move || {
-            runtime.block_on(dispatcher.run(jobs_out, denials));
+            runtime.block_on(dispatcher.run(orders_out, denials));
             runtime.shutdown_background();
         });
         let thread = thread.map_err(Error::no_thread)?;
-        Ok(Self { jobs: Some(jobs), played, updates, demand, thread: Some(thread), write_moves: None })
+        Ok(Self {
+            orders: Some(orders),
+            played,
+            failure: None,
+            updates,
+            demand,
+            thread: Some(thread),
+            write_moves: None,
+        })
+    }
+
+    /// False if the dispatcher is gone, which `collect` then says.
+    fn order(&self, order: Order) -> bool {
+        self.orders.as_ref().is_some_and(|orders| orders.send(order).is_ok())
     }
 }
 
@@ -123,13 +142,22 @@ impl Workforce for ClusterWorkforce {
     }
 
     fn submit(&mut self, job: Job) {
-        // If the dispatcher is gone, `collect` says so.
-        if let Some(jobs) = &self.jobs {
-            let _ = jobs.send(job);
-        }
+        self.order(Order::Play(job));
+    }
+
+    fn start_over(&mut self) {
+        let (done, answer) = crossbeam_channel::bounded(1);
+        self.order(Order::StartOver(done));
+        let _ = answer.recv();
+        self.failure = self.played.try_iter().filter_map(Result::err).last().or(self.failure.take());
+    }
+
+    fn check_workers(&mut self) -> bool {
+        self.order(Order::CheckWorkers)
     }
 
     fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
+        self.failure.take().map_or(Ok(()), Err)?;
         match self.played.recv_timeout(timeout) {
             Ok(played) => Ok(Some(played?.with_movetexts(self.write_moves.as_ref()))),
             Err(RecvTimeoutError::Timeout) => Ok(None),
@@ -146,7 +174,7 @@ impl Workforce for ClusterWorkforce {
 
 impl Drop for ClusterWorkforce {
     fn drop(&mut self) {
-        self.jobs = None;
+        self.orders = None;
         let _ = self.thread.take().map(JoinHandle::join);
     }
 }

@@ -4,23 +4,35 @@
 //! That a failure does not repeat proves nothing, since a race does not either.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use super::backlog::Backlog;
+use super::doubts::Doubts;
 use super::known_workers::KnownWorkers;
+use super::ledger::Ledger;
+use super::scores::Scores;
 use super::trust::{Standing, Trust};
 use crate::base::{ClusterNotice, mix};
-use crate::model::Played;
+use crate::model::{GameSettings, Played};
 use crate::referee::GameRecord;
+use crate::workers::signature::Comparison;
 
 /// The jobs that a worker gets after a failure, in which to show that it fails other engines too.
 const PROBATION_JOBS: u64 = 30;
 /// Of a confirmed worker's jobs, one in this many is played again.
 const SAMPLE: u64 = 50;
+/// The counted jobs of a worker in doubt that others play again.
+const AUDITED_JOBS: usize = 32;
 
 pub(super) enum Ruling {
     Count(Played),
     SetAside(Played),
     Warn(ClusterNotice),
+    /// The run is to do without this worker's games, if it has any.
+    Bar {
+        worker: String,
+        has_counted: bool,
+    },
 }
 
 /// A worker, and the games that it played for a job.
@@ -36,6 +48,9 @@ struct Held {
 
 pub(super) struct Replays {
     pub(super) trust: Trust,
+    pub(super) doubts: Doubts,
+    pub(super) ledger: Ledger,
+    scores: Scores,
     /// For the dispatcher to carry out.
     pub(super) rulings: Vec<Ruling>,
     /// Games under a clock never repeat, so only failures are played again.
@@ -46,14 +61,97 @@ pub(super) struct Replays {
     confirmed: HashSet<u64>,
     /// The programs that have had a failure counted. Their later ones need no check.
     known_faulty: HashSet<usize>,
-    counted_games: HashMap<u64, usize>,
+    /// The names of the workers that have games that count.
+    counted: HashMap<u64, Arc<str>>,
     was_idle: bool,
 }
 
 impl Replays {
-    pub(super) fn new(trust: Trust, is_timed: bool) -> Self {
-        let (rulings, held, confirmed, known_faulty, counted_games, was_idle) = Default::default();
-        Self { trust, rulings, is_timed, held, confirmed, known_faulty, counted_games, was_idle }
+    pub(super) fn new(setup: &GameSettings, is_strict: bool) -> Self {
+        let (doubts, scores, rulings, held, confirmed, known_faulty, counted, was_idle) = Default::default();
+        let (trust, ledger, is_timed) = (Trust::new(setup, is_strict), Ledger::new(setup), setup.is_timed());
+        Self {
+            trust,
+            doubts,
+            ledger,
+            scores,
+            rulings,
+            is_timed,
+            held,
+            confirmed,
+            known_faulty,
+            counted,
+            was_idle,
+        }
+    }
+
+    /// Drops the results that wait, but not the checks of those that have counted.
+    pub(super) fn start_over(&mut self, backlog: &mut Backlog) {
+        self.held.retain(|_, held| held.has_counted && !self.trust.is_barred(held.attempts[0].0));
+        backlog.withdraw_all_but(|batch| self.held.contains_key(&batch));
+    }
+
+    pub(super) fn take_answer(&mut self, worker: u64, name: &str, round: u64, comparison: &Comparison) {
+        self.doubts.add_answer(worker, round, comparison);
+        if matches!(comparison, Comparison::Differs(_)) && !self.trust.is_barred(worker) {
+            self.trust.bar(worker);
+            self.retract(worker, name);
+        }
+    }
+
+    /// Begins the checks that must be over before the run's result stands.
+    pub(super) fn begin_last_checks(&mut self, backlog: &mut Backlog) {
+        self.doubts.round += 1;
+        self.scores.odd_workers().into_iter().for_each(|worker| self.check_odd_scores(worker, backlog));
+    }
+
+    /// If the engines `have_signatures`, each worker that has played must give them.
+    pub(super) fn are_checks_over(&self, workers: &KnownWorkers, have_signatures: bool) -> bool {
+        let is_awaited = |&worker: &u64| {
+            (have_signatures || self.doubts.has(worker))
+                && workers.is_playing(worker)
+                && !self.doubts.has_answered(worker)
+        };
+        let is_audit = |held: &Held| held.has_counted && self.doubts.has(held.attempts[0].0);
+        !self.counted.keys().any(is_awaited) && !self.held.values().any(is_audit)
+    }
+
+    /// The names of the workers whose scores are odd, and that no check has cleared.
+    pub(super) fn disputed(&self) -> Vec<String> {
+        let odd = if self.doubts.is_empty() { Vec::new() } else { self.scores.odd_workers() };
+        let uncleared = odd.into_iter().filter(|&worker| self.doubts.is_uncleared(worker));
+        let mut names: Vec<_> = uncleared.map(|worker| self.counted[&worker].to_string()).collect();
+        names.sort();
+        names
+    }
+
+    fn check_odd_scores(&mut self, worker: u64, backlog: &mut Backlog) {
+        self.rulings.push(Ruling::Warn(ClusterNotice::OddScores(self.counted[&worker].to_string())));
+        self.doubts.raise(worker);
+        self.audit(worker, backlog);
+    }
+
+    /// Has others play a worker's latest counted jobs.
+    fn audit(&mut self, worker: u64, backlog: &mut Backlog) {
+        let results =
+            if self.is_timed { Vec::new() } else { self.ledger.take_uncompared(worker, AUDITED_JOBS) };
+        for attempt in
+            results.into_iter().map(|played| (worker, played)).filter(|attempt| !has_failure(attempt))
+        {
+            self.hold(Held { attempts: vec![attempt], probation_ends: 0, has_counted: true }, backlog);
+        }
+    }
+
+    /// Does nothing unless the worker is barred.
+    fn retract(&mut self, worker: u64, name: &str) {
+        let Standing::Barred(why) = self.trust.standing(worker) else { return };
+        let has_counted = self.counted.remove(&worker).is_some();
+        self.scores.forget(worker);
+        self.ledger.forget(worker);
+        self.rulings.extend([
+            Ruling::Warn(ClusterNotice::WorkerBarred(name.into(), why)),
+            Ruling::Bar { worker: name.into(), has_counted },
+        ]);
     }
 
     pub(super) fn held_jobs(&self) -> usize {
@@ -158,9 +256,10 @@ impl Replays {
             backlog.add(played.job.clone());
             self.rulings.push(Ruling::SetAside(played));
         } else {
-            *self.counted_games.entry(worker).or_default() += played.games.len();
-            if self.trust.add_score(worker, &played) {
-                self.rulings.push(Ruling::Warn(ClusterNotice::OddScores(played.worker.to_string())));
+            self.counted.entry(worker).or_insert_with(|| Arc::clone(&played.worker));
+            self.ledger.add(worker, &played);
+            if self.scores.add(worker, &played) && self.scores.odd_workers().contains(&worker) {
+                self.check_odd_scores(worker, backlog);
             }
             self.rulings.push(Ruling::Count(played));
         }
@@ -168,13 +267,8 @@ impl Replays {
 
     fn review_worker(&mut self, (worker, played): &Attempt) -> Standing {
         let (was_barred, standing) = (self.trust.is_barred(*worker), self.trust.review(*worker));
-        if let (false, Standing::Barred(why)) = (was_barred, standing) {
-            let counted = self.counted_games.get(worker).copied().unwrap_or(0);
-            self.rulings.push(Ruling::Warn(ClusterNotice::WorkerBarred(
-                played.worker.to_string(),
-                why,
-                counted,
-            )));
+        if !was_barred {
+            self.retract(*worker, &played.worker);
         }
         standing
     }
@@ -192,12 +286,20 @@ impl Replays {
             }
             // Where no two agree, playing all of their jobs again would show no more.
             self.confirmed.extend(workers_of(&attempts));
+            self.ledger.mark_compared(&first.1.job);
+            for attempt in &attempts {
+                self.doubts
+                    .add_replay(attempt.0, winner.is_some_and(|winner| agree(attempt, &attempts[winner])));
+            }
         }
         if let (Some(winner), 3) = (winner, attempts.len()) {
             let loser = &attempts[1 - winner];
-            self.trust.add_vote(attempts[winner].0, loser.0);
+            let lost_votes = self.trust.add_vote(attempts[winner].0, loser.0);
             self.confirmed.remove(&loser.0);
             self.review_worker(loser);
+            if lost_votes.is_power_of_two() {
+                self.audit(loser.0, backlog);
+            }
         }
         if !has_counted {
             self.count(attempts.swap_remove(winner.or(confirmed).unwrap_or(0)), backlog);

@@ -1,10 +1,8 @@
 //! Whether to trust a worker: by how faults fall on engines and workers, and by whether others repeat its games.
-//!
-//! Its scores only bring a warning, since dropping games for their results would bias the test.
 
 use std::collections::HashMap;
 
-use crate::model::{GameSettings, Played, Row};
+use crate::model::{GameSettings, Played};
 use crate::stats::binomial_tail;
 
 /// Fewer faults than this bar no worker, and show nothing by their number alone.
@@ -13,10 +11,8 @@ const FEWEST_FAULTS: u64 = 3;
 const PROOF: f64 = 0.0001;
 /// That chance for the faults of a worker that is suspect already.
 const PROOF_FOR_SUSPECT: f64 = 0.01;
-/// A worker's scores are compared whenever its counted pairs have doubled, from this many on.
-const FIRST_COMPARISON: u64 = 64;
-/// In standard errors. A sound worker passes it in one comparison of 16,000.
-const ODD_SCORES: f64 = 4.0;
+/// Lost votes that bar a worker, if no other has lost any.
+const LONE_LOSSES: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Standing {
@@ -45,8 +41,6 @@ struct Record {
     /// Its differences with another worker that a third has settled, and those that it lost.
     votes: u64,
     lost_votes: u64,
-    /// By pairing: its counted pairs, by the first engine's half points.
-    scores: HashMap<[usize; 2], [u64; 5]>,
     standing: Standing,
 }
 
@@ -87,11 +81,19 @@ impl Trust {
         }
     }
 
-    /// Two workers played a job differently, and a third repeated the winner's games.
-    pub(super) fn add_vote(&mut self, winner: u64, loser: u64) {
+    /// Two workers played a job differently, and a third repeated the winner's games. Returns how many votes
+    /// the loser has lost.
+    pub(super) fn add_vote(&mut self, winner: u64, loser: u64) -> u64 {
         self.records.entry(winner).or_default().votes += 1;
         let loser = self.records.entry(loser).or_default();
         (loser.votes, loser.lost_votes) = (loser.votes + 1, loser.lost_votes + 1);
+        loser.lost_votes
+    }
+
+    /// For an engine that does not give its signature there.
+    pub(super) fn bar(&mut self, worker: u64) {
+        self.records.entry(worker).or_default().standing =
+            Standing::Barred("an engine on this worker no longer gives its search signature");
     }
 
     pub(super) fn jobs(&self, worker: u64) -> u64 {
@@ -119,7 +121,7 @@ impl Trust {
         } else if self.chance_of_faults(worker, |counts| counts.forfeits).0 < proof {
             Standing::Barred("engines forfeit far more games on this worker than on others")
         // An engine that does not repeat itself makes either worker lose a vote equally often.
-        } else if binomial_tail(record.lost_votes, record.votes, 0.5) < proof {
+        } else if binomial_tail(record.lost_votes, record.votes, 0.5) < proof || self.is_lone_loser(worker) {
             Standing::Barred("this worker's games differ from those that two others agree on")
         } else if are_only_here {
             Standing::Suspect
@@ -130,37 +132,11 @@ impl Trust {
         standing
     }
 
-    /// Takes in a result that counts. Returns whether that shows the worker's scores to be the odd ones.
-    pub(super) fn add_score(&mut self, worker: u64, played: &Played) -> bool {
-        let [first @ Row { engines, .. }, second] = &played.rows[..] else { return false };
-        let scores = &mut self.records.entry(worker).or_default().scores;
-        scores.entry(*engines).or_default()
-            [first.half_points(engines[0]) + second.half_points(engines[0])] += 1;
-        let pairs: u64 = scores.values().flatten().sum();
-        pairs >= FIRST_COMPARISON && pairs.is_power_of_two() && self.has_odd_scores(worker)
-    }
-
-    /// One worker's odd scores make those of the rest look odd too, but less so.
-    fn has_odd_scores(&self, worker: u64) -> bool {
-        let own = self.deviation(&self.records[&worker]);
-        own > ODD_SCORES && self.records.values().all(|other| self.deviation(other) < own + 1e-6)
-    }
-
-    /// Of a worker's score from that of all in the same pairings, in standard errors.
-    fn deviation(&self, record: &Record) -> f64 {
-        let moment = |pairs: &[u64; 5], power| {
-            (0..).zip(pairs).map(|(points, n)| u64::pow(points, power) * n).sum::<u64>()
-        };
-        let (mut excess, mut variance) = (0.0, 0.0);
-        for (pairing, own) in &record.scores {
-            let all = || self.records.values().filter_map(|record| record.scores.get(pairing));
-            let [pairs, points, squares] =
-                [0, 1, 2].map(|power| all().map(|pairs| moment(pairs, power)).sum::<u64>() as f64);
-            let (own_pairs, mean) = (moment(own, 0) as f64, points / pairs);
-            excess += moment(own, 1) as f64 - own_pairs * mean;
-            variance += own_pairs * (1.0 - own_pairs / pairs) * (squares / pairs - mean * mean);
-        }
-        if variance > 0.0 { excess.abs() / variance.sqrt() } else { 0.0 }
+    /// Whether the engines repeat themselves everywhere but here.
+    fn is_lone_loser(&self, worker: u64) -> bool {
+        let has_lost =
+            |(&id, other): (&u64, &Record)| id != worker && other.lost_votes > 0 && !self.is_barred(id);
+        self.records[&worker].lost_votes >= LONE_LOSSES && !self.records.iter().any(has_lost)
     }
 
     /// The chance of so many faults on a sound machine, and whether several engines have them here and
@@ -226,23 +202,13 @@ mod tests {
     }
 
     #[test]
-    fn only_the_worker_whose_scores_are_furthest_from_the_rest_is_named() {
-        let are_odd = |workers: &[[u64; 5]]| {
-            let record = |&pairs| Record { scores: [([0, 1], pairs)].into(), ..Record::default() };
-            let records = (0..).zip(workers.iter().map(record)).collect();
-            Trust { programs: vec![0, 1], is_strict: false, records }.has_odd_scores(0)
-        };
-        let (level, lucky, weak) = ([5, 25, 42, 25, 5], [4, 22, 42, 28, 6], [50, 40, 12, 0, 0]);
-        assert!(are_odd(&[weak, level]) && are_odd(&[weak, level, level]));
-        assert!(!are_odd(&[lucky, level]) && !are_odd(&[level, level, weak]) && !are_odd(&[weak]));
-    }
-
-    #[test]
     fn only_a_worker_that_loses_far_more_votes_than_it_wins_is_barred() {
-        for (lost, won, is_barred) in [(10, 0, false), (15, 0, true), (60, 40, false)] {
+        for (lost, won, is_barred) in
+            [(4, 0, false), (5, 0, true), (10, 1, false), (20, 1, true), (60, 40, false)]
+        {
             let mut trust = Trust { programs: vec![0], is_strict: true, records: HashMap::new() };
-            (0..lost).for_each(|_| trust.add_vote(1, 0));
-            (0..won).for_each(|_| trust.add_vote(0, 1));
+            (0..lost).for_each(|_| _ = trust.add_vote(1, 0));
+            (0..won).for_each(|_| _ = trust.add_vote(0, 1));
             assert_eq!(
                 (trust.review(0) != Standing::Trusted, trust.review(1)),
                 (is_barred, Standing::Trusted)

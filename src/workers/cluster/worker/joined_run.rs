@@ -12,6 +12,7 @@ use super::admission::Admitted;
 use crate::workers::cluster::names::RunId;
 use crate::workers::cluster::wire::QueueState;
 use crate::workers::local::ActiveRun;
+use crate::workers::signature::Comparison;
 
 /// What a run's tasks share with the worker's main loop.
 #[derive(Default)]
@@ -60,6 +61,9 @@ pub(super) struct JoinedRun {
     pub(super) shared: Arc<Mutex<Shared>>,
     /// Counted in the worker's own ticks, so that being frozen does not look like the run's silence.
     pub(super) silent_ticks: u32,
+    /// The last round of checks that it has begun, and the last answer.
+    pub(super) check_round: u64,
+    pub(super) check: Option<(u64, Comparison)>,
     pub(super) cores_in_use: usize,
     /// The core time that it has had, by which runs take turns.
     pub(super) served: Duration,

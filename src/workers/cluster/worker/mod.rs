@@ -30,6 +30,7 @@ use crate::formats::Tables;
 use crate::model::{Factory, MOST_CONCURRENCY, check_name};
 use crate::workers::allow_pipes;
 use crate::workers::local::ThreadPool;
+use crate::workers::signature::{self, Comparison};
 use admission::{Admitted, admit};
 use batch::{BatchOutcome, BatchTask};
 use download::FileSource;
@@ -109,6 +110,7 @@ enum Event {
     FoundWork(RunId),
     Released { run: RunId, pool: ThreadPool, cores: usize, took: Duration, outcome: BatchOutcome },
     Failed(RunId, String),
+    Checked(RunId, u64, Comparison),
     Swept(HashSet<String>),
 }
 
@@ -189,6 +191,19 @@ impl<'a> Worker<'a> {
         }
         if let Some(known) = self.runs.get_mut(&run) {
             (known.silent_ticks, lock(&known.shared).queue) = (0, offer.queue);
+            let is_due = offer.check_round > known.check_round
+                && known.check.as_ref().map_or(0, |(round, _)| *round) == known.check_round;
+            if let (Admission::Playing(playing), true) = (&known.status, is_due) {
+                let (playing, events, round) = (Arc::clone(playing), self.events.clone(), offer.check_round);
+                known.check_round = round;
+                tokio::task::spawn_blocking(move || {
+                    let _ = events.send(Event::Checked(
+                        run,
+                        round,
+                        signature::check(&playing.admitted.setup.engines),
+                    ));
+                });
+            }
             return;
         }
         let shared = Arc::new(Mutex::new(Shared { queue: offer.queue, ..Shared::default() }));
@@ -212,6 +227,8 @@ impl<'a> Worker<'a> {
                 status,
                 shared,
                 silent_ticks: 0,
+                check_round: 0,
+                check: None,
                 cores_in_use: 0,
                 served: Duration::ZERO,
                 starved_at: None,
@@ -253,6 +270,17 @@ impl<'a> Worker<'a> {
                 let why = printable_lines(&why);
                 (self.tell)(format!("warning: cannot play run {run}: {why}"));
                 joined_run.status = Admission::Refused(why);
+                self.announce(run, false).await;
+            }
+            Event::Checked(run, round, comparison) => {
+                let Some(joined_run) = self.runs.get_mut(&run) else { return };
+                if let Comparison::Differs(engine) = &comparison {
+                    let _ = self.events.send(Event::Failed(
+                        run,
+                        format!("{engine} no longer gives its search signature here"),
+                    ));
+                }
+                joined_run.check = Some((round, comparison));
                 self.announce(run, false).await;
             }
             Event::Note(note) => (self.tell)(printable(&note)),
@@ -308,9 +336,10 @@ impl<'a> Worker<'a> {
     }
 
     async fn announce(&self, run: RunId, leaving: bool) {
-        let Some(JoinedRun { status, shared, starved_at, .. }) = self.runs.get(&run) else { return };
+        let Some(JoinedRun { status, shared, starved_at, check, .. }) = self.runs.get(&run) else { return };
         let mut presence =
             Presence { worker: self.id, name: self.settings.name.clone(), leaving, ..Presence::default() };
+        presence.check.clone_from(check);
         match status {
             Admission::Admitting(_) => presence.wants = lock(shared).wants.clone(),
             Admission::Refused(why) => presence.refusal = Some(why.clone()),

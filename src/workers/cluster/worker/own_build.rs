@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 
+use crate::base::Seconds;
 use crate::base::os::stays_inside;
 use crate::builds::{Build, Builder, Origin, Recipe};
 use crate::engines::bundle::{HashedFile, Store};
@@ -20,10 +21,18 @@ pub(super) fn build(
     if !stays_inside(&wanted.binary) || !stays_inside(&wanted.dir) {
         return Err("the run names a file outside the engine's tree".into());
     }
-    let recipe = &Recipe::exactly(&wanted.command, &wanted.binary);
+    let recipe = &Recipe::exactly(&wanted.command, &wanted.binary, wanted.variables.clone());
     let (mut archive, cache) = (wanted.archive.clone(), &store.folder().join("builds"));
     archive.path = store.find(&archive.sha256).ok_or("its source is gone from the cache")?;
-    let builder = Builder { origin: Origin::Archive(&archive), recipe, cache, stop };
+    let builder = Builder {
+        origin: Origin::Archive(&archive),
+        recipe,
+        cache,
+        stop,
+        time_limit: wanted.time_limit.map(Seconds::get),
+        is_for_workers: false,
+        log_copy: None,
+    };
     let build =
         builder.build(&engine.name, tell).map_err(|error| error.to_string())?.ok_or("the run is over")?;
 
