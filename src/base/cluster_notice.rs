@@ -54,6 +54,8 @@ pub(crate) enum ClusterNotice {
         "worker {0} is barred from the run: {1}. None of its games count, and others play them; check that machine"
     )]
     WorkerBarred(String, &'static str),
+    #[error("the games of worker {0} no longer count, so the run has gone back to game {1}")]
+    Recounted(String, u64),
     #[error("the scores on worker {0} are unlike the others', so its engines are checked again")]
     OddScores(String),
     #[error(

@@ -27,12 +27,12 @@ const PLAIN_INDEX: [&str; 6] = [
 
 const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 const SUBMODULE: &str = "160000";
-const LFS_POINTER: &[u8; 23] = b"version https://git-lfs";
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 pub(super) fn commit(source: &Repository, commit: &str, folder: &Path) -> Result<(), Error> {
     let copy = borrow(source, commit, folder)?;
     output_of(into_copy(source, &copy)?.args(["checkout-index", "--all", "--force", "--index"]))?;
-    refuse_pointers(&copy)?;
+    refuse_pointers(source, &copy)?;
     for (path, pinned) in submodules(&copy)? {
         match source.nested(&path).filter(|nested| nested.has_commit(&pinned)) {
             Some(nested) => self::commit(&nested, &pinned, &folder.join(path))?,
@@ -67,7 +67,7 @@ pub(super) fn working_tree(source: &Repository, folder: Option<&Path>) -> Result
     }
     if let Some(copy) = copy {
         fill_in(source, &copy)?;
-        refuse_pointers(&copy)?;
+        refuse_pointers(source, &copy)?;
         for (path, _) in submodules(&copy)? {
             if source.root.join(&path).is_dir() && source.nested(&path).is_none() {
                 fetch_submodule(source, &copy, &path)?;
@@ -100,20 +100,24 @@ fn fill_in(source: &Repository, copy: &Repository) -> Result<(), Error> {
 }
 
 /// An engine that is built with a pointer for its network may well play without one.
-fn refuse_pointers(copy: &Repository) -> Result<(), Error> {
-    let is_pointer = |path: &&str| {
-        let mut start = [0; LFS_POINTER.len()];
-        fs::File::open(copy.root.join(path)).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start == *LFS_POINTER
+fn refuse_pointers(source: &Repository, copy: &Repository) -> Result<(), Error> {
+    let is_pointer = |repository: &Repository, path: &str| {
+        let mut start = Vec::new();
+        let file = fs::File::open(repository.root.join(path));
+        file.and_then(|file| file.take(LFS_POINTER.len() as u64).read_to_end(&mut start))
+            .ok()
+            .map(|_| start == LFS_POINTER)
     };
+    // The variable excuses no file that the user has fetched, or only the working tree's side would have it.
+    let is_needed =
+        |path| std::env::var_os("GIT_LFS_SKIP_SMUDGE").is_none() || is_pointer(source, path) == Some(false);
     let listing = copy.ask(["ls-files", "-z", "--", ":(attr:filter=lfs)"])?;
-    match listing.split('\0').find(is_pointer) {
-        Some(path) if std::env::var_os("GIT_LFS_SKIP_SMUDGE").is_none() => Err(Error::aborted(format!(
-            "{path} is only a Git LFS pointer; run `git lfs install` and `git lfs pull`, or set GIT_LFS_SKIP_SMUDGE=1 if \
-             the engine does not need it"
-        ))),
-        _ => Ok(()),
-    }
+    listing.split('\0').find(|path| is_pointer(copy, path) == Some(true) && is_needed(path)).map_or(Ok(()), |path| {
+        Err(Error::aborted(format!(
+            "{path} is only a Git LFS pointer; run `git lfs install`, with GIT_LFS_SKIP_SMUDGE unset. If the engine does not \
+             need it, leave it a pointer in your checkout too, and set GIT_LFS_SKIP_SMUDGE=1"
+        )))
+    })
 }
 
 pub(super) fn working_files(source: &Repository) -> Result<Vec<PathBuf>, Error> {

@@ -10,8 +10,9 @@ use super::recipe::{Detected, Fit};
 use super::revision::Revision;
 use super::variables::EVALFILE;
 use crate::base::{Error, os};
+use crate::engines::bundle::find_program;
 
-const FOLDERS: [&str; 4] = ["", "src", "src_files", "build"];
+pub(super) const FOLDERS: [&str; 4] = ["", "src", "src_files", "build"];
 /// In the order in which make looks for them.
 const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 /// Unlike `engine`, this is no project's folder or source file.
@@ -65,6 +66,20 @@ impl Makefile {
         GOALS.into_iter().find(|goal| first == "help" && goals.contains(goal))
     }
 
+    /// Arguments that name GCC, where it asks for Clang and this machine has none. OpenBench picks either.
+    fn compilers(&self) -> Option<String> {
+        let clang = Regex::new(r"(?m)^(CC|CXX)\s*[:?]?=\s*(clang(?:\+\+)?)\s*$").ok()?;
+        let is_missing = |&[name, program]: &[&str; 2]| {
+            std::env::var_os(name).is_none() && find_program(program.as_ref(), Path::new("")).is_none()
+        };
+        let missing = clang.captures_iter(&self.text).map(|found| found.extract().1).filter(is_missing);
+        Some(
+            missing
+                .map(|[name, program]| format!(" {name}={}", if program == "clang" { "gcc" } else { "g++" }))
+                .collect(),
+        )
+    }
+
     pub(super) fn fit(makefile: Option<&Self>, binary: Option<&Path>) -> Fit {
         let makefile @ Self { folder, file, .. } = makefile
             .ok_or_else(|| format!("it has no makefile at its root or in {}", FOLDERS[1..].join(", ")))?;
@@ -76,8 +91,9 @@ impl Makefile {
         let enter =
             if *folder == Path::new("") { String::new() } else { format!("cd {} && ", folder.display()) };
         let goal = makefile.goal().map(|goal| format!("{goal} ")).unwrap_or_default();
+        let compilers = makefile.compilers().unwrap_or_default();
         Ok(Detected {
-            command: format!("{enter}make {goal}EXE={name}"),
+            command: format!("{enter}make {goal}EXE={name}{compilers}"),
             binary: folder.join(&*name),
             file: file.clone(),
         })
@@ -89,9 +105,17 @@ impl Makefile {
 pub(super) fn flags(command: &str, variables: &BTreeMap<String, String>) -> Option<String> {
     let own = variables.get("MAKEFLAGS").cloned().unwrap_or_default();
     // Only the convention promises that this is safe. `make clean all` would race.
-    let is_conventional = Regex::new(r"^(cd \S+ && )?make (\w+ )?EXE=\S+$").ok()?.is_match(command);
+    let is_conventional =
+        Regex::new(r"^(cd \S+ && )?make (\w+ )?EXE=\S+( C\w+=\S+)*$").ok()?.is_match(command);
     let jobs = (is_conventional && !own.contains("-j")).then(|| format!("-j{}", os::cores()));
     let assignment = |name: &str| {
+        // Only make can know what the command has set it to by then.
+        if Regex::new(&format!(r"(?m)(^|&&|;|\bexport|\benv)\s*(\w+=\S+\s+)*{name}=")).ok()?.is_match(command)
+        {
+            return Some(format!(
+                r"$(if $(filter environment,$(origin {name})),{name}=$(subst $() ,\ ,$({name})))"
+            ));
+        }
         let value = variables.get(name).filter(|value| !value.is_empty())?;
         let value = if cfg!(windows) { value.replace('\\', "/") } else { value.replace('\\', r"\\") };
         Some(format!("{name}={}", value.replace(' ', r"\ ").replace('$', "$$")))

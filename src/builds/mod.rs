@@ -14,6 +14,7 @@ mod programs;
 mod recipe;
 mod recipe_file;
 mod revision;
+mod toolchain;
 mod variables;
 
 use std::fs;
@@ -33,7 +34,7 @@ use programs::Programs;
 use recipe::Binary;
 pub(crate) use recipe::{Given, Recipe, is_in_engines_repository};
 pub(crate) use revision::Revision;
-pub(crate) use variables::names_network;
+pub(crate) use variables::{locate_networks, names_network, networks_in};
 
 use crate::base::{Cause, Error, end_of, os};
 use crate::engines::bundle::{Claim, HashedFile, Slot, Store};
@@ -101,11 +102,13 @@ impl Builder<'_> {
         let (revision, store) =
             (self.origin, Store::of_builds(self.cache).map_err(|cause| self.unusable(cause))?);
         let (mut files, digest) = (NamedFiles::of(self.recipe)?, revision.digest()?);
-        let is_cached = !self.is_for_workers && store.has_build(&self.key(&digest, &files));
+        let toolchain = toolchain::identity(&self.recipe.environment(), self.cache);
+        let key_of = |digest: &str, files: &NamedFiles| self.key(digest, &toolchain, files);
+        let is_cached = !self.is_for_workers && store.has_build(&key_of(&digest, &files));
         let mut draft = (!is_cached).then(|| self.draft(&store, tell)).transpose()?;
         let (mut has_waited, mut is_second_try) = (false, false);
         let slot = loop {
-            let key = self.key(draft.as_ref().map_or(&digest, |draft| &draft.digest), &files);
+            let key = key_of(draft.as_ref().map_or(&digest, |draft| &draft.digest), &files);
             match (store.claim(&key).map_err(|cause| self.unusable(cause))?, &draft) {
                 (Claim::Built(slot), _) => {
                     tell(format!("Using the cached build of the {role}, {revision}{choice}"));
@@ -174,9 +177,11 @@ impl Builder<'_> {
         Ok(draft)
     }
 
-    fn key(&self, digest: &str, files: &NamedFiles) -> String {
+    fn key(&self, digest: &str, toolchain: &str, files: &NamedFiles) -> String {
         let (command, variables, files) = (&self.recipe.command, self.recipe.environment(), files.hashes());
-        hex::encode(Sha256::digest(format!("{digest}\0{CACHE_VERSION}\0{command}\0{variables:?}\0{files:?}")))
+        hex::encode(Sha256::digest(format!(
+            "{digest}\0{CACHE_VERSION}\0{toolchain}\0{command}\0{variables:?}\0{files:?}"
+        )))
     }
 
     fn build_in(&self, slot: &Slot, role: &str) -> Result<(), Error> {

@@ -67,7 +67,8 @@ fn paths_in(text: &str) -> BTreeMap<String, PathBuf> {
     let words = os::split_words(&text).unwrap_or_default();
     let bare = text.split(|letter: char| letter.is_whitespace() || "\"'`;&|()<,".contains(letter));
     let pieces = bare.chain(words.iter().map(String::as_str)).chain([&*text]);
-    let values = pieces.flat_map(|piece| [piece, piece.rsplit('=').next().unwrap_or_default()]);
+    let values =
+        pieces.flat_map(|piece| piece.match_indices('=').map(|(at, _)| &piece[at + 1..]).chain([piece]));
     let value_of = |found: &Captures<'_>| match found.get(1).or(found.get(2)).map(|name| name.as_str()) {
         None => std::env::home_dir().unwrap_or_default().display().to_string(),
         Some(name) => std::env::var(name).ok().filter(|_| name != "PWD").unwrap_or_else(|| found[0].into()),
@@ -94,6 +95,7 @@ mod tests {
             ("xxd -i </nets/a.bin >net.h;make", "/nets/a.bin"),
             ("make NAME=$(cat /nets/a.bin)", "/nets/a.bin"),
             ("/my nets/a.bin", "/my nets/a.bin"),
+            ("make EVALFILE=/nets/epoch=399.nnue", "/nets/epoch=399.nnue"),
         ] {
             assert!(paths_in(command).values().any(|found| found == Path::new(path)), "{command}");
         }

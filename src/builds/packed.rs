@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::named_files::{NamedFiles, belongs_to_machine};
 use super::recipe::{Binary, is_inside_tree};
-use super::variables::{TREE, names_network};
+use super::variables::{TREE, names_network, networks_in};
 use super::{Origin, Recipe, Repository, Revision, archive};
 use crate::base::{Error, os};
+use crate::engines::bundle::HashedFile;
 
 /// In an archive, this holds the files that the build names outside its tree.
 const NAMED_FILES: &str = ".runner-inputs";
@@ -79,7 +80,13 @@ impl Recipe {
         let (mut files, mut variables) = (NamedFiles::of(self)?, self.environment());
         let compilers = ["CC", "CXX"].map(|name| variables.get(name).cloned().unwrap_or_default());
         let is_compiler = |spelling: &String| compilers.iter().any(|compiler| compiler.contains(spelling));
-        files.0.retain(|spelling, file| !is_compiler(spelling) && !belongs_to_machine(&file.path));
+        let networks = [self.networks(), networks_in(&self.command)].concat();
+        let stays = |spelling: &String, file: &mut HashedFile| {
+            !networks.contains(spelling) && (is_compiler(spelling) || belongs_to_machine(&file.path))
+        };
+        for (_, file) in files.0.extract_if(.., stays) {
+            tell(format!("Not packing {}, since each machine has its own", file.path.display()));
+        }
         let mut places = BTreeMap::new();
         for (spelling, file) in &files.0 {
             if !variables.values().chain([&self.command]).any(|text| text.contains(spelling)) {

@@ -29,6 +29,18 @@ impl Revision {
     /// Whether a copy of it has this file.
     pub(super) fn holds(&self, repository: &Repository, path: &Path) -> bool {
         let name = os::with_slashes(path).display().to_string();
+        let mut folders = path.ancestors().skip(1).filter(|folder| folder.file_name().is_some());
+        if let Some((folder, nested)) = folders.find_map(|folder| Some((folder, repository.nested(folder)?)))
+        {
+            let inner = path.strip_prefix(folder).unwrap_or(path);
+            let Self::Commit(commit) = self else { return self.holds(&nested, inner) };
+            let pinned =
+                repository.ask(["rev-parse", &format!("{commit}:{}", os::with_slashes(folder).display())]);
+            // One that is yet to be fetched is taken to have it.
+            return pinned.is_ok_and(|pinned| {
+                !nested.has_commit(&pinned) || Self::Commit(pinned).holds(&nested, inner)
+            });
+        }
         match self {
             Self::Commit(commit) => repository.ask(["cat-file", "-e", &format!("{commit}:{name}")]).is_ok(),
             Self::WorkingTree => {
@@ -36,6 +48,22 @@ impl Revision {
                     && repository.ask(["check-ignore", "--quiet", "--", &name]).is_err()
             }
         }
+    }
+
+    /// Whether any of its text files has this word.
+    pub(super) fn mentions(&self, repository: &Repository, word: &str) -> bool {
+        let search = |scope| {
+            repository
+                .ask(
+                    ["grep", "--quiet", "-I", "--fixed-strings", scope, "-e", word]
+                        .into_iter()
+                        .chain(self.commit()),
+                )
+                .is_ok()
+        };
+        search("--no-recurse-submodules")
+            || search("--recurse-submodules")
+            || (self.commit().is_none() && search("--untracked"))
     }
 
     /// `None` if it has no such file.

@@ -1,9 +1,9 @@
 //! The environment variables on which a build depends.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Recipe, Repository, Revision};
+use super::{Recipe, Repository, Revision, makefile};
 use crate::base::{Error, os};
 
 /// In a command or a variable, this stands for the folder in which the revision is built.
@@ -54,41 +54,75 @@ impl Recipe {
         (is_setting(name) || is_used) && !is_local(name) && !PLACES.contains(&name)
     }
 
-    pub(crate) fn replaces_network(&self) -> bool {
-        self.environment().iter().any(|(name, value)| names_network(name, value))
+    /// The paths that its variables give for a network.
+    pub(crate) fn networks(&self) -> Vec<String> {
+        self.environment()
+            .into_iter()
+            .filter(|(name, value)| names_network(name, value))
+            .map(|(_, path)| path)
+            .collect()
     }
+}
 
-    /// Gives each network that a variable names its full path, since the build runs elsewhere. A relative path
-    /// means the revision's own file if it has one, or a retrained network would play on both sides.
-    pub(crate) fn locate_networks(
-        &mut self,
-        repository: &Repository,
-        revision: &Revision,
-    ) -> Result<(), Error> {
-        for (name, value) in self.environment().into_iter().filter(|(name, value)| names_network(name, value))
+/// The paths that a command's assignments give for a network, as in `make EVALFILE=PATH`.
+pub(crate) fn networks_in(command: &str) -> Vec<String> {
+    let words = os::split_words(command).unwrap_or_default();
+    let assignments = words.iter().filter_map(|word| word.split_once('='));
+    assignments
+        .filter(|(name, value)| names_network(name, value))
+        .map(|(_, path)| path.trim_end_matches(';').into())
+        .collect()
+}
+
+/// Gives each network that a variable names its full path, since the builds run elsewhere.
+pub(crate) fn locate_networks(
+    repository: &Repository,
+    revisions: &[Revision],
+    recipes: &mut [Recipe],
+) -> Result<(), Error> {
+    let mut is_used = None;
+    for (revision, recipe) in revisions.iter().zip(recipes) {
+        for (name, value) in
+            recipe.environment().into_iter().filter(|(name, value)| names_network(name, value))
         {
-            let (given, here) = (Path::new(&value), os::real_path(value.as_ref()));
-            if given.is_absolute() {
-                if name == EVALFILE && !given.exists() {
+            let path = match locate(repository, revision, value.as_ref()) {
+                None if name == EVALFILE => {
                     return Err(Error::input(format!(
                         "{name} names {value}, and there is no such file; check the path"
                     )));
                 }
-                continue;
-            }
-            let from_root = if here.is_file() {
-                here.strip_prefix(os::real_path(&repository.root)).ok()
-            } else {
-                Some(given)
+                found => found.unwrap_or(value),
             };
-            let path = match from_root.filter(|path| revision.holds(repository, path)) {
-                Some(path) => format!("{TREE}/{}", os::with_slashes(path).display()),
-                None if here.is_file() => here.display().to_string(),
-                // The makefile may know where to get it.
-                None => value,
-            };
-            self.variables.insert(name, path);
+            let is_ignored = !recipe.command.contains(&name) && !revision.mentions(repository, &name);
+            is_used = is_used.max(Some(!is_ignored));
+            recipe.variables.insert(name, if is_ignored { String::new() } else { path });
         }
-        Ok(())
     }
+    if is_used == Some(false) {
+        return Err(Error::input(format!(
+            "{EVALFILE} is set, but neither the source nor the build command mentions it, so the usual network would play; \
+             unset it, and give yours in an option such as --each option.EvalFile=PATH"
+        )));
+    }
+    Ok(())
+}
+
+/// A relative path means the revision's own file if it has one, or a retrained network would play on both sides.
+fn locate(repository: &Repository, revision: &Revision, given: &Path) -> Option<String> {
+    if given.is_absolute() {
+        return given.exists().then(|| given.display().to_string());
+    }
+    let (root, real) = (os::real_path(&repository.root), os::real_path(given));
+    let in_tree: Vec<PathBuf> = if !real.is_file() {
+        makefile::FOLDERS.iter().map(|folder| Path::new(folder).join(given)).collect()
+    } else if real.strip_prefix(&root).is_ok_and(|path| Revision::WorkingTree.holds(repository, path)) {
+        // A link may lead to another file in each revision.
+        let link = os::real_path(Path::new(".").join(given).parent()?).join(given.file_name()?);
+        [link, real.clone()].iter().filter_map(|path| Some(path.strip_prefix(&root).ok()?.into())).collect()
+    } else {
+        real.strip_prefix(&root).map(Into::into).into_iter().collect()
+    };
+    let own = in_tree.iter().find(|path| revision.holds(repository, path));
+    let own = own.map(|path| format!("{TREE}/{}", os::with_slashes(path).display()));
+    own.or_else(|| real.is_file().then(|| real.display().to_string()))
 }

@@ -135,6 +135,10 @@ impl Observer for Session {
                 self.progress = Some(Progress::start(plan, games));
                 self.time_estimate = plan.settings.gate.is_some().then(|| TimeEstimate::new(plan, games));
             }
+            RunEvent::WentBack(plan) => {
+                self.progress = Some(Progress::start(plan, snapshot().games));
+                self.time_estimate = None;
+            }
             RunEvent::Games(_) | RunEvent::Report(..) => {}
             RunEvent::Notice(notice) => self.tell(output::notice_line(notice)),
             RunEvent::Tick => {

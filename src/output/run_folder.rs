@@ -176,6 +176,11 @@ impl RunFolder {
             .map_err(|cause| Error::cannot_write(&path, cause))
     }
 
+    pub(crate) fn remove_warning(&self, warning: &str) -> Result<(), Error> {
+        let stored = std::fs::read_to_string(self.path().join(WARNINGS)).unwrap_or_default();
+        self.replace(WARNINGS, &stored.replace(&format!("{warning}\n"), ""))
+    }
+
     pub(crate) fn store_disputed(&self, workers: &[String]) -> Result<(), Error> {
         if workers.is_empty() {
             let _ = std::fs::remove_file(self.path().join(DISPUTED));

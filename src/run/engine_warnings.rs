@@ -1,6 +1,6 @@
 //! Warnings about engines, from their games as they come in. Each kind is given once an engine.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crate::base::{IgnoredLimit, Notice};
 use crate::chess::Color;
@@ -20,17 +20,26 @@ enum Kind {
     Line(usize),
 }
 
+/// Each with the game that gave cause for it.
 #[derive(Default)]
-pub(super) struct EngineWarnings(HashSet<(usize, Kind)>);
+pub(super) struct EngineWarnings(HashMap<(usize, Kind), u64>);
 
 impl EngineWarnings {
+    pub(super) fn forget_after(&mut self, games: u64) {
+        self.0.retain(|_, game| *game <= games);
+    }
+
     /// The new warnings that this game gives cause for.
     pub(super) fn about(&mut self, entry: Entry<'_>, setup: &GameSettings) -> Vec<Notice> {
         let Entry { row, opening, game } = entry;
         let mut warnings = Vec::new();
         for side in Color::ALL {
             let (engine, spec) = (row.engine(side), &setup.engines[row.engine(side)]);
-            let mut is_new = |kind| self.0.insert((engine, kind));
+            let mut is_new = |kind| {
+                let known = self.0.len();
+                self.0.entry((engine, kind)).or_insert(row.game);
+                self.0.len() > known
+            };
             if row.at_fault == Some(side) && is_new(Kind::Fault(game.outcome.termination)) {
                 let may_ignore_limit =
                     game.outcome.termination == Termination::Stall && !spec.limits.is_timed();

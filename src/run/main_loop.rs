@@ -11,6 +11,8 @@ use crate::workers::{ClusterUpdate, Window, Workforce};
 
 /// The longest that the loop goes without checking the clock, the disk and the user.
 const TICK: Duration = Duration::from_millis(50);
+/// How long the last checks of the workers may go on once play has had to stop.
+const CHECKS_OVERRUN: Duration = Duration::from_secs(5);
 
 /// Plays `first` and then the mode's jobs. The outer error is the disk's; after the inner one the
 /// records are whole. `new_mode` makes the mode as it is before any game.
@@ -32,7 +34,7 @@ pub(super) fn play(
     };
     loop {
         let mut end = main_loop.play_jobs(first)?;
-        if let Some(Ok(status @ (Status::Finished | Status::OutOfOpenings))) = end {
+        if let Some(Ok(status @ (Status::Finished | Status::OutOfOpenings | Status::OutOfTime))) = end {
             end = Some(
                 main_loop
                     .await_checks()?
@@ -69,7 +71,6 @@ impl MainLoop<'_, '_> {
     fn play_jobs(&mut self, first: Option<Job>) -> Result<Option<Result<Status, Error>>, Error> {
         let (mut first, mut is_pausing) = (first.map(Next::Job), false);
         while self.barred.is_empty() {
-            let is_out_of_time = self.is_out_of_time();
             let Self { recorder, window, plan, .. } = self;
             if let Some(end) = recorder.mode.early_stop() {
                 return Ok(Some(end));
@@ -93,7 +94,7 @@ impl MainLoop<'_, '_> {
             if recorder.observer.wants_to_stop() || (is_pausing && window.is_empty()) {
                 return Ok(Some(Ok(Status::Interrupted)));
             }
-            if is_out_of_time {
+            if plan.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 return Ok(Some(Ok(Status::OutOfTime)));
             }
             match window.next(TICK) {
@@ -108,8 +109,9 @@ impl MainLoop<'_, '_> {
 
     /// Waits until the workers have been checked, one is barred, or the time is up. True if it was told to stop.
     fn await_checks(&mut self) -> Result<Result<bool, Error>, Error> {
-        let is_checking = self.window.check_workers();
-        while is_checking && !self.take_news()? && self.barred.is_empty() && !self.is_out_of_time() {
+        let (is_checking, deadline) = (self.window.check_workers(), self.plan.deadline);
+        let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline + CHECKS_OVERRUN);
+        while is_checking && !self.take_news()? && self.barred.is_empty() && !is_late() {
             if self.recorder.observer.wants_to_stop() {
                 return Ok(Ok(true));
             }
@@ -118,10 +120,6 @@ impl MainLoop<'_, '_> {
             }
         }
         Ok(Ok(false))
-    }
-
-    fn is_out_of_time(&self) -> bool {
-        self.plan.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// Passes on all that is not a game. Returns whether that includes the end of the workers' checks.

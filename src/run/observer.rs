@@ -34,6 +34,8 @@ impl Observer for () {
 #[derive(Clone, Copy)]
 pub(crate) enum RunEvent<'a> {
     Started(&'a Plan<'a>),
+    /// A barred worker's games, and all after them, have been taken out. The snapshot has what is left.
+    WentBack(&'a Plan<'a>),
     /// One job's games, in schedule order. The snapshot includes them.
     Games(&'a [Entry<'a>]),
     Notice(&'a Notice),

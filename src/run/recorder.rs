@@ -25,6 +25,8 @@ pub(super) struct Recorder<'a> {
     folder: Option<RunFolder>,
     front_end: FrontEnd,
     engine_warnings: EngineWarnings,
+    /// Those that it has given, each with its game.
+    game_warnings: Vec<(u64, String)>,
     /// The summary's warnings so far, as text, since that is all that a resumed run has of its own.
     warnings: Vec<String>,
 }
@@ -50,6 +52,7 @@ impl<'a> Recorder<'a> {
             folder,
             front_end,
             engine_warnings,
+            game_warnings: Vec::new(),
             warnings,
         }
     }
@@ -84,6 +87,7 @@ impl<'a> Recorder<'a> {
         self.tell(RunEvent::Games(&entries));
         for &entry in &entries {
             for warning in self.engine_warnings.about(entry, setup) {
+                self.game_warnings.push((entry.row.game, warning.text(self.front_end)));
                 self.warn_and_store(&warning)?;
             }
         }
@@ -105,9 +109,23 @@ impl<'a> Recorder<'a> {
             (kept.games < games).then(|| folder.back_up("before-recount")).transpose()?;
             (self.folder, first) = (Some(self.mode.open_folder(folder, plan.settings, &kept)?), job);
         }
-        self.disputed.iter_mut().for_each(|workers| workers.retain(|worker| !barred.contains(worker)));
+        // Its scores are what made the others' look odd.
+        for workers in
+            self.disputed.iter_mut().filter(|workers| workers.iter().any(|worker| barred.contains(worker)))
+        {
+            workers.clear();
+        }
         self.store_disputed()?;
-        self.tell(RunEvent::Started(plan));
+        let kept = self.mode.state().tally.games;
+        for (_, text) in self.game_warnings.extract_if(.., |(game, _)| *game > kept) {
+            self.warnings.retain(|warning| *warning != text);
+            self.folder.iter().try_for_each(|folder| folder.remove_warning(&text))?;
+        }
+        self.engine_warnings.forget_after(kept);
+        if kept < games {
+            self.warn_and_store(&Notice::Cluster(ClusterNotice::Recounted(barred.join(" and "), kept + 1)))?;
+        }
+        self.tell(RunEvent::WentBack(plan));
         Ok(first)
     }
 

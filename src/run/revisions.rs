@@ -1,12 +1,14 @@
 //! Turning the revisions that a request names into its engines.
 
+use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use super::Host;
 use super::request::{EngineDraft, Request};
 use crate::base::{Error, Notice, Seconds, os};
 use crate::builds::{
-    Build, Builder, Given, Origin, Recipe, Repository, Revision, RevisionFacts, check_benches, names_network,
+    Build, Builder, Given, Origin, Recipe, Repository, Revision, RevisionFacts, check_benches,
+    locate_networks, names_network, networks_in,
 };
 use crate::engines::bundle::{Bundle, HashedFile};
 use crate::model::{BenchCount, EngineSpec, WorkerBuild};
@@ -36,11 +38,9 @@ pub(super) fn build(request: &Request, shared: &EngineDraft, host: &Host<'_>) ->
     let (origins, facts, recipes): (Vec<Origin<'_>>, Vec<_>, _) = if flags.sent.is_empty() {
         let repository = Repository::current()?;
         let (revisions, mut recipes) = find_revisions(request, &repository, tell)?;
-        let describe = |(revision, recipe): (_, &mut Recipe)| {
-            recipe.locate_networks(&repository, revision)?;
-            RevisionFacts::new(&repository, revision, recipe)
-        };
-        let facts = revisions.iter().zip(&mut recipes).map(describe).collect::<Result<_, _>>()?;
+        locate_networks(&repository, &revisions, &mut recipes)?;
+        let describe = |(revision, recipe)| RevisionFacts::new(&repository, revision, recipe);
+        let facts = revisions.iter().zip(&recipes).map(describe).collect::<Result<_, _>>()?;
         in_git = (repository, revisions);
         (in_git.1.iter().map(|revision| Origin::Git(&in_git.0, revision)).collect(), facts, recipes)
     } else {
@@ -86,20 +86,15 @@ pub(super) fn build(request: &Request, shared: &EngineDraft, host: &Host<'_>) ->
         engines.push(engine);
         builds.push(build);
     }
-    // A commit's bench is that of its own network.
-    let words = flags.build.iter().flat_map(|command| command.split_whitespace());
-    let options = engines.iter().flat_map(|engine| &engine.options).map(|(name, value)| (&**name, &**value));
-    let is_checked = !flags.no_bench_check
-        && !words
-            .filter_map(|word| word.split_once('='))
-            .chain(options)
-            .any(|(name, value)| names_network(name, value));
-    let checked = builds
-        .iter()
-        .zip(&facts)
-        .zip(&recipes)
-        .filter(|(_, recipe)| is_checked && !recipe.replaces_network());
-    let mut warnings = check_benches(&checked.map(|(build, _)| build).collect::<Vec<_>>(), stop, tell)?;
+    let mut checked = Vec::new();
+    for (place, build) in builds.iter().enumerate().filter(|_| !flags.no_bench_check) {
+        if has_replaced_network(flags.build.as_deref(), &recipes[place], &engines[place], build) {
+            tell(format!("Not checking the {}'s bench, since its network is replaced", build.role));
+        } else {
+            checked.push((build, &facts[place]));
+        }
+    }
+    let mut warnings = check_benches(&checked, stop, tell)?;
     if stop.load(Ordering::Relaxed) {
         return Err(stopped());
     }
@@ -107,6 +102,23 @@ pub(super) fn build(request: &Request, shared: &EngineDraft, host: &Host<'_>) ->
         matches!(&facts[..], [candidate, base] if candidate.commit.is_some() && candidate.tree == base.tree);
     warnings.extend(are_alike.then_some(Notice::SameRevisions));
     Ok(Built { engines, facts, warnings, builds })
+}
+
+/// Whether the user gives this side a network in place of its own, whose bench its commit cannot know.
+fn has_replaced_network(command: Option<&str>, recipe: &Recipe, engine: &EngineSpec, build: &Build) -> bool {
+    let options = engine
+        .options
+        .iter()
+        .filter(|(name, value)| names_network(name, value))
+        .map(|(_, path)| path.clone());
+    let folders =
+        [Some(&*build.tree), build.binary.parent(), engine.source.bundle().map(|program| &*program.dir)];
+    // One that git ignores is not in the tree, and so replaces nothing.
+    let is_there = |path: String| {
+        let is_full = path.starts_with(['~', '$', '%', '{']) || Path::new(&path).has_root();
+        is_full || folders.iter().flatten().any(|folder| folder.join(&path).is_file())
+    };
+    recipe.networks().into_iter().chain(networks_in(command.unwrap_or_default())).chain(options).any(is_there)
 }
 
 fn for_workers(

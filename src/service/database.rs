@@ -41,8 +41,9 @@ impl Database {
         std::fs::create_dir_all(folder)
             .map_err(|cause| Error::input(format!("cannot make the folder {}: {cause}", folder.display())))?;
         let mut connection = Connection::open(folder.join(FILE))?;
-        // Its journal takes the same permissions.
-        os::make_private(&folder.join(FILE));
+        ["", "-wal", "-shm"]
+            .iter()
+            .for_each(|ending| os::make_private(&folder.join(format!("{FILE}{ending}"))));
         connection.busy_timeout(Duration::from_secs(10))?;
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")?;
         upgrade::database(&mut connection)?;

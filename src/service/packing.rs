@@ -6,7 +6,7 @@ use super::refusals::refuse_local_places;
 use super::submission::{INPUTS, Package, archive_name};
 use crate::base::Error;
 use crate::base::os::{self, below_root};
-use crate::builds::{Origin, Repository, RevisionFacts, is_in_engines_repository};
+use crate::builds::{Origin, Repository, RevisionFacts, is_in_engines_repository, locate_networks};
 use crate::engines::bundle::{Bundle, HashedFile, plain_path};
 use crate::run::find_revisions;
 use crate::run::request::{Request, Word};
@@ -47,6 +47,9 @@ pub(crate) fn pack(
         packer.add_revisions(&whole, tell)?;
     } else if whole.engine.is_empty() {
         packer.package.submission.is_from_engines_repository = is_in_engines_repository(here);
+        // The service refuses a test, since a preset may yet name the engines.
+        let line = whole.check_unnamed_engines(|| packer.package.submission.is_from_engines_repository);
+        line.ok().flatten().into_iter().for_each(tell);
     }
     packer.package.submission.flags = has_config_file.then(|| packer.words(flags)).transpose()?;
     packer.package.submission.command = packer.words(whole)?;
@@ -114,10 +117,10 @@ impl Packer {
 
     fn add_revisions(&mut self, request: &Request, tell: &dyn Fn(String)) -> Result<(), Error> {
         let repository = Repository::holding(&self.here)?;
-        let ((revisions, recipes), mut facts) = (find_revisions(request, &repository, tell)?, Vec::new());
-        for (place, (revision, mut recipe)) in revisions.iter().zip(recipes).enumerate() {
+        let ((revisions, mut recipes), mut facts) = (find_revisions(request, &repository, tell)?, Vec::new());
+        self.is_users.then(|| locate_networks(&repository, &revisions, &mut recipes)).transpose()?;
+        for (place, (revision, recipe)) in revisions.iter().zip(recipes).enumerate() {
             let path = self.package.scratch.path().join(archive_name(place));
-            self.is_users.then(|| recipe.locate_networks(&repository, revision)).transpose()?;
             let packed =
                 Origin::Git(&repository, revision).pack(&path, self.is_users.then_some(&recipe), tell)?;
             facts.push(RevisionFacts::new(&repository, revision, &packed.unwrap_or(recipe))?);

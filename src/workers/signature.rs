@@ -92,18 +92,33 @@ pub(crate) fn sign_worker_builds(engines: &mut [EngineSpec]) -> Result<(), Error
 /// Refuses an engine that gives another signature than its own. One that does not repeat itself, or does not
 /// answer, is left to its hashes.
 pub(crate) fn compare(engines: &[EngineSpec]) -> Result<(), Error> {
-    let Comparison::Differs(name) = check(engines) else { return Ok(()) };
-    Err(Error::input(format!(
-        "{name} does not search as it did when the run was asked for. It probably reads a file that is missing here \
-         or has changed, such as a network; put that back, or start a new run that names it with file="
-    )))
+    check_at_start(engines).refuse_if_different()
 }
 
-pub(crate) fn check(engines: &[EngineSpec]) -> Comparison {
+pub(crate) fn check_at_start(engines: &[EngineSpec]) -> Comparison {
+    check(engines, true)
+}
+
+/// One more instance may die only because those that play hold a device, a lock or the memory.
+pub(crate) fn check_while_playing(engines: &[EngineSpec]) -> Comparison {
+    check(engines, false)
+}
+
+impl Comparison {
+    pub(crate) fn refuse_if_different(&self) -> Result<(), Error> {
+        let Self::Differs(name) = self else { return Ok(()) };
+        Err(Error::input(format!(
+            "{name} does not search as it did when the run was asked for. It probably reads a file that is missing here \
+         or has changed, such as a network; put that back, or start a new run that names it with file="
+        )))
+    }
+}
+
+fn check(engines: &[EngineSpec], does_death_differ: bool) -> Comparison {
     let again = |engine: &EngineSpec| search(engine, LONG_TIME, &AtomicBool::default());
     let mut are_all_same = engines.iter().all(EngineSpec::can_be_checked);
     for (engine, found) in for_each_distinct(engines, |program| program.signature.is_some(), again) {
-        let found = found.flatten();
+        let found = found.flatten().filter(|&found| does_death_differ || found != DIES_AT_ONCE);
         let differs = found.zip(engine.signature()).map(|(found, own)| differ(found, own));
         let repeats = |pause| {
             thread::sleep(pause);

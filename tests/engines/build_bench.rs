@@ -38,7 +38,12 @@ fn a_side_whose_network_is_replaced_is_not_checked() {
     project.commit("touch net", "Bench: 42");
     project.play(&format!("selfplay {BUILD}")).exits(4);
     project.play(&format!("selfplay {BUILD} --each option.EvalFile=net")).exits(0);
-    Ran::of(project.briefly(&format!("selfplay {BUILD}")).env("EVALFILE", "net")).exits(0);
+    let with_variable = |path| Ran::of(project.briefly(&format!("selfplay {BUILD}")).env("EVALFILE", path));
+    with_variable("net").exits(2).says("neither the source nor the build command mentions it");
+    project.commit("echo EVALFILE > source", "Bench: 42");
+    with_variable("net").exits(0).says("Not checking the candidate's bench");
+    with_variable("typo").exits(2).says("no such file");
+    project.play("selfplay --bin serve.sh --build 'true EVALFILE=missing'").exits(4).says("bench counts 7");
 }
 
 #[test]

@@ -25,6 +25,7 @@ fn a_network_that_a_variable_or_the_command_names_is_built_in_and_rebuilt_when_r
         (String::new(), [("EVALFILE", "../my net")]),
         ("--build make".into(), [("EVALFILE", &net)]),
         (format!("--build 'make EVALFILE=\"{net}\"'"), [("UNUSED", "")]),
+        (format!("--build 'EVALFILE=\"{net}\" make'"), [("UNUSED", "")]),
         ("--build 'make EVALFILE=\"$WEIGHTS\"'".into(), [("WEIGHTS", &net)]),
     ] {
         for version in ["v3", "v2"] {
@@ -47,6 +48,16 @@ fn a_relative_network_is_the_revisions_own_if_it_has_one() {
     project.shell("repo", "echo v3 > other.net; echo random > new.net");
     assert_eq!(play(&project, "match --base HEAD", &[("EVALFILE", "other.net")]).0, ["v3", "v2"]);
     assert_eq!(play(&project, "match --base HEAD", &[("EVALFILE", "new.net")]).0, ["random", "random"]);
+
+    let net = "git init -q ../nets; cd ../nets; echo v1 > a; git add .; git commit -qm old; cd ../repo";
+    project.commit(
+        &format!("{net}; git -c protocol.file.allow=always submodule -q add ../nets; ln -s default.net link"),
+        "old",
+    );
+    project.commit("echo v3 > nets/a; git -C nets commit -qam new; ln -sf other.net link", "new");
+    for path in ["nets/a", "link"] {
+        assert_eq!(play(&project, "match --base HEAD^", &[("EVALFILE", path)]).0, ["v3", "v1"], "{path}");
+    }
 }
 
 #[test]
@@ -65,6 +76,28 @@ fn the_compilers_override_the_makefiles_and_only_the_usual_build_is_parallel() {
         Ran::of(project.briefly(&format!("selfplay {flags}")).envs(variables)).exits(0);
         assert_eq!(project.0.read("seen"), format!("ccache clang,clang++,{jobs}\n"));
     }
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn gcc_stands_in_for_a_clang_that_is_missing_and_a_new_compiler_builds_anew() {
+    let project = Project::plain();
+    project.commit(r"printf 'CXX := clang++\nall: ; cp serve.sh $(EXE)\n' > Makefile", "first");
+    project.shell(".", "mkdir tools; for tool in git make sh cp; do ln -s $(command -v $tool) tools; done");
+    let build = || {
+        Ran::of(
+            project
+                .briefly("selfplay --candidate HEAD")
+                .env("PATH", project.0.path("tools"))
+                .env_remove("CXX"),
+        )
+    };
+    build().exits(0).says("`make EXE=runner-engine CXX=g++`");
+    project.0.write_script("tools/clang++", "");
+    build().exits(0).says("`make EXE=runner-engine`");
+    build().exits(0).says("Using the cached");
+    project.0.write_script("tools/clang++", "# upgraded");
+    build().exits(0).says("Building the");
 }
 
 #[test]
@@ -130,6 +163,9 @@ fn what_the_checkout_leaves_out_reaches_the_candidate_as_it_does_the_base() {
         project.shell("repo", &format!("{leave_out}; touch untracked"));
         assert_eq!(play(&project, "match --base HEAD", &[]).0, ["v3", "v3"], "{leave_out}");
     }
+    project.shell("repo", "git config filter.lfs.smudge cat; echo v3 > default.net");
+    Ran::of(project.briefly("match --base HEAD").env("GIT_LFS_SKIP_SMUDGE", "1")).exits(4).says("pointer");
+    project.shell("repo", "rm default.net");
     project.shell("repo", "git config --remove-section filter.lfs; rm -r ../cache");
     let mut without_lfs = project.briefly("match --base HEAD");
     Ran::of(without_lfs.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]))

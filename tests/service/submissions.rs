@@ -206,19 +206,25 @@ fn a_file_that_an_options_default_names_goes_with_its_engine() {
 #[ignore = "needs git and make"]
 fn what_a_build_takes_from_the_submitters_machine_goes_with_it() {
     let (project, service) = (Project::with_network(), Service::start("--concurrency 1"));
-    let net = project.0.path("net").display().to_string();
+    // Other files in such a folder would stay behind.
+    project.shell(".", "mkdir .nets");
+    let net = project.0.path(".nets/a").display().to_string();
     for (flags, variable) in [
         ("--candidate HEAD".to_owned(), ("EVALFILE", &*net)),
         (format!("--build 'make EVALFILE={net}'"), ("UNUSED", "")),
         ("--no-bench-check --build 'echo $LEVEL > default.net; make'".into(), ("LEVEL", "v3")),
     ] {
-        project.0.write("net", "v3");
+        project.0.write(".nets/a", "v3");
         let first = service.submit(&format!("--priority 1 {ENDLESS}"));
         let mut submit = service.command(&format!("submit --json selfplay {flags} --games 1 --nodes 9"));
-        let id = Ran::of(submit.current_dir(project.0.path("repo")).envs([variable])).exits(0).json()["id"]
+        let id = Ran::of(
+            submit.current_dir(project.0.path("repo")).env("HOME", project.0.path("")).envs([variable]),
+        )
+        .exits(0)
+        .json()["id"]
             .as_u64()
             .unwrap();
-        project.0.write("net", "v2");
+        project.0.write(".nets/a", "v2");
         service.run(&format!("queue stop {first}")).exits(0);
         service.await_state(id, "finished");
         assert_eq!(networks(&service.scratch.path(&format!("lab/runs/{id}"))), ["v3"], "{flags}");

@@ -268,7 +268,7 @@ impl Observer for Console<'_> {
             }
             RunEvent::Games(entries) => self.show_job(entries, snapshot),
             RunEvent::Notice(notice) => self.show_notice(notice),
-            RunEvent::Report(..) => {}
+            RunEvent::Report(..) | RunEvent::WentBack(_) => {}
             RunEvent::Tick if self.flushed_at.elapsed() < FLUSH_INTERVAL => {}
             RunEvent::Tick => {
                 self.stop.fetch_or(os::output_is_closed(), Ordering::Relaxed);

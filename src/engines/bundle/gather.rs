@@ -22,8 +22,8 @@ impl Bundle {
         let dir = working_folder(dir)?;
         let cannot_start =
             |cause: &str| Error::aborted(format!("cannot start {}: {cause}", command.display()));
-        let path =
-            find(command, &dir).ok_or_else(|| cannot_start("there is no such file; check the path"))?;
+        let path = find_program(command, &dir)
+            .ok_or_else(|| cannot_start("there is no such file; check the path"))?;
         if !os::is_executable(&path) {
             return Err(cannot_start(os::NOT_EXECUTABLE));
         }
@@ -83,7 +83,11 @@ impl Bundle {
         options: &mut Vec<(String, String)>,
     ) -> Result<(), Error> {
         for (name, value) in defaults {
-            if is_log(name) || options.iter().any(|(set, _)| set.eq_ignore_ascii_case(name)) {
+            // An engine that learns must go on writing to the user's own file.
+            let is_output = ["log", "learn", "exp", "hash", "save", "output"]
+                .iter()
+                .any(|word| name.to_lowercase().contains(word));
+            if is_output || options.iter().any(|(set, _)| set.eq_ignore_ascii_case(name)) {
                 continue;
             }
             let mut paths = vec![self.dir.join(value), self.binary.path.with_file_name(value)];
@@ -148,7 +152,7 @@ fn working_folder(dir: Option<&Path>) -> Result<PathBuf, Error> {
 }
 
 /// Looks in the engine's folder, then here, and for a bare name along `PATH`.
-fn find(command: &Path, dir: &Path) -> Option<PathBuf> {
+pub(crate) fn find_program(command: &Path, dir: &Path) -> Option<PathBuf> {
     let mut places = vec![dir.join(command), command.to_owned()];
     if command.parent() == Some(Path::new("")) {
         let folders = std::env::var_os("PATH").unwrap_or_default();

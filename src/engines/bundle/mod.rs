@@ -12,7 +12,7 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use gather::is_log;
+pub(crate) use gather::{find_program, is_log};
 pub(crate) use hashed_file::HashedFile;
 pub(crate) use hashed_file::Stamp;
 pub(crate) use layout::plain_path;

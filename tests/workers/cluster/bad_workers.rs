@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use rustix::process::Signal;
+
 use crate::common::nats::Cluster;
 use crate::common::{RUNNER, Running};
 
@@ -65,4 +67,40 @@ fn a_test_has_no_verdict_while_odd_scores_cannot_be_cleared() {
     assert!(sprt["verdict"] == "inconclusive" && sprt["llr"].as_f64() > sprt["upper"].as_f64(), "{sprt}");
     assert!(cluster.words("run").contains("worker bad are unlike the others', and no check could clear it"));
     cluster.scratch.run("resume run --local").exits(3);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn it_is_found_out_at_a_time_limit_and_on_a_resume_too() {
+    for is_resumed in [false, true] {
+        let cluster = Cluster::start();
+        write_engines(&cluster, &format!("exec '{RUNNER}' uci v1"));
+        // Under a clock, and with too few pairs to compare scores, only the signature can tell.
+        let line =
+            "match --engine ./dev --engine ./base --st 0.02 --each timemargin=5000 --max-moves 8 --max-time";
+        let (run, _workers) =
+            play_and_spoil(&cluster, &format!("{line} {}", if is_resumed { 60 } else { 8 }), &[]);
+        if is_resumed {
+            run.signal(Signal::INT);
+            run.wait();
+            let _resumed = cluster.spawn("run", &mut cluster.program("runner resume run"));
+            cluster.await_words("run", "no longer count");
+        } else {
+            cluster.finish("run", run);
+        }
+        assert!(cluster.words("run").contains("the games of worker bad no longer count"));
+        assert_eq!(cluster.games("run"), 0);
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_is_not_barred_because_its_engine_cannot_run_twice() {
+    let cluster = Cluster::start();
+    let lock = cluster.scratch.path("lock").display().to_string();
+    let filter = "while read -r line; do case $line in go*) flock -n 9 || exit;; esac; echo \"$line\"; done";
+    cluster.scratch.write_script("dev", &format!("exec 9> '{lock}'; {filter} | '{RUNNER}' uci v1"));
+    let _worker = cluster.worker("a", "--allow-engines");
+    let run = cluster.play("run", "--engine ./dev --engine v1 --nodes 9 --max-moves 9 --games 8");
+    assert_eq!(cluster.finish("run", run)["games"], 8);
 }

@@ -145,13 +145,16 @@ impl Replays {
     /// Does nothing unless the worker is barred.
     fn retract(&mut self, worker: u64, name: &str) {
         let Standing::Barred(why) = self.trust.standing(worker) else { return };
-        let has_counted = self.counted.remove(&worker).is_some();
-        self.scores.forget(worker);
-        self.ledger.forget(worker);
-        self.rulings.extend([
-            Ruling::Warn(ClusterNotice::WorkerBarred(name.into(), why)),
-            Ruling::Bar { worker: name.into(), has_counted },
-        ]);
+        // The records know a worker only by its name, which outlasts a restart.
+        let ids: Vec<_> = self.counted.extract_if(|_, other| **other == *name).map(|(id, _)| id).collect();
+        for &id in &ids {
+            self.scores.forget(id);
+            self.ledger.forget(id);
+        }
+        // One that is turned away as it joins has given its own reason.
+        let has_played = self.trust.jobs(worker) > 0;
+        self.rulings.extend(has_played.then(|| Ruling::Warn(ClusterNotice::WorkerBarred(name.into(), why))));
+        self.rulings.push(Ruling::Bar { worker: name.into(), has_counted: !ids.is_empty() });
     }
 
     pub(super) fn held_jobs(&self) -> usize {
@@ -287,10 +290,14 @@ impl Replays {
             // Where no two agree, playing all of their jobs again would show no more.
             self.confirmed.extend(workers_of(&attempts));
             self.ledger.mark_compared(&first.1.job);
-            for attempt in &attempts {
-                self.doubts
-                    .add_replay(attempt.0, winner.is_some_and(|winner| agree(attempt, &attempts[winner])));
-            }
+            let agreeing = attempts
+                .iter()
+                .filter(|attempt| winner.is_some_and(|winner| agree(attempt, &attempts[winner])));
+            let agreeing: Vec<_> = agreeing.map(|(worker, _)| *worker).collect();
+            agreeing.iter().for_each(|&worker| self.trust.add_agreement(worker));
+            attempts
+                .iter()
+                .for_each(|(worker, _)| self.doubts.add_replay(*worker, agreeing.contains(worker)));
         }
         if let (Some(winner), 3) = (winner, attempts.len()) {
             let loser = &attempts[1 - winner];

@@ -11,7 +11,7 @@ const FEWEST_FAULTS: u64 = 3;
 const PROOF: f64 = 0.0001;
 /// That chance for the faults of a worker that is suspect already.
 const PROOF_FOR_SUSPECT: f64 = 0.01;
-/// Lost votes that bar a worker, if no other has lost any.
+/// Lost votes in a row that bar a worker, if no other has lost any.
 const LONE_LOSSES: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -41,6 +41,8 @@ struct Record {
     /// Its differences with another worker that a third has settled, and those that it lost.
     votes: u64,
     lost_votes: u64,
+    /// Since another worker last agreed with it.
+    lost_in_a_row: u64,
     standing: Standing,
 }
 
@@ -87,7 +89,12 @@ impl Trust {
         self.records.entry(winner).or_default().votes += 1;
         let loser = self.records.entry(loser).or_default();
         (loser.votes, loser.lost_votes) = (loser.votes + 1, loser.lost_votes + 1);
+        loser.lost_in_a_row += 1;
         loser.lost_votes
+    }
+
+    pub(super) fn add_agreement(&mut self, worker: u64) {
+        self.records.entry(worker).or_default().lost_in_a_row = 0;
     }
 
     /// For an engine that does not give its signature there.
@@ -136,7 +143,7 @@ impl Trust {
     fn is_lone_loser(&self, worker: u64) -> bool {
         let has_lost =
             |(&id, other): (&u64, &Record)| id != worker && other.lost_votes > 0 && !self.is_barred(id);
-        self.records[&worker].lost_votes >= LONE_LOSSES && !self.records.iter().any(has_lost)
+        self.records[&worker].lost_in_a_row >= LONE_LOSSES && !self.records.iter().any(has_lost)
     }
 
     /// The chance of so many faults on a sound machine, and whether several engines have them here and
@@ -199,6 +206,16 @@ mod tests {
         assert_eq!([one_always(false), one_always(true)], [(true, true), (false, false)]);
         let on_time = |losses| judge(&[[(9000, losses); 2], sound], true, true);
         assert_eq!([on_time(4), on_time(10)], [(false, false), (true, true)]);
+    }
+
+    #[test]
+    fn an_engine_that_differs_now_and_then_bars_nobody() {
+        let mut trust = Trust { programs: vec![0], is_strict: true, records: HashMap::new() };
+        for _ in 0..10 {
+            trust.add_vote(1, 0);
+            assert_eq!(trust.review(0), Standing::Trusted);
+            trust.add_agreement(0);
+        }
     }
 
     #[test]

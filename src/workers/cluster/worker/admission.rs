@@ -7,6 +7,7 @@ use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
 use super::download::FileSource;
+use super::joined_run::Shared;
 use super::{WorkerSettings, own_build};
 use crate::base::{lock, os};
 use crate::builds::Build;
@@ -105,7 +106,8 @@ pub(super) async fn admit(
     // One trial at a time, or each would measure a machine that the other slows.
     let _turn = worker.trials.lock().await;
     let (reference, games) = (spec.reference_nps, (free_cores / threads).max(1));
-    let tried = spawn_blocking(move || try_out(setup, crashes_anyway, reference, games)).await;
+    let tried =
+        spawn_blocking(move || try_out(setup, crashes_anyway, reference, games, &source.shared)).await;
     let (setup, clock_scale) = tried.map_err(|cause| cause.to_string())??;
     let features = os::cpu_features();
     let has_sent_program = files.builds.len() < files.folders.len();
@@ -192,6 +194,7 @@ fn try_out(
     crashes_anyway: bool,
     reference_nps: Option<f64>,
     games: usize,
+    shared: &Mutex<Shared>,
 ) -> Result<(GameSettings, Option<ClockScale>), String> {
     verify_files(&mut setup).map_err(|cause| cause.to_string())?;
     let crash =
@@ -201,7 +204,10 @@ fn try_out(
     {
         return Err(format!("{engine} {}", fault.detail));
     }
-    signature::compare(&setup.engines).map_err(|cause| cause.to_string())?;
+    // The coordinator hears of a difference, since the run may have games from here.
+    let comparison = signature::check_at_start(&setup.engines);
+    lock(shared).check = Some((0, comparison.clone()));
+    comparison.refuse_if_different().map_err(|cause| cause.to_string())?;
     let Some(reference) = reference_nps else { return Ok((setup, None)) };
     let speed = trial::base_speed(&setup, &[trial::usual_start(&setup)], games)
         .map_err(|cause| cause.to_string())?

@@ -22,6 +22,8 @@ pub(super) struct Shared {
     pub(super) consumer: Option<(u64, PullConsumer)>,
     pub(super) holding: HashSet<u64>,
     pub(super) wants: Option<String>,
+    /// The last round of checks that is over, and what it found. Joining is round 0.
+    pub(super) check: Option<(u64, Comparison)>,
 }
 
 /// A run that is being played here.
@@ -61,9 +63,8 @@ pub(super) struct JoinedRun {
     pub(super) shared: Arc<Mutex<Shared>>,
     /// Counted in the worker's own ticks, so that being frozen does not look like the run's silence.
     pub(super) silent_ticks: u32,
-    /// The last round of checks that it has begun, and the last answer.
+    /// The last round of checks that it has begun.
     pub(super) check_round: u64,
-    pub(super) check: Option<(u64, Comparison)>,
     pub(super) cores_in_use: usize,
     /// The core time that it has had, by which runs take turns.
     pub(super) served: Duration,

@@ -192,7 +192,7 @@ impl<'a> Worker<'a> {
         if let Some(known) = self.runs.get_mut(&run) {
             (known.silent_ticks, lock(&known.shared).queue) = (0, offer.queue);
             let is_due = offer.check_round > known.check_round
-                && known.check.as_ref().map_or(0, |(round, _)| *round) == known.check_round;
+                && lock(&known.shared).check.as_ref().map_or(0, |(round, _)| *round) == known.check_round;
             if let (Admission::Playing(playing), true) = (&known.status, is_due) {
                 let (playing, events, round) = (Arc::clone(playing), self.events.clone(), offer.check_round);
                 known.check_round = round;
@@ -200,7 +200,7 @@ impl<'a> Worker<'a> {
                     let _ = events.send(Event::Checked(
                         run,
                         round,
-                        signature::check(&playing.admitted.setup.engines),
+                        signature::check_while_playing(&playing.admitted.setup.engines),
                     ));
                 });
             }
@@ -228,7 +228,6 @@ impl<'a> Worker<'a> {
                 shared,
                 silent_ticks: 0,
                 check_round: 0,
-                check: None,
                 cores_in_use: 0,
                 served: Duration::ZERO,
                 starved_at: None,
@@ -280,7 +279,7 @@ impl<'a> Worker<'a> {
                         format!("{engine} no longer gives its search signature here"),
                     ));
                 }
-                joined_run.check = Some((round, comparison));
+                lock(&joined_run.shared).check = Some((round, comparison));
                 self.announce(run, false).await;
             }
             Event::Note(note) => (self.tell)(printable(&note)),
@@ -336,10 +335,10 @@ impl<'a> Worker<'a> {
     }
 
     async fn announce(&self, run: RunId, leaving: bool) {
-        let Some(JoinedRun { status, shared, starved_at, check, .. }) = self.runs.get(&run) else { return };
+        let Some(JoinedRun { status, shared, starved_at, .. }) = self.runs.get(&run) else { return };
         let mut presence =
             Presence { worker: self.id, name: self.settings.name.clone(), leaving, ..Presence::default() };
-        presence.check.clone_from(check);
+        presence.check.clone_from(&lock(shared).check);
         match status {
             Admission::Admitting(_) => presence.wants = lock(shared).wants.clone(),
             Admission::Refused(why) => presence.refusal = Some(why.clone()),
