@@ -200,11 +200,18 @@ fn a_cached_build_that_was_damaged_is_made_again() {
 
 #[test]
 #[ignore = "needs git"]
-fn a_build_is_limited_in_time_and_output_and_its_escapes_are_not_shown() {
+fn a_build_is_limited_in_time_and_output() {
     let project = Project::plain();
-    project.commit(r"printf '\033[31mred\033[0m\033]0;title\007 \302\233\010end\n' > log", "first");
+    project.commit("", "first");
     project.play("selfplay --build 'sleep 600' --build-timeout 0.2").exits(4).says("took over 0.2 s");
     project.play("selfplay --build yes").exits(4).says("printed over 64 MiB");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_failed_builds_escapes_do_not_reach_the_terminal() {
+    let project = Project::plain();
+    project.commit(r"printf '\033[31mred\033[0m\033]0;title\007 \302\233\010end\n' > log", "first");
     let ran = project.play("selfplay --build 'cat log; false'").exits(4).says("\nred end\n");
     assert!(!ran.stderr.contains(|letter: char| letter.is_control() && letter != '\n'), "{:?}", ran.stderr);
 }
