@@ -42,7 +42,7 @@ pub(super) async fn show(service: Shared, user: User, Route(id): Route<String>) 
         let mut faults = files_in(FAULTS);
         let fault_count = faults.len();
         faults.truncate(SHOWN_FAULTS);
-        let report = report_in(&folder).filter(|_| run.figures.games > 0);
+        let report = report_in(&folder).filter(|report| report.summary.games > 0);
         // An update would stop the board, so a run that may play on here has none yet.
         let is_still = run.state.has_ended() || Live::written_at(&folder).is_none();
         let notable = report.as_ref().filter(|_| is_still).map(|report| report.diagnosis.notable_games());
