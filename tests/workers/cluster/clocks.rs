@@ -4,7 +4,7 @@ use rustix::process::Signal;
 
 use crate::common::audit::read_pgn;
 use crate::common::nats::Cluster;
-use crate::common::{Scratch, flawed, read_rows};
+use crate::common::{RUNNER, Scratch, examples, read_rows};
 
 #[test]
 #[ignore = "needs nats-server"]
@@ -35,10 +35,12 @@ fn the_scale_follows_a_worker_that_slows_down_and_is_exported() {
     let cluster = Cluster::of(Scratch::exclusive(), 1);
     let (scratch, speed) = (&cluster.scratch, cluster.scratch.path("speed"));
     scratch.write("speed", "1000000");
-    let base = flawed("base", &format!("--speed-file {} v1", speed.display()));
+    // Named in a script, so that the worker reads this file and not a copy.
+    let engine = examples().join("flawed_engine");
+    scratch.write_script("base", &format!("exec {engine:?} --speed-file {speed:?} {RUNNER:?} uci v1"));
     let _worker = cluster.worker("a", "--allow-engines");
     let flags = "--tc 0.3+0.02 --each timemargin=10000 --max-moves 4 --games 1000 --reference-nps 1000000";
-    let run = cluster.play("run", &format!("--engine random {base} 'writes={}' {flags}", speed.display()));
+    let run = cluster.play("run", &format!("--engine random --engine ./base {flags}"));
     scratch.await_games("run", 20);
     let before = cluster.games("run");
     scratch.write("speed", "500000");

@@ -100,6 +100,7 @@ fn a_machine_on_which_an_engine_dies_costs_it_no_game() {
     cluster.await_words("run", "worker at-once cannot play this run");
     cluster.await_words("run", "worker later is barred");
     cluster.await_words("later", "play soundly on others");
+    cluster.scratch.await_games("run", 20);
     run.signal(Signal::INT);
     run.wait();
     let rows = cluster.scratch.rows("run");
