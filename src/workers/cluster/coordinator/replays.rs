@@ -85,9 +85,15 @@ impl Replays {
         }
     }
 
-    /// Drops the results that wait, but not the checks of those that have counted.
+    /// Drops the results that wait, but not the checks of those that have counted, nor the evidence of a failure.
     pub(super) fn start_over(&mut self, backlog: &mut Backlog) {
-        self.held.retain(|_, held| held.has_counted && !self.trust.is_barred(held.attempts[0].0));
+        let dropped =
+            self.held.extract_if(.., |_, held| !held.has_counted || self.trust.is_barred(held.attempts[0].0));
+        for (worker, played) in dropped.flat_map(|(_, held)| held.attempts).filter(has_failure) {
+            let at_fault = ClusterNotice::MachineAtFault(played.worker.to_string());
+            self.rulings.extend(self.trust.is_barred(worker).then_some(Ruling::Warn(at_fault)));
+            self.rulings.push(Ruling::SetAside(played));
+        }
         backlog.withdraw_all_but(|batch| self.held.contains_key(&batch));
     }
 
