@@ -17,7 +17,7 @@ inputs:
   candidate:
     description: The revision to test; by default the working tree
   sprt:
-    description: The SPRT bounds, as ELO0,ELO1
+    description: The SPRT bounds, as ELO0,ELO1; or fit, for the narrowest test that ends within max-time
   nodes:
     description: A node limit per move. By default the gate chooses a limit; with one given, it checks neither speed nor clock use
   tc:
@@ -27,7 +27,7 @@ inputs:
   max-slowdown:
     description: Fail if the candidate is more than this many percent slower than the base, with 95% confidence, even if it is stronger
   allow-inconclusive:
-    description: Pass if the games, the time or the openings run out before the SPRT has a verdict
+    description: Pass if the games, the time or the openings run out before the SPRT has a verdict, provided that the games rule out a loss of 100 Elo
     default: "false"
   config:
     description: A TOML file with any other settings

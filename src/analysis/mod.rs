@@ -102,6 +102,18 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
         summary.warnings.extend(stop_early(outcome, &stop, &tally.tested_counts()));
     }
+    if let (Some(outcome), None, [only]) = (&mut summary.sprt, stop, &pool.members[..])
+        && only
+            .source
+            .run
+            .as_ref()
+            .and_then(|run| run.settings.games)
+            .is_some_and(|games| games <= tally.games)
+    {
+        summary
+            .warnings
+            .extend(outcome.widen(&tally.tested_counts()).map(|notice| notice.text(request.front_end)));
+    }
     for worker in pool.members.iter().flat_map(|member| &member.source.disputed) {
         summary.withhold_verdict(worker);
         summary.warnings.push(ClusterNotice::Disputed(worker.clone()).to_string());

@@ -25,6 +25,8 @@ pub(crate) enum Notice {
     CannotWrite { path: PathBuf, problem: String },
     CannotLock { folder: PathBuf, problem: String },
     TooFewCores { concurrency: usize, threads: usize, cores: usize },
+    TooFewGamesFit { games: u64 },
+    TestWidened { planned: f64, used: f64 },
     GateUnderClock,
     SlowdownUnchecked,
     LimitHidesChange,
@@ -209,6 +211,14 @@ impl Notice {
                 "{concurrency} games at once with Threads={threads} need more than the {cores} cores here, so engines \
                  will lose thinking time; lower {}",
                 name(CONCURRENCY)
+            ),
+            Self::TooFewGamesFit { games } => format!(
+                "only about {games} games fit in the time, so the test will probably have no verdict; raise {}, or use \
+                 more cores or a shorter limit",
+                name(MAX_TIME)
+            ),
+            Self::TestWidened { planned, used } => format!(
+                "fewer games counted than the test was fitted to, so its lower bound is {used} in place of {planned}"
             ),
             Self::GateUnderClock => format!(
                 "under a clock a rerun may give other games and another verdict; {} repeats",

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use super::output;
 use crate::base::{Error, ErrorKind};
-use crate::model::{GateOutcome, Summary};
+use crate::model::gate::LARGEST_OPEN_LOSS;
+use crate::model::{GateOutcome, GateReason, Summary};
 use crate::output::{Destination, gate_files};
 
 pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, json: bool) {
@@ -14,8 +15,12 @@ pub(super) fn publish_outcome(summary: &Summary, outcome: &GateOutcome, json: bo
     for warning in &summary.warnings {
         annotate("warning", warning, json);
     }
-    if !outcome.passed() {
-        annotate("error", &format!("Gate {outcome}"), json);
+    let is_weak = match outcome.reason() {
+        GateReason::H1 => summary.sprt.and_then(|test| test.missable_loss) > Some(LARGEST_OPEN_LOSS),
+        reason => reason == GateReason::Inconclusive,
+    };
+    if !outcome.passed() || is_weak {
+        annotate(if outcome.passed() { "warning" } else { "error" }, &format!("Gate {outcome}"), json);
     }
 }
 

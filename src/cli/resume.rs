@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Exit;
+use super::managed::Managed;
 use super::session::Session;
 use crate::base::Error;
 use crate::run::Resume;
@@ -33,6 +34,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     let mut resume = Resume::new(&args.folder);
     (resume.extent, resume.positions) = (args.extent.clone(), args.positions);
     (resume.isolates, resume.is_local) = (args.isolate, args.local);
+    resume.continues_time = Managed::from_environment().is_some();
     let run = resume.open()?;
     Session::new(args.json)?.play(run)
 }

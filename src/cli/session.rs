@@ -9,9 +9,9 @@ use super::progress::Progress;
 use super::time_estimate::TimeEstimate;
 use super::{Exit, ci, output};
 use crate::base::{Error, FrontEnd, os, plural};
-use crate::model::{GateReason, Snapshot, Status, Summary};
+use crate::model::{GateReason, GateRules, Snapshot, Status, Summary};
 use crate::run::{Observer, Plan, Run, RunEvent};
-use crate::stats::Verdict;
+use crate::stats::{Sprt, StopRule, Verdict};
 
 const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -117,6 +117,11 @@ fn opening_line(&Plan { settings, openings, concurrency, .. }: &Plan<'_>) -> Str
     )
 }
 
+fn fitted_line(test: Sprt) -> Option<String> {
+    let games = StopRule::new(test).largest_games().filter(|_| test.is_fit())?;
+    Some(format!("The test is fitted to {games} games: [{}, 0] normalized Elo", test.elo0()))
+}
+
 impl Observer for Session {
     fn observe(&mut self, event: RunEvent<'_>, snapshot: &dyn Fn() -> Snapshot) {
         if let Some(managed) = &mut self.managed {
@@ -132,8 +137,19 @@ impl Observer for Session {
                 if games > 0 {
                     output::note(format_args!("Resuming after {games} games"));
                 }
-                self.progress = Some(Progress::start(plan, games));
+                let needs_test = plan.settings.gate.as_ref().is_none_or(GateRules::expects_test);
+                plan.settings
+                    .sprt
+                    .filter(|_| needs_test)
+                    .and_then(fitted_line)
+                    .into_iter()
+                    .for_each(output::note);
                 self.time_estimate = plan.settings.gate.is_some().then(|| TimeEstimate::new(plan, games));
+                self.time_estimate
+                    .iter_mut()
+                    .filter_map(|estimate| estimate.before_play(plan))
+                    .for_each(output::note);
+                self.progress = Some(Progress::start(plan, games));
             }
             RunEvent::WentBack(plan) => {
                 self.progress = Some(Progress::start(plan, snapshot().games));

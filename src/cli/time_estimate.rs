@@ -1,11 +1,11 @@
-//! Telling a gate's user what it will cost, once its rate is known.
+//! Telling a gate's user what it will cost, and whether it is likely to finish.
 
 use std::time::{Duration, Instant};
 
 use crate::base::roughly;
 use crate::model::Snapshot;
 use crate::run::Plan;
-use crate::stats::{Forecast, Population, Sprt, StopRule};
+use crate::stats::{Forecast, Population, Reach, Sprt, StopRule};
 
 const LEAST_GAMES: u64 = 20;
 
@@ -16,6 +16,7 @@ pub(super) struct TimeEstimate {
     games_needed: u64,
     /// Whether play was identical when it last spoke.
     told: Option<bool>,
+    has_warned: bool,
 }
 
 impl TimeEstimate {
@@ -26,7 +27,29 @@ impl TimeEstimate {
             games_before,
             games_needed: LEAST_GAMES.max(4 * plan.concurrency as u64),
             told: None,
+            has_warned: false,
         }
+    }
+
+    /// A warning, if the number of games or the clock already shows that the test is unlikely to end.
+    pub(super) fn before_play(&mut self, &Plan { settings, concurrency, .. }: &Plan<'_>) -> Option<String> {
+        let needs_test = settings.gate.as_ref()?.expects_test();
+        let test = settings.sprt.filter(|_| needs_test && self.games_before == 0)?;
+        let by_games = settings.games.and_then(|games| {
+            shortage(&test, &Population::TYPICAL, games, &format!("--games {games}"), "raise --games")
+        });
+        by_games
+            .inspect(|_| self.has_warned = true)
+            .or_else(|| self.time_shortage(&test, &Population::TYPICAL, settings.rate_by_clock(concurrency)?))
+    }
+
+    fn time_shortage(&mut self, test: &Sprt, spread: &Population, rate: f64) -> Option<String> {
+        let seconds = self.time_left.filter(|_| !self.has_warned)?.as_secs_f64();
+        let games = self.games_before + (rate * seconds) as u64;
+        let limit = format!("the {} that --max-time leaves, or about {games} games,", roughly(seconds));
+        let needed = roughly(Forecast::new(test, spread, test.elo1()).expected_games / rate);
+        let cure = format!("raise --max-time to well over {needed}, or use more cores or a cluster");
+        shortage(test, spread, games, &limit, &cure).inspect(|_| self.has_warned = true)
     }
 
     /// Lines to show. It speaks once, and again if play that was identical turns out to differ.
@@ -43,19 +66,38 @@ impl TimeEstimate {
             return Vec::new();
         }
         self.told = Some(identical.is_some());
-        let rate = games as f64 / elapsed.as_secs_f64();
+        let (rate, spread) = (games as f64 / elapsed.as_secs_f64(), Population::like(pairing.pairs));
         let (expected, text) = match identical {
             Some(games) => (games as f64 / rate, format!("if play stays identical ({games} games)")),
-            None => by_test(&decision.test, &Population::like(pairing.pairs), rate),
+            None => by_test(&decision.test, &spread, rate),
         };
         let mut lines =
             vec![format!("At {rate:.1} games a second, the expected time is {} {text}", roughly(expected))];
-        if let Some(left) = self.time_left.filter(|left| left.as_secs_f64() < expected) {
+        if identical.is_none() {
+            lines.extend(self.time_shortage(&decision.test, &spread, rate));
+        } else if let Some(left) = self.time_left.filter(|left| left.as_secs_f64() < expected) {
             let left = roughly(left.as_secs_f64());
-            lines.push(format!("warning: the {left} that --max-time leaves will probably not be enough; raise it, or widen --sprt"));
+            lines.push(format!(
+                "warning: the {left} that --max-time leaves will probably not be enough to show that the play is \
+                 identical; raise it, or lower --identical-pairs"
+            ));
         }
         lines
     }
+}
+
+/// A warning if a candidate at the upper bound, which deserves to pass, would more often than not get no verdict.
+fn shortage(test: &Sprt, spread: &Population, games: u64, limit: &str, cure: &str) -> Option<String> {
+    let chance = Reach { test, spread, games }.verdict_probability(test.elo1());
+    let needed = Forecast::new(test, spread, test.elo1()).expected_games;
+    (chance < 0.5 && !test.is_fit()).then(|| {
+        format!(
+            "warning: {limit} will probably not be enough: a change of {} Elo needs about {needed:.0} games, and has \
+             a {:.0}% chance of a verdict. Give --sprt fit for the narrowest test that fits, or {cure}",
+            test.elo1(),
+            100.0 * chance
+        )
+    })
 }
 
 /// The expected seconds, and the words that qualify them.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use super::{DataFigures, GateOutcome, GateReason, Pairing, Row, Standings, Tally, TuningFigures};
 use crate::base::Notice;
 use crate::referee::Termination;
-use crate::stats::{Corrected, Counts, Decision, Sprt, StopRule, Verdict};
+use crate::stats::{Corrected, Counts, Decision, Population, Sprt, StopRule, Verdict};
 
 const FORMAT: u32 = 1;
 
@@ -94,6 +94,9 @@ pub struct SprtOutcome {
     pub(crate) upper: f64,
     pub(crate) verdict: Verdict,
     pub(crate) corrected: Option<Corrected>,
+    /// A fitted test's lower bound, as a loss in logistic Elo at the spread of these pairs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) missable_loss: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) stopped: Option<EarlyStop>,
 }
@@ -109,7 +112,26 @@ pub(crate) struct EarlyStop {
 impl SprtOutcome {
     pub(crate) fn new(test: Sprt, counts: &Counts) -> Self {
         let Decision { llr, bounds: (lower, upper), verdict, .. } = StopRule::new(test).decide(counts);
-        Self { test, llr, lower, upper, verdict, corrected: test.corrected(counts), stopped: None }
+        let pairs = counts.cells().try_into().ok().filter(|_| test.is_fit());
+        let missable_loss =
+            pairs.and_then(|pairs| Population::like(pairs).logistic_loss(-test.elo0(), test.model()));
+        Self {
+            test,
+            llr,
+            lower,
+            upper,
+            verdict,
+            corrected: test.corrected(counts),
+            missable_loss,
+            stopped: None,
+        }
+    }
+
+    /// Once no more games are to come, gives a fitted test that is still open its verdict, and says how.
+    pub(crate) fn widen(&mut self, counts: &Counts) -> Option<Notice> {
+        let (planned, wider) = (self.test, self.test.widened_for(counts)?);
+        *self = Self::new(wider, counts);
+        Some(Notice::TestWidened { planned: planned.elo0(), used: wider.elo0() })
     }
 
     /// Takes the verdict and the corrected Elo from these earlier counts, and keeps the LLR.

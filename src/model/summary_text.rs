@@ -155,7 +155,7 @@ impl Display for SprtOutcome {
             self.llr,
             self.lower,
             self.upper,
-            if test.stopping().is_classic() { "" } else { ", bounded" }
+            test.stopping().suffix()
         )
     }
 }
@@ -169,10 +169,18 @@ impl SprtOutcome {
             Verdict::H0 => (elo0, elo1),
         };
         format!(
-            "{} accepted: the games favour {favoured} over {other} {} Elo",
+            "{} accepted: the games favour {favoured} over {other} {} Elo{}",
             self.verdict,
-            self.test.model()
+            self.test.model(),
+            self.caveat()
         )
+    }
+
+    /// What a fitted test that has passed does not show, as the end of a sentence.
+    pub(crate) fn caveat(&self) -> String {
+        let loss = self.missable_loss.filter(|_| self.verdict == Verdict::H1);
+        loss.map(|loss| format!(", so a loss of up to about {} Elo could have been missed", loss.ceil()))
+            .unwrap_or_default()
     }
 }
 

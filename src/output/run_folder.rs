@@ -14,7 +14,7 @@ use super::games_pgn::PgnWriter;
 use super::gate_files::{JUNIT_FILE, MARKDOWN_FILE};
 use super::journal::Journal;
 use super::tuning_files::{OPTIONS_FILE, PATH_FILE};
-use super::{LockedFolder, Recovered, games_csv, utc_now};
+use super::{LockedFolder, Manifest, Recovered, games_csv, utc_now};
 use crate::base::{Error, os};
 use crate::model::{DataFormat, Entry, MovetextWriter, Settings};
 
@@ -187,6 +187,13 @@ impl RunFolder {
             return Ok(());
         }
         self.replace(DISPUTED, &(workers.join("\n") + "\n"))
+    }
+
+    /// Makes this the number of games of the stored run.
+    pub(crate) fn store_length(&self, games: u64) -> Result<(), Error> {
+        let mut manifest = Manifest::read_unedited(&self.path().join(MANIFEST))?;
+        manifest.settings.games = Some(games);
+        self.replace(MANIFEST, &manifest.to_json()?)
     }
 
     pub(crate) fn replace(&self, name: &str, text: &str) -> Result<(), Error> {

@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Seconds;
 
+/// A side has used about this much of its clock, and made this many moves, when a usual game ends.
+const CLOCK_USED: f64 = 0.95;
+const USUAL_MOVES: f64 = 70.0;
+
 /// `[MOVES/][MIN:]SECONDS[+INC]`, or `inf` for no clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -28,6 +32,15 @@ impl FromStr for TimeControl {
                 "`{text}` is not a time control; write [MOVES/][MIN:]SECONDS[+INC], such as 8+0.08 or 40/2:30"
             )
         })
+    }
+}
+
+impl TimeControl {
+    /// How long one side thinks in a usual game.
+    pub(crate) fn usual_seconds(self) -> Option<f64> {
+        let Self::Clock { moves, base, increment } = self else { return None };
+        let periods = moves.map_or(CLOCK_USED, |moves| USUAL_MOVES / f64::from(moves));
+        Some(periods * base.get().as_secs_f64() + USUAL_MOVES * increment.get().as_secs_f64())
     }
 }
 
@@ -111,7 +124,18 @@ impl EngineLimits {
     }
 
     pub(crate) fn limits_search(&self) -> bool {
-        self.is_timed() || self.nodes.is_some() || self.soft_nodes.is_some() || self.depth.is_some()
+        self.is_timed() || self.limits_work()
+    }
+
+    fn limits_work(&self) -> bool {
+        self.nodes.is_some() || self.soft_nodes.is_some() || self.depth.is_some()
+    }
+
+    /// How long the engine thinks in a usual game, if time alone decides that.
+    pub(crate) fn usual_seconds(&self) -> Option<f64> {
+        let by_move = self.st.map(|time| USUAL_MOVES * time.get().as_secs_f64());
+        let limits = self.tc.and_then(TimeControl::usual_seconds).into_iter().chain(by_move);
+        limits.reduce(f64::min).filter(|_| !self.limits_work())
     }
 }
 

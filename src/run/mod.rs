@@ -4,6 +4,7 @@ mod builders;
 mod engine_files;
 mod engine_warnings;
 mod first_look;
+mod length;
 mod main_loop;
 mod modes;
 mod observer;
@@ -21,6 +22,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 pub use builders::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Tune, Worker};
+pub(crate) use length::FITTED_SHARE;
 use modes::{Mode, RunStatus};
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;
@@ -209,7 +211,7 @@ impl Run {
         let ended = ended?;
         let status = Some(*ended.as_ref().unwrap_or(&Status::Failed));
         let summary = recorder.close(&RunStatus { status, elapsed: began.elapsed(), front_end })?;
-        if let (Some(path), Some(Status::Finished | Status::OutOfOpenings)) = (path, status) {
+        if let (Some(path), Some(Status::Finished | Status::OutOfOpenings)) = (path, summary.status) {
             engine_files::mark_builds(setup, &path, false);
         }
         Ok(Conclusion { summary, failure: ended.err() })

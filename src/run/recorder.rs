@@ -206,6 +206,8 @@ impl<'a> Recorder<'a> {
         warnings.iter().for_each(|warning| self.warn(warning));
         summary.warnings = std::mem::take(&mut self.warnings);
         let Some(folder) = self.folder.take() else { return Ok(summary) };
+        // A fitted test was decided as the games ran out. Going on later would give it a second chance.
+        (summary.status != now.status).then(|| folder.store_length(summary.games)).transpose()?;
         let report = Report::new(summary, &self.mode.state().diagnosis);
         self.tell(RunEvent::Report(&report));
         folder.replace(SUMMARY, &(report.summary.to_json() + "\n"))?;

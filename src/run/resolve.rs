@@ -8,13 +8,14 @@ use std::time::Instant;
 use super::request::{EngineDraft, Kind, Request};
 use super::revisions::{self, Built};
 use super::starts::Starts;
-use super::{Cutoff, engine_files, first_look, tuning};
+use super::{Cutoff, engine_files, first_look, length, tuning};
 use crate::base::{Error, FrontEnd, Notice, os};
 use crate::builds::RevisionFacts;
 use crate::engines::uci::Declared;
 use crate::formats::Tables;
 use crate::model::{EngineSpec, GameSettings, Settings, gate};
 use crate::output::Destination;
+use crate::stats::StopRule;
 use crate::workers::{self, StartedEngines, cluster, default_concurrency, signature};
 
 /// What a front end lends a request while it is resolved.
@@ -95,10 +96,14 @@ impl Request {
     }
 
     /// The command that plays the same gate again, without what is local to this job.
-    fn reproducing_command(&self, facts: &[RevisionFacts], seed: u64) -> Option<String> {
+    fn reproducing_command(&self, facts: &[RevisionFacts], settings: &Settings) -> Option<String> {
         let mut same = Some(self.clone()).filter(|request| request.linked.is_none())?;
         (same.output.out, same.revisions.cache, same.extent.cluster) = (None, None, None);
-        (same.run.seed, same.run.build_on_workers) = (Some(seed), false);
+        (same.run.seed, same.run.build_on_workers) = (Some(settings.seed), false);
+        if self.test.is_fit() {
+            // Another machine would fit other bounds to the time.
+            (same.extent.games, same.extent.max_time) = (StopRule::new(settings.sprt?).largest_games(), None);
+        }
         same.revisions.pin(facts);
         let is_uncommitted = facts.first().is_some_and(|candidate| candidate.commit.is_none());
         let caveat = if is_uncommitted { "  # with the same uncommitted changes" } else { "" };
@@ -123,9 +128,8 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
         revisions => gate::seed_from(revisions.iter().map(|facts| facts.tree.clone())),
     };
     let (has_given_limit, mut settings) = (request.gives_limit(&engines), request.settings(engines)?);
-    if let Some(rules) = &mut settings.gate {
+    if settings.gate.is_some() {
         settings.seed = request.run.seed.unwrap_or(gates_seed);
-        rules.command = request.reproducing_command(&built.facts, settings.seed);
     }
     let mut warnings = Vec::new();
     engine_files::check_logs(&settings, request.output.out.as_deref())?;
@@ -161,6 +165,15 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
         let signing = Instant::now();
         warnings.extend(signature::sign(&mut settings.setup.engines, host.stop));
         resolved.leave_uncounted(signing);
+    }
+    let Resolved { settings, starts, began, warnings, .. } = &mut resolved;
+    if request.test.is_fit() {
+        let cutoff = Cutoff { began: *began, ..cutoff };
+        warnings.extend(length::fit_test(settings, starts, at_once, cutoff, host.tell)?);
+    }
+    let command = settings.gate.as_ref().and_then(|_| request.reproducing_command(&built.facts, settings));
+    if let Some(rules) = &mut settings.gate {
+        rules.command = command;
     }
     Ok((resolved.fit_to_workers()?, built))
 }

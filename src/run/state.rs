@@ -4,7 +4,7 @@ use crate::base::{Cause, Error, Notice};
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Duplicates, FastchessSchedule, Row, Settings, Snapshot, Status, Summary, Tally};
 use crate::referee::Termination;
-use crate::stats::{Counts, Decision, StopRule};
+use crate::stats::{Counts, Decision, StopRule, Verdict};
 
 /// With no limit on faults, a run stops only if an engine fails in each of this many first games.
 const FIRST_GAMES: u64 = 10;
@@ -137,6 +137,16 @@ impl RunState {
         let mut summary = Summary::of_tally(&self.tally, self.decision.map(|decision| decision.test));
         (summary.seed, summary.status) = (Some(self.seed), status);
         summary.findings = self.diagnosis.urgent_lines();
+        let has_run_out = match status {
+            Some(Status::Finished) => self.jobs_left() == 0,
+            other => matches!(other, Some(Status::OutOfTime | Status::OutOfOpenings)),
+        };
+        if let Some(test) = summary.sprt.as_mut().filter(|_| has_run_out) {
+            warnings.extend(test.widen(&self.tally.tested_counts()));
+            if test.test.is_fit() && test.verdict != Verdict::Inconclusive {
+                summary.status = Some(Status::Finished);
+            }
+        }
         summary
     }
 

@@ -92,7 +92,7 @@ fn bounded_elos(boundary: &Boundary, time: f64, llr: f64, counts: &Counts) -> [f
     let drift = llr / time;
     // A path that overshot is taken back along its average slope to the bound.
     let seen = time.min(boundary.meeting_time(drift));
-    let paths = Paths::new(|time| boundary.at(time), seen);
+    let paths = Paths::new(|time| boundary.before_cut(time), seen);
     CHANCES_OF_WORSE.map(|chance| {
         let deviations = falling_root((-MOST_DEVIATIONS, MOST_DEVIATIONS), 0.0, |deviations| {
             let worse = paths.chance_of_worse(drift + deviations / seen.sqrt(), drift * seen);

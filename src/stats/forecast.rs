@@ -5,6 +5,7 @@ use libm::{exp, expm1};
 use super::boundary::Boundary;
 use super::information::Information;
 use super::paths::Paths;
+use super::root::first_point;
 use super::stop_rule::GUARDED_OBSERVATIONS;
 use super::{Counts, Population, Sprt, StopRule};
 
@@ -12,6 +13,8 @@ use super::{Counts, Population, Sprt, StopRule};
 const OVERSHOOT: f64 = 0.5826;
 /// The pairs added to an imagined sample to see what one pair does to its LLR.
 const PROBE: u64 = 10_000;
+/// On either scale. The model says little about a greater one.
+const LARGEST_LOSS: f64 = 400.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Forecast {
@@ -30,15 +33,9 @@ impl Forecast {
     }
 
     fn bounded(test: &Sprt, boundary: &Boundary, population: &Population) -> Self {
-        let (drift, variance) = step(test, population);
-        let information = Information::new(test, &Counts::pairs(population.counts()));
-        let time_a_pair = information.time_after(PROBE as f64) / PROBE as f64;
-        let margin = OVERSHOOT * variance.sqrt();
-        let widened = |time| {
-            let (lower, upper) = boundary.at(time);
-            (lower - margin, upper + margin)
-        };
-        let ending = Paths::new(widened, boundary.end).ending(drift / time_a_pair);
+        let walk @ Walk { drift, margin, time_a_pair, scale } = Walk::new(test, population);
+        let paths = walk.paths(|time| boundary.before_cut(time), boundary.end);
+        let ending = paths.ending(scale * drift / time_a_pair, scale * boundary.cut);
         // Among the first pairs, only the widest bounds can end the test.
         let (lower, upper) = boundary.widest();
         let to_widest = (margin + if drift < 0.0 { -lower } else { upper }) / drift.abs();
@@ -66,6 +63,76 @@ impl Forecast {
     }
 }
 
+/// What a test can do in a limited number of games.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach<'a> {
+    pub(crate) test: &'a Sprt,
+    pub(crate) spread: &'a Population,
+    pub(crate) games: u64,
+}
+
+impl Reach<'_> {
+    /// For a true difference of `elo` on the test's scale.
+    pub(crate) fn verdict_probability(self, elo: f64) -> f64 {
+        let (fail, pass) = self.verdicts(elo);
+        (fail + pass).min(1.0)
+    }
+
+    /// The smallest loss, on the test's scale, for which 19 tests in 20 have accepted H0 by then.
+    pub(crate) fn smallest_loss_caught(self) -> Option<f64> {
+        let is_caught = |loss: f64| self.verdicts(-loss).0 >= 0.95;
+        is_caught(LARGEST_LOSS).then(|| first_point(LARGEST_LOSS, is_caught))
+    }
+
+    /// The chances of H0 and of H1.
+    fn verdicts(self, elo: f64) -> (f64, f64) {
+        let (test, rule) = (self.test, StopRule::new(*self.test));
+        let (walk, pairs) = (Walk::new(test, &self.spread.at(elo, test.model())), (self.games / 2) as f64);
+        let time = pairs * walk.time_a_pair;
+        let paths = match rule.boundary() {
+            _ if pairs == 0.0 => return (0.0, 0.0),
+            Some(boundary) if time >= boundary.end => {
+                let pass = Forecast::new(test, self.spread, elo).pass_probability;
+                return (1.0 - pass, pass);
+            }
+            Some(boundary) if pairs < GUARDED_OBSERVATIONS => walk.paths(|_| boundary.widest(), time),
+            Some(boundary) => walk.paths(|time| boundary.before_cut(time), time),
+            None => walk.paths(|_| (test.lower, test.upper), time),
+        };
+        paths.exits(walk.scale * walk.drift / walk.time_a_pair)
+    }
+}
+
+/// How the LLR moves with each pair.
+#[derive(Clone, Copy)]
+struct Walk {
+    drift: f64,
+    /// By how much it overshoots a bound.
+    margin: f64,
+    time_a_pair: f64,
+    /// Brings its variance into step with the time, which it lags under wide bounds.
+    scale: f64,
+}
+
+impl Walk {
+    fn new(test: &Sprt, population: &Population) -> Self {
+        let (drift, variance) = step(test, population);
+        let information = Information::new(test, &Counts::pairs(population.counts()));
+        let time_a_pair = information.time_after(PROBE as f64) / PROBE as f64;
+        // A sweep has no variance, and its paths are timed by their drift alone.
+        let scale = (time_a_pair / variance).sqrt().clamp(0.5, 2.0);
+        Self { drift, margin: OVERSHOOT * variance.sqrt(), time_a_pair, scale }
+    }
+
+    fn paths(self, bounds: impl Fn(f64) -> (f64, f64), until: f64) -> Paths {
+        let widened = |time| {
+            let (lower, upper) = bounds(time);
+            (self.scale * (lower - self.margin), self.scale * (upper + self.margin))
+        };
+        Paths::new(widened, until)
+    }
+}
+
 /// The mean and the variance of what one pair adds to the LLR.
 fn step(test: &Sprt, population: &Population) -> (f64, f64) {
     let sample = population.counts();
@@ -88,7 +155,7 @@ mod tests {
     use crate::stats::{Model, Stopping, Verdict};
 
     fn assert_forecasts_match_simulations(tests: &[(Model, f64, f64)], runs: u32) {
-        for stopping in [Stopping::Classic, Stopping::Bounded] {
+        for stopping in [Stopping::Classic, Stopping::Bounded, Stopping::Truncated] {
             assert_forecasts_match_under(stopping, tests, runs);
         }
     }
@@ -130,6 +197,38 @@ mod tests {
             &[(Model::Normalized, -10.0, 0.0), (Model::Logistic, 0.0, 10.0)],
             2000,
         );
+    }
+
+    #[test]
+    fn the_reach_of_a_short_run_matches_a_simulation() {
+        let (rng, spread) = (&mut Rng::new(2), &Population::TYPICAL);
+        for stopping in [Stopping::Classic, Stopping::Bounded, Stopping::Truncated] {
+            let test = &Sprt::new(-30.0, 0.0).unwrap().with_stopping(stopping);
+            let reach = Reach { test, spread, games: 600 };
+            let mut share = |elo, is_counted: fn(Verdict) -> bool| {
+                let population = spread.at(elo, Model::Normalized);
+                let ends = (0..600).map(|_| run_to_verdict(test, &population, rng));
+                ends.filter(|&(counts, verdict)| counts.game_count() <= 600 && is_counted(verdict)).count()
+                    as f64
+                    / 600.0
+            };
+            let (decided, loss) = (share(0.0, |_| true), reach.smallest_loss_caught().unwrap());
+            assert!((reach.verdict_probability(0.0) - decided).abs() < 0.05, "{stopping}: {decided}");
+            let caught = share(-loss, |verdict| verdict == Verdict::H0);
+            assert!((0.92..0.98).contains(&caught), "{stopping}: {caught} at {loss}");
+        }
+        let test = &Sprt::new(-10.0, 0.0).unwrap();
+        assert_eq!(Reach { test, spread, games: 10 }.smallest_loss_caught(), None);
+        assert!(Reach { test, spread, games: u64::MAX }.verdict_probability(-5.0) > 0.999);
+    }
+
+    #[test]
+    fn the_shortest_fitted_tests_catch_the_loss_that_they_state() {
+        for games in [40, 60, 90] {
+            let test = &Sprt::widest_fit(0.05, 0.05).unwrap().fitted_to(games as f64 / 2.0).unwrap();
+            let loss = Reach { test, spread: &Population::TYPICAL, games }.smallest_loss_caught().unwrap();
+            assert!((0.85..1.03).contains(&(loss / -test.elo0())), "{games}: {loss}");
+        }
     }
 
     /// Wald's approximation gives 1,046,535 / (elo1 - elo0)^2 games midway, and 0.61 of that at a bound.

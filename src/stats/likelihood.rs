@@ -54,7 +54,7 @@ pub(super) fn llr(counts: &Counts, [h0, h1]: [Hypothesis; 2]) -> f64 {
     }
 }
 
-/// The cost of a hypothesis if the results are worse than it says, and otherwise 0.
+/// The cost of a hypothesis, made negative if the results are better than it says.
 pub(super) fn shortfall(counts: &Counts, hypothesis: Hypothesis) -> f64 {
     if counts.is_paired() {
         Sample::<5>::new(counts).shortfall(hypothesis)
@@ -118,7 +118,7 @@ impl<const N: usize> Sample<N> {
                 self.root_mean_square(&Fit::OBSERVED) * if Self::PAIRED { pairs } else { games }
             }
         };
-        if self.average(Self::margin) < expected { self.cost(hypothesis) } else { 0.0 }
+        self.cost(hypothesis).copysign(expected - self.average(Self::margin))
     }
 
     fn cost(mut self, hypothesis: Hypothesis) -> f64 {

@@ -75,20 +75,30 @@ impl Paths {
         worse / (worse + better)
     }
 
-    /// Paths that last to the end go to the nearer bound.
-    pub(super) fn ending(&self, drift: f64) -> Ending {
+    /// The chances that a path has left by the lower and by the upper bound.
+    pub(super) fn exits(&self, drift: f64) -> (f64, f64) {
+        let exits = self.0.iter().map(|step| step.exits(drift));
+        exits.fold((0.0, 0.0), |sums, (down, up)| (sums.0 + down, sums.1 + up))
+    }
+
+    /// Paths that last to the end go by their side of `cut`.
+    pub(super) fn ending(&self, drift: f64, cut: f64) -> Ending {
         let (mut total, mut upper, mut time, mut level) = (0.0, 0.0, 0.0, 0.0);
+        let mut is_cut_off = false;
         for (index, step @ Step { from, to, .. }) in self.0.iter().enumerate() {
             let is_last = index + 1 == self.0.len();
-            let (down, up) =
-                if is_last { step.split(drift, to.lower.midpoint(to.upper)) } else { step.exits(drift) };
+            let (down, up) = if is_last { step.split(drift, cut) } else { step.exits(drift) };
+            // Only a test that is cut off has many paths left.
+            let (exit_down, exit_up) = step.exits(drift);
+            let lasting = (down + up - exit_down - exit_up).max(0.0);
             total += down + up;
             upper += up;
-            time += (down + up) * from.time.midpoint(to.time);
+            time += (down + up) * from.time.midpoint(to.time) + lasting * step.length() / 2.0;
+            is_cut_off = lasting > 0.01;
             level += down * from.lower.midpoint(to.lower) + up * from.upper.midpoint(to.upper);
         }
         // Fast paths leave within a step or two, so Wald's identity times them better.
-        let time = if (drift * level / total).abs() > 3.0 { level / drift } else { time };
+        let time = if !is_cut_off && (drift * level / total).abs() > 3.0 { level / drift } else { time };
         Ending { upper_chance: upper / total, time: time / total }
     }
 }
@@ -184,7 +194,7 @@ mod tests {
         let paths = Paths::new(|_| (-2.0, 3.0), 1e3);
         for drift in [-4.0, -0.5, 0.01, 0.5, 4.0] {
             let chance = (1.0 - exp(4.0 * drift)) / (exp(-6.0 * drift) - exp(4.0 * drift));
-            let (ending, time) = (paths.ending(drift), (5.0 * chance - 2.0) / drift);
+            let (ending, time) = (paths.ending(drift, 0.5), (5.0 * chance - 2.0) / drift);
             assert!((ending.upper_chance - chance).abs() < 3e-4, "{drift}: {}", ending.upper_chance);
             assert!((ending.time / time - 1.0).abs() < 0.01, "{drift}: {}", ending.time);
         }

@@ -37,6 +37,11 @@ impl Population {
         }
     }
 
+    /// A loss on this scale, as one in logistic Elo.
+    pub(crate) fn logistic_loss(&self, loss: f64, model: Model) -> Option<f64> {
+        self.at(-loss, model).elo(Model::Logistic).map(f64::abs)
+    }
+
     /// The nearest population whose Elo is `elo`: an exponential tilt, found by bisection.
     pub(crate) fn at(&self, elo: f64, model: Model) -> Self {
         let tilted =

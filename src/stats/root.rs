@@ -1,4 +1,4 @@
-//! A bracketed, bounded root finder.
+//! Bracketed, bounded root finders.
 
 /// Bisection alone exhausts a double well before this.
 const MAX_STEPS: usize = 200;
@@ -36,4 +36,14 @@ pub(super) fn falling_root(
         (point, value) = (next, next_value);
     }
     point
+}
+
+/// Bisects for the point, from 0 to `last`, from which `holds` is true.
+pub(super) fn first_point(last: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    let (mut low, mut high) = (0.0, last);
+    for _ in 0..64 {
+        let middle = f64::midpoint(low, high);
+        if holds(middle) { high = middle } else { low = middle }
+    }
+    high
 }

@@ -38,14 +38,14 @@ fn a_gate_that_plays_again_has_not_passed() {
     scratch.write("go", "");
     let flags = QUICK_GATE.replace("--identical-pairs 5", "--identical-pairs 0");
     scratch.json(&format!(
-        "gate {} {} {flags} --games 2 --allow-inconclusive --out run",
+        "gate {} {} {flags} --games 20 --allow-inconclusive --out run",
         held("a"),
         held("b")
     ));
     assert!(scratch.read("run/gate.md").contains("Gate passed"));
     fs::remove_file(scratch.path("go")).unwrap();
-    let _extended = scratch.spawn("resume run --games 4");
-    eventually("the new end", || scratch.read_json("run/run.json")["games"] == 4);
+    let _extended = scratch.spawn("resume run --games 22");
+    eventually("the new end", || scratch.read_json("run/run.json")["games"] == 22);
     assert!(!scratch.path("run/gate.md").exists() && !scratch.path("run/junit.xml").exists());
 }
 

@@ -105,6 +105,15 @@ fn a_stored_run_with_checksums_resumes_unless_it_is_edited() {
 }
 
 #[test]
+fn a_stored_fitted_test_keeps_its_verdict() {
+    let scratch = with_copy_of("fitted");
+    let stored = scratch.read_json("old/summary.json");
+    for again in ["analyze old", "resume old"].map(|line| scratch.json(line)) {
+        assert_eq!((&again["sprt"], &again["fingerprint"]), (&stored["sprt"], &stored["fingerprint"]));
+    }
+}
+
+#[test]
 fn a_stored_run_gets_checksums_that_hold_at_the_next_resume() {
     for run in ["match", "bounded", "gate", "tournament", "selfplay", "small-book", "checksums", "tuning"] {
         let scratch = with_copy_of(run);

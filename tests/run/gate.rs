@@ -1,4 +1,4 @@
-//! `runner gate` and `runner plan`.
+//! `runner gate`.
 
 use crate::common::audit::audit;
 use crate::common::{QUICK_GATE, Ran, Scratch, scripted};
@@ -13,10 +13,7 @@ fn the_verdict_is_the_exit_code_and_a_rerun_repeats_it() {
     scratch.run(&format!("gate --engine random --engine v3 {QUICK_GATE}")).exits(1).prints("failed (H0)");
     scratch.run("gate --engine v3 --engine v2 --depth 60 --max-time 0.01 --allow-inconclusive").exits(3);
     scratch.run("gate --engine v2 --engine v2 --games 2").exits(3).says("(5000 nodes)").prints("[-10, 0]");
-    scratch
-        .run("gate --engine v3 --engine v2 --games 2 --tc 1+0.01 --max-moves 2 --allow-inconclusive")
-        .exits(0)
-        .says("may give");
+    scratch.run("gate --engine v3 --engine v2 --games 2 --tc 1+0.01 --max-moves 2").exits(3).says("may give");
 }
 
 #[test]
@@ -71,16 +68,4 @@ fn under_a_given_limit_a_slowdown_fails_only_when_asked_to() {
     let failed = scratch.run(&format!("{gate} --max-slowdown 10 --json")).exits(1).json();
     assert_eq!(failed["gate"]["reason"], "slowdown");
     assert_eq!(scratch.json(&gate)["gate"]["reason"], "identical");
-}
-
-#[test]
-fn it_says_what_it_will_cost() {
-    let scratch = Scratch::new();
-    let gate = "gate --engine v2 --engine v1 --nodes 20 --sprt -0.1,0 --games 60 --max-time 60s";
-    scratch.run(gate).exits(3).says("expected time").says("will probably not be enough");
-    let plan = scratch.json("plan --sprt 0,5 --elo 2.5 --rate 10");
-    let games = plan["expected_games"].as_f64().unwrap();
-    assert!((games / (1_046_535.0 / 25.0) - 1.0).abs() < 0.02, "{plan}");
-    assert!((plan["expected_seconds"].as_f64().unwrap() - games / 10.0).abs() < 1.0);
-    assert!(scratch.json("plan --sprt -5,0 --elo -5")["pass_probability"].as_f64().unwrap() < 0.051);
 }

@@ -10,5 +10,6 @@ mod resume;
 mod selfplay;
 mod signatures;
 mod store;
+mod test_length;
 mod tournament;
 mod tuning;

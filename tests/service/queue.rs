@@ -179,3 +179,15 @@ fn a_second_preset_starts_only_after_a_pass_and_each_end_is_posted() {
         .exits(2)
         .says("runner.toml, line 2: unknown field `webhok`");
 }
+
+#[test]
+fn a_fitted_test_goes_on_with_the_time_that_it_has_left() {
+    let service = Service::start("");
+    let id =
+        service.submit("match --engine v2 --engine v1 --tc 1+0.01 --max-moves 2 --sprt fit --max-time 100h");
+    service.await_games(id, 2);
+    service.run(&format!("queue stop {id}")).exits(0);
+    let games = service.await_state(id, "paused")["summary"]["games"].as_u64().unwrap();
+    service.run(&format!("queue resume {id}")).exits(0);
+    service.await_games(id, games + 2);
+}

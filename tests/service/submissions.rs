@@ -60,8 +60,8 @@ fn revisions_outlast_their_checkout_and_a_failed_build_keeps_its_log() {
     project.commit("echo 'echo \"<b>no compiler</b> $CHESS_RUNNER_TOKEN\"; exit 1' > build.sh", "broken");
     here("submit match --base HEAD^ --games 2").exits(0).prints("Run 2: http://");
     project.shell("repo", "echo 'sed s/v1/v2/ serve.sh > engine; chmod +x engine' > build.sh");
-    let gate = "gate --base HEAD^ --nodes 50 --games 6 --allow-inconclusive";
-    let alone = here(&format!("{gate} --json --out ../alone --cache ../cache")).exits(0).json();
+    let gate = "gate --base HEAD^ --nodes 50 --games 6";
+    let alone = here(&format!("{gate} --json --out ../alone --cache ../cache")).exits(3).json();
     here(&format!("submit {gate}")).exits(0);
     here("submit match --base nowhere").exits(2).says("there is no revision `nowhere`");
     fs::remove_dir_all(project.0.path("repo")).unwrap();

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{FirstLook, Method};
+use super::{FirstLook, LARGEST_OPEN_LOSS, Method};
 use crate::base::{FrontEnd, Notice, setting};
 use crate::chess::Color;
 use crate::model::gate_outcome::speed_text;
 use crate::model::{GateOutcome, GateReason, GateRules, Row, Status, Summary};
 use crate::referee::Termination;
-use crate::stats::{Rate, Speed, SpeedSample, Sprt, StopRule, Verdict, is_significantly_more};
+use crate::stats::{
+    Rate, Speed, SpeedSample, Sprt, Verdict, is_significantly_more, is_surely_below, largest_possible_loss,
+};
 
 const CANDIDATE: usize = 0;
 const NOTABLE_SPEED: f64 = 1.1;
@@ -231,8 +233,11 @@ impl Judge {
             Some(Status::OutOfOpenings) => (true, "the openings ran out; give a larger book".into()),
             _ => (false, "the run was cut short".into()),
         };
-        let passed = reached_a_limit && self.rules.allow_inconclusive;
-        let is_below = |test: &Sprt| passed && StopRule::new(*test).is_surely_below(&summary.counts());
+        let (why, counts) = (format!("no verdict after {games} games: {why}"), summary.counts());
+        if !(reached_a_limit && self.rules.allow_inconclusive) {
+            return (false, GateReason::Inconclusive, why);
+        }
+        let is_below = |test: &Sprt| is_surely_below(&counts, test.model(), test.elo0());
         if let Some(test) = summary.sprt.map(|outcome| outcome.test).filter(is_below) {
             let bound = format!("{} {} Elo", test.elo0(), test.model());
             let why = format!(
@@ -240,7 +245,13 @@ impl Judge {
             );
             return (false, GateReason::Weaker, why);
         }
-        (passed, GateReason::Inconclusive, format!("no verdict after {games} games: {why}"))
+        let loss = largest_possible_loss(&counts).filter(|&loss| loss <= LARGEST_OPEN_LOSS);
+        let shown = match loss {
+            None => format!("do not even rule out a loss of {LARGEST_OPEN_LOSS} Elo"),
+            Some(0.0) => "rule out any loss".into(),
+            Some(loss) => format!("rule out only a loss of over {} Elo", loss.ceil()),
+        };
+        (loss.is_some(), GateReason::Inconclusive, format!("{why}. The games {shown}"))
     }
 
     /// What a node or depth limit may have kept from the verdict.

@@ -15,6 +15,8 @@ use crate::model::{EngineSpec, Source};
 /// A non-regression test, in normalized Elo.
 pub(crate) const DEFAULT_BOUNDS: (f64, f64) = (-10.0, 0.0);
 pub(crate) const DEFAULT_NODES: u64 = 5000;
+/// In logistic Elo. Games that leave a larger loss open have shown next to nothing.
+pub(crate) const LARGEST_OPEN_LOSS: f64 = 100.0;
 
 /// A seed that is the same whenever the same two things are compared.
 pub(crate) fn seed_from(identities: impl IntoIterator<Item = String>) -> u64 {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::gate::FirstLook;
+use crate::model::gate::{FirstLook, Method};
 
 /// In percent.
 const DEFAULT_SLOWDOWN: f64 = 10.0;
@@ -34,6 +34,15 @@ impl Default for GateRules {
 }
 
 impl GateRules {
+    /// False if the first look has seen a fault, a slowdown or the same play, which end the gate sooner.
+    pub(crate) fn expects_test(&self) -> bool {
+        match self.first_look.as_ref().map(|look| &look.method) {
+            Some(Method::Fault | Method::SlowerPlay) => false,
+            Some(Method::SamePlay) => self.identical_pairs == 0,
+            _ => true,
+        }
+    }
+
     /// By how many percent a candidate that plays the same moves may be slower.
     pub(crate) fn slowdown_of_same_play(&self) -> f64 {
         self.max_slowdown.unwrap_or(DEFAULT_SLOWDOWN)

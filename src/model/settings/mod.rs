@@ -203,6 +203,13 @@ impl Settings {
         Ok(())
     }
 
+    /// The games a second of two engines, if their clocks tell that before any is played.
+    pub(crate) fn rate_by_clock(&self, games_at_once: usize) -> Option<f64> {
+        let seconds: Option<f64> =
+            self.setup.engines.iter().map(|engine| engine.limits.usual_seconds()).sum();
+        seconds.filter(|_| self.cluster.is_none()).map(|seconds| games_at_once as f64 / seconds)
+    }
+
     /// Stockfish takes as long over a game's moves as over 80 nodes, so longer searches gain under 2%.
     /// A test should see the engine as it will be played.
     pub(crate) fn should_suggest_short_history(&self) -> bool {

@@ -77,6 +77,7 @@ fn sprt(sprt: &SprtOutcome) -> Value {
     context! {
         test => test_settings(sprt.test),
         verdict => Serde(sprt.verdict),
+        caveat => sprt.caveat(),
         corrected => Serde(sprt.corrected),
         stopped_at_game => sprt.stopped.map(|stop| stop.games),
     }

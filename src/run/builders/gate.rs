@@ -53,8 +53,8 @@ impl Gate {
         self
     }
 
-    /// Passes when the games, the time or the openings run out without a verdict, unless the candidate is
-    /// surely below the lower bound.
+    /// Passes when the games, the time or the openings run out without a verdict, if they rule out a loss of
+    /// 100 Elo, and the candidate is not surely below the lower bound.
     pub fn allow_inconclusive(mut self) -> Self {
         self.0.request.gate.allow_inconclusive = true;
         self

@@ -26,6 +26,8 @@ pub struct Resume {
     pub(crate) isolates: bool,
     /// Even if the run began on a cluster.
     pub(crate) is_local: bool,
+    /// Its time limit is what is left of the run's own, as when the service has paused it.
+    pub(crate) continues_time: bool,
     players: Vec<Engine>,
     watcher: Watcher,
 }
@@ -33,8 +35,17 @@ pub struct Resume {
 impl Resume {
     /// It goes on with the settings that are stored there.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        let (extent, positions, isolates, is_local, players, watcher) = Default::default();
-        Self { folder: folder.into(), extent, positions, isolates, is_local, players, watcher }
+        let (extent, positions, isolates, is_local, continues_time, players, watcher) = Default::default();
+        Self {
+            folder: folder.into(),
+            extent,
+            positions,
+            isolates,
+            is_local,
+            continues_time,
+            players,
+            watcher,
+        }
     }
 
     /// A new number of games in all.
@@ -84,12 +95,21 @@ impl Resume {
     }
 
     fn amend(&self, settings: &mut Settings) -> Result<(), Error> {
+        let changes_length = self.extent.games.is_some_and(|games| Some(games) != settings.games);
+        // Its games decide when the time runs out, so that must not be chosen with the score in view.
+        let changes_time = !self.continues_time
+            && self.extent.max_time.is_some_and(|limit| Some(limit) != settings.max_time);
+        if (changes_length || changes_time) && settings.sprt.is_some_and(|test| test.is_fit()) {
+            return Err(Error::input(
+                "a fitted test's bounds follow from its games and its time, so those cannot change; resume it without them, or start a new one",
+            ));
+        }
         match &mut settings.kind {
             // Whichever end is given replaces the other, or the run would stop where it did before.
             RunKind::SelfPlay(options) if self.positions.or(self.extent.games).is_some() => {
                 (options.positions, settings.games) = (self.positions, None);
             }
-            RunKind::Tuning(_) if self.extent.games.is_some_and(|games| Some(games) != settings.games) => {
+            RunKind::Tuning(_) if changes_length => {
                 return Err(Error::input(
                     "a tuning's steps follow from its length, so that cannot change; start a new one, with options=FILE as its start",
                 ));

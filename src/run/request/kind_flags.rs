@@ -26,7 +26,7 @@ pub(crate) struct GateFlags {
     /// Fail if the candidate is surely more than this much slower, in nodes a second [default: 10, if it plays the same moves]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub(crate) max_slowdown: Option<f64>,
-    /// Exit 0 when the games, the time or the openings run out, unless the candidate is surely weaker
+    /// Exit 0 when the games, the time or the openings run out, if they rule out a loss of 100 Elo and the candidate is not surely weaker
     #[arg(long)]
     pub(crate) allow_inconclusive: bool,
     /// Linked players are to be treated as programs are, which must obey a clock.

@@ -26,7 +26,7 @@ pub(crate) use layers::Layer;
 use play_flags::{AdjudicationFlags, LimitFlags, OpeningFlags, OutputFlags, RunFlags};
 pub(crate) use play_flags::{ExtentFlags, VariantFlag};
 use revision_flags::RevisionFlags;
-pub(crate) use sprt_flags::SprtFlags;
+pub(crate) use sprt_flags::{NOTHING_TO_FIT, SprtFlags};
 pub(super) use values::Text;
 pub(crate) use values::finite;
 

@@ -6,7 +6,7 @@ use super::{Kind, Layer, Request};
 use crate::formats::TomlFile;
 
 /// Each flag takes those of these that it can read, so a new flag is tested without a word here.
-const VALUES: [&str; 23] = [
+const VALUES: [&str; 24] = [
     "3",
     "4",
     "5",
@@ -24,6 +24,7 @@ const VALUES: [&str; 23] = [
     "movecount=1 score=9",
     "movecount=2 score=8",
     "movecount=3 score=7",
+    "fit",
     "classic",
     "bounded",
     "logistic",

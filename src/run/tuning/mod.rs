@@ -6,6 +6,7 @@ mod parameters;
 pub(super) use parameters::read_choice;
 
 use super::Cutoff;
+use super::length::TIMING_NOTE;
 use super::request::TuningFlags;
 use crate::base::{Error, Notice};
 use crate::model::{RunKind, Settings};
@@ -34,10 +35,10 @@ pub(super) fn fix_length(
 ) -> Result<(), Error> {
     let Some(mut options) = settings.kind.tuning().cloned() else { return Ok(()) };
     let time_some = || {
-        tell("A few games will be timed first, to see how many fit".into());
-        let mut trial = Settings { concurrency: Some(at_once), ..settings.clone() };
+        tell(TIMING_NOTE.into());
+        let mut trial = settings.clone();
         trial.setup.tuned.clear();
-        length::games_in_time(&trial, cutoff)
+        length::games_in_time(&trial, at_once, cutoff)
     };
     options.iterations = settings.games.map_or_else(time_some, Ok)?.div_ceil(2 * options.pairs_per);
     settings.games = Some(options.pairs().saturating_mul(2));

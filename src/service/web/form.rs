@@ -21,9 +21,6 @@ use crate::service::submission::Submission;
 use crate::service::{Submitter, pack};
 use crate::stats::{Forecast, Population};
 
-/// A side has used about this much of its clock, and made this many moves, when a usual game ends.
-const CLOCK_USED: f64 = 0.85;
-const MOVES: f64 = 65.0;
 const USUAL_GAMES: u64 = 1000;
 
 #[derive(Serialize, Deserialize)]
@@ -111,10 +108,15 @@ impl Fields {
         let submission = self.submission()?;
         let cores = if service.settings.cluster.is_some() { None } else { Some(service.settings.cores) };
         let cost = |(place, request): (usize, &Request)| {
-            let (games, clock) = (expected_games(request), request.limits.tc);
-            let core_seconds = clock.and_then(seconds_a_game).map(|seconds| seconds * games[1] as f64);
+            let preset = submission.presets.get(place).cloned();
+            if let Some(limit) = request.extent.max_time.filter(|_| request.test.is_fit()) {
+                return context! { preset, fitted_to => limit.get().as_secs_f64() };
+            }
+            let (games, thinking) =
+                (expected_games(request), request.limits.tc.and_then(TimeControl::usual_seconds));
+            let core_seconds = thinking.map(|seconds| 2.0 * seconds * games[1] as f64);
             let seconds = core_seconds.zip(cores).map(|(seconds, cores)| seconds / cores as f64);
-            context! { preset => submission.presets.get(place).cloned(), games => games.to_vec(), core_seconds, seconds, cores }
+            context! { preset, games => games.to_vec(), core_seconds, seconds, cores }
         };
         Ok(Value::from_iter(service.requests(&submission)?.iter().enumerate().map(cost)))
     }
@@ -127,12 +129,6 @@ fn expected_games(request: &Request) -> [u64; 2] {
         let games = |elo| Forecast::new(&test, &Population::TYPICAL, elo).expected_games as u64;
         [test.elo1(), test.elo0().midpoint(test.elo1())].map(|elo| games(elo).min(most.unwrap_or(u64::MAX)))
     })
-}
-
-fn seconds_a_game(clock: TimeControl) -> Option<f64> {
-    let TimeControl::Clock { moves, base, increment } = clock else { return None };
-    let periods = moves.map_or(CLOCK_USED, |moves| MOVES / f64::from(moves));
-    Some(2.0 * (periods * base.get().as_secs_f64() + MOVES * increment.get().as_secs_f64()))
 }
 
 fn page(service: &Service, user: &User, fields: &Fields, refusal: Option<Error>) -> Page {

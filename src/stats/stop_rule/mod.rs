@@ -5,10 +5,8 @@
 use serde::Serialize;
 
 use super::boundary::Boundary;
-use super::counts::Z_95;
 use super::information::Information;
-use super::likelihood::Hypothesis;
-use super::{Counts, Population, Sprt, Stopping, Verdict, likelihood};
+use super::{Counts, Population, Sprt, Stopping, Verdict};
 
 /// Before this many pairs or single games the LLR is far from a Brownian motion, so a bounded test
 /// keeps its bounds at their widest.
@@ -38,7 +36,8 @@ impl StopRule {
     pub(crate) fn new(test: Sprt) -> Self {
         let boundary = match test.stopping() {
             Stopping::Classic => None,
-            Stopping::Bounded => Some(Boundary::new(&test)),
+            Stopping::Bounded => Some(Boundary::triangular(&test)),
+            Stopping::Truncated => Some(Boundary::truncated(&test)),
         };
         Self { test, boundary }
     }
@@ -99,16 +98,6 @@ impl StopRule {
     fn games_to_end(&self, information: Information) -> Option<u64> {
         let pairs = information.observations_by(self.boundary?.end).ceil();
         Some((2.0 * pairs.max(GUARDED_OBSERVATIONS)) as u64)
-    }
-
-    /// Whether a 95% interval of the true Elo, on the test's scale, lies wholly below `elo0`.
-    ///
-    /// The interval is the likelihood ratio's, which a sweep has too.
-    pub(crate) fn is_surely_below(&self, counts: &Counts) -> bool {
-        // Few results must show more, as in Student's test: a sweep needs six, as a sign test does.
-        let scarcity = 5.0 / counts.observations();
-        let needed = Z_95 * Z_95 / 2.0 * (1.0 + scarcity * scarcity);
-        likelihood::shortfall(counts, Hypothesis::new(self.test.model(), self.test.elo0())) > needed
     }
 }
 

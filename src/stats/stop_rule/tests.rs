@@ -31,8 +31,10 @@ fn the_boundary_keeps_any_error_rates() {
         if alpha + beta < 1.0 {
             let boundary = bounded(Model::Normalized, (0.0, 5.0), (alpha, beta)).boundary.unwrap();
             let paths = Paths::new(|time| boundary.at(time), boundary.end);
-            let used =
-                [paths.ending(-0.5).upper_chance / alpha, (1.0 - paths.ending(0.5).upper_chance) / beta];
+            let used = [
+                paths.ending(-0.5, boundary.cut).upper_chance / alpha,
+                (1.0 - paths.ending(0.5, boundary.cut).upper_chance) / beta,
+            ];
             // The fit errs on the safe side where one rate is very large.
             let least = if alpha.max(beta) <= 0.2 { 0.85 } else { 0.5 };
             assert!(used.iter().all(|used| (least..1.02).contains(used)), "{alpha}, {beta}: {used:?}");
@@ -127,31 +129,5 @@ fn the_games_left_are_those_of_a_steady_llr() {
         let expected = 40.0 + rule.games_left(&Counts::pairs([4, 4, 4, 4, 4]));
         assert!((expected / repeat(&rule, &[2, 0, 4, 1, 3]).1 as f64 - 1.0).abs() < 0.03, "{stopping}");
         assert!(!rule.games_left(&Counts::pairs([0; 5])).is_finite());
-    }
-}
-
-#[test]
-fn a_rout_is_surely_below_but_a_few_losses_are_not() {
-    for model in MODELS {
-        let is_below = |counts| usual(model, (-10.0, 0.0)).is_surely_below(&counts);
-        for pairs in [[36, 4, 0, 0, 0], [6, 0, 0, 0, 0], [0, 40, 0, 0, 0]] {
-            assert!(is_below(Counts::pairs(pairs)), "{model} {pairs:?}");
-        }
-        for pairs in
-            [[0; 5], [1, 0, 0, 0, 0], [2, 0, 0, 0, 0], [5, 0, 0, 0, 0], [0, 0, 9999, 0, 0], [0, 0, 0, 4, 36]]
-        {
-            assert!(!is_below(Counts::pairs(pairs)), "{model} {pairs:?}");
-        }
-        assert!(is_below(Counts::games([20, 0, 0])) && !is_below(Counts::games([2, 0, 0])));
-    }
-}
-
-#[test]
-fn surely_below_agrees_with_the_interval() {
-    let counts = Counts::pairs([70, 270, 420, 200, 40]);
-    let normalized = counts.normalized_elo().unwrap() + counts.normalized_elo_error().unwrap();
-    for (model, top) in MODELS.into_iter().zip([normalized, counts.elo_interval().unwrap().1]) {
-        assert!(usual(model, (top + 0.5, 50.0)).is_surely_below(&counts), "{model}");
-        assert!(!usual(model, (top - 0.5, 50.0)).is_surely_below(&counts), "{model}");
     }
 }

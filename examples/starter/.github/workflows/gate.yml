@@ -10,4 +10,5 @@ jobs:
           fetch-depth: 0
       - uses: OWNER/REPOSITORY@COMMIT
         with:
+          sprt: fit
           max-time: 45m
