@@ -116,6 +116,9 @@ impl Display for IgnoredLimit {
 }
 
 impl Notice {
+    pub(crate) const CURE_FOR_LEAK: &str = "clear all search state on ucinewgame";
+    pub(crate) const CURE_FOR_VARYING: &str = "look for threads, random numbers or a use of the time";
+
     /// A warning goes into the summary. Any other notice is only shown as it happens.
     pub(crate) fn is_warning(&self) -> bool {
         if let Self::Cluster(notice) = self {
@@ -230,7 +233,7 @@ impl Notice {
             ),
             Self::LimitHidesChange => {
                 "the engines differ but their games do not, and a node or depth limit cannot see a \
-                change in speed or in time management; leave the limit out, and the gate will check both"
+                change in time management or with several threads; leave the limit out, and the gate will check both"
                     .into()
             }
             Self::LimitHidesSpeed { ratio } => format!(
@@ -238,14 +241,15 @@ impl Notice {
                  limit out, and the gate will count it"
             ),
             Self::StateLeaks(engines) => format!(
-                "state leaks between games in {}, so the engines are restarted for each game; clear all search \
-                 state on ucinewgame",
-                engines.join(" and ")
+                "state leaks between games in {}, so the engines are restarted for each game; {}",
+                engines.join(" and "),
+                Self::CURE_FOR_LEAK
             ),
             Self::DoesNotRepeat(engines) => format!(
                 "the same search gives different results in {}, even after a restart, so a retry may give another \
-                 verdict; look for threads, random numbers or a use of the time",
-                engines.join(" and ")
+                 verdict; {}",
+                engines.join(" and "),
+                Self::CURE_FOR_VARYING
             ),
             Self::UnknownOption { engine, option } => {
                 format!("{engine} has no option {option}, so it is not set")

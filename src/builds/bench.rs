@@ -1,10 +1,10 @@
-//! Checking a build against the `Bench: N` line of its commit message, as OpenBench does.
+//! An engine's bench: timing it, and checking it against the `Bench: N` line of a commit message, as OpenBench does.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -103,6 +103,33 @@ impl Build {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct TimedBench {
+    pub(crate) nodes: u64,
+    /// As the engine reports it.
+    pub(crate) nodes_a_second: Option<u64>,
+    pub(crate) time: Duration,
+}
+
+/// `None` if the engine has no bench, or that does not end in time.
+pub(crate) fn time_bench(
+    binary: &Path,
+    folder: &Path,
+    end: Instant,
+    stop: &AtomicBool,
+) -> Option<TimedBench> {
+    let bench = Bench::start(binary, folder).ok()?;
+    while !stop.load(Ordering::Relaxed) {
+        thread::sleep(POLL_INTERVAL / 4);
+        if let Some(count) = bench.count(end.saturating_duration_since(bench.began)) {
+            let (nodes, time) = (count.ok().filter(|&nodes| nodes > 0)?, bench.began.elapsed());
+            let nodes_a_second = reported_speed(&end_of(bench.output.path())?, nodes);
+            return Some(TimedBench { nodes, nodes_a_second, time });
+        }
+    }
+    None
+}
+
 /// Dropping it kills the engine.
 struct Bench {
     process: ProcessGroup,
@@ -117,7 +144,10 @@ impl Bench {
         if os::is_library_name(binary) {
             engine = host_command("bench", binary);
         }
-        engine.current_dir(folder).stdin(Stdio::null());
+        // An engine that has no bench may take no notice of the end of its input.
+        let mut input = tempfile::tempfile()?;
+        input.write_all(b"quit\n").and_then(|()| input.rewind())?;
+        engine.current_dir(folder).stdin(input);
         engine.stdout(output.as_file().try_clone()?).stderr(output.as_file().try_clone()?);
         Ok(Self { process: ProcessGroup::spawn(&mut engine)?, output, began: Instant::now() })
     }
@@ -169,6 +199,18 @@ fn counted_nodes(output: &str) -> Option<u64> {
     found.iter().skip(1).flatten().next()?.as_str().parse().ok()
 }
 
+/// From the line with the bench's `nodes`, or a later one, since earlier lines are of single positions.
+fn reported_speed(output: &str, nodes: u64) -> Option<u64> {
+    let after_count =
+        &output[output[..output.rfind(&nodes.to_string())?].rfind('\n').map_or(0, |at| at + 1)..];
+    [r"(?i)(?:\bnps|nodes/sec(?:ond)?)[ \t:=]+([0-9]+)(?:\s|$)", r"(?i)(?:^|\s)([0-9]+)[ \t]*nps"]
+        .iter()
+        .find_map(|pattern| {
+            let found = Regex::new(pattern).ok()?.captures(after_count)?;
+            found[1].parse().ok().filter(|&speed| speed != nodes && speed > 0)
+        })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -216,6 +258,10 @@ mod tests {
             "TIME:  900 milliseconds\nNODES: 4321\nNPS:   77\n",
         ] {
             assert_eq!(counted_nodes(output), Some(4321), "{output}");
+            assert_eq!(reported_speed(output, 4321), Some(77), "{output}");
+        }
+        for output in ["info nodes 9 nps 5\n4321 nodes\n", "4321 nodes 1,077 nps", "nodes 4321 nps 1.5M"] {
+            assert_eq!(reported_speed(output, 4321), None, "{output}");
         }
         assert_eq!(counted_nodes("Unknown command: bench"), None);
     }

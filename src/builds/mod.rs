@@ -24,7 +24,7 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use bench::check_benches;
+pub(crate) use bench::{TimedBench, check_benches, time_bench};
 pub(crate) use git::Repository;
 use named_files::NamedFiles;
 pub(crate) use origin::Origin;

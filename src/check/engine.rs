@@ -57,6 +57,8 @@ pub(super) struct TestedEngine<'a> {
     pub(super) declared: Declared,
     pub(super) startup: Duration,
     pub(super) observations: Observations,
+    /// Whether a match would start it afresh for each game.
+    pub(super) restarts: bool,
     connection: Option<Connection>,
     /// The position last sent, and what has been said of it.
     position: Position,
@@ -65,11 +67,12 @@ pub(super) struct TestedEngine<'a> {
 }
 
 impl<'a> TestedEngine<'a> {
-    pub(super) fn start(launch: Launch<'a>) -> Result<Self, Error> {
+    pub(super) fn start(launch: Launch<'a>, restarts: bool) -> Result<Self, Error> {
         let began = Instant::now();
         let Handshake { connection, declared, .. } = launch.start()?;
         Ok(Self {
             launch,
+            restarts,
             declared,
             startup: began.elapsed(),
             observations: Observations::default(),

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::engine::{SEARCH_TIMEOUT, TestedEngine};
+use super::engine::{CheckError, SEARCH_TIMEOUT, TestedEngine};
 use super::{Grade, Outcome, opening};
+use crate::base::Notice;
 use crate::chess::Variant;
 use crate::engines::Limits;
 
@@ -83,32 +84,57 @@ pub(super) fn move_time(engine: &mut TestedEngine<'_>) -> Outcome {
     }
 }
 
-/// Plays the same few plies in three games. Whatever survives `ucinewgame` changes the later ones.
+/// Tells a leak between games from a search that varies by itself, as the gate does.
 pub(super) fn repeatability(engine: &mut TestedEngine<'_>) -> Outcome {
     let Some(limits) = fixed_limit(engine) else {
         return Grade::Skip.because("it needs a node or depth limit that works");
     };
+    let Some(repeats_as_set) = repeats(engine, &limits, engine.restarts)? else {
+        return Grade::Skip.because("a search took too long");
+    };
+    if repeats_as_set {
+        let after = if engine.restarts { "a restart" } else { "ucinewgame" };
+        return Grade::Pass.because(format!("the same moves, scores and nodes after {after}"));
+    }
+    if !engine.restarts && repeats(engine, &limits, true)? == Some(true) {
+        return Grade::Warn.because(format!(
+            "state leaks between games, so runs will not repeat; {}, or give restart=on",
+            Notice::CURE_FOR_LEAK
+        ));
+    }
+    let has_other_limit = limits.nodes.is_some() && engine.observations.obeys_depth;
+    let cure = match engine.option("Threads").and_then(|threads| threads.parse::<u32>().ok()) {
+        Some(2..) => "set option.Threads=1".to_owned(),
+        _ if has_other_limit && repeats(engine, &depth_limit(), true)? == Some(true) => {
+            format!("{}, or give depth=, under which it repeats", Notice::CURE_FOR_VARYING)
+        }
+        _ => Notice::CURE_FOR_VARYING.to_owned(),
+    };
+    Grade::Warn.because(format!("the same search gives different results, even after a restart; {cure}"))
+}
+
+/// Whether three games have the same few plies. `None` if a search took too long.
+fn repeats(
+    engine: &mut TestedEngine<'_>,
+    limits: &Limits,
+    restarts: bool,
+) -> Result<Option<bool>, CheckError> {
     let mut games = Vec::new();
     for _ in 0..3 {
+        if restarts {
+            engine.quit()?;
+        }
         engine.new_game(Variant::Standard)?;
         let (mut game, mut searches) = (opening(), Vec::new());
         while searches.len() < 4 && game.ending().is_none() {
-            let answer = engine.search(&game, &limits, SEARCH_TIMEOUT)?;
+            let answer = engine.search(&game, limits, SEARCH_TIMEOUT)?;
             if answer.stopped {
-                return Grade::Skip.because("a search took too long");
+                return Ok(None);
             }
             game.play(answer.best).expect("an answer is legal");
             searches.push((answer.best, answer.info));
         }
         games.push(searches);
     }
-    if games.iter().all(|game| *game == games[0]) {
-        return Grade::Pass.because("the same moves, scores and nodes after ucinewgame");
-    }
-    let threads = engine.option("Threads").and_then(|threads| threads.parse::<u32>().ok());
-    let cure = match threads {
-        Some(2..) => "set option.Threads=1",
-        _ => "clear all search state on ucinewgame, or try restart=on",
-    };
-    Grade::Warn.because(format!("the same search differs after ucinewgame, so runs will not repeat; {cure}"))
+    Ok(Some(games.iter().all(|game| *game == games[0])))
 }

@@ -71,9 +71,10 @@ const CHECKS: [Check; 19] = [
 /// Runs every check, and tells `show` of each as it ends.
 pub(crate) fn examine(
     launch: Launch<'_>,
+    restarts: bool,
     show: &mut dyn FnMut(&str, &Finding) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut engine = TestedEngine::start(launch)?;
+    let mut engine = TestedEngine::start(launch, restarts)?;
     let (mut failures, mut failed) = (0, false);
     for (name, test, cure) in CHECKS {
         let outcome = if failed && failures >= MOST_FAILURES {

@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         notices: &notices,
     };
     let mut grades = Vec::new();
-    let outcome = check::examine(launch, &mut |name, finding| {
+    let outcome = check::examine(launch, spec.restart, &mut |name, finding| {
         grades.push(finding.grade);
         output::print(format_args!("{:4}  {name:13} {}\n", finding.grade, finding.text))
     });

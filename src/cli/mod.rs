@@ -17,6 +17,7 @@ mod queue;
 mod resume;
 mod serve;
 mod session;
+mod speed;
 mod stats;
 mod submit;
 mod time_estimate;
@@ -120,7 +121,7 @@ fn report(error: &Error) -> Exit {
 
 fn command() -> clap::Command {
     let playing = Kind::VARIANTS.iter().map(|kind| kind.command());
-    Cli::augment_args(clap::Command::new("runner").subcommands(playing))
+    Cli::augment_args(clap::Command::new("runner").subcommands(playing).subcommand(speed::command()))
 }
 
 fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
@@ -130,7 +131,10 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     if arguments.get(1).is_some_and(|name| name == Task::COMMAND) {
         return play::run_task();
     }
-    let matches = command().get_matches_from(arguments);
+    let matches = command().get_matches_from(&arguments);
+    if let Some(flags) = matches.subcommand_matches(speed::NAME) {
+        return speed::run(flags, &arguments[2..]);
+    }
     if let Some((name, flags)) = matches.subcommand()
         && let Ok(kind) = name.parse()
     {

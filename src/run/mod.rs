@@ -27,8 +27,8 @@ use modes::{Mode, RunStatus};
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;
 use request::Request;
-pub(crate) use resolve::Host;
 use resolve::Resolved;
+pub(crate) use resolve::{Host, compare_speed};
 pub(crate) use revisions::{build_log, find_revisions};
 use starts::Starts;
 

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use super::first_look::{Circumstances, SpeedComparison};
 use super::request::{EngineDraft, Kind, Request};
 use super::revisions::{self, Built};
 use super::starts::Starts;
 use super::{Cutoff, engine_files, first_look, length, tuning};
 use crate::base::{Error, FrontEnd, Notice, os};
 use crate::builds::RevisionFacts;
+use crate::chess::Variant;
 use crate::engines::uci::Declared;
 use crate::formats::Tables;
 use crate::model::{EngineSpec, GameSettings, Settings, gate};
@@ -111,11 +113,8 @@ impl Request {
     }
 }
 
-/// Keep the builds until the run ends.
-pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, Built), Error> {
-    let (asked_at, destination) = (Instant::now(), request.destination(host.front_end));
-    request.check_sides()?;
-    destination.as_ref().map(Destination::check).transpose()?;
+/// Builds the engines. Returns the settings, and whether the user chose the limit in them.
+fn build_settings(request: &Request, host: &Host<'_>) -> Result<(Settings, bool, Built), Error> {
     let (shared, mut built) = (request.shared_draft()?, Built::default());
     if !request.revisions.roles().is_empty() {
         request.check_files(&shared)?;
@@ -131,6 +130,39 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
     if settings.gate.is_some() {
         settings.seed = request.run.seed.unwrap_or(gates_seed);
     }
+    Ok((settings, has_given_limit, built))
+}
+
+/// What `runner speed` finds of the two engines of a gate's request.
+pub(crate) fn compare_speed(
+    request: &Request,
+    uses_bench: bool,
+    host: &Host<'_>,
+) -> Result<SpeedComparison, Error> {
+    request.check_sides()?;
+    let (mut settings, has_given_limit, built) = build_settings(request, host)?;
+    if has_given_limit {
+        return Err(Error::input(
+            "runner speed chooses its own limit; leave out tc=, st=, nodes= and depth=",
+        ));
+    }
+    let (mut warnings, cutoff) = (built.warnings.clone(), Cutoff { began: Instant::now(), stop: host.stop });
+    let starts = open_files(&mut settings, &mut warnings)?;
+    let mut resolved = Resolved::start_engines(settings, starts, warnings, cutoff.began)?;
+    resolved.started.shut_down();
+    let Resolved { settings, starts, declared, warnings, games_at_once, .. } = &resolved;
+    warnings.iter().for_each(|warning| (host.tell)(format!("warning: {}", warning.text(host.front_end))));
+    let (trees, threads) = (built.trees(), os::cores().min(*games_at_once));
+    let given = Circumstances { request, has_given_limit, declared, trees, threads, cutoff };
+    first_look::compare_speed(settings, starts, &given, uses_bench, host.tell)
+}
+
+/// Keep the builds until the run ends.
+pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, Built), Error> {
+    let (asked_at, destination) = (Instant::now(), request.destination(host.front_end));
+    request.check_sides()?;
+    destination.as_ref().map(Destination::check).transpose()?;
+    let (mut settings, has_given_limit, built) = build_settings(request, host)?;
     let mut warnings = Vec::new();
     engine_files::check_logs(&settings, request.output.out.as_deref())?;
     let keep_copies = |setup: &GameSettings| {
@@ -151,21 +183,24 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
         resolved.warnings.extend(keep_copies(&resolved.settings.setup));
     }
 
-    let Resolved { settings, starts, games_at_once, warnings, .. } = &mut resolved;
-    let at_once = cores.map_or(*games_at_once, |cores| games_on(cores, &settings.setup).min(*games_at_once));
+    let at_once = resolved.at_once_on(cores);
+    let Resolved { settings, starts, declared, .. } = &mut resolved;
     tuning::fix_length(settings, at_once, cutoff, host.tell)?;
     if request.kind == Kind::Gate {
         if !settings.setup.is_timed() {
             (host.tell)("Taking a first look at both engines".into());
         }
-        let threads = at_once.min(os::cores());
-        first_look::take(settings, has_given_limit, request.gate.requires_clock, starts, threads, cutoff)?;
+        let (trees, threads, variant) = (built.trees(), at_once.min(os::cores()), settings.setup.variant);
+        let given = Circumstances { request, has_given_limit, declared, trees, threads, cutoff };
+        first_look::take(settings, starts, &given)?;
+        resolved.follow_first_look(variant)?;
     }
     if may_move {
         let signing = Instant::now();
-        warnings.extend(signature::sign(&mut settings.setup.engines, host.stop));
+        resolved.warnings.extend(signature::sign(&mut resolved.settings.setup.engines, host.stop));
         resolved.leave_uncounted(signing);
     }
+    let at_once = resolved.at_once_on(cores);
     let Resolved { settings, starts, began, warnings, .. } = &mut resolved;
     if request.test.is_fit() {
         let cutoff = Cutoff { began: *began, ..cutoff };
@@ -209,6 +244,22 @@ impl Resolved {
         signature::compare(&resolved.settings.setup.engines)?;
         resolved.leave_uncounted(comparing);
         resolved.fit_to_workers()
+    }
+
+    /// The games to play at once, given a share of the cores.
+    fn at_once_on(&self, cores: Option<usize>) -> usize {
+        cores.map_or(usize::MAX, |cores| games_on(cores, &self.settings.setup)).min(self.games_at_once)
+    }
+
+    /// The look may have chosen a clock, more threads, or another variant than `asked_for`.
+    fn follow_first_look(&mut self, asked_for: Variant) -> Result<(), Error> {
+        let Settings { setup, concurrency, .. } = &self.settings;
+        self.started.shut_down();
+        self.games_at_once = concurrency.unwrap_or_else(|| default_concurrency(setup, self.free_bytes));
+        if setup.variant != asked_for {
+            self.starts = Starts::load(&self.settings)?;
+        }
+        Ok(())
     }
 
     /// Takes the time since then off the time limit's count, unless that is a CI job's.

@@ -25,6 +25,12 @@ pub(super) struct Built {
     pub(super) builds: Vec<Build>,
 }
 
+impl Built {
+    pub(super) fn trees(&self) -> Vec<&Path> {
+        self.builds.iter().map(|build| &*build.tree).collect()
+    }
+}
+
 /// In the folder of a service's run.
 pub(crate) fn build_log(role: &str) -> String {
     format!("build-{role}.log")

@@ -1,7 +1,8 @@
-//! The one comparison of two engines' speed, and the rates that it is made of.
+//! The ratio of two engines' speeds, from games or from timed rounds, and the rates that it is made of.
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::statistics::Statistics;
 
 /// One sum over another, such as nodes a second. A zero stands for an unknown term, and leaves both out.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -40,9 +41,8 @@ impl Speed {
     /// Two runs of one binary differ by this much.
     const NEGLIGIBLE: f64 = 0.02;
 
-    /// Whether it is known to within 5%.
-    pub(crate) fn is_precise(self) -> bool {
-        self.interval.1 < 1.05 * self.ratio
+    pub(crate) fn is_known_to(self, percent: f64) -> bool {
+        self.interval.1 < (1.0 + percent / 100.0) * self.ratio
     }
 
     /// The ratio, if it surely is not 1.
@@ -53,6 +53,46 @@ impl Speed {
 
     pub(crate) fn is_surely_slower(self, percent: f64) -> bool {
         self.interval.1 < 1.0 - percent / 100.0
+    }
+
+    pub(crate) fn rules_out_slowdown(self, percent: f64) -> bool {
+        self.interval.0 > 1.0 - percent / 100.0
+    }
+}
+
+/// The ratio of two engines' speeds in each of several rounds. A round has processes of its own, since where
+/// one lies in memory alters its speed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SpeedRounds {
+    /// The logarithms, sorted.
+    ratios: Vec<f64>,
+}
+
+impl SpeedRounds {
+    /// Copies of one binary differ by about this much in every round, which no number of rounds averages out.
+    const SYSTEMATIC: f64 = 0.005;
+
+    pub(crate) fn add(&mut self, [first, second]: [Rate; 2]) {
+        self.ratios.extend(first.get().zip(second.get()).map(|(first, second)| (first / second).ln()));
+        self.ratios.sort_by(f64::total_cmp);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ratios.len()
+    }
+
+    /// The mean without the highest and the lowest fifth, which a busy machine disturbed, with Tukey and
+    /// McLaughlin's interval.
+    pub(crate) fn speed(&self) -> Option<Speed> {
+        let (all, cut) = (&self.ratios, self.ratios.len() / 5);
+        let kept = &all[cut..all.len() - cut];
+        let count = kept.len() as f64;
+        let quantile = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(0.975);
+        let winsorized = all.iter().map(|ratio| ratio.clamp(kept[0], kept[kept.len() - 1]));
+        let squares = winsorized.variance() * (all.len() - 1) as f64;
+        let error = quantile * (squares / (count * (count - 1.0))).sqrt();
+        let (ratio, factor) = (kept.mean().exp(), error.hypot(Self::SYSTEMATIC).exp());
+        Some(Speed { ratio, interval: (ratio / factor, ratio * factor) })
     }
 }
 
@@ -125,7 +165,31 @@ mod tests {
     }
 
     #[test]
+    fn rounds_cover_the_true_ratio_though_some_are_disturbed_and_they_stop_once_it_is_known() {
+        let mut rng = Rng::new(5);
+        let mut noisy = |speed: f64| {
+            let disturbance = if rng.below(10) == 0 { 1.5 } else { 1.0 };
+            Rate::of([(speed, disturbance * (0.96 + rng.below(81) as f64 / 1000.0))])
+        };
+        let covered = (0..1000).filter(|_| {
+            let mut rounds = SpeedRounds::default();
+            while rounds.len() < 10 || !rounds.speed().unwrap().is_known_to(1.0) {
+                rounds.add([0.97, 1.0].map(&mut noisy));
+            }
+            rounds.speed().is_some_and(|Speed { interval: (low, high), .. }| (low..high).contains(&0.97))
+        });
+        let covered = covered.count();
+        assert!((940..=995).contains(&covered), "{covered}");
+    }
+
+    #[test]
     fn too_little_gives_no_figure() {
+        let mut rounds = SpeedRounds::default();
+        for _ in 0..2 {
+            assert_eq!(rounds.speed(), None);
+            rounds.add([Rate::of([(1.0, 1.0)]); 2]);
+        }
+        assert_eq!(rounds.speed().map(|speed| speed.ratio), Some(1.0));
         let mut sample = SpeedSample::default();
         sample.add([(10.0, 1.0), (0.0, 1.0)].map(|terms| Rate::of([terms])));
         assert_eq!(sample.ratio(), None);

@@ -115,6 +115,10 @@ impl Declared {
         self.find(name).map(|option| option.default.as_str())
     }
 
+    pub(crate) fn takes(&self, name: &str, value: &str) -> bool {
+        self.command(name, value).is_ok()
+    }
+
     /// Why this option cannot be sent, or may not be taken as it is.
     pub(crate) fn option_warning(&self, engine: &str, name: &str, value: &str) -> Option<Notice> {
         let (engine, option) = (engine.to_owned(), name.to_owned());

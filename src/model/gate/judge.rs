@@ -14,12 +14,15 @@ use crate::stats::{
 
 const CANDIDATE: usize = 0;
 const NOTABLE_SPEED: f64 = 1.1;
+/// What a percent of speed is worth under a short clock.
+const ELO_A_PERCENT: f64 = 2.1;
 
 #[derive(Default)]
 pub(crate) struct Judge {
     rules: GateRules,
     /// The distinct pairs so far, for as long as each was one game played twice.
     identical_pairs: Option<u64>,
+    has_differing_pair: bool,
     /// By engine.
     time_losses: [u64; 2],
     /// Each engine's crashes, stalls and illegal moves, by kind.
@@ -65,6 +68,7 @@ impl Judge {
         self.fatal_failure =
             self.fatal_failure.or_else(|| pair.into_iter().find_map(|row| self.candidates_own_failure(row)));
         self.pairs += 1;
+        self.has_differing_pair |= pair[0].moves_hash != pair[1].moves_hash;
         self.speed.add(work);
         self.identical_pairs =
             self.identical_pairs.filter(|_| same).map(|pairs| pairs + u64::from(is_distinct));
@@ -109,7 +113,7 @@ impl Judge {
     /// Whether the gate has its answer without the test's.
     pub(crate) fn is_decided(&self) -> bool {
         // What the first look found stands once the gate has played the same pairs on record.
-        let is_failing = self.first_look_fault().is_some() || self.method() == Some(&Method::SlowerPlay);
+        let is_failing = self.first_look_fault().is_some() || self.is_decided_by_speed();
         self.fatal_game().is_some()
             || self.excess_failures().is_some()
             || self.loses_on_time()
@@ -117,12 +121,18 @@ impl Judge {
             || (is_failing && self.pairs >= FirstLook::PAIRS)
     }
 
+    /// Under a given limit, the gate's own games may show other moves than the first look's shorter searches did.
+    fn is_decided_by_speed(&self) -> bool {
+        matches!(self.method(), Some(Method::SlowerPlay | Method::UnclearSpeed)) && !self.has_differing_pair
+    }
+
     fn loses_on_time(&self) -> bool {
         is_significantly_more(self.time_losses[0], self.time_losses[1])
     }
 
     fn is_identical(&self) -> bool {
-        self.identical_pairs.is_some_and(|pairs| pairs >= self.rules.identical_pairs)
+        self.method() == Some(&Method::SameBuild)
+            || self.identical_pairs.is_some_and(|pairs| pairs >= self.rules.identical_pairs)
     }
 
     /// The first look's figure is the better one, since its searches are longer and undisturbed.
@@ -132,12 +142,16 @@ impl Judge {
 
     /// The percentage by which the candidate may be slower, if there is a limit.
     fn slowdown_allowed(&self) -> Option<f64> {
-        let is_same_play = match self.method() {
-            Some(Method::SlowerPlay) => true,
-            Some(Method::Clock(_) | Method::NoClock(_)) => self.is_identical(),
-            _ => false,
-        };
-        if is_same_play { Some(self.rules.slowdown_of_same_play()) } else { self.rules.max_slowdown }
+        if self.is_decided_by_speed() {
+            return Some(self.rules.slowdown_of_same_play());
+        }
+        // The games' own figure is rough, and stands in only where the look could not vouch for the speed.
+        let is_left_to_games = self.rules.first_look.as_ref().is_some_and(|look| {
+            look.is_cut_short || matches!(look.method, Method::Clock(_) | Method::NoClock(_))
+        });
+        self.rules
+            .max_slowdown
+            .or((is_left_to_games && self.is_identical()).then(|| self.rules.gross_slowdown()))
     }
 
     /// `fault` describes the fatal game, where its details are at hand.
@@ -146,13 +160,21 @@ impl Judge {
         let (ratio, interval) =
             (speed.map(|speed| speed.ratio).or(self.speed.ratio()), speed.map(|speed| speed.interval));
         let (passes, reason, why) = self.by_play(summary, fault, front_end);
-        let is_open =
-            passes || (reason == GateReason::Inconclusive && self.method() == Some(&Method::SlowerPlay));
+        let is_open = passes || (reason == GateReason::Inconclusive && self.is_decided_by_speed());
         let (passed, reason, explanation) = match (self.slowdown_allowed().filter(|_| is_open), speed) {
             (Some(percent), Some(speed)) if speed.is_surely_slower(percent) => {
                 let speed = speed_text(ratio, interval);
                 let why = format!("the candidate is more than {percent}% slower: {speed}");
                 (false, GateReason::Slowdown, why)
+            }
+            (Some(percent), Some(speed)) if self.is_decided_by_speed() => {
+                let why = format!(
+                    "the moves are the same, but the time ran out before the speed could be told from a slowdown of \
+                     {percent}%: {}",
+                    speed_text(ratio, interval)
+                );
+                let is_loss_small = speed.rules_out_slowdown(LARGEST_OPEN_LOSS / ELO_A_PERCENT);
+                (self.rules.allow_inconclusive && is_loss_small, GateReason::Inconclusive, why)
             }
             (Some(_), None) if self.speed.only_second_is_known() => {
                 let limit = front_end.name(setting::MAX_SLOWDOWN);
@@ -183,9 +205,7 @@ impl Judge {
             return (false, GateReason::Fault, why);
         }
         if self.is_identical() {
-            let pairs = self.rules.identical_pairs;
-            let why = format!("the change did not alter a move in {pairs} pairs of games");
-            return (true, GateReason::Identical, why);
+            return (true, GateReason::Identical, self.identical_text());
         }
         match summary.sprt {
             Some(test) if test.verdict == Verdict::H1 => {
@@ -197,6 +217,17 @@ impl Judge {
             }
             Some(test) if test.verdict == Verdict::H0 => (false, GateReason::H0, test.verdict_text()),
             _ => self.without_verdict(summary, front_end),
+        }
+    }
+
+    fn identical_text(&self) -> String {
+        if self.method() == Some(&Method::SameBuild) {
+            return "both have the same binary, settings, data files and signature".into();
+        }
+        let why = format!("the change did not alter a move in {} pairs of games", self.rules.identical_pairs);
+        match self.rules.first_look.as_ref().map(|look| look.compared.join(", ")) {
+            Some(compared) if !compared.is_empty() => format!("{why}. Also alike: {compared}"),
+            _ => why,
         }
     }
 
@@ -265,6 +296,7 @@ impl Judge {
     }
 
     pub(crate) fn warning(&self) -> Option<Notice> {
-        (self.rules.max_slowdown.is_some() && self.speed().is_none()).then_some(Notice::SlowdownUnchecked)
+        let is_unknown = self.speed().is_none() && self.method() != Some(&Method::SameBuild);
+        (self.rules.max_slowdown.is_some() && is_unknown).then_some(Notice::SlowdownUnchecked)
     }
 }

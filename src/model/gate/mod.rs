@@ -7,7 +7,7 @@ mod tests;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use first_look::{ClockReason, FirstLook, Method, Repeatability};
+pub(crate) use first_look::{ClockReason, FirstLook, Method, RarePositions, Repeatability};
 pub(crate) use judge::Judge;
 
 use crate::model::{EngineSpec, Source};

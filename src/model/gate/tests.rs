@@ -8,6 +8,20 @@ fn judge(fault: Option<&str>, base_failures: &[Termination]) -> Judge {
     judge_by(Method::EqualNodes, 0, fault, base_failures)
 }
 
+fn look(method: Method) -> FirstLook {
+    let (base_failures, compared) = Default::default();
+    FirstLook {
+        method,
+        repeats: Repeatability::Yes,
+        speed: None,
+        fault: None,
+        base_failures,
+        depth: None,
+        compared,
+        is_cut_short: false,
+    }
+}
+
 fn judge_by(
     method: Method,
     identical_pairs: u64,
@@ -15,7 +29,7 @@ fn judge_by(
     base_failures: &[Termination],
 ) -> Judge {
     let (fault, base_failures) = (fault.map(str::to_owned), base_failures.to_vec());
-    let look = FirstLook { method, repeats: Repeatability::Yes, speed: None, fault, base_failures };
+    let look = FirstLook { fault, base_failures, ..look(method) };
     Judge::new(GateRules { first_look: Some(look), identical_pairs, ..GateRules::default() })
 }
 
@@ -90,5 +104,24 @@ fn the_same_moves_without_a_clock_show_a_slowdown_though_no_nodes_are_reported()
         });
         (0..2).for_each(|_| judge.add_pair([&first, &second], true));
         assert_eq!(decision(&judge), Some(expected));
+    }
+}
+
+#[test]
+fn what_the_first_look_found_of_the_speed_stands_only_while_the_games_are_the_same() {
+    let (slowdown, inconclusive) = (Some(GateReason::Slowdown), Some(GateReason::Inconclusive));
+    for (method, highest, moves_hash, expected) in [
+        (Method::SlowerPlay, 0.96, 0, slowdown),
+        (Method::SlowerPlay, 0.96, 1, None),
+        (Method::UnclearSpeed, 0.99, 0, inconclusive),
+        (Method::UnclearSpeed, 0.99, 1, None),
+    ] {
+        let speed = Some(crate::stats::Speed { ratio: 0.95, interval: (0.9, highest) });
+        let first_look = Some(FirstLook { speed, ..look(method) });
+        let mut judge = Judge::new(GateRules { first_look, identical_pairs: 5, ..GateRules::default() });
+        let [first, second] = [0, moves_hash]
+            .map(|hash| Row { moves_hash: format!("h{hash:016x}").parse().ok(), ..Row::default() });
+        (0..FirstLook::PAIRS).for_each(|_| judge.add_pair([&first, &second], true));
+        assert_eq!(decision(&judge), expected);
     }
 }

@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::gate::{FirstLook, Method};
 
-/// In percent.
-const DEFAULT_SLOWDOWN: f64 = 10.0;
+/// In percent. It costs about 6 Elo, which is the default test's own bound.
+const DEFAULT_SLOWDOWN: f64 = 3.0;
+/// The limit where the speed is known only roughly.
+const GROSS_SLOWDOWN: f64 = 10.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct GateRules {
@@ -37,7 +39,7 @@ impl GateRules {
     /// False if the first look has seen a fault, a slowdown or the same play, which end the gate sooner.
     pub(crate) fn expects_test(&self) -> bool {
         match self.first_look.as_ref().map(|look| &look.method) {
-            Some(Method::Fault | Method::SlowerPlay) => false,
+            Some(Method::SameBuild | Method::Fault | Method::SlowerPlay | Method::UnclearSpeed) => false,
             Some(Method::SamePlay) => self.identical_pairs == 0,
             _ => true,
         }
@@ -46,6 +48,11 @@ impl GateRules {
     /// By how many percent a candidate that plays the same moves may be slower.
     pub(crate) fn slowdown_of_same_play(&self) -> f64 {
         self.max_slowdown.unwrap_or(DEFAULT_SLOWDOWN)
+    }
+
+    /// The slowdown that even a rough measurement must rule out.
+    pub(crate) fn gross_slowdown(&self) -> f64 {
+        self.slowdown_of_same_play().max(GROSS_SLOWDOWN)
     }
 
     pub(crate) fn check_percent(percent: f64) -> Result<f64, String> {

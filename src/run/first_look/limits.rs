@@ -1,7 +1,7 @@
-//! Whether the engines keep to a node limit, and to a clock.
+//! Whether the engines keep to a node limit, to a depth, and to a clock.
 
 use super::clock_use::INSTANT;
-use super::measurer::{Measurer, moves_a_second, node_limit, plies_by};
+use super::measurer::{Measurer, depth_limit, moves_a_second, node_limit};
 use crate::base::{Error, Seconds};
 use crate::formats::Opening;
 use crate::model::gate::DEFAULT_NODES;
@@ -20,7 +20,10 @@ const LONG_AND_SHORT_CLOCK: [&str; 2] = ["20+0.2", "0.01"];
 const WIDE_MARGIN: Seconds = Seconds::whole(15);
 /// The seconds that two moves must take, for a shorter time to be no accident.
 const LONG_SEARCHES: f64 = 0.2;
-const MOST_NODES: u64 = 25_000_000;
+pub(super) const MOST_NODES: u64 = 25_000_000;
+pub(super) const MOST_DEPTH: u32 = 20;
+/// For a search of an engine that reports no nodes.
+const ENOUGH_SECONDS: f64 = 0.02;
 
 /// Each engine's game against itself, or `None` if the time ran out.
 fn each_alone(
@@ -34,6 +37,25 @@ fn each_alone(
 
 fn stalled(played: &Played) -> bool {
     played.forfeits().any(|(_, game)| game.outcome.termination == Termination::Stall)
+}
+
+/// The mean of some figure over the searches of an engine's game against itself.
+fn mean(played: &Played, figure: impl Fn(&Ply) -> f64) -> f64 {
+    let plies = &played.games[0].plies;
+    plies.iter().map(figure).sum::<f64>() / plies.len().max(1) as f64
+}
+
+fn nodes(ply: &Ply) -> f64 {
+    ply.nodes.unwrap_or(0) as f64
+}
+
+fn seconds(ply: &Ply) -> f64 {
+    ply.time.as_secs_f64()
+}
+
+fn has_grown(short: &Played, long: &Played) -> bool {
+    let effort = if mean(long, nodes) > 0.0 { nodes } else { seconds };
+    mean(long, effort) > LEAST_GROWTH * mean(short, effort)
 }
 
 /// By engine: whether its search ends at a node limit, and grows with it.
@@ -53,17 +75,34 @@ pub(super) fn obeys_nodes(
     let Some(long) = play(DEFAULT_NODES)? else { return Ok(None) };
     Ok(Some([0, 1].map(|engine| {
         let [short, long] = [&short[engine], &long[engine]];
-        let reports_nodes = plies_by(engine, long).any(|ply| ply.nodes.is_some());
-        let effort =
-            |ply: &Ply| if reports_nodes { ply.nodes.unwrap_or(0) as f64 } else { ply.time.as_secs_f64() };
-        let mean = |played: &Played| {
-            plies_by(engine, played).map(effort).sum::<f64>() / played.games[0].plies.len().max(1) as f64
-        };
         !stalled(short)
             && !stalled(long)
-            && mean(long) > LEAST_GROWTH * mean(short)
+            && has_grown(short, long)
             && ignored_limit(&node_limit(DEFAULT_NODES), long.games[0].plies.iter()).is_none()
     })))
+}
+
+/// The depth at which a search is about as long as under the default node limit, if both engines obey one.
+pub(super) fn usual_depth(measurer: &Measurer<'_>, opening: &Opening) -> Result<Option<u32>, Error> {
+    let mut shallowest = None;
+    for depth in 1..=MOST_DEPTH {
+        let mut probe = Probe { threads: measurer.threads, ..measurer.short_games(&[depth_limit(depth)], 3) };
+        probe.setup.rules.stall_timeout = probe.setup.rules.stall_timeout.min(STALL_TIMEOUT);
+        let games = probe.play([0, 1].map(|engine| Job::against_itself(engine, opening.clone())))?;
+        if games.len() < 2 || games.iter().any(|game| game.forfeits().next().is_some()) {
+            break;
+        }
+        let shallowest = shallowest.get_or_insert_with(|| games.clone());
+        let obey = shallowest.iter().zip(&games).all(|(short, long)| has_grown(short, long));
+        let any_over = |figure: fn(&Ply) -> f64, least| games.iter().any(|game| mean(game, figure) >= least);
+        if obey && (any_over(nodes, DEFAULT_NODES as f64 / 2.0) || any_over(seconds, ENOUGH_SECONDS)) {
+            return Ok(Some(depth));
+        }
+        if depth > 2 && any_over(seconds, LONG_SEARCHES) {
+            break;
+        }
+    }
+    Ok(None)
 }
 
 /// Whether a short clock cuts a player's search short. Each search has a node limit too, since a player that

@@ -11,6 +11,8 @@ use crate::referee::{EngineLimits, Ply, Termination};
 use crate::stats::Rate;
 use crate::workers::Probe;
 
+pub(super) const CANDIDATE: usize = 0;
+pub(super) const BASE: usize = 1;
 /// A step takes far less, unless an engine is very slow.
 const LONGEST_STEP: Duration = Duration::from_secs(60);
 /// What the measurements take together, given all the time that they want.
@@ -31,6 +33,10 @@ pub(super) fn node_limit(nodes: u64) -> EngineLimits {
     EngineLimits { nodes: Some(nodes), ..EngineLimits::default() }
 }
 
+pub(super) fn depth_limit(depth: u32) -> EngineLimits {
+    EngineLimits { depth: Some(depth), ..EngineLimits::default() }
+}
+
 /// One engine's plies in all of a job's games.
 pub(super) fn plies_by(engine: usize, played: &Played) -> impl Iterator<Item = &Ply> {
     played.job.seatings.iter().zip(&played.games).flat_map(move |(seating, game)| {
@@ -46,7 +52,17 @@ pub(super) fn moves_a_second(played: &Played) -> [Rate; 2] {
 
 /// Whether both games of a pair have the same moves, as far as a fault let them go.
 pub(super) fn is_same_play(pair: &Played) -> bool {
-    pair.games[0].plies.iter().zip(&pair.games[1].plies).all(|(one, other)| one.played == other.played)
+    same_plies(pair).all(|(one, other)| one.played == other.played)
+        && (pair.games[0].plies.len() == pair.games[1].plies.len() || pair.forfeits().next().is_some())
+}
+
+/// Each ply of a pair's first game, with the other engine's in the second.
+pub(super) fn same_plies(pair: &Played) -> impl Iterator<Item = (&Ply, &Ply)> {
+    pair.games[0].plies.iter().zip(&pair.games[1].plies)
+}
+
+pub(super) fn has_forfeit_by(engine: usize, played: &Played) -> bool {
+    played.forfeits().any(|(at_fault, _)| at_fault == engine)
 }
 
 impl<'a> Measurer<'a> {
@@ -57,6 +73,18 @@ impl<'a> Measurer<'a> {
         let time_share = time.map_or(1.0, |time| time.div_duration_f64(MEASURING_TIME).min(1.0));
         gate.deadline = time.map(|time| now + time);
         Self { gate, threads, failures: Default::default(), time_share }
+    }
+
+    /// Both engines' limits in the look's games, unless a step has its own.
+    pub(super) fn limits(&self) -> [EngineLimits; 2] {
+        [CANDIDATE, BASE].map(|engine| self.gate.setup.engines[engine].limits)
+    }
+
+    /// When a step that would like this long must end, so as to leave as long again for those that follow.
+    pub(super) fn end_of_step(&self, wanted: Duration) -> Instant {
+        let now = Instant::now();
+        let half = self.gate.deadline.map(|deadline| deadline.saturating_duration_since(now) / 2);
+        now + half.map_or(wanted, |half| half.min(wanted))
     }
 
     pub(super) fn short_games(&self, limits: &[EngineLimits], moves: u32) -> Probe<'a> {
@@ -72,6 +100,24 @@ impl<'a> Measurer<'a> {
         let all = for_one_step(probe).play(jobs)?;
         all.iter().for_each(|played| self.note_failures(played));
         Ok(all)
+    }
+
+    /// The same under conditions that the user did not ask for. `None` if the base cannot play under them, and
+    /// then no failure counts.
+    pub(super) fn play_if_base_can(
+        &mut self,
+        probe: Probe<'_>,
+        jobs: impl IntoIterator<Item = Job>,
+    ) -> Result<Option<Vec<Played>>, Error> {
+        let (probe, mut all) = (for_one_step(probe), Vec::new());
+        for played in probe.start(jobs)? {
+            all.push(played?);
+            if all.last().is_some_and(|played| has_forfeit_by(BASE, played)) {
+                return Ok(None);
+            }
+        }
+        all.iter().for_each(|played| self.note_failures(played));
+        Ok(Some(all))
     }
 
     /// Plays until `take` has enough or the time is up. The last job is played to its end, so that a hang in

@@ -7,21 +7,35 @@
 mod clock_use;
 mod limits;
 mod measurer;
+mod other_clocks;
 mod play;
+mod rare_positions;
+mod repeats;
 mod rules;
+mod same_build;
 mod speed;
+mod speed_comparison;
+mod threads;
 
+use std::path::Path;
 use std::time::Duration;
 
-use measurer::{Measurer, is_same_play, node_limit};
+use measurer::{Measurer, depth_limit};
+use play::Compared;
 use rules::{Findings, Question};
+pub(crate) use speed_comparison::SpeedComparison;
+pub(super) use speed_comparison::compare_speed;
 
 use super::Cutoff;
+use super::request::Request;
 use super::starts::Starts;
 use crate::base::{Cause, Error};
+use crate::chess::Variant;
+use crate::engines::CHESS960;
+use crate::engines::uci::Declared;
 use crate::formats::Opening;
-use crate::model::gate::{DEFAULT_NODES, FirstLook, Method, Repeatability};
-use crate::model::{DEFAULT_CLOCK, Settings, Source};
+use crate::model::gate::{ClockReason, DEFAULT_NODES, FirstLook, Method, RarePositions, Repeatability};
+use crate::model::{DEFAULT_CLOCK, GameSettings, GateRules, Settings, Source};
 use crate::referee::EngineLimits;
 use crate::workers::Probe;
 
@@ -45,139 +59,280 @@ fn names_where(names: &[String], flags: [bool; 2]) -> Vec<String> {
     names.iter().zip(flags).filter(|(_, is_set)| *is_set).map(|(name, _)| name.clone()).collect()
 }
 
+/// What the look is told of the engines and the machine, beside the settings.
+pub(super) struct Circumstances<'a> {
+    pub(super) request: &'a Request,
+    pub(super) has_given_limit: bool,
+    /// The options of the engine in each of these places.
+    pub(super) declared: &'a [(usize, Declared)],
+    /// In which the engines were built, if they were built here.
+    pub(super) trees: Vec<&'a Path>,
+    /// The games to play at once.
+    pub(super) threads: usize,
+    pub(super) cutoff: Cutoff<'a>,
+}
+
 /// Takes the first look of a new gate, and writes its choice into the settings.
-pub(super) fn take(
-    settings: &mut Settings,
-    has_given_limit: bool,
-    requires_clock: bool,
-    starts: &Starts,
-    threads: usize,
-    cutoff: Cutoff<'_>,
-) -> Result<(), Error> {
-    let (Some(rules), setup) = (&mut settings.gate, &mut settings.setup) else { return Ok(()) };
-    let deadline = settings.max_time.map(|limit| cutoff.began + limit.get());
-    let measurer =
-        &mut Measurer::new(Probe { deadline, stop: Some(cutoff.stop), ..Probe::new(setup) }, threads);
-    let mut found = Findings {
-        names: setup.names(),
-        has_given_limit,
-        are_same_engine: setup.engines[0].is_same_as(&setup.engines[1]),
-        are_built_in: setup.engines.iter().all(|engine| matches!(engine.source, Source::Builtin { .. })),
-        is_linked: [0, 1].map(|engine| matches!(setup.engines[engine].source, Source::Custom { .. })),
-        obeys_clock: requires_clock.then_some([true; 2]),
-        ..Findings::default()
-    };
-    let mut positions = Vec::new();
-    let method = loop {
-        match found.choose(rules) {
-            Ok(method) => break method,
-            Err(question) => answer(question, &mut found, &mut positions, measurer, starts)?,
-        }
-    };
-    set_limits(measurer, starts, &method)?;
-    rules.first_look = Some(FirstLook {
-        method,
-        repeats: found.repeats.unwrap_or(Repeatability::Unknown),
-        speed: found.speed.and_then(|measured| measured.speed),
-        fault: measurer.candidates_fault().filter(|_| !has_given_limit),
-        base_failures: measurer.failures[1].keys().copied().collect(),
-    });
-    setup.engines = std::mem::take(&mut measurer.gate.setup.engines);
+pub(super) fn take(settings: &mut Settings, starts: &Starts, given: &Circumstances<'_>) -> Result<(), Error> {
+    let Some(rules) = settings.gate.clone() else { return Ok(()) };
+    let mut look = Look::new(settings, starts, given);
+    let method = look.settle(|found| found.choose(&rules))?;
+    look.set_conditions(&method, settings)?;
+    settings.gate = Some(look.into_rules(method));
     Ok(())
 }
 
-/// Takes one measurement. The first pairs supply the `positions` for those that follow.
-fn answer(
-    question: Question,
-    found: &mut Findings,
-    positions: &mut Vec<Opening>,
-    measurer: &mut Measurer<'_>,
-    starts: &Starts,
-) -> Result<(), Error> {
-    let (opening, own_limits) =
-        (starts.opening(0), [0, 1].map(|engine| measurer.gate.setup.engines[engine].limits));
-    match question {
-        Question::ObeysClock => {
-            let obeys = |engine: usize| {
-                Ok::<_, Error>(!found.is_linked[engine] || limits::obeys_clock(measurer, engine, &opening)?)
-            };
-            found.obeys_clock = Some([obeys(0)?, obeys(1)?]);
-        }
-        Question::ObeysNodes => {
-            found.obeys_nodes = limits::obeys_nodes(measurer, &opening)?;
-            if let Some([_, false]) = found.obeys_nodes {
-                // The base cannot play under a node limit either, whichever way each shows it.
-                measurer.failures = Default::default();
-            }
-            found.is_out_of_time = found.obeys_nodes.is_none();
-            found.has_fault = !found.is_out_of_time && measurer.candidates_fault().is_some();
-        }
-        Question::Repeats if found.has_given_limit => {
-            found.repeats = Some(check_given_limit(measurer, own_limits, starts)?)
-        }
-        Question::Repeats => {
-            found.repeats = Some(play::check_repeats(measurer, [node_limit(DEFAULT_NODES); 2], starts)?)
-        }
-        Question::PlaysAlike => {
-            let pairs = play::first_pairs(measurer, starts, &mut found.repeats)?;
-            found.has_fault = measurer.candidates_fault().is_some();
-            found.is_out_of_time = pairs.len() < FirstLook::PAIRS as usize;
-            found.is_same_play = Some(pairs.iter().all(is_same_play));
-            *positions = play::positions(&pairs);
-        }
-        Question::Speed => {
-            let limits = if found.has_given_limit { own_limits } else { [node_limit(speed::NODES); 2] };
-            found.speed = Some(speed::measure(measurer, limits, positions)?);
-        }
-        Question::ClockUse(speed) => found.clock_use = Some(clock_use::compare(measurer, positions, speed)?),
+struct Look<'a> {
+    found: Findings,
+    measurer: Measurer<'a>,
+    rules: GateRules,
+    starts: &'a Starts,
+    given: &'a Circumstances<'a>,
+    /// The kinds of clock, and the threads, under which the engines were found alike.
+    also_alike: Vec<String>,
+}
+
+impl<'a> Look<'a> {
+    fn new(settings: &Settings, starts: &'a Starts, given: &'a Circumstances<'a>) -> Self {
+        let (setup, cutoff) = (&settings.setup, given.cutoff);
+        let deadline = settings.max_time.map(|limit| cutoff.began + limit.get());
+        let probe = Probe { deadline, stop: Some(cutoff.stop), ..Probe::new(setup) };
+        let found = Findings {
+            names: setup.names(),
+            has_given_limit: given.has_given_limit,
+            have_equal_limits: setup.engines[0].limits == setup.engines[1].limits,
+            are_same_engine: setup.engines[0].is_same_as(&setup.engines[1]),
+            are_built_in: setup.engines.iter().all(|engine| matches!(engine.source, Source::Builtin { .. })),
+            is_linked: [0, 1].map(|engine| matches!(setup.engines[engine].source, Source::Custom { .. })),
+            obeys_clock: given.request.gate.requires_clock.then_some([true; 2]),
+            ..Findings::default()
+        };
+        let (measurer, rules) =
+            (Measurer::new(probe, given.threads), settings.gate.clone().unwrap_or_default());
+        Self { found, measurer, rules, starts, given, also_alike: Vec::new() }
     }
-    Ok(())
+
+    /// Measures until the findings are enough to `decide`.
+    fn settle<T>(&mut self, decide: impl Fn(&Findings) -> Result<T, Question>) -> Result<T, Error> {
+        loop {
+            match decide(&self.found) {
+                Ok(decision) => return Ok(decision),
+                Err(question) => self.answer(question)?,
+            }
+        }
+    }
+
+    fn answer(&mut self, question: Question) -> Result<(), Error> {
+        let Self { found, measurer, starts, given, .. } = self;
+        let opening = starts.opening(0);
+        match question {
+            Question::SameBuild => {
+                let (engines, stop) = (&measurer.gate.setup.engines, given.cutoff.stop);
+                found.is_same_build = Some(same_build::is_same_build(engines, &given.trees, stop));
+            }
+            Question::ObeysClock => {
+                let obeys = |engine: usize| {
+                    Ok::<_, Error>(
+                        !found.is_linked[engine] || limits::obeys_clock(measurer, engine, &opening)?,
+                    )
+                };
+                found.obeys_clock = Some([obeys(0)?, obeys(1)?]);
+            }
+            Question::ObeysNodes => {
+                found.obeys_nodes = limits::obeys_nodes(measurer, &opening)?;
+                if let Some([_, false]) = found.obeys_nodes {
+                    // The base cannot play under a node limit either, whichever way each shows it.
+                    measurer.failures = Default::default();
+                }
+                found.is_out_of_time = found.obeys_nodes.is_none();
+                found.has_fault = !found.is_out_of_time && measurer.candidates_fault().is_some();
+            }
+            Question::Repeats if found.has_given_limit => {
+                found.repeats = Some(check_given_limit(measurer, starts)?)
+            }
+            Question::Repeats => {
+                found.repeats = Some(repeats::check_repeats(measurer, measurer.limits(), starts)?)
+            }
+            Question::Depth => self.try_depth(&opening)?,
+            Question::PlaysAlike => {
+                let offer_chess960 = given
+                    .both_offer(&measurer.gate.setup, |options| options.default_of(CHESS960).is_some())
+                    && measurer.gate.setup.engines.iter().all(|engine| engine.option(CHESS960).is_none());
+                let is_brief = found.has_given_limit;
+                found.play =
+                    Some(play::compare(measurer, starts, &mut found.repeats, offer_chess960, is_brief)?);
+                found.has_fault = measurer.candidates_fault().is_some();
+            }
+            Question::Speed => {
+                found.speed = Some(speed::measure(measurer, found.play.get_or_insert_default(), &self.rules)?)
+            }
+            Question::ClockUse(speed) => self.found.clock_use = Some(self.compare_clocks(speed)?),
+            Question::Threads => self.found.threads = Some(self.compare_threads()?),
+        }
+        Ok(())
+    }
+
+    /// From the first pairs, once they are played.
+    fn positions(&self) -> Vec<Opening> {
+        self.found.play.as_ref().map(|play| play.positions.clone()).unwrap_or_default()
+    }
+
+    fn try_depth(&mut self, opening: &Opening) -> Result<(), Error> {
+        let Self { found, measurer, starts, .. } = self;
+        found.depth = Some(None);
+        let Some(depth) = limits::usual_depth(measurer, opening)? else { return Ok(()) };
+        let repeats = repeats::check_repeats(measurer, [depth_limit(depth); 2], starts)?;
+        if matches!(repeats, Repeatability::Yes | Repeatability::OnlyAfterRestart(_)) {
+            (found.depth, found.repeats) = (Some(Some(depth)), None);
+            for engine in &mut measurer.gate.setup.engines {
+                (engine.limits.nodes, engine.limits.depth) = (None, Some(depth));
+            }
+        }
+        found.repeats.get_or_insert(repeats);
+        Ok(())
+    }
+
+    fn compare_clocks(&mut self, speed: f64) -> Result<Option<ClockReason>, Error> {
+        let positions = self.positions();
+        if let Some(reason) = clock_use::compare(&mut self.measurer, &positions, speed)? {
+            return Ok(Some(reason));
+        }
+        // A linked player that knows no time for a move might never return.
+        let with_move_time = !self.found.is_linked.contains(&true);
+        let others = other_clocks::compare(&mut self.measurer, &positions, speed, with_move_time)?;
+        let alike = others.iter().flatten().map(|limits| format!(", {limits}"));
+        self.also_alike.push(format!("the use of time ({QUICK_CLOCK}{})", alike.collect::<String>()));
+        Ok(others.err())
+    }
+
+    fn compare_threads(&mut self) -> Result<Option<ClockReason>, Error> {
+        let (setup, positions) = (&self.measurer.gate.setup, self.positions());
+        let takes_two = |options: &Declared| options.takes("Threads", "2");
+        if setup.most_threads() > 1 || !self.given.both_offer(setup, takes_two) {
+            return Ok(None);
+        }
+        match threads::compare(&mut self.measurer, &positions)? {
+            Compared::Alike => self.also_alike.push("two threads".into()),
+            Compared::BaseCannot => {}
+            Compared::Not(reason) => return Ok(Some(reason)),
+        }
+        Ok(None)
+    }
+
+    /// Gives the gate's own games the restarts that the look found a need for, and the conditions that show a difference.
+    fn set_conditions(&mut self, method: &Method, settings: &mut Settings) -> Result<(), Error> {
+        let chosen_clock = match method {
+            Method::Clock(ClockReason::ClockUseDiffersAt(limits)) => Some(*limits),
+            Method::Clock(_) => {
+                let opening = self.starts.opening(0);
+                let can_be_quick = limits::base_can_use(&mut self.measurer, clock(QUICK_CLOCK), &opening)?;
+                Some(clock(if can_be_quick { QUICK_CLOCK } else { DEFAULT_CLOCK }))
+            }
+            _ => None,
+        };
+        for (engine, looked_at) in settings.setup.engines.iter_mut().zip(&self.measurer.gate.setup.engines) {
+            // One pair that differs undoes `identical`, and a rare leak does not show in ten.
+            engine.restart = looked_at.restart || *method == Method::SamePlay;
+            engine.limits = match chosen_clock {
+                Some(clock) => EngineLimits { nodes: None, ..engine.limits }.or(clock),
+                None if self.found.has_given_limit => engine.limits,
+                None => looked_at.limits,
+            };
+            if *method == Method::Clock(ClockReason::WorseWithThreads) {
+                threads::give_two(engine);
+            }
+        }
+        if *method == Method::Clock(ClockReason::PlayDiffersIn(RarePositions::Chess960)) {
+            (settings.setup.variant, settings.openings.file) = (Variant::Chess960, None);
+        }
+        Ok(())
+    }
+
+    fn into_rules(self, method: Method) -> GateRules {
+        let Self { found, measurer, mut rules, .. } = self;
+        let speed = found.speed.as_ref().and_then(|measured| measured.speed);
+        let is_cut_short = found.difference() == Some(&ClockReason::TooLittleTime)
+            || found.repeats == Some(Repeatability::Unknown)
+            || found.speed.as_ref().is_some_and(|measured| speed.is_none() && !measured.is_instant);
+        let mut compared = Vec::new();
+        match (&found.play, found.difference()) {
+            (Some(play), None) => {
+                compared.extend(play.has_node_counts.then(|| "node counts".to_owned()));
+                compared.extend(play.rare_positions.iter().map(ToString::to_string));
+                compared.extend(speed.map(|_| "long searches".to_owned()));
+                compared.extend(self.also_alike);
+                let is_default = self.given.request.gate.identical_pairs.is_none();
+                if method == Method::SamePlay && play.has_node_counts && is_default {
+                    rules.identical_pairs = FirstLook::PAIRS;
+                }
+            }
+            // Games that happen to be the same must not pass for the same play.
+            (
+                _,
+                Some(
+                    ClockReason::PlayDiffers
+                    | ClockReason::PlayDiffersIn(_)
+                    | ClockReason::OnlyLongSearchesDiffer,
+                ),
+            ) => rules.identical_pairs = 0,
+            _ => {}
+        }
+        if let Method::Clock(
+            ClockReason::ClockUseDiffers | ClockReason::ClockUseDiffersAt(_) | ClockReason::WorseWithThreads,
+        ) = method
+        {
+            rules.identical_pairs = 0;
+        }
+        rules.first_look = Some(FirstLook {
+            depth: found.depth.flatten(),
+            repeats: found.repeats.unwrap_or(Repeatability::Unknown),
+            fault: measurer.candidates_fault().filter(|_| !found.has_given_limit),
+            base_failures: measurer.failures[1].keys().copied().collect(),
+            method,
+            speed,
+            compared,
+            is_cut_short,
+        });
+        rules
+    }
 }
 
-/// Refuses a limit that neither engine obeys, and finds out whether they must be restarted.
-fn check_given_limit(
-    measurer: &mut Measurer<'_>,
-    given: [EngineLimits; 2],
-    starts: &Starts,
-) -> Result<Repeatability, Error> {
+impl Circumstances<'_> {
+    /// Whether both are UCI programs whose options allow something.
+    fn both_offer(&self, setup: &GameSettings, allow: impl Fn(&Declared) -> bool) -> bool {
+        setup.engines.iter().all(|engine| matches!(engine.source, Source::Uci(_)))
+            && self.declared.iter().all(|(_, options)| allow(options))
+    }
+}
+
+/// Refuses a limit that neither engine obeys, and finds out whether they must be restarted. The look goes on under
+/// a lower one.
+fn check_given_limit(measurer: &mut Measurer<'_>, starts: &Starts) -> Result<Repeatability, Error> {
     if measurer.gate.setup.is_timed() {
         return Ok(Repeatability::Unknown);
     }
-    let lowered = given.map(|limits| EngineLimits {
-        nodes: limits.nodes.map(|nodes| nodes.min(MOST_NODES)),
-        soft_nodes: limits.soft_nodes.map(|nodes| nodes.min(MOST_NODES)),
-        depth: limits.depth.map(|depth| depth.min(MOST_DEPTH)),
-        ..limits
-    });
-    match limits::stalls(measurer, lowered, &starts.opening(0))? {
+    let given = measurer.limits();
+    let lowered = |most_nodes: u64| {
+        given.map(|limits| EngineLimits {
+            nodes: limits.nodes.map(|nodes| nodes.min(most_nodes)),
+            soft_nodes: limits.soft_nodes.map(|nodes| nodes.min(most_nodes)),
+            depth: limits.depth.map(|depth| depth.min(MOST_DEPTH)),
+            ..limits
+        })
+    };
+    for (engine, limits) in measurer.gate.setup.engines.iter_mut().zip(lowered(DEFAULT_NODES)) {
+        engine.limits = limits;
+    }
+    match limits::stalls(measurer, lowered(MOST_NODES), &starts.opening(0))? {
         [true, true] => Err(Cause::NeitherObeysLimit { limit: given[0].to_string() }.input()),
         [false, false] => {
-            let repeats = play::check_repeats(measurer, lowered, starts)?;
+            let repeats = repeats::check_repeats(measurer, lowered(MOST_NODES), starts)?;
             // Beside games that are too slow to check, a restart costs nothing.
             if repeats == Repeatability::Unknown {
-                play::set_restarts(measurer, [true; 2]);
+                repeats::set_restarts(measurer, [true; 2]);
             }
             Ok(repeats)
         }
         _ => Ok(Repeatability::Unknown),
     }
-}
-
-/// Until now both engines have the default node limit, or the given limit.
-fn set_limits(measurer: &mut Measurer<'_>, starts: &Starts, method: &Method) -> Result<(), Error> {
-    match method {
-        Method::Clock(_) => {
-            let can_be_quick = limits::base_can_use(measurer, clock(QUICK_CLOCK), &starts.opening(0))?;
-            let chosen = clock(if can_be_quick { QUICK_CLOCK } else { DEFAULT_CLOCK });
-            for engine in &mut measurer.gate.setup.engines {
-                engine.limits = EngineLimits { nodes: None, ..engine.limits }.or(chosen);
-            }
-        }
-        // One pair that differs undoes `identical`, and a rare leak does not show in ten.
-        Method::SamePlay => {
-            play::set_restarts(measurer, [true; 2]);
-        }
-        _ => {}
-    }
-    Ok(())
 }

@@ -1,85 +1,186 @@
-//! Whether the engines repeat their games, and whether they play the same moves.
+//! Whether the engines play the same moves, and count the same nodes on the way.
 
-use super::measurer::{Measurer, is_same_play};
-use super::names_where;
-use crate::base::{Error, mix};
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use super::measurer::{CANDIDATE, Measurer, has_forfeit_by, is_same_play, same_plies};
+use super::rare_positions;
+use super::repeats::{first_to_differ, set_restarts};
+use crate::base::{Error, Seconds, mix};
+use crate::chess::Variant;
 use crate::formats::Opening;
-use crate::model::gate::{FirstLook, Repeatability};
+use crate::model::gate::{ClockReason, FirstLook, RarePositions, Repeatability};
 use crate::model::{Job, Played};
 use crate::referee::{EngineLimits, Ply};
 use crate::run::starts::Starts;
 use crate::workers::Probe;
 
-const MOVES_REPEATED: u32 = 60;
 /// Odd, so that the positions have both sides to move.
 const PLIES_BETWEEN_POSITIONS: usize = 7;
 /// In centipawns. In a game that is decided, searches often end early.
 const DECIDED: u32 = 400;
+/// With fewer distinct counts than this, an engine reports its limit and not its search.
+const LEAST_DISTINCT_COUNTS: usize = 100;
+const MOVES_FROM_RARE_POSITIONS: u32 = 4;
+const STALL_TIMEOUT: Seconds = Seconds::whole(15);
+const FIRST_PAIRS_TIME: Duration = Duration::from_secs(120);
 
-/// Finds out whether the engines repeat themselves, and has them restarted if that is what it takes.
-pub(super) fn check_repeats(
+/// What the games so far have in common.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Likeness {
+    /// Why the engines are not known to play alike, unless they are.
+    pub(super) difference: Option<ClockReason>,
+    /// Node counts are compared, since both report ones that say something and repeat.
+    pub(super) has_node_counts: bool,
+    pub(super) rare_positions: Vec<RarePositions>,
+    /// Undecided positions from all stages of the first games, shuffled.
+    pub(super) positions: Vec<Opening>,
+}
+
+/// Compares whole games, and then short ones from positions that those seldom reach. With `is_brief`, it ends at
+/// the first pair that differs, and so sees fewer faults.
+pub(super) fn compare(
     measurer: &mut Measurer<'_>,
-    limits: [EngineLimits; 2],
     starts: &Starts,
-) -> Result<Repeatability, Error> {
-    let Some(varying) = engines_that_vary(measurer, limits, starts)? else {
-        return Ok(Repeatability::Unknown);
+    repeats: &mut Option<Repeatability>,
+    offer_chess960: bool,
+    is_brief: bool,
+) -> Result<Likeness, Error> {
+    let pairs = first_pairs(measurer, starts, repeats, is_brief)?;
+    let mut found = Likeness {
+        has_node_counts: do_counts_tell(&pairs),
+        positions: positions(&pairs),
+        ..Likeness::default()
     };
-    if varying.is_empty() {
-        return Ok(Repeatability::Yes);
-    }
-    let asked_for = set_restarts(measurer, [true; 2]);
-    match engines_that_vary(measurer, limits, starts)? {
-        Some(still) if !still.is_empty() => {
-            set_restarts(measurer, asked_for);
-            Ok(Repeatability::No(still))
+    found.difference = if !pairs.iter().all(is_same_play) {
+        Some(ClockReason::PlayDiffers)
+    } else if pairs.len() < FirstLook::PAIRS as usize {
+        Some(ClockReason::TooLittleTime)
+    } else if measurer.candidates_fault().is_some() {
+        None
+    } else {
+        found.compare_further(measurer, starts, pairs, offer_chess960)?
+    };
+    Ok(found)
+}
+
+impl Likeness {
+    fn compare_further(
+        &mut self,
+        measurer: &mut Measurer<'_>,
+        starts: &Starts,
+        mut pairs: Vec<Played>,
+        offer_chess960: bool,
+    ) -> Result<Option<ClockReason>, Error> {
+        let whole_games = Probe { threads: measurer.threads, ..measurer.gate.clone() };
+        if self.has_node_counts {
+            let jobs = (FirstLook::PAIRS..2 * FirstLook::PAIRS).map(|round| Job::pair(starts.opening(round)));
+            pairs.extend(measurer.play(whole_games.clone(), jobs)?);
+            if self.surely_differ(&whole_games, &pairs)? {
+                return Ok(Some(ClockReason::PlayDiffers));
+            }
         }
-        Some(_) => Ok(Repeatability::OnlyAfterRestart(varying)),
-        None => Ok(Repeatability::Unknown),
-    }
-}
-
-/// Returns the settings that it replaced.
-pub(super) fn set_restarts(measurer: &mut Measurer<'_>, restarts: [bool; 2]) -> [bool; 2] {
-    [0, 1].map(|engine| std::mem::replace(&mut measurer.gate.setup.engines[engine].restart, restarts[engine]))
-}
-
-/// Plays a pair, another, and the first again, all on one worker.
-fn engines_that_vary(
-    measurer: &mut Measurer<'_>,
-    limits: [EngineLimits; 2],
-    starts: &Starts,
-) -> Result<Option<Vec<String>>, Error> {
-    let jobs = [0, 1, 0].map(|round| Job::pair(starts.opening(round)));
-    let played = measurer.play(measurer.short_games(&limits, MOVES_REPEATED), jobs)?;
-    let [first, _, again] = &played[..] else { return Ok(None) };
-    Ok(Some(first_to_differ(measurer, first, again)))
-}
-
-/// The engines whose search is the first to differ in one of the games of a pair played twice.
-fn first_to_differ(measurer: &Measurer<'_>, first: &Played, again: &Played) -> Vec<String> {
-    let search = |ply: &Ply| (ply.played, ply.score, ply.depth);
-    let first_mover = first.job.opening.end().side_to_move().index();
-    let mut is_named = [false; 2];
-    for (seating, (game, replay)) in first.job.seatings.iter().zip(first.games.iter().zip(&again.games)) {
-        if let Some(ply) =
-            game.plies.iter().zip(&replay.plies).position(|(one, other)| search(one) != search(other))
-        {
-            is_named[seating[(first_mover + ply) % 2]] = true;
+        let is_standard = measurer.gate.setup.variant == Variant::Standard;
+        let kinds = [RarePositions::Endgames, RarePositions::LongHalfmoveClocks].into_iter();
+        for kind in kinds.chain((offer_chess960 && is_standard).then_some(RarePositions::Chess960)) {
+            let openings = rare_positions::of_kind(kind, &self.positions, measurer.gate.setup.variant);
+            let (limits, reason) = (measurer.limits(), ClockReason::PlayDiffersIn(kind));
+            match self.compare_from(measurer, &openings, limits, MOVES_FROM_RARE_POSITIONS, reason)? {
+                Compared::Alike => self.rare_positions.push(kind),
+                Compared::BaseCannot => {}
+                Compared::Not(reason) => return Ok(Some(reason)),
+            }
         }
+        Ok(None)
     }
-    names_where(&measurer.gate.setup.names(), is_named)
+
+    /// Plays a pair of short games from each opening. `reason` is what a difference in them means.
+    pub(super) fn compare_from(
+        &mut self,
+        measurer: &mut Measurer<'_>,
+        openings: &[Opening],
+        limits: [EngineLimits; 2],
+        moves: u32,
+        reason: ClockReason,
+    ) -> Result<Compared, Error> {
+        let mut probe = Probe { threads: measurer.threads, ..measurer.short_games(&limits, moves) };
+        probe.setup.rules.stall_timeout = probe.setup.rules.stall_timeout.min(STALL_TIMEOUT);
+        probe.setup.variant = openings.first().map_or(probe.setup.variant, |opening| opening.start.variant());
+        let Some(pairs) =
+            measurer.play_if_base_can(probe.clone(), openings.iter().cloned().map(Job::pair))?
+        else {
+            return Ok(Compared::BaseCannot);
+        };
+        let has_forfeit = pairs.iter().any(|pair| has_forfeit_by(CANDIDATE, pair));
+        Ok(if has_forfeit || self.surely_differ(&probe, &pairs)? {
+            Compared::Not(reason)
+        } else if pairs.len() < openings.len() {
+            Compared::Not(ClockReason::TooLittleTime)
+        } else {
+            Compared::Alike
+        })
+    }
+
+    /// Whether a pair differs, and does so again in new processes, where no earlier game can be the cause.
+    pub(super) fn surely_differ(&mut self, probe: &Probe<'_>, pairs: &[Played]) -> Result<bool, Error> {
+        let mut afresh = probe.clone();
+        afresh.setup.engines.iter_mut().for_each(|engine| engine.restart = true);
+        for pair in pairs {
+            if is_same_play(pair) && !(self.has_node_counts && differing_counts(pair) > 0) {
+                continue;
+            }
+            let [one, other] = &afresh.play([pair.job.clone(), pair.job.clone()])?[..] else {
+                return Ok(true);
+            };
+            if !is_same_play(one) || !is_same_play(other) {
+                return Ok(true);
+            }
+            self.has_node_counts &= counts(one).eq(counts(other));
+            if self.has_node_counts && differing_counts(one) > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+pub(super) enum Compared {
+    Alike,
+    BaseCannot,
+    Not(ClockReason),
+}
+
+fn counts(pair: &Played) -> impl Iterator<Item = Option<u64>> {
+    pair.games.iter().flat_map(|game| &game.plies).map(|ply| ply.nodes)
+}
+
+fn differing_counts(pair: &Played) -> usize {
+    same_plies(pair).filter(|(one, other)| one.nodes != other.nodes).count()
+}
+
+/// Searches that differ at every other move would not give the same games, so there only the reporting differs.
+fn do_counts_tell(pairs: &[Played]) -> bool {
+    let distinct: HashSet<_> = pairs.iter().flat_map(counts).collect();
+    let plies: usize = pairs.iter().map(|pair| same_plies(pair).count()).sum();
+    distinct.len() >= LEAST_DISTINCT_COUNTS && 2 * pairs.iter().map(differing_counts).sum::<usize>() < plies
 }
 
 /// Plays the gate's own first pairs. If they differ only for a leak that short games did not show,
 /// it has the engines restarted, amends `repeats`, and plays them again.
-pub(super) fn first_pairs(
+fn first_pairs(
     measurer: &mut Measurer<'_>,
     starts: &Starts,
     repeats: &mut Option<Repeatability>,
+    is_brief: bool,
 ) -> Result<Vec<Played>, Error> {
     let jobs = (0..FirstLook::PAIRS).map(|round| Job::pair(starts.opening(round)));
-    let pairs = measurer.play(Probe { threads: measurer.threads, ..measurer.gate.clone() }, jobs)?;
+    let (probe, mut pairs) = (Probe { threads: measurer.threads, ..measurer.gate.clone() }, Vec::new());
+    measurer.measure(&probe, FIRST_PAIRS_TIME, jobs, |pair| {
+        let is_enough = is_brief && !is_same_play(&pair);
+        pairs.push(pair);
+        if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
     let Some(differing) =
         pairs.iter().find(|pair| !is_same_play(pair)).filter(|_| *repeats == Some(Repeatability::Yes))
     else {
@@ -94,11 +195,11 @@ pub(super) fn first_pairs(
         return Ok(pairs);
     }
     *repeats = Some(Repeatability::OnlyAfterRestart(leaking));
-    first_pairs(measurer, starts, repeats)
+    first_pairs(measurer, starts, repeats, is_brief)
 }
 
-/// Undecided positions from all stages of these games, shuffled. There is at least one for each pair.
-pub(super) fn positions(pairs: &[Played]) -> Vec<Opening> {
+/// There is at least one for each pair.
+fn positions(pairs: &[Played]) -> Vec<Opening> {
     let mut positions = Vec::new();
     for Played { job, games, .. } in pairs {
         let is_open =

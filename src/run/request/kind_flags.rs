@@ -20,10 +20,10 @@ const DEFAULT_TUNING_GAMES: u64 = 30_000;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[command(next_help_heading = "Gate")]
 pub(crate) struct GateFlags {
-    /// Pass if the engines play the same moves in each of the first N pairs; 0 turns this off [default: 200]
+    /// Pass if the engines play the same moves in each of the first N pairs; 0 turns this off [default: 200, or 10 if their node counts are the same too]
     #[arg(long, value_name = "N")]
     pub(crate) identical_pairs: Option<u64>,
-    /// Fail if the candidate is surely more than this much slower, in nodes a second [default: 10, if it plays the same moves]
+    /// Fail if the candidate is surely more than this much slower, in nodes a second [default: 3, if it plays the same moves]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub(crate) max_slowdown: Option<f64>,
     /// Exit 0 when the games, the time or the openings run out, if they rule out a loss of 100 Elo and the candidate is not surely weaker

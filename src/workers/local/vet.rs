@@ -22,6 +22,13 @@ pub(crate) struct StartedEngines {
     pub(crate) notices: NoticeQueue,
 }
 
+impl StartedEngines {
+    /// For when the settings that they were started with no longer hold.
+    pub(crate) fn shut_down(&mut self) {
+        self.players.clear();
+    }
+}
+
 /// What trying the engines has shown.
 #[derive(Default)]
 pub(crate) struct EngineCheck {

@@ -1,0 +1,52 @@
+//! `runner speed`.
+
+use std::ffi::OsString;
+use std::sync::atomic::Ordering;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::{Exit, output};
+use crate::base::{Error, FrontEnd, Seconds};
+use crate::run::request::{Kind, Request};
+use crate::run::{Host, compare_speed};
+
+pub(super) const NAME: &str = "speed";
+const DEFAULT_TIME: Seconds = Seconds::whole(300);
+/// The gate's flags that say which engines are meant, and how long and where they are tried.
+const FLAGS: &str = "engine each base candidate build bin cache build_timeout no_bench_check max_time openings variant \
+                     startup_timeout log json";
+
+fn no_bench() -> Arg {
+    let flag = Arg::new("no_bench").long("no-bench").action(ArgAction::SetTrue).help_heading("Run");
+    flag.help("Time searches from games, even if the engines have a bench")
+}
+
+pub(super) fn command() -> Command {
+    let gate = Kind::Gate.command();
+    let flags = gate.get_arguments().filter(|flag| FLAGS.split_whitespace().any(|id| flag.get_id() == id));
+    Command::new(NAME)
+        .about("Say whether two builds play the same moves, and how much faster the first is")
+        .args(flags.cloned())
+        .arg(no_bench())
+        .mut_arg("max_time", |flag| {
+            flag.help("Stop measuring after this long, not counting the builds [default: 5m]")
+        })
+        .mut_arg("json", |flag| flag.help("Print the result as JSON"))
+}
+
+/// `words` are those after the command's name, from which clap has made `matches`.
+pub(super) fn run(matches: &ArgMatches, words: &[OsString]) -> Result<Exit, Error> {
+    // A request is read from all of the gate's flags, whether or not they were given.
+    let as_gate = Kind::Gate.command().arg(no_bench()).no_binary_name(true).get_matches_from(words);
+    let mut request = Request::from_matches(Kind::Gate, &as_gate).map_err(Error::input)?;
+    request.extent.max_time.get_or_insert(DEFAULT_TIME);
+    let stop = super::session::stop_requests()?;
+    let host = Host { stop: &stop, tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) };
+    let comparison = compare_speed(&request, !matches.get_flag("no_bench"), &host);
+    if stop.load(Ordering::Relaxed) {
+        return Ok(Exit::Interrupted);
+    }
+    let comparison = comparison?;
+    output::print_summary(&comparison, request.output.json)?;
+    Ok(if comparison.ratio.is_some() { Exit::Success } else { Exit::Inconclusive })
+}
