@@ -1,6 +1,6 @@
 //! `runner check`, on the built-in engines and on the scripted engine's faults.
 
-use crate::common::{Ran, Scratch, scripted_engine, side_by_side};
+use crate::common::{Ran, Scratch, flawed, scripted_engine, side_by_side};
 
 fn check_scripted(scratch: &Scratch, flags: &str) -> Ran {
     scratch.run(&format!("check 'cmd={}' 'args={flags}'", scripted_engine().display()))
@@ -76,6 +76,23 @@ fn what_a_clocked_match_survives_only_warns() {
     side_by_side(&cases, |scratch, (fault, check, cure)| {
         let ran = check_scripted(scratch, &format!("--fault {fault} --after 3")).exits(0);
         assert!(finding(&ran, "warn", check).contains(cure), "{}", ran.stdout);
+    });
+}
+
+#[test]
+fn an_engine_that_does_not_repeat_itself_gets_the_cause_that_the_gate_gives() {
+    let cases = [
+        ("--leaky", "", "warn", "state leaks between games"),
+        ("--leaky", "restart=on", "pass", "after a restart"),
+        ("--unrepeatable", "", "warn", "even after a restart; look for threads"),
+        ("--inexact-nodes", "restart=on", "warn", "give depth=, under which it repeats"),
+    ];
+    side_by_side(&cases, |scratch, (flaw, words, grade, cause)| {
+        let engine = flawed("engine", &format!("{flaw} v2")).replace("--engine ", "");
+        let ran = scratch.run(&format!("check {engine} {words}"));
+        let finding = finding(&ran, grade, "repeatability");
+        assert!(finding.contains(cause), "{finding}");
+        assert_eq!(finding.contains("restart=on"), cause.contains("leaks"), "{finding}");
     });
 }
 

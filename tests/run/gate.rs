@@ -58,14 +58,12 @@ fn repeated_losses_on_time_are_a_fault() {
 }
 
 #[test]
-fn under_a_given_limit_a_slowdown_fails_only_when_asked_to() {
+fn the_same_moves_at_a_lower_speed_fail_under_a_given_limit_too() {
     let scratch = Scratch::new();
     let gate = format!(
         "gate {} {} --nodes 5000 --identical-pairs 8 --max-moves 2",
         scripted("engine", "--sleep 60"),
         scripted("engine", "--sleep 1")
     );
-    let failed = scratch.run(&format!("{gate} --max-slowdown 10 --json")).exits(1).json();
-    assert_eq!(failed["gate"]["reason"], "slowdown");
-    assert_eq!(scratch.json(&gate)["gate"]["reason"], "identical");
+    assert_eq!(scratch.run(&format!("{gate} --json")).exits(1).json()["gate"]["reason"], "slowdown");
 }

@@ -13,7 +13,7 @@ use crate::common::{Ran, Scratch, flawed, scripted};
 const ROUGH: &str =
     "--sprt -200,0 --resign movecount=2 score=400 --max-moves 80 --identical-pairs 8 --seed 1";
 
-fn gate(scratch: &Scratch, candidate: &str, base: &str, flags: &str) -> Ran {
+pub(super) fn gate(scratch: &Scratch, candidate: &str, base: &str, flags: &str) -> Ran {
     scratch.run(&format!(
         "gate {} {} {flags} --out run --json",
         flawed("new", candidate),
@@ -21,7 +21,7 @@ fn gate(scratch: &Scratch, candidate: &str, base: &str, flags: &str) -> Ran {
     ))
 }
 
-fn limits(scratch: &Scratch) -> [Value; 2] {
+pub(super) fn limits(scratch: &Scratch) -> [Value; 2] {
     [0, 1].map(|engine| scratch.read_json("run/run.json")["engines"][engine]["limits"].clone())
 }
 
@@ -32,7 +32,7 @@ fn assert_under_clock(scratch: &Scratch) {
     }
 }
 
-fn reason(ran: &Ran) -> Value {
+pub(super) fn reason(ran: &Ran) -> Value {
     ran.json()["gate"]["reason"].clone()
 }
 
@@ -44,6 +44,10 @@ fn engines_that_differ_in_nothing_that_matters_are_identical() {
         gate(&scratch, "--node-factor 1 v2", "v2", ROUGH).exits(0).says("the use of a clock are the same");
     assert_eq!((reason(&ran), &ran.json()["warnings"]), ("identical".into(), &serde_json::json!([])));
     assert_eq!(scratch.read_json("run/run.json")["engines"][0]["restart"], true);
+    let explanation = ran.json()["gate"]["explanation"].to_string();
+    for compared in ["node counts", "endgames", "halfmove", "Chess960", "8+0.08", "40/8", "0.05 s a move"] {
+        assert!(explanation.contains(compared), "{explanation}");
+    }
 }
 
 #[test]
@@ -52,7 +56,7 @@ fn the_same_moves_at_a_lower_speed_are_a_slowdown() {
     let scratch = Scratch::exclusive();
     let ran = gate(&scratch, "--slowness 3 v2", "v2", "--max-moves 10 --allow-inconclusive").exits(1);
     assert_eq!((reason(&ran), &ran.json()["games"]), ("slowdown".into(), &20.into()));
-    assert!(ran.json()["gate"]["explanation"].as_str().unwrap().contains("more than 10% slower"));
+    assert!(ran.json()["gate"]["explanation"].as_str().unwrap().contains("more than 3% slower"));
     assert_eq!(reason(&scratch.run("resume run --json").exits(1)), "slowdown");
 }
 
@@ -83,7 +87,7 @@ fn engines_that_play_differently_get_a_clock_unless_both_are_built_in() {
 fn engines_that_know_no_node_limit_play_under_a_clock() {
     let scratch = Scratch::exclusive();
     let flags = "--games 2 --max-moves 4 --stall-timeout 0.5";
-    let ran = gate(&scratch, "--no-node-limit v3", "--no-node-limit v2", flags).exits(3);
+    let ran = gate(&scratch, "--no-node-limit --unrepeatable v3", "--no-node-limit v2", flags).exits(3);
     assert_eq!(reason(&ran.says("a node limit is not obeyed by new or old")), "inconclusive");
     assert_under_clock(&scratch);
     scratch.run("resume run --games 4").exits(3).says("a node limit is not obeyed").says("new (2+0.02)");
@@ -121,11 +125,11 @@ fn leaky_engines_are_restarted_so_that_any_concurrency_plays_the_same_games() {
 }
 
 #[test]
-fn a_given_limit_adds_no_check_and_says_what_it_cannot_see() {
+fn a_given_limit_says_what_it_cannot_see() {
     let scratch = Scratch::new();
     let flags = "--nodes 200 --identical-pairs 3 --max-moves 20";
-    let ran = gate(&scratch, "--slowness 3 --clock-share 0.02 v2", "v2", flags).exits(0);
-    assert_eq!(reason(&ran.says("cannot see a change in speed or in time management")), "identical");
+    let ran = gate(&scratch, "--clock-share 0.02 v2", "--slowness 3 v2", flags).exits(0);
+    assert_eq!(reason(&ran.says("cannot see a change in time management")), "identical");
     let same = scratch.json(&format!("gate --engine v2 --engine v2 {flags}"));
     assert_eq!(same["warnings"], serde_json::json!([]));
 }

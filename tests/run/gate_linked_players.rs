@@ -98,10 +98,14 @@ fn players_that_are_held_to_a_programs_rules_must_know_a_clock() {
 
 #[test]
 #[ignore = "measures speed, so it has the machine to itself"]
-fn the_same_moves_without_a_clock_pass_unless_they_are_far_slower() {
+fn the_same_moves_without_a_clock_pass_unless_they_are_slower() {
     let _machine = Scratch::exclusive();
-    let cases: [(Budget, Amend); 3] =
-        [(BY_NODES, |games| games), (FIXED, |games| games), (BY_DEPTH, |games| games.depth(4))];
+    let cases: [(Budget, Amend); 4] = [
+        (BY_NODES, |games| games),
+        (BY_NODES, |games| games.nodes(2000)),
+        (FIXED, |games| games),
+        (BY_DEPTH, |games| games.depth(4)),
+    ];
     for (budget, settings) in cases {
         assert_eq!(gate(mine(budget), mine(budget), settings).0, GateReason::Identical);
         assert_eq!(

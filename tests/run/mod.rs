@@ -3,12 +3,14 @@
 mod builders;
 mod gate;
 mod gate_first_look;
+mod gate_identical;
 mod gate_linked_players;
 mod matches;
 mod rebuilt_engines;
 mod resume;
 mod selfplay;
 mod signatures;
+mod speed;
 mod store;
 mod test_length;
 mod tournament;
