@@ -25,7 +25,7 @@ inputs:
   max-time:
     description: A time limit, such as 45m. Build time counts towards it
   max-slowdown:
-    description: Fail if the candidate is more than this many percent slower than the base, with 95% confidence, even if it is stronger
+    description: Fail if the candidate is more than this many percent slower than the base, with 95% confidence, even if it is stronger. Without it, the limit is 3 for a candidate that plays the same moves
   allow-inconclusive:
     description: Pass if the games, the time or the openings run out before the SPRT has a verdict, provided that the games rule out a loss of 100 Elo
     default: "false"
