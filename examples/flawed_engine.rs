@@ -48,6 +48,9 @@ struct Flags {
     /// Search half the nodes in games that start from such a position
     #[arg(long, value_enum)]
     weak_in: Option<Start>,
+    /// Exit in games that start from a FEN with just these letters for its men, sorted
+    #[arg(long)]
+    crash_with_men: Option<String>,
     /// Offer the option Threads, and take this many times as long with two; with 0, exit
     #[arg(long)]
     slowness_with_threads: Option<f64>,
@@ -79,6 +82,13 @@ struct State {
 }
 
 impl State {
+    fn men_at_start(&self) -> String {
+        let board = self.position.split(' ').nth(2).unwrap_or_default().to_lowercase();
+        let mut men: Vec<_> = board.chars().filter(char::is_ascii_alphabetic).collect();
+        men.sort_unstable();
+        men.into_iter().collect()
+    }
+
     fn started_in(&self, start: Start) -> bool {
         let fen: Vec<_> =
             self.position.strip_prefix("position fen ").unwrap_or_default().split(' ').collect();
@@ -169,6 +179,9 @@ fn main() -> io::Result<()> {
                 continue;
             }
             ["go", ..] if flags.crash_one_in.is_some_and(|odds| random(odds) == 0) => exit(3),
+            ["go", ..] if flags.crash_with_men.as_ref().is_some_and(|men| *men == state.men_at_start()) => {
+                exit(3)
+            }
             ["go", ..] if state.has_threads && flags.slowness_with_threads == Some(0.0) => exit(3),
             ["go", ref limits @ ..] => {
                 let limit =

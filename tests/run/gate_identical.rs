@@ -48,6 +48,17 @@ fn the_same_build_passes_at_once_unless_anything_that_it_could_read_differs() {
 }
 
 #[test]
+fn data_beside_a_bin_folder_counts() {
+    let scratch = Scratch::new();
+    two_copies(&scratch);
+    scratch.shell("mkdir new/bin old/bin; mv new/engine new/bin; mv old/engine old/bin").exits(0);
+    let gate = format!("gate --engine new/bin/engine --engine old/bin/engine --nodes 50 {TWO_GAMES} --json");
+    assert!(is_same_build(&scratch.run(&gate)));
+    scratch.write("new/data/weights.txt", "3 2 1");
+    assert!(!is_same_build(&scratch.run(&gate)));
+}
+
+#[test]
 fn the_same_build_stays_passed_when_it_is_resumed() {
     let scratch = Scratch::new();
     two_copies(&scratch);
@@ -57,7 +68,7 @@ fn the_same_build_stays_passed_when_it_is_resumed() {
 }
 
 #[test]
-fn copies_of_a_script_are_not_the_same_build_if_their_sources_or_namesakes_differ() {
+fn copies_of_a_script_are_the_same_build_only_in_one_folder_and_without_namesakes() {
     let scratch = Scratch::new();
     two_copies(&scratch);
     for name in ["new/engine", "old/engine", "one", "other"] {
@@ -96,6 +107,24 @@ fn play_that_differs_only_in_rare_positions_is_tested_under_a_clock() {
         assert_eq!(manifest["gate"]["identical_pairs"], 0);
         assert_eq!(scratch.read("run/games.pgn").contains("[Variant"), variant == "chess960");
     });
+}
+
+#[test]
+fn a_crash_of_both_in_one_ending_hides_no_difference_in_another() {
+    let crash = "--crash-with-men bbkk";
+    gate(&Scratch::new(), &format!("{crash} --weak-in pawn-ending v2"), &format!("{crash} v2"), TWO_GAMES)
+        .exits(3)
+        .says("as the play differs in endgames");
+}
+
+#[test]
+#[ignore = "measures time, so it has the machine to itself for up to a minute"]
+fn a_slowdown_fails_under_a_given_limit_that_is_not_exact() {
+    let scratch = Scratch::exclusive();
+    let ran =
+        gate(&scratch, "--inexact-nodes --slowness 3 v2", "--inexact-nodes v2", "--nodes 500 --max-moves 20");
+    assert_eq!(reason(&ran), "slowdown");
+    assert_eq!(limits(&scratch).map(|limits| limits["nodes"].clone()), [500, 500]);
 }
 
 #[test]

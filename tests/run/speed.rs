@@ -13,7 +13,7 @@ fn benches_alternate_until_the_ratio_is_known_from_the_first_engines_side() {
     let scratch = Scratch::new();
     with_bench(&scratch, "new", "v1", "4321 nodes 1060000 nps");
     with_bench(&scratch, "old", "v1", "4321 nodes 1000000 nps");
-    let found = scratch.json("speed --engine ./new --engine ./old --json");
+    let found = scratch.json("speed --engine ./new --engine ./old");
     let figure = |figure: &serde_json::Value| (figure.as_f64().unwrap() * 1000.0).round();
     assert_eq!(
         [&found["ratio"], &found["interval"][0], &found["interval"][1]].map(figure),
@@ -37,6 +37,14 @@ fn the_play_is_not_the_same_if_the_games_differ_though_the_benches_agree() {
 }
 
 #[test]
+fn equal_benches_do_not_vouch_for_games_that_were_never_compared() {
+    let scratch = Scratch::new();
+    with_bench(&scratch, "new", "random", "4321 nodes 900000 nps");
+    with_bench(&scratch, "old", "v1", "4321 nodes 1000000 nps");
+    assert!(scratch.json("speed --engine ./new --engine ./old")["same_play"].is_null());
+}
+
+#[test]
 fn what_cannot_be_measured_is_refused() {
     let scratch = Scratch::new();
     scratch.run("speed --engine v2").exits(2).says("--engine twice");
@@ -54,7 +62,7 @@ fn what_cannot_be_measured_is_refused() {
 fn searches_are_timed_where_there_is_no_bench() {
     let scratch = Scratch::exclusive();
     let engines = format!("{} {}", flawed("new", "--slowness 1.25 v2"), flawed("old", "v2"));
-    let found = scratch.json(&format!("speed {engines} --max-time 1m --json"));
+    let found = scratch.json(&format!("speed {engines} --max-time 1m"));
     assert!((0.76..0.84).contains(&found["ratio"].as_f64().unwrap()), "{found}");
     assert_eq!((&found["same_play"], &found["bench"]), (&true.into(), &serde_json::Value::Null));
 }

@@ -22,6 +22,9 @@ pub(crate) struct FirstLook {
     /// What it found to be the same, in words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) compared: Vec<String>,
+    /// It compared shorter searches than the gate's own, under a limit that the user gave.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) had_given_limit: bool,
     /// It did not get as far as it wanted to with the speed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_cut_short: bool,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{FirstLook, LARGEST_OPEN_LOSS, Method};
+use super::{FirstLook, LARGEST_OPEN_LOSS, Method, Repeatability};
 use crate::base::{FrontEnd, Notice, setting};
 use crate::chess::Color;
 use crate::model::gate_outcome::speed_text;
@@ -68,7 +68,7 @@ impl Judge {
         self.fatal_failure =
             self.fatal_failure.or_else(|| pair.into_iter().find_map(|row| self.candidates_own_failure(row)));
         self.pairs += 1;
-        self.has_differing_pair |= pair[0].moves_hash != pair[1].moves_hash;
+        self.has_differing_pair |= !same && pair.iter().all(|row| row.at_fault.is_none());
         self.speed.add(work);
         self.identical_pairs =
             self.identical_pairs.filter(|_| same).map(|pairs| pairs + u64::from(is_distinct));
@@ -123,7 +123,11 @@ impl Judge {
 
     /// Under a given limit, the gate's own games may show other moves than the first look's shorter searches did.
     fn is_decided_by_speed(&self) -> bool {
-        matches!(self.method(), Some(Method::SlowerPlay | Method::UnclearSpeed)) && !self.has_differing_pair
+        self.rules.first_look.as_ref().is_some_and(|look| {
+            let do_games_tell = look.had_given_limit && !matches!(look.repeats, Repeatability::No(_));
+            matches!(look.method, Method::SlowerPlay | Method::UnclearSpeed)
+                && !(do_games_tell && self.has_differing_pair)
+        })
     }
 
     fn loses_on_time(&self) -> bool {
@@ -287,6 +291,9 @@ impl Judge {
 
     /// What a node or depth limit may have kept from the verdict.
     pub(crate) fn hidden_change(&self) -> Option<Notice> {
+        if self.is_decided_by_speed() {
+            return None;
+        }
         if self.identical_pairs.is_some_and(|pairs| pairs > 0) {
             return Some(Notice::LimitHidesChange);
         }

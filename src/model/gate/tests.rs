@@ -1,5 +1,6 @@
 use super::*;
 use crate::base::FrontEnd;
+use crate::chess::Color;
 use crate::model::{GateReason, GateRules, Row, Summary};
 use crate::referee::Termination::{self, Crash, IllegalMove};
 use crate::stats::Counts;
@@ -19,6 +20,7 @@ fn look(method: Method) -> FirstLook {
         depth: None,
         compared,
         is_cut_short: false,
+        had_given_limit: false,
     }
 }
 
@@ -108,19 +110,22 @@ fn the_same_moves_without_a_clock_show_a_slowdown_though_no_nodes_are_reported()
 }
 
 #[test]
-fn what_the_first_look_found_of_the_speed_stands_only_while_the_games_are_the_same() {
+fn a_slowdown_stands_unless_the_games_under_a_given_limit_show_other_moves() {
     let (slowdown, inconclusive) = (Some(GateReason::Slowdown), Some(GateReason::Inconclusive));
-    for (method, highest, moves_hash, expected) in [
-        (Method::SlowerPlay, 0.96, 0, slowdown),
-        (Method::SlowerPlay, 0.96, 1, None),
-        (Method::UnclearSpeed, 0.99, 0, inconclusive),
-        (Method::UnclearSpeed, 0.99, 1, None),
+    for (method, highest, had_given_limit, moves_hash, at_fault, expected) in [
+        (Method::SlowerPlay, 0.96, true, 0, None, slowdown),
+        (Method::SlowerPlay, 0.96, true, 1, None, None),
+        (Method::SlowerPlay, 0.96, true, 1, Some(Color::Black), slowdown),
+        (Method::SlowerPlay, 0.96, false, 1, None, slowdown),
+        (Method::UnclearSpeed, 0.99, true, 0, None, inconclusive),
+        (Method::UnclearSpeed, 0.99, true, 1, None, None),
     ] {
         let speed = Some(crate::stats::Speed { ratio: 0.95, interval: (0.9, highest) });
-        let first_look = Some(FirstLook { speed, ..look(method) });
+        let first_look = Some(FirstLook { speed, had_given_limit, ..look(method) });
         let mut judge = Judge::new(GateRules { first_look, identical_pairs: 5, ..GateRules::default() });
         let [first, second] = [0, moves_hash]
             .map(|hash| Row { moves_hash: format!("h{hash:016x}").parse().ok(), ..Row::default() });
+        let second = Row { engines: [0, 1], at_fault, ..second };
         (0..FirstLook::PAIRS).for_each(|_| judge.add_pair([&first, &second], true));
         assert_eq!(decision(&judge), expected);
     }

@@ -13,6 +13,8 @@ use crate::workers::Probe;
 
 pub(super) const CANDIDATE: usize = 0;
 pub(super) const BASE: usize = 1;
+/// Each may be a stall, which is slow.
+const ENOUGH_FORFEITS: usize = 3;
 /// A step takes far less, unless an engine is very slow.
 const LONGEST_STEP: Duration = Duration::from_secs(60);
 /// What the measurements take together, given all the time that they want.
@@ -102,7 +104,7 @@ impl<'a> Measurer<'a> {
         Ok(all)
     }
 
-    /// The same under conditions that the user did not ask for. `None` if the base cannot play under them, and
+    /// The same under conditions that the user did not ask for. `None` if the base forfeits every time, and
     /// then no failure counts.
     pub(super) fn play_if_base_can(
         &mut self,
@@ -110,11 +112,18 @@ impl<'a> Measurer<'a> {
         jobs: impl IntoIterator<Item = Job>,
     ) -> Result<Option<Vec<Played>>, Error> {
         let (probe, mut all) = (for_one_step(probe), Vec::new());
+        let base_always_forfeits = |all: &[Played]| {
+            let mut own = all.iter().filter(|played| played.job.seatings[0].contains(&BASE)).peekable();
+            own.peek().is_some() && own.all(|played| has_forfeit_by(BASE, played))
+        };
         for played in probe.start(jobs)? {
             all.push(played?);
-            if all.last().is_some_and(|played| has_forfeit_by(BASE, played)) {
-                return Ok(None);
+            if all.len() == ENOUGH_FORFEITS && base_always_forfeits(&all) {
+                break;
             }
+        }
+        if base_always_forfeits(&all) {
+            return Ok(None);
         }
         all.iter().for_each(|played| self.note_failures(played));
         Ok(Some(all))

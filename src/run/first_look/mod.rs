@@ -183,9 +183,11 @@ impl<'a> Look<'a> {
         let Some(depth) = limits::usual_depth(measurer, opening)? else { return Ok(()) };
         let repeats = repeats::check_repeats(measurer, [depth_limit(depth); 2], starts)?;
         if matches!(repeats, Repeatability::Yes | Repeatability::OnlyAfterRestart(_)) {
-            (found.depth, found.repeats) = (Some(Some(depth)), None);
+            found.depth = Some(Some(depth));
+            // The gate's own games keep a given limit, under which they still vary.
+            found.repeats.take_if(|_| !found.has_given_limit);
             for engine in &mut measurer.gate.setup.engines {
-                (engine.limits.nodes, engine.limits.depth) = (None, Some(depth));
+                engine.limits = EngineLimits { time_margin: engine.limits.time_margin, ..depth_limit(depth) };
             }
         }
         found.repeats.get_or_insert(repeats);
@@ -232,7 +234,8 @@ impl<'a> Look<'a> {
         };
         for (engine, looked_at) in settings.setup.engines.iter_mut().zip(&self.measurer.gate.setup.engines) {
             // One pair that differs undoes `identical`, and a rare leak does not show in ten.
-            engine.restart = looked_at.restart || *method == Method::SamePlay;
+            engine.restart = looked_at.restart
+                || matches!(method, Method::SamePlay | Method::SlowerPlay | Method::UnclearSpeed);
             engine.limits = match chosen_clock {
                 Some(clock) => EngineLimits { nodes: None, ..engine.limits }.or(clock),
                 None if self.found.has_given_limit => engine.limits,
@@ -259,7 +262,7 @@ impl<'a> Look<'a> {
             (Some(play), None) => {
                 compared.extend(play.has_node_counts.then(|| "node counts".to_owned()));
                 compared.extend(play.rare_positions.iter().map(ToString::to_string));
-                compared.extend(speed.map(|_| "long searches".to_owned()));
+                compared.extend(play.has_long_searches.then(|| "long searches".to_owned()));
                 compared.extend(self.also_alike);
                 let is_default = self.given.request.gate.identical_pairs.is_none();
                 if method == Method::SamePlay && play.has_node_counts && is_default {
@@ -284,7 +287,7 @@ impl<'a> Look<'a> {
             rules.identical_pairs = 0;
         }
         rules.first_look = Some(FirstLook {
-            depth: found.depth.flatten(),
+            depth: found.depth.flatten().filter(|_| !found.has_given_limit),
             repeats: found.repeats.unwrap_or(Repeatability::Unknown),
             fault: measurer.candidates_fault().filter(|_| !found.has_given_limit),
             base_failures: measurer.failures[1].keys().copied().collect(),
@@ -292,6 +295,7 @@ impl<'a> Look<'a> {
             speed,
             compared,
             is_cut_short,
+            had_given_limit: found.has_given_limit,
         });
         rules
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use super::measurer::{CANDIDATE, Measurer, has_forfeit_by, is_same_play, same_plies};
+use super::measurer::{BASE, CANDIDATE, Measurer, has_forfeit_by, is_same_play, same_plies};
 use super::rare_positions;
 use super::repeats::{first_to_differ, set_restarts};
 use crate::base::{Error, Seconds, mix};
@@ -34,6 +34,7 @@ pub(super) struct Likeness {
     /// Node counts are compared, since both report ones that say something and repeat.
     pub(super) has_node_counts: bool,
     pub(super) rare_positions: Vec<RarePositions>,
+    pub(super) has_long_searches: bool,
     /// Undecided positions from all stages of the first games, shuffled.
     pub(super) positions: Vec<Opening>,
 }
@@ -77,8 +78,8 @@ impl Likeness {
         if self.has_node_counts {
             let jobs = (FirstLook::PAIRS..2 * FirstLook::PAIRS).map(|round| Job::pair(starts.opening(round)));
             pairs.extend(measurer.play(whole_games.clone(), jobs)?);
-            if self.surely_differ(&whole_games, &pairs)? {
-                return Ok(Some(ClockReason::PlayDiffers));
+            if let Some(reason) = self.sure_difference(&whole_games, &pairs, ClockReason::PlayDiffers)? {
+                return Ok(Some(reason));
             }
         }
         let is_standard = measurer.gate.setup.variant == Variant::Standard;
@@ -112,18 +113,24 @@ impl Likeness {
         else {
             return Ok(Compared::BaseCannot);
         };
-        let has_forfeit = pairs.iter().any(|pair| has_forfeit_by(CANDIDATE, pair));
-        Ok(if has_forfeit || self.surely_differ(&probe, &pairs)? {
-            Compared::Not(reason)
-        } else if pairs.len() < openings.len() {
-            Compared::Not(ClockReason::TooLittleTime)
-        } else {
-            Compared::Alike
-        })
+        if pairs.iter().any(|pair| has_forfeit_by(CANDIDATE, pair) && !has_forfeit_by(BASE, pair)) {
+            return Ok(Compared::Not(reason));
+        }
+        let unfinished = (pairs.len() < openings.len()).then_some(ClockReason::TooLittleTime);
+        Ok(self
+            .sure_difference(&probe, &pairs, reason)?
+            .or(unfinished)
+            .map_or(Compared::Alike, Compared::Not))
     }
 
-    /// Whether a pair differs, and does so again in new processes, where no earlier game can be the cause.
-    pub(super) fn surely_differ(&mut self, probe: &Probe<'_>, pairs: &[Played]) -> Result<bool, Error> {
+    /// Gives the `reason` back if a pair differs, and does so again in new processes, where no earlier game can be
+    /// the cause.
+    pub(super) fn sure_difference(
+        &mut self,
+        probe: &Probe<'_>,
+        pairs: &[Played],
+        reason: ClockReason,
+    ) -> Result<Option<ClockReason>, Error> {
         let mut afresh = probe.clone();
         afresh.setup.engines.iter_mut().for_each(|engine| engine.restart = true);
         for pair in pairs {
@@ -131,17 +138,17 @@ impl Likeness {
                 continue;
             }
             let [one, other] = &afresh.play([pair.job.clone(), pair.job.clone()])?[..] else {
-                return Ok(true);
+                return Ok(Some(ClockReason::TooLittleTime));
             };
-            if !is_same_play(one) || !is_same_play(other) {
-                return Ok(true);
-            }
             self.has_node_counts &= counts(one).eq(counts(other));
-            if self.has_node_counts && differing_counts(one) > 0 {
-                return Ok(true);
+            if !is_same_play(one)
+                || !is_same_play(other)
+                || (self.has_node_counts && differing_counts(one) > 0)
+            {
+                return Ok(Some(reason));
             }
         }
-        Ok(false)
+        Ok(None)
     }
 }
 

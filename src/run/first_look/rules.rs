@@ -87,10 +87,11 @@ impl Findings {
 
     fn by_speed_under_given_limit(&self, rules: &GateRules) -> Result<Option<Method>, Question> {
         let repeats = self.repeats.as_ref().ok_or(Question::Repeats)?;
-        if matches!(repeats, Repeatability::No(_) | Repeatability::Unknown)
+        if *repeats == Repeatability::Unknown
             || self.are_same_engine
             || !self.have_equal_limits
             || self.has_fault
+            || (matches!(repeats, Repeatability::No(_)) && !self.has_exact_depth()?)
             || self.play.as_ref().ok_or(Question::PlaysAlike)?.difference.is_some()
         {
             return Ok(None);
@@ -118,11 +119,12 @@ impl Findings {
                 _ => return Ok(None),
             }
         };
+        Ok((!self.has_exact_depth()?).then_some(reason))
+    }
+
+    fn has_exact_depth(&self) -> Result<bool, Question> {
         // A linked player that knows no depth might never return, and its thread could not be ended.
-        if self.depth.is_none() && !self.is_linked.contains(&true) {
-            return Err(Question::Depth);
-        }
-        Ok(Some(reason))
+        Ok(!self.is_linked.contains(&true) && self.depth.ok_or(Question::Depth)?.is_some())
     }
 
     fn best_method(&self, rules: &GateRules, obeys_clock: [bool; 2]) -> Result<Method, Question> {
@@ -258,6 +260,13 @@ mod tests {
             let at = |depth| choice(Findings { depth, ..at_speed(1.0, 0.01) }, flaw);
             assert_eq!([at(None), at(Some(Some(6)))], [Err(Question::Depth), Ok(SamePlay)]);
         }
+    }
+
+    #[test]
+    fn a_depth_shows_a_slowdown_under_a_given_limit_that_is_not_exact() {
+        let repeats = Some(Repeatability::No(Vec::new()));
+        let slow = Findings { has_given_limit: true, repeats, ..at_speed(0.1, 0.01) };
+        assert_eq!(choice(slow, |it| it.depth = Some(Some(6))), Ok(SlowerPlay));
     }
 
     #[test]

@@ -13,9 +13,11 @@ use crate::model::EngineSpec;
 use crate::workers::signature;
 
 /// What a compiler reads or leaves, and what is written for people. A compiled engine opens none of them.
-const NOT_DATA: &str = "c cc cpp cxx h hh hpp hxx rs go zig nim asm s o obj d a gcda profraw profdata mk md";
+const NOT_DATA: &str =
+    "c cc cpp cxx h hh hpp hxx rs go zig nim asm s o obj d a rlib gcda profraw profdata mk md";
 const NOT_DATA_NAMES: &str =
     "makefile cmakelists.txt cargo.toml cargo.lock runner.toml readme license copying authors";
+const CARGO_FOLDERS: &str = ".fingerprint build deps incremental";
 /// Games are quicker than comparing larger folders.
 const MOST_FILES: usize = 20_000;
 const MOST_BYTES: u64 = 4 << 30;
@@ -31,7 +33,9 @@ pub(super) fn is_same_build(engines: &[EngineSpec], trees: &[&Path], stop: &Atom
     let programs = [first, second];
     let folders = match *trees {
         [one, other] => vec![[one, other]],
-        _ => vec![programs.map(|program| &*program.dir), programs.map(own_folder)],
+        // Nothing bounds what a script reads or starts.
+        _ if is_script(&first.binary.path) && own_folder(first) != own_folder(second) => return false,
+        _ => vec![programs.map(|program| &*program.dir), programs.map(installation)],
     };
     settings(one) == settings(other)
         && (&first.args, hashes(first)) == (&second.args, hashes(second))
@@ -42,6 +46,12 @@ pub(super) fn is_same_build(engines: &[EngineSpec], trees: &[&Path], stop: &Atom
 
 fn own_folder(program: &Bundle) -> &Path {
     program.binary.path.parent().unwrap_or(&program.dir)
+}
+
+/// The folder of its binary, or the one above a `bin`.
+fn installation(program: &Bundle) -> &Path {
+    let folder = own_folder(program);
+    folder.parent().filter(|_| folder.ends_with("bin")).unwrap_or(folder)
 }
 
 fn have_same_signature(engines: &[EngineSpec], stop: &AtomicBool) -> bool {
@@ -103,8 +113,8 @@ fn is_for_compiler_or_reader(path: &Path) -> bool {
         part.is_some_and(|part| list.split(' ').any(|word| part.eq_ignore_ascii_case(word)))
     };
     if path.is_dir() {
-        // Cargo marks its `target` so.
-        return path.join("CACHEDIR.TAG").is_file();
+        let is_in_target = path.ancestors().take(4).any(|folder| folder.join("CACHEDIR.TAG").is_file());
+        return is_in_target && is_in(CARGO_FOLDERS, path.file_name());
     }
     is_in(NOT_DATA, path.extension()) || is_in(NOT_DATA_NAMES, path.file_name())
 }

@@ -119,8 +119,11 @@ impl<'a> Timing<'a> {
     /// their last whole iteration.
     fn work_a_second(&self, pair: &Played) -> [Rate; 2] {
         let setup = &self.probe.setup;
-        let is_equal =
-            setup.most_threads() == 1 && (setup.engines[BASE].limits.depth.is_none() || is_same_play(pair));
+        let is_kept = |limit: u64| {
+            pair.games.iter().flat_map(|game| &game.plies).all(|ply| ply.nodes <= Some(limit + limit / 5))
+        };
+        let has_hard_limit = setup.engines[BASE].limits.nodes.is_some_and(is_kept);
+        let is_equal = setup.most_threads() == 1 && (has_hard_limit || is_same_play(pair));
         let by_nodes = [CANDIDATE, BASE].map(|engine| {
             Rate::of(
                 plies_by(engine, pair).map(|ply| (ply.nodes.unwrap_or(0) as f64, ply.time.as_secs_f64())),
@@ -169,8 +172,10 @@ pub(super) fn measure(
     if is_alike {
         let few = &positions[..positions.len().min(LONG_SEARCH_PAIRS)];
         let reason = ClockReason::OnlyLongSearchesDiffer;
-        if let Compared::Not(reason) = play.compare_from(measurer, few, timing.long_limits(), 1, reason)? {
-            return differs(reason);
+        match play.compare_from(measurer, few, timing.long_limits(), 1, reason)? {
+            Compared::Alike => play.has_long_searches = true,
+            Compared::BaseCannot => {}
+            Compared::Not(reason) => return differs(reason),
         }
     }
     let limit = rules.slowdown_of_same_play();
@@ -184,8 +189,11 @@ pub(super) fn measure(
     if !timing.run(measurer, &positions, end, is_enough)? || timing.has_forfeit() {
         return differs(ClockReason::ForfeitsInLongSearches);
     }
-    if is_alike && play.surely_differ(&timing.probe, &timing.pairs)? {
-        return differs(ClockReason::OnlyLongSearchesDiffer);
+    if is_alike
+        && let Some(reason) =
+            play.sure_difference(&timing.probe, &timing.pairs, ClockReason::OnlyLongSearchesDiffer)?
+    {
+        return differs(reason);
     }
     Ok(Measured { speed: timing.rounds.speed(), ..Measured::default() })
 }

@@ -1,7 +1,7 @@
 //! `runner speed`: the look's comparison of the play, and a closer measure of the speed.
 
 use std::fmt::{self, Display};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
@@ -12,12 +12,14 @@ use crate::builds::{TimedBench, time_bench};
 use crate::model::gate::ClockReason;
 use crate::model::{EngineSpec, Settings};
 use crate::run::starts::Starts;
-use crate::stats::{Rate, Speed, SpeedRounds};
+use crate::stats::{Rate, SpeedRounds};
 
 /// In percent.
 const PRECISION: f64 = 1.0;
 /// A bench is long, so that fewer are needed.
 const LEAST_BENCHES: usize = 5;
+/// For playing a timed pair again, if its games differ.
+const TIME_TO_CONFIRM: Duration = Duration::from_secs(2);
 /// For engines whose games were not compared, and so gave no positions.
 const BOOK_POSITIONS: u64 = 200;
 
@@ -33,6 +35,8 @@ pub(crate) struct SpeedComparison {
     rounds: usize,
     /// The nodes that each bench counts, if benches were timed.
     bench: Option<[u64; 2]>,
+    #[serde(skip)]
+    is_cut_short: bool,
 }
 
 /// `uses_bench` is false if the user would rather have searches timed.
@@ -56,10 +60,11 @@ pub(in crate::run) fn compare_speed(
         Some((rounds, counts)) => (rounds, Some(counts)),
         None => (time_searches(look, end, &mut same_play)?, None),
     };
-    let same_play = match bench {
-        Some([Some(one), Some(other)]) => Some(one == other && same_play != Some(false)),
-        _ => same_play,
-    };
+    if let Some([Some(one), Some(other)]) = bench
+        && one != other
+    {
+        same_play = Some(false);
+    }
     let speed = rounds.speed();
     Ok(SpeedComparison {
         engines: settings.setup.names(),
@@ -67,6 +72,7 @@ pub(in crate::run) fn compare_speed(
         interval: speed.map(|speed| speed.interval),
         same_play,
         rounds: rounds.len(),
+        is_cut_short: !is_precise(&rounds, if bench.is_some() { LEAST_BENCHES } else { LEAST_ROUNDS }),
         bench: bench.and_then(|[one, other]| Some([one?, other?])),
     })
 }
@@ -141,9 +147,10 @@ fn time_searches(
             "an engine forfeited a game that was being timed; `runner check` may show why",
         ));
     }
-    timing.probe.deadline = None;
+    timing.probe.deadline = Some(end + TIME_TO_CONFIRM);
     if let Some(play) = look.found.play.as_mut().filter(|_| *same_play == Some(true)) {
-        *same_play = Some(!play.surely_differ(&timing.probe, &timing.pairs)?);
+        let difference = play.sure_difference(&timing.probe, &timing.pairs, ClockReason::PlayDiffers)?;
+        *same_play = (difference != Some(ClockReason::TooLittleTime)).then_some(difference.is_none());
     }
     Ok(timing.rounds)
 }
@@ -154,15 +161,14 @@ impl Display for SpeedComparison {
         let percent = |ratio: f64| format!("{:+.1}%", 100.0 * (ratio - 1.0));
         writeln!(out, "{} vs {}", engines[0], engines[1])?;
         match self.ratio.zip(self.interval) {
-            Some((ratio, interval @ (low, high))) => {
+            Some((ratio, (low, high))) => {
                 let verdict = match (low > 1.0, high < 1.0) {
                     (true, _) => "faster",
                     (_, true) => "slower",
                     _ => "no sure difference",
                 };
                 writeln!(out, "Speed     {ratio:.3} ({}): {verdict}", percent(ratio))?;
-                let is_precise = Speed { ratio, interval }.is_known_to(PRECISION);
-                let caveat = if is_precise { "" } else { ", when the time ran out" };
+                let caveat = if self.is_cut_short { ", when the time ran out" } else { "" };
                 writeln!(out, "Interval  {low:.3} to {high:.3} (95%){caveat}")?;
             }
             None => writeln!(out, "Speed     unknown, as the time ran out; raise --max-time")?,

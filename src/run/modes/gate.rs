@@ -26,7 +26,8 @@ impl Gate {
         warnings: &mut Vec<Notice>,
     ) -> Self {
         let (look, engines) = (rules.first_look.as_ref(), &settings.setup.engines);
-        let is_limit_given = look.is_none_or(|look| look.method == Method::GivenLimit);
+        let is_limit_given =
+            look.is_none_or(|look| look.had_given_limit || look.method == Method::GivenLimit);
         warnings.extend((is_limit_given && settings.setup.is_timed()).then_some(Notice::GateUnderClock));
         warnings.extend(look.and_then(FirstLook::warning));
         let limit_may_hide_change = look.is_some()
