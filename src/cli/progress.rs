@@ -67,12 +67,13 @@ impl Progress {
         (games - self.games_before) as f64 / self.began.elapsed().as_secs_f64()
     }
 
-    /// Until the first of these: the games run out, the LLR drifts on to a bound, the goal is
+    /// Until the first of these: the games run out or have all been identical, the LLR drifts on to a bound, the goal is
     /// reached, the time runs out.
     pub(super) fn seconds_left(&self, snapshot: &Snapshot, now: Instant) -> Option<f64> {
         let games = snapshot.games;
         let games_to = |target: f64, reached: f64| games as f64 * (target / reached - 1.0).max(0.0);
-        let planned = snapshot.planned_games.map(|planned| planned.saturating_sub(games) as f64);
+        let planned = snapshot.planned_games.into_iter().chain(snapshot.games_if_identical).min();
+        let planned = planned.map(|planned| planned.saturating_sub(games) as f64);
         let to_bound = snapshot.test.zip(snapshot.head_to_head).map(|(decision, pairing)| {
             let counts = pairing.counts();
             // Duplicate pairs are played but not counted.

@@ -45,7 +45,8 @@ fn engines_that_differ_in_nothing_that_matters_are_identical() {
     assert_eq!((reason(&ran), &ran.json()["warnings"]), ("identical".into(), &serde_json::json!([])));
     assert_eq!(scratch.read_json("run/run.json")["engines"][0]["restart"], true);
     let explanation = ran.json()["gate"]["explanation"].to_string();
-    for compared in ["node counts", "endgames", "halfmove", "Chess960", "8+0.08", "40/8", "0.05 s a move"] {
+    assert!(!explanation.contains("node counts"), "they only echo the limit: {explanation}");
+    for compared in ["long searches", "endgames", "halfmove", "Chess960", "8+0.08", "40/8", "0.05 s a move"] {
         assert!(explanation.contains(compared), "{explanation}");
     }
 }

@@ -82,6 +82,22 @@ pub(crate) enum ClockReason {
     TooLittleTime,
 }
 
+impl ClockReason {
+    /// The other reasons leave open whether the engines are alike.
+    pub(crate) fn is_seen_difference(&self) -> bool {
+        use ClockReason::*;
+        matches!(
+            self,
+            PlayDiffers
+                | PlayDiffersIn(_)
+                | OnlyLongSearchesDiffer
+                | ClockUseDiffers
+                | ClockUseDiffersAt(_)
+                | WorseWithThreads
+        )
+    }
+}
+
 /// What a few games from an opening book may never reach.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]

@@ -4,7 +4,9 @@
 //! engines play the same moves, but it cannot rank engines that differ: a pruning change that gains 25
 //! Elo under a clock can lose 180 at 5,000 nodes. So whatever is not shown to be the same gets a clock.
 
+mod choice;
 mod clock_use;
+mod given_limit;
 mod limits;
 mod measurer;
 mod other_clocks;
@@ -29,13 +31,12 @@ pub(super) use speed_comparison::compare_speed;
 use super::Cutoff;
 use super::request::Request;
 use super::starts::Starts;
-use crate::base::{Cause, Error};
-use crate::chess::Variant;
+use crate::base::Error;
 use crate::engines::CHESS960;
 use crate::engines::uci::Declared;
 use crate::formats::Opening;
-use crate::model::gate::{ClockReason, DEFAULT_NODES, FirstLook, Method, RarePositions, Repeatability};
-use crate::model::{DEFAULT_CLOCK, GameSettings, GateRules, Settings, Source};
+use crate::model::gate::{ClockReason, Repeatability};
+use crate::model::{GameSettings, GateRules, Settings, Source};
 use crate::referee::EngineLimits;
 use crate::workers::Probe;
 
@@ -43,9 +44,6 @@ use crate::workers::Probe;
 const QUICK_CLOCK: &str = "2+0.02";
 /// So that a busy machine does not cost games.
 const TIME_MARGIN: Duration = Duration::from_millis(100);
-/// A limit that the user gave is lowered to these for the look, to keep it short.
-const MOST_NODES: u64 = 20_000;
-const MOST_DEPTH: u32 = 6;
 
 fn clock(control: &str) -> EngineLimits {
     EngineLimits {
@@ -148,7 +146,7 @@ impl<'a> Look<'a> {
                 found.has_fault = !found.is_out_of_time && measurer.candidates_fault().is_some();
             }
             Question::Repeats if found.has_given_limit => {
-                found.repeats = Some(check_given_limit(measurer, starts)?)
+                found.repeats = Some(given_limit::check(measurer, starts)?)
             }
             Question::Repeats => {
                 found.repeats = Some(repeats::check_repeats(measurer, measurer.limits(), starts)?)
@@ -220,85 +218,6 @@ impl<'a> Look<'a> {
         }
         Ok(None)
     }
-
-    /// Gives the gate's own games the restarts that the look found a need for, and the conditions that show a difference.
-    fn set_conditions(&mut self, method: &Method, settings: &mut Settings) -> Result<(), Error> {
-        let chosen_clock = match method {
-            Method::Clock(ClockReason::ClockUseDiffersAt(limits)) => Some(*limits),
-            Method::Clock(_) => {
-                let opening = self.starts.opening(0);
-                let can_be_quick = limits::base_can_use(&mut self.measurer, clock(QUICK_CLOCK), &opening)?;
-                Some(clock(if can_be_quick { QUICK_CLOCK } else { DEFAULT_CLOCK }))
-            }
-            _ => None,
-        };
-        for (engine, looked_at) in settings.setup.engines.iter_mut().zip(&self.measurer.gate.setup.engines) {
-            // One pair that differs undoes `identical`, and a rare leak does not show in ten.
-            engine.restart = looked_at.restart
-                || matches!(method, Method::SamePlay | Method::SlowerPlay | Method::UnclearSpeed);
-            engine.limits = match chosen_clock {
-                Some(clock) => EngineLimits { nodes: None, ..engine.limits }.or(clock),
-                None if self.found.has_given_limit => engine.limits,
-                None => looked_at.limits,
-            };
-            if *method == Method::Clock(ClockReason::WorseWithThreads) {
-                threads::give_two(engine);
-            }
-        }
-        if *method == Method::Clock(ClockReason::PlayDiffersIn(RarePositions::Chess960)) {
-            (settings.setup.variant, settings.openings.file) = (Variant::Chess960, None);
-        }
-        Ok(())
-    }
-
-    fn into_rules(self, method: Method) -> GateRules {
-        let Self { found, measurer, mut rules, .. } = self;
-        let speed = found.speed.as_ref().and_then(|measured| measured.speed);
-        let is_cut_short = found.difference() == Some(&ClockReason::TooLittleTime)
-            || found.repeats == Some(Repeatability::Unknown)
-            || found.speed.as_ref().is_some_and(|measured| speed.is_none() && !measured.is_instant);
-        let mut compared = Vec::new();
-        match (&found.play, found.difference()) {
-            (Some(play), None) => {
-                compared.extend(play.has_node_counts.then(|| "node counts".to_owned()));
-                compared.extend(play.rare_positions.iter().map(ToString::to_string));
-                compared.extend(play.has_long_searches.then(|| "long searches".to_owned()));
-                compared.extend(self.also_alike);
-                let is_default = self.given.request.gate.identical_pairs.is_none();
-                if method == Method::SamePlay && play.has_node_counts && is_default {
-                    rules.identical_pairs = FirstLook::PAIRS;
-                }
-            }
-            // Games that happen to be the same must not pass for the same play.
-            (
-                _,
-                Some(
-                    ClockReason::PlayDiffers
-                    | ClockReason::PlayDiffersIn(_)
-                    | ClockReason::OnlyLongSearchesDiffer,
-                ),
-            ) => rules.identical_pairs = 0,
-            _ => {}
-        }
-        if let Method::Clock(
-            ClockReason::ClockUseDiffers | ClockReason::ClockUseDiffersAt(_) | ClockReason::WorseWithThreads,
-        ) = method
-        {
-            rules.identical_pairs = 0;
-        }
-        rules.first_look = Some(FirstLook {
-            depth: found.depth.flatten().filter(|_| !found.has_given_limit),
-            repeats: found.repeats.unwrap_or(Repeatability::Unknown),
-            fault: measurer.candidates_fault().filter(|_| !found.has_given_limit),
-            base_failures: measurer.failures[1].keys().copied().collect(),
-            method,
-            speed,
-            compared,
-            is_cut_short,
-            had_given_limit: found.has_given_limit,
-        });
-        rules
-    }
 }
 
 impl Circumstances<'_> {
@@ -306,37 +225,5 @@ impl Circumstances<'_> {
     fn both_offer(&self, setup: &GameSettings, allow: impl Fn(&Declared) -> bool) -> bool {
         setup.engines.iter().all(|engine| matches!(engine.source, Source::Uci(_)))
             && self.declared.iter().all(|(_, options)| allow(options))
-    }
-}
-
-/// Refuses a limit that neither engine obeys, and finds out whether they must be restarted. The look goes on under
-/// a lower one.
-fn check_given_limit(measurer: &mut Measurer<'_>, starts: &Starts) -> Result<Repeatability, Error> {
-    if measurer.gate.setup.is_timed() {
-        return Ok(Repeatability::Unknown);
-    }
-    let given = measurer.limits();
-    let lowered = |most_nodes: u64| {
-        given.map(|limits| EngineLimits {
-            nodes: limits.nodes.map(|nodes| nodes.min(most_nodes)),
-            soft_nodes: limits.soft_nodes.map(|nodes| nodes.min(most_nodes)),
-            depth: limits.depth.map(|depth| depth.min(MOST_DEPTH)),
-            ..limits
-        })
-    };
-    for (engine, limits) in measurer.gate.setup.engines.iter_mut().zip(lowered(DEFAULT_NODES)) {
-        engine.limits = limits;
-    }
-    match limits::stalls(measurer, lowered(MOST_NODES), &starts.opening(0))? {
-        [true, true] => Err(Cause::NeitherObeysLimit { limit: given[0].to_string() }.input()),
-        [false, false] => {
-            let repeats = repeats::check_repeats(measurer, lowered(MOST_NODES), starts)?;
-            // Beside games that are too slow to check, a restart costs nothing.
-            if repeats == Repeatability::Unknown {
-                repeats::set_restarts(measurer, [true; 2]);
-            }
-            Ok(repeats)
-        }
-        _ => Ok(Repeatability::Unknown),
     }
 }
