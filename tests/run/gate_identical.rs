@@ -110,6 +110,14 @@ fn play_that_differs_only_in_rare_positions_is_tested_under_a_clock() {
 }
 
 #[test]
+fn a_crash_in_one_ending_is_a_fault_and_its_mend_is_a_difference() {
+    let (scratch, crashing) = (Scratch::new(), "--crash-with-men bbkk v2");
+    assert_eq!(reason(&gate(&scratch, crashing, "v2", TWO_GAMES).exits(1)), "fault");
+    fs::remove_dir_all(scratch.path("run")).unwrap();
+    gate(&scratch, "v2", crashing, TWO_GAMES).exits(3).says("as the play differs in endgames");
+}
+
+#[test]
 fn a_crash_of_both_in_one_ending_hides_no_difference_in_another() {
     let crash = "--crash-with-men bbkk";
     gate(&Scratch::new(), &format!("{crash} --weak-in pawn-ending v2"), &format!("{crash} v2"), TWO_GAMES)

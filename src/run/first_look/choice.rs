@@ -33,7 +33,9 @@ impl Look<'_> {
                 threads::give_two(engine);
             }
         }
-        if *method == Method::Clock(ClockReason::PlayDiffersIn(RarePositions::Chess960)) {
+        if *method == Method::Clock(ClockReason::PlayDiffersIn(RarePositions::Chess960))
+            && settings.setup.variant == Variant::Standard
+        {
             (settings.setup.variant, settings.openings.file) = (Variant::Chess960, None);
         }
         Ok(())

@@ -8,7 +8,6 @@ use super::measurer::{BASE, CANDIDATE, Measurer, has_forfeit_by, is_same_play, s
 use super::rare_positions;
 use super::repeats::{first_to_differ, set_restarts};
 use crate::base::{Error, Seconds, mix};
-use crate::chess::Variant;
 use crate::formats::Opening;
 use crate::model::gate::{ClockReason, FirstLook, RarePositions, Repeatability};
 use crate::model::{Job, Played};
@@ -82,9 +81,8 @@ impl Likeness {
                 return Ok(Some(reason));
             }
         }
-        let is_standard = measurer.gate.setup.variant == Variant::Standard;
         let kinds = [RarePositions::Endgames, RarePositions::LongHalfmoveClocks].into_iter();
-        for kind in kinds.chain((offer_chess960 && is_standard).then_some(RarePositions::Chess960)) {
+        for kind in kinds.chain(offer_chess960.then_some(RarePositions::Chess960)) {
             let openings = rare_positions::of_kind(kind, &self.positions, measurer.gate.setup.variant);
             let (limits, reason) = (measurer.limits(), ClockReason::PlayDiffersIn(kind));
             match self.compare_from(measurer, &openings, limits, MOVES_FROM_RARE_POSITIONS, reason)? {
@@ -134,15 +132,15 @@ impl Likeness {
         let mut afresh = probe.clone();
         afresh.setup.engines.iter_mut().for_each(|engine| engine.restart = true);
         for pair in pairs {
-            if is_same_play(pair) && !(self.has_node_counts && differing_counts(pair) > 0) {
+            if have_same_course(pair) && !(self.has_node_counts && differing_counts(pair) > 0) {
                 continue;
             }
             let [one, other] = &afresh.play([pair.job.clone(), pair.job.clone()])?[..] else {
                 return Ok(Some(ClockReason::TooLittleTime));
             };
             self.has_node_counts &= counts(one).eq(counts(other));
-            if !is_same_play(one)
-                || !is_same_play(other)
+            if !have_same_course(one)
+                || !have_same_course(other)
                 || (self.has_node_counts && differing_counts(one) > 0)
             {
                 return Ok(Some(reason));
@@ -156,6 +154,11 @@ pub(super) enum Compared {
     Alike,
     BaseCannot,
     Not(ClockReason),
+}
+
+/// The same moves, and no forfeit that the change brought or mended.
+fn have_same_course(pair: &Played) -> bool {
+    is_same_play(pair) && has_forfeit_by(CANDIDATE, pair) == has_forfeit_by(BASE, pair)
 }
 
 fn counts(pair: &Played) -> impl Iterator<Item = Option<u64>> {

@@ -10,7 +10,7 @@ use crate::model::gate::RarePositions;
 const MATERIAL: &str = "P Pp PPp PPpp PPPpp PPPppp PPPPpppp PPPPPppppp RPr RPPPrpp BPPbp BPPPbpp NPPnp BPPnpp \
                         RPPbpp RPPPnpp QPq QPPqpp QPrrp R BN BB BP NP NNp Rp Qp Rb Rn Qr RBr RNr BNb";
 const EACH_MATERIAL: usize = 3;
-const OTHER_POSITIONS: usize = 24;
+const LONG_CLOCKS: usize = 24;
 
 /// `from_games` are positions of this `variant`.
 pub(super) fn of_kind(kind: RarePositions, from_games: &[Opening], variant: Variant) -> Vec<Opening> {
@@ -23,27 +23,34 @@ pub(super) fn of_kind(kind: RarePositions, from_games: &[Opening], variant: Vari
         RarePositions::LongHalfmoveClocks => {
             // Just after a pawn's double step, the clock could not be long.
             let ends = from_games.iter().map(Opening::end).filter(|end| end.en_passant().is_none());
-            ends.take(OTHER_POSITIONS).map(|end| end.with_clocks(70 + rng.below(27) as u32, 120)).collect()
+            ends.take(LONG_CLOCKS).map(|end| end.with_clocks(70 + rng.below(27) as u32, 120)).collect()
         }
         RarePositions::Chess960 => {
-            let ranks = (0..OTHER_POSITIONS).map(|_| rng.below(960) as u16);
-            ranks.filter_map(|rank| Position::chess960(rank, rank)).map(ready_to_castle).collect()
+            let mut starts: Vec<_> = (0..=u8::MAX).filter_map(ready_to_castle).collect();
+            // So that the first few are not all of one kind.
+            starts.sort_by_key(Position::key);
+            starts
         }
     };
     starts.into_iter().zip(1..).map(|(start, number)| Opening { number, start, moves: Vec::new() }).collect()
 }
 
-/// Without the minor pieces, so that castling is near enough for a short search to see it.
-fn ready_to_castle(start: Position) -> Position {
-    let mut board = [None; 64];
-    let fen = start.fen();
-    let (ranks, rest) = fen.split_once(' ').unwrap_or_default();
-    for (rank, men) in ranks.split('/').enumerate().filter(|(_, men)| men.len() == 8) {
-        for (file, man) in men.chars().enumerate().filter(|(_, man)| !"nbNB".contains(*man)) {
-            board[8 * rank + file] = Some(man);
-        }
-    }
-    Position::from_fen(&format!("{} {rest}", placement(&board)), start.variant()).unwrap_or(start)
+/// With a rook, the king and a rook on these files and the rest of the back ranks clear, so that a short search meets
+/// castling. `None` unless three bits are set.
+fn ready_to_castle(files: u8) -> Option<Position> {
+    let [low, king, high] = (0..8).filter(|file| files >> file & 1 == 1).collect::<Vec<u8>>()[..] else {
+        return None;
+    };
+    let mut rank = [None; 8];
+    [(low, 'r'), (king, 'k'), (high, 'r')]
+        .into_iter()
+        .for_each(|(file, man)| rank[usize::from(file)] = Some(man));
+    let (black, rights): (_, String) =
+        (placement(&rank), [high, low].iter().map(|file| char::from(b'a' + file)).collect());
+    let [white, white_rights] = [&black, &rights].map(|text| text.to_uppercase());
+    let fen =
+        format!("{black}/pppppppp/1bn2nb1/8/8/1BN2NB1/PPPPPPPP/{white} w {white_rights}{rights} - 0 10");
+    Position::from_fen(&fen, Variant::Chess960).ok()
 }
 
 /// These men on random squares, for either colour. `None` if that gives no quiet position with a game to play.
@@ -63,7 +70,7 @@ fn place(men: &str, variant: Variant, rng: &mut Rng) -> Option<Position> {
 }
 
 /// The first field of a FEN, for squares in the order in which it lists them.
-fn placement(board: &[Option<char>; 64]) -> String {
+fn placement(board: &[Option<char>]) -> String {
     let run = |run: &[Option<char>]| run[0].map_or(run.len().to_string(), String::from);
     let rank =
         |rank: &[Option<char>]| rank.chunk_by(|one, other| one.or(*other).is_none()).map(run).collect();
@@ -86,9 +93,9 @@ mod tests {
         assert_eq!(starts(RarePositions::Endgames).len(), 99);
         assert_eq!(starts(RarePositions::Endgames).filter(is_pawn_ending).count(), 24);
         assert!(starts(RarePositions::LongHalfmoveClocks).next().unwrap().halfmove_clock() >= 70);
-        assert_eq!(starts(RarePositions::Chess960).len(), OTHER_POSITIONS);
+        assert_eq!(starts(RarePositions::Chess960).len(), 56);
         for start in starts(RarePositions::Chess960) {
-            assert_eq!((start.occupied().count(), start.castling_rooks().count()), (24, 4), "{start}");
+            assert_eq!((start.occupied().count(), start.castling_rooks().count()), (30, 4), "{start}");
         }
     }
 }
