@@ -37,6 +37,18 @@ fn the_play_is_not_the_same_if_the_games_differ_though_the_benches_agree() {
 }
 
 #[test]
+fn searches_take_over_from_benches_that_vary_too_much() {
+    let scratch = Scratch::new();
+    with_bench(&scratch, "new", "v2", "4321 nodes $(wc -c < order | tr -d ' ')00000 nps");
+    with_bench(&scratch, "old", "v1", "1234 nodes 1000000 nps");
+    let ran = scratch
+        .run("speed --engine ./new --engine ./old --max-time 15s --json")
+        .says("searches are timed instead");
+    assert_eq!((&ran.json()["same_play"], &ran.json()["bench"]), (&false.into(), &serde_json::Value::Null));
+    assert_eq!(scratch.read("order").lines().count(), 10);
+}
+
+#[test]
 fn equal_benches_do_not_vouch_for_games_that_were_never_compared() {
     let scratch = Scratch::new();
     with_bench(&scratch, "new", "random", "4321 nodes 900000 nps");

@@ -55,16 +55,30 @@ pub(in crate::run) fn compare_speed(
     refuse_fault(look)?;
 
     tell(format!("Measuring until the speed is known to {PRECISION}%, or the time is up"));
-    let benches = if uses_bench { time_benches(engines, end, given) } else { None };
-    let (rounds, bench) = match benches {
-        Some((rounds, counts)) => (rounds, Some(counts)),
-        None => (time_searches(look, end, &mut same_play)?, None),
-    };
-    if let Some([Some(one), Some(other)]) = bench
+    let no_limit = look.settle(|found| found.why_not_comparable([true; 2]))?;
+    let no_limit = no_limit.filter(|reason| matches!(reason, ClockReason::IgnoresNodes(_)));
+    let benches = uses_bench.then(|| time_benches(engines, end, no_limit.is_none(), given)).flatten();
+    if let Some((_, [Some(one), Some(other)])) = benches
         && one != other
     {
         same_play = Some(false);
     }
+    let (rounds, bench) = match (benches, no_limit) {
+        (Some((rounds, counts)), no_limit) if no_limit.is_some() || is_precise(&rounds, LEAST_BENCHES) => {
+            (rounds, Some(counts))
+        }
+        (_, Some(reason)) => {
+            return Err(Error::input(format!(
+                "there is nothing to time: {reason}, and there is no depth or bench to use instead"
+            )));
+        }
+        (benches, None) => {
+            if benches.is_some() {
+                tell("The benches vary too much here, or are too long, so searches are timed instead".into());
+            }
+            (time_searches(look, end, &mut same_play)?, None)
+        }
+    };
     let speed = rounds.speed();
     Ok(SpeedComparison {
         engines: settings.setup.names(),
@@ -86,9 +100,11 @@ fn is_precise(rounds: &SpeedRounds, least: usize) -> bool {
 }
 
 /// The rounds, and each engine's count if it was the same in all. `None` unless both have a bench that ends in time.
+/// If searches can take over, it leaves them half the time, and gives up on benches that vary too much.
 fn time_benches(
     engines: &[EngineSpec],
     end: Instant,
+    can_search: bool,
     given: &Circumstances<'_>,
 ) -> Option<(SpeedRounds, [Option<u64>; 2])> {
     let run = |engine: usize, end| {
@@ -103,13 +119,16 @@ fn time_benches(
         both.rotate_left(first);
         Some(both)
     };
-    // Where too few benches would fit, most of the time is left for searches.
-    let mut next = round(0, Instant::now() + end.saturating_duration_since(Instant::now()) / 3);
+    let end = if can_search { end - end.saturating_duration_since(Instant::now()) / 2 } else { end };
+    let mut next = round(0, end);
     let (mut rounds, mut counts) = (SpeedRounds::default(), next?.map(|bench| Some(bench.nodes)));
     while let Some(both) = next {
         rounds.add(speeds(both));
         counts = [0, 1].map(|engine| counts[engine].filter(|&nodes| nodes == both[engine].nodes));
-        next = if is_precise(&rounds, LEAST_BENCHES) { None } else { round(rounds.len() % 2, end) };
+        let is_hopeful = rounds.len() < LEAST_BENCHES
+            || rounds.speed().is_some_and(|speed| speed.is_known_to(2.0 * PRECISION));
+        let is_over = is_precise(&rounds, LEAST_BENCHES) || (can_search && !is_hopeful);
+        next = if is_over { None } else { round(rounds.len() % 2, end) };
     }
     Some((rounds, counts))
 }
@@ -127,13 +146,6 @@ fn time_searches(
     end: Instant,
     same_play: &mut Option<bool>,
 ) -> Result<SpeedRounds, Error> {
-    if let Some(reason @ ClockReason::IgnoresNodes(_)) =
-        look.settle(|found| found.why_not_comparable([true; 2]))?
-    {
-        return Err(Error::input(format!(
-            "there is nothing to time: {reason}, and there is no depth or bench to use instead"
-        )));
-    }
     let mut positions = look.positions();
     if positions.is_empty() {
         positions.extend((0..BOOK_POSITIONS).map(|round| look.starts.opening(round)));
