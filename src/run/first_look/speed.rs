@@ -97,9 +97,10 @@ impl<'a> Timing<'a> {
             if is_enough(&self.rounds) || Instant::now() >= end || self.has_forfeit() {
                 break;
             }
-            let Some(mut pairs) =
-                measurer.play_if_base_can(self.probe.clone(), [Job::pair(position.clone())])?
-            else {
+            // The engines are started in the order of their seats, and the first to start can be the slower.
+            let mut job = Job::pair(position.clone());
+            job.seatings.rotate_left(self.pairs.len() % 2);
+            let Some(mut pairs) = measurer.play_if_base_can(self.probe.clone(), [job])? else {
                 return Ok(false);
             };
             let Some(pair) = pairs.pop() else { break };
