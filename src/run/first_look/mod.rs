@@ -162,7 +162,8 @@ impl<'a> Look<'a> {
                 found.has_fault = measurer.candidates_fault().is_some();
             }
             Question::Speed => {
-                found.speed = Some(speed::measure(measurer, found.play.get_or_insert_default(), &self.rules)?)
+                let play = found.play.get_or_insert_default();
+                found.speed = Some(speed::measure(measurer, play, &self.rules, !found.has_given_limit)?)
             }
             Question::ClockUse(speed) => self.found.clock_use = Some(self.compare_clocks(speed)?),
             Question::Threads => self.found.threads = Some(self.compare_threads()?),

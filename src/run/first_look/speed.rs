@@ -163,6 +163,7 @@ pub(super) fn measure(
     measurer: &mut Measurer<'_>,
     play: &mut Likeness,
     rules: &GateRules,
+    will_compare_clocks: bool,
 ) -> Result<Measured, Error> {
     let (positions, is_alike) = (play.positions.clone(), play.difference.is_none());
     let mut timing = Timing::new(measurer, &positions)?;
@@ -182,7 +183,8 @@ pub(super) fn measure(
     let limit = rules.slowdown_of_same_play();
     let is_told = |speed: Speed| {
         speed.is_surely_slower(limit)
-            || (speed.rules_out_slowdown(limit) && speed.is_known_to(ENOUGH_PRECISION))
+            || (speed.rules_out_slowdown(limit)
+                && (!will_compare_clocks || speed.is_known_to(ENOUGH_PRECISION)))
     };
     let is_enough =
         |rounds: &SpeedRounds| rounds.len() >= LEAST_ROUNDS && rounds.speed().is_some_and(is_told);

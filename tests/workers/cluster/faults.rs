@@ -18,8 +18,8 @@ fn gate(cluster: &Cluster, workers: [&[(&str, &str)]; 2]) -> (Option<i32>, Value
             format!("exec '{}' ${{{name}:+--crash-one-in ${name}}} '{RUNNER}' uci v1", flawed.display());
         cluster.scratch.write_engine(name, &line);
     }
-    let flags =
-        "--engine ./dev --engine ./base --nodes 20 --max-moves 20 --identical-pairs 300 --seed 1 --out run";
+    let flags = "--engine ./dev --engine ./base --nodes 20 --max-moves 20 --identical-pairs 300 --max-slowdown 50 \
+                 --seed 1 --out run";
     let workers =
         [0, 1].map(|place| cluster.worker_with(["a", "b"][place], "--allow-engines", workers[place]));
     let run =
@@ -49,7 +49,7 @@ fn a_candidate_that_the_system_kills_fails_the_gate() {
     cluster.scratch.write_engine("dev", dies);
     cluster.scratch.write_engine("base", "");
     let _workers = ["a", "b"].map(|name| cluster.worker_with(name, "--allow-engines", &[("IS_WORKER", "1")]));
-    let flags = "--engine ./dev --engine ./base --nodes 1 --identical-pairs 99999 --seed 1 --out run";
+    let flags = "--engine ./dev --engine ./base --nodes 1 --identical-pairs 99999 --max-slowdown 50 --seed 1 --out run";
     let run =
         cluster.spawn("run", &mut cluster.program(&format!("runner gate --cluster {} {flags}", cluster.url)));
     assert_eq!(Cluster::exit_code(run), Some(1));
