@@ -41,8 +41,9 @@ fn the_same_build_passes_at_once_unless_anything_that_it_could_read_differs() {
     side_by_side(&cases, |scratch, (change, words, expected)| {
         two_copies(scratch);
         scratch.shell(change).exits(0);
-        let line =
-            format!("gate --nodes 50 {TWO_GAMES} --json --engine new/engine --engine old/engine {words}");
+        let line = format!(
+            "gate --nodes 50 {TWO_GAMES} --max-slowdown 90 --json --engine new/engine --engine old/engine {words}"
+        );
         assert_eq!(is_same_build(&scratch.run(&line)), expected, "{change} {words}");
     });
 }
@@ -52,7 +53,9 @@ fn data_beside_a_bin_folder_counts() {
     let scratch = Scratch::new();
     two_copies(&scratch);
     scratch.shell("mkdir new/bin old/bin; mv new/engine new/bin; mv old/engine old/bin").exits(0);
-    let gate = format!("gate --engine new/bin/engine --engine old/bin/engine --nodes 50 {TWO_GAMES} --json");
+    let gate = format!(
+        "gate --engine new/bin/engine --engine old/bin/engine --nodes 50 {TWO_GAMES} --max-slowdown 90 --json"
+    );
     assert!(is_same_build(&scratch.run(&gate)));
     scratch.write("new/data/weights.txt", "3 2 1");
     assert!(!is_same_build(&scratch.run(&gate)));
