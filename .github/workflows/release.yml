@@ -12,29 +12,29 @@ jobs:
     strategy:
       matrix:
         include:
-          # An older Ubuntu, so that the program runs with an older C library too.
-          - { system: ubuntu-22.04, name: linux-x86_64 }
-          - { system: ubuntu-22.04-arm, name: linux-arm64 }
+          - { system: ubuntu-latest, name: linux-x86_64 }
+          - { system: ubuntu-24.04-arm, name: linux-arm64 }
           - { system: macos-latest, name: macos-arm64 }
-          # It then needs no Visual C++ runtime.
-          - { system: windows-latest, name: windows-x86_64, suffix: .exe, flags: -C target-feature=+crt-static }
+          - { system: windows-latest, name: windows-x86_64, suffix: .exe }
     runs-on: ${{ matrix.system }}
     defaults:
       run:
         shell: bash
     env:
       NAME: runner-${{ github.ref_name }}-${{ matrix.name }}
-      PROGRAM: target/release/runner${{ matrix.suffix }}
-      RUSTFLAGS: ${{ matrix.flags }}
+      PROGRAM: target/wheel/runner${{ matrix.suffix }}
+      RUSTUP_TOOLCHAIN: stable
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - run: rustup update stable --no-self-update
-      - run: cargo +stable build --locked --release
-      - name: Play a match
-        run: |
-          "$PROGRAM" match --games 20 --out "$RUNNER_TEMP/match"
+      - run: .ci/wheel
+      # The install action and cargo binstall find a release by the version in Cargo.toml.
+      - name: Check that the tag is the version
+        run: test "$("$PROGRAM" --version)" = "runner ${GITHUB_REF_NAME#v}"
       - run: .ci/pack "$PROGRAM" "$NAME"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.name }}
           path: dist
@@ -45,10 +45,28 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
         with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          path: dist
           merge-multiple: true
-      - run: sha256sum runner-* > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes runner-* SHA256SUMS
+      - run: .ci/checksums
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}
+
+  # A job of its own, so that no build runs with the right to publish.
+  pypi:
+    needs: publish
+    runs-on: ubuntu-latest
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          merge-multiple: true
+      - run: mkdir dist && mv ./*.whl dist
+      - uses: pypa/gh-action-pypi-publish@release/v1
