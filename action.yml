@@ -20,8 +20,13 @@ inputs:
     description: The SPRT bounds, as ELO0,ELO1; or fit, for the narrowest test that ends within max-time
   nodes:
     description: A node limit per move. By default the gate chooses a limit; with one given, it checks neither speed nor clock use
+  depth:
+    description: A depth limit per move, which the gate treats as it does a node limit
   tc:
     description: A time control, such as 2+0.02, in place of the limit that the gate would choose
+  preset:
+    description: >-
+      stc for the time control 8+0.08, or ltc for 40+0.4. With a service, any of its presets, or several, as in stc,ltc
   max-time:
     description: A time limit, such as 45m. Build time counts towards it
   max-slowdown:
@@ -31,57 +36,57 @@ inputs:
     default: "false"
   config:
     description: A TOML file with any other settings
+  service:
+    description: The address of your own `runner serve`, which then builds and plays in place of this job
+  service-token:
+    description: A token for that service, from a secret
 
 outputs:
   folder:
-    description: The folder that holds the run's games, summary and report
+    description: The folder that holds the run's games, summary and report. With a service, it holds only result.txt
     value: ${{ steps.gate.outputs.folder }}
 
 runs:
   using: composite
   steps:
-    # hashFiles sees only the workspace, and the action lies outside it.
-    - name: Identify runner
-      id: source
+    # The steps of install/action.yml. An action cannot use another by a path of its own.
+    - name: Download runner
+      id: download
       shell: bash
+      env:
+        RELEASE_REPOSITORY: ${{ github.action_repository }}
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        hash=$({
-          uname -sm
-          getconf GNU_LIBC_VERSION 2>/dev/null || true
-          find Cargo.toml Cargo.lock build.rs openings src -type f | LC_ALL=C sort | xargs git hash-object --
-        } | git hash-object --stdin)
-        echo "key=chess-runner-$hash" >> "$GITHUB_OUTPUT"
+        bash "$GITHUB_ACTION_PATH/install/install.sh" --download
 
     - name: Restore runner
       id: restore
-      uses: actions/cache/restore@v4
+      if: steps.download.outputs.cache-key
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/chess-runner
-        key: ${{ steps.source.outputs.key }}
+        key: ${{ steps.download.outputs.cache-key }}
 
-    - name: Install runner
-      if: steps.restore.outputs.cache-hit != 'true'
+    - name: Build runner
+      id: build
+      if: steps.download.outputs.cache-key && steps.restore.outputs.cache-hit != 'true'
       shell: bash
-      # Away from the checkout, whose toolchain file would choose the compiler, and without the job's flags,
-      # which could tie the cached binary to this processor.
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        CARGO_ENCODED_RUSTFLAGS='' cargo install --locked --path . --root "$RUNNER_TEMP/chess-runner"
+        bash "$GITHUB_ACTION_PATH/install/install.sh" --build
 
-    # Saved now, since a job that fails its gate would save nothing at its end.
+    # Saved now, since a job that fails would save nothing at its end.
     - name: Save runner
-      if: steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/chess-runner
-        key: ${{ steps.source.outputs.key }}
+        key: ${{ steps.download.outputs.cache-key }}
 
     # Inputs reach the shell only as variables, so none can inject a command.
     - name: Run the gate
       id: gate
       shell: bash
       env:
+        GATE_PROGRAM: ${{ steps.download.outputs.program }}
         GATE_BUILD: ${{ inputs.build }}
         GATE_BIN: ${{ inputs.bin }}
         GATE_BASE: ${{ inputs.base }}
@@ -90,11 +95,17 @@ runs:
         GATE_CANDIDATE: ${{ inputs.candidate }}
         GATE_SPRT: ${{ inputs.sprt }}
         GATE_NODES: ${{ inputs.nodes }}
+        GATE_DEPTH: ${{ inputs.depth }}
         GATE_TC: ${{ inputs.tc }}
+        GATE_PRESET: ${{ inputs.preset }}
         GATE_MAX_TIME: ${{ inputs.max-time }}
         GATE_MAX_SLOWDOWN: ${{ inputs.max-slowdown }}
         GATE_ALLOW_INCONCLUSIVE: ${{ inputs.allow-inconclusive }}
         GATE_CONFIG: ${{ inputs.config }}
+        GATE_NOTE: ${{ github.event.pull_request.title }}
+        CHESS_RUNNER_SERVER: ${{ inputs.service }}
+        # Left out of a step that builds and plays the code under test.
+        CHESS_RUNNER_TOKEN: ${{ inputs.service && inputs.service-token || '' }}
       run: |
         if [[ -z $GATE_BASE ]]; then
           GATE_BASE=$GATE_EVENT_BASE
@@ -110,24 +121,57 @@ runs:
           echo "::error title=runner gate::This event has no earlier commit; set the input base"
           exit 2
         fi
+        if [[ -n $CHESS_RUNNER_SERVER && -z $CHESS_RUNNER_TOKEN ]]; then
+          echo "::error title=runner gate::The input service-token is empty. A pull request from a fork gets no secrets"
+          exit 2
+        fi
+        if [[ -z $CHESS_RUNNER_SERVER ]]; then
+          case $GATE_PRESET in
+            "") ;;
+            stc) GATE_TC=${GATE_TC:-8+0.08} ;;
+            ltc) GATE_TC=${GATE_TC:-40+0.4} ;;
+            *) echo "::error title=runner gate::Without a service, the input preset is stc or ltc"; exit 2 ;;
+          esac
+        fi
         folder=$(mktemp -d "$RUNNER_TEMP/gate-XXXXXX")
         # Git's shell on Windows has paths of its own, and rewrites any argument that looks like one.
         if [[ ${RUNNER_OS:-} == Windows ]]; then
           folder=$(cygpath --mixed "$folder")
-          export MSYS2_ARG_CONV_EXCL='--out=;--build=;--bin=;--base=;--candidate=;--config=;--tc='
+          export MSYS2_ARG_CONV_EXCL='--out=;--build=;--bin=;--base=;--candidate=;--config=;--tc=;--note='
         fi
         echo "folder=$folder" >> "$GITHUB_OUTPUT"
-        flags=("--out=$folder")
+        flags=()
         add() { if [[ -n $2 ]]; then flags+=("--$1=$2"); fi; }
+        if [[ -n $CHESS_RUNNER_SERVER ]]; then
+          flags+=(submit --wait)
+          add preset "$GATE_PRESET"
+          add note "$GATE_NOTE"
+          flags+=(gate)
+          exec > "$folder/result.txt"
+        else
+          flags+=(gate "--out=$folder")
+        fi
         add build "$GATE_BUILD"
         add bin "$GATE_BIN"
         add base "$GATE_BASE"
         add candidate "$GATE_CANDIDATE"
         add sprt "$GATE_SPRT"
         add nodes "$GATE_NODES"
+        add depth "$GATE_DEPTH"
         add tc "$GATE_TC"
         add max-time "$GATE_MAX_TIME"
         add max-slowdown "$GATE_MAX_SLOWDOWN"
         add config "$GATE_CONFIG"
         if [[ $GATE_ALLOW_INCONCLUSIVE == true ]]; then flags+=(--allow-inconclusive); fi
-        "$RUNNER_TEMP/chess-runner/bin/runner" gate "${flags[@]}"
+        # runner erases the token from its own environment. A shell that waited for it would still hold a copy.
+        exec "$GATE_PROGRAM" "${flags[@]}"
+
+    - name: Show the service's result
+      id: show
+      if: always() && inputs.service && steps.gate.outputs.folder
+      shell: bash
+      env:
+        GATE_FOLDER: ${{ steps.gate.outputs.folder }}
+      run: |
+        cat "$GATE_FOLDER/result.txt"
+        { echo; sed 's/^/    /' "$GATE_FOLDER/result.txt"; } >> "$GITHUB_STEP_SUMMARY"
