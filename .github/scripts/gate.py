@@ -29,6 +29,8 @@ SHORTEST_WAVE_SECONDS = 30
 # With the allowance for a shard's own build, a wave stays within GitHub's six hours a job.
 LONGEST_WAVE_SECONDS = 5 * 3600
 BUILD_MINUTES = 30
+# The exit codes for passed, failed and undecided, each with its status.
+ANSWERS = {0: "passed", 1: "failed", 3: "undecided"}
 PRESETS = {"stc": "8+0.08", "ltc": "40+0.4"}
 
 PROGRAM = Path(__file__).resolve().with_name("runner")
@@ -70,7 +72,7 @@ class Record:
             self.advice = wave["seconds"] if wave else None
 
     def is_error(self) -> bool:
-        return self.code not in (0, 1, 3)
+        return self.code not in ANSWERS
 
 
 def output(name: str, value: str) -> None:
@@ -109,14 +111,14 @@ def runner(*arguments: str, folder: Path = Path()) -> tuple[int, str]:
             said = []
             for line in process.stderr or []:
                 print(line, end="", file=sys.stderr, flush=True)
-                if not line.startswith("::"):
-                    said.append(line)
+                said.append(line)
         block.seek(0)
-        text = block.read()
-    print(text, end="", flush=True)
-    if process.returncode not in (0, 1, 3):
-        text += "".join(said[-40:])
-    return process.returncode, shortened(text)
+        lines = block.readlines()
+    print("".join(lines), end="", flush=True)
+    if process.returncode not in ANSWERS:
+        lines += said[-40:]
+    # Annotations are for the log.
+    return process.returncode, shortened("".join(line for line in lines if not line.startswith("::")))
 
 
 def revision(name: str) -> str | None:
@@ -238,7 +240,7 @@ def hand_on(state: Json, record: Record) -> int:
         state["timeout_minutes"] = math.ceil(seconds / 60) + BUILD_MINUTES
         output("state", json.dumps(state))
         return 0
-    state["status"] = {0: "passed", 1: "failed", 3: "undecided"}.get(record.code, "error")
+    state["status"] = ANSWERS.get(record.code, "error")
     output("state", json.dumps(state))
     # While more games could decide, this job fails too, so that "Re-run failed jobs" goes on from here.
     return int(record.advice is not None)
@@ -282,7 +284,7 @@ def merge() -> int:
         if not refused:
             record.take(code, text)
             # 4 is the answer to parts that hold only failures. After any other error, a re-run tries them again.
-            if code in (0, 1, 3, 4):
+            if code in (*ANSWERS, 4):
                 record.merged += [part.name for part in parts]
             break
         for part in refused:

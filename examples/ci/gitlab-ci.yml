@@ -78,9 +78,14 @@ gate-prepare:
   extends: .gate-keep
   script:
     - |
-      code=0
-      gate/bin/runner merge gate/run $(ls -d gate-parts/* 2>/dev/null) $LAST || code=$?
-      case $code in 0 | 1 | 3) echo "$code" > gate/code ;; esac
+      code=$(cat gate/code)
+      if [ "$code" = 3 ]; then
+        code=0
+        gate/bin/runner merge gate/run $(ls -d gate-parts/* 2>/dev/null) $LAST || code=$?
+        case $code in 0 | 1 | 3) echo "$code" > gate/code ;; esac
+      else
+        cat gate/run/gate.md
+      fi
       if [ "$code" != 3 ] || [ -n "$LAST" ]; then exit "$code"; fi
   variables:
     LAST: ""
