@@ -1,4 +1,4 @@
-//! What a run has to tell its user about the cluster and its workers.
+//! What a run has to tell its user about its workers or shards, and about the cluster.
 
 /// Each is worded once, since none names a setting that differs between front ends.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -63,6 +63,11 @@ pub(crate) enum ClusterNotice {
          compare with `runner analyze --by worker`, and start a new run without the machine that is at fault"
     )]
     Disputed(String),
+    #[error(
+        "an engine crashed, stalled or played an illegal move in games that lie after the run's end, and so do not \
+         count; see faults/uncounted-* in the run's folder"
+    )]
+    FaultsAfterEnd,
     #[error("{0} (more of this kind are not shown)")]
     LastOfItsKind(Box<Self>),
 }

@@ -82,25 +82,22 @@ impl Build {
         let record = self.slot.bench(&self.binary);
         // A failure is not kept, since a busy machine may be its cause. If keeping fails, it only runs again.
         let keep = |nodes: &u64| drop(fs::write(&record, format!("{nodes}\n")));
-        recorded(&record).map_or_else(|| self.run_bench(stop).inspect(keep), Ok)
+        recorded(&record).map_or_else(|| count_bench(&self.binary, &self.tree, stop).inspect(keep), Ok)
     }
 
-    /// The count, if there is one and a second run gives it too.
+    /// As [`repeatable_bench`], with the first count from the cache.
     pub(crate) fn repeatable_bench(&self, stop: &AtomicBool) -> Option<u64> {
-        self.bench(stop).ok().filter(|&nodes| self.run_bench(stop) == Ok(nodes))
+        self.bench(stop).ok().filter(|&nodes| count_bench(&self.binary, &self.tree, stop) == Ok(nodes))
     }
+}
 
-    fn run_bench(&self, stop: &AtomicBool) -> Count {
-        let bench =
-            Bench::start(&self.binary, &self.tree).map_err(|cause| format!("did not start ({cause})"))?;
-        while !stop.load(Ordering::Relaxed) {
-            thread::sleep(POLL_INTERVAL);
-            if let Some(count) = bench.count(TIME_LIMIT) {
-                return count;
-            }
-        }
-        Err("was stopped".into())
-    }
+pub(crate) fn count_bench(binary: &Path, folder: &Path, stop: &AtomicBool) -> Count {
+    Bench::start(binary, folder).map_err(|cause| format!("did not start ({cause})"))?.wait(TIME_LIMIT, stop)
+}
+
+/// The count, if there is one and a second run gives it too.
+pub(crate) fn repeatable_bench(binary: &Path, folder: &Path, stop: &AtomicBool) -> Option<u64> {
+    count_bench(binary, folder, stop).ok().filter(|&nodes| count_bench(binary, folder, stop) == Ok(nodes))
 }
 
 #[derive(Clone, Copy)]
@@ -119,15 +116,10 @@ pub(crate) fn time_bench(
     stop: &AtomicBool,
 ) -> Option<TimedBench> {
     let bench = Bench::start(binary, folder).ok()?;
-    while !stop.load(Ordering::Relaxed) {
-        thread::sleep(POLL_INTERVAL / 4);
-        if let Some(count) = bench.count(end.saturating_duration_since(bench.began)) {
-            let (nodes, time) = (count.ok().filter(|&nodes| nodes > 0)?, bench.began.elapsed());
-            let nodes_a_second = reported_speed(&end_of(bench.output.path())?, nodes);
-            return Some(TimedBench { nodes, nodes_a_second, time });
-        }
-    }
-    None
+    let nodes =
+        bench.wait(end.saturating_duration_since(bench.began), stop).ok().filter(|&nodes| nodes > 0)?;
+    let time = bench.began.elapsed();
+    Some(TimedBench { nodes, nodes_a_second: reported_speed(&end_of(bench.output.path())?, nodes), time })
 }
 
 /// Dropping it kills the engine.
@@ -150,6 +142,16 @@ impl Bench {
         engine.current_dir(folder).stdin(input);
         engine.stdout(output.as_file().try_clone()?).stderr(output.as_file().try_clone()?);
         Ok(Self { process: ProcessGroup::spawn(&mut engine)?, output, began: Instant::now() })
+    }
+
+    fn wait(&self, time_limit: Duration, stop: &AtomicBool) -> Count {
+        while !stop.load(Ordering::Relaxed) {
+            thread::sleep(POLL_INTERVAL / 4);
+            if let Some(count) = self.count(time_limit) {
+                return count;
+            }
+        }
+        Err("was stopped".into())
     }
 
     /// `None` while it may go on.

@@ -24,7 +24,7 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use bench::{TimedBench, check_benches, time_bench};
+pub(crate) use bench::{TimedBench, check_benches, count_bench, repeatable_bench, time_bench};
 pub(crate) use git::Repository;
 use named_files::NamedFiles;
 pub(crate) use origin::Origin;
@@ -50,7 +50,7 @@ pub(crate) struct Builder<'a> {
     pub(crate) cache: &'a Path,
     pub(crate) stop: &'a AtomicBool,
     pub(crate) time_limit: Option<Duration>,
-    /// Whether a cluster's workers are to build it too.
+    /// Whether other machines may build it too.
     pub(crate) is_for_workers: bool,
     /// Gets the build's output, whether or not it succeeds.
     pub(crate) log_copy: Option<PathBuf>,

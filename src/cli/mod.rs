@@ -8,6 +8,7 @@ mod ci;
 mod dialect;
 mod list;
 mod managed;
+mod merge;
 mod output;
 mod perft;
 mod plan;
@@ -17,6 +18,7 @@ mod queue;
 mod resume;
 mod serve;
 mod session;
+mod shard;
 mod speed;
 mod stats;
 mod submit;
@@ -52,6 +54,10 @@ enum Command {
     Plan(plan::Args),
     /// Continue a stopped or killed run, or extend one with --games
     Resume(resume::Args),
+    /// Play one machine's share of a run that was made with --prepare
+    Shard(shard::Args),
+    /// Add the parts that shards have played to their run; exits with 3 if it needs another wave
+    Merge(merge::Args),
     /// Figures, a diagnosis and a report from run folders, CSV or PGN
     Analyze(analyze::Args),
     /// List the runs under a folder
@@ -145,6 +151,8 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Plan(args) => plan::run(&args)?,
         Command::Resume(args) => return resume::run(&args),
+        Command::Shard(args) => return shard::run(args),
+        Command::Merge(args) => return merge::run(args),
         Command::Analyze(args) => analyze::run(args)?,
         Command::List(args) => list::run(&args)?,
         Command::Serve(args) => serve::run(args)?,

@@ -31,6 +31,7 @@ fn run(request: &Request) -> Result<Exit, Error> {
     let await_cores = || Managed::from_environment().map(|mut managed| managed.await_cores(stop));
     let host = Host { stop, tell: &output::note, await_cores: &await_cores, ..quiet };
     match Run::create(request, &host) {
+        Ok(run) if request.run.prepare => session.map_or_else(new_session, Ok)?.prepare(run),
         Ok(run) => session.map_or_else(new_session, Ok)?.play(run),
         // Ctrl-C also ends git or cargo, whose failure is then no error.
         Err(_) if stop.load(Ordering::Relaxed) => Ok(Exit::Interrupted),

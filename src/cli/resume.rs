@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::Exit;
 use super::managed::Managed;
 use super::session::Session;
-use crate::base::Error;
-use crate::run::Resume;
+use super::{Exit, output};
+use crate::base::{Error, FrontEnd};
 use crate::run::request::ExtentFlags;
+use crate::run::{Host, Resume};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -35,6 +35,6 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     (resume.extent, resume.positions) = (args.extent.clone(), args.positions);
     (resume.isolates, resume.is_local) = (args.isolate, args.local);
     resume.continues_time = Managed::from_environment().is_some();
-    let run = resume.open()?;
+    let run = resume.open(&Host { tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) })?;
     Session::new(args.json)?.play(run)
 }

@@ -9,8 +9,8 @@ use super::progress::Progress;
 use super::time_estimate::TimeEstimate;
 use super::{Exit, ci, output};
 use crate::base::{Error, FrontEnd, os, plural};
-use crate::model::{GateReason, GateRules, Snapshot, Status, Summary};
-use crate::run::{Observer, Plan, Run, RunEvent};
+use crate::model::{GateReason, GateRules, Settings, Snapshot, Status, Summary};
+use crate::run::{Conclusion, Observer, Plan, Run, RunEvent};
 use crate::stats::{Sprt, StopRule, Verdict};
 
 const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
@@ -57,28 +57,67 @@ impl Session {
         let folder = run.folder().map(|folder| folder.display().to_string()).unwrap_or_default();
         let conclusion = run.play(FrontEnd::CommandLine, &mut self);
         self.progress.take().into_iter().for_each(|progress| progress.finish(self.games));
-        let resume = || {
-            output::note(format_args!(
-                "Continue with: {}",
-                output::shell_line(&["runner", "resume", &folder])
-            ))
-        };
         let conclusion = conclusion.inspect_err(|error| {
             if !error.has_lost_records() {
-                resume()
+                tell_how_to_resume(&folder);
             }
         })?;
-        output::print_summary(&conclusion.summary, self.json)?;
-        match (&conclusion.summary.gate, &conclusion.failure) {
-            (Some(_), Some(failure)) => ci::publish_error(failure),
-            (Some(outcome), None) => ci::publish_outcome(&conclusion.summary, outcome, self.json),
-            (None, _) => {}
+        conclude(conclusion, &folder, self.json)
+    }
+
+    /// For a run that shards are to play.
+    pub(super) fn prepare(self, run: Run) -> Result<Exit, Error> {
+        let folder = run.folder().map(|folder| folder.display().to_string()).unwrap_or_default();
+        tell_method(run.settings());
+        match run.hand_to_shards(FrontEnd::CommandLine, &self.stop, &mut Notices) {
+            Err(_) if self.stop.load(Ordering::Relaxed) => Ok(Exit::Interrupted),
+            conclusion => conclude(conclusion?, &folder, self.json),
         }
-        output::note(format_args!("Records are in {folder}"));
-        if matches!(conclusion.summary.status, Some(Status::Interrupted | Status::OutOfTime)) {
-            resume();
+    }
+}
+
+/// Shows nothing of a run but its notices.
+pub(super) struct Notices;
+
+impl Observer for Notices {
+    fn observe(&mut self, event: RunEvent<'_>, _: &dyn Fn() -> Snapshot) {
+        if let RunEvent::Notice(notice) = event {
+            output::note(output::notice_line(notice));
         }
-        conclusion.failure.map_or_else(|| Ok(exit_code(&conclusion.summary)), Err)
+    }
+}
+
+/// Shows the result, and what to do next.
+pub(super) fn conclude(
+    Conclusion { summary, failure }: Conclusion,
+    folder: &str,
+    json: bool,
+) -> Result<Exit, Error> {
+    output::print_summary(&summary, json)?;
+    match (&summary.gate, &failure) {
+        (Some(_), Some(failure)) => ci::publish_error(failure),
+        (Some(outcome), None) => ci::publish_outcome(&summary, outcome, json),
+        (None, _) => {}
+    }
+    output::note(format_args!("Records are in {folder}"));
+    if matches!(summary.status, Some(Status::Interrupted | Status::OutOfTime)) {
+        tell_how_to_resume(folder);
+    } else if summary.next_wave.is_some() {
+        let folder = output::shell_line(&[folder]);
+        output::note(format_args!(
+            "On machine M of N: runner shard {folder} M/N\nThen: runner merge {folder} part-*"
+        ));
+    }
+    failure.map_or_else(|| Ok(exit_code(&summary)), Err)
+}
+
+fn tell_how_to_resume(folder: &str) {
+    output::note(format_args!("Continue with: {}", output::shell_line(&["runner", "resume", folder])));
+}
+
+fn tell_method(settings: &Settings) {
+    if let Some(look) = settings.gate.as_ref().and_then(|gate| gate.first_look.as_ref()) {
+        output::note(format_args!("Testing with {}", look.text()));
     }
 }
 
@@ -87,8 +126,10 @@ pub(super) fn stop_requests() -> Result<Arc<AtomicBool>, Error> {
 }
 
 fn exit_code(summary: &Summary) -> Exit {
-    if summary.status == Some(Status::Interrupted) {
-        return Exit::Interrupted;
+    match summary.status {
+        Some(Status::Interrupted) => return Exit::Interrupted,
+        Some(Status::AwaitingShards) => return Exit::Inconclusive,
+        _ => {}
     }
     match (&summary.gate, summary.sprt.map(|sprt| sprt.verdict)) {
         (Some(gate), _) if gate.passed => Exit::Success,
@@ -130,9 +171,7 @@ impl Observer for Session {
         match event {
             RunEvent::Started(plan) => {
                 let games = snapshot().games;
-                if let Some(look) = plan.settings.gate.as_ref().and_then(|gate| gate.first_look.as_ref()) {
-                    output::note(format_args!("Testing with {}", look.text()));
-                }
+                tell_method(plan.settings);
                 output::note(opening_line(plan));
                 if games > 0 {
                     output::note(format_args!("Resuming after {games} games"));

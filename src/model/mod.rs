@@ -14,6 +14,7 @@ mod summary;
 mod summary_text;
 mod tally;
 mod tuning;
+mod wave;
 
 pub(crate) use data_counts::{Class, DataCounts, DataFigures};
 pub use gate_outcome::{GateOutcome, GateReason};
@@ -27,3 +28,4 @@ pub use summary::{Faults, SprtOutcome, Status, Summary};
 pub(crate) use summary_text::{ENDINGS_LABEL, GATE_LABEL, elo_text};
 pub(crate) use tally::{Duplicates, Pairing, Tally, pair_key};
 pub(crate) use tuning::{CHANCE, TunedParameter, TuningFault, TuningFigures, TuningPath};
+pub(crate) use wave::{MOST_SHARDS, NextWave, ShardId};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{DataFigures, GateOutcome, GateReason, Pairing, Row, Standings, Tally, TuningFigures};
+use super::{DataFigures, GateOutcome, GateReason, NextWave, Pairing, Row, Standings, Tally, TuningFigures};
 use crate::base::Notice;
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Decision, Population, Sprt, StopRule, Verdict};
@@ -46,6 +46,8 @@ pub struct Summary {
     pub(crate) fingerprint: Option<String>,
     pub(crate) seed: Option<u64>,
     pub(crate) status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) next_wave: Option<NextWave>,
     pub(crate) warnings: Vec<String>,
     /// With the weights of repeated openings, which the JSON does not hold.
     #[serde(skip)]
@@ -78,6 +80,8 @@ pub enum Status {
     OutOfTime,
     /// Its test went once through the book without a new pair.
     OutOfOpenings,
+    /// It was prepared for shards, and needs another wave of them.
+    AwaitingShards,
     /// It was told to stop.
     Interrupted,
     /// It could not go on.
@@ -237,6 +241,7 @@ impl Summary {
             fingerprint: None,
             seed: None,
             status: None,
+            next_wave: None,
             warnings: Vec::new(),
             counts: Some(counts),
             findings: Vec::new(),

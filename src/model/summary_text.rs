@@ -90,7 +90,7 @@ impl Summary {
                     format!("LLR {:.2} crossed the {bound} bound at counted {unit} {number}", stop.llr);
                 line("Stop", format!("{crossing}; the verdict and the corrected Elo are from there"));
             }
-            if self.gate.is_none() {
+            if self.gate.is_none() && self.next_wave.is_none() {
                 line("Verdict", sprt.verdict_text());
             }
         }
@@ -99,6 +99,7 @@ impl Summary {
             line("Speed", gate.speed_text());
             line(GATE_LABEL, gate.to_string());
         }
+        lines.extend(self.next_wave.map(|wave| ("Next", wave.to_string())));
         lines
     }
 

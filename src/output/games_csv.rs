@@ -127,6 +127,11 @@ impl RowReader {
     }
 }
 
+/// Rounds its times as they will be read back.
+pub(crate) fn round_as_stored(row: &mut Row) {
+    row.sides.iter_mut().for_each(|side| side.time = Duration::from_millis(nearest_millisecond(side.time)));
+}
+
 fn nearest_millisecond(time: Duration) -> u64 {
     ((time.as_micros() + 500) / 1000) as u64
 }

@@ -103,14 +103,8 @@ impl LockedFolder {
     }
 
     pub(crate) fn open(path: &Path) -> Result<(Self, Manifest), Error> {
-        if !path.join(MANIFEST).exists() {
-            return Err(Error::input(format!(
-                "{} holds no {MANIFEST}; give the folder of a run",
-                path.display()
-            )));
-        }
-        let folder = Self::lock(path)?;
-        Ok((folder, Manifest::read_unedited(&path.join(MANIFEST))?))
+        let manifest = Manifest::path_in(path)?;
+        Ok((Self::lock(path)?, Manifest::read_unedited(&manifest)?))
     }
 
     pub(crate) fn path(&self) -> &Path {

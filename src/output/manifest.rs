@@ -1,11 +1,11 @@
 //! `run.json`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Checksums, upgrade, utc_now};
+use super::{Checksums, MANIFEST, upgrade, utc_now};
 use crate::base::{Error, InputError};
 use crate::formats::input;
 use crate::model::Settings;
@@ -41,6 +41,17 @@ impl Manifest {
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         Self::from_stored(stored_fields(&input::read_to_string(path, LARGEST_FILE)?, path)?, path)
+    }
+
+    pub(super) fn path_in(folder: &Path) -> Result<PathBuf, Error> {
+        Some(folder.join(MANIFEST)).filter(|path| path.exists()).ok_or_else(|| {
+            Error::input(format!("{} holds no {MANIFEST}; give the folder of a run", folder.display()))
+        })
+    }
+
+    /// For one who plays a run's games without writing in its folder.
+    pub(crate) fn of_folder(folder: &Path) -> Result<Self, Error> {
+        Self::read_unedited(&Self::path_in(folder)?)
     }
 
     /// Also refuses a change to anything that decides the games.

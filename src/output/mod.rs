@@ -10,10 +10,12 @@ pub(crate) mod gate_files;
 mod journal;
 mod locked_folder;
 mod manifest;
+mod part;
 pub(crate) mod pgn_text;
 mod recovery;
 pub(crate) mod report;
 mod run_folder;
+mod shard_log;
 pub(crate) mod training;
 pub(crate) mod tuning_files;
 mod upgrade;
@@ -22,13 +24,15 @@ pub(crate) use checkpoint::{Checkpoints, stored_counts};
 pub(crate) use checksums::Checksums;
 pub(crate) use destination::Destination;
 pub(crate) use fault_file::stored_forfeit;
-pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, write as write_csv_rows};
+pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, round_as_stored, write as write_csv_rows};
 pub(crate) use locked_folder::{LockedFolder, replace_file};
 pub(crate) use manifest::Manifest;
+pub(crate) use part::{PartEntry, PartReader, PartWriter, ShardEvent, remove_waiting};
 pub(crate) use recovery::{Recovered, Recovery, replay_rows};
 pub(crate) use run_folder::{
     Files, GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, RunFolder, SUMMARY, disputed_workers, is_run_file,
 };
+pub(crate) use shard_log::{ShardLog, ShardRecord};
 
 fn utc_now(format: &str) -> String {
     jiff::Timestamp::now().strftime(format).to_string()

@@ -3,6 +3,7 @@
 //! A kill or a power cut leaves a torn end or a hole of zeros, and what follows is played again.
 //! Any other damage is somebody's edit, and is refused so that no game is thrown away.
 
+use std::borrow::Borrow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::games_csv;
 use super::run_folder::{GAMES_CSV, GAMES_PGN, Lengths};
 use crate::base::Error;
-use crate::model::Row;
+use crate::model::{Job, Row};
 
 /// Longer than any line that the runner writes.
 const LONGEST_LINE: u64 = 1 << 16;
@@ -142,15 +143,23 @@ impl<'a> Recovery<'a> {
         Ok(Some(Self { names, barred, csv, pgn, rows, games: 0, kept }))
     }
 
-    /// The next job's games, if both files hold them whole. They must have this opening and these colours.
-    pub(crate) fn next_job(
+    /// The next job's games, if both files hold them whole. `job_of` says which job a first game must belong to.
+    pub(crate) fn next_job<J: Borrow<Job>>(
         &mut self,
-        opening: u64,
-        seatings: &[[usize; 2]],
+        job_of: impl FnOnce(&Row) -> Option<J>,
     ) -> Result<Option<Vec<Row>>, Error> {
-        let mut rows = Vec::new();
-        for &seating in seatings {
-            match self.next_game(|row| row.opening == Some(opening) && row.engines == seating)? {
+        let fits = |row: &Row, job: &Job, game: usize| {
+            row.opening == Some(job.opening.number) && row.engines == job.seatings[game]
+        };
+        let mut job = None;
+        let first = self.next_game(|row| {
+            job = job_of(row);
+            job.as_ref().is_some_and(|job| fits(row, job.borrow(), 0))
+        })?;
+        let Some((first, job)) = first.zip(job) else { return Ok(None) };
+        let (mut rows, job) = (vec![first], job.borrow());
+        for game in 1..job.seatings.len() {
+            match self.next_game(|row| fits(row, job, game))? {
                 Some(row) => rows.push(row),
                 None => return Ok(None),
             }

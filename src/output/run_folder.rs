@@ -13,6 +13,8 @@ use super::fault_file::FaultFiles;
 use super::games_pgn::PgnWriter;
 use super::gate_files::{JUNIT_FILE, MARKDOWN_FILE};
 use super::journal::Journal;
+use super::part::WAITING;
+use super::shard_log::SHARD_LOG;
 use super::tuning_files::{OPTIONS_FILE, PATH_FILE};
 use super::{LockedFolder, Manifest, Recovered, games_csv, utc_now};
 use crate::base::{Error, os};
@@ -213,7 +215,7 @@ pub(crate) fn disputed_workers(folder: &Path) -> Vec<String> {
 
 /// Whether a run writes this file: one that is there already, or the one that is to be in `new_folder`.
 pub(crate) fn is_run_file(real_path: &Path, new_folder: Option<&Path>) -> bool {
-    const NAMES: [&str; 12] = [
+    const NAMES: [&str; 14] = [
         MANIFEST,
         GAMES_CSV,
         GAMES_PGN,
@@ -222,6 +224,8 @@ pub(crate) fn is_run_file(real_path: &Path, new_folder: Option<&Path>) -> bool {
         WARNINGS,
         DISPUTED,
         CHECKPOINT,
+        SHARD_LOG,
+        WAITING,
         MARKDOWN_FILE,
         JUNIT_FILE,
         OPTIONS_FILE,

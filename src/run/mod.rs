@@ -13,6 +13,7 @@ pub(crate) mod request;
 mod resolve;
 mod revisions;
 mod schedule;
+mod shards;
 mod starts;
 mod state;
 mod tuning;
@@ -30,6 +31,8 @@ use request::Request;
 use resolve::Resolved;
 pub(crate) use resolve::{Host, compare_speed};
 pub(crate) use revisions::{build_log, find_revisions};
+use shards::Inputs;
+pub(crate) use shards::{Merge, Shard, Share};
 use starts::Starts;
 
 use crate::base::{Cause, Error, FrontEnd, Notice};
@@ -38,6 +41,7 @@ use crate::engines::uci::QUIT_GRACE;
 use crate::model::{GameSettings, Job, Settings, Status, Summary};
 use crate::output::{Checksums, LockedFolder, Manifest, Recovered, RunFolder};
 use crate::workers::cluster::ClusterWorkforce;
+use crate::workers::remote::Installed;
 use crate::workers::{LocalWorkforce, StartedEngines, Workforce};
 
 /// How a run ended. Even one that failed has figures for the games that it played.
@@ -70,19 +74,26 @@ pub(crate) struct Run {
     began: Instant,
     /// They stay in the cache until the run ends.
     builds: Vec<Build>,
+    /// The engines of a prepared run that is resumed.
+    installed: Option<Installed>,
 }
 
 impl Run {
     /// Checks the openings, the engines and the cluster, and only then makes the folder.
     pub(crate) fn create(request: &Request, host: &Host<'_>) -> Result<Self, Error> {
-        let (resolved, built) = resolve::resolve(request, host)?;
+        let (mut resolved, built) = resolve::resolve(request, host)?;
+        let Resolved { settings, starts, warnings, .. } = &mut resolved;
+        let gather = || Inputs::gather(settings, starts, request.run.reference_nps, host.stop, warnings);
+        let inputs = request.run.prepare.then(gather).transpose()?;
         let mut run = Self::of(resolved, built.builds)?;
         run.warnings
             .extend(run.settings.should_suggest_short_history().then_some(Notice::ShortHistoryWouldPay));
         run.join_cluster(None)?;
         if let Some(destination) = request.destination(host.front_end) {
             let manifest = Manifest::new(run.settings.clone(), run.book_sha256.clone());
-            run.open_folder(LockedFolder::create(&destination, &manifest)?, &Recovered::default())?;
+            let folder = LockedFolder::create(&destination, &manifest)?;
+            inputs.map(|inputs| inputs.copy_into(folder.path())).transpose()?;
+            run.open_folder(folder, &Recovered::default())?;
         }
         // A resumed run builds nothing, and so could not find these again.
         for warning in built.warnings {
@@ -98,27 +109,28 @@ impl Run {
     /// Picks a run up after its last whole job. `amend` may change what does not alter a game.
     pub(crate) fn resume(
         path: &Path,
+        host: &Host<'_>,
         amend: impl FnOnce(&mut Settings) -> Result<(), Error>,
     ) -> Result<Self, Error> {
         let (folder, mut manifest) = LockedFolder::open(path)?;
         amend(&mut manifest.settings)?;
         let previous_id = manifest.settings.cluster.as_ref().and_then(|cluster| cluster.run_id);
-        let mut run = Self::of(Resolved::of_stored(manifest.settings, path)?, Vec::new())?;
-        if run.book_sha256 != manifest.book_sha256 {
-            let book =
-                run.settings.openings.file.as_deref().unwrap_or(Path::new("the default suite")).display();
-            return Err(Error::input(format!(
-                "{book} has changed since the run began; put the old book back, or start a new run"
-            )));
-        }
-        let (recovered, first_job) = run.mode.recover(&folder, &[])?;
+        let mut settings = manifest.settings.clone();
+        let installed = shards::install_for_resume(&mut settings, path, host)?;
+        let mut run = Self { installed, ..Self::of(Resolved::of_stored(settings, path)?, Vec::new())? };
+        run.starts.check_book(manifest.book_sha256.as_deref(), &run.settings)?;
+        let (recovered, first_job) = run.mode.recover(path, &[])?;
         let played = recovered.games + recovered.lost_games;
         if run.mode.state().planned_games.is_some_and(|games| games < played) {
             return Err(Cause::FewerGamesThanPlayed { played }.input());
         }
         run.first_job = first_job;
         run.join_cluster(previous_id)?;
-        manifest.settings = run.settings.clone();
+        manifest.settings = match run.installed {
+            // Its engines and its book are where they are only for now.
+            Some(_) => Settings { cluster: run.settings.cluster.clone(), ..manifest.settings },
+            None => run.settings.clone(),
+        };
         run.warnings.extend(folder.reopen(&manifest, &recovered)?);
         run.open_folder(folder, &recovered)?;
         Ok(run)
@@ -142,6 +154,7 @@ impl Run {
             warnings,
             began,
             builds,
+            installed: None,
         })
     }
 
@@ -154,7 +167,7 @@ impl Run {
 
     fn open_folder(&mut self, folder: LockedFolder, kept: &Recovered) -> Result<(), Error> {
         self.warnings.extend(folder.lock_warning());
-        engine_files::mark_builds(&self.settings.setup, folder.path(), true);
+        engine_files::mark_builds(&self.settings.setup, folder.path(), self.settings.shards.is_none());
         self.folder = Some(self.mode.open_folder(folder, &self.settings, kept)?);
         Ok(())
     }
@@ -180,7 +193,8 @@ impl Run {
     /// `Err` only if the games could not all be stored, since no summary would then be true.
     pub(crate) fn play(self, front_end: FrontEnd, observer: &mut dyn Observer) -> Result<Conclusion, Error> {
         let Self { settings, starts, mode, first_job, cluster, started, folder, warnings, began, .. } = self;
-        let (setup, concurrency, _builds) = (&settings.setup, self.games_at_once, self.builds);
+        let (setup, concurrency, _files) =
+            (&settings.setup, self.games_at_once, (self.builds, self.installed));
         let deadline = settings.max_time.map(|limit| began + playing_time(limit.get(), setup));
         let end_of_time = settings.max_time.map(|limit| began + limit.get());
         let plan =

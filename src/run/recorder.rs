@@ -8,7 +8,7 @@ use super::engine_warnings::EngineWarnings;
 use super::modes::{Mode, RunStatus};
 use super::{Observer, Plan, RunEvent};
 use crate::base::{ClusterNotice, Error, FrontEnd, Notice};
-use crate::model::{Entry, GameSettings, Job, Played, Snapshot, Summary, WorkerStatus};
+use crate::model::{Entry, GameSettings, Job, NextWave, Played, Snapshot, Summary, WorkerStatus};
 use crate::output::report::{Report, replays_from_run};
 use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, disputed_workers};
 
@@ -21,6 +21,7 @@ pub(super) struct Recorder<'a> {
     pub(super) was_resumed: bool,
     /// Workers on whose games no verdict may rest: from before this process, and since.
     disputed: [Vec<String>; 2],
+    pub(super) next_wave: Option<NextWave>,
     has_warned_of_idling: bool,
     folder: Option<RunFolder>,
     front_end: FrontEnd,
@@ -48,6 +49,7 @@ impl<'a> Recorder<'a> {
             mode,
             observer,
             workers,
+            next_wave: None,
             has_warned_of_idling: false,
             folder,
             front_end,
@@ -105,7 +107,7 @@ impl<'a> Recorder<'a> {
         self.sync()?;
         let (games, mut first) = (std::mem::replace(&mut self.mode, mode).state().tally.games, None);
         if let Some(folder) = self.folder.take().map(RunFolder::into_locked) {
-            let (kept, job) = self.mode.recover(&folder, barred)?;
+            let (kept, job) = self.mode.recover(folder.path(), barred)?;
             (kept.games < games).then(|| folder.back_up("before-recount")).transpose()?;
             (self.folder, first) = (Some(self.mode.open_folder(folder, plan.settings, &kept)?), job);
         }
@@ -152,7 +154,7 @@ impl<'a> Recorder<'a> {
         if folder.is_sync_due() { self.sync() } else { Ok(()) }
     }
 
-    fn sync(&mut self) -> Result<(), Error> {
+    pub(super) fn sync(&mut self) -> Result<(), Error> {
         let Some(folder) = &mut self.folder else { return Ok(()) };
         folder.sync()?;
         self.mode.checkpoint(folder)
@@ -170,7 +172,9 @@ impl<'a> Recorder<'a> {
     /// For a warning that the games alone could not give again after a resume.
     pub(super) fn warn_and_store(&mut self, warning: &Notice) -> Result<(), Error> {
         let text = warning.text(self.front_end);
-        if let Some(folder) = self.folder.as_ref().filter(|_| !self.warnings.contains(&text)) {
+        if let Some(folder) =
+            self.folder.as_ref().filter(|_| warning.is_warning() && !self.warnings.contains(&text))
+        {
             folder.store_warning(&text)?;
         }
         self.warn(warning);
@@ -199,6 +203,7 @@ impl<'a> Recorder<'a> {
         self.sync()?;
         let mut warnings = Vec::new();
         let mut summary = self.mode.describe(now, &mut warnings);
+        summary.next_wave = self.next_wave;
         for worker in self.disputed.concat() {
             summary.withhold_verdict(&worker);
             warnings.push(Notice::Cluster(ClusterNotice::Disputed(worker)));

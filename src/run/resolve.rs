@@ -62,12 +62,33 @@ impl Request {
     /// Refuses all that can be refused without a build, a game or a folder.
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.check_sides()?;
+        if self.run.prepare {
+            return Err(Error::input("a service plays its runs itself; leave out --prepare"));
+        }
         let mut settings = self.check_files(&self.shared_draft()?)?;
         if self.revisions.roles().is_empty() {
             tuning::choose_parameters(&mut settings, &self.tuning, &mut Vec::new())?;
             workers::vet(&settings.setup, false)?;
         }
         Ok(())
+    }
+
+    /// Refuses to prepare what shards cannot play.
+    fn check_sharding(&self) -> Result<(), Error> {
+        Err(Error::input(match self.kind {
+            _ if !self.run.prepare => return Ok(()),
+            Kind::Tune => {
+                "a tuning cannot be sharded, since each step needs the results of the one before; use --cluster"
+            }
+            _ if self.extent.cluster.is_some() => "give either --prepare or --cluster",
+            _ if self.test.is_fit() && self.extent.games.is_none() => {
+                "with --prepare, --sprt fit needs --games, since the shards cannot be timed beforehand"
+            }
+            _ if self.book.openings.as_ref().is_some_and(|book| book.exists() && !book.is_file()) => {
+                "--prepare copies the book, so that must be a file"
+            }
+            _ => return Ok(()),
+        }))
     }
 
     /// Refuses an engine that does not search here as it did where it was given its signature.
@@ -101,7 +122,7 @@ impl Request {
     fn reproducing_command(&self, facts: &[RevisionFacts], settings: &Settings) -> Option<String> {
         let mut same = Some(self.clone()).filter(|request| request.linked.is_none())?;
         (same.output.out, same.revisions.cache, same.extent.cluster) = (None, None, None);
-        (same.run.seed, same.run.build_on_workers) = (Some(settings.seed), false);
+        (same.run.seed, same.run.build_on_workers, same.run.prepare) = (Some(settings.seed), false, false);
         if self.test.is_fit() {
             // Another machine would fit other bounds to the time.
             (same.extent.games, same.extent.max_time) = (StopRule::new(settings.sprt?).largest_games(), None);
@@ -161,6 +182,7 @@ pub(crate) fn compare_speed(
 pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, Built), Error> {
     let (asked_at, destination) = (Instant::now(), request.destination(host.front_end));
     request.check_sides()?;
+    request.check_sharding()?;
     destination.as_ref().map(Destination::check).transpose()?;
     let (mut settings, has_given_limit, built) = build_settings(request, host)?;
     let mut warnings = Vec::new();
@@ -202,7 +224,8 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
     }
     let at_once = resolved.at_once_on(cores);
     let Resolved { settings, starts, began, warnings, .. } = &mut resolved;
-    if request.test.is_fit() {
+    // No machine here can time a prepared run, so its test is fitted to its games alone.
+    if request.test.is_fit() && !request.run.prepare {
         let cutoff = Cutoff { began: *began, ..cutoff };
         warnings.extend(length::fit_test(settings, starts, at_once, cutoff, host.tell)?);
     }
@@ -210,7 +233,7 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
     if let Some(rules) = &mut settings.gate {
         rules.command = command;
     }
-    Ok((resolved.fit_to_workers()?, built))
+    Ok((if request.run.prepare { resolved } else { resolved.fit_to_workers()? }, built))
 }
 
 /// The games that these cores hold at once.
@@ -225,9 +248,7 @@ fn open_files(settings: &mut Settings, warnings: &mut Vec<Notice>) -> Result<Sta
     let cannot_split = |cause| Error::aborted(format!("cannot start a process: {cause}"));
     setup.has_library_in_process().then(os::supervise).transpose().map_err(cannot_split)?;
     cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
-    if let Some(rule) = &mut setup.rules.adjudication.syzygy {
-        Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)?;
-    }
+    setup.open_tables()?;
     let starts = Starts::load(settings)?;
     warnings.extend(starts.book().into_iter().flat_map(|book| &book.warnings).cloned());
     Ok(starts)

@@ -68,7 +68,7 @@ pub(super) fn build(request: &Request, shared: &EngineDraft, host: &Host<'_>) ->
             cache,
             stop,
             time_limit: flags.build_timeout.map(Seconds::get),
-            is_for_workers: request.run.build_on_workers,
+            is_for_workers: request.run.build_on_workers || request.run.prepare,
             log_copy: request
                 .output
                 .out
@@ -79,7 +79,7 @@ pub(super) fn build(request: &Request, shared: &EngineDraft, host: &Host<'_>) ->
         let mut build = builder.build(role, tell)?.ok_or_else(stopped)?;
         let mut engine = shared.built(role, &build.binary, &build.tree)?;
         if let Some(packed) = build.packed.take() {
-            tell(format!("Running the {role}'s bench, which the workers' builds must repeat"));
+            tell(format!("Running the {role}'s bench, which a build on another machine must repeat"));
             engine.build = Some(for_workers(packed, &build, &engine, &builder)?);
         }
         // What it learns in this run must not reach the next.
@@ -135,7 +135,11 @@ fn for_workers(
 ) -> Result<WorkerBuild, Error> {
     let dir =
         engine.source.bundle().and_then(|bundle| bundle.dir.strip_prefix(&build.tree).ok()).ok_or_else(
-            || Error::input("--build-on-workers needs dir= to lie inside the tree; give it from the root"),
+            || {
+                Error::input(
+                    "a build on another machine needs dir= to lie inside the tree; give it from the root",
+                )
+            },
         )?;
     let binary = build.binary.strip_prefix(&build.tree).unwrap_or(&build.binary);
     Ok(WorkerBuild {

@@ -1,5 +1,7 @@
 //! A schedule in which each job follows from its index alone, so that a long run starts at once.
 
+use std::collections::BTreeSet;
+
 use super::modes::Next;
 use super::starts::Starts;
 use super::state::RunState;
@@ -14,6 +16,10 @@ pub(super) struct Schedule {
     pub(super) next: u64,
     /// The number of jobs, if there is an end to them.
     jobs: Option<u64>,
+    /// Shards' games under a clock count as they come, and leave gaps that are filled later.
+    is_unordered: bool,
+    /// The jobs after `next` that the records hold already.
+    played_early: BTreeSet<u64>,
 }
 
 impl Schedule {
@@ -28,6 +34,8 @@ impl Schedule {
             pairings,
             games_a_job,
             next: 0,
+            is_unordered: settings.shards.is_some() && settings.setup.is_timed(),
+            played_early: BTreeSet::new(),
             jobs: settings.games.map(|games| games.div_ceil(games_a_job)),
         }
     }
@@ -42,13 +50,34 @@ impl Schedule {
 
     /// `job` makes the job with a given index.
     pub(super) fn next(&mut self, state: &RunState, job: impl FnOnce(&Self, u64) -> Job) -> Next {
-        if self.jobs.is_none_or(|jobs| self.next < jobs) {
-            self.next += 1;
-            Next::Job(job(self, self.next - 1))
+        if self.jobs.is_none_or(|jobs| self.next + (self.played_early.len() as u64) < jobs) {
+            let index = self.next;
+            self.leave_out(index + 1);
+            Next::Job(job(self, index))
         } else if state.jobs_left() > 0 {
             Next::Wait
         } else {
             Next::Done(Status::Finished)
+        }
+    }
+
+    pub(super) fn if_unordered(&mut self) -> Option<&mut Self> {
+        self.is_unordered.then_some(self)
+    }
+
+    /// By its number in the records, which is from 1.
+    pub(super) fn unplayed_pair(&self, number: u64) -> Option<Job> {
+        let index = number
+            .checked_sub(1)
+            .filter(|index| *index >= self.next && !self.played_early.contains(index))?;
+        (index < u64::MAX / 2).then(|| self.pair(index))
+    }
+
+    /// The job of this number is not handed out any more.
+    pub(super) fn leave_out(&mut self, number: u64) {
+        self.played_early.insert(number - 1);
+        while self.played_early.remove(&self.next) {
+            self.next += 1;
         }
     }
 

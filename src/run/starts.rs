@@ -1,5 +1,6 @@
 //! A run's openings, in the order in which it plays them.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::{Error, Rng, mix};
@@ -46,6 +47,17 @@ impl Starts {
 
     pub(super) fn book(&self) -> Option<&Book> {
         if let Source::Book(book) = &self.source { Some(book) } else { None }
+    }
+
+    /// Refuses another book than the one with this hash, which a stored run began with.
+    pub(super) fn check_book(&self, sha256: Option<&str>, settings: &Settings) -> Result<(), Error> {
+        if self.book().map(|book| &*book.sha256) == sha256 {
+            return Ok(());
+        }
+        let book = settings.openings.file.as_deref().unwrap_or(Path::new("the default suite")).display();
+        Err(Error::input(format!(
+            "{book} has changed since the run began; put the old book back, or start a new run"
+        )))
     }
 
     pub(super) fn len(&self) -> usize {

@@ -93,6 +93,11 @@ impl RunState {
         self.decision = self.rule.map(|rule| rule.decide(&self.tally.tested_counts()));
     }
 
+    /// The sequential test, with the counts that it goes by.
+    pub(super) fn test(&self) -> Option<(StopRule, Counts)> {
+        self.rule.map(|rule| (rule, self.tally.tested_counts()))
+    }
+
     pub(super) fn jobs_left(&self) -> u64 {
         self.planned_jobs.map_or(u64::MAX, |jobs| jobs.saturating_sub(self.jobs))
     }

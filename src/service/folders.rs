@@ -70,7 +70,7 @@ fn describe(root: &Path, name: &str) -> RunAnswer {
         let time =
             |file| Some(modified(&folder.join(file))?.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64);
         let state = match summary.as_ref().and_then(Summary::status) {
-            None | Some(Status::Interrupted) => State::Paused,
+            None | Some(Status::Interrupted | Status::AwaitingShards) => State::Paused,
             Some(Status::Failed) => State::Failed,
             Some(_) => State::Finished,
         };

@@ -54,6 +54,8 @@ pub(crate) use population::Population;
 pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
 pub(crate) use repeats::Repeats;
 pub(crate) use ruled_out::{is_surely_below, largest_possible_loss};
+#[cfg(test)]
+pub(crate) use simulation::draw;
 pub(crate) use speed::{Rate, Speed, SpeedRounds, SpeedSample};
 pub use sprt::{Sprt, SprtError, Verdict};
 pub(crate) use stop_rule::{Decision, StopRule};

@@ -9,7 +9,7 @@ pub(super) const BOOKS: [(&str, Population); 2] = [
 ];
 
 /// The index of one result, drawn with these chances.
-pub(super) fn draw(chances: &[f64], rng: &mut Rng) -> usize {
+pub(crate) fn draw(chances: &[f64], rng: &mut Rng) -> usize {
     let mut left = rng.next_u64() as f64 / u64::MAX as f64;
     let cell = chances.iter().position(|chance| {
         left -= chance;

@@ -3,14 +3,15 @@
 pub(crate) mod cluster;
 mod local;
 mod probe;
+pub(crate) mod remote;
 pub(crate) mod signature;
 mod window;
 
 use std::time::Duration;
 
 pub(crate) use local::{
-    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, gather_defaults, numeric_options,
-    physical_cores, verify_files, vet,
+    LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, games_in_memory, gather_defaults,
+    numeric_options, physical_cores, verify_files, vet,
 };
 pub(crate) use probe::Probe;
 pub(crate) use window::Window;

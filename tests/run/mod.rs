@@ -9,6 +9,7 @@ mod matches;
 mod rebuilt_engines;
 mod resume;
 mod selfplay;
+mod shards;
 mod signatures;
 mod speed;
 mod store;

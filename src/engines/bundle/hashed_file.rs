@@ -49,6 +49,11 @@ impl HashedFile {
         Ok(Self { path: absolute(path)?, sha256, stamp: Some(stamp) })
     }
 
+    /// One that should have this hash.
+    pub(crate) fn known(path: &Path, sha256: &str) -> Self {
+        Self { path: path.into(), sha256: sha256.into(), stamp: None }
+    }
+
     /// Nothing has written or replaced it since it was hashed.
     pub(crate) fn is_untouched(&self) -> bool {
         self.stamp.is_some() && self.stamp == Stamp::of(&self.path).ok()

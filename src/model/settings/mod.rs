@@ -5,6 +5,7 @@ mod engine;
 mod fastchess_schedule;
 mod gate;
 mod kind;
+mod shards;
 mod tuning;
 mod worker_build;
 
@@ -17,12 +18,14 @@ pub(crate) use engine::{EngineHandling, EngineSpec, Factory, Source, check_name}
 pub(crate) use fastchess_schedule::FastchessSchedule;
 pub(crate) use gate::GateRules;
 pub(crate) use kind::{DataFormat, KeptPositions, RunKind, SelfPlayOptions};
+pub(crate) use shards::{HomeMachine, ShardSettings};
 pub(crate) use tuning::TuningOptions;
 pub(crate) use worker_build::{BenchCount, WorkerBuild};
 
 use crate::base::{Cause, Error, Seconds};
 use crate::chess::Variant;
 use crate::engines::bundle::Bundle;
+use crate::formats::Tables;
 use crate::model::Duplicates;
 use crate::referee::{Adjudication, EngineLimits, Rules};
 use crate::stats::Sprt;
@@ -69,6 +72,8 @@ pub(crate) struct Settings {
     pub(crate) max_time: Option<Seconds>,
     pub(crate) concurrency: Option<usize>,
     pub(crate) cluster: Option<ClusterSettings>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) shards: Option<ShardSettings>,
     pub(crate) openings: OpeningSettings,
     pub(crate) sprt: Option<Sprt>,
     /// Without this, a test goes by the distinct pairs alone.
@@ -136,6 +141,7 @@ impl Settings {
             max_time: None,
             concurrency: None,
             cluster: None,
+            shards: None,
             openings: OpeningSettings { drops_stale_rights: true, ..OpeningSettings::default() },
             sprt: None,
             weighs_repeats: true,
@@ -236,6 +242,17 @@ impl GameSettings {
 
     pub(crate) fn has_bundles(&self) -> bool {
         self.bundles().next().is_some()
+    }
+
+    /// Whether protocol lines or an engine's standard error go to a file.
+    pub(crate) fn has_logs(&self) -> bool {
+        self.log.is_some() || self.bundles().any(|(_, program)| program.stderr.is_some())
+    }
+
+    /// Opens the Syzygy tables, if the rules use any.
+    pub(crate) fn open_tables(&mut self) -> Result<(), Error> {
+        let Some(rule) = &mut self.rules.adjudication.syzygy else { return Ok(()) };
+        Tables::open(&rule.folders).and_then(|tables| rule.use_tables(tables)).map_err(Error::input)
     }
 
     pub(crate) fn has_library_in_process(&self) -> bool {

@@ -1,4 +1,4 @@
-//! How a cluster's workers build an engine for themselves.
+//! How a cluster's workers and shards build an engine for themselves.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

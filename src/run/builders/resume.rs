@@ -6,10 +6,10 @@ use std::time::Duration;
 use super::Engine;
 use super::shared_settings::watch_methods;
 use super::watcher::Watcher;
-use crate::base::{Cause, Error};
+use crate::base::{Cause, Error, FrontEnd};
 use crate::model::{RunKind, Settings, Source, Summary};
-use crate::run::Run;
 use crate::run::request::ExtentFlags;
+use crate::run::{Host, Run};
 
 /// Continues a run of any kind from its folder, or extends one that has finished.
 ///
@@ -86,12 +86,12 @@ impl Resume {
 
     /// Plays the rest, and prints nothing. The figures are those of the whole run.
     pub fn run(self) -> Result<Summary, Error> {
-        let run = self.open();
+        let run = self.open(&Host::quiet(FrontEnd::Library));
         self.watcher.play(run)
     }
 
-    pub(crate) fn open(&self) -> Result<Run, Error> {
-        Run::resume(&self.folder, |settings| self.amend(settings).and_then(|()| settings.validate()))
+    pub(crate) fn open(&self, host: &Host<'_>) -> Result<Run, Error> {
+        Run::resume(&self.folder, host, |settings| self.amend(settings).and_then(|()| settings.validate()))
     }
 
     fn amend(&self, settings: &mut Settings) -> Result<(), Error> {

@@ -1,10 +1,12 @@
 //! The regression gate: a match under a sequential test, which faults and identical play also end.
 
+use std::path::Path;
+
 use super::{Mode, Next, RunStatus, replay};
 use crate::base::{Error, Notice};
 use crate::model::gate::{FirstLook, Judge, Method};
-use crate::model::{Entry, GateRules, Job, Row, Settings, Snapshot, Status, Summary};
-use crate::output::{LockedFolder, Recovered, RunFolder, gate_files, stored_forfeit};
+use crate::model::{Entry, GateRules, Job, Row, Settings, Snapshot, Status, Summary, Tally};
+use crate::output::{Recovered, RunFolder, gate_files, stored_forfeit};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
@@ -59,13 +61,18 @@ impl Mode for Gate {
         &self.state
     }
 
+    fn unordered_schedule(&mut self) -> Option<&mut Schedule> {
+        self.schedule.if_unordered()
+    }
+
     fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
         warnings.extend(self.judge.warning());
         warnings.extend(self.judge.hidden_change().filter(|_| self.limit_may_hide_change));
         let mut summary = self.state.describe(now.status, warnings);
         let fault = self.fatal_fault.as_ref().map(|(forfeit, position)| format!("{forfeit}, in {position}"));
-        summary.gate = Some(self.judge.outcome(&summary, fault.as_deref(), now.front_end));
+        let has_answer = now.status != Some(Status::AwaitingShards);
+        summary.gate = has_answer.then(|| self.judge.outcome(&summary, fault.as_deref(), now.front_end));
         summary
     }
 
@@ -86,6 +93,18 @@ impl Mode for Gate {
         true
     }
 
+    fn is_ended_by_faults(&self) -> bool {
+        self.judge.fatal_game().is_some() || matches!(self.early_stop(), Some(Err(_)))
+    }
+
+    fn jobs_wanted(&self) -> u64 {
+        let Tally { games, duplicate_pairs, .. } = self.state.tally;
+        let left = |needed: u64| (needed / 2).saturating_sub(games / 2 - duplicate_pairs);
+        // Repeated pairs do not count towards them.
+        let if_identical = self.judge.games_if_identical().map(|needed| left(needed).saturating_mul(11) / 10);
+        if_identical.unwrap_or(u64::MAX).min(self.state.jobs_left())
+    }
+
     fn snapshot(&self) -> Snapshot {
         Snapshot { games_if_identical: self.judge.games_if_identical(), ..self.state.snapshot() }
     }
@@ -99,13 +118,9 @@ impl Mode for Gate {
         Ok(())
     }
 
-    fn recover(
-        &mut self,
-        folder: &LockedFolder,
-        barred: &[String],
-    ) -> Result<(Recovered, Option<Job>), Error> {
+    fn recover(&mut self, folder: &Path, barred: &[String]) -> Result<(Recovered, Option<Job>), Error> {
         let recovered = replay(self, folder, barred)?;
-        self.fatal_fault = self.judge.fatal_game().and_then(|game| stored_forfeit(folder.path(), game));
+        self.fatal_fault = self.judge.fatal_game().and_then(|game| stored_forfeit(folder, game));
         Ok(recovered)
     }
 

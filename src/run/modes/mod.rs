@@ -6,8 +6,10 @@ mod pairings;
 mod self_play;
 mod tuning;
 
+use std::path::Path;
 use std::time::Duration;
 
+use super::schedule::Schedule;
 use super::starts::Starts;
 use super::state::RunState;
 use crate::base::{Error, FrontEnd, Notice};
@@ -42,6 +44,12 @@ pub(super) enum Next {
     Done(Status),
 }
 
+impl Next {
+    pub(super) fn job(self) -> Option<Job> {
+        if let Self::Job(job) = self { Some(job) } else { None }
+    }
+}
+
 /// When a run is described, and for whom.
 pub(super) struct RunStatus {
     /// `None` while it is playing.
@@ -58,7 +66,7 @@ pub(super) trait Mode {
     /// on the concurrency. A job that depends on results must [`Next::Wait`] for them.
     fn next_job(&mut self) -> Next;
 
-    /// Counts one job's games. Jobs come in schedule order, both live and on resuming.
+    /// Counts one job's games. Jobs come in the order of the records, both live and on resuming.
     fn absorb(&mut self, rows: &[Row]);
 
     fn state(&self) -> &RunState;
@@ -79,6 +87,21 @@ pub(super) trait Mode {
     /// If so, a cluster never puts one engine's faults down to a machine.
     fn is_decided_by_a_fault(&self) -> bool {
         false
+    }
+
+    /// Whether the faults so far end the run, whatever other games there are.
+    fn is_ended_by_faults(&self) -> bool {
+        matches!(self.early_stop(), Some(Err(_)))
+    }
+
+    /// About how many more jobs end the run, whatever its test says; `u64::MAX` if no number does.
+    fn jobs_wanted(&self) -> u64 {
+        self.state().jobs_left()
+    }
+
+    /// Its schedule, if the records need not be in that order.
+    fn unordered_schedule(&mut self) -> Option<&mut Schedule> {
+        None
     }
 
     /// A warning if it cannot hand out jobs enough for this many games at once.
@@ -109,11 +132,7 @@ pub(super) trait Mode {
 
     /// Takes in a stopped run's games, but none of a `barred` worker or after it. Also returns a job that was
     /// drawn and is yet to be played.
-    fn recover(
-        &mut self,
-        folder: &LockedFolder,
-        barred: &[String],
-    ) -> Result<(Recovered, Option<Job>), Error> {
+    fn recover(&mut self, folder: &Path, barred: &[String]) -> Result<(Recovered, Option<Job>), Error> {
         replay(self, folder, barred)
     }
 
@@ -140,15 +159,22 @@ pub(super) trait Mode {
 /// that the records do not hold whole.
 fn replay<M: Mode + ?Sized>(
     mode: &mut M,
-    folder: &LockedFolder,
+    folder: &Path,
     barred: &[String],
 ) -> Result<(Recovered, Option<Job>), Error> {
     let names = mode.state().tally.names.clone();
-    let Some(mut recovery) = Recovery::open(folder.path(), &names, barred)? else {
+    let Some(mut recovery) = Recovery::open(folder, &names, barred)? else {
         return Ok(Default::default());
     };
+    while let Some(schedule) = mode.unordered_schedule() {
+        let Some(rows) = recovery.next_job(|row| schedule.unplayed_pair(row.pair?))? else {
+            return Ok((recovery.finish()?, None));
+        };
+        rows[0].pair.into_iter().for_each(|pair| schedule.leave_out(pair));
+        mode.absorb(&rows);
+    }
     while let Next::Job(job) = mode.next_job() {
-        match recovery.next_job(job.opening.number, &job.seatings)? {
+        match recovery.next_job(|_| Some(&job))? {
             Some(rows) => mode.absorb(&rows),
             None => return Ok((recovery.finish()?, Some(job))),
         }

@@ -52,6 +52,10 @@ impl Mode for Pairings {
         &self.state
     }
 
+    fn unordered_schedule(&mut self) -> Option<&mut Schedule> {
+        self.schedule.if_unordered()
+    }
+
     fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         warnings.extend(self.schedule.transpositions(&self.state));
         let mut summary = self.state.describe(now.status, warnings);

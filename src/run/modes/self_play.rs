@@ -1,13 +1,14 @@
 //! Self-play: one engine against itself from distinct start positions, written as training data.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice, Rng, mix};
 use crate::model::{
     DataCounts, Entry, Goal, Job, Played, Row, SelfPlayOptions, Settings, Snapshot, Status, Summary,
 };
-use crate::output::{Checkpoints, Files, LockedFolder, Recovered, RunFolder, replay_rows, training};
+use crate::output::{Checkpoints, Files, Recovered, RunFolder, replay_rows, training};
 use crate::referee::Adjudication;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
@@ -16,6 +17,8 @@ use crate::run::state::RunState;
 const MOST_USELESS_DRAWS: usize = 100_000;
 const MOST_LOPSIDED_IN_A_ROW: u64 = 10_000;
 const MOST_UNSCORED_MOVES: u64 = 100_000;
+/// A high guess, since more games can be played, but those beyond the goal are lost.
+const POSITIONS_A_GAME: u64 = 150;
 
 pub(super) struct SelfPlay {
     options: SelfPlayOptions,
@@ -28,6 +31,8 @@ pub(super) struct SelfPlay {
     checkpoints: Checkpoints,
     /// The positions that were written before the run was resumed.
     positions_before: u64,
+    /// Its games may come from many machines and waves, so it has no one speed.
+    is_sharded: bool,
 }
 
 impl SelfPlay {
@@ -41,6 +46,7 @@ impl SelfPlay {
             counts: DataCounts::default(),
             checkpoints: Checkpoints::default(),
             positions_before: 0,
+            is_sharded: settings.shards.is_some(),
         }
     }
 }
@@ -69,7 +75,7 @@ impl Mode for SelfPlay {
     fn describe(&self, now: &RunStatus, warnings: &mut Vec<Notice>) -> Summary {
         let mut summary = self.state.describe(now.status, warnings);
         let written = self.counts.positions - self.positions_before;
-        let rate = (written > 0).then(|| written as f64 / now.elapsed.as_secs_f64());
+        let rate = (written > 0 && !self.is_sharded).then(|| written as f64 / now.elapsed.as_secs_f64());
         summary.self_play = Some(self.counts.figures(rate));
         warnings.extend(self.counts.warnings(now.status == Some(Status::OutOfOpenings)));
         summary
@@ -97,6 +103,20 @@ impl Mode for SelfPlay {
         }
     }
 
+    fn jobs_wanted(&self) -> u64 {
+        let (games, jobs) = (self.state.tally.games, self.state.tally.games + self.counts.lopsided_starts);
+        let jobs_for = |goal: u64, reached: u64, guess: u64| match goal.saturating_sub(reached) {
+            left if reached == 0 => left.div_ceil(guess).max(2 * jobs),
+            left if reached == jobs => left,
+            // With some to spare, which cost less than another wave.
+            left => (1.05 * left as f64 * jobs as f64 / reached as f64 + 10.0) as u64,
+        };
+        let by_games = self.state.planned_games.map(|goal| jobs_for(goal, games, 1));
+        let by_positions =
+            self.options.positions.map(|goal| jobs_for(goal, self.counts.positions, POSITIONS_A_GAME));
+        by_games.into_iter().chain(by_positions).min().unwrap_or(u64::MAX)
+    }
+
     fn snapshot(&self) -> Snapshot {
         let goal = Goal { unit: "positions", reached: self.counts.positions, target: self.options.positions };
         Snapshot { goal: Some(goal), ..self.state.snapshot() }
@@ -122,23 +142,19 @@ impl Mode for SelfPlay {
     }
 
     /// Games past the checkpoint are played again. No checkpoint is known to be from before a barred worker's.
-    fn recover(
-        &mut self,
-        folder: &LockedFolder,
-        barred: &[String],
-    ) -> Result<(Recovered, Option<Job>), Error> {
-        self.checkpoints = Checkpoints::read(folder.path(), self.options.format.file_name())?;
+    fn recover(&mut self, folder: &Path, barred: &[String]) -> Result<(Recovered, Option<Job>), Error> {
+        self.checkpoints = Checkpoints::read(folder, self.options.format.file_name())?;
         let (lengths, names) = (self.checkpoints.latest().lengths, self.state.tally.names.clone());
         let mut has_barred = false;
         let look = |row: Row| has_barred |= barred.iter().any(|worker| **worker == *row.worker);
-        (!barred.is_empty()).then(|| replay_rows(folder.path(), lengths.csv, &names, look)).transpose()?;
+        (!barred.is_empty()).then(|| replay_rows(folder, lengths.csv, &names, look)).transpose()?;
         if has_barred {
             self.checkpoints = Checkpoints::default();
             return Ok(Default::default());
         }
         self.counts = self.checkpoints.latest().counts.clone();
         self.positions_before = self.counts.positions;
-        let games = replay_rows(folder.path(), lengths.csv, &names, |row| self.absorb(&[row]))?;
+        let games = replay_rows(folder, lengths.csv, &names, |row| self.absorb(&[row]))?;
         Ok((Recovered { lengths, games, lost_games: 0 }, None))
     }
 }

@@ -21,12 +21,15 @@ pub(crate) struct RunFlags {
     /// Seed for everything random [default: drawn at random, printed and stored]
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
-    /// Scale each worker's clocks to a machine on which the base engine searches N nodes a second [default: this machine]
+    /// Scale each worker's or shard's clocks to a machine on which the base engine searches N nodes a second [default: this machine]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "Cluster")]
-    reference_nps: Option<u64>,
+    pub(crate) reference_nps: Option<u64>,
     /// Send each revision's source, for every worker to build for its own machine
     #[arg(long, help_heading = "Cluster")]
     pub(crate) build_on_workers: bool,
+    /// Play nothing here, but make a folder that `runner shard` can play on many machines
+    #[arg(long)]
+    pub(crate) prepare: bool,
     /// Send UCI engines only the moves since the last capture or pawn move, which speeds up short searches
     #[arg(long)]
     pub(crate) short_history: bool,

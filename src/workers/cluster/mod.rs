@@ -6,9 +6,6 @@
 mod connection;
 mod coordinator;
 mod names;
-mod portable;
-mod speed;
-mod trial;
 mod wire;
 mod worker;
 

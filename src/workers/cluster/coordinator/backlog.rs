@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use crate::model::Job;
-use crate::referee::{Rules, verify};
-use crate::workers::cluster::wire::{Batch, JobResult, Presence, Results, WireJob};
+use crate::referee::Rules;
+use crate::workers::cluster::wire::{Batch, JobResult, Presence, Results};
+use crate::workers::remote::{WireJob, check_clock_scale, check_games};
 
 /// A batch is about this much play, and more on a cluster so large that batches would otherwise
 /// come faster than `MOST_BATCHES_A_SECOND`.
@@ -206,9 +207,7 @@ impl Backlog {
             let was_sent = (1..=self.next_id).contains(&results.batch);
             return Err(if was_sent { Dropped::Repeated } else { invalid("no such job was sent") });
         };
-        if results.clock_scale.is_some_and(|scale| !(scale.is_finite() && scale > 0.0)) {
-            return Err(invalid("its clock scale is no number"));
-        }
+        check_clock_scale(results.clock_scale).map_err(invalid)?;
         let mut fresh: Vec<JobResult> = Vec::new();
         for result in results.jobs {
             let job = batch.jobs.iter().find(|job| job.index == result.index);
@@ -242,10 +241,7 @@ fn check(job: &Job, result: &JobResult, rules: &Rules) -> Result<(), &'static st
     if result.opening != job.opening.end().key() {
         return Err("it is from another opening");
     }
-    if result.games.len() != job.seatings.len() {
-        return Err("it has the wrong number of games");
-    }
-    result.games.iter().try_for_each(|game| verify(&job.opening, game, rules))
+    check_games(job, &result.games, rules)
 }
 
 #[cfg(test)]

@@ -18,13 +18,13 @@ use super::known_workers::KnownWorkers;
 use super::queue::{Queue, too_large};
 use super::queue_keeper::{QueueEvent, QueueKeeper};
 use super::replays::{Replays, Ruling};
-use super::trust::Standing;
 use crate::base::{ClusterNotice, Error};
 use crate::model::{GameSettings, Job, Played, check_name};
 use crate::workers::ClusterUpdate;
 use crate::workers::cluster::connection::{Denials, is_connected, publish_if_connected};
 use crate::workers::cluster::names::{OFFERS, RunId};
-use crate::workers::cluster::wire::{self, Offer, Presence, Receipt, Results, RunSpec, printable};
+use crate::workers::cluster::wire::{self, Offer, Presence, Receipt, Results, RunSpec};
+use crate::workers::remote::{Standing, make_printable, printable};
 use crate::workers::window::LOOKAHEAD;
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
@@ -345,7 +345,7 @@ impl Dispatcher {
             }
         };
         for (job, mut result) in taken {
-            result.make_printable();
+            make_printable(&mut result.games);
             let played = Played::new(Job { clock_scale, ..job }, result.games, Arc::clone(&worker));
             self.replays.take(batch, (id, played), &mut self.known_workers, &mut self.backlog);
         }

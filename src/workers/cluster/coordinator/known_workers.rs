@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use crate::base::ClusterNotice;
 use crate::model::{MOST_CONCURRENCY, Played, WorkerStatus};
 use crate::workers::ClusterUpdate;
-use crate::workers::cluster::wire::{Presence, printable, printable_lines};
+use crate::workers::cluster::wire::Presence;
+use crate::workers::remote::{printable, printable_lines};
 
 const SILENCE: Duration = Duration::from_secs(5);
 /// Workers answer an offer within this time.

@@ -9,7 +9,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use crate::model::{GameSettings, Job, Played};
 use crate::referee::GameRecord;
-use crate::workers::cluster::wire::{WireJob, to_bytes};
+use crate::workers::cluster::wire::to_bytes;
+use crate::workers::remote::WireJob;
 
 /// Past this it starts afresh. That is over 100,000 pairs.
 const LARGEST_FILE: u64 = 512 << 20;
@@ -62,7 +63,7 @@ impl Ledger {
     /// The games of this very job. In a tuning, its values may have changed since.
     pub(super) fn find(&self, job: &Job) -> Option<Played> {
         let (stored, name, clock_scale, games) = self.read(self.entries.get(&job.index)?)?;
-        (to_bytes(&stored) == to_bytes(&WireJob::of(job)))
+        (stored == WireJob::of(job))
             .then(|| Played::new(Job { clock_scale, ..job.clone() }, games, name.into()))
     }
 

@@ -8,8 +8,6 @@ mod ledger;
 mod queue;
 mod queue_keeper;
 mod replays;
-mod scores;
-mod trust;
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -22,12 +20,12 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::names::RunId;
-use super::portable::PortableSetup;
+use super::runtime;
 use super::wire::RunSpec;
-use super::{runtime, trial};
 use crate::base::{ClusterNotice, Error, os};
 use crate::formats::Opening;
-use crate::model::{ClusterSettings, EngineSpec, GameSettings, Job, MovetextWriter, Played};
+use crate::model::{ClusterSettings, GameSettings, Job, MovetextWriter, Played};
+use crate::workers::remote::{self, PortableSetup};
 use crate::workers::{ClusterUpdate, Workforce};
 use dispatcher::{Channels, Dispatcher, Order};
 
@@ -55,7 +53,7 @@ pub(crate) fn resolve(
 ) -> Result<(), Error> {
     cluster.run_id = Some(os::entropy());
     if setup.is_timed() && cluster.reference_nps.is_none() {
-        cluster.reference_nps = trial::base_speed(setup, openings, 1)?;
+        cluster.reference_nps = remote::base_speed(setup, openings, 1)?;
     }
     Ok(())
 }
@@ -83,9 +81,7 @@ impl ClusterWorkforce {
         if setup.is_timed() && cluster.reference_nps.is_none() {
             let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::ClocksNotScaled));
         }
-        let logs_stderr =
-            |engine: &EngineSpec| engine.source.bundle().is_some_and(|program| program.stderr.is_some());
-        if setup.log.is_some() || setup.engines.iter().any(logs_stderr) {
+        if setup.has_logs() {
             let _ = updates_in.send(ClusterUpdate::Notice(ClusterNotice::LogsNotWritten));
         }
         let (portable, files) = PortableSetup::of(setup)?;
@@ -94,10 +90,7 @@ impl ClusterWorkforce {
             // The server hands a chunk back in base64.
             chunk_bytes: LARGEST_CHUNK.min(max_payload / 2) as u64,
             lease: cluster.lease,
-            reference_nps: cluster.reference_nps.filter(|_| setup.is_timed()),
-            crashes_in_trial: trial::first_crash(setup)?.is_some(),
-            platform: os::platform(),
-            cpu_features: os::cpu_features(),
+            home: remote::this_machine(setup, cluster.reference_nps)?,
         };
         let run = RunId(cluster.run_id.expect("resolved settings have an id"));
 

@@ -10,11 +10,10 @@ use super::backlog::Backlog;
 use super::doubts::Doubts;
 use super::known_workers::KnownWorkers;
 use super::ledger::Ledger;
-use super::scores::Scores;
-use super::trust::{Standing, Trust};
 use crate::base::{ClusterNotice, mix};
 use crate::model::{GameSettings, Played};
 use crate::referee::GameRecord;
+use crate::workers::remote::{Scores, Standing, Trust};
 use crate::workers::signature::Comparison;
 
 /// The jobs that a worker gets after a failure, in which to show that it fails other engines too.
@@ -100,7 +99,7 @@ impl Replays {
     pub(super) fn take_answer(&mut self, worker: u64, name: &str, round: u64, comparison: &Comparison) {
         self.doubts.add_answer(worker, round, comparison);
         if matches!(comparison, Comparison::Differs(_)) && !self.trust.is_barred(worker) {
-            self.trust.bar(worker);
+            self.trust.bar(worker, Standing::SIGNATURE_DIFFERS);
             self.retract(worker, name);
         }
     }
@@ -174,7 +173,7 @@ impl Replays {
         workers: &mut KnownWorkers,
         backlog: &mut Backlog,
     ) {
-        self.trust.add_job(new.0, &new.1);
+        self.trust.add_job(new.0, &new.1.rows);
         if new.1.forfeits().next().is_some() {
             self.review_worker(&new);
         }
@@ -267,7 +266,7 @@ impl Replays {
         } else {
             self.counted.entry(worker).or_insert_with(|| Arc::clone(&played.worker));
             self.ledger.add(worker, &played);
-            if self.scores.add(worker, &played) && self.scores.odd_workers().contains(&worker) {
+            if self.scores.add(worker, &played.rows) && self.scores.odd_workers().contains(&worker) {
                 self.check_odd_scores(worker, backlog);
             }
             self.rulings.push(Ruling::Count(played));

@@ -11,15 +11,12 @@ use tokio::time::{sleep, timeout};
 
 use super::joined_run::PlayingRun;
 use crate::base::lock;
-use crate::base::os::Ending;
 use crate::model::Job;
-use crate::referee::Fault;
 use crate::workers::cluster::connection::is_connected;
 use crate::workers::cluster::names;
-use crate::workers::cluster::speed::nodes_a_second;
-use crate::workers::cluster::trial::crash;
-use crate::workers::cluster::wire::{self, Batch, JobResult, QueueState, Receipt, Results, printable};
+use crate::workers::cluster::wire::{self, Batch, JobResult, QueueState, Receipt, Results};
 use crate::workers::local::{Reporter, ThreadPool};
+use crate::workers::remote::printable;
 
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// A message is lost if its server dies, so this bounds the pause that follows.
@@ -151,28 +148,19 @@ impl BatchTask {
     }
 
     async fn play(&self, batch: &Batch, pool: &ThreadPool) -> Result<Results, String> {
-        let (admitted, began) = (&self.playing.admitted, Instant::now());
+        let (installed, began) = (&self.playing.admitted.installed, Instant::now());
         let (sender, mut reports) = unbounded_channel();
         let report: Reporter = Arc::new(move |report| drop(sender.send(report)));
-        let clock_scale = admitted.clock_scale().map(|scale| scale.factor());
+        let clock_scale = installed.clock_scale();
         for job in &batch.jobs {
-            let job = job.to_job(&admitted.setup).ok_or("it sent a job that cannot be played")?;
+            let job = job.to_job(&installed.setup).ok_or("it sent a job that cannot be played")?;
             pool.submit(&self.playing.active_run, Job { clock_scale, ..job }, &report);
         }
-        let is_this_machines_doing =
-            |fault: &&Fault| admitted.lacks_instructions && fault.is_exit(Ending::ILLEGAL_INSTRUCTION);
         let mut jobs = Vec::new();
         while jobs.len() < batch.jobs.len() {
             let finished = reports.recv().await.ok_or("its games were cancelled")?;
             let (job, games) = finished.map_err(|error| error.to_string())?;
-            if let Some(fault) = games.iter().filter_map(crash).find(is_this_machines_doing) {
-                return Err(format!("an engine {}", fault.detail));
-            }
-            if let Some(mut scale) = admitted.clock_scale()
-                && let Some(speed) = nodes_a_second(admitted.setup.engines.len() - 1, [(&job, &games[..])])
-            {
-                scale.add(speed);
-            }
+            installed.learn_from(&job, &games)?;
             jobs.push(JobResult { index: job.index, opening: job.opening.end().key(), games });
         }
         let seconds_per_job = began.elapsed().as_secs_f64() / jobs.len().max(1) as f64;

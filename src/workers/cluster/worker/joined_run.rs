@@ -42,7 +42,7 @@ pub(super) enum Admission {
 
 impl Admission {
     pub(super) fn playing(run: RunId, admitted: Admitted, shared: Arc<Mutex<Shared>>) -> Self {
-        let active_run = ActiveRun::new(admitted.setup.clone(), Default::default());
+        let active_run = ActiveRun::new(admitted.installed.setup.clone(), Default::default());
         Self::Playing(Arc::new(PlayingRun { run, admitted, active_run, shared }))
     }
 }

@@ -4,7 +4,6 @@ mod admission;
 mod batch;
 mod download;
 mod joined_run;
-mod own_build;
 mod sweeper;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -22,7 +21,7 @@ use tokio::time::{MissedTickBehavior, interval, timeout};
 
 use super::connection::{Denials, is_connected, publish_if_connected};
 use super::names::{OFFERS, RunId};
-use super::wire::{Offer, Presence, printable, printable_lines};
+use super::wire::{Offer, Presence};
 use super::{connection, wire};
 use crate::base::{Cause, Error, lock, os};
 use crate::engines::bundle::Store;
@@ -30,6 +29,7 @@ use crate::formats::Tables;
 use crate::model::{Factory, MOST_CONCURRENCY, check_name};
 use crate::workers::allow_pipes;
 use crate::workers::local::ThreadPool;
+use crate::workers::remote::{printable, printable_lines};
 use crate::workers::signature::{self, Comparison};
 use admission::{Admitted, admit};
 use batch::{BatchOutcome, BatchTask};
@@ -200,7 +200,7 @@ impl<'a> Worker<'a> {
                     let _ = events.send(Event::Checked(
                         run,
                         round,
-                        signature::check_while_playing(&playing.admitted.setup.engines),
+                        signature::check_while_playing(&playing.admitted.installed.setup.engines),
                     ));
                 });
             }
@@ -249,12 +249,13 @@ impl<'a> Worker<'a> {
                 let served = self.runs.values().map(|run| run.served).max().unwrap_or_default();
                 let Some(joined_run) = self.runs.get_mut(&run) else { return };
                 let scale = admitted
+                    .installed
                     .clock_scale()
-                    .map(|scale| format!(", with clocks scaled by {}", scale.factor()))
+                    .map(|scale| format!(", with clocks scaled by {scale}"))
                     .unwrap_or_default();
                 (self.tell)(format!(
                     "Playing run {run}: {}{scale}",
-                    printable(&admitted.setup.names().join(" vs "))
+                    printable(&admitted.installed.setup.names().join(" vs "))
                 ));
                 (joined_run.status, joined_run.served) =
                     (Admission::playing(run, *admitted, joined_run.shared.clone()), served);

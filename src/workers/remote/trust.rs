@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{GameSettings, Played};
+use crate::model::{GameSettings, Played, Row};
 use crate::stats::binomial_tail;
 
 /// Fewer faults than this bar no worker, and show nothing by their number alone.
@@ -12,16 +12,22 @@ const PROOF: f64 = 0.0001;
 /// That chance for the faults of a worker that is suspect already.
 const PROOF_FOR_SUSPECT: f64 = 0.01;
 /// Lost votes in a row that bar a worker, if no other has lost any.
-const LONE_LOSSES: u64 = 5;
+pub(crate) const LONE_LOSSES: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Standing {
+pub(crate) enum Standing {
     #[default]
     Trusted,
     /// Engines fail only on this worker, so its failures do not count.
     Suspect,
     /// None of its games counts any more, for this reason.
     Barred(&'static str),
+}
+
+impl Standing {
+    pub(crate) const SIGNATURE_DIFFERS: &str =
+        "an engine on this worker no longer gives its search signature";
+    pub(crate) const GAMES_DIFFER: &str = "this worker's games differ from those that two others agree on";
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,16 +52,16 @@ struct Record {
     standing: Standing,
 }
 
-pub(super) struct Trust {
+pub(crate) struct Trust {
     /// For each engine, the first that is the same command. Two copies of one bug are not two engines.
     programs: Vec<usize>,
     /// One engine's faults are its own, even if they are all on one machine.
-    pub(super) is_strict: bool,
+    pub(crate) is_strict: bool,
     records: HashMap<u64, Record>,
 }
 
 impl Trust {
-    pub(super) fn new(setup: &GameSettings, is_strict: bool) -> Self {
+    pub(crate) fn new(setup: &GameSettings, is_strict: bool) -> Self {
         let engines = &setup.engines;
         let first = |place: usize| {
             engines.iter().position(|other| other.is_same_as(&engines[place])).unwrap_or(place)
@@ -63,29 +69,29 @@ impl Trust {
         Self { programs: (0..engines.len()).map(first).collect(), is_strict, records: HashMap::new() }
     }
 
-    pub(super) fn failed_programs(&self, played: &Played) -> Vec<usize> {
+    pub(crate) fn failed_programs(&self, played: &Played) -> Vec<usize> {
         played.failed_engines().map(|engine| self.programs[engine]).collect()
     }
 
-    pub(super) fn add_job(&mut self, worker: u64, played: &Played) {
+    pub(crate) fn add_job(&mut self, worker: u64, rows: &[Row]) {
         let Record { jobs, by_program, .. } = self.records.entry(worker).or_default();
         *jobs += 1;
-        for (seating, game) in played.job.seatings.iter().zip(&played.games) {
-            for &engine in seating {
-                by_program.entry(self.programs[engine]).or_default().plies += game.plies.len() as u64 + 1;
+        for row in rows {
+            for engine in row.engines {
+                let plies = row.plies.unwrap_or(0).saturating_sub(row.book_plies);
+                by_program.entry(self.programs[engine]).or_default().plies += u64::from(plies) + 1;
             }
-        }
-        for engine in played.failed_engines() {
-            by_program.entry(self.programs[engine]).or_default().failures += 1;
-        }
-        for (engine, _) in played.forfeits() {
-            by_program.entry(self.programs[engine]).or_default().forfeits += 1;
+            if let Some(side) = row.at_fault {
+                let counts = by_program.entry(self.programs[row.engine(side)]).or_default();
+                counts.forfeits += 1;
+                counts.failures += u64::from(row.is_failure());
+            }
         }
     }
 
     /// Two workers played a job differently, and a third repeated the winner's games. Returns how many votes
     /// the loser has lost.
-    pub(super) fn add_vote(&mut self, winner: u64, loser: u64) -> u64 {
+    pub(crate) fn add_vote(&mut self, winner: u64, loser: u64) -> u64 {
         self.records.entry(winner).or_default().votes += 1;
         let loser = self.records.entry(loser).or_default();
         (loser.votes, loser.lost_votes) = (loser.votes + 1, loser.lost_votes + 1);
@@ -93,31 +99,30 @@ impl Trust {
         loser.lost_votes
     }
 
-    pub(super) fn add_agreement(&mut self, worker: u64) {
+    pub(crate) fn add_agreement(&mut self, worker: u64) {
         self.records.entry(worker).or_default().lost_in_a_row = 0;
     }
 
-    /// For an engine that does not give its signature there.
-    pub(super) fn bar(&mut self, worker: u64) {
-        self.records.entry(worker).or_default().standing =
-            Standing::Barred("an engine on this worker no longer gives its search signature");
+    /// For what its faults and votes here do not show.
+    pub(crate) fn bar(&mut self, worker: u64, why: &'static str) {
+        self.records.entry(worker).or_default().standing = Standing::Barred(why);
     }
 
-    pub(super) fn jobs(&self, worker: u64) -> u64 {
+    pub(crate) fn jobs(&self, worker: u64) -> u64 {
         self.records.get(&worker).map_or(0, |record| record.jobs)
     }
 
     /// As of the last [`Self::review`].
-    pub(super) fn standing(&self, worker: u64) -> Standing {
+    pub(crate) fn standing(&self, worker: u64) -> Standing {
         self.records.get(&worker).map_or(Standing::Trusted, |record| record.standing)
     }
 
-    pub(super) fn is_barred(&self, worker: u64) -> bool {
+    pub(crate) fn is_barred(&self, worker: u64) -> bool {
         matches!(self.standing(worker), Standing::Barred(_))
     }
 
     /// Weighs all that is known of a worker. A bar is never lifted.
-    pub(super) fn review(&mut self, worker: u64) -> Standing {
+    pub(crate) fn review(&mut self, worker: u64) -> Standing {
         let Some(record) = self.records.get(&worker).filter(|_| !self.is_barred(worker)) else {
             return self.standing(worker);
         };
@@ -129,7 +134,7 @@ impl Trust {
             Standing::Barred("engines forfeit far more games on this worker than on others")
         // An engine that does not repeat itself makes either worker lose a vote equally often.
         } else if binomial_tail(record.lost_votes, record.votes, 0.5) < proof || self.is_lone_loser(worker) {
-            Standing::Barred("this worker's games differ from those that two others agree on")
+            Standing::Barred(Standing::GAMES_DIFFER)
         } else if are_only_here {
             Standing::Suspect
         } else {

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Played, Row};
+use crate::model::Row;
 
 /// A worker's scores are compared at the end, and whenever its counted pairs have doubled from this many on.
 const FIRST_COMPARISON: u64 = 32;
@@ -17,12 +17,12 @@ const LEAST_EXCESS: f64 = 8.0;
 type Pairs = HashMap<[usize; 2], [u64; 5]>;
 
 #[derive(Default)]
-pub(super) struct Scores(HashMap<u64, Pairs>);
+pub(crate) struct Scores(HashMap<u64, Pairs>);
 
 impl Scores {
     /// Takes in a result that counts. Returns whether its worker's scores are due to be compared.
-    pub(super) fn add(&mut self, worker: u64, played: &Played) -> bool {
-        let [first @ Row { engines, .. }, second] = &played.rows[..] else { return false };
+    pub(crate) fn add(&mut self, worker: u64, rows: &[Row]) -> bool {
+        let [first @ Row { engines, .. }, second] = rows else { return false };
         let scores = self.0.entry(worker).or_default();
         scores.entry(*engines).or_default()
             [first.half_points(engines[0]) + second.half_points(engines[0])] += 1;
@@ -30,12 +30,12 @@ impl Scores {
         pairs >= FIRST_COMPARISON && pairs.is_power_of_two()
     }
 
-    pub(super) fn forget(&mut self, worker: u64) {
+    pub(crate) fn forget(&mut self, worker: u64) {
         self.0.remove(&worker);
     }
 
     /// One worker's odd scores make those of the rest look odd too, but less so. Of two, both are named.
-    pub(super) fn odd_workers(&self) -> Vec<u64> {
+    pub(crate) fn odd_workers(&self) -> Vec<u64> {
         let mut all = Pairs::new();
         for (pairing, own) in self.0.values().flatten() {
             all.entry(*pairing).or_default().iter_mut().zip(own).for_each(|(sum, pairs)| *sum += pairs);

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::speed::{MEASURED_MOVES, nodes_a_second};
-use crate::base::Error;
+use crate::base::{Error, os};
 use crate::chess::Position;
 use crate::formats::Opening;
-use crate::model::{GameSettings, Job, Played};
+use crate::model::{GameSettings, HomeMachine, Job, Played};
 use crate::referee::{EngineLimits, Fault, GameRecord, Termination};
 use crate::workers::Probe;
 
@@ -25,7 +25,7 @@ fn timed(limits: EngineLimits) -> EngineLimits {
 }
 
 /// The base engine's nodes a second with `threads` games at once, if it reports nodes.
-pub(super) fn base_speed(
+pub(crate) fn base_speed(
     setup: &GameSettings,
     openings: &[Opening],
     threads: usize,
@@ -40,6 +40,16 @@ pub(super) fn base_speed(
     };
     let played = play(setup, base, (timed(limits), MEASURED_MOVES as u32), openings, threads)?;
     Ok(nodes_a_second(base, played.iter().map(|played| (&played.job, &played.games[..]))))
+}
+
+/// For others to compare themselves with.
+pub(crate) fn this_machine(setup: &GameSettings, reference_nps: Option<f64>) -> Result<HomeMachine, Error> {
+    Ok(HomeMachine {
+        reference_nps: reference_nps.filter(|_| setup.is_timed()),
+        crashes_in_trial: first_crash(setup)?.is_some(),
+        platform: os::platform(),
+        cpu_features: os::cpu_features(),
+    })
 }
 
 /// An engine that is built for another processor, or lacks a file, often starts well and dies only

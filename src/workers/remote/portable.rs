@@ -11,15 +11,15 @@ use crate::model::{EngineSpec, GameSettings};
 
 /// Each engine's paths start from the folder that holds all of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct PortableSetup {
-    pub(super) setup: GameSettings,
+pub(crate) struct PortableSetup {
+    pub(crate) setup: GameSettings,
     /// By hash.
-    pub(super) sizes: HashMap<String, u64>,
+    pub(crate) sizes: HashMap<String, u64>,
 }
 
 impl PortableSetup {
     /// Also returns where the file with each hash is to be found here.
-    pub(super) fn of(setup: &GameSettings) -> Result<(Self, HashMap<String, PathBuf>), Error> {
+    pub(crate) fn of(setup: &GameSettings) -> Result<(Self, HashMap<String, PathBuf>), Error> {
         let mut setup = GameSettings { log: None, ..setup.clone() };
         setup.rules.adjudication.syzygy.iter_mut().for_each(|rule| rule.folders.clear());
         let (mut sources, copies) = (HashMap::new(), Store::of_copies().ok());
@@ -53,7 +53,7 @@ impl PortableSetup {
 }
 
 /// Its source stands for its binary, if the workers build it.
-pub(super) fn sent_files(engine: &EngineSpec) -> impl Iterator<Item = &HashedFile> {
+pub(crate) fn sent_files(engine: &EngineSpec) -> impl Iterator<Item = &HashedFile> {
     let files = engine.source.bundle().into_iter().flat_map(|program| program.all_files());
     engine.build.iter().map(|build| &build.archive).chain(files.skip(engine.build.is_some().into()))
 }

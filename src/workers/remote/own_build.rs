@@ -1,4 +1,4 @@
-//! Building an engine here from the coordinator's source, and checking that it plays alike.
+//! Building an engine here from a run's source, and checking that it plays alike.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -33,8 +33,10 @@ pub(super) fn build(
         is_for_workers: false,
         log_copy: None,
     };
-    let build =
-        builder.build(&engine.name, tell).map_err(|error| error.to_string())?.ok_or("the run is over")?;
+    let build = builder
+        .build(&engine.name, tell)
+        .map_err(|error| error.to_string())?
+        .ok_or("the build was stopped")?;
 
     let places = [
         (program.dir.clone(), build.tree.join(&wanted.dir)),
@@ -52,13 +54,13 @@ pub(super) fn check(engine: &EngineSpec, build: &Build, stop: &AtomicBool) -> Re
     let difference = match engine.build.as_ref().and_then(|wanted| wanted.bench.nodes) {
         Some(wanted) => match build.bench(stop) {
             Ok(nodes) if nodes == wanted => return Ok(()),
-            Ok(nodes) => format!("it gives a bench of {nodes} nodes, and the coordinator's of {wanted}"),
+            Ok(nodes) => format!("it gives a bench of {nodes} nodes, and the run's own build of {wanted}"),
             Err(why) => format!("its bench {why}"),
         },
-        None if signature::take(engine, stop).is_some_and(|found| engine.signature() == Some(found)) => {
+        None if engine.signature().is_none_or(|own| signature::take(engine, stop) == Some(own)) => {
             return Ok(());
         }
-        None => "it does not give the coordinator's moves and node counts in the fixed search".into(),
+        None => "it does not give the run's moves and node counts in the fixed search".into(),
     };
     build.discard();
     Err(format!(
