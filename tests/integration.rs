@@ -15,6 +15,7 @@ mod cli;
 mod engines;
 mod formats;
 mod output;
+mod pipelines;
 mod platforms;
 mod public_api;
 mod referee;
