@@ -21,6 +21,12 @@ pub(crate) enum ClusterNotice {
     WorkerSilent(String),
     #[error("  {0}")]
     WorkerOutput(String),
+    #[error("{0} games wait until the next wave has filled the gaps before them")]
+    GamesWait(u64),
+    #[error(
+        "These parts add no games: they were merged before, or played from an old copy of the run's folder"
+    )]
+    NoNewGames,
 
     // Warnings.
     #[error("the base engine reports no nodes, so clocks cannot be scaled to each worker's speed")]
@@ -64,10 +70,17 @@ pub(crate) enum ClusterNotice {
     )]
     Disputed(String),
     #[error(
-        "an engine crashed, stalled or played an illegal move in games that lie after the run's end, and so do not \
-         count; see faults/uncounted-* in the run's folder"
+        "an engine crashed, stalled or played an illegal move in games that do not count, since they lie after the \
+         run's end or were played twice; see faults/uncounted-* in the run's folder"
     )]
-    FaultsAfterEnd,
+    UncountedFaults,
+    #[error("an engine crashed, stalled or played an illegal move in games that wait beyond a gap")]
+    FaultsBeyondGap,
+    #[error(
+        "{0} games do not count, since they lie beyond those that a slow or lost shard left out; one more wave would \
+         fill the gaps"
+    )]
+    GamesLeftWaiting(u64),
     #[error("{0} (more of this kind are not shown)")]
     LastOfItsKind(Box<Self>),
 }
@@ -77,6 +90,7 @@ impl ClusterNotice {
         use ClusterNotice::*;
         let is_about_server = matches!(self, LogsNotWritten | ServerGone | QueueLost | QueueRebuilt);
         !is_about_server
+            && !matches!(self, GamesWait(_) | NoNewGames)
             && !matches!(
                 self,
                 NoWorkers | WorkerJoined(..) | WorkerLeft(_) | WorkerSilent(_) | WorkerOutput(_)

@@ -40,15 +40,15 @@ impl FaultFiles {
         self.store(&path_of(&self.folder, entry.row.game), || describe(entry, fault, names))
     }
 
-    /// For a cluster's game in whose place another worker's counts.
+    /// For a worker's or a shard's game that does not count.
     pub(crate) fn write_uncounted(&mut self, entry: Entry<'_>, names: &[String]) -> Result<(), Error> {
         let Some(fault) = &entry.game.outcome.fault else { return Ok(()) };
         let mut paths =
             (1..).map(|copy| self.folder.join(format!("uncounted-{}-{copy}.txt", entry.row.game)));
-        let path = paths.find(|path| !path.exists()).unwrap_or_default();
-        self.store(&path, || {
-            format!("Not counted. On worker {}, {}", entry.row.worker, describe(entry, fault, names))
-        })
+        let text = format!("Not counted. On worker {}, {}", entry.row.worker, describe(entry, fault, names));
+        // A part may be merged twice.
+        let path = paths.find(|path| fs::read(path).ok().is_none_or(|stored| stored == text.as_bytes()));
+        self.store(&path.unwrap_or_default(), || text)
     }
 
     fn store(&mut self, path: &Path, text: impl FnOnce() -> String) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! `shards.json`: each shard whose part a run has seen, and what was found of its machine.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use crate::model::ShardId;
 pub(super) const SHARD_LOG: &str = "shards.json";
 const LARGEST_FILE: u64 = 256 << 20;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct ShardRecord {
     #[serde(flatten)]
     pub(crate) id: ShardId,
@@ -28,6 +29,8 @@ pub(crate) struct ShardRecord {
     pub(crate) is_suspect: bool,
     /// None of its games counts.
     pub(crate) is_barred: bool,
+    /// The jobs whose failures were put down to its machine, from 0.
+    pub(crate) doubted_failures: BTreeSet<u64>,
 }
 
 /// In the order of their ids.
@@ -64,20 +67,7 @@ impl ShardLog {
     /// Adds the shard if it is new.
     pub(crate) fn record(&mut self, id: ShardId) -> &mut ShardRecord {
         let place = self.0.binary_search_by_key(&id, |record| record.id).unwrap_or_else(|place| {
-            let (concurrency, jobs, seconds, refusal, is_signed, is_contradicted, is_suspect, is_barred) =
-                Default::default();
-            let record = ShardRecord {
-                id,
-                concurrency,
-                jobs,
-                seconds,
-                refusal,
-                is_signed,
-                is_contradicted,
-                is_suspect,
-                is_barred,
-            };
-            self.0.insert(place, record);
+            self.0.insert(place, ShardRecord { id, ..ShardRecord::default() });
             place
         });
         &mut self.0[place]

@@ -39,7 +39,7 @@ use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::builds::Build;
 use crate::engines::uci::QUIT_GRACE;
 use crate::model::{GameSettings, Job, Settings, Status, Summary};
-use crate::output::{Checksums, LockedFolder, Manifest, Recovered, RunFolder};
+use crate::output::{Checksums, LockedFolder, Manifest, Recovered, RunFolder, remove_waiting};
 use crate::workers::cluster::ClusterWorkforce;
 use crate::workers::remote::Installed;
 use crate::workers::{LocalWorkforce, StartedEngines, Workforce};
@@ -227,6 +227,7 @@ impl Run {
         let summary = recorder.close(&RunStatus { status, elapsed: began.elapsed(), front_end })?;
         if let (Some(path), Some(Status::Finished | Status::OutOfOpenings)) = (path, summary.status) {
             engine_files::mark_builds(setup, &path, false);
+            remove_waiting(&path);
         }
         Ok(Conclusion { summary, failure: ended.err() })
     }

@@ -8,7 +8,7 @@ use super::engine_warnings::EngineWarnings;
 use super::modes::{Mode, RunStatus};
 use super::{Observer, Plan, RunEvent};
 use crate::base::{ClusterNotice, Error, FrontEnd, Notice};
-use crate::model::{Entry, GameSettings, Job, NextWave, Played, Snapshot, Summary, WorkerStatus};
+use crate::model::{Entry, GameSettings, GateReason, Job, NextWave, Played, Snapshot, Summary, WorkerStatus};
 use crate::output::report::{Report, replays_from_run};
 use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, disputed_workers};
 
@@ -22,6 +22,8 @@ pub(super) struct Recorder<'a> {
     /// Workers on whose games no verdict may rest: from before this process, and since.
     disputed: [Vec<String>; 2],
     pub(super) next_wave: Option<NextWave>,
+    /// One in a game that a gate has not been able to count.
+    pub(super) candidates_fault: Option<String>,
     has_warned_of_idling: bool,
     folder: Option<RunFolder>,
     front_end: FrontEnd,
@@ -50,6 +52,7 @@ impl<'a> Recorder<'a> {
             observer,
             workers,
             next_wave: None,
+            candidates_fault: None,
             has_warned_of_idling: false,
             folder,
             front_end,
@@ -204,6 +207,9 @@ impl<'a> Recorder<'a> {
         let mut warnings = Vec::new();
         let mut summary = self.mode.describe(now, &mut warnings);
         summary.next_wave = self.next_wave;
+        if let Some((gate, fault)) = summary.gate.as_mut().zip(self.candidates_fault.take()) {
+            (gate.passed, gate.reason, gate.explanation) = (false, GateReason::Fault, fault);
+        }
         for worker in self.disputed.concat() {
             summary.withhold_verdict(&worker);
             warnings.push(Notice::Cluster(ClusterNotice::Disputed(worker)));

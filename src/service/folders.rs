@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use super::answers::RunAnswer;
 use super::intake::DRAFT;
 use super::record::{RECORD, Record, State};
-use super::results::summary_in;
+use super::results::{latest_summary, summary_in};
 use super::shared_state::{BUILDS, FILES, RUNS, Service};
 use crate::base::Error;
 use crate::model::{Status, Summary};
@@ -69,7 +69,8 @@ fn describe(root: &Path, name: &str) -> RunAnswer {
     let mut record = Record::read(&folder).unwrap_or_else(|| {
         let time =
             |file| Some(modified(&folder.join(file))?.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64);
-        let state = match summary.as_ref().and_then(Summary::status) {
+        // A gate may have ended with no game.
+        let state = match latest_summary(&folder).as_ref().and_then(Summary::status) {
             None | Some(Status::Interrupted | Status::AwaitingShards) => State::Paused,
             Some(Status::Failed) => State::Failed,
             Some(_) => State::Finished,

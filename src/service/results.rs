@@ -15,7 +15,7 @@ use crate::output::{GAMES_CSV, SUMMARY, tuning_files};
 static ANALYSIS: Mutex<()> = Mutex::new(());
 const LARGEST_CSV: u64 = 256 << 20;
 
-fn latest_summary(folder: &Path) -> Option<Summary> {
+pub(super) fn latest_summary(folder: &Path) -> Option<Summary> {
     let stored = fs::read(folder.join(SUMMARY)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
     stored.or_else(|| Some(Live::read(folder)?.summary))
 }

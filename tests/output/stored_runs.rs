@@ -173,3 +173,30 @@ fn a_stored_dispute_keeps_a_test_from_its_verdict() {
     fs::remove_file(scratch.path("old/disputed.txt")).unwrap();
     assert_eq!(scratch.json("resume old")["sprt"]["verdict"], "H1");
 }
+
+fn with_copy_of_shards() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.shell(&format!("cp -R '{STORED}'/shards/* .")).exits(0);
+    scratch
+}
+
+/// The folder has counted games and waiting ones, and the part fills its gaps.
+#[test]
+fn a_stored_part_and_waiting_games_merge_to_the_games_of_a_local_run() {
+    let scratch = with_copy_of_shards();
+    let local = scratch.json("match --engine v1 --engine v2 --nodes 300 --max-moves 8 --seed 1 --games 24 --openings run/inputs/book.epd");
+    assert_eq!(scratch.json("merge run part")["fingerprint"], local["fingerprint"]);
+}
+
+/// Its records have gaps, and its part has a fault, expected lines and scaled clocks.
+#[test]
+fn a_stored_run_of_shards_under_a_clock_goes_on() {
+    let scratch = with_copy_of_shards();
+    let merged = scratch.json("merge timed-run timed-part");
+    assert_eq!(
+        (&merged["fingerprint"], &merged["terminations"]["time_forfeit"]),
+        (&"f7f4a08ab1601b2b6".into(), &8.into())
+    );
+    let pairs: Vec<_> = scratch.rows("timed-run").iter().step_by(2).map(|row| row["pair"].clone()).collect();
+    assert_eq!(pairs, ["2", "3", "1", "4"]);
+}

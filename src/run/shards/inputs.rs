@@ -88,6 +88,17 @@ fn bench_to_check(engine: &EngineSpec, stop: &AtomicBool) -> Option<u64> {
     }
 }
 
+/// Points the settings at the book in the run's folder, wherever that now is.
+pub(super) fn find_book(settings: &mut Settings, run: &Path) -> Result<(), Error> {
+    let Some(book) = &mut settings.openings.file else { return Ok(()) };
+    *book = run.join(&book);
+    book.is_file().then_some(()).ok_or_else(|| Error::input(missing(book)))
+}
+
+fn missing(path: &Path) -> String {
+    format!("{} is missing or damaged; copy the run's folder again, whole", path.display())
+}
+
 /// Puts the files of these engines into this machine's store, from where they can be laid out.
 pub(super) fn unpack(engines: &[EngineSpec], run: &Path, store: &Store) -> Result<(), String> {
     for file in engines.iter().flat_map(sent_files) {
@@ -96,10 +107,7 @@ pub(super) fn unpack(engines: &[EngineSpec], run: &Path, store: &Store) -> Resul
             |cause| format!("cannot copy {} to {}: {cause}", path.display(), store.folder().display());
         store.keep(&HashedFile::known(&path, &file.sha256)).map_err(cannot_copy)?;
         if store.find(&file.sha256).is_none() {
-            return Err(format!(
-                "{} is missing or damaged; copy the run's folder again, whole",
-                path.display()
-            ));
+            return Err(missing(&path));
         }
     }
     Ok(())

@@ -81,6 +81,6 @@ pub(in crate::run) fn install_for_resume(
     let installed = install(&settings.setup, &shards, run, 1, host).map_err(Error::aborted)?;
     settings.setup.engines.clone_from(&installed.setup.engines);
     settings.setup.engines.iter_mut().for_each(|engine| engine.build = None);
-    settings.openings.file.iter_mut().for_each(|book| *book = run.join(&book));
+    inputs::find_book(settings, run)?;
     Ok(Some(installed))
 }

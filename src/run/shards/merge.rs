@@ -12,7 +12,7 @@ use super::prepared_run::PreparedRun;
 use super::waves::is_out_of_time;
 use crate::base::{ClusterNotice, Error, FrontEnd, Notice};
 use crate::model::{GameSettings, Job, MovetextWriter, Status};
-use crate::output::{LockedFolder, PartWriter, ShardLog, disputed_workers, remove_waiting};
+use crate::output::{LockedFolder, PartWriter, disputed_workers, remove_waiting};
 use crate::run::modes::{self, Next};
 use crate::run::recorder::Recorder;
 use crate::run::{Conclusion, Observer, Plan};
@@ -40,9 +40,8 @@ impl Merge {
         let mut recorder = Recorder::new(mode, Some(folder), front_end, observer);
         warnings.iter().for_each(|warning| recorder.warn(warning));
         store_notices(&mut arrivals, &mut recorder)?;
-        arrivals.machines_failures(|played| recorder.set_aside(played, setup))?;
-        arrivals.log.write(&self.run)?;
-        let barred = arrivals.barred_but_counted();
+        arrivals.machines.log.write(&self.run)?;
+        let barred = arrivals.machines.barred_but_counted();
         if !barred.is_empty() {
             let plan =
                 Plan { settings: &settings, openings: 0, concurrency: 1, deadline: None, end_of_time: None };
@@ -56,33 +55,76 @@ impl Merge {
         let end = count(&mut arrivals, &mut recorder, first_job, setup, write_moves.as_ref())?;
         store_notices(&mut arrivals, &mut recorder)?;
         recorder.sync()?;
-        let waiting = if end.is_some() { 0 } else { arrivals.waiting_jobs() };
-        if end.is_some() && arrivals.late_failures(|played| recorder.set_aside(played, setup))? > 0 {
-            recorder.warn_and_store(&Notice::Cluster(ClusterNotice::FaultsAfterEnd))?;
-        }
-        let (disputed, log) = (arrivals.disputed(), std::mem::take(&mut arrivals.log));
-        if waiting > 0 {
-            let mut draft = PartWriter::draft_waiting(&self.run, &shards.id)?;
-            arrivals.copy_waiting(&mut draft)?;
-            draft.replace_waiting()?;
-        } else {
-            drop(arrivals);
-            remove_waiting(&self.run);
+        let waiting = if end.is_some() { 0 } else { arrivals.waiting().count() as u64 };
+        let is_last = end.is_some() || self.is_last || is_out_of_time(&settings, &arrivals.machines.log);
+        report_failures(&mut arrivals, &mut recorder, setup, (end.is_some(), is_last))?;
+        let mut draft =
+            (waiting > 0).then(|| PartWriter::draft_waiting(&self.run, &shards.id)).transpose()?;
+        let machines = arrivals.finish(draft.as_mut())?;
+        match draft {
+            Some(draft) => draft.replace_waiting()?,
+            None => remove_waiting(&self.run),
         }
 
-        let is_last = self.is_last || is_out_of_time(&settings, &log);
-        let end = end.or_else(|| refusal_of_all(&log).map(Err));
-        let end = end.unwrap_or(Ok(if is_last { Status::OutOfTime } else { Status::AwaitingShards }));
-        if !matches!(end, Ok(Status::AwaitingShards)) {
+        if is_last {
             let known = disputed_workers(&self.run);
-            recorder.set_disputed(disputed.into_iter().filter(|shard| !known.contains(shard)).collect())?;
+            recorder.set_disputed(
+                machines.disputed().into_iter().filter(|shard| !known.contains(shard)).collect(),
+            )?;
         }
-        conclude(recorder, end, &settings, &log, waiting, front_end)
+        if waiting > 0 {
+            let games = waiting * if settings.kind.self_play().is_some() { 1 } else { 2 };
+            let notice = if is_last {
+                ClusterNotice::GamesLeftWaiting(games)
+            } else {
+                ClusterNotice::GamesWait(games)
+            };
+            recorder.warn(&Notice::Cluster(notice));
+        }
+        let end = end.or_else(|| machines.dead_end().map(|why| Err(Error::aborted(why))));
+        let end = end.unwrap_or(Ok(if is_last { Status::OutOfTime } else { Status::AwaitingShards }));
+        conclude(recorder, end, &settings, &machines.log, waiting, front_end)
     }
 }
 
 fn store_notices(arrivals: &mut Arrivals, recorder: &mut Recorder<'_>) -> Result<(), Error> {
-    arrivals.notices.drain(..).try_for_each(|notice| recorder.warn_and_store(&Notice::Cluster(notice)))
+    arrivals
+        .machines
+        .notices
+        .drain(..)
+        .try_for_each(|notice| recorder.warn_and_store(&Notice::Cluster(notice)))
+}
+
+/// No crash, stall or illegal move goes unseen because its game does not count. A run that `has_ended` has
+/// reached its own end, and one that `is_over` at least that of its time.
+fn report_failures(
+    arrivals: &mut Arrivals,
+    recorder: &mut Recorder<'_>,
+    setup: &GameSettings,
+    (has_ended, is_over): (bool, bool),
+) -> Result<(), Error> {
+    let (mut waiting, mut has_base_failed) =
+        (None, recorder.mode.state().tally.faults.last().is_some_and(|base| base.failures() > 0));
+    for attempt in arrivals.uncounted_failures() {
+        let is_engines = arrivals.machines.may_count(&attempt);
+        let may_yet_count = is_engines && !has_ended && !arrivals.has_counted(&attempt);
+        let Some(played) = arrivals.games_of(attempt, None)? else { continue };
+        if may_yet_count {
+            recorder.warn(&Notice::Cluster(ClusterNotice::FaultsBeyondGap));
+            has_base_failed |= played.failed_engines().any(|engine| engine > 0);
+            let failed = played.entries().find(|entry| entry.row.failed_engine() == Some(0));
+            waiting = waiting
+                .or(failed.map(|entry| entry.game.forfeit_text(&setup.engines[0].name, entry.opening)));
+        } else if is_engines {
+            recorder.warn_and_store(&Notice::Cluster(ClusterNotice::UncountedFaults))?;
+        }
+        if is_over || !may_yet_count {
+            recorder.set_aside(played, setup)?;
+        }
+    }
+    // It would fail a gate that had the time to reach it.
+    recorder.candidates_fault = waiting.filter(|_| !has_base_failed);
+    Ok(())
 }
 
 /// Records the jobs in schedule order. Without a clock it stops at a gap, as a local run would wait there.
@@ -110,11 +152,4 @@ fn count(
         }
         recorder.flush_if_due()?;
     }
-}
-
-/// A script that plays waves until there is a verdict would otherwise never end.
-fn refusal_of_all(log: &ShardLog) -> Option<Error> {
-    let wave = log.waves().next_back().filter(|wave| wave.iter().all(|record| record.jobs == 0))?;
-    let (shard, why) = wave.iter().find_map(|record| Some((record.id, record.refusal.as_ref()?)))?;
-    Some(Error::aborted(format!("no shard of wave {} has played a game. On {shard}, {why}", shard.wave)))
 }

@@ -3,6 +3,7 @@
 mod arrivals;
 mod inputs;
 mod install;
+mod machines;
 mod merge;
 mod prepared_run;
 mod shard;

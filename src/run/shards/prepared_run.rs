@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use super::inputs::find_book;
 use crate::base::Error;
 use crate::formats::tablebase;
 use crate::model::{Job, Settings, ShardSettings};
@@ -35,8 +36,10 @@ impl PreparedRun {
         if let Some((rule, paths)) = settings.setup.rules.adjudication.syzygy.as_mut().zip(syzygy) {
             rule.folders = tablebase::folders(paths);
         }
-        settings.setup.open_tables()?;
-        settings.openings.file.iter_mut().for_each(|book| *book = folder.join(&book));
+        let name_flag =
+            |cause| Error::input(format!("{cause}. To name the tables on this machine, give --syzygy"));
+        settings.setup.open_tables().map_err(name_flag)?;
+        find_book(&mut settings, folder)?;
         let starts = Starts::load(&settings)?;
         starts.check_book(manifest.book_sha256.as_deref(), &settings)?;
         let mut mode = modes::for_settings(&settings, starts.clone(), &mut Vec::new())?;

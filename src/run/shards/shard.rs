@@ -126,7 +126,7 @@ impl Shard {
             }
             None => Overlap::default(),
         };
-        let mut jobs = self.share.of_jobs(missing, overlap).peekable();
+        let mut jobs = self.share.of_jobs(missing, report.shard.wave, overlap).peekable();
         if jobs.peek().is_none() {
             (host.tell)("The run has no games left for this shard".into());
             return report.add(ShardEvent::Began(0)).map(Ok);
@@ -183,14 +183,16 @@ fn play_jobs(
     let mut workforce = LocalWorkforce::start(installed.setup.clone(), slots, Default::default(), None)?;
     report.add(ShardEvent::Began(slots as u32))?;
     report.began = Instant::now();
-    let (mut in_play, mut told_at) = (0, report.began);
+    let (mut in_play, mut told_at, mut is_ended) = (0, report.began, false);
     while !host.stop.load(Ordering::Relaxed) {
         let usual = report.time_a_job();
         let ends_in_time = usual
             .zip(seconds)
             .is_none_or(|(usual, limit)| (report.began.elapsed() + usual).as_secs_f64() <= limit);
         let room = if usual.is_some_and(|usual| usual < QUICK_JOB) { workforce.demand() } else { slots };
-        for job in jobs.by_ref().take(if ends_in_time { room.saturating_sub(in_play) } else { 0 }) {
+        for job in
+            jobs.by_ref().take(if ends_in_time && !is_ended { room.saturating_sub(in_play) } else { 0 })
+        {
             workforce.submit(Job { clock_scale: installed.clock_scale(), ..job });
             in_play += 1;
         }
@@ -210,12 +212,11 @@ fn play_jobs(
         if let Err(why) = installed.learn_from(&played.job, &played.games) {
             return Ok(Err(why));
         }
-        let is_ended = is_ended_by(&played);
-        report.add_job(played)?;
-        if is_ended {
+        if !is_ended && is_ended_by(&played) {
             (host.tell)("An engine's faults end this shard; the merge reports them".into());
-            break;
+            is_ended = true;
         }
+        report.add_job(played)?;
     }
     Ok(Ok(()))
 }

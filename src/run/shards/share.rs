@@ -51,6 +51,7 @@ impl Share {
     pub(super) fn of_jobs<T>(
         self,
         missing: impl Iterator<Item = T>,
+        wave: u32,
         overlap: Overlap,
     ) -> impl Iterator<Item = T> {
         let (own, shards) = (u64::from(self.number - 1), u64::from(self.of));
@@ -58,8 +59,9 @@ impl Share {
         std::iter::from_fn(move || {
             if since_check < OWN_JOBS_A_CHECK || checks.is_empty() {
                 for (place, job) in missing.by_ref() {
-                    // Each deal begins one shard further on, or a shard might get only one of a tournament's pairings.
-                    let owner = (place + place / shards) % shards;
+                    // Each deal and each wave begin one shard further on. Otherwise a shard might get only one of
+                    // a tournament's pairings, and a broken one the last job every time.
+                    let owner = (place + place / shards + u64::from(wave) - 1) % shards;
                     if owner == own || (place < overlap.by_two && (owner + shards / 2) % shards == own) {
                         since_check += 1;
                         return Some(job);
@@ -83,7 +85,7 @@ mod tests {
             for overlap in [Overlap::default(), Overlap::for_repeatable_games(30, 120)] {
                 let mut players = [0; 100];
                 for number in 1..=of {
-                    Share { number, of }.of_jobs(0..100, overlap).for_each(|job| players[job] += 1);
+                    Share { number, of }.of_jobs(0..100, 2, overlap).for_each(|job| players[job] += 1);
                 }
                 let wanted = |job| match job {
                     _ if job < overlap.by_all => of,
@@ -97,7 +99,7 @@ mod tests {
 
     #[test]
     fn a_shard_gets_each_pairing_and_begins_with_jobs_of_its_own() {
-        let jobs = |overlap| Share { number: 3, of: 3 }.of_jobs(0..21, overlap).collect::<Vec<_>>();
+        let jobs = |overlap| Share { number: 3, of: 3 }.of_jobs(0..21, 1, overlap).collect::<Vec<_>>();
         assert_eq!(jobs(Overlap::default()), [2, 4, 6, 11, 13, 15, 20]);
         assert_eq!(jobs(Overlap::for_repeatable_games(0, 0)), [2, 4, 6, 11, 0, 13, 15, 20, 1, 3]);
     }

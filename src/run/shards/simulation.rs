@@ -82,7 +82,8 @@ fn simulate(rule: StopRule, population: &Population, fleet: Fleet, rng: &mut Rng
 
         let (mut longest, mut busy, mut arrived) = (0.0, 0.0, 0);
         for number in 1..=shards {
-            let jobs = Share { number, of: shards }.of_jobs(missing.iter().copied(), overlap);
+            let jobs =
+                Share { number, of: shards }.of_jobs(missing.iter().copied(), outcome.waves + 1, overlap);
             let mut played = play_shard(jobs, (slots, limit), result_of, rng);
             let (luck, killed_at) = (uniform(rng), uniform(rng) * limit);
             played.retain(|&(_, _, end)| luck > FAILURES || end < killed_at);
@@ -139,7 +140,7 @@ fn unequal_and_failing_shards_keep_the_error_rates_under_a_clock() {
 
 /// With `--nocapture` it prints the table in `docs/shards.md`.
 #[test]
-#[ignore = "simulates for half a minute"]
+#[ignore = "simulates for most of a minute"]
 fn twenty_shards_decide_a_gate_in_time_and_waste_little() {
     const RUNS: u64 = 400;
     for fleet in

@@ -17,6 +17,8 @@ const GROWTH: (f64, f64) = (0.15, 5.0);
 const MOST_WAVES_LEFT: f64 = 4.0;
 /// For a wave that is to play all that is left. Its shards stop when they are through, so slow ones may have longer.
 const SPARE_TIME: f64 = 2.0;
+/// With no clock, a wave takes only this share of the time that is left, so that another can fill its gaps.
+const TIME_BEFORE_GAPS: f64 = 0.8;
 
 /// Where a run stands, in jobs.
 pub(super) struct Outlook {
@@ -97,10 +99,9 @@ impl Outlook {
     /// Within what is left of the run's own time limit.
     pub(super) fn advised_seconds(&self, settings: &Settings, log: &ShardLog, shards: u32) -> Option<f64> {
         let by_clock = settings.rate_by_clock(1).map(|games_a_second| 2.0 / games_a_second);
-        self.seconds(Pace::of(log), by_clock, shards)
-            .into_iter()
-            .chain(time_left(settings, log))
-            .reduce(f64::min)
+        let share = if settings.setup.is_timed() { 1.0 } else { TIME_BEFORE_GAPS };
+        let most = time_left(settings, log).map(|left| share * left);
+        self.seconds(Pace::of(log), by_clock, shards).into_iter().chain(most).reduce(f64::min)
     }
 
     pub(super) fn next_wave(&self, settings: &Settings, log: &ShardLog) -> NextWave {

@@ -29,7 +29,7 @@ fn a_lost_shard_holds_nothing_up_and_its_openings_are_played_later() {
     assert_eq!(pairs(&scratch), [2, 3, 4, 5, 7, 9, 11, 12]);
     assert!(scratch.rows("run").iter().all(|row| row["clock_scale"].parse::<f64>().unwrap() > 1.0));
     let merged = files(&scratch, "run");
-    merge(&scratch, "a-2").exits(3);
+    merge(&scratch, "a-2").exits(3).says("add no games");
     assert_unchanged(&scratch, &merged);
 
     Ran::of(&mut shard(&scratch, "2/2", "b")).exits(0);

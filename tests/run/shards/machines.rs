@@ -14,7 +14,7 @@ fn a_shard_builds_what_it_cannot_run_and_plays_nothing_if_that_differs() {
         Ran::of(shard(scratch, share, out).env("KIND", "other").env("COMPILER", compiler))
     };
     on_other_kind("1/3", "broken", "no-such-compiler").exits(4).says("no-such-compiler: not found");
-    merge(scratch, "broken").exits(4).says("no shard of wave 1 has played a game");
+    merge(scratch, "broken").exits(4).says("no shard of wave 1 could play");
 
     on_other_kind("1/3", "wrong", "./compile v1").exits(4).says("does not search as it did");
     on_other_kind("2/3", "built", "./compile").exits(0).says("Building the candidate");
@@ -84,7 +84,7 @@ fn a_candidates_fault_ends_its_shard_and_fails_the_gate() {
     let failed = merge(&scratch, &wave(&scratch, "a", 3)).exits(1).json();
     assert_eq!(failed["gate"]["reason"], "fault");
     assert!(
-        scratch.read_json("run/shards.json")[1]["jobs"] == 1
+        scratch.read_json("run/shards.json")[1]["jobs"] == 2
             && scratch.read("run/junit.xml").contains("failure")
     );
 }
@@ -101,4 +101,64 @@ fn a_shard_whose_games_differ_from_the_others_is_outvoted() {
     let merged = merge(&scratch, &wave(&scratch, "a", 5)).exits(3).says("gave different games");
     merged.says("wave1-1of5 is barred").says("wave1-4of5 is barred");
     assert_same_result(&play_to_the_end(&scratch, 2).json(), &scratch.json(line));
+}
+
+#[test]
+fn a_candidates_fault_beyond_a_gap_fails_a_gate_whose_time_is_up() {
+    let scratch = Scratch::new();
+    prepare(&scratch, "gate --max-slowdown 90 --allow-inconclusive --games 400", [CRASH_ON_ONE, ""]);
+    Ran::of(shard(&scratch, "20/20", "part").env("MACHINE", "a-2")).exits(0);
+    merge(&scratch, "part").exits(3).says("in games that wait beyond a gap");
+    for _ in 0..2 {
+        let last = merge(&scratch, "--last").exits(1).says("4 games do not count").json();
+        assert!(last["gate"]["explanation"].as_str().unwrap().starts_with("new forfeited by crash"));
+        assert_eq!(super::files(&scratch, "run/faults").len(), 4);
+    }
+}
+
+#[test]
+fn a_fault_in_a_second_try_at_a_pair_is_reported() {
+    let scratch = Scratch::new();
+    prepare(&scratch, "match --games 8 --st 5", [CRASH_ON_ONE, ""]);
+    let (sound, _) = (wave(&scratch, "b", 1), wave(&scratch, "a", 2));
+    merge(&scratch, &sound).exits(0);
+    merge(&scratch, "a-2").exits(0).says("were played twice");
+    assert!(scratch.shell("cat run/faults/uncounted-*").stdout.contains("On worker wave1-2of2"));
+}
+
+#[test]
+fn an_opening_in_which_both_engines_crash_counts_once_a_second_shard_has_repeated_that() {
+    let scratch = Scratch::new();
+    let squares = ["a", "b", "c", "d", "e", "f", "g", "h"];
+    let book = squares.map(|file| format!("1. {file}3 *\n\n")).concat();
+    scratch.write("book.pgn", book);
+    let crash =
+        |seed| format!("sed -u '/startpos moves h2h3/Q' | {:?} --seed {seed}; exit 1", scripted_engine());
+    let preludes = [1, 2].map(crash);
+    let line = "match --games 16 --openings book.pgn --order sequential";
+    let line = prepare(&scratch, line, [&preludes[0], &preludes[1]]);
+    merge(&scratch, &wave(&scratch, "a", 2)).exits(3).says("engines fail on worker wave1-1of2");
+    let local = scratch.json(&line);
+    assert_eq!(local["terminations"]["crash"], 2);
+    assert_same_result(&merge(&scratch, &wave(&scratch, "b", 1)).exits(0).json(), &local);
+}
+
+#[test]
+fn a_broken_shard_does_not_get_the_last_pair_again_and_waves_that_give_nothing_come_to_an_end() {
+    let scratch = Scratch::new();
+    prepare(&scratch, "match --games 2 --st 5", ["[ \"$MACHINE\" = broken ] && exit 1", ""]);
+    let play = |broken: u32| {
+        let machine = |number| if number == broken { "broken" } else { "sound" };
+        for number in 1..=2 {
+            Ran::of(
+                shard(&scratch, &format!("{number}/2"), &format!("p{number}"))
+                    .env("MACHINE", machine(number)),
+            );
+        }
+        merge(&scratch, "p1 p2")
+    };
+    play(1).exits(3);
+    play(2).exits(3);
+    play(1).exits(4).says("the last 3 waves gave no game that counts");
+    play(1).exits(0);
 }

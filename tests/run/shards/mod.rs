@@ -14,7 +14,7 @@ use crate::common::{Ran, Scratch};
 
 /// A shard of the folder `run`, on a machine whose cache is empty.
 fn shard(scratch: &Scratch, share: &str, out: &str) -> Command {
-    let mut command = scratch.command(&format!("shard run {share} --out {out}"));
+    let mut command = scratch.command(&format!("shard run {share} --out {out} --concurrency 2"));
     command.env("XDG_CACHE_HOME", scratch.path(&format!("caches/{out}")));
     command
 }

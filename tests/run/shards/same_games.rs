@@ -117,6 +117,7 @@ fn a_gate_that_needs_no_wave_concludes_as_it_is_prepared() {
     let same =
         scratch.run(&format!("gate --engine ./engine --engine ./engine {flags} --out same")).exits(0).json();
     assert_eq!(same["gate"]["reason"], "identical");
+    assert!(!scratch.run("list .").exits(0).prints("same").stdout.contains("paused"));
     assert!(
         scratch.read("same/gate.md").contains("passed")
             && !scratch.read("same/gate.md").contains("--prepare")
