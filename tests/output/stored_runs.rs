@@ -188,7 +188,7 @@ fn a_stored_part_and_waiting_games_merge_to_the_games_of_a_local_run() {
     assert_eq!(scratch.json("merge run part")["fingerprint"], local["fingerprint"]);
 }
 
-/// Its records have gaps, and its part has a fault, expected lines and scaled clocks.
+/// Its records have gaps, and its part has faults and scaled clocks.
 #[test]
 fn a_stored_run_of_shards_under_a_clock_goes_on() {
     let scratch = with_copy_of_shards();
