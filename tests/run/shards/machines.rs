@@ -54,6 +54,11 @@ fn prepare(scratch: &Scratch, line: &str, preludes: [&str; 2]) -> String {
     line
 }
 
+/// A base for games under a clock. It answers at once, so a speed from its node counts would be noise.
+fn without_speed() -> String {
+    format!("{:?} --seed 2 | sed -u '/^info/d'; exit", scripted_engine())
+}
+
 /// Later than the searches by which a machine is checked.
 const CRASH_ON_ONE: &str = "[ \"$MACHINE\" = a-2 ] && FLAGS='--fault crash --after 9'";
 
@@ -119,7 +124,7 @@ fn a_candidates_fault_beyond_a_gap_fails_a_gate_whose_time_is_up() {
 #[test]
 fn a_fault_in_a_second_try_at_a_pair_is_reported() {
     let scratch = Scratch::new();
-    prepare(&scratch, "match --games 8 --st 5", [CRASH_ON_ONE, ""]);
+    prepare(&scratch, "match --games 8 --st 5", [CRASH_ON_ONE, &without_speed()]);
     let (sound, _) = (wave(&scratch, "b", 1), wave(&scratch, "a", 2));
     merge(&scratch, &sound).exits(0);
     merge(&scratch, "a-2").exits(0).says("were played twice");
@@ -146,7 +151,7 @@ fn an_opening_in_which_both_engines_crash_counts_once_a_second_shard_has_repeate
 #[test]
 fn a_broken_shard_does_not_get_the_last_pair_again_and_waves_that_give_nothing_come_to_an_end() {
     let scratch = Scratch::new();
-    prepare(&scratch, "match --games 2 --st 5", ["[ \"$MACHINE\" = broken ] && exit 1", ""]);
+    prepare(&scratch, "match --games 2 --st 5", ["[ \"$MACHINE\" = broken ] && exit 1", &without_speed()]);
     let play = |broken: u32| {
         let machine = |number| if number == broken { "broken" } else { "sound" };
         for number in 1..=2 {
