@@ -36,7 +36,8 @@ fn mine(broken: bool) -> Engine {
 
 fn my_match(games: u64) -> Match {
     let random = Engine::builtin("random").unwrap();
-    let limit = Duration::from_secs(60);
+    // Only against a hang. A busy machine must still play every game.
+    let limit = Duration::from_secs(300);
     Match::new(mine(false), random)
         .nodes(1)
         .max_moves(25)
@@ -83,7 +84,8 @@ fn a_worker_that_plays_differently_is_barred_and_none_of_its_games_counts() {
     let summary = on_library_workers(&["a", "b", "bad"], 4000);
     let warnings = summary.warnings().join("\n");
     assert!(warnings.contains("worker bad is barred"), "{warnings}");
-    assert_eq!(summary.fingerprint(), my_match(4000).run().unwrap().fingerprint());
+    assert_eq!(summary.games(), 4000, "{warnings}");
+    assert_eq!(summary.fingerprint(), my_match(4000).run().unwrap().fingerprint(), "{warnings}");
     let differences: Vec<_> = warnings.lines().filter(|line| line.contains("gave different games")).collect();
     assert!(!differences.is_empty() && differences.iter().all(|line| line.contains("on bad")), "{warnings}");
     for sound in ["worker a ", "worker b "] {
