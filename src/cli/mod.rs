@@ -15,6 +15,7 @@ mod plan;
 mod play;
 mod progress;
 mod queue;
+mod repeat;
 mod resume;
 mod serve;
 mod session;
@@ -54,6 +55,8 @@ enum Command {
     Plan(plan::Args),
     /// Continue a stopped or killed run, or extend one with --games
     Resume(resume::Args),
+    /// Play a run again exactly, with the same commits and uncommitted work
+    Repeat(repeat::Args),
     /// Play one machine's share of a run that was made with --prepare
     Shard(shard::Args),
     /// Add the parts that shards have played to their run; exits with 3 if it needs another wave
@@ -151,6 +154,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Plan(args) => plan::run(&args)?,
         Command::Resume(args) => return resume::run(&args),
+        Command::Repeat(args) => return repeat::run(&args),
         Command::Shard(args) => return shard::run(args),
         Command::Merge(args) => return merge::run(args),
         Command::Analyze(args) => analyze::run(args)?,

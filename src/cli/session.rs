@@ -131,6 +131,9 @@ fn exit_code(summary: &Summary) -> Exit {
         Some(Status::AwaitingShards) => return Exit::Inconclusive,
         _ => {}
     }
+    if let Some(bisection) = &summary.bisect {
+        return if bisection.commit.is_some() { Exit::Success } else { Exit::Inconclusive };
+    }
     match (&summary.gate, summary.sprt.map(|sprt| sprt.verdict)) {
         (Some(gate), _) if gate.passed => Exit::Success,
         (Some(gate), _) if gate.reason != GateReason::Inconclusive => Exit::Rejected,

@@ -1,5 +1,6 @@
 //! Plain data and pure functions: settings, jobs, rows, tallies, verdicts and the diagnosis.
 
+pub(crate) mod bisect;
 mod data_counts;
 pub(crate) mod diagnosis;
 pub(crate) mod gate;
@@ -7,6 +8,7 @@ mod gate_outcome;
 mod hash;
 mod job;
 mod row;
+mod run_record;
 mod settings;
 mod snapshot;
 mod standings;
@@ -21,6 +23,7 @@ pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use hash::MovesHash;
 pub(crate) use job::{Entry, Job, MovetextWriter, Played};
 pub(crate) use row::{Row, SideFigures};
+pub(crate) use run_record::{RevisionRecord, RunRecord};
 pub(crate) use settings::*;
 pub(crate) use snapshot::{Goal, Snapshot, WorkerStatus};
 pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};

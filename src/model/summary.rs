@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{DataFigures, GateOutcome, GateReason, NextWave, Pairing, Row, Standings, Tally, TuningFigures};
+use super::bisect::Bisection;
+use super::{
+    DataFigures, GateOutcome, GateReason, NextWave, Pairing, Row, RunRecord, Standings, Tally, TuningFigures,
+};
 use crate::base::Notice;
 use crate::referee::Termination;
 use crate::stats::{Corrected, Counts, Decision, Population, Sprt, StopRule, Verdict};
@@ -43,12 +46,16 @@ pub struct Summary {
     pub(crate) self_play: Option<DataFigures>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tune: Option<TuningFigures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) bisect: Option<Bisection>,
     pub(crate) fingerprint: Option<String>,
     pub(crate) seed: Option<u64>,
     pub(crate) status: Option<Status>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) next_wave: Option<NextWave>,
     pub(crate) warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) record: Option<RunRecord>,
     /// With the weights of repeated openings, which the JSON does not hold.
     #[serde(skip)]
     pub(crate) counts: Option<Counts>,
@@ -238,6 +245,8 @@ impl Summary {
             ratings: None,
             self_play: None,
             tune: None,
+            bisect: None,
+            record: None,
             fingerprint: None,
             seed: None,
             status: None,

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::bisect::Bisection;
 use super::{SprtOutcome, Summary};
 use crate::referee::Termination;
 use crate::stats::{Counts, Verdict};
@@ -99,6 +100,7 @@ impl Summary {
             line("Speed", gate.speed_text());
             line(GATE_LABEL, gate.to_string());
         }
+        lines.extend(self.bisect.iter().flat_map(Bisection::lines));
         lines.extend(self.next_wave.map(|wave| ("Next", wave.to_string())));
         lines
     }

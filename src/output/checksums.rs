@@ -26,6 +26,7 @@ const FREE_KEYS: &[&str] = &[
     "pgn_fields",
     "pin",
     "positions",
+    "record",
     "runner_version",
     "search_signature",
     "sitting",

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FastchessSchedule, TuningOptions};
+use super::{BisectOptions, FastchessSchedule, TuningOptions};
 use crate::base::{Cause, Error};
 use crate::model::{Anchor, place_anchors};
 
@@ -18,6 +18,7 @@ pub(crate) enum RunKind {
     },
     SelfPlay(SelfPlayOptions),
     Tuning(TuningOptions),
+    Bisect(BisectOptions),
     /// A fastchess command line, which leaves no folder.
     #[serde(skip)]
     Fastchess(FastchessSchedule),
@@ -55,6 +56,7 @@ impl RunKind {
     pub(super) fn check_engines(&self, names: &[String]) -> Result<(), Error> {
         match (self, names.len()) {
             (Self::Match | Self::Tuning(_), 2) | (Self::Fastchess(_), 2..) | (Self::SelfPlay(_), 1) => Ok(()),
+            (Self::Bisect(_), _) => Ok(()),
             (Self::Tournament { anchors, .. }, 2..) => place_anchors(anchors, names).map(drop),
             (Self::Match, engines) => Err(Cause::NotTwoEngines { engines }.input()),
             (Self::Tournament { .. } | Self::Fastchess(_), _) => Err(Cause::TooFewEngines.input()),

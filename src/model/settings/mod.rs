@@ -1,5 +1,6 @@
 //! Everything that decides a run's games, as plain data that `run.json` stores.
 
+mod bisect;
 mod cluster;
 mod engine;
 mod fastchess_schedule;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use bisect::{BisectCommit, BisectOptions};
 pub(crate) use cluster::ClusterSettings;
 pub(crate) use engine::{EngineHandling, EngineSpec, Factory, Source, check_name};
 pub(crate) use fastchess_schedule::FastchessSchedule;
@@ -26,7 +28,7 @@ use crate::base::{Cause, Error, Seconds};
 use crate::chess::Variant;
 use crate::engines::bundle::Bundle;
 use crate::formats::Tables;
-use crate::model::Duplicates;
+use crate::model::{Duplicates, RunRecord};
 use crate::referee::{Adjudication, EngineLimits, Rules};
 use crate::stats::Sprt;
 
@@ -81,6 +83,8 @@ pub(crate) struct Settings {
     pub(crate) gate: Option<GateRules>,
     pub(crate) max_faults: Option<u64>,
     pub(crate) pgn_fields: Vec<PgnField>,
+    #[serde(default)]
+    pub(crate) record: RunRecord,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -148,6 +152,7 @@ impl Settings {
             gate: None,
             max_faults: None,
             pgn_fields: Vec::new(),
+            record: RunRecord::default(),
         }
     }
 

@@ -2,9 +2,11 @@
 //!
 //! The `_data` modules prepare plain values. The templates hold the markup and the wording.
 
+mod bisect_data;
 pub(crate) mod chart;
 mod chart_data;
 mod diagnosis_data;
+mod record_data;
 mod replay;
 mod stored_games;
 mod summary_data;
@@ -57,6 +59,9 @@ impl Report {
         context! {
             summary => summary_data::all(summary, tuning_path),
             diagnosis => diagnosis_data::all(diagnosis, replays),
+            record => record_data::all(summary),
+            bisect => bisect_data::bisection(summary),
+            history => bisect_data::history(summary),
             llr => diagnosis.test.and_then(|test| chart_data::llr(test, &history)),
             elo => chart_data::elo(&history),
             lengths => chart_data::lengths(&diagnosis.lengths),

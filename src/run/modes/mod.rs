@@ -24,7 +24,7 @@ pub(super) fn for_settings(
 ) -> Result<Box<dyn Mode>, Error> {
     Ok(match (&settings.kind, &settings.gate) {
         (RunKind::Match, Some(rules)) => Box::new(gate::Gate::new(settings, rules, starts, warnings)),
-        (RunKind::Match | RunKind::Tournament { .. }, _) => {
+        (RunKind::Match | RunKind::Tournament { .. } | RunKind::Bisect(_), _) => {
             Box::new(pairings::Pairings::new(settings, starts)?)
         }
         (RunKind::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),

@@ -1,7 +1,7 @@
 //! What a user asks for, and the parsers that read it. Every front end makes a [`Request`], and does no more.
 
 mod command_line;
-mod config_file;
+pub(crate) mod config_file;
 mod defaults;
 mod engine_words;
 mod kind_flags;

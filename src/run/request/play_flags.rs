@@ -36,6 +36,9 @@ pub(crate) struct RunFlags {
     /// Never keep a game on chosen cores; for engines that use several threads without the option Threads
     #[arg(long)]
     no_pin: bool,
+    /// What this run is for, to find it by later
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) note: Option<String>,
     /// The same settings in TOML; flags win
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
