@@ -76,6 +76,7 @@ pub(crate) enum Notice {
 
     // Builds.
     SameRevisions,
+    CommitPassedOver { commit: String, problem: String },
     BenchUnchecked { role: String, commit: String, claimed: u64, problem: String },
 }
 
@@ -354,6 +355,7 @@ impl Notice {
             Self::SameRevisions => {
                 "the candidate and the base hold the same files, so this tests nothing; check --base".into()
             }
+            Self::CommitPassedOver { commit, problem } => format!("{commit:.12} does not play, since {problem}"),
             Self::BenchUnchecked { role, commit, claimed, problem } => format!(
                 "the {role}'s bench {problem}, so the {claimed} nodes in the message of {commit} are unchecked; run \
                  the engine with the argument `bench` to see why"

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -19,36 +19,47 @@ use crate::engines::plugin::host_command;
 
 /// Twice OpenBench's, since two benches may share one core.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
+const BRIEF_TIME: Duration = Duration::from_secs(20);
 const MOST_OUTPUT_BYTES: u64 = 64 << 20;
 
 /// The nodes, or what the bench did instead of counting them.
 type Count = Result<u64, String>;
 
-/// Refuses a build that counts other nodes than it claims, and warns of one that counts none. It runs the benches
-/// that the cache lacks, all at once. They end early if it is told to stop.
+/// Runs the benches that the cache lacks, several at once, and returns each one's count. Refuses a build that
+/// counts other nodes than the message of its facts claims, and warns of one that counts none. They end early if it is
+/// told to stop.
 pub(crate) fn check_benches(
-    builds: &[(&Build, &RevisionFacts)],
+    builds: &[(&Build, Option<&RevisionFacts>)],
     stop: &AtomicBool,
     tell: &dyn Fn(String),
-) -> Result<Vec<Notice>, Error> {
-    let claim = |&(build, facts): &(_, &RevisionFacts)| {
-        Some((build, facts.commit.clone()?, claimed_nodes(&facts.message).filter(|_| facts.checks_bench)?))
+) -> Result<(Vec<Option<u64>>, Vec<Notice>), Error> {
+    let claim = |facts: &RevisionFacts| {
+        Some((facts.commit.clone()?, claimed_nodes(&facts.message).filter(|_| facts.checks_bench)?))
     };
-    let claims: Vec<(&Build, _, _)> = builds.iter().filter_map(claim).collect();
-    let counts: BTreeMap<_, _> = thread::scope(|scope| {
-        let mut running = BTreeMap::new();
-        for &(build, _, claimed) in &claims {
-            running.entry(&build.binary).or_insert_with(|| {
-                if recorded(&build.slot.bench(&build.binary)).is_none() {
+    let claims: Vec<_> = builds.iter().map(|&(build, facts)| (build, facts.and_then(claim))).collect();
+    let mut distinct: Vec<_> = claims.iter().collect();
+    distinct.sort_by_key(|(build, claim)| (&build.binary, claim.is_none()));
+    distinct.dedup_by_key(|(build, _)| &build.binary);
+    let mut counts = BTreeMap::new();
+    for together in distinct.chunks(os::cores().max(2)) {
+        thread::scope(|scope| {
+            let mut running = Vec::new();
+            for (build, claim) in together {
+                if let Some((_, claimed)) =
+                    claim.as_ref().filter(|_| recorded(&build.bench_record()).is_none())
+                {
                     tell(format!("Checking the {}'s bench, which should count {claimed} nodes", build.role));
                 }
-                scope.spawn(|| build.bench(stop))
-            });
-        }
-        running.into_iter().filter_map(|(binary, bench)| Some((binary, bench.join().ok()?))).collect()
-    });
+                let count = move || if claim.is_some() { build.bench(stop) } else { build.brief_bench(stop) };
+                running.push((&build.binary, scope.spawn(count)));
+            }
+            counts
+                .extend(running.into_iter().filter_map(|(binary, bench)| Some((binary, bench.join().ok()?))));
+        });
+    }
     let (mut warnings, mut wrong) = (Vec::new(), Vec::new());
-    for (build, commit, claimed) in claims {
+    for (build, claim) in &claims {
+        let &Some((ref commit, claimed)) = claim else { continue };
         let (role, commit) = (build.role.clone(), format!("{commit:.12}"));
         match counts.get(&build.binary).cloned() {
             Some(Ok(counted)) if counted != claimed => {
@@ -62,7 +73,8 @@ pub(crate) fn check_benches(
         }
     }
     if wrong.is_empty() {
-        return Ok(warnings);
+        let nodes = builds.iter().map(|(build, _)| counts.get(&build.binary)?.clone().ok());
+        return Ok((nodes.collect(), warnings));
     }
     Err(Error::aborted(format!(
         "{}\nCheck the build command, and that the engine finds its network: files that git ignores are not copied. \
@@ -79,10 +91,28 @@ fn recorded(record: &Path) -> Option<u64> {
 impl Build {
     /// From the cache, if it has been run before.
     pub(crate) fn bench(&self, stop: &AtomicBool) -> Count {
-        let record = self.slot.bench(&self.binary);
+        let record = self.bench_record();
         // A failure is not kept, since a busy machine may be its cause. If keeping fails, it only runs again.
         let keep = |nodes: &u64| drop(fs::write(&record, format!("{nodes}\n")));
         recorded(&record).map_or_else(|| count_bench(&self.binary, &self.tree, stop).inspect(keep), Ok)
+    }
+
+    /// For a count that nothing is checked against. A build that gives none soon is not asked again.
+    fn brief_bench(&self, stop: &AtomicBool) -> Count {
+        let record = self.bench_record();
+        if !record.exists() {
+            let nodes = Bench::start(&self.binary, &self.tree)
+                .ok()
+                .and_then(|bench| bench.wait(BRIEF_TIME, stop).ok());
+            if !stop.load(Ordering::Relaxed) {
+                let _ = fs::write(&record, nodes.map(|nodes| format!("{nodes}\n")).unwrap_or_default());
+            }
+        }
+        recorded(&record).ok_or_else(|| "gave no count".into())
+    }
+
+    fn bench_record(&self) -> PathBuf {
+        self.slot.bench(&self.binary)
     }
 
     /// As [`repeatable_bench`], with the first count from the cache.

@@ -15,17 +15,13 @@ use super::git::{Repository, output_of};
 use crate::base::{Error, os};
 use crate::engines::bundle::HashedFile;
 
-/// Settings of the user's that would leave files out, change their line ends, or write beside their index.
-const PLAIN_INDEX: [&str; 6] = [
-    "core.autocrlf=false",
-    "core.eol=lf",
-    "core.sparseCheckout=false",
-    "index.sparse=false",
-    "core.splitIndex=false",
-    "core.fsmonitor=false",
-];
+/// Over settings of the user's that would change the files' line ends.
+pub(super) const PLAIN_LINE_ENDS: [&str; 4] = ["-c", "core.autocrlf=false", "-c", "core.eol=lf"];
+/// Over those that would leave files out, or write beside their index.
+pub(super) const PLAIN_INDEX: [&str; 4] =
+    ["core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.fsmonitor=false"];
 
-const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
+pub(super) const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 const SUBMODULE: &str = "160000";
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
@@ -169,6 +165,7 @@ fn borrow(source: &Repository, commit: &str, folder: &Path) -> Result<Repository
 fn into_copy(source: &Repository, copy: &Repository) -> Result<Command, Error> {
     let mut git = copy.git();
     git.args(PLAIN_INDEX.into_iter().flat_map(|setting| ["-c", setting]))
+        .args(PLAIN_LINE_ENDS)
         .args(NO_HOOKS)
         .env("GIT_DIR", source.ask(["rev-parse", "--absolute-git-dir"])?)
         .env("GIT_WORK_TREE", &copy.root)

@@ -13,7 +13,7 @@ pub(super) const REPOSITORY_VARIABLES: [&str; 6] =
 
 #[derive(Clone, Debug)]
 pub(crate) struct Repository {
-    pub(super) root: PathBuf,
+    pub(crate) root: PathBuf,
 }
 
 impl Repository {
@@ -54,7 +54,7 @@ impl Repository {
     }
 
     /// What git prints, without the last line end.
-    pub(super) fn ask(
+    pub(crate) fn ask(
         &self,
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> Result<String, Error> {
@@ -90,6 +90,25 @@ impl Repository {
         })
     }
 
+    /// The commits after `from` up to `to`, along first parents, the oldest first.
+    pub(crate) fn commits_between(&self, from: &str, to: &str) -> Result<Vec<String>, Error> {
+        let range = format!("{}..{}", self.commit(from)?, self.commit(to)?);
+        Ok(self.ask(["rev-list", "--first-parent", "--reverse", &range])?.lines().map(Into::into).collect())
+    }
+
+    pub(crate) fn is_ancestor(&self, earlier: &str, later: &str) -> Result<bool, Error> {
+        Ok(self.ask(["merge-base", "--is-ancestor", &self.commit(earlier)?, &self.commit(later)?]).is_ok())
+    }
+
+    /// The branch that a revision names, if it names one.
+    pub(super) fn branch(&self, revision: &str) -> Option<String> {
+        let find = |name: &str| {
+            self.ask(["rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name])
+        };
+        let name = find(revision).or_else(|_| find(&format!("origin/{revision}"))).ok()?;
+        ["refs/heads/", "refs/remotes/"].iter().find_map(|folder| name.strip_prefix(folder)).map(Into::into)
+    }
+
     /// What a commit holds, whatever its message and its date.
     pub(crate) fn tree(&self, commit: &str) -> Result<String, Error> {
         self.ask(["rev-parse", &format!("{commit}^{{tree}}")])
@@ -112,7 +131,7 @@ impl Repository {
         Ok(!status.is_empty() || self.ask(["ls-files", "-z", "-v"])?.split('\0').any(is_overlooked))
     }
 
-    pub(super) fn has_commit(&self, commit: &str) -> bool {
+    pub(crate) fn has_commit(&self, commit: &str) -> bool {
         self.ask(["cat-file", "-e", &format!("{commit}^{{commit}}")]).is_ok()
     }
 

@@ -10,9 +10,10 @@ mod makefile;
 mod named_files;
 mod origin;
 mod packed;
+mod patch;
 mod programs;
-mod recipe;
-mod recipe_file;
+pub(crate) mod recipe;
+pub(crate) mod recipe_file;
 mod revision;
 mod toolchain;
 mod variables;
@@ -29,18 +30,18 @@ pub(crate) use git::Repository;
 use named_files::NamedFiles;
 pub(crate) use origin::Origin;
 use packed::Compilers;
-pub(crate) use packed::RevisionFacts;
+pub(crate) use packed::{RevisionFacts, patch_beside};
 use programs::Programs;
 use recipe::Binary;
 pub(crate) use recipe::{Given, Recipe, is_in_engines_repository};
 pub(crate) use revision::Revision;
-pub(crate) use variables::{locate_networks, names_network, networks_in};
+pub(crate) use variables::{EVALFILE, locate_networks, names_network, networks_in};
 
 use crate::base::{Cause, Error, end_of, os};
 use crate::engines::bundle::{Claim, HashedFile, Slot, Store};
 
 /// Part of every key. Raise it when a build made by an earlier release must not be reused.
-const CACHE_VERSION: u32 = 3;
+const CACHE_VERSION: u32 = 4;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const USUAL_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
@@ -72,6 +73,11 @@ impl Build {
         self.slot.mark_unsound();
     }
 
+    /// Its uncommitted work, if it was made from a working tree. The file is empty if there was none.
+    pub(crate) fn patch(&self) -> PathBuf {
+        self.slot.patch()
+    }
+
     pub(crate) fn end_of_log(&self) -> String {
         end_of(&self.slot.log()).unwrap_or_default()
     }
@@ -92,6 +98,10 @@ impl Draft {
 
     fn archive(&self) -> PathBuf {
         self.folder.path().join("archive")
+    }
+
+    fn patch(&self) -> PathBuf {
+        self.folder.path().join("patch")
     }
 }
 
@@ -118,6 +128,9 @@ impl Builder<'_> {
                 (Claim::Vacant(slot), Some(ready)) => {
                     tell(format!("Building the {role}, {revision}{choice}"));
                     os::rename(&ready.tree(), &slot.tree()).map_err(|cause| self.unusable(cause))?;
+                    let has_patch = ready.patch().exists();
+                    let kept = has_patch.then(|| os::rename(&ready.patch(), &slot.patch())).transpose();
+                    kept.map_err(|cause| self.unusable(cause))?;
                     let built = self.build_in(&slot, role);
                     self.copy_log(&slot);
                     if self.stop.load(Ordering::Relaxed) {
@@ -171,6 +184,7 @@ impl Builder<'_> {
         fs::write(folder.path().join(".gitignore"), "*\n").map_err(|cause| self.unusable(cause))?;
         let mut draft = Draft { folder, digest: String::new(), packed: None };
         draft.digest = self.origin.lay_out(&draft.tree())?;
+        self.origin.write_patch(&draft.tree(), &draft.patch(), tell);
         if self.is_for_workers {
             draft.packed = Some(self.recipe.pack(&draft.tree(), Compilers::Stay, &draft.archive(), tell)?);
         }

@@ -3,13 +3,15 @@
 use std::fmt;
 use std::path::Path;
 
-use super::{Repository, Revision, archive, export};
+use super::{Repository, Revision, archive, export, patch};
 use crate::base::Error;
 use crate::engines::bundle::HashedFile;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Origin<'a> {
     Git(&'a Repository, &'a Revision),
+    /// A commit, and the uncommitted work that a run stored.
+    Patched(&'a Repository, &'a str, &'a HashedFile),
     /// One that was sent to a worker, or to the service.
     Archive(&'a HashedFile),
 }
@@ -18,6 +20,7 @@ impl fmt::Display for Origin<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Git(_, revision) => revision.fmt(out),
+            Self::Patched(_, commit, _) => write!(out, "{commit:.12} with its patch"),
             Self::Archive(file) => write!(out, "source {:.12}", file.sha256),
         }
     }
@@ -29,6 +32,7 @@ impl Origin<'_> {
         match self {
             Self::Git(_, Revision::Commit(commit)) => Ok(commit.clone()),
             Self::Git(repository, Revision::WorkingTree) => export::working_tree(repository, None),
+            Self::Patched(_, commit, patch) => Ok(format!("{commit}+{}", patch.sha256)),
             Self::Archive(file) => Ok(file.sha256.clone()),
         }
     }
@@ -40,10 +44,26 @@ impl Origin<'_> {
             Self::Git(repository, Revision::WorkingTree) => {
                 return export::working_tree(repository, Some(tree));
             }
+            Self::Patched(repository, commit, file) => {
+                export::commit(repository, commit, tree)?;
+                patch::apply(repository, tree, &file.path)?;
+            }
             Self::Archive(file) => {
                 archive::unpack(&file.path, tree).map_err(|cause| Error::cannot_write(tree, cause))?
             }
         }
         self.digest()
+    }
+
+    /// If it is the working tree, writes the uncommitted work in its copy, `tree`. A run can do without that.
+    pub(super) fn write_patch(self, tree: &Path, to: &Path, tell: &dyn Fn(String)) {
+        if let Self::Git(repository, Revision::WorkingTree) = self
+            && let Err(cause) = patch::write(repository, tree, to)
+        {
+            let _ = std::fs::remove_file(to);
+            tell(format!(
+                "warning: cannot keep the uncommitted work, so commit it to repeat this run: {cause}"
+            ));
+        }
     }
 }

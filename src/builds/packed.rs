@@ -12,7 +12,7 @@ use super::named_files::{NamedFiles, belongs_to_machine};
 use super::recipe::{Binary, is_inside_tree};
 use super::variables::{TREE, names_network, networks_in};
 use super::{Origin, Recipe, Repository, Revision, archive};
-use crate::base::{Error, os};
+use crate::base::{Error, os, printable};
 use crate::engines::bundle::HashedFile;
 
 /// In an archive, this holds the files that the build names outside its tree.
@@ -21,8 +21,18 @@ const NAMED_FILES: &str = ".runner-inputs";
 /// What git would otherwise be asked about a revision, and how to build it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RevisionFacts {
+    /// The place of its name among the request's, where a range is one name. By default, its own place.
+    #[serde(default)]
+    pub(crate) named: Option<usize>,
+    /// As it was typed.
+    #[serde(default)]
+    pub(crate) name: String,
     /// `None` for a working tree, whose other facts are those of its `HEAD`.
     pub(crate) commit: Option<String>,
+    #[serde(default)]
+    pub(crate) head: String,
+    #[serde(default)]
+    pub(crate) branch: Option<String>,
     pub(crate) tree: String,
     pub(crate) message: String,
     build: String,
@@ -37,9 +47,19 @@ pub(crate) struct RevisionFacts {
 }
 
 impl RevisionFacts {
-    pub(crate) fn new(repository: &Repository, revision: &Revision, recipe: &Recipe) -> Result<Self, Error> {
-        let commit = revision.commit().unwrap_or("HEAD");
+    pub(crate) fn new(
+        repository: &Repository,
+        (named, name): (usize, &str),
+        revision: &Revision,
+        recipe: &Recipe,
+    ) -> Result<Self, Error> {
+        let commit =
+            &*revision.commit().map_or_else(|| repository.commit("HEAD"), |commit| Ok(commit.into()))?;
         Ok(Self {
+            named: Some(named),
+            name: name.into(),
+            head: commit.into(),
+            branch: repository.branch(if name == Revision::WORKING_TREE { "HEAD" } else { name }),
             commit: revision.commit().map(Into::into),
             tree: repository.tree(commit)?,
             message: repository.message(commit)?,
@@ -49,6 +69,10 @@ impl RevisionFacts {
             finds_bin: matches!(recipe.binary, Binary::Unknown { .. }),
             checks_bench: true,
         })
+    }
+
+    pub(crate) fn subject(&self) -> String {
+        printable(self.message.lines().next().unwrap_or_default(), 200)
     }
 
     pub(crate) fn recipe(&self) -> Result<Recipe, Error> {
@@ -127,9 +151,14 @@ impl Recipe {
     }
 }
 
+pub(crate) fn patch_beside(archive: &Path) -> PathBuf {
+    archive.with_extension("patch")
+}
+
 impl Origin<'_> {
     /// Writes its files to one file, whose folder holds them meanwhile. Given the `recipe` of this machine's
-    /// user, it adds what that takes from here, and returns the recipe for a service.
+    /// user, it adds what that takes from here, and returns the recipe for a service. Uncommitted work also goes to
+    /// the file that [`patch_beside`] names.
     pub(crate) fn pack(
         self,
         to: &Path,
@@ -139,6 +168,7 @@ impl Origin<'_> {
         let unwritable = |cause| Error::cannot_write(to, cause);
         let folder = os::private_folder_in(to.parent().unwrap_or(to), "tree-").map_err(unwritable)?;
         self.lay_out(folder.path())?;
+        self.write_patch(folder.path(), &patch_beside(to), tell);
         match recipe {
             Some(recipe) => recipe.pack(folder.path(), Compilers::Go, to, tell).map(Some),
             None => File::create(to)

@@ -15,6 +15,9 @@ pub(crate) enum Revision {
 }
 
 impl Revision {
+    /// What the working tree is called. No branch or tag can have this name.
+    pub(crate) const WORKING_TREE: &str = ".";
+
     pub(crate) fn commit(&self) -> Option<&str> {
         if let Self::Commit(commit) = self { Some(commit) } else { None }
     }
@@ -67,7 +70,7 @@ impl Revision {
     }
 
     /// `None` if it has no such file.
-    pub(super) fn read(&self, repository: &Repository, path: &str) -> Result<Option<Vec<u8>>, Error> {
+    pub(crate) fn read(&self, repository: &Repository, path: &str) -> Result<Option<Vec<u8>>, Error> {
         let Self::Commit(commit) = self else {
             let file = repository.root.join(path);
             let bytes = file.is_file().then(|| std::fs::read(&file)).transpose();

@@ -8,7 +8,7 @@ use crate::base::{Error, os};
 
 /// In a command or a variable, this stands for the folder in which the revision is built.
 pub(super) const TREE: &str = "{runner-tree}";
-pub(super) const EVALFILE: &str = "EVALFILE";
+pub(crate) const EVALFILE: &str = "EVALFILE";
 
 /// They say what to build, and so go with a submission.
 const SETTINGS: [&str; 5] = ["CC", "CXX", "LDLIBS", EVALFILE, "RUSTUP_TOOLCHAIN"];
@@ -46,6 +46,15 @@ impl Recipe {
         all.filter(|(name, _)| matters(name)).chain(self.variables.clone()).collect()
     }
 
+    /// Those that say what to build. Any other may be a secret.
+    pub(crate) fn settings(&self) -> BTreeMap<String, String> {
+        let mut all = self.environment();
+        all.retain(|name, value| {
+            (is_setting(name) && !is_local(name)) || names_network(name, value) || value.contains(TREE)
+        });
+        all
+    }
+
     /// Whether a service needs this variable to make the build that this machine would.
     pub(super) fn needs_elsewhere(&self, name: &str) -> bool {
         let is_used = [format!("${name}"), format!("${{{name}"), format!("%{name}%")]
@@ -75,10 +84,10 @@ pub(crate) fn networks_in(command: &str) -> Vec<String> {
 }
 
 /// Gives each network that a variable names its full path, since the builds run elsewhere.
-pub(crate) fn locate_networks(
+pub(crate) fn locate_networks<'a>(
     repository: &Repository,
     revisions: &[Revision],
-    recipes: &mut [Recipe],
+    recipes: impl IntoIterator<Item = &'a mut Recipe>,
 ) -> Result<(), Error> {
     let mut is_used = None;
     for (revision, recipe) in revisions.iter().zip(recipes) {

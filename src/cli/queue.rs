@@ -44,7 +44,11 @@ pub(super) fn run(args: &Args) -> Result<(), Error> {
         (true, None) => output::print_json(&runs),
         (true, Some(_)) => output::print_json(&runs[0]),
         (false, _) => {
-            list::print_table("Id", runs.iter().map(|run| (run.record.id.to_string(), &run.record)))
+            let runs = runs.iter().map(|run| &run.record);
+            list::print_table(
+                ["Id", "Priority"],
+                runs.map(|run| ([run.id.to_string(), run.priority.to_string()], run)),
+            )
         }
     }
 }

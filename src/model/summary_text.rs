@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::bisect::Bisection;
 use super::{SprtOutcome, Summary};
+use crate::base::printable;
 use crate::referee::Termination;
 use crate::stats::{Counts, Verdict};
 
@@ -17,7 +18,8 @@ impl Display for Summary {
             write!(out, "\n{figures}")?;
         }
         self.tune.iter().try_for_each(|tune| write!(out, "\n{tune}"))?;
-        self.ratings.iter().try_for_each(|standings| write!(out, "\n{standings}"))
+        self.ratings.iter().try_for_each(|standings| write!(out, "\n{standings}"))?;
+        self.result_block().iter().try_for_each(|block| write!(out, "\n{block}"))
     }
 }
 
@@ -26,11 +28,21 @@ impl Summary {
     pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
         let mut lines = Vec::new();
         let mut line = |label, text| lines.push((label, text));
-        if !self.engines.is_empty() {
+        if !self.engines.is_empty() && self.bisect.is_none() {
             line(
                 if self.engines.len() == 1 { "Engine" } else { "Engines" },
                 self.engines.join(if self.engines.len() == 2 { " vs " } else { ", " }),
             );
+        }
+        if let Some(record) = &self.record {
+            record.note.iter().for_each(|note| line("Note", printable(note, 1000)));
+            // A range has a line for each commit in its own table.
+            for revision in
+                record.revisions.iter().filter(|revision| !record.history.contains(&revision.engine))
+            {
+                let bench = revision.bench.map(|nodes| format!(", bench {nodes}")).unwrap_or_default();
+                line("Revision", format!("{}: {}{bench}", revision.engine, revision.label()));
+            }
         }
         match &self.tune {
             Some(tune) => {
@@ -39,7 +51,8 @@ impl Summary {
             }
             None => line("Games", self.games_text()),
         }
-        if matches!(self.engines.len(), 0 | 2) && (self.tune.is_none() || self.counted_games > 0) {
+        let is_head_to_head = matches!(self.engines.len(), 0 | 2) && self.bisect.is_none();
+        if is_head_to_head && (self.tune.is_none() || self.counted_games > 0) {
             line("Pairs", self.pairs_text());
             let guess = self.engines.first().filter(|_| self.side_is_a_guess);
             let guess = guess.map(|name| format!(" for {name}, which is a guess"));

@@ -8,7 +8,7 @@ use super::run_folder::{GAMES_CSV, GAMES_PGN, MANIFEST, SUMMARY};
 use super::utc_now;
 use crate::base::{Cause, Error};
 
-const RESULTS: &str = "results";
+pub(crate) const RESULTS: &str = "results";
 
 #[derive(Clone, Debug)]
 pub(crate) enum Destination {

@@ -24,8 +24,13 @@ pub(crate) fn markdown(summary: &Summary, outcome: &GateOutcome) -> String {
     for warning in &summary.warnings {
         let _ = write!(text, "\n**Warning:** {}\n", markdown_text(warning));
     }
-    if let Some(command) = &outcome.command {
-        let _ = write!(text, "\nTo reproduce:\n\n{}", markdown_block(command));
+    let repeat = summary.record.as_ref().and_then(|record| record.repeat.clone());
+    for (lead, block) in [
+        ("For a commit message", summary.result_block()),
+        ("To repeat it", repeat),
+        ("Without the run's folder", outcome.command.clone()),
+    ] {
+        text.extend(block.map(|block| format!("\n{lead}:\n\n{}", markdown_block(block.trim_end()))));
     }
     text
 }

@@ -145,6 +145,12 @@ impl LockedFolder {
     }
 }
 
+/// Whether a process is playing this run now.
+pub(crate) fn is_being_written(folder: &Path) -> bool {
+    File::open(folder.join(LOCK))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
 /// Writes a whole file, so that a reader or a crash finds the old one or the new one.
 pub(crate) fn replace_file(path: &Path, text: &str) -> Result<(), Error> {
     // The draft's name is fixed, so one that a kill leaves behind is overwritten next time.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Checksums, MANIFEST, upgrade, utc_now};
+use super::{Checksums, MANIFEST, upgrade};
 use crate::base::{Error, InputError};
 use crate::formats::input;
 use crate::model::Settings;
@@ -28,7 +28,7 @@ pub(crate) struct Manifest {
 
 impl Manifest {
     pub(crate) fn new(settings: Settings, book_sha256: Option<String>) -> Self {
-        let started = utc_now("%Y-%m-%dT%H:%M:%SZ");
+        let started = settings.record.started.clone();
         Self {
             format: FORMAT,
             runner_version: env!("CARGO_PKG_VERSION").into(),
@@ -76,8 +76,10 @@ impl Manifest {
     }
 
     fn from_stored(fields: Value, path: &Path) -> Result<Self, Error> {
-        let manifest = Self::deserialize(upgrade::manifest(fields)).map_err(|cause| damaged(path, cause))?;
+        let mut manifest =
+            Self::deserialize(upgrade::manifest(fields)).map_err(|cause| damaged(path, cause))?;
         manifest.settings.validate().map_err(|cause| damaged(path, cause))?;
+        manifest.settings.record_conditions();
         Ok(manifest)
     }
 

@@ -22,10 +22,10 @@ mod upgrade;
 
 pub(crate) use checkpoint::{Checkpoints, stored_counts};
 pub(crate) use checksums::Checksums;
-pub(crate) use destination::Destination;
+pub(crate) use destination::{Destination, RESULTS};
 pub(crate) use fault_file::stored_forfeit;
 pub(crate) use games_csv::{HEADER as CSV_HEADER, from_text, round_as_stored, write as write_csv_rows};
-pub(crate) use locked_folder::{LockedFolder, replace_file};
+pub(crate) use locked_folder::{LockedFolder, is_being_written, replace_file};
 pub(crate) use manifest::Manifest;
 pub(crate) use part::{PartEntry, PartReader, PartWriter, ShardEvent, remove_waiting};
 pub(crate) use recovery::{Recovered, Recovery, replay_rows};
@@ -34,6 +34,15 @@ pub(crate) use run_folder::{
 };
 pub(crate) use shard_log::{ShardLog, ShardRecord};
 
+/// As a run's record gives a time.
+pub(crate) fn timestamp() -> String {
+    utc_now("%Y-%m-%dT%H:%M:%SZ")
+}
+
 fn utc_now(format: &str) -> String {
     jiff::Timestamp::now().strftime(format).to_string()
+}
+
+pub(crate) fn as_text(cell: &str) -> std::borrow::Cow<'_, str> {
+    games_csv::as_text(cell)
 }

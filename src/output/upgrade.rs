@@ -13,6 +13,7 @@ pub(super) fn must_have_checksums(stored: &Value) -> bool {
 /// Adds the settings that the file lacks. Checksums are of the fields as stored, so test them first.
 pub(super) fn manifest(mut stored: Value) -> Value {
     for (parent, key, before) in [
+        ("", "record", json!({ "started": stored["started"] })),
         ("", "event", json!("match")),
         ("", "pin", json!(false)),
         ("", "weighs_repeats", json!(false)),

@@ -8,7 +8,9 @@ mod length;
 mod main_loop;
 mod modes;
 mod observer;
+mod record;
 mod recorder;
+mod repeat;
 pub(crate) mod request;
 mod resolve;
 mod revisions;
@@ -27,9 +29,10 @@ pub(crate) use length::FITTED_SHARE;
 use modes::{Mode, RunStatus};
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;
+pub(crate) use repeat::Repeat;
 use request::Request;
 use resolve::Resolved;
-pub(crate) use resolve::{Host, compare_speed};
+pub(crate) use resolve::{Host, build_engines, compare_speed};
 pub(crate) use revisions::{build_log, find_revisions};
 use shards::Inputs;
 pub(crate) use shards::{Merge, Shard, Share};
@@ -39,7 +42,7 @@ use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::builds::Build;
 use crate::engines::uci::QUIT_GRACE;
 use crate::model::{GameSettings, Job, Settings, Status, Summary};
-use crate::output::{Checksums, LockedFolder, Manifest, Recovered, RunFolder, remove_waiting};
+use crate::output::{Checksums, Destination, LockedFolder, Manifest, Recovered, RunFolder, remove_waiting};
 use crate::workers::cluster::ClusterWorkforce;
 use crate::workers::remote::Installed;
 use crate::workers::{LocalWorkforce, StartedEngines, Workforce};
@@ -81,22 +84,21 @@ pub(crate) struct Run {
 impl Run {
     /// Checks the openings, the engines and the cluster, and only then makes the folder.
     pub(crate) fn create(request: &Request, host: &Host<'_>) -> Result<Self, Error> {
-        let (mut resolved, built) = resolve::resolve(request, host)?;
+        let (mut resolved, mut built) = resolve::resolve(request, host)?;
         let Resolved { settings, starts, warnings, .. } = &mut resolved;
+        let patches = record::complete(settings, request, &built);
         let gather = || Inputs::gather(settings, starts, request.run.reference_nps, host.stop, warnings);
         let inputs = request.run.prepare.then(gather).transpose()?;
-        let mut run = Self::of(resolved, built.builds)?;
-        run.warnings
-            .extend(run.settings.should_suggest_short_history().then_some(Notice::ShortHistoryWouldPay));
-        run.join_cluster(None)?;
-        if let Some(destination) = request.destination(host.front_end) {
-            let manifest = Manifest::new(run.settings.clone(), run.book_sha256.clone());
-            let folder = LockedFolder::create(&destination, &manifest)?;
-            inputs.map(|inputs| inputs.copy_into(folder.path())).transpose()?;
-            run.open_folder(folder, &Recovered::default())?;
-        }
+        let build_warnings = std::mem::take(&mut built.warnings);
+        let mut run = Self::of(resolved, built.into_builds())?.begin(
+            request.destination(host.front_end),
+            |folder| {
+                inputs.iter().try_for_each(|inputs| inputs.copy_into(folder))?;
+                patches.copy_into(folder)
+            },
+        )?;
         // A resumed run builds nothing, and so could not find these again.
-        for warning in built.warnings {
+        for warning in build_warnings {
             run.folder
                 .as_ref()
                 .map(|folder| folder.store_warning(&warning.text(host.front_end)))
@@ -104,6 +106,24 @@ impl Run {
             run.warnings.push(warning);
         }
         Ok(run)
+    }
+
+    /// Joins the cluster of a new run, and makes its folder, to which `add_files` adds what the run was made from.
+    fn begin(
+        mut self,
+        destination: Option<Destination>,
+        add_files: impl FnOnce(&Path) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        self.warnings
+            .extend(self.settings.should_suggest_short_history().then_some(Notice::ShortHistoryWouldPay));
+        self.join_cluster(None)?;
+        if let Some(destination) = destination {
+            let manifest = Manifest::new(self.settings.clone(), self.book_sha256.clone());
+            let folder = LockedFolder::create(&destination, &manifest)?;
+            add_files(folder.path())?;
+            self.open_folder(folder, &Recovered::default())?;
+        }
+        Ok(self)
     }
 
     /// Picks a run up after its last whole job. `amend` may change what does not alter a game.
@@ -117,7 +137,7 @@ impl Run {
         let previous_id = manifest.settings.cluster.as_ref().and_then(|cluster| cluster.run_id);
         let mut settings = manifest.settings.clone();
         let installed = shards::install_for_resume(&mut settings, path, host)?;
-        let mut run = Self { installed, ..Self::of(Resolved::of_stored(settings, path)?, Vec::new())? };
+        let mut run = Self { installed, ..Self::of(Resolved::of_stored(settings, Some(path))?, Vec::new())? };
         run.starts.check_book(manifest.book_sha256.as_deref(), &run.settings)?;
         let (recovered, first_job) = run.mode.recover(path, &[])?;
         let played = recovered.games + recovered.lost_games;

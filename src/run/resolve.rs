@@ -6,12 +6,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use super::first_look::{Circumstances, SpeedComparison};
-use super::request::{EngineDraft, Kind, Request};
-use super::revisions::{self, Built};
+use super::request::{Kind, Request};
+use super::revisions::{self, Built, Sources};
 use super::starts::Starts;
-use super::{Cutoff, engine_files, first_look, length, tuning};
+use super::{Cutoff, engine_files, first_look, length, record, tuning};
 use crate::base::{Error, FrontEnd, Notice, os};
-use crate::builds::RevisionFacts;
+use crate::builds::Build;
 use crate::chess::Variant;
 use crate::engines::uci::Declared;
 use crate::formats::Tables;
@@ -65,8 +65,8 @@ impl Request {
         if self.run.prepare {
             return Err(Error::input("a service plays its runs itself; leave out --prepare"));
         }
-        let mut settings = self.check_files(&self.shared_draft()?)?;
-        if self.revisions.roles().is_empty() {
+        let mut settings = self.check_files(&Sources::sent(self)?)?;
+        if !self.builds_revisions() {
             tuning::choose_parameters(&mut settings, &self.tuning, &mut Vec::new())?;
             workers::vet(&settings.setup, false)?;
         }
@@ -79,6 +79,9 @@ impl Request {
             _ if !self.run.prepare => return Ok(()),
             Kind::Tune => {
                 "a tuning cannot be sharded, since each step needs the results of the one before; use --cluster"
+            }
+            Kind::Bisect => {
+                "a bisection cannot be sharded, since it chooses its games by their results; use --cluster"
             }
             _ if self.extent.cluster.is_some() => "give either --prepare or --cluster",
             _ if self.test.is_fit() && self.extent.games.is_none() => {
@@ -100,10 +103,8 @@ impl Request {
     }
 
     /// Returns the settings, with a stand-in for each engine that is still to be built.
-    fn check_files(&self, shared: &EngineDraft) -> Result<Settings, Error> {
-        let stand_ins = self.revisions.roles().iter().map(|role| shared.stand_in(role));
-        let engines = [stand_ins.collect::<Result<_, _>>()?, self.given_engines(shared)?].concat();
-        let settings = self.settings(engines)?;
+    fn check_files(&self, sources: &Sources) -> Result<Settings, Error> {
+        let settings = self.settings(sources.stand_ins(self)?)?;
         if let Some(rule) = &settings.setup.rules.adjudication.syzygy {
             Tables::open(&rule.folders).map_err(Error::input)?;
         }
@@ -118,38 +119,53 @@ impl Request {
         Ok(settings)
     }
 
-    /// The command that plays the same gate again, without what is local to this job.
-    fn reproducing_command(&self, facts: &[RevisionFacts], settings: &Settings) -> Option<String> {
-        let mut same = Some(self.clone()).filter(|request| request.linked.is_none())?;
-        (same.output.out, same.revisions.cache, same.extent.cluster) = (None, None, None);
+    /// The command that plays the same gate without its folder, unless only that holds the work.
+    fn command_for_any_clone(&self, built: &Built, settings: &Settings) -> Option<String> {
+        let (mut same, records) = (self.clone(), built.revisions.iter().map(|revision| &revision.record));
+        if records.clone().any(|record| record.uncommitted) {
+            return None;
+        }
         (same.run.seed, same.run.build_on_workers, same.run.prepare) = (Some(settings.seed), false, false);
         if self.test.is_fit() {
             // Another machine would fit other bounds to the time.
             (same.extent.games, same.extent.max_time) = (StopRule::new(settings.sprt?).largest_games(), None);
         }
-        same.revisions.pin(facts);
-        let is_uncommitted = facts.first().is_some_and(|candidate| candidate.commit.is_none());
-        let caveat = if is_uncommitted { "  # with the same uncommitted changes" } else { "" };
-        Some(format!("runner {}{caveat}", os::shell_line(&same.words().ok()?)))
+        same.pin(records.map(|record| Some(record.commit.clone())));
+        same.line()
     }
+}
+
+/// Builds a request's revisions. Keep the builds for as long as the engines are used.
+pub(crate) fn build_engines(
+    request: &Request,
+    host: &Host<'_>,
+) -> Result<(Vec<EngineSpec>, Vec<Build>), Error> {
+    let (mut engines, built) = Sources::of(request, host.tell)?.build(request, host)?;
+    built
+        .warnings
+        .iter()
+        .for_each(|warning| (host.tell)(format!("warning: {}", warning.text(host.front_end))));
+    request.complete_engines(&mut engines).map(|()| (engines, built.into_builds()))
 }
 
 /// Builds the engines. Returns the settings, and whether the user chose the limit in them.
 fn build_settings(request: &Request, host: &Host<'_>) -> Result<(Settings, bool, Built), Error> {
-    let (shared, mut built) = (request.shared_draft()?, Built::default());
-    if !request.revisions.roles().is_empty() {
-        request.check_files(&shared)?;
-        built = revisions::build(request, &shared, host)?;
-    }
-    let engines = [std::mem::take(&mut built.engines), request.given_engines(&shared)?].concat();
+    let (record, sources) = (record::begun_here(), Sources::of(request, host.tell)?);
+    request.builds_revisions().then(|| request.check_files(&sources)).transpose()?;
+    let (engines, mut built) = sources.build(request, host)?;
     // From what the sides hold, so that neither a retry nor an empty commit draws new openings.
-    let gates_seed = match &built.facts[..] {
-        [] => gate::seed_from(engines.iter().map(gate::identity)),
-        revisions => gate::seed_from(revisions.iter().map(|facts| facts.tree.clone())),
+    let gates_seed = if sources.facts.len() == engines.len() {
+        gate::seed_from(sources.facts.iter().map(|facts| facts.tree.clone()))
+    } else {
+        gate::seed_from(engines.iter().map(gate::identity))
     };
     let (has_given_limit, mut settings) = (request.gives_limit(&engines), request.settings(engines)?);
+    settings.record = record;
     if settings.gate.is_some() {
         settings.seed = request.run.seed.unwrap_or(gates_seed);
+    }
+    if request.kind == Kind::Bisect {
+        revisions::merge_alike(&mut settings, &sources, &mut built, host.stop);
     }
     Ok((settings, has_given_limit, built))
 }
@@ -229,7 +245,7 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
         let cutoff = Cutoff { began: *began, ..cutoff };
         warnings.extend(length::fit_test(settings, starts, at_once, cutoff, host.tell)?);
     }
-    let command = settings.gate.as_ref().and_then(|_| request.reproducing_command(&built.facts, settings));
+    let command = settings.gate.as_ref().and_then(|_| request.command_for_any_clone(&built, settings));
     if let Some(rules) = &mut settings.gate {
         rules.command = command;
     }
@@ -256,8 +272,8 @@ fn open_files(settings: &mut Settings, warnings: &mut Vec<Notice>) -> Result<Sta
 
 impl Resolved {
     /// For a run that was resolved when it began.
-    pub(super) fn of_stored(mut settings: Settings, folder: &Path) -> Result<Self, Error> {
-        engine_files::check_logs(&settings, Some(folder))?;
+    pub(super) fn of_stored(mut settings: Settings, folder: Option<&Path>) -> Result<Self, Error> {
+        engine_files::check_logs(&settings, folder)?;
         let (mut warnings, began) = (engine_files::keep_copies(&settings.setup), Instant::now());
         let starts = open_files(&mut settings, &mut warnings)?;
         let mut resolved = Self::start_engines(settings, starts, warnings, began)?;

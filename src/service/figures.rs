@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::live::Live;
-use crate::model::{GateReason, RunKind, SprtOutcome, Summary};
+use crate::model::{GateReason, RunKind, Settings, SprtOutcome, Summary};
 use crate::output::{MANIFEST, Manifest};
 use crate::stats::Verdict;
 
@@ -13,6 +13,9 @@ use crate::stats::Verdict;
 #[serde(default)]
 pub(crate) struct ListedFigures {
     pub(crate) engines: Vec<String>,
+    /// The same, with each revision named by its commit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) labels: Vec<String>,
     /// The first engine's, such as `8+0.08`.
     pub(crate) limit: String,
     pub(crate) seed: Option<u64>,
@@ -41,12 +44,14 @@ impl ListedFigures {
     pub(super) fn read_settings(&mut self, folder: &Path) -> Option<&'static str> {
         let settings = Manifest::read(&folder.join(MANIFEST)).ok()?.settings;
         (self.engines, self.seed) = (settings.setup.names(), Some(settings.seed));
+        self.labels = labels(&settings);
         self.limit = settings.setup.engines.first()?.limits.to_string();
         Some(match settings.kind {
             _ if settings.gate.is_some() => "gate",
             RunKind::Match => "match",
             RunKind::SelfPlay(_) => "selfplay",
             RunKind::Tuning(_) => "tune",
+            RunKind::Bisect(_) => "bisect",
             _ => "tournament",
         })
     }
@@ -73,5 +78,18 @@ impl ListedFigures {
     pub(super) fn take_live(&mut self, live: &Live) {
         self.take_summary(&live.summary);
         (self.planned_games, self.seconds_left) = (live.planned_games, live.seconds_left);
+    }
+}
+
+/// Empty if it built nothing.
+fn labels(Settings { record, setup, kind, .. }: &Settings) -> Vec<String> {
+    match (kind, &record.revisions[..]) {
+        (RunKind::Bisect(options), _) => {
+            let ends = options.commits.first().zip(options.commits.last());
+            ends.map(|(good, bad)| format!("{:.8}..{:.8}", good.commit, bad.commit)).into_iter().collect()
+        }
+        (_, []) => Vec::new(),
+        (RunKind::Tuning(_), [tuned]) => vec![tuned.label()],
+        _ => setup.names().iter().map(|engine| record.label(engine)).collect(),
     }
 }

@@ -11,9 +11,10 @@ use super::intake::DRAFT;
 use super::record::{RECORD, Record, State};
 use super::results::{latest_summary, summary_in};
 use super::shared_state::{BUILDS, FILES, RUNS, Service};
+use crate::analysis::Analysis;
 use crate::base::Error;
-use crate::model::{Status, Summary};
-use crate::output::{MANIFEST, SUMMARY};
+use crate::model::{RunRecord, Status, Summary};
+use crate::output::{MANIFEST, Manifest, SUMMARY, is_being_written};
 
 /// Holds the newest id, so that links to a deleted run never lead to another.
 pub(super) const LAST_ID: &str = "runs/.last-id";
@@ -75,9 +76,13 @@ fn describe(root: &Path, name: &str) -> RunAnswer {
             Some(Status::Failed) => State::Failed,
             Some(_) => State::Finished,
         };
-        let (created, ended) = (time(MANIFEST).unwrap_or(0), time(SUMMARY).filter(|_| state.has_ended()));
+        let own = run_record(&folder).unwrap_or_default();
+        let started = own.started.parse().ok().map(jiff::Timestamp::as_second);
+        let (created, ended) =
+            (started.or(time(MANIFEST)).unwrap_or(0), time(SUMMARY).filter(|_| state.has_ended()));
+        let note = own.note.unwrap_or_default();
         let mut record =
-            Record { state, stopped: state == State::Paused, created, ended, ..Record::default() };
+            Record { state, stopped: state == State::Paused, note, created, ended, ..Record::default() };
         record.kind = record.figures.read_settings(&folder).unwrap_or("run").into();
         summary.iter().for_each(|summary| record.figures.take_summary(summary));
         record
@@ -86,17 +91,45 @@ fn describe(root: &Path, name: &str) -> RunAnswer {
     RunAnswer { record, summary }
 }
 
+/// A run, as `runner list` shows it.
+#[derive(serde::Serialize)]
+pub(crate) struct ListedRun {
+    #[serde(flatten)]
+    pub(crate) answer: RunAnswer,
+    /// `None` while a service has yet to start it.
+    pub(crate) record: Option<RunRecord>,
+    #[serde(skip)]
+    pub(crate) status: Option<Status>,
+}
+
 /// Each with its summary, the oldest first.
-pub(crate) fn runs_under(root: &Path) -> Result<Vec<RunAnswer>, Error> {
+pub(crate) fn runs_under(root: &Path) -> Result<Vec<ListedRun>, Error> {
     fs::read_dir(root)
         .map_err(|cause| Error::input(format!("cannot read {}: {cause}; give a folder", root.display())))?;
-    let mut runs: Vec<_> = find(root, |_| None).runs.iter().map(|name| describe(root, name)).collect();
-    for RunAnswer { record, summary } in &mut runs {
-        record.folder = root.join(&record.folder).components().as_path().display().to_string();
+    let list = |name: &String| {
+        let (RunAnswer { mut record, summary }, folder) = (describe(root, name), root.join(name));
+        record.folder = folder.components().as_path().display().to_string();
+        if is_being_written(&folder) {
+            (record.state, record.stopped) = (State::Playing, false);
+        }
+        let stored = latest_summary(&folder);
+        let status = stored.as_ref().and_then(Summary::status);
+        let own = stored.and_then(|summary| summary.record).or_else(|| run_record(&folder));
+        // A run that is playing or was killed has no summary of its games.
+        let summary = summary.or_else(|| Analysis::new([&folder]).run().ok().filter(|found| found.games > 0));
         summary.iter().for_each(|summary| record.figures.take_summary(summary));
-    }
-    runs.sort_by_cached_key(|RunAnswer { record, .. }| (record.created, record.id, record.folder.clone()));
+        ListedRun { answer: RunAnswer { record, summary }, record: own, status }
+    };
+    let mut runs: Vec<_> = find(root, |_| None).runs.iter().map(list).collect();
+    runs.sort_by_cached_key(|run| {
+        let Record { created, id, folder, .. } = &run.answer.record;
+        (*created, *id, folder.clone())
+    });
     Ok(runs)
+}
+
+fn run_record(folder: &Path) -> Option<RunRecord> {
+    Some(Manifest::read(&folder.join(MANIFEST)).ok()?.settings.record.shown(folder))
 }
 
 /// Above every id in use, and every number in `runs`, which the index may not have caught up with.

@@ -50,8 +50,10 @@ impl Service {
     }
 
     fn lay_out_file(&self, submission: &Submission, path: &Path, inputs: &Path) -> io::Result<()> {
-        let is_archive =
-            || (0..submission.revisions.len()).any(|place| path == Path::new(&archive_name(place)));
+        let is_archive = || {
+            (0..submission.revisions.len())
+                .any(|place| path.with_extension("zip") == Path::new(&archive_name(place)))
+        };
         let book = || Request::parse(&submission.command).ok()?.book.openings;
         let access = if submission.written.iter().any(|written| written == path) {
             Access::Writes

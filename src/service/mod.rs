@@ -34,10 +34,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-pub(crate) use answers::RunDetails;
+pub(crate) use answers::{RunAnswer, RunDetails};
 pub(crate) use client::Client;
 pub(crate) use database::Database;
-pub(crate) use folders::runs_under;
+pub(crate) use folders::{ListedRun, runs_under};
 pub(crate) use packing::{Submitter, pack};
 pub(crate) use record::{Record, State};
 use shared_state::Service;

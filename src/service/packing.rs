@@ -6,16 +6,16 @@ use super::refusals::refuse_local_places;
 use super::submission::{INPUTS, Package, archive_name};
 use crate::base::Error;
 use crate::base::os::{self, below_root};
-use crate::builds::{Origin, Repository, RevisionFacts, is_in_engines_repository, locate_networks};
+use crate::builds::{Origin, Repository, is_in_engines_repository, patch_beside};
 use crate::engines::bundle::{Bundle, HashedFile, plain_path};
 use crate::run::find_revisions;
-use crate::run::request::{Request, Word};
+use crate::run::request::{Request, Word, revision_in};
 use crate::workers::gather_defaults;
 
 struct Packer {
     package: Package,
     here: PathBuf,
-    /// The folder of each engine that the request's words describe.
+    /// The folder of each engine that the request's words describe, with the revisions last.
     dirs: Vec<PathBuf>,
     is_users: bool,
 }
@@ -43,7 +43,7 @@ pub(crate) fn pack(
     if !flags.engine.is_empty() {
         flags.engine.clone_from(&whole.engine);
     }
-    if !whole.revisions.roles().is_empty() {
+    if whole.builds_revisions() {
         packer.add_revisions(&whole, tell)?;
     } else if whole.engine.is_empty() {
         packer.package.submission.is_from_engines_repository = is_in_engines_repository(here);
@@ -79,10 +79,14 @@ impl Packer {
         }
         let shared = request.shared_draft()?;
         let mut engines = request.given_engines(&shared)?;
-        // For the files outside their trees that the words of `each` name.
-        engines.extend(request.revisions.roles().first().map(|role| shared.stand_in(role)).transpose()?);
+        let given = request.engine.iter().filter(|words| revision_in(words).is_none()).count();
+        // For the files outside their trees that their words name.
+        for revision in request.named_revisions() {
+            engines.push(revision.draft()?.stand_in("revision")?);
+        }
         request.complete_engines(&mut engines)?;
-        for (engine, words) in engines.iter_mut().zip(&mut named.engine).filter(|_| self.is_users) {
+        let given_words = named.engine.iter_mut().filter(|words| revision_in(words).is_none());
+        for (engine, words) in engines.iter_mut().zip(given_words).filter(|_| self.is_users) {
             let own_options = engine.options.len();
             // One that does not start is for the service to refuse.
             let _ = gather_defaults(engine);
@@ -94,8 +98,7 @@ impl Packer {
                 bundle.iter().flat_map(|bundle| bundle.folders.iter().map(|folder| (folder, &bundle.dir)))
             {
                 // A revision's relative path means a folder in its tree.
-                let among_inputs =
-                    (place < request.engine.len()).then(|| below_root(&plain_path(&dir.join(folder))));
+                let among_inputs = (place < given).then(|| below_root(&plain_path(&dir.join(folder))));
                 let on_service = if folder.is_absolute() { Some(folder.clone()) } else { among_inputs };
                 self.package.submission.engine_folders.extend(on_service);
             }
@@ -104,7 +107,7 @@ impl Packer {
             }
             self.dirs.push(bundle.map_or(&self.here, |bundle| &bundle.dir).clone());
         }
-        engines.truncate(request.engine.len());
+        engines.truncate(given);
         for bundle in engines.iter().filter_map(|engine| engine.source.bundle()) {
             for path in bundle.writes.iter().map(|path| bundle.dir.join(path)).filter(|path| path.is_file()) {
                 self.send(&path)?;
@@ -117,15 +120,23 @@ impl Packer {
 
     fn add_revisions(&mut self, request: &Request, tell: &dyn Fn(String)) -> Result<(), Error> {
         let repository = Repository::holding(&self.here)?;
-        let ((revisions, mut recipes), mut facts) = (find_revisions(request, &repository, tell)?, Vec::new());
-        self.is_users.then(|| locate_networks(&repository, &revisions, &mut recipes)).transpose()?;
-        for (place, (revision, recipe)) in revisions.iter().zip(recipes).enumerate() {
-            let path = self.package.scratch.path().join(archive_name(place));
-            let packed =
-                Origin::Git(&repository, revision).pack(&path, self.is_users.then_some(&recipe), tell)?;
-            facts.push(RevisionFacts::new(&repository, revision, &packed.unwrap_or(recipe))?);
-            let file = HashedFile::read(&path).map_err(|cause| Error::cannot_write(&path, cause))?;
-            self.package.add(archive_name(place).into(), file);
+        let mut facts = Vec::new();
+        for (place, mut found) in
+            find_revisions(request, &repository, self.is_users, tell)?.into_iter().enumerate()
+        {
+            let (name, scratch) =
+                (PathBuf::from(archive_name(place)), self.package.scratch.path().to_owned());
+            let (origin, own_recipe) =
+                (Origin::Git(&repository, &found.revision), self.is_users.then_some(&found.recipe));
+            if let Some(packed) = origin.pack(&scratch.join(&name), own_recipe, tell)? {
+                found.recipe = packed;
+            }
+            facts.push(found.facts(&repository)?);
+            for name in [patch_beside(&name), name].into_iter().filter(|name| scratch.join(name).exists()) {
+                let path = scratch.join(&name);
+                self.package
+                    .add(name, HashedFile::read(&path).map_err(|cause| Error::cannot_write(&path, cause))?);
+            }
         }
         (self.package.submission.revisions, self.package.submission.repository) =
             (facts, Some(repository.name()));
@@ -135,13 +146,18 @@ impl Packer {
     /// The request as it is to be played on the service.
     fn words(&mut self, mut request: Request) -> Result<Vec<String>, Error> {
         request.output.json = false;
-        request.revisions.pin(&self.package.submission.revisions);
+        request.pin(self.package.submission.revisions.iter().map(|facts| facts.commit.clone()));
         for path in request.input_files() {
             *path = self.send(&self.here.join(&path))?.into();
         }
         let dirs = self.dirs.clone();
-        for (words, dir) in request.engine.iter_mut().zip(&dirs) {
+        let (given, built): (Vec<_>, _) =
+            request.engine.iter_mut().partition(|words| revision_in(words).is_none());
+        for (words, dir) in given.into_iter().zip(&dirs) {
             words.iter_mut().try_for_each(|word| self.rename(word, std::slice::from_ref(dir), false))?;
+        }
+        for (words, dir) in built.into_iter().rev().zip(dirs.iter().rev()) {
+            words.iter_mut().try_for_each(|word| self.rename(word, std::slice::from_ref(dir), true))?;
         }
         let has_trees = !self.package.submission.revisions.is_empty();
         request.each.iter_mut().try_for_each(|word| self.rename(word, &dirs, has_trees))?;

@@ -98,10 +98,10 @@ impl Record {
         let label = |revision: &RevisionLabel| {
             revision.commit.as_ref().map_or("uncommitted work".into(), |commit| format!("{commit:.8}"))
         };
-        let names = match &self.figures.engines[..] {
-            _ if !self.revisions.is_empty() => {
-                self.revisions.iter().map(label).collect::<Vec<_>>().join(" vs ")
-            }
+        let submitted: Vec<_> = self.revisions.iter().map(label).collect();
+        // The run's own record comes first, once it has one.
+        let known = [&self.figures.labels, &submitted].into_iter().find(|names| !names.is_empty());
+        let names = match &known.unwrap_or(&self.figures.engines)[..] {
             engines @ [_, _, _, ..] => format!("{} engines", engines.len()),
             engines => engines.join(" vs "),
         };

@@ -16,12 +16,13 @@ use super::live::{self, Live};
 use super::record::{INPUT_FOLDER, LOG, Record, State};
 use super::results::summary_in;
 use super::shared_state::Service;
+use super::submission::INPUTS;
 use super::task::Task;
 use super::{now, shares, webhook};
 use crate::base::Error;
 use crate::base::os::{self, Ending, ProcessGroup};
 use crate::output::MANIFEST;
-use crate::run::request::Request;
+use crate::run::request::{RecordedAs, Request};
 
 const BUSY_TICK: Duration = Duration::from_millis(100);
 const IDLE_TICK: Duration = Duration::from_millis(250);
@@ -169,6 +170,11 @@ impl Scheduler<'_> {
             service.restore_inputs(&submission, &inputs)?;
             let mut request = service.place(Request::parse(&run.command)?, &submission, &inputs);
             request.output.out = Some(folder.clone());
+            request.run.note = Some(run.note.clone());
+            request.recorded_as = Some(RecordedAs {
+                command: request.line().unwrap_or_default().replace(INPUTS, ""),
+                repeat: os::shell_line(&["runner", "repeat", &run.folder]),
+            });
             command =
                 Task::Play(request).give_to(command, &inputs, &submission.folder).map_err(cannot_start)?;
         }

@@ -1,5 +1,6 @@
 //! Each kind of run, from start to end.
 
+mod bisect;
 mod builders;
 mod gate;
 mod gate_first_look;

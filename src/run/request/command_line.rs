@@ -5,7 +5,9 @@ use serde_json::Value;
 use strum::VariantArray;
 
 use super::engine_words::KEYS;
-use super::{GateFlags, Kind, Request, SelfPlayFlags, SprtFlags, TournamentFlags, TuningFlags, Word};
+use super::{
+    BisectFlags, GateFlags, Kind, Request, SelfPlayFlags, SprtFlags, TournamentFlags, TuningFlags, Word,
+};
 use crate::base::Error;
 
 impl Kind {
@@ -31,6 +33,7 @@ impl Kind {
                 "Find better values for an engine's numeric options, from games against itself",
                 &[TuningFlags::augment_args, SprtFlags::augment_args],
             ),
+            Self::Bisect => ("Find the commit that lost strength", &[BisectFlags::augment_args]),
         };
         let engine = format!(
             "An engine, the candidate first: a command, a shared library, v1, v2, v3 or random, then any of {KEYS}"
@@ -96,6 +99,7 @@ impl Request {
             tournament: flags_of_kind(matches)?,
             self_play: flags_of_kind(matches)?,
             tuning: flags_of_kind(matches)?,
+            bisect: flags_of_kind(matches)?,
             ..Self::from_arg_matches(matches).map_err(|usage| first_paragraph(&usage))?
         };
         request.revisions.base = matches.try_get_one("base").ok().flatten().cloned();

@@ -1,9 +1,11 @@
 //! The settings that a request gives, with the defaults of its kind for whatever it leaves out.
 
-use super::{EngineDraft, FastchessExtras, Kind, Request, Word};
+use super::{EngineDraft, FastchessExtras, Kind, Request, Word, revision_in};
 use crate::base::Error;
 use crate::engines::{SOFT_NODES, Version};
-use crate::model::{DEFAULT_CLOCK, DEFAULT_NODES, EngineSpec, Order, RunKind, Settings, Source, gate};
+use crate::model::{
+    BisectOptions, DEFAULT_CLOCK, DEFAULT_NODES, EngineSpec, Order, RunKind, Settings, Source, gate,
+};
 
 const DEFAULT_GAMES: u64 = 1000;
 
@@ -16,11 +18,11 @@ impl Request {
     /// Those that play because it names none.
     fn default_engines(&self) -> &'static [Version] {
         match self.kind {
-            _ if !self.engine.is_empty() || !self.revisions.roles().is_empty() => &[],
+            _ if !self.engine.is_empty() || self.builds_revisions() => &[],
             Kind::Match => &[Version::NEWEST, Version::PREVIOUS],
             Kind::Tournament => &[Version::V3, Version::V2, Version::V1],
             Kind::Selfplay | Kind::Tune => &[Version::NEWEST],
-            Kind::Gate => &[],
+            Kind::Gate | Kind::Bisect => &[],
         }
     }
 
@@ -54,7 +56,8 @@ impl Request {
             return Ok(engines.clone());
         }
         let defaults = self.default_engines().iter().map(|&version| vec![Word::Builtin(version)]);
-        defaults.chain(self.engine.clone()).map(|words| shared.clone().with(&words)?.finish()).collect()
+        let named = self.engine.iter().filter(|words| revision_in(words).is_none()).cloned();
+        defaults.chain(named).map(|words| shared.clone().with(&words)?.finish()).collect()
     }
 
     /// Whether the user chose how long any of these engines searches.
@@ -75,8 +78,11 @@ impl Request {
             Kind::Tournament => self.tournament.apply(&mut settings),
             Kind::Selfplay => self.self_play.apply(&mut settings),
             Kind::Tune => self.tuning.apply(&mut settings)?,
+            // Its commits are known once they have been built.
+            Kind::Bisect => settings.kind = RunKind::Bisect(BisectOptions::default()),
         }
-        if settings.sprt.is_none() && settings.max_time.is_none() && self.self_play.positions.is_none() {
+        let ends_by_itself = settings.sprt.is_some() || self.kind == Kind::Bisect;
+        if !ends_by_itself && settings.max_time.is_none() && self.self_play.positions.is_none() {
             let round = settings.kind.games_a_round(settings.setup.engines.len());
             settings.games.get_or_insert(DEFAULT_GAMES.next_multiple_of(round.max(1)));
         }

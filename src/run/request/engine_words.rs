@@ -15,7 +15,7 @@ use crate::formats::parameters::read_options;
 use crate::model::{EngineSpec, Source};
 use crate::referee::{EngineLimits, TimeControl};
 
-pub(super) const KEYS: &str = "builtin=, cmd=, lib=, isolate=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, options=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
+pub(super) const KEYS: &str = "builtin=, cmd=, lib=, rev=, network=, isolate=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, options=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
 
 #[derive(Clone, Debug, strum::Display)]
 pub(crate) enum Word {
@@ -28,6 +28,12 @@ pub(crate) enum Word {
     Command(String),
     #[strum(to_string = "lib={0}")]
     Library(String),
+    /// A git revision, or a range of them.
+    #[strum(to_string = "rev={0}")]
+    Revision(String),
+    /// What a revision is built with, as `EVALFILE`.
+    #[strum(to_string = "network={0}")]
+    Network(String),
     #[strum(to_string = "isolate={0}")]
     Isolate(bool),
     #[strum(to_string = "args={0}")]
@@ -81,6 +87,9 @@ impl FromStr for Word {
             "builtin" => Self::Builtin(value.parse()?),
             "cmd" => Self::Command(path()?),
             "lib" => Self::Library(path()?),
+            "rev" if value.is_empty() => return Err("rev= needs a revision, such as rev=main".into()),
+            "rev" => Self::Revision(value.into()),
+            "network" => Self::Network(path()?),
             "isolate" => Self::Isolate(switch(key, value)?),
             "args" => Self::Args(Arguments(
                 os::split_words(value).ok_or("args= has a quotation mark that is not closed")?,
@@ -100,7 +109,11 @@ impl FromStr for Word {
             "restart" => Self::Restart(switch(key, value)?),
             _ => match key.strip_prefix("option.").filter(|option| !option.is_empty()) {
                 Some(option) => Self::Option(option.into(), value.into()),
-                None => return Err(format!("`{key}=` is not one of {KEYS}")),
+                None => {
+                    return Err(format!(
+                        "`{key}=` is not one of {KEYS}; for an option of the engine, write option.{word}"
+                    ));
+                }
             },
         })
     }
@@ -142,7 +155,7 @@ impl Word {
     /// Two words with the same key set the same thing.
     pub(super) fn key(&self) -> String {
         match self {
-            Self::Bare(_) | Self::Builtin(_) | Self::Library(_) => "cmd".into(),
+            Self::Bare(_) | Self::Builtin(_) | Self::Library(_) | Self::Revision(_) => "cmd".into(),
             _ => self.to_string().split('=').next().unwrap_or_default().to_lowercase(),
         }
     }
@@ -222,6 +235,7 @@ impl EngineDraft {
                     read_options(path.as_ref())?.into_iter().for_each(|option| self.set_option(option))
                 }
                 Word::Restart(is_on) => self.restart = is_on,
+                Word::Revision(_) | Word::Network(_) => {}
                 Word::Clock(_) | Word::MoveTime(_) | Word::TimeMargin(_) => {}
                 Word::Nodes(_) | Word::SoftNodes(_) | Word::Depth(_) => {}
             }

@@ -25,7 +25,8 @@ pub(super) use kind_flags::{Keep, TuningFlags};
 pub(crate) use layers::Layer;
 use play_flags::{AdjudicationFlags, LimitFlags, OpeningFlags, OutputFlags, RunFlags};
 pub(crate) use play_flags::{ExtentFlags, VariantFlag};
-use revision_flags::RevisionFlags;
+use revision_flags::{BisectFlags, RevisionFlags};
+pub(crate) use revision_flags::{MOST_REVISIONS, NamedRevision, revision_in};
 pub(crate) use sprt_flags::{NOTHING_TO_FIT, SprtFlags};
 pub(super) use values::Text;
 pub(crate) use values::finite;
@@ -56,6 +57,7 @@ pub(crate) enum Kind {
     Tournament,
     Selfplay,
     Tune,
+    Bisect,
 }
 
 /// Only what was said: whatever is left out stays empty here, and gets its default as the run is resolved.
@@ -108,6 +110,13 @@ pub(crate) struct Request {
     #[arg(skip)]
     #[serde(flatten)]
     pub(crate) tuning: TuningFlags,
+    #[arg(skip)]
+    #[serde(flatten)]
+    pub(crate) bisect: BisectFlags,
+
+    /// A service's own words for the run's record, which name none of its places.
+    #[arg(skip)]
+    pub(crate) recorded_as: Option<RecordedAs>,
 
     /// The engines of a program that links the library, in place of words.
     #[arg(skip)]
@@ -116,6 +125,12 @@ pub(crate) struct Request {
     #[arg(skip)]
     #[serde(skip)]
     pub(crate) fastchess: Option<FastchessExtras>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct RecordedAs {
+    pub(crate) command: String,
+    pub(crate) repeat: String,
 }
 
 /// What a fastchess command line asks for that no native flag can say.
@@ -132,10 +147,19 @@ impl Request {
         self.engine.iter().flatten().chain(&self.each)
     }
 
+    /// As a line to type, without the note and the places of this one run.
+    pub(crate) fn line(&self) -> Option<String> {
+        let mut same = Some(self.clone()).filter(|request| request.linked.is_none())?;
+        (same.output.out, same.revisions.cache, same.extent.cluster, same.run.note) =
+            (None, None, None, None);
+        Some(format!("runner {}", crate::base::os::shell_line(&same.words().ok()?)))
+    }
+
     /// Near enough to the names that the run will give them, for a page to show until then.
     pub(crate) fn engine_names(&self) -> Vec<String> {
         let name = |word: &Word| match word {
             Word::Name(name) => Some((true, name.clone())),
+            Word::Revision(name) => Some((false, name.clone())),
             Word::Bare(version) | Word::Builtin(version) => Some((false, version.to_string())),
             Word::Command(path) | Word::Library(path) => Some((false, path.rsplit('/').next()?.into())),
             _ => None,

@@ -89,7 +89,7 @@ fn bench_to_check(engine: &EngineSpec, stop: &AtomicBool) -> Option<u64> {
 }
 
 /// Points the settings at the book in the run's folder, wherever that now is.
-pub(super) fn find_book(settings: &mut Settings, run: &Path) -> Result<(), Error> {
+pub(in crate::run) fn find_book(settings: &mut Settings, run: &Path) -> Result<(), Error> {
     let Some(book) = &mut settings.openings.file else { return Ok(()) };
     *book = run.join(&book);
     book.is_file().then_some(()).ok_or_else(|| Error::input(missing(book)))

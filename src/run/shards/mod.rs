@@ -12,7 +12,7 @@ mod share;
 mod simulation;
 mod waves;
 
-pub(super) use inputs::Inputs;
+pub(super) use inputs::{Inputs, find_book};
 pub(super) use install::install_for_resume;
 pub(crate) use merge::Merge;
 pub(crate) use shard::Shard;

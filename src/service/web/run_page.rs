@@ -12,7 +12,6 @@ use super::downloads::{FAULTS, files_in, is_public};
 use super::pages::render;
 use super::{Page, Refusal, Shared, api, blocking, find_run, parse_priority};
 use crate::base::end_of;
-use crate::base::os::shell_line;
 use crate::output::GAMES_PGN;
 use crate::output::report::replays_from_run;
 use crate::run::build_log;
@@ -49,10 +48,11 @@ pub(super) async fn show(service: Shared, user: User, Route(id): Route<String>) 
         let replays = replays_from_run(&folder.join(GAMES_PGN), &notable.unwrap_or_default());
         let data = context! {
             run => card(&run),
+            // Until then, the report has nothing to show.
+            asked_for => report.is_none().then(|| asked_for(&run)).flatten(),
             has_board => !replays.is_empty(),
             report => report.as_ref().map(|report| report.template_data(&replays)),
-            command => repeating_command(&run),
-            result => report.map(|report| report.summary.to_string()),
+            can_run_again => !run.command.is_empty(),
             logs => Value::from_iter(logs),
             files => listed(files_in("")),
             faults => listed(faults),
@@ -64,11 +64,8 @@ pub(super) async fn show(service: Shared, user: User, Route(id): Route<String>) 
 }
 
 /// As its submitter would type it.
-fn repeating_command(run: &Record) -> Option<String> {
-    let mut request = Request::parse(&run.command).ok()?;
-    request.run.seed = request.run.seed.or(run.figures.seed);
-    let words: Vec<String> = request.words().ok()?.iter().map(|word| word.replace(INPUTS, "")).collect();
-    Some(format!("runner {}", shell_line(&words)))
+fn asked_for(run: &Record) -> Option<String> {
+    Some(Request::parse(&run.command).ok()?.line()?.replace(INPUTS, ""))
 }
 
 #[derive(Deserialize)]

@@ -85,6 +85,11 @@ impl Slot {
         self.folder.join("source.zip")
     }
 
+    /// Holds the uncommitted work in its tree.
+    pub(crate) fn patch(&self) -> PathBuf {
+        self.folder.join("uncommitted.patch")
+    }
+
     /// Lists the programs that the build made.
     pub(crate) fn programs(&self) -> PathBuf {
         self.folder.join("programs")

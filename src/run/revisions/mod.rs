@@ -1,0 +1,339 @@
+//! Turning the revisions that a request names into its engines.
+
+mod bisection;
+mod find;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+
+pub(super) use bisection::merge_alike;
+use find::FoundRevision;
+pub(crate) use find::find_revisions;
+
+use super::Host;
+use super::request::{Kind, NamedRevision, Request, revision_in};
+use crate::base::{Error, Notice, Seconds, os};
+use crate::builds::{
+    Build, Builder, Origin, Recipe, Repository, RevisionFacts, check_benches, names_network, networks_in,
+    patch_beside,
+};
+use crate::engines::bundle::{Bundle, HashedFile};
+use crate::model::{BenchCount, BuildRecord, BuildSource, EngineSpec, RevisionRecord, WorkerBuild};
+
+/// The revisions of a request, before any is built.
+#[derive(Default)]
+pub(super) struct Sources {
+    pub(super) facts: Vec<RevisionFacts>,
+    /// Without this, they are the archives that a service was sent.
+    in_git: Option<(Repository, Vec<FoundRevision>)>,
+}
+
+#[derive(Default)]
+pub(super) struct Built {
+    pub(super) revisions: Vec<BuiltRevision>,
+    pub(super) warnings: Vec<Notice>,
+}
+
+pub(super) struct BuiltRevision {
+    /// Among the sources.
+    pub(super) source: usize,
+    /// Among the run's engines, once those are in order.
+    pub(super) place: usize,
+    pub(super) record: RevisionRecord,
+    pub(super) is_in_history: bool,
+    pub(super) patch: Option<HashedFile>,
+    /// It stays in the cache for as long as this lives.
+    pub(super) build: Build,
+}
+
+impl Built {
+    pub(super) fn trees(&self) -> Vec<&Path> {
+        self.revisions.iter().map(|revision| &*revision.build.tree).collect()
+    }
+
+    pub(super) fn into_builds(self) -> Vec<Build> {
+        self.revisions.into_iter().map(|revision| revision.build).collect()
+    }
+}
+
+/// In the folder of a service's run.
+pub(crate) fn build_log(role: &str) -> String {
+    format!("build-{role}.log")
+}
+
+pub(super) fn build_cache(given: Option<&Path>) -> Result<PathBuf, Error> {
+    let cache = given.map_or_else(|| os::cache_folder().join("builds"), Into::into);
+    std::path::absolute(cache).map_err(|cause| Error::input(format!("--cache: {cause}")))
+}
+
+pub(super) fn stopped() -> Error {
+    Error::aborted("the build was stopped")
+}
+
+impl Sources {
+    pub(super) fn of(request: &Request, tell: &dyn Fn(String)) -> Result<Self, Error> {
+        if !request.builds_revisions() || !request.revisions.sent.is_empty() {
+            return Self::sent(request);
+        }
+        let repository = Repository::current()?;
+        let found = find_revisions(request, &repository, true, tell)?;
+        let facts = found.iter().map(|found| found.facts(&repository)).collect::<Result<_, _>>()?;
+        Ok(Self { facts, in_git: Some((repository, found)) })
+    }
+
+    pub(super) fn sent(request: &Request) -> Result<Self, Error> {
+        let facts = request.revisions.sent.iter().map(|(_, facts)| facts.clone()).collect();
+        let (sources, names) = (Self { facts, in_git: None }, request.named_revisions());
+        let mut places: Vec<_> = (0..sources.facts.len()).map(|source| sources.named(source)).collect();
+        places
+            .dedup_by(|one, other| one == other && names.get(*one).and_then(NamedRevision::range).is_some());
+        if places.into_iter().eq(0..names.len()) {
+            Ok(sources)
+        } else {
+            Err(Error::input(
+                "the revisions that were sent are not those that the command names; use `runner submit`",
+            ))
+        }
+    }
+
+    /// The place of its name among the request's.
+    fn named(&self, source: usize) -> usize {
+        self.facts[source].named.unwrap_or(source)
+    }
+
+    fn commit(&self, source: usize) -> &str {
+        self.facts[source].commit.as_ref().unwrap_or(&self.facts[source].head)
+    }
+
+    /// The request's engines, with a stand-in for each that is still to be built.
+    pub(super) fn stand_ins(&self, request: &Request) -> Result<Vec<EngineSpec>, Error> {
+        let (names, mut engines) = (request.named_revisions(), Vec::new());
+        for source in 0..self.facts.len() {
+            let named = &names[self.named(source)];
+            engines.push((named.engine, named.draft()?.stand_in(&named.engine_name(&self.facts[source]))?));
+        }
+        among_given(request, engines).map(|(engines, _)| engines)
+    }
+
+    /// Returns all the request's engines. A commit of a range that does not build is left out.
+    pub(super) fn build(
+        &self,
+        request: &Request,
+        host: &Host<'_>,
+    ) -> Result<(Vec<EngineSpec>, Built), Error> {
+        let (names, count, mut built) = (request.named_revisions(), self.facts.len(), Built::default());
+        let (mut made, mut order) = (Vec::new(), Vec::from_iter(0..count));
+        // A bisection needs both its ends, so those come first.
+        let is_needed = |source: usize| {
+            names[self.named(source)].range().is_none()
+                || (request.kind == Kind::Bisect && source == count - 1)
+        };
+        order.sort_by_key(|&source| !is_needed(source));
+        for source in order {
+            match self.build_one(source, &names[self.named(source)], request, host) {
+                Ok(one) => made.push(one),
+                Err(error) if is_needed(source) || host.stop.load(Ordering::Relaxed) => return Err(error),
+                Err(error) => {
+                    let (commit, problem) = (self.commit(source).into(), error.to_string());
+                    (host.tell)(format!("Passing over a commit: {problem}"));
+                    let problem = problem.lines().next().unwrap_or_default().into();
+                    built.warnings.push(Notice::CommitPassedOver { commit, problem });
+                }
+            }
+        }
+        made.sort_by_key(|(_, revision, _)| revision.source);
+        let is_played =
+            |place: &usize| made.iter().any(|(_, revision, _)| self.named(revision.source) == *place);
+        if let Some(place) = (0..names.len()).find(|place| !is_played(place)) {
+            return Err(Error::aborted(format!("no commit of {} builds", names[place].name)));
+        }
+
+        let mut benches = Vec::new();
+        for (_, BuiltRevision { source, build, .. }, has_own_network) in &made {
+            benches.push((build, Some(&self.facts[*source]).filter(|_| *has_own_network)));
+        }
+        if !request.revisions.no_bench_check {
+            let (counts, warnings) = check_benches(&benches, host.stop, host.tell)?;
+            made.iter_mut().zip(counts).for_each(|((_, revision, _), nodes)| revision.record.bench = nodes);
+            built.warnings.extend(warnings);
+        }
+        if host.stop.load(Ordering::Relaxed) {
+            return Err(stopped());
+        }
+        let are_alike = names.iter().all(|named| named.role.is_some())
+            && matches!(&self.facts[..], [candidate, base] if candidate.commit.is_some() && base.commit.is_some() && candidate.tree == base.tree);
+        built.warnings.extend(are_alike.then_some(Notice::SameRevisions));
+
+        let mut engines = Vec::new();
+        for (engine, revision, _) in made {
+            engines.push((names[self.named(revision.source)].engine, engine));
+            built.revisions.push(revision);
+        }
+        let (engines, places) = among_given(request, engines)?;
+        built.revisions.iter_mut().zip(places).for_each(|(revision, place)| revision.place = place);
+        Ok((engines, built))
+    }
+
+    /// Also returns whether it has its own network, and so the bench that its commit gives.
+    fn build_one(
+        &self,
+        source: usize,
+        named: &NamedRevision<'_>,
+        request: &Request,
+        &Host { stop, tell, .. }: &Host<'_>,
+    ) -> Result<(EngineSpec, BuiltRevision, bool), Error> {
+        let (flags, facts, out) = (&request.revisions, &self.facts[source], request.output.out.as_deref());
+        let (archive, sent_recipe);
+        let (origin, recipe, from, sent_patch) = match &self.in_git {
+            Some((repository, found)) => {
+                let FoundRevision { revision, recipe, .. } = &found[source];
+                (
+                    Origin::Git(repository, revision),
+                    recipe,
+                    BuildSource::Repository(repository.root.clone()),
+                    None,
+                )
+            }
+            None => {
+                let path = &flags.sent[source].0;
+                archive = HashedFile::read(path).map_err(|cause| {
+                    Error::input(format!("cannot read the revisions: {cause}; submit them again"))
+                })?;
+                sent_recipe = facts.recipe()?;
+                let in_folder = out.and_then(|out| path.strip_prefix(out).ok()).unwrap_or(path);
+                (
+                    Origin::Archive(&archive),
+                    &sent_recipe,
+                    BuildSource::Archive(in_folder.into()),
+                    Some(patch_beside(path)),
+                )
+            }
+        };
+        let name = named.engine_name(&self.facts[source]);
+        let role = match (named.role, named.range()) {
+            (Some(role), _) => role.into(),
+            (None, Some(_)) => format!("revision {} of {}", source + 1, self.facts.len()),
+            (None, None) => format!("engine {name}"),
+        };
+        let log = build_log(&named.role.map_or_else(|| (source + 1).to_string(), Into::into));
+        let builder = Builder {
+            origin,
+            recipe,
+            cache: &build_cache(flags.cache.as_deref())?,
+            stop,
+            time_limit: flags.build_timeout.map(Seconds::get),
+            is_for_workers: request.run.build_on_workers || request.run.prepare,
+            log_copy: out.filter(|_| self.in_git.is_none()).map(|out| out.join(log)),
+        };
+        let mut build = builder.build(&role, tell)?.ok_or_else(stopped)?;
+        let mut engine = named.draft()?.built(&name, &build.binary, &build.tree)?;
+        if let Some(packed) = build.packed.take() {
+            tell(format!("Running the {role}'s bench, which a build on another machine must repeat"));
+            engine.build = Some(for_workers(packed, &build, &engine, &builder)?);
+        }
+        discard_if_written(&engine, &build);
+        let has_own_network = !has_replaced_network(flags.build.as_deref(), recipe, &engine, &build);
+        if !has_own_network && !flags.no_bench_check {
+            tell(format!("Not checking the {role}'s bench, since its network is replaced"));
+        }
+
+        let patch = sent_patch.unwrap_or_else(|| build.patch());
+        let is_unchanged = facts.commit.is_some() || patch.metadata().is_ok_and(|file| file.len() == 0);
+        let patch = HashedFile::read(&patch).ok().filter(|_| !is_unchanged);
+        let record = RevisionRecord {
+            engine: name,
+            name: facts.name.clone(),
+            commit: self.commit(source).into(),
+            branch: facts.branch.clone(),
+            subject: facts.subject(),
+            uncommitted: !is_unchanged,
+            build: Some(BuildRecord {
+                source: from,
+                patch_sha256: patch.as_ref().map(|patch| patch.sha256.clone()),
+                command: recipe.command.clone(),
+                variables: recipe.settings(),
+                time_limit: flags.build_timeout,
+                tree: build.tree.clone(),
+                binary: path_in_tree(&build),
+            }),
+            ..RevisionRecord::default()
+        };
+        let is_in_history = named.range().is_some() || request.kind == Kind::Bisect;
+        Ok((
+            engine,
+            BuiltRevision { source, place: source, record, is_in_history, patch, build },
+            has_own_network,
+        ))
+    }
+}
+
+/// Each built engine comes with the place of its `--engine`. Also returns where each has gone.
+fn among_given(
+    request: &Request,
+    built: Vec<(Option<usize>, EngineSpec)>,
+) -> Result<(Vec<EngineSpec>, Vec<usize>), Error> {
+    let places =
+        (0..).filter(|&place| request.engine.get(place).is_none_or(|words| revision_in(words).is_none()));
+    let given = places.zip(request.given_engines(&request.shared_draft()?)?);
+    let mut all: Vec<_> = built.into_iter().map(|(place, engine)| (place, true, engine)).collect();
+    all.extend(given.map(|(place, engine)| (Some(place), false, engine)));
+    all.sort_by_key(|&(place, ..)| place);
+    let built = (0..all.len()).filter(|&place| all[place].1).collect();
+    Ok((all.into_iter().map(|(.., engine)| engine).collect(), built))
+}
+
+/// What it learns in this run must not reach the next.
+pub(super) fn discard_if_written(engine: &EngineSpec, build: &Build) {
+    let writes_in_tree =
+        |program: &Bundle| program.writes.iter().any(|path| program.dir.join(path).starts_with(&build.tree));
+    if engine.source.bundle().is_some_and(writes_in_tree) {
+        build.discard();
+    }
+}
+
+/// Of the engine, in a form that every system takes.
+fn path_in_tree(build: &Build) -> PathBuf {
+    os::with_slashes(&os::without_exe(build.binary.strip_prefix(&build.tree).unwrap_or(&build.binary)))
+}
+
+/// Whether the user gives this side a network in place of its own, whose bench its commit cannot know.
+fn has_replaced_network(command: Option<&str>, recipe: &Recipe, engine: &EngineSpec, build: &Build) -> bool {
+    let options = engine
+        .options
+        .iter()
+        .filter(|(name, value)| names_network(name, value))
+        .map(|(_, path)| path.clone());
+    let folders =
+        [Some(&*build.tree), build.binary.parent(), engine.source.bundle().map(|program| &*program.dir)];
+    // One that git ignores is not in the tree, and so replaces nothing.
+    let is_there = |path: String| {
+        let is_full = path.starts_with(['~', '$', '%', '{']) || Path::new(&path).has_root();
+        is_full || folders.iter().flatten().any(|folder| folder.join(&path).is_file())
+    };
+    recipe.networks().into_iter().chain(networks_in(command.unwrap_or_default())).chain(options).any(is_there)
+}
+
+fn for_workers(
+    (archive, recipe): (HashedFile, Recipe),
+    build: &Build,
+    engine: &EngineSpec,
+    builder: &Builder<'_>,
+) -> Result<WorkerBuild, Error> {
+    let dir =
+        engine.source.bundle().and_then(|bundle| bundle.dir.strip_prefix(&build.tree).ok()).ok_or_else(
+            || {
+                Error::input(
+                    "a build on another machine needs dir= to lie inside the tree; give it from the root",
+                )
+            },
+        )?;
+    Ok(WorkerBuild {
+        archive,
+        command: recipe.command,
+        variables: recipe.variables,
+        time_limit: builder.time_limit.map(Into::into),
+        binary: path_in_tree(build),
+        dir: os::with_slashes(dir),
+        bench: BenchCount { nodes: build.repeatable_bench(builder.stop) },
+    })
+}
