@@ -11,8 +11,9 @@ use super::pool::{Member, Pool};
 use super::source;
 use crate::base::{Error, InputError, os};
 use crate::formats::{PgnError, PgnReader};
+use crate::output::games_csv::{HEADER as CSV_HEADER, write as write_csv_rows};
 use crate::output::report::Replay;
-use crate::output::{CSV_HEADER, REPORT, is_run_file, write_csv_rows};
+use crate::output::{REPORT, is_run_file};
 
 /// Where an output goes, with links followed.
 pub(super) struct Target(PathBuf);

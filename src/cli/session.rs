@@ -17,6 +17,8 @@ const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(super) struct Session {
     json: bool,
+    /// Another run starts if this one passes, and only the last prints JSON.
+    pub(super) is_followed: bool,
     stop: Arc<AtomicBool>,
     games: u64,
     progress: Option<Progress>,
@@ -30,6 +32,7 @@ impl Session {
         let stop = stop_requests()?;
         Ok(Self {
             json,
+            is_followed: false,
             stop,
             games: 0,
             progress: None,
@@ -62,6 +65,11 @@ impl Session {
                 tell_how_to_resume(&folder);
             }
         })?;
+        let has_passed = conclusion.failure.is_none() && exit_code(&conclusion.summary) == Exit::Success;
+        if self.json && self.is_followed && has_passed {
+            output::note(format_args!("{}Records are in {folder}", conclusion.summary));
+            return Ok(Exit::Success);
+        }
         conclude(conclusion, &folder, self.json)
     }
 

@@ -47,7 +47,15 @@ pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) ->
     let request = Request::from_matches(kind, &matches).map_err(Error::input)?;
     let json = json || request.clone().with_config_file()?.output.json;
     let client = Client::from_environment()?;
-    let mut package = service::pack(request, Submitter::User, &output::note)?;
+    let mut package = service::pack(
+        request.clone().with_config_file()?,
+        Some(request).map(|mut flags| {
+            flags.run.config = None;
+            flags
+        }),
+        Submitter::User,
+        &output::note,
+    )?;
     package.sign(&output::note);
     (package.submission.note, package.submission.priority, package.submission.presets) =
         (note, priority, preset);

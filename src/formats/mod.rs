@@ -3,7 +3,7 @@
 pub(crate) mod input;
 mod openings;
 pub(crate) mod parameters;
-mod pgn;
+pub(crate) mod pgn;
 pub(crate) mod tablebase;
 mod toml_file;
 

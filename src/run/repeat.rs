@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf, absolute};
 
 use super::record::{self, Patches};
 use super::resolve::Resolved;
-use super::revisions::{build_cache, discard_if_written, stopped};
+use super::revisions::{build_cache, discard_if_written, patch_of, stopped, unusable};
 use super::{Host, Run, shards};
 use crate::base::{Error, Seconds};
 use crate::builds::{Build, Builder, Origin, Recipe, Repository, Revision};
@@ -62,7 +62,7 @@ impl Repeat {
         let (mut builds, mut patches) = (Vec::new(), Patches::default());
         for revision in &mut settings.record.revisions {
             let Some(mut stored) = revision.build.take() else { continue };
-            let patch = stored_patch(revision, &stored, &folder)?;
+            let patch = patch_of(revision, &stored, &folder)?;
             revision.patch = patch.as_ref().map(|patch| patches.add(patch));
             let build = self.build(revision, &mut stored, patch.as_ref(), &folder, host)?;
             settings.setup.engines.iter_mut().try_for_each(|engine| move_to(&build, &stored.tree, engine))?;
@@ -92,7 +92,7 @@ impl Repeat {
         let origin = match &mut stored.source {
             BuildSource::Archive(path) => {
                 *path = folder.join(&path);
-                archive = HashedFile::read(path).map_err(|cause| missing(path, cause))?;
+                archive = HashedFile::read(path).map_err(|cause| unusable(path, cause))?;
                 Origin::Archive(&archive)
             }
             BuildSource::Repository(root) => {
@@ -101,11 +101,6 @@ impl Repeat {
                 commit = Revision::Commit(revision.commit.clone());
                 match patch {
                     Some(patch) => Origin::Patched(&repository, &revision.commit, patch),
-                    None if revision.uncommitted => {
-                        return Err(Error::input(
-                            "the run could not keep its uncommitted work, so it cannot be repeated",
-                        ));
-                    }
                     None => Origin::Git(&repository, &commit),
                 }
             }
@@ -141,23 +136,6 @@ fn holding(commit: &str, earlier: &Path) -> Result<Repository, Error> {
             "the run played {commit}; repeat it in a clone that has that commit, or `git fetch` it"
         ))
     })
-}
-
-fn stored_patch(
-    revision: &RevisionRecord,
-    stored: &BuildRecord,
-    folder: &Path,
-) -> Result<Option<HashedFile>, Error> {
-    let Some(path) = revision.patch.as_ref().map(|name| folder.join(name)) else { return Ok(None) };
-    let patch = HashedFile::read(&path).map_err(|cause| missing(&path, cause))?;
-    if Some(&patch.sha256) != stored.patch_sha256.as_ref() {
-        return Err(missing(&path, "it has been changed"));
-    }
-    Ok(Some(patch))
-}
-
-fn missing(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot use {}: {cause}; put the file back as the run wrote it", path.display()))
 }
 
 /// If the engine was built in `old_tree`, it is now this build. Its signature is to show that it searches alike.

@@ -65,7 +65,7 @@ impl Request {
         if self.run.prepare {
             return Err(Error::input("a service plays its runs itself; leave out --prepare"));
         }
-        let mut settings = self.check_files(&Sources::sent(self)?)?;
+        let mut settings = self.check_with(&Sources::sent(self)?)?;
         if !self.builds_revisions() {
             tuning::choose_parameters(&mut settings, &self.tuning, &mut Vec::new())?;
             workers::vet(&settings.setup, false)?;
@@ -102,8 +102,13 @@ impl Request {
         signature::compare(&engines)
     }
 
+    /// Refuses what can be refused without asking git. How many engines a range holds is not known by then.
+    pub(crate) fn check_files(&self) -> Result<(), Error> {
+        (!self.has_range()).then(|| self.check_with(&Sources::default())).transpose().map(drop)
+    }
+
     /// Returns the settings, with a stand-in for each engine that is still to be built.
-    fn check_files(&self, sources: &Sources) -> Result<Settings, Error> {
+    fn check_with(&self, sources: &Sources) -> Result<Settings, Error> {
         let settings = self.settings(sources.stand_ins(self)?)?;
         if let Some(rule) = &settings.setup.rules.adjudication.syzygy {
             Tables::open(&rule.folders).map_err(Error::input)?;
@@ -150,8 +155,10 @@ pub(crate) fn build_engines(
 
 /// Builds the engines. Returns the settings, and whether the user chose the limit in them.
 fn build_settings(request: &Request, host: &Host<'_>) -> Result<(Settings, bool, Built), Error> {
-    let (record, sources) = (record::begun_here(), Sources::of(request, host.tell)?);
-    request.builds_revisions().then(|| request.check_files(&sources)).transpose()?;
+    let record = record::begun_here();
+    request.builds_revisions().then(|| request.check_files()).transpose()?;
+    let sources = Sources::of(request, host.tell)?;
+    request.has_range().then(|| request.check_with(&sources)).transpose()?;
     let (engines, mut built) = sources.build(request, host)?;
     // From what the sides hold, so that neither a retry nor an empty commit draws new openings.
     let gates_seed = if sources.facts.len() == engines.len() {
@@ -161,6 +168,7 @@ fn build_settings(request: &Request, host: &Host<'_>) -> Result<(Settings, bool,
     };
     let (has_given_limit, mut settings) = (request.gives_limit(&engines), request.settings(engines)?);
     settings.record = record;
+    request.follows.as_ref().map(|earlier| revisions::check_unchanged(&settings, earlier)).transpose()?;
     if settings.gate.is_some() {
         settings.seed = request.run.seed.unwrap_or(gates_seed);
     }

@@ -39,7 +39,7 @@ impl RunState {
         tally.duplicates = settings.duplicates();
         Self {
             tally,
-            diagnosis: Diagnosis::new(settings.setup.names(), settings.sprt),
+            diagnosis: Diagnosis::of_run(settings),
             jobs: 0,
             planned_jobs: None,
             planned_games,

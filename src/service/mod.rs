@@ -41,6 +41,7 @@ pub(crate) use folders::{ListedRun, runs_under};
 pub(crate) use packing::{Submitter, pack};
 pub(crate) use record::{Record, State};
 use shared_state::Service;
+pub(crate) use submission::Package;
 pub(crate) use task::Task;
 
 use crate::base::Error;

@@ -28,19 +28,19 @@ pub(crate) enum Submitter<'a> {
     Form(&'a Path),
 }
 
-/// `flags` may name a config file.
+/// `flags` is the command as it was typed, if files have added to it. Only that outranks the service's presets.
 pub(crate) fn pack(
-    mut flags: Request,
+    mut whole: Request,
+    mut flags: Option<Request>,
     submitter: Submitter<'_>,
     tell: &dyn Fn(String),
 ) -> Result<Package, Error> {
     let (here, is_users) =
         if let Submitter::Form(clone) = submitter { (clone, false) } else { (Path::new("."), true) };
-    let (mut whole, has_config_file) = (flags.clone().with_config_file()?, flags.run.config.take().is_some());
     refuse_local_places(&whole)?;
     let mut packer = Packer { package: Package::new()?, here: plain(here)?, dirs: Vec::new(), is_users };
     packer.add_engines(&mut whole)?;
-    if !flags.engine.is_empty() {
+    if let Some(flags) = flags.as_mut().filter(|flags| !flags.engine.is_empty()) {
         flags.engine.clone_from(&whole.engine);
     }
     if whole.builds_revisions() {
@@ -51,7 +51,7 @@ pub(crate) fn pack(
         let line = whole.check_unnamed_engines(|| packer.package.submission.is_from_engines_repository);
         line.ok().flatten().into_iter().for_each(tell);
     }
-    packer.package.submission.flags = has_config_file.then(|| packer.words(flags)).transpose()?;
+    packer.package.submission.flags = flags.map(|flags| packer.words(flags)).transpose()?;
     packer.package.submission.command = packer.words(whole)?;
     packer.package.submission.folder = below_root(&packer.here);
     Ok(packer.package)

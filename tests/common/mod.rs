@@ -91,6 +91,7 @@ impl Scratch {
         command.args(shlex::split(line).unwrap()).current_dir(self.folder.path());
         command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command.env_remove("GITHUB_ACTIONS").env_remove("GITHUB_STEP_SUMMARY");
+        command.env_remove("CI").env_remove("GITLAB_CI").env_remove("GITHUB_BASE_REF");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -62,6 +62,10 @@ pub(crate) struct Diagnosis<Book = BookQuality> {
 }
 
 impl Diagnosis {
+    pub(crate) fn of_run(settings: &crate::model::Settings) -> Self {
+        Self::new(settings.setup.names(), settings.sprt)
+    }
+
     pub(crate) fn new(names: Vec<String>, test: Option<Sprt>) -> Self {
         Self {
             engines: vec![EngineFigures::default(); names.len()],

@@ -114,6 +114,9 @@ pub(crate) struct Request {
     #[serde(flatten)]
     pub(crate) bisect: BisectFlags,
 
+    /// The folder of the run before it among its presets, whose engines it is to play.
+    #[arg(skip)]
+    pub(crate) follows: Option<PathBuf>,
     /// A service's own words for the run's record, which name none of its places.
     #[arg(skip)]
     pub(crate) recorded_as: Option<RecordedAs>,

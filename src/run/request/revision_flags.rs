@@ -89,8 +89,8 @@ impl NamedRevision<'_> {
     }
 
     /// Of the engine that is built from this one of its revisions.
-    pub(crate) fn engine_name(&self, facts: &RevisionFacts) -> String {
-        let (typed, commit) = (&*facts.name, &*facts.head);
+    pub(crate) fn engine_name(&self, typed: &str, commit: &str) -> String {
+        let is_hash = typed.len() >= 40 && typed.bytes().all(|digit| digit.is_ascii_hexdigit());
         let given = self.words[1]
             .iter()
             .rev()
@@ -101,7 +101,7 @@ impl NamedRevision<'_> {
             (None, None, Some(_)) => format!("{commit:.8}"),
             (None, Some(name), None) => name.clone(),
             (None, None, None) if typed == Revision::WORKING_TREE => "working-tree".into(),
-            (None, None, None) if typed == commit || self.engine.is_none() => format!("{commit:.8}"),
+            (None, None, None) if is_hash || self.engine.is_none() => format!("{commit:.8}"),
             (None, None, None) => typed.into(),
         }
     }
@@ -146,10 +146,14 @@ impl Request {
         !self.named_revisions().is_empty()
     }
 
+    pub(crate) fn has_range(&self) -> bool {
+        self.named_revisions().iter().any(|named| named.range().is_some())
+    }
+
     /// Names the revisions by their commits, so that the names mean the same later. With a range, only the
     /// candidate and the base are.
     pub(crate) fn pin(&mut self, mut commits: impl Iterator<Item = Option<String>>) {
-        let has_range = self.named_revisions().iter().any(|named| named.range().is_some());
+        let has_range = self.has_range();
         let (roles, flags) = (self.roles(), &mut self.revisions);
         for name in [&mut flags.candidate, &mut flags.base].into_iter().take(roles.len()) {
             *name = commits.next().flatten().or(name.take());

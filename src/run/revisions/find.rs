@@ -2,12 +2,15 @@
 
 use crate::base::Error;
 use crate::builds::{EVALFILE, Given, Recipe, Repository, Revision, RevisionFacts, locate_networks};
+use crate::engines::bundle::HashedFile;
 use crate::run::request::{MOST_REVISIONS, NamedRevision, Request};
 
 pub(crate) struct FoundRevision {
     /// Its name's place among the request's, and that name.
     named: (usize, String),
     pub(crate) revision: Revision,
+    /// The uncommitted work that an earlier run played on that commit.
+    pub(super) patch: Option<HashedFile>,
     pub(crate) recipe: Recipe,
 }
 
@@ -61,7 +64,7 @@ pub(crate) fn find_revisions(
         locate_networks(repository, &others, theirs)?;
     }
     let found = revisions.into_iter().zip(recipes).zip(places).map(|((revision, recipe), place)| {
-        FoundRevision { named: (place, names[place].name.clone()), revision, recipe }
+        FoundRevision { named: (place, names[place].name.clone()), patch: None, revision, recipe }
     });
     Ok(found.collect())
 }

@@ -2,6 +2,7 @@
 
 mod bisection;
 mod find;
+mod stored;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -9,6 +10,7 @@ use std::sync::atomic::Ordering;
 pub(super) use bisection::merge_alike;
 use find::FoundRevision;
 pub(crate) use find::find_revisions;
+pub(super) use stored::{check_unchanged, patch_of, unusable};
 
 use super::Host;
 use super::request::{Kind, NamedRevision, Request, revision_in};
@@ -76,6 +78,10 @@ impl Sources {
             return Self::sent(request);
         }
         let repository = Repository::current()?;
+        if let Some(earlier) = &request.follows {
+            let (found, facts) = stored::revisions_of_run(earlier, request, &repository, tell)?;
+            return Ok(Self { facts, in_git: Some((repository, found)) });
+        }
         let found = find_revisions(request, &repository, true, tell)?;
         let facts = found.iter().map(|found| found.facts(&repository)).collect::<Result<_, _>>()?;
         Ok(Self { facts, in_git: Some((repository, found)) })
@@ -105,12 +111,15 @@ impl Sources {
         self.facts[source].commit.as_ref().unwrap_or(&self.facts[source].head)
     }
 
-    /// The request's engines, with a stand-in for each that is still to be built.
+    /// The request's engines, with a stand-in for each that is still to be built. With no sources, each name has one.
     pub(super) fn stand_ins(&self, request: &Request) -> Result<Vec<EngineSpec>, Error> {
         let (names, mut engines) = (request.named_revisions(), Vec::new());
-        for source in 0..self.facts.len() {
-            let named = &names[self.named(source)];
-            engines.push((named.engine, named.draft()?.stand_in(&named.engine_name(&self.facts[source]))?));
+        for source in 0..self.facts.len().max(names.len()) {
+            let (named, typed, commit) = match self.facts.get(source) {
+                Some(facts) => (&names[self.named(source)], &facts.name, &facts.head),
+                None => (&names[source], &names[source].name, &names[source].name),
+            };
+            engines.push((named.engine, named.draft()?.stand_in(&named.engine_name(typed, commit))?));
         }
         among_given(request, engines).map(|(engines, _)| engines)
     }
@@ -184,15 +193,15 @@ impl Sources {
     ) -> Result<(EngineSpec, BuiltRevision, bool), Error> {
         let (flags, facts, out) = (&request.revisions, &self.facts[source], request.output.out.as_deref());
         let (archive, sent_recipe);
-        let (origin, recipe, from, sent_patch) = match &self.in_git {
+        let (origin, recipe, from, given_patch) = match &self.in_git {
             Some((repository, found)) => {
-                let FoundRevision { revision, recipe, .. } = &found[source];
-                (
-                    Origin::Git(repository, revision),
-                    recipe,
-                    BuildSource::Repository(repository.root.clone()),
-                    None,
-                )
+                let FoundRevision { revision, patch, recipe, .. } = &found[source];
+                let origin = match patch {
+                    Some(patch) => Origin::Patched(repository, &facts.head, patch),
+                    None => Origin::Git(repository, revision),
+                };
+                let patch = patch.as_ref().map(|patch| patch.path.clone());
+                (origin, recipe, BuildSource::Repository(repository.root.clone()), patch)
             }
             None => {
                 let path = &flags.sent[source].0;
@@ -209,7 +218,7 @@ impl Sources {
                 )
             }
         };
-        let name = named.engine_name(&self.facts[source]);
+        let name = named.engine_name(&facts.name, &facts.head);
         let role = match (named.role, named.range()) {
             (Some(role), _) => role.into(),
             (None, Some(_)) => format!("revision {} of {}", source + 1, self.facts.len()),
@@ -237,7 +246,7 @@ impl Sources {
             tell(format!("Not checking the {role}'s bench, since its network is replaced"));
         }
 
-        let patch = sent_patch.unwrap_or_else(|| build.patch());
+        let patch = given_patch.unwrap_or_else(|| build.patch());
         let is_unchanged = facts.commit.is_some() || patch.metadata().is_ok_and(|file| file.len() == 0);
         let patch = HashedFile::read(&patch).ok().filter(|_| !is_unchanged);
         let record = RevisionRecord {

@@ -91,7 +91,7 @@ impl Fields {
             |name: &str| repository.commit(&format!("origin/{name}")).or_else(|_| repository.commit(name));
         request.revisions.candidate = Some(commit(self.candidate.trim())?);
         request.revisions.base = Some(commit(self.base.trim())?);
-        let mut package = pack(request, Submitter::Form(clone), &service.settings.tell)?;
+        let mut package = pack(request, None, Submitter::Form(clone), &service.settings.tell)?;
         let Submission { note, priority, presets, .. } = submission;
         package.submission = Submission {
             note,
