@@ -1,6 +1,6 @@
 //! A test's result for a commit message, in the shape that OpenBench gives it.
 
-use super::{EngineSpec, RunKind, Settings, Summary};
+use super::{EngineSpec, RevisionRecord, RunKind, Settings, Summary};
 use crate::base::printable;
 use crate::chess::Variant;
 use crate::referee::TimeControl;
@@ -37,8 +37,10 @@ impl Summary {
         line("Book", &record.book);
         // Both sides of a tuning are one revision.
         let tuned = record.revisions.first().filter(|_| self.tune.is_some());
-        for (side, engine) in [("Dev", first), ("Base", second)] {
-            line(side, &tuned.map_or_else(|| record.label(engine), |revision| revision.label()));
+        let labels =
+            [first, second].map(|engine| tuned.map_or_else(|| record.label(engine), RevisionRecord::label));
+        for (side, engine, label) in [("Dev", first, &labels[0]), ("Base", second, &labels[1])] {
+            line(side, &if labels[0] == labels[1] { format!("{label}, as {engine}") } else { label.clone() });
         }
         match (&self.gate, self.sprt.map(|sprt| sprt.verdict)) {
             (Some(gate), _) => {

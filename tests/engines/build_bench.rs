@@ -24,10 +24,15 @@ fn a_wrong_bench_stops_the_run_and_a_right_one_runs_once() {
     }
     project.play(&format!("match --base HEAD^ {BUILD} --no-bench-check")).exits(0);
 
-    // The message says nothing about a changed working tree.
-    project.shell("repo", "touch uncommitted");
-    assert!(!project.play(&format!("match --base HEAD^ {BUILD}")).exits(0).stderr.contains("bench"));
     assert_eq!(project.0.read("runs"), "run\nrun\nrun\n");
+
+    // The message says nothing about a changed working tree, whose bench is only counted.
+    project.shell("repo", "touch uncommitted");
+    for _ in 0..2 {
+        let ran = project.play(&format!("match --base HEAD^ {BUILD}")).exits(0).prints("bench 1234567");
+        assert!(!ran.stderr.contains("bench"), "{ran:?}");
+    }
+    assert_eq!(project.0.read("runs"), "run\nrun\nrun\nrun\n");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod git_builds;
 mod libraries;
 mod real_engines;
 mod revision_commands;
+mod revision_engines;
 mod short_history;
 mod starter;
 mod uci_client;

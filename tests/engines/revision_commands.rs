@@ -32,7 +32,7 @@ fn bad_usage_is_refused_before_any_build() {
     scratch.write("bad.epd", "8/8/8 w - -\n");
     for (line, cause) in [
         ("match --candidate HEAD", "give --base"),
-        ("match --base HEAD --engine v1", "runner tournament"),
+        ("match --base HEAD --engine v1", "--engine rev=REV"),
         ("match --base HEAD --out used", "already holds a run"),
         ("match --base HEAD --each nodes=0", "at least 1"),
         ("match --base HEAD --alpha 0.1", "--sprt"),

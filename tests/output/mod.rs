@@ -1,5 +1,6 @@
 //! What a run writes: its folder, training data and the report.
 
+mod list;
 mod report;
 mod report_in_browser;
 mod run_folder;

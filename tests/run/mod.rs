@@ -8,6 +8,8 @@ mod gate_identical;
 mod gate_linked_players;
 mod matches;
 mod rebuilt_engines;
+mod record;
+mod repeat;
 mod resume;
 mod selfplay;
 mod shards;
