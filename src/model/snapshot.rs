@@ -19,6 +19,8 @@ pub(crate) struct Snapshot {
     pub(crate) games_before_test: u64,
     /// The parameters that have moved furthest.
     pub(crate) movers: Vec<TunedParameter>,
+    /// What a bisection now takes to be likeliest, in a few words.
+    pub(crate) likeliest: Option<String>,
     /// The games after which a gate will pass, for as long as both engines play the same moves.
     pub(crate) games_if_identical: Option<u64>,
     /// The cluster's workers that are playing now, or have refused to.

@@ -65,6 +65,8 @@ pub(crate) enum Duplicates {
     Weighed,
     /// The same, but the test sees only the distinct pairs, as it did when a stored run began.
     HiddenFromTest,
+    /// It is a duplicate even if other engines played the earlier one, as commits that play alike do.
+    AmongAllEngines,
     /// As fastchess has it.
     Counted,
 }
@@ -111,8 +113,13 @@ impl Tally {
     pub(crate) fn add_pair(&mut self, opening: Option<u64>, first: &Row, second: &Row) -> bool {
         self.add_uncounted(first);
         self.add_uncounted(second);
-        let is_new = |key: u64| self.seen[(key >> 32) as usize % SHARDS].insert(key);
-        let is_distinct = pair_key(first, second).is_none_or(is_new);
+        let key = match self.duplicates {
+            Duplicates::AmongAllEngines => {
+                first.moves_hash.zip(second.moves_hash).map(|(a, b)| mix(a.0, b.0))
+            }
+            _ => pair_key(first, second),
+        };
+        let is_distinct = key.is_none_or(|key| self.seen[(key >> 32) as usize % SHARDS].insert(key));
         self.duplicate_pairs += u64::from(!is_distinct);
         let (engines, counts_all) =
             (first.engines.min(second.engines), self.duplicates == Duplicates::Counted);

@@ -11,7 +11,7 @@ use crate::stats::{Counts, Decision, StopRule, Verdict};
 /// With no limit on faults, a run stops only if an engine fails in each of this many first games.
 const FIRST_GAMES: u64 = 10;
 /// Once the distinct pairs are worth only this share of their number, more would add next to nothing.
-const LEAST_WORTH: f64 = 0.1;
+pub(super) const LEAST_WORTH: f64 = 0.1;
 
 pub(super) struct RunState {
     pub(super) tally: Tally,

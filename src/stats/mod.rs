@@ -16,6 +16,7 @@
 //! ```
 
 mod binomial;
+pub(crate) mod bisect;
 mod boundary;
 #[cfg(test)]
 mod bounded_error_rate_tests;

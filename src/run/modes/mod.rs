@@ -1,5 +1,6 @@
 //! The kinds of run. Each is one file that implements [`Mode`], and the loop serves all alike.
 
+mod bisection;
 mod fastchess;
 mod gate;
 mod pairings;
@@ -24,11 +25,12 @@ pub(super) fn for_settings(
 ) -> Result<Box<dyn Mode>, Error> {
     Ok(match (&settings.kind, &settings.gate) {
         (RunKind::Match, Some(rules)) => Box::new(gate::Gate::new(settings, rules, starts, warnings)),
-        (RunKind::Match | RunKind::Tournament { .. } | RunKind::Bisect(_), _) => {
+        (RunKind::Match | RunKind::Tournament { .. }, _) => {
             Box::new(pairings::Pairings::new(settings, starts)?)
         }
         (RunKind::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
         (RunKind::Tuning(options), _) => Box::new(tuning::Tuning::new(settings, options, starts)?),
+        (RunKind::Bisect(options), _) => Box::new(bisection::Bisect::new(settings, options, starts)?),
         (RunKind::Fastchess(rounds), _) => {
             Box::new(fastchess::Fastchess::new(settings, rounds.clone(), starts))
         }
