@@ -66,11 +66,13 @@ impl Managed {
             (RunEvent::Started(plan), _) => self.deadline = plan.end_of_time,
             (RunEvent::Report(report), Some(progress)) => {
                 let (snapshot, now) = (snapshot(), Instant::now());
+                let left = progress.seconds_left(&snapshot, now);
                 let live = Live {
                     summary: report.summary.clone(),
                     planned_games: snapshot.planned_games,
                     games_a_second: progress.rate(snapshot.games),
-                    seconds_left: progress.seconds_left(&snapshot, now),
+                    seconds_left: left.map(|left| left.median),
+                    seconds_left_range: left.map(|left| [left.low, left.high]),
                     seconds_to_limit: self
                         .deadline
                         .map(|end| end.saturating_duration_since(now).as_secs_f64()),

@@ -22,6 +22,8 @@ pub(crate) struct Live {
     pub(crate) planned_games: Option<u64>,
     pub(crate) games_a_second: f64,
     pub(crate) seconds_left: Option<f64>,
+    /// What holds the time left 9 times in 10. It starts at 0 if only a limit is known.
+    pub(crate) seconds_left_range: Option<[f64; 2]>,
     /// What is left of its `--max-time`.
     pub(crate) seconds_to_limit: Option<f64>,
     pub(crate) workers: Vec<WorkerStatus>,
