@@ -61,6 +61,7 @@ pub(crate) enum Notice {
     UnscoredMoves(u64),
 
     // Tuning.
+    BisectionIdlesCores { most: u64, slots: u64 },
     LagIdlesCores { most: u64, slots: u64 },
     TuningFaults { count: u64, game: u64, values: String },
     NothingMoved,
@@ -316,6 +317,10 @@ impl Notice {
             Self::UnscoredMoves(moves) => {
                 format!("{moves} moves had no exact score, and so give no usable position")
             }
+            Self::BisectionIdlesCores { most, slots } => format!(
+                "a bisection chooses its games by their results, and now plays at most {most} pairs at once, so some \
+                 of the {slots} cores will idle; that limit rises as it goes on"
+            ),
             Self::LagIdlesCores { most, slots } => format!(
                 "the lag lets only {most} pair{} be played at once, so some of the {slots} cores will idle; start the \
                  tuning with {} of {} or more",

@@ -22,6 +22,7 @@ pub(crate) struct ListedFigures {
     pub(crate) games: u64,
     pub(crate) planned_games: Option<u64>,
     pub(crate) seconds_left: Option<f64>,
+    pub(crate) seconds_left_range: Option<[f64; 2]>,
     pub(crate) elo: Option<f64>,
     pub(crate) elo_error: Option<f64>,
     pub(crate) test: Option<Test>,
@@ -72,12 +73,13 @@ impl ListedFigures {
             (None, None | Some(Verdict::Inconclusive)) => None,
             (None, Some(verdict)) => Some(verdict == Verdict::H1),
         };
-        (self.warnings, self.seconds_left) = (summary.warnings.len(), None);
+        (self.warnings, self.seconds_left, self.seconds_left_range) = (summary.warnings.len(), None, None);
     }
 
     pub(super) fn take_live(&mut self, live: &Live) {
         self.take_summary(&live.summary);
         (self.planned_games, self.seconds_left) = (live.planned_games, live.seconds_left);
+        self.seconds_left_range = live.seconds_left_range;
     }
 }
 

@@ -76,6 +76,11 @@ impl Mode for Bisect {
         }
     }
 
+    fn idle_warning(&self, slots: usize) -> Option<Notice> {
+        let (most, slots) = (self.bisector.lead(), slots as u64);
+        (most < slots).then_some(Notice::BisectionIdlesCores { most, slots })
+    }
+
     fn state(&self) -> &RunState {
         &self.state
     }

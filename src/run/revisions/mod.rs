@@ -138,8 +138,11 @@ impl Sources {
                 || (request.kind == Kind::Bisect && source == count - 1)
         };
         order.sort_by_key(|&source| !is_needed(source));
-        for source in order {
-            match self.build_one(source, &names[self.named(source)], request, host) {
+        for (done, source) in order.into_iter().enumerate() {
+            let progress =
+                if request.has_range() { format!("[{}/{count}] ", done + 1) } else { String::new() };
+            let tell = &|line| (host.tell)(format!("{progress}{line}"));
+            match self.build_one(source, &names[self.named(source)], request, &Host { tell, ..*host }) {
                 Ok(one) => made.push(one),
                 Err(error) if is_needed(source) || host.stop.load(Ordering::Relaxed) => return Err(error),
                 Err(error) => {
@@ -219,11 +222,7 @@ impl Sources {
             }
         };
         let name = named.engine_name(&facts.name, &facts.head);
-        let role = match (named.role, named.range()) {
-            (Some(role), _) => role.into(),
-            (None, Some(_)) => format!("revision {} of {}", source + 1, self.facts.len()),
-            (None, None) => format!("engine {name}"),
-        };
+        let role = named.role.map_or_else(|| format!("engine {name}"), Into::into);
         let log = build_log(&named.role.map_or_else(|| (source + 1).to_string(), Into::into));
         let builder = Builder {
             origin,
