@@ -165,6 +165,25 @@ fn a_stored_tuning_resumes_to_its_result() {
     ));
 }
 
+/// It was stopped within a batch, and after the first batch that its results chose.
+#[test]
+fn a_stored_bisection_resumes_to_the_games_that_it_would_have_played() {
+    let scratch = with_copy_of("bisect");
+    let stored = scratch.read_json("old/summary.json");
+    assert_eq!(scratch.run("resume old --json").exits(3).json()["bisect"], stored["bisect"]);
+    let resumed = scratch.run("resume old --games 1000 --json").says("Resuming after 86 games").json();
+    assert_eq!((&resumed["games"], &resumed["fingerprint"]), (&208.into(), &"f3289d9807a14d79b".into()));
+    assert_eq!(resumed["bisect"]["commit"], stored["bisect"]["commits"][5]["commit"]);
+}
+
+#[test]
+fn a_stored_dispute_keeps_a_bisection_from_naming_its_commit() {
+    let scratch = with_copy_of("bisect");
+    fs::copy(format!("{STORED}/disputed/disputed.txt"), scratch.path("old/disputed.txt")).unwrap();
+    let resumed = scratch.run("resume old --games 1000 --json").exits(3).json();
+    assert!(resumed["games"] == 208 && resumed["bisect"]["commit"].is_null());
+}
+
 #[test]
 fn a_stored_dispute_keeps_a_test_from_its_verdict() {
     let scratch = with_copy_of("disputed");

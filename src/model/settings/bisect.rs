@@ -37,3 +37,21 @@ impl BisectOptions {
         Ok(stretches.windows(2).map(|two| two[0][two[0].len() - 1].0 + 1..=two[1][0].0).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_holds_the_commits_that_may_have_changed_the_engine() {
+        let steps = |engines: &[Option<usize>], count| {
+            let commit = |&engine| BisectCommit { commit: String::new(), subject: String::new(), engine };
+            BisectOptions { commits: engines.iter().map(commit).collect() }.steps(count).ok()
+        };
+        assert_eq!(
+            steps(&[Some(0), None, Some(0), None, Some(1), Some(1), Some(2)], 3),
+            Some(vec![3..=4, 6..=6])
+        );
+        assert_eq!([steps(&[], 0), steps(&[Some(0), Some(2)], 2), steps(&[Some(0)], 2)], [None, None, None]);
+    }
+}
