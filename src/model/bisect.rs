@@ -231,8 +231,9 @@ impl Suspect {
 }
 
 impl Gap {
+    /// A rout has no interval.
     fn is_gain(&self) -> bool {
-        self.elo.zip(self.elo_error).is_some_and(|(elo, error)| elo > error)
+        self.elo.zip(self.elo_error).map_or(self.score > 0.5, |(elo, error)| elo > error)
     }
 
     fn text(&self) -> String {
