@@ -34,6 +34,11 @@ pub(super) enum Column {
     AtFault,
     Unresponsive,
     ClockScale,
+    Run,
+    Date,
+    Limit,
+    WhiteDepth,
+    BlackDepth,
 }
 
 pub(super) const COLUMN_NAMES: &[&str] = <Column as strum::VariantNames>::VARIANTS;

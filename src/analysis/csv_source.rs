@@ -198,13 +198,15 @@ impl Reader<'_> {
         game.termination =
             self.optional(cells, Termination, |cell| ending_of(cell, players, result)).flatten();
         game.moves_hash = self.optional(cells, MovesHash, |cell| without_text_marker(cell).parse().ok());
-        game.clock_scale = self.optional(cells, ClockScale, |cell| {
-            without_text_marker(cell)
-                .replace(',', ".")
-                .parse()
-                .ok()
-                .filter(|scale| (0.01..=100.0).contains(scale))
+        let decimal = |cell: &str| without_text_marker(cell).replace(',', ".").parse::<f32>().ok();
+        game.clock_scale = self
+            .optional(cells, ClockScale, |cell| decimal(cell).filter(|scale| (0.01..=100.0).contains(scale)));
+        game.depths = [WhiteDepth, BlackDepth].map(|column| {
+            self.optional(cells, column, |cell| decimal(cell).filter(|depth| (0.0..1e6).contains(depth)))
+                .unwrap_or(0.0)
         });
+        game.labels = [Run, Date, Limit]
+            .map(|column| self.source.labels.optional_place(from_text(self.header.cell(cells, column))));
         game.plies = self.number(cells, Plies);
         game.book_plies = self.number(cells, BookPlies).unwrap_or(0);
         for (side, [nodes, millis, peak, last]) in

@@ -11,7 +11,6 @@ use super::pool::{Member, Pool};
 use super::source;
 use crate::base::{Error, InputError, os};
 use crate::formats::{PgnError, PgnReader};
-use crate::output::games_csv::{HEADER as CSV_HEADER, write as write_csv_rows};
 use crate::output::report::Replay;
 use crate::output::{REPORT, is_run_file};
 
@@ -55,15 +54,6 @@ impl Target {
     }
 }
 
-pub(super) fn write_csv(pool: &Pool, out: &mut dyn Write) -> io::Result<()> {
-    out.write_all(CSV_HEADER.as_bytes())?;
-    pool.units().try_for_each(|rows| {
-        let mut text = Vec::new();
-        write_csv_rows(rows.iter(), &pool.names, &mut text);
-        out.write_all(&text)
-    })
-}
-
 /// The moves of these games, in their order, as far as a PGN file holds them.
 pub(super) fn replays(pool: &Pool, games: &[u64], warnings: &mut Vec<String>) -> Vec<Replay> {
     let mut found = HashMap::new();
@@ -81,9 +71,9 @@ fn fetch(member: &Member, games: &[u64], found: &mut HashMap<u64, Replay>) -> Re
     // A pipe cannot be read a second time.
     let Some(file) = file.filter(|file| file.is_file()) else { return Ok(()) };
     // A PGN file's games are known by their lines, and a folder's by their numbers.
-    let mut wanted: HashMap<u64, u64> = (source.games.iter())
-        .map(|game| (if source.is_pgn { game.line.into() } else { game.game }, game.game + games_before))
-        .filter(|(_, number)| games.contains(number))
+    let mut wanted: HashMap<u64, _> = (source.games.iter())
+        .filter(|game| games.contains(&(game.game + games_before)))
+        .map(|game| (if source.is_pgn { game.line.into() } else { game.game }, game))
         .collect();
     let mut lines = source::open(file)?;
     while lines.next_line()?.is_some_and(|line| !source::starts_pgn(line)) {}
@@ -100,8 +90,9 @@ fn fetch(member: &Member, games: &[u64], found: &mut HashMap<u64, Replay>) -> Re
         } else {
             pgn.tag("GameNumber").and_then(|tag| tag.parse().ok())
         };
-        if let Some(number) = key.and_then(|key| wanted.remove(&key)) {
-            found.extend(Replay::from_pgn(number, pgn).map(|replay| (number, replay)));
+        if let Some(game) = key.and_then(|key| wanted.remove(&key)) {
+            let number = game.game + games_before;
+            found.extend(Replay::from_pgn(number, pgn, game.score_side).map(|replay| (number, replay)));
         }
     }
     Ok(())

@@ -8,6 +8,7 @@ mod builder;
 mod comments;
 mod conditions;
 mod csv_cells;
+mod csv_export;
 mod csv_feed;
 mod csv_header;
 mod csv_source;
@@ -37,7 +38,7 @@ use pool::Pool;
 use crate::base::{ClusterNotice, Error, FrontEnd, setting};
 use crate::model::diagnosis::Diagnosis;
 use crate::model::{Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
-use crate::output::report::Report;
+use crate::output::report::{Report, StoredGames};
 use crate::stats::{Counts, Sprt, StopRule};
 
 /// The summary, and what only an analysis adds to it.
@@ -78,8 +79,8 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
         _ => place_anchors(&request.anchors, &pool.names)?,
     };
     let test = choose_test(request, &mut pool)?;
-    let mut diagnosis =
-        (request.in_words || page.is_some()).then(|| Diagnosis::new(pool.names.clone(), test));
+    let mut diagnosis = (request.in_words || page.is_some())
+        .then(|| Diagnosis::new(pool.names.clone(), test).under(pool.conditions()));
     let mut breakdowns: Vec<_> = request.tables.iter().map(|&by| Breakdown::new(by)).collect();
     let is_ordered = pool.members.iter().all(|member| !member.source.is_unordered);
     if test.is_some() && !is_ordered {
@@ -120,10 +121,11 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     }
     if let [only] = &pool.members[..] {
         summary.seed = only.source.run.as_ref().map(|run| run.settings.seed);
+        summary.record = only.source.run.as_ref().map(|run| run.settings.record.clone());
         summary.self_play = only.source.data_counts.as_ref().map(|data_counts| data_counts.figures(None));
     }
     if let Some(target) = csv {
-        target.write(|out| export::write_csv(&pool, out))?;
+        target.write(|out| csv_export::write(&pool, out))?;
     }
     if let (Some(target), Some(diagnosis)) = (page, &diagnosis) {
         let replays = export::replays(&pool, &diagnosis.notable_games(), &mut summary.warnings);
@@ -197,8 +199,13 @@ fn count(
         if is_paired { counts } else { Counts::games(tally.head_to_head().games) }
     };
     for (input, member) in pool.members.iter().enumerate() {
+        let is_compared = diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.comparison.is_some());
+        let mut stored = if is_compared { member.stored_games() } else { StoredGames::default() };
         for games in member.source.units() {
-            let rows: ArrayVec<Row, 2> = games.iter().map(|game| member.row(game)).collect();
+            let mut rows: ArrayVec<Row, 2> = games.iter().map(|game| member.row(game)).collect();
+            for (row, game) in rows.iter_mut().zip(games) {
+                stored.complete(row, game.game);
+            }
             let (opening, is_copy) = (overlap.opening(input, &games[0]), overlap.is_copy(input, &games[0]));
             let is_half = rows.len() == 1 && rows[0].pair.is_some();
             let is_distinct = match &rows[..] {

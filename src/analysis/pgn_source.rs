@@ -1,15 +1,18 @@
 //! Games from PGN, our own or another tool's.
 
-use std::num::NonZeroU64;
+use std::num::{NonZeroU32, NonZeroU64};
 
+use super::csv_export::{date_of, limit_text};
 use super::pairing::{Round, ScheduleTags};
-use super::score_side::{ScoreEvidence, Style};
+use super::score_side::ScoreEvidence;
 use super::source::{LineList, Source, StoredGame, line_number};
 use super::{comments, csv_cells, ending, pairing, score_side};
 use crate::base::{FrontEnd, InputError};
 use crate::chess::{Game, Position, Variant};
+use crate::formats::pgn::comment::{Style, is_book};
 use crate::formats::{Lines, PgnError, PgnGame, PgnReader, excerpt};
 use crate::model::MovesHash;
+use crate::model::diagnosis::{Course, MoveReport, PlayedMoves, ScoreCourse, ScoreSide};
 use crate::output::pgn_text::FIRST_ENGINE_TAG;
 use crate::referee::{GameResult, IGNORED_STOP, Termination};
 
@@ -68,7 +71,7 @@ pub(super) fn read(lines: Lines, source: &mut Source) -> Result<(), InputError> 
     drop_games_torn_between_moves(source, &mut clues);
     let (tags, scores): (Vec<_>, Vec<_>) =
         clues.into_iter().map(|clues| (clues.schedule, clues.scores)).unzip();
-    let unsigned = score_side::to_movers_side(&mut source.games, &scores);
+    let unsigned = score_side::to_movers_side(&mut source.games, &mut source.courses, &scores);
     for (lines, rest) in [
         (doubts.unplayable, "with an illegal move, a bad FEN or another variant counted by result alone"),
         (
@@ -149,16 +152,19 @@ fn read_game(
     };
     let Some(result) = game.result else { return Ok((game, clues)) };
 
-    for (engine, tag) in engines.into_iter().zip(["WhiteTimeControl", "BlackTimeControl"]) {
-        if let Some(clock) = pgn.tag(tag).or(pgn.tag("TimeControl")) {
+    let clocks = ["WhiteTimeControl", "BlackTimeControl"].map(|tag| pgn.tag(tag).or(pgn.tag("TimeControl")));
+    for (engine, clock) in engines.into_iter().zip(clocks) {
+        if let Some(clock) = clock {
             source.time_controls.entry(engine).or_insert_with(|| clock.to_owned());
         }
     }
+    let limit = Some(limit_text(clocks.map(|clock| clock.unwrap_or("?"))))
+        .filter(|limit| !matches!(&**limit, "-" | "?"));
+    game.labels = [None, date_of(pgn), limit].map(|label| source.labels.optional_place(&label?));
     let black_starts = fen.and_then(|fen| fen.split_whitespace().nth(1)) == Some("b");
-    clues.scores = comments::read(pgn, usize::from(black_starts), round.game.is_some(), &mut game);
-    if own_ending.is_some() || first_engine.is_some() {
-        clues.scores.style = Style::Own;
-    }
+    let (reports, style) = MoveReport::of_pgn(pgn, round.game.is_some());
+    clues.scores = comments::sum_up(&reports, usize::from(black_starts), &mut game);
+    clues.scores.style = if own_ending.is_some() || first_engine.is_some() { Style::Own } else { style };
     let closing = pgn.moves().last().map_or("", |played| played.comment);
     let players = engines.map(|engine| &*source.engines.list[engine as usize]);
     let mut descriptions =
@@ -177,6 +183,21 @@ fn read_game(
     game.termination = stated.or_else(|| played.as_ref()?.ending().map(Termination::from));
     if let Some(played) = &played {
         game.moves_hash = Some(MovesHash::of(played.start(), played.moves().iter().copied()));
+        let (book, rest) = played.moves().split_at(book_plies.min(played.moves().len()));
+        let moves = PlayedMoves {
+            start: &book.iter().fold(*played.start(), |position, &next| position.after_legal(next)),
+            book_plies: book.len(),
+            reports: &reports[book.len()..played.moves().len()],
+            score_side: ScoreSide::Mover,
+            result,
+        };
+        let move_at = |ply: usize, _: &Position| rest.get(ply).copied();
+        source.courses.push(Course::new(moves, move_at));
+        game.course = source.courses.len().try_into().ok().and_then(NonZeroU32::new);
+        if clues.scores.style != Style::Own {
+            clues.scores.if_whites =
+                ScoreCourse::new(PlayedMoves { score_side: ScoreSide::White, ..moves }, move_at);
+        }
     }
     let plies = played.as_ref().map(|played| played.moves().len() as u32).or(number("PlyCount"));
     game.plies = plies.and_then(|plies| plies.try_into().ok());
@@ -206,10 +227,6 @@ fn result_of(pgn: &PgnGame, file: &str) -> Result<Option<GameResult>, InputError
     }
 }
 
-fn is_book(comment: &str) -> bool {
-    comment.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("book"))
-}
-
 /// An ISO date and time, in whatever zone it has.
 fn milliseconds(text: &str) -> Option<i64> {
     let time: jiff::civil::DateTime = text.split([' ', '+', 'Z']).next()?.parse().ok()?;
@@ -223,13 +240,7 @@ fn replay(
     stated: Option<Termination>,
     stale_rights: &mut LineList,
 ) -> Option<Game> {
-    let name: String =
-        pgn.tag("Variant").unwrap_or_default().to_lowercase().matches(char::is_alphanumeric).collect();
-    let variant = match &name[..] {
-        "" | "standard" | "chess" | "normal" | "fromposition" => Variant::Standard,
-        _ if ["960", "fischer", "frc"].iter().any(|part| name.contains(part)) => Variant::Chess960,
-        _ => return None,
-    };
+    let variant = pgn.variant()?;
     let start = match fen {
         Some(fen) => {
             let read = |variant| Position::from_stale_fen(fen, variant).ok();

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
-
 use super::source::{LineList, Source, StoredGame};
 use super::{Analysis, conditions};
 use crate::base::{Cause, Error, setting};
 use crate::formats::excerpt;
 use crate::model::Row;
+use crate::model::diagnosis::Conditions;
+use crate::output::report::StoredGames;
 
 /// A source, and what is added to its numbers.
 pub(super) struct Member {
@@ -39,7 +39,13 @@ impl Member {
             at_fault: game.at_fault,
             unresponsive: game.unresponsive,
             clock_scale: game.clock_scale,
+            course: game.course.map(|place| Arc::new(self.source.courses[place.get() as usize - 1].clone())),
         }
+    }
+
+    /// The moves of a run folder's games, which its rows lack.
+    pub(super) fn stored_games(&self) -> StoredGames {
+        self.source.folder_pgn.as_deref().map(StoredGames::open).unwrap_or_default()
     }
 }
 
@@ -159,11 +165,13 @@ impl Pool {
         }
     }
 
-    /// Each pair, half pair and single game, in order.
-    pub(super) fn units(&self) -> impl Iterator<Item = ArrayVec<Row, 2>> {
-        self.members.iter().flat_map(|member| {
-            member.source.units().map(|unit| unit.iter().map(|game| member.row(game)).collect())
-        })
+    /// What holds in every input.
+    pub(super) fn conditions(&self) -> Conditions {
+        let each = || self.members.iter().map(|member| member.source.conditions());
+        Conditions {
+            is_timed: each().all(|one| one.is_timed),
+            keeps_nodes: each().all(|one| one.keeps_nodes),
+        }
     }
 
     /// What its file calls this opening, if more than a number.

@@ -4,33 +4,18 @@
 //! change sign, and White's do not.
 
 use super::source::{LineList, StoredGame};
+use crate::formats::pgn::comment::Style;
+use crate::model::diagnosis::{Course, ScoreCourse, ScoreSide};
 
 /// The centipawns from which a score says who is ahead.
 const CLEAR_LEAD: i16 = 100;
-
-/// The form of a game's comments. Each is judged by itself, since users join files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Style {
-    /// A GUI's, which may be set to either side.
-    #[default]
-    Bare,
-    /// cutechess-cli's and its kin's: the mover's, unless the scores show otherwise.
-    MatchRunner,
-    /// TCEC's `wv=`.
-    WhiteValue,
-    Own,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
-    Mover,
-    White,
-}
 
 /// What one game's scores show.
 #[derive(Default)]
 pub(super) struct ScoreEvidence {
     pub(super) style: Style,
+    /// What takes the place of the scores in the game's course, if they are White's.
+    pub(super) if_whites: ScoreCourse,
     /// Successive scores that kept their sign, less those that changed it.
     balance: i32,
     previous: Option<i16>,
@@ -38,8 +23,7 @@ pub(super) struct ScoreEvidence {
 }
 
 impl ScoreEvidence {
-    pub(super) fn add(&mut self, side: usize, score: Option<i16>, style: Style) {
-        self.style = self.style.max(style);
+    pub(super) fn add(&mut self, side: usize, score: Option<i16>) {
         if side == 1 {
             self.lowest_of_black = self.lowest_of_black.into_iter().chain(score).min();
         }
@@ -51,20 +35,30 @@ impl ScoreEvidence {
 }
 
 /// Makes every score the mover's. Returns the games whose scores had to be dropped instead.
-pub(super) fn to_movers_side(games: &mut [StoredGame], evidence: &[ScoreEvidence]) -> LineList {
+pub(super) fn to_movers_side(
+    games: &mut [StoredGame],
+    courses: &mut [Course],
+    evidence: &[ScoreEvidence],
+) -> LineList {
     let sides = [Style::Bare, Style::MatchRunner, Style::WhiteValue, Style::Own]
         .map(|style| side_of(style, evidence));
     let mut dropped = LineList::default();
     for (game, evidence) in games.iter_mut().zip(evidence) {
         // White's own scores are the same either way.
         let Some(lowest) = evidence.lowest_of_black else { continue };
-        match sides[evidence.style as usize] {
-            Some(Side::Mover) => {}
-            Some(Side::White) => {
+        game.score_side = sides[evidence.style as usize];
+        if let Some(place) = game.course.filter(|_| game.score_side != ScoreSide::Mover) {
+            let is_whites = game.score_side == ScoreSide::White;
+            courses[place.get() as usize - 1].scores =
+                if is_whites { evidence.if_whites } else { ScoreCourse::default() };
+        }
+        match game.score_side {
+            ScoreSide::Mover => {}
+            ScoreSide::White => {
                 game.peak_scores[1] = Some(-lowest);
                 game.last_scores[1] = game.last_scores[1].map(|score| -score);
             }
-            None => {
+            ScoreSide::Unknown => {
                 (game.peak_scores, game.last_scores) = Default::default();
                 dropped.add(game.line);
             }
@@ -73,15 +67,16 @@ pub(super) fn to_movers_side(games: &mut [StoredGame], evidence: &[ScoreEvidence
     dropped
 }
 
-fn side_of(style: Style, evidence: &[ScoreEvidence]) -> Option<Side> {
+fn side_of(style: Style, evidence: &[ScoreEvidence]) -> ScoreSide {
     let votes =
         |sign| evidence.iter().filter(|game| game.style == style && game.balance.signum() == sign).count();
     let (for_white, for_mover) = (votes(1), votes(-1));
     match style {
-        Style::Own => Some(Side::Mover),
-        Style::WhiteValue => Some(Side::White),
-        _ if for_white > 4 * for_mover => Some(Side::White),
-        Style::MatchRunner => (for_mover >= for_white).then_some(Side::Mover),
-        Style::Bare => (for_mover > 4 * for_white).then_some(Side::Mover),
+        Style::Own => ScoreSide::Mover,
+        Style::WhiteValue => ScoreSide::White,
+        _ if for_white > 4 * for_mover => ScoreSide::White,
+        Style::MatchRunner if for_mover >= for_white => ScoreSide::Mover,
+        Style::Bare if for_mover > 4 * for_white => ScoreSide::Mover,
+        _ => ScoreSide::Unknown,
     }
 }

@@ -1,8 +1,7 @@
 //! One input, read whole: its games in compact form, and how they pair.
 
 use std::collections::HashMap;
-use std::num::NonZeroU64;
-
+use std::num::{NonZeroU32, NonZeroU64};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,6 +10,7 @@ use super::{csv_header, csv_source, pgn_source};
 use crate::base::{Error, InputError, plural};
 use crate::chess::Color;
 use crate::formats::{Lines, excerpt};
+use crate::model::diagnosis::{Conditions, Course, ScoreSide};
 use crate::model::{DataCounts, MovesHash, SideFigures};
 use crate::output::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, disputed_workers, stored_counts};
 use crate::referee::{GameResult, Termination};
@@ -41,6 +41,13 @@ pub(super) struct StoredGame {
     pub(super) at_fault: Option<Color>,
     pub(super) unresponsive: bool,
     pub(super) clock_scale: Option<f32>,
+    /// Its place in its source's `courses`, from 1.
+    pub(super) course: Option<NonZeroU32>,
+    pub(super) score_side: ScoreSide,
+    /// Its run, date and limit: places in its source's `labels`, from 1.
+    pub(super) labels: [Option<NonZeroU32>; 3],
+    /// Each side's mean depth, if a CSV file gives it; otherwise 0.
+    pub(super) depths: [f32; 2],
 }
 
 pub(super) fn stored_score(centipawns: i64) -> i16 {
@@ -79,6 +86,11 @@ impl Names {
         let (name, place) = (Arc::<str>::from(name), self.list.len() as u32);
         self.list.push(Arc::clone(&name));
         *self.places.entry(name).or_insert(place)
+    }
+
+    /// The place from 1, or `None` for an empty text.
+    pub(super) fn optional_place(&mut self, name: &str) -> Option<NonZeroU32> {
+        if name.is_empty() { None } else { NonZeroU32::new(self.place(name) + 1) }
     }
 }
 
@@ -127,6 +139,9 @@ pub(super) struct Source {
     pub(super) is_unordered: bool,
     pub(super) engines: Names,
     pub(super) workers: Names,
+    pub(super) labels: Names,
+    /// Those of a PGN file's games. A folder's are read as they are needed.
+    pub(super) courses: Vec<Course>,
     /// What the openings are called, from number 1, if the file does not number them itself.
     pub(super) openings: Names,
     pub(super) unfinished: LineList,
@@ -242,6 +257,14 @@ impl Source {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn conditions(&self) -> Conditions {
+        let is_clock = |tag: &String| tag.starts_with(|letter: char| letter.is_ascii_digit());
+        let is_timed = !self.time_controls.is_empty() && self.time_controls.values().all(is_clock);
+        self.run
+            .as_ref()
+            .map_or(Conditions { is_timed, keeps_nodes: true }, |run| Conditions::of_run(&run.settings))
     }
 
     fn is_self_play(&self) -> bool {

@@ -1,9 +1,10 @@
-//! A game without its moves: all that statistics and diagnosis need, and what `games.csv` holds.
+//! A game without its moves: all that statistics and diagnosis need. `games.csv` holds all but its course.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::Job;
+use super::diagnosis::Course;
 use super::hash::MovesHash;
 use crate::chess::Color;
 use crate::referee::{GameRecord, GameResult, Ply, Termination};
@@ -30,6 +31,8 @@ pub(crate) struct Row {
     pub(crate) unresponsive: bool,
     /// What a cluster's worker multiplied the clocks by.
     pub(crate) clock_scale: Option<f32>,
+    /// From the game's moves, unless it was an engine's against itself.
+    pub(crate) course: Option<Arc<Course>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,6 +82,7 @@ impl Row {
             clock_scale: job.clock_scale.map(|scale| scale as f32),
             at_fault: fault.map(|fault| fault.side),
             unresponsive: fault.is_some_and(|fault| fault.unresponsive),
+            course: (engines[0] != engines[1]).then(|| Arc::new(Course::of_record(opening, record))),
         }
     }
 

@@ -1,6 +1,7 @@
 //! `games.csv`.
 
 use std::borrow::Cow;
+use std::io::Write;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -44,38 +45,49 @@ struct Cells<'a> {
 }
 
 /// Appends the rows' lines to `out`.
-pub(crate) fn write<'a>(rows: impl Iterator<Item = &'a Row>, names: &[String], out: &mut Vec<u8>) {
+pub(super) fn write<'a>(rows: impl Iterator<Item = &'a Row>, names: &[String], out: &mut Vec<u8>) {
     let mut writer = csv::WriterBuilder::new().has_headers(false).buffer_capacity(512).from_writer(out);
     for row in rows {
-        let [white, black] = row.sides;
-        let moves_hash = row.moves_hash.map(|hash| hash.to_string());
-        let cells = Cells {
-            game: row.game,
-            pair: row.pair,
-            opening: row.opening,
-            white: as_text(&names[row.engine(Color::White)]),
-            black: as_text(&names[row.engine(Color::Black)]),
-            result: row.result.as_str(),
-            white_score: ["0", "0.5", "1"][row.result.half_points(Color::White)],
-            termination: row.termination.map(Termination::as_str),
-            plies: row.plies,
-            white_nodes: white.nodes,
-            black_nodes: black.nodes,
-            white_ms: nearest_millisecond(white.time),
-            black_ms: nearest_millisecond(black.time),
-            worker: as_text(&row.worker),
-            moves_hash: moves_hash.as_deref(),
-            book_plies: row.book_plies,
-            white_peak: white.peak_score,
-            black_peak: black.peak_score,
-            white_last: white.last_score,
-            black_last: black.last_score,
-            at_fault: row.at_fault.map(|side| SIDES[side.index()]),
-            unresponsive: row.unresponsive.into(),
-            clock_scale: row.clock_scale,
-        };
-        writer.serialize(cells).expect("flat cells always serialize, and memory takes every write");
+        write_row(row, names, &[], &mut writer)
+            .expect("flat cells always serialize, and memory takes every write");
     }
+}
+
+/// Writes one line, with the `added` cells at its end.
+pub(crate) fn write_row(
+    row: &Row,
+    names: &[String],
+    added: &[String],
+    writer: &mut csv::Writer<impl Write>,
+) -> csv::Result<()> {
+    let [white, black] = row.sides;
+    let moves_hash = row.moves_hash.map(|hash| hash.to_string());
+    let cells = Cells {
+        game: row.game,
+        pair: row.pair,
+        opening: row.opening,
+        white: as_text(&names[row.engine(Color::White)]),
+        black: as_text(&names[row.engine(Color::Black)]),
+        result: row.result.as_str(),
+        white_score: ["0", "0.5", "1"][row.result.half_points(Color::White)],
+        termination: row.termination.map(Termination::as_str),
+        plies: row.plies,
+        white_nodes: white.nodes,
+        black_nodes: black.nodes,
+        white_ms: nearest_millisecond(white.time),
+        black_ms: nearest_millisecond(black.time),
+        worker: as_text(&row.worker),
+        moves_hash: moves_hash.as_deref(),
+        book_plies: row.book_plies,
+        white_peak: white.peak_score,
+        black_peak: black.peak_score,
+        white_last: white.last_score,
+        black_last: black.last_score,
+        at_fault: row.at_fault.map(|side| SIDES[side.index()]),
+        unresponsive: row.unresponsive.into(),
+        clock_scale: row.clock_scale,
+    };
+    writer.serialize((cells, added))
 }
 
 /// Reads back exactly what [`write`] wrote, a line at a time.
@@ -123,6 +135,7 @@ impl RowReader {
             at_fault: Color::ALL.into_iter().find(|side| Some(SIDES[side.index()]) == cells.at_fault),
             unresponsive: cells.unresponsive != 0,
             clock_scale: cells.clock_scale,
+            course: None,
         })
     }
 }
@@ -138,7 +151,7 @@ fn nearest_millisecond(time: Duration) -> u64 {
 
 /// Puts an apostrophe before a name that a spreadsheet would run as a formula. One that merely
 /// looks so guarded gets another, so that every name reads back unchanged.
-pub(super) fn as_text(name: &str) -> Cow<'_, str> {
+pub(crate) fn as_text(name: &str) -> Cow<'_, str> {
     if starts_formula(name) { format!("'{name}").into() } else { name.into() }
 }
 

@@ -9,6 +9,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::games_csv;
+use super::report::StoredGames;
 use super::run_folder::{GAMES_CSV, GAMES_PGN, Lengths};
 use crate::base::Error;
 use crate::model::{Job, Row};
@@ -113,6 +114,7 @@ pub(crate) struct Recovery<'a> {
     csv: WholeLines,
     pgn: WholeLines,
     rows: games_csv::RowReader,
+    moves: StoredGames,
     games: u64,
     /// Up to the last whole job.
     kept: Recovered,
@@ -139,8 +141,10 @@ impl<'a> Recovery<'a> {
         }
         let kept =
             Recovered { lengths: Lengths { csv: csv.offset, ..Lengths::default() }, ..Recovered::default() };
+        // Only the diagnosis of two engines needs the moves.
+        let moves = if names.len() == 2 { StoredGames::open(&pgn) } else { StoredGames::default() };
         let (pgn, rows) = (WholeLines::open(&pgn)?, games_csv::RowReader::default());
-        Ok(Some(Self { names, barred, csv, pgn, rows, games: 0, kept }))
+        Ok(Some(Self { names, barred, csv, pgn, rows, moves, games: 0, kept }))
     }
 
     /// The next job's games, if both files hold them whole. `job_of` says which job a first game must belong to.
@@ -190,13 +194,16 @@ impl<'a> Recovery<'a> {
         self.games += 1;
         let row =
             self.rows.read(&self.csv.line, self.names).filter(|row| row.game == self.games && fits(row));
-        let Some(row) = row else {
+        let Some(mut row) = row else {
             return self.csv.damaged(&format!("this is not game {} of the run", self.games));
         };
         if self.barred.iter().any(|worker| **worker == *row.worker) {
             return Ok(None);
         }
-        Ok(self.pass_pgn_game(&row)?.map(|()| row))
+        Ok(self.pass_pgn_game(&row)?.map(|()| {
+            self.moves.complete(&mut row, self.games);
+            row
+        }))
     }
 
     fn pass_pgn_game(&mut self, row: &Row) -> Result<Option<()>, Error> {

@@ -39,6 +39,31 @@ fn a_runs_folder_csv_and_pgn_give_its_summary() {
 }
 
 #[test]
+fn the_csv_of_several_runs_says_where_when_and_how_each_game_was_played() {
+    let scratch = Scratch::new();
+    scratch.run("match --engine v2 --engine v1 --depth 2 --games 4 --out =even").exits(0);
+    scratch.run("match --engine v2 depth=3 --engine v1 depth=1 --games 2 --out odds").exits(0);
+    scratch.run("analyze =even odds --csv games.csv").exits(0);
+    let columns = ["run", "limit", "mean_depth", "white_depth", "black_depth"];
+    let rows = scratch.rows(".");
+    let found: Vec<String> =
+        rows[3..].iter().map(|row| columns.map(|column| &row[column][..]).join("|")).collect();
+    let due = [
+        "'=even|depth 2|2.00|2.00|2.00",
+        "odds|depth 3 vs depth 1|2.00|3.00|1.00",
+        "odds|depth 1 vs depth 3|2.00|1.00|3.00",
+    ];
+    assert_eq!(found, due);
+    assert!(
+        scratch.read("odds/games.pgn").contains(&format!("[Date \"{}\"]", rows[5]["date"].replace('-', ".")))
+    );
+    scratch.run("analyze games.csv --csv again.csv").exits(0);
+    assert_eq!(scratch.read("again.csv"), scratch.read("games.csv"));
+    let started = scratch.read_json("odds/summary.json")["record"]["started"].clone();
+    assert_eq!(scratch.json("analyze odds")["record"]["started"], started.as_str().unwrap());
+}
+
+#[test]
 fn inputs_are_never_overwritten() {
     let (scratch, _) = played("--games 2");
     let before = scratch.read("run/games.csv");

@@ -105,6 +105,12 @@ impl Chromium {
         answer["result"]["value"].clone()
     }
 
+    /// As a user does, which a page must see before it may copy anything.
+    pub fn click(&mut self, selector: &str) {
+        let script = format!("document.querySelector('{selector}').click()");
+        self.call("Runtime.evaluate", json!({"expression": script, "userGesture": true}));
+    }
+
     pub fn press(&mut self, key: &str) {
         self.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "key": key}));
     }

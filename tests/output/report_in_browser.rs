@@ -17,13 +17,23 @@ const DRAWN: &str = "[...document.querySelectorAll('#board use')].map(piece => {
     return piece.getBBox().width > 0 && square + piece.classList[0][0] + piece.getAttribute('href').at(-1);
 }).sort().join(' ')";
 
-/// The same for each position of a game, from cozy-chess.
-fn positions(game: &PgnGame) -> Vec<String> {
+/// Whether a word in a table or beside a bar is spread over two lines.
+const HAS_BROKEN_WORD: &str =
+    "[...document.querySelectorAll('tbody th, .bars dt')].some(({firstChild: text}) =>
+    [...(text?.data ?? '').matchAll(/\\w+/g)].some(word => {
+        const range = new Range();
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return new Set([...range.getClientRects()].map(box => box.top)).size > 1;
+    }))";
+
+/// What [`DRAWN`] should give for each position of a game, and the position, from cozy-chess.
+fn positions(game: &PgnGame) -> Vec<(String, Board)> {
     let describe = |board: &Board| {
         let piece = |at: Square| Some(format!("{at}{}{}", board.color_on(at)?, board.piece_on(at)?));
         let mut pieces: Vec<String> = Square::ALL.into_iter().filter_map(piece).collect();
         pieces.sort();
-        pieces.join(" ")
+        (pieces.join(" "), board.clone())
     };
     let mut board = Board::from_fen(&game.tags["FEN"], false).unwrap();
     let mut positions = vec![describe(&board)];
@@ -34,17 +44,33 @@ fn positions(game: &PgnGame) -> Vec<String> {
     positions
 }
 
-fn check_board(browser: &mut Chromium, games: &[PgnGame]) {
+fn check_board(browser: &mut Chromium, games: &[PgnGame], scratch: &Scratch) {
     let number = browser.eval("Number(document.getElementById('game').value)").as_u64().unwrap();
-    let positions = positions(&games[number as usize - 1]);
+    let game = &games[number as usize - 1];
+    let (positions, boards): (Vec<_>, Vec<_>) = positions(game).into_iter().unzip();
     let last = positions.len() - 1;
-    assert_eq!(browser.eval(DRAWN), positions[last]);
-    browser.eval("document.getElementById('board').focus()");
+    let turn =
+        browser.eval("Number(document.getElementById('game').selectedOptions[0].dataset.ply)").as_u64();
+    assert_eq!(browser.eval(DRAWN), positions[turn.map_or(last, |ply| ply as usize)]);
+
+    scratch.write("copied.pgn", browser.eval("document.getElementById('pgn').value").as_str().unwrap());
+    let copied = &read_pgn(&scratch.path("copied.pgn"))[0];
+    assert_eq!(copied.moves, game.moves);
+    assert!(["White", "Result", "FEN"].iter().all(|&tag| copied.tags[tag] == game.tags[tag]));
+    let points =
+        "[...document.querySelectorAll('#graph .path')].reduce((sum, line) => sum + line.points.length, 0)";
+    assert_eq!(browser.eval(points), last);
+
+    browser.eval("document.getElementById('last').click(); document.getElementById('board').focus()");
     for (key, ply) in
         [("ArrowLeft", last - 1), ("Home", 0), ("ArrowLeft", 0), ("ArrowRight", 1), ("End", last)]
     {
         browser.press(key);
         assert_eq!(browser.eval(DRAWN), positions[ply], "game {number} after {key}");
+        let fen = browser.eval("document.getElementById('fen').value");
+        let shown = Board::from_fen(fen.as_str().unwrap(), false).unwrap();
+        assert!(shown.same_position(&boards[ply]), "{fen}");
+        assert_eq!(shown.halfmove_clock(), boards[ply].halfmove_clock());
     }
     for (button, ply) in
         [("#first", 0), ("#forward", 1), ("#flip", 1), ("#moves :nth-child(9)", 9), ("#back", 8)]
@@ -76,6 +102,7 @@ fn the_report_works_offline_on_any_screen() {
         browser.emulate(screen, scheme);
         assert!(browser.eval("document.documentElement.scrollWidth").as_u64().unwrap() <= width.into());
         assert_eq!(browser.eval(&format!("{alert}.getBoundingClientRect().bottom < {height}")), true);
+        assert_eq!(browser.eval(HAS_BROKEN_WORD), false);
         backgrounds.push(browser.eval("getComputedStyle(document.body).backgroundColor"));
     }
     assert_ne!(backgrounds[0], backgrounds[1]);
@@ -84,14 +111,24 @@ fn the_report_works_offline_on_any_screen() {
     browser.eval("document.querySelector('#alert a').click()");
     let players = browser.eval("document.querySelector('.viewer').textContent");
     assert!(NAMES.iter().all(|name| players.as_str().unwrap().contains(name)));
-    check_board(&mut browser, &games);
+    check_board(&mut browser, &games, &scratch);
+    browser.eval("document.querySelector('#why a:last-of-type').click()");
+    let linked = browser.eval("document.querySelector('#why a:last-of-type').dataset.game");
+    let story = browser.eval("document.getElementById('story').textContent");
+    assert!(
+        story.as_str().unwrap().starts_with(&format!("Game {}: {second} loses", linked.as_str().unwrap()))
+    );
+    browser.eval("addEventListener('copy', () => window.copied = String(getSelection()))");
+    browser.eval("Object.defineProperty(navigator, 'clipboard', { value: undefined })");
+    browser.click("[data-copy=fen]");
+    browser.await_true("window.copied == document.getElementById('fen').value");
     let listed = browser.eval("document.getElementById('game').length").as_u64().unwrap();
     assert!(listed > 3);
     for index in 0..listed {
         browser.eval(&format!(
             "{{ const list = document.getElementById('game'); list.selectedIndex = {index}; list.dispatchEvent(new Event('change')) }}"
         ));
-        check_board(&mut browser, &games);
+        check_board(&mut browser, &games, &scratch);
     }
 
     assert_eq!(browser.requests(), [format!("file://{}", scratch.path("run/report.html").display())]);

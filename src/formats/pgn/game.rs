@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::chess::Variant;
+
 /// A game's tags, main line and result.
 #[derive(Debug, Default)]
 pub(crate) struct PgnGame {
@@ -57,6 +59,18 @@ impl PgnGame {
         self.tags()
             .position(|(key, _)| key.eq_ignore_ascii_case(name))
             .map_or(self.first_line, |index| self.tags[index].line)
+    }
+
+    /// What the `Variant` tag says; `None` if that is not chess or Chess960.
+    pub(crate) fn variant(&self) -> Option<Variant> {
+        let name: String =
+            self.tag("Variant").unwrap_or_default().to_lowercase().matches(char::is_alphanumeric).collect();
+        match &name[..] {
+            "" | "standard" | "chess" | "normal" | "fromposition" => Some(Variant::Standard),
+            _ => {
+                ["960", "fischer", "frc"].iter().any(|part| name.contains(part)).then_some(Variant::Chess960)
+            }
+        }
     }
 
     pub(crate) fn moves(&self) -> impl ExactSizeIterator<Item = PgnMove<'_>> {

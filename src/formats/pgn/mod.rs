@@ -1,5 +1,6 @@
 //! A streaming reader of PGN's syntax. It knows no chess: moves stay words.
 
+pub(crate) mod comment;
 mod game;
 mod reader;
 mod syntax;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Effort;
+use super::notable::{Best, Notable, Why};
 use crate::chess::Color;
 use crate::model::Row;
 use crate::referee::Termination;
@@ -17,50 +18,6 @@ pub(crate) const DRAWN_WIN_ENDINGS: [Termination; 3] =
 const FAULTS_KEPT: usize = 3;
 const DRAWN_WINS_KEPT_PER_ENDING: usize = 4;
 
-/// A game worth a look.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Notable {
-    pub(crate) game: u64,
-    /// The colour of the engine that it is about.
-    pub(crate) side: Color,
-    pub(crate) why: Why,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Why {
-    Fault(Termination),
-    DrawnWin { ending: Termination, peak: i32, last: i32 },
-    QuickestWin { plies: u32 },
-}
-
-impl Why {
-    /// The graver, the lower.
-    pub(super) fn kind(self) -> u8 {
-        match self {
-            Self::Fault(_) => 0,
-            Self::DrawnWin { .. } => 1,
-            Self::QuickestWin { .. } => 2,
-        }
-    }
-}
-
-/// The few games of highest merit; the earlier wins a tie.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Best<const KEPT: usize>(Vec<(i64, Notable)>);
-
-impl<const KEPT: usize> Best<KEPT> {
-    fn offer(&mut self, merit: i64, notable: Notable) {
-        if self.0.get(KEPT - 1).is_none_or(|&(least, _)| merit > least) {
-            self.0.truncate(KEPT - 1);
-            self.0.insert(self.0.partition_point(|&(kept, _)| kept >= merit), (merit, notable));
-        }
-    }
-
-    fn ranked(&self) -> impl Iterator<Item = (usize, Notable)> {
-        self.0.iter().map(|&(_, notable)| notable).enumerate()
-    }
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct EngineFigures {
     /// Losses, draws and wins.
@@ -74,9 +31,9 @@ pub(crate) struct EngineFigures {
     /// The drawn wins in which its last score still said so.
     pub(crate) winning_at_last_move: u64,
     pub(crate) effort: Effort,
-    faults: Best<FAULTS_KEPT>,
-    drawn_win_games: [Best<DRAWN_WINS_KEPT_PER_ENDING>; 3],
-    quickest_win: Best<1>,
+    faults: Best<Notable, FAULTS_KEPT>,
+    drawn_win_games: [Best<Notable, DRAWN_WINS_KEPT_PER_ENDING>; 3],
+    quickest_win: Best<Notable, 1>,
 }
 
 impl EngineFigures {

@@ -1,6 +1,6 @@
 //! A diagnosis in words, and the ways of writing figures that the report shares.
 
-use super::{DRAWN_WIN_ENDINGS, Diagnosis, EngineFigures, Why};
+use super::{Cause, DRAWN_WIN_ENDINGS, Diagnosis, EngineFigures, Why};
 use crate::base::{count, grouped};
 use crate::referee::Termination;
 
@@ -10,7 +10,7 @@ const MATING_SCORE: u32 = 30_000;
 impl Diagnosis {
     /// Each finding's label and text, for a terminal.
     pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
-        let mut lines = self.drawn_win_lines(|_| true);
+        let mut lines = [self.cause_lines(), self.drawn_win_lines(|_| true)].concat();
         for (name, engine) in self.engines() {
             let time =
                 engine.effort.seconds_a_move.get().map(|time| format!("{} a move", seconds_text(time)));
@@ -39,7 +39,16 @@ impl Diagnosis {
 impl<Book> Diagnosis<Book> {
     /// Only what deserves a place beside a run's verdict.
     pub(crate) fn urgent_lines(&self) -> Vec<(&'static str, String)> {
-        self.drawn_win_lines(EngineFigures::often_draws_wins)
+        [self.cause_lines(), self.drawn_win_lines(EngineFigures::often_draws_wins)].concat()
+    }
+
+    fn cause_lines(&self) -> Vec<(&'static str, String)> {
+        let (name, causes) = self.causes().unwrap_or_default();
+        let line = |Cause { claim, evidence, examples }| {
+            let example = examples.first().map(|example| format!("; see game {}", example.game));
+            ("Cause", format!("{name} {claim}: {evidence}{}", example.unwrap_or_default()))
+        };
+        causes.into_iter().map(line).collect()
     }
 
     fn drawn_win_lines(&self, wanted: fn(&EngineFigures) -> bool) -> Vec<(&'static str, String)> {

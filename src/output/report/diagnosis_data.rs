@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use super::{Replay, short_name};
+use super::{Replay, comparison_data, short_name};
 use crate::model::diagnosis::{
     BookFigures, DRAWN_WIN_ENDINGS, Diagnosis, EngineFigures, WINNING_SCORE, Why, ending_text, seconds_text,
     speed_text,
@@ -17,6 +17,8 @@ const ENGINES_COMPARED: usize = 6;
 
 pub(super) fn all(diagnosis: &Diagnosis<BookFigures>, replays: &[Replay]) -> Value {
     context! {
+        causes => comparison_data::causes(diagnosis, replays),
+        comparison => comparison_data::all(diagnosis),
         drawn_wins => drawn_wins(diagnosis),
         drawn_wins_alert => drawn_wins_alert(diagnosis, replays),
         speeds => speeds(diagnosis),
@@ -119,6 +121,7 @@ fn viewer(diagnosis: &Diagnosis<BookFigures>, replays: &[Replay]) -> Value {
 
 fn reason(why: Why) -> Value {
     match why {
+        Why::Cause { place, ply } => context! { kind => "cause", place, ply },
         Why::Fault(fault) => context! { kind => "fault", ending => ending_text(fault) },
         Why::DrawnWin { ending, peak, last } => {
             context! { kind => "drawn_win", ending => ending_text(ending), peak, last }

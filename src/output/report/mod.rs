@@ -5,6 +5,7 @@
 mod bisect_data;
 pub(crate) mod chart;
 mod chart_data;
+mod comparison_data;
 mod diagnosis_data;
 mod record_data;
 mod replay;
@@ -19,7 +20,7 @@ use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use replay::Replay;
-pub(crate) use stored_games::replays_from_run;
+pub(crate) use stored_games::{StoredGames, replays_from_run};
 
 use crate::model::diagnosis::{BookFigures, Diagnosis};
 use crate::model::{Summary, TuningPath};

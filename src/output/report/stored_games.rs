@@ -1,14 +1,67 @@
-//! Fetching games from a run's own PGN. They are in order there, so bisection finds each in a few
-//! reads however large the file is.
+//! Fetching games from a run's own PGN, where they are in order.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Replay;
-use crate::formats::{Lines, PgnReader};
+use crate::chess::Position;
+use crate::formats::pgn::comment::is_book;
+use crate::formats::{Lines, PgnError, PgnGame, PgnReader};
+use crate::model::Row;
+use crate::model::diagnosis::{Course, MoveReport, PlayedMoves, ScoreSide};
 
-/// Those of these games that can be read.
+/// Reads a run's PGN in step with its rows. A game that cannot be read is only missing from the diagnosis.
+#[derive(Default)]
+pub(crate) struct StoredGames {
+    reader: Option<PgnReader>,
+    /// Of the game that the reader holds.
+    number: u64,
+}
+
+impl StoredGames {
+    pub(crate) fn open(pgn: &Path) -> Self {
+        Self { reader: Lines::open(pgn, u64::MAX).ok().map(PgnReader::new), number: 0 }
+    }
+
+    /// Gives the row of the run's game `number` its course, and returns the game. Ask in rising order.
+    pub(crate) fn complete(&mut self, row: &mut Row, number: u64) -> Option<&PgnGame> {
+        while self.number < number {
+            match self.reader.as_mut()?.next_game() {
+                Ok(Some(game)) => {
+                    self.number = game.tag("GameNumber").and_then(|tag| tag.parse().ok()).unwrap_or(0)
+                }
+                Err(PgnError::BadGame(_)) => self.number = 0,
+                Ok(None) | Err(PgnError::Fatal(_)) => self.reader = None,
+            }
+        }
+        let game = self.reader.as_ref()?.game();
+        (self.number == number && game.result == Some(row.result.as_str())).then(|| {
+            row.course = course(game, row).map(Arc::new);
+            game
+        })
+    }
+}
+
+fn course(game: &PgnGame, row: &Row) -> Option<Course> {
+    let variant = game.variant()?;
+    let start =
+        game.tag("FEN").map_or(Some(Position::startpos()), |fen| Position::from_fen(fen, variant).ok())?;
+    let words: Vec<&str> = game.moves().map(|played| played.word).collect();
+    let book_plies = game.moves().take_while(|played| is_book(played.comment)).count();
+    let after = |position: Position, word: &&str| Some(position.after_legal(position.parse_san(word).ok()?));
+    let moves = PlayedMoves {
+        start: &words[..book_plies].iter().try_fold(start, after)?,
+        book_plies,
+        reports: &MoveReport::of_pgn(game, false).0[book_plies..],
+        score_side: ScoreSide::Mover,
+        result: row.result,
+    };
+    Some(Course::new(moves, |ply, position| position.parse_san(words[book_plies + ply]).ok()))
+}
+
+/// Those of these games that can be read. Bisection finds each in a few reads, however large the file is.
 pub(crate) fn replays_from_run(pgn: &Path, games: &[u64]) -> Vec<Replay> {
     games.iter().filter_map(|&game| fetch(pgn, game)).collect()
 }
@@ -23,7 +76,7 @@ fn fetch(pgn: &Path, game: u64) -> Option<Replay> {
             Some((start, number)) if number == game => {
                 file.seek(SeekFrom::Start(start)).ok()?;
                 let lines = Lines::from_reader(&pgn.display().to_string(), file).ok()?;
-                return Replay::from_pgn(game, PgnReader::new(lines).next_game().ok()??);
+                return Replay::from_pgn(game, PgnReader::new(lines).next_game().ok()??, ScoreSide::Mover);
             }
             Some((start, number)) if number < game => low = start + 1,
             _ => high = middle,

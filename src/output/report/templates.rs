@@ -14,6 +14,8 @@ const SOURCES: &[(&str, &str)] = &[
     ("base.html", include_str!("templates/base.html")),
     ("bisect.html", include_str!("templates/bisect.html")),
     ("board.html", include_str!("templates/board.html")),
+    ("causes.html", include_str!("templates/causes.html")),
+    ("comparison.html", include_str!("templates/comparison.html")),
     ("diagnosis.html", include_str!("templates/diagnosis.html")),
     ("header.html", include_str!("templates/header.html")),
     ("history.html", include_str!("templates/history.html")),

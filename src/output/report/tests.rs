@@ -1,5 +1,6 @@
 use super::*;
 use crate::formats::{Lines, PgnReader};
+use crate::model::diagnosis::ScoreSide;
 use crate::model::diagnosis::tests::{bare, scored};
 use crate::model::{Row, Status};
 use crate::referee::{GameResult, Termination};
@@ -27,7 +28,7 @@ fn page(engines: usize, counts: [u64; 3], test: Option<Sprt>, rows: impl Iterato
 
 fn replay(pgn: &str) -> Option<serde_json::Value> {
     let lines = Lines::from_reader("test", std::io::Cursor::new(pgn.to_owned())).unwrap();
-    let replay = Replay::from_pgn(1, PgnReader::new(lines).next_game().unwrap().unwrap())?;
+    let replay = Replay::from_pgn(1, PgnReader::new(lines).next_game().unwrap().unwrap(), ScoreSide::Mover)?;
     Some(serde_json::to_value(replay).unwrap())
 }
 
@@ -36,20 +37,21 @@ fn the_verdict_is_a_sentence() {
     let test = Sprt::new(0.0, 20.0).ok();
     for (counts, test, sentence) in [
         ([0, 0, 0], test, "No game was finished, so there is no verdict."),
-        ([25, 0, 75], None, "e0 is stronger than e1, by about 191 Elo over 100 games."),
-        ([75, 0, 25], None, "e1 is stronger than e0, by about 191 Elo over 100 games."),
+        ([25, 0, 75], None, "e0 is stronger than e1, by about 191 Elo."),
+        ([75, 0, 25], None, "e0 is weaker than e1, by about 191 Elo."),
         ([45, 0, 55], None, "After 100 games, neither e0 nor e1 is clearly stronger."),
         ([0, 0, 1], None, "e0 scored 100.0% against e1 in 1 game;"),
         (
             [250, 0, 750],
             test,
-            "e0 passed the test against e1: 1,000 games favour a lead of 20 normalized Elo over one of 0.",
+            "e0 passed the test against e1: it is stronger, by about 191 Elo.</h1>\n<p>1,000 games favour a lead of 20 normalized Elo over one of 0.",
         ),
         (
             [750, 0, 250],
             test,
-            "e0 failed the test against e1: 1,000 games favour a lead of 0 normalized Elo over one of 20.",
+            "e0 failed the test against e1: it is weaker, by about 191 Elo.</h1>\n<p>1,000 games favour a lead of 0 normalized Elo over one of 20.",
         ),
+        ([2500, 0, 2500], test, "e0 failed the test against e1: it is not clearly stronger or weaker."),
         ([5, 0, 5], test, "The test of e0 against e1 is undecided after 10 games."),
     ] {
         let results = GameResult::ALL.into_iter().rev().zip(counts);
@@ -119,7 +121,8 @@ fn printed_values_are_escaped() {
 fn a_name_cannot_end_the_viewers_script() {
     let pgn = "[White \"</script><!--\"]\n\n1. e4 *";
     let lines = Lines::from_reader("test", std::io::Cursor::new(pgn)).unwrap();
-    let replay = Replay::from_pgn(1, PgnReader::new(lines).next_game().unwrap().unwrap()).unwrap();
+    let replay =
+        Replay::from_pgn(1, PgnReader::new(lines).next_game().unwrap().unwrap(), ScoreSide::Mover).unwrap();
     let mut diagnosis = Diagnosis::new(vec!["a".into(), "b".into()], None);
     diagnosis.add(&[scored(1, Termination::Threefold, 900, 900)], true);
     let page = render(&Summary::of_counts(Counts::games([0, 1, 0]), None), &diagnosis, &[replay]);
@@ -129,13 +132,23 @@ fn a_name_cannot_end_the_viewers_script() {
 #[test]
 fn a_replay_names_the_squares_that_change() {
     let castled = replay("[FEN \"4k3/8/8/8/8/8/8/1R2K3 w B - 0 7\"]\n\n7. O-O-O {why} *").unwrap();
-    let changes = serde_json::json!([["O-O-O", "why", [[57, "."], [58, "K"], [59, "R"], [60, "."]], 1]]);
+    let changes = serde_json::json!([[
+        "O-O-O",
+        "why",
+        [[57, "."], [58, "K"], [59, "R"], [60, "."]],
+        1,
+        "b - - 1 7",
+        null,
+        0
+    ]]);
     assert_eq!((&castled["plies"], &castled["first_ply"]), (&changes, &12.into()));
     assert_eq!(replay("1. e5 *"), None);
 
     let long = replay(&format!("e4 e5 {} *", "Nf3 Nf6 Ng1 Ng8 ".repeat(200))).unwrap();
     assert_eq!((long["plies"].as_array().unwrap().len(), &long["first_ply"]), (600, &202.into()));
     assert_eq!(long["plies"][599][3], 201);
+    let fen = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 200 102";
+    assert_eq!(long["tags"], format!("[SetUp \"1\"]\n[FEN \"{fen}\"]\n"));
 }
 
 #[test]
@@ -145,7 +158,7 @@ fn every_stored_game_is_found_by_its_number() {
     let mut reader = PgnReader::new(Lines::open(&pgn, u64::MAX).unwrap());
     assert_eq!(found.len(), 20);
     for (number, found) in (1..).zip(found) {
-        let read = Replay::from_pgn(number, reader.next_game().unwrap().unwrap()).unwrap();
+        let read = Replay::from_pgn(number, reader.next_game().unwrap().unwrap(), ScoreSide::Mover).unwrap();
         assert_eq!(format!("{found:?}"), format!("{read:?}"));
     }
 }

@@ -1,0 +1,78 @@
+//! What an engine said about one move, exactly as `games.pgn` keeps it.
+
+use crate::chess::Color;
+use crate::engines::Score;
+use crate::formats::PgnGame;
+use crate::formats::pgn::comment::{Style, figures, fixed_point};
+use crate::referee::Ply;
+
+/// From whose side a PGN file gives its scores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum ScoreSide {
+    #[default]
+    Mover,
+    White,
+    Unknown,
+}
+
+impl ScoreSide {
+    pub(crate) fn for_mover(self, written: i32, mover: Color) -> Option<i32> {
+        match (self, mover) {
+            (Self::Unknown, _) => None,
+            (Self::White, Color::Black) => Some(-written),
+            _ => Some(written),
+        }
+    }
+}
+
+/// A number that is not known is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct MoveReport {
+    /// In centipawns.
+    pub(crate) score: Option<i32>,
+    pub(crate) depth: u32,
+    pub(crate) micros: u64,
+    pub(crate) nodes: u64,
+}
+
+impl MoveReport {
+    /// Drops what the PGN drops, so that a resumed run has the same figures as a live one.
+    pub(crate) fn of_ply(ply: &Ply) -> Self {
+        Self {
+            score: ply.score.map(Score::as_centipawns),
+            depth: ply.score.and(ply.depth).unwrap_or(0),
+            micros: (ply.time.as_micros() as u64 + 500) / 1000 * 1000,
+            nodes: ply.nodes.unwrap_or(0),
+        }
+    }
+
+    /// One for each move, book moves included, with each score as it is written. Also gives the comments' style.
+    pub(crate) fn of_pgn(pgn: &PgnGame, mates_in_moves: bool) -> (Vec<Self>, Style) {
+        let comments: Vec<_> = pgn.moves().map(|played| figures(played.comment)).collect();
+        let is_in_pawns =
+            comments.iter().any(|comment| comment.score.is_some_and(|score| score.contains(['.', ','])));
+        // Tools that count in pawns count in seconds, and those that count in centipawns, in milliseconds.
+        let bare_per_micro = if is_in_pawns { 1 } else { 1000 };
+        let reports = comments.iter().map(|comment| Self {
+            score: comment.score.and_then(|score| score_of(score, mates_in_moves)).map(Score::as_centipawns),
+            depth: comment.depth,
+            micros: comment.micros.saturating_add(comment.bare_time / bare_per_micro),
+            nodes: comment.nodes,
+        });
+        (reports.collect(), comments.iter().map(|comment| comment.style).max().unwrap_or_default())
+    }
+}
+
+fn score_of(score: &str, mates_in_moves: bool) -> Option<Score> {
+    let sign = if score.starts_with('-') || score.get(1..2) == Some("-") { -1 } else { 1 };
+    let size = score.strip_prefix(['+', '-']).unwrap_or(score);
+    let bounded = |number: u64| sign * number.min(1 << 30) as i32;
+    Some(match size.strip_prefix(['M', '#']) {
+        Some(distance) => {
+            let distance = fixed_point(distance.strip_prefix('-').unwrap_or(distance), 0)?;
+            let is_in_moves = mates_in_moves || size.starts_with('#');
+            Score::Mate(bounded(if is_in_moves { distance } else { distance.div_ceil(2) }))
+        }
+        None => Score::Centipawns(bounded(fixed_point(size, if size.contains(['.', ',']) { 2 } else { 0 })?)),
+    })
+}
