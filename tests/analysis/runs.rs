@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::json;
 
 use super::{AWKWARD, assert_same_figures, played};
-use crate::common::Row;
+use crate::common::{Row, Scratch};
 
 #[test]
 fn a_runs_folder_csv_and_pgn_give_its_summary() {

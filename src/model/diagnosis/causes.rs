@@ -41,8 +41,6 @@ impl Comparison {
 
     /// Why the [loser](Self::loser) lost. What could bring the others about comes first.
     pub(super) fn causes(&self, loser: usize) -> Vec<Cause> {
-        // These overlap, so only the clearest is named.
-        let places = [&Setback::PHASES[..], &Setback::MATERIAL, &[Setback::KingAttack]].concat();
         let losses = [loser, 1 - loser].map(|engine| self.engines[engine].losses);
         let clearest = |setbacks: &[Setback], among| self.clearest_setback(setbacks, among, loser);
         let mut shortages = Vec::from_iter(self.slowness(loser).into_iter().chain(self.haste(loser)));
@@ -53,7 +51,10 @@ impl Comparison {
         );
         causes.extend(shortages.into_iter().map(|(_, cause)| cause));
         causes.extend(clearest(&[Setback::UnseenDraw], losses));
-        causes.extend(clearest(&places, self.located_losses(loser)));
+        // These overlap, so only one is named. An attack says more than the phase in which it came.
+        let (places, located) =
+            ([&Setback::PHASES[..], &Setback::MATERIAL].concat(), self.located_losses(loser));
+        causes.extend(clearest(&[Setback::KingAttack], located).or_else(|| clearest(&places, located)));
         causes.extend(clearest(&[Setback::WonPosition], losses));
         causes
     }
