@@ -254,7 +254,8 @@ fn a_librarys_user_is_told_of_methods_and_not_of_flags() {
     let scratch = Scratch::new();
     scratch.json("tournament --rounds 1 --nodes 9 --out run");
     let test = chess_runner::stats::Sprt::new(0.0, 5.0).unwrap();
-    let text = chess_runner::Analysis::new([scratch.path("run")]).sprt(test).run().unwrap().to_json();
+    let text =
+        chess_runner::Analysis::new([scratch.path("run")]).sprt(test).run().unwrap().warnings().join("\n");
     assert!(
         text.contains("with Analysis::candidate and Analysis::opponent") && !text.contains(" --"),
         "{text}"

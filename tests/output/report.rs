@@ -93,5 +93,7 @@ fn a_gate_gives_its_own_verdict() {
     let scratch = Scratch::new();
     let ran = scratch.run("gate --engine random --engine v3 --nodes 100 --out run").exits(1);
     assert!(!ran.stdout.contains("Wins thrown"));
-    assert!(scratch.read("run/report.html").contains("<h1>random failed the gate against v3: it is weaker"));
+    assert!(
+        scratch.read("run/report.html").contains("<h1>random failed the gate against v3: it scored 0.0% in")
+    );
 }

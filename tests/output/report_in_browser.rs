@@ -86,7 +86,7 @@ fn the_report_works_offline_on_any_screen() {
     let scratch = Scratch::new();
     let [first, second] = NAMES;
     let engines = format!("--engine v2 'name={first}' --engine v1 'name={second}'");
-    scratch.run(&format!("match {engines} --nodes 1000 --seed 1 --sprt 0,5 --games 100 --out run")).exits(3);
+    scratch.run(&format!("match {engines} --nodes 1000 --seed 1 --sprt 0,5 --games 120 --out run")).exits(3);
     let mut browser = Chromium::start();
     browser.open(&scratch.path("run/report.html"));
 

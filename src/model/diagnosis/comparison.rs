@@ -138,6 +138,15 @@ impl Contestant {
             return;
         }
         self.losses += 1;
+        if conditions.is_timed {
+            let offer = |examples: &mut Examples, log_ratio: Option<f64>| {
+                log_ratio.into_iter().for_each(|ratio| examples.offer((-1e6 * ratio) as i64, example));
+            };
+            offer(&mut self.slowest, log_speed_ratio(row, side));
+            for (stretch, examples) in self.hastiest.iter_mut().enumerate() {
+                offer(examples, log_time_ratio(row, side, stretch));
+            }
+        }
         // The shortest games are the easiest to look through.
         let brevity = -i64::from(row.plies.unwrap_or(0));
         if row.termination.is_some_and(Termination::is_fault) {
@@ -152,15 +161,6 @@ impl Contestant {
         }
         if let Some(peak @ WINNING_SCORE..) = peak {
             note(Setback::WonPosition, peak.into());
-        }
-        if conditions.is_timed {
-            let offer = |examples: &mut Examples, log_ratio: Option<f64>| {
-                log_ratio.into_iter().for_each(|ratio| examples.offer((-1e6 * ratio) as i64, example));
-            };
-            offer(&mut self.slowest, log_speed_ratio(row, side));
-            for (stretch, examples) in self.hastiest.iter_mut().enumerate() {
-                offer(examples, log_time_ratio(row, side, stretch));
-            }
         }
     }
 }
