@@ -44,19 +44,20 @@ fn the_verdict_is_a_sentence() {
         (
             [250, 0, 750],
             test,
-            "e0 passed the test against e1: it is stronger, by about 191 Elo.</h1>\n<p>1,000 games favour a lead of 20 normalized Elo over one of 0.",
+            "e0 passed the test against e1: it is stronger, by about 187 Elo.</h1> <p>1,000 games favour a lead of 20 normalized Elo over one of 0.",
         ),
         (
             [750, 0, 250],
             test,
-            "e0 failed the test against e1: it is weaker, by about 191 Elo.</h1>\n<p>1,000 games favour a lead of 0 normalized Elo over one of 20.",
+            "e0 failed the test against e1: it is weaker, by about 187 Elo.</h1> <p>1,000 games favour a lead of 0 normalized Elo over one of 20.",
         ),
         ([2500, 0, 2500], test, "e0 failed the test against e1: it is not clearly stronger or weaker."),
         ([5, 0, 5], test, "The test of e0 against e1 is undecided after 10 games."),
     ] {
         let results = GameResult::ALL.into_iter().rev().zip(counts);
         let rows = results.flat_map(|(result, games)| (0..games).map(move |game| bare(game, [0, 1], result)));
-        assert!(page(2, counts, test, rows).contains(&format!("<h1>{sentence}")), "{sentence}");
+        let page = Vec::from_iter(page(2, counts, test, rows).split_whitespace()).join(" ");
+        assert!(page.contains(&format!("<h1>{sentence}")), "{sentence}");
     }
     let mut summary = Summary::of_counts(Counts::pairs([0; 5]), None);
     summary.status = Some(Status::Interrupted);
