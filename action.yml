@@ -26,7 +26,7 @@ inputs:
     description: A time control, such as 2+0.02, in place of the limit that the gate would choose
   preset:
     description: >-
-      stc for the time control 8+0.08, or ltc for 40+0.4. With a service, any of its presets, or several, as in stc,ltc
+      stc, ltc, or a preset of the base's runner.toml or of the service. With several, as in stc,ltc, each must pass in turn
   max-time:
     description: A time limit, such as 45m. Build time counts towards it
   max-slowdown:
@@ -35,7 +35,7 @@ inputs:
     description: Pass if the games, the time or the openings run out before the SPRT has a verdict, provided that the games rule out a loss of 100 Elo
     default: "false"
   config:
-    description: A TOML file with any other settings
+    description: A TOML file whose settings override those of the base's runner.toml
   service:
     description: The address of your own `runner serve`, which then builds and plays in place of this job
   service-token:
@@ -43,7 +43,7 @@ inputs:
 
 outputs:
   folder:
-    description: The folder that holds the run's games, summary and report. With a service, it holds only result.txt
+    description: The folder that holds the run's games, summary and report, or a folder for each of several presets. With a service, it holds only result.txt
     value: ${{ steps.gate.outputs.folder }}
 
 runs:
@@ -125,14 +125,6 @@ runs:
           echo "::error title=runner gate::The input service-token is empty. A pull request from a fork gets no secrets"
           exit 2
         fi
-        if [[ -z $CHESS_RUNNER_SERVER ]]; then
-          case $GATE_PRESET in
-            "") ;;
-            stc) GATE_TC=${GATE_TC:-8+0.08} ;;
-            ltc) GATE_TC=${GATE_TC:-40+0.4} ;;
-            *) echo "::error title=runner gate::Without a service, the input preset is stc or ltc"; exit 2 ;;
-          esac
-        fi
         folder=$(mktemp -d "$RUNNER_TEMP/gate-XXXXXX")
         # Git's shell on Windows has paths of its own, and rewrites any argument that looks like one.
         if [[ ${RUNNER_OS:-} == Windows ]]; then
@@ -150,6 +142,7 @@ runs:
           exec > "$folder/result.txt"
         else
           flags+=(gate "--out=$folder")
+          add preset "$GATE_PRESET"
         fi
         add build "$GATE_BUILD"
         add bin "$GATE_BIN"

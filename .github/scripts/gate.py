@@ -31,7 +31,6 @@ LONGEST_WAVE_SECONDS = 5 * 3600
 BUILD_MINUTES = 30
 # The exit codes for passed, failed and undecided, each with its status.
 ANSWERS = {0: "passed", 1: "failed", 3: "undecided"}
-PRESETS = {"stc": "8+0.08", "ltc": "40+0.4"}
 
 PROGRAM = Path(__file__).resolve().with_name("runner")
 ENGINE, RUN, CACHED, PARTS = map(Path, ["engine", "run", "cached", "parts"])
@@ -147,13 +146,8 @@ def base_commit(inputs: Json) -> str:
 
 
 def gate_flags(inputs: Json) -> list[str]:
-    names = ["sprt", "tc", "nodes", "games", "config", "build", "bin"]
+    names = ["sprt", "preset", "tc", "nodes", "games", "config", "build", "bin"]
     given = {name: str(inputs[name]) for name in names if inputs.get(name)}
-    if preset := inputs.get("preset"):
-        if preset not in PRESETS:
-            raise Refusal(f"preset must be {' or '.join(PRESETS)}, not {preset!r}")
-        if "nodes" not in given:
-            given.setdefault("tc", PRESETS[preset])
     # A candidate that plays the same moves would pass whatever the bounds are, though it gains nothing.
     lower = re.match(r"\s*([-+]?\d*\.?\d+)\s*,", given.get("sprt", ""))
     if lower and float(lower[1]) >= 0:

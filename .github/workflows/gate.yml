@@ -16,7 +16,7 @@ on:
         description: The SPRT bounds, as ELO0,ELO1. Bounds such as 0,5 require a gain. Or fit, together with games
         type: string
       preset:
-        description: stc for a clock of 8+0.08, or ltc for 40+0.4
+        description: stc, ltc, or a preset of the base's runner.toml
         type: string
       tc:
         description: A time control, such as 2+0.02, in place of the limit that the gate would choose
@@ -28,7 +28,7 @@ on:
         description: The most games to play
         type: string
       config:
-        description: A TOML file in the repository, with any other settings
+        description: A TOML file in the repository, whose settings override those of the base's runner.toml
         type: string
       base:
         description: >-

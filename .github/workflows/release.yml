@@ -24,6 +24,8 @@ jobs:
       NAME: runner-${{ github.ref_name }}-${{ matrix.name }}
       PROGRAM: target/wheel/runner${{ matrix.suffix }}
       RUSTUP_TOOLCHAIN: stable
+      # For the workflows that `runner init` writes.
+      CHESS_RUNNER_LOCATION: ${{ github.repository }}@${{ github.sha }}
     steps:
       - uses: actions/checkout@v7
         with:

@@ -69,14 +69,14 @@ impl Recipe {
         repository: &Repository,
         revisions: &[Revision],
         flags: &Given,
-        tell: &dyn Fn(String),
+        _tell: &dyn Fn(String),
     ) -> Result<Vec<Self>, Error> {
         if flags.binary.as_deref().is_some_and(|binary| !is_inside_tree(binary)) {
             return Err(Error::input(
                 "--bin must lie inside the tree; give it relative to the repository's root",
             ));
         }
-        let (mut recipes, mut notes) = (Vec::new(), Vec::new());
+        let mut recipes = Vec::new();
         for revision in revisions {
             let (mut given, mut sources) = (flags.clone(), Vec::new());
             // A revision may be older than the file.
@@ -84,10 +84,6 @@ impl Recipe {
             if (flags.command.is_none() || flags.binary.is_none())
                 && let Some(file) = RecipeFile::first(repository, &holders)?
             {
-                if let Some(note) = file.note().filter(|note| !notes.contains(note)) {
-                    tell(note.clone());
-                    notes.push(note);
-                }
                 sources.extend(file.fill(&mut given, revision));
             }
             recipes.push(Self::complete(repository, revision, given, sources)?);

@@ -6,19 +6,18 @@ use super::revision::Revision;
 use crate::base::Error;
 use crate::formats::TomlFile;
 
-const NAME: &str = "runner.toml";
+pub(crate) const NAME: &str = "runner.toml";
 const BUILD_EXAMPLE: &str = "build = \"make -C src\"";
 const BIN_EXAMPLE: &str = "bin = \"src/myengine\"";
 
-pub(super) struct RecipeFile {
+pub(crate) struct RecipeFile {
     holder: Revision,
     given: Given,
-    other_keys: Vec<String>,
 }
 
 impl RecipeFile {
     /// The file of the first of these revisions that has one.
-    pub(super) fn first(repository: &Repository, holders: &[&Revision]) -> Result<Option<Self>, Error> {
+    pub(crate) fn first(repository: &Repository, holders: &[&Revision]) -> Result<Option<Self>, Error> {
         for &holder in holders {
             if let Some(bytes) = holder.read(repository, NAME)? {
                 return Self::parse(holder, bytes).map(Some);
@@ -29,9 +28,9 @@ impl RecipeFile {
 
     fn parse(holder: &Revision, bytes: Vec<u8>) -> Result<Self, Error> {
         let file = TomlFile::from_bytes(format!("{NAME} of {holder}"), bytes)?;
-        let (mut given, mut other_keys) = (Given::default(), Vec::new());
+        let mut given = Given::default();
         for (key, value) in &file.table(BUILD_EXAMPLE)? {
-            let wrong = |cause: &str| file.error_at(key.span().start, &format!("{}: {cause}", key.get_ref()));
+            let wrong = |cause: &str| file.error_at_key(key, cause);
             let text = |example| {
                 let text =
                     value.get_ref().as_str().filter(|text| !text.trim().is_empty() && !text.contains('\0'));
@@ -46,31 +45,22 @@ impl RecipeFile {
                     ));
                 }
                 "bin" => given.binary.replace(text(BIN_EXAMPLE)?.into()).is_some(),
-                _ => {
-                    other_keys.push(key.get_ref().to_string());
-                    false
-                }
+                // The run's settings, which come from one revision alone.
+                _ => false,
             };
             if earlier {
                 return Err(wrong("this setting is given twice; keep one"));
             }
         }
-        Ok(Self { holder: holder.clone(), given, other_keys })
+        Ok(Self { holder: holder.clone(), given })
     }
 
     pub(super) fn names_a_build(&self) -> bool {
         self.given.command.is_some() || self.given.binary.is_some()
     }
 
-    /// Other keys may be meant for `--config`, so they are no error. Naming them shows up a misspelling.
-    pub(super) fn note(&self) -> Option<String> {
-        let keys = self.other_keys.join(", ");
-        (!keys.is_empty())
-            .then(|| format!("{NAME}: only build and bin count without --config, and not {keys}"))
-    }
-
     /// Adds what `given` lacks. If that was anything, returns the file's name as seen from `revision`.
-    pub(super) fn fill(self, given: &mut Given, revision: &Revision) -> Option<String> {
+    pub(crate) fn fill(self, given: &mut Given, revision: &Revision) -> Option<String> {
         let Given { command, binary } = self.given;
         let is_used =
             (given.command.is_none() && command.is_some()) || (given.binary.is_none() && binary.is_some());

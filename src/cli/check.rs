@@ -1,42 +1,74 @@
 //! `runner check`.
 
-use std::sync::atomic::Ordering;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::one_engine::{self, BuildFlags};
 use super::{Exit, output};
 use crate::base::{Error, NoticeQueue, Seconds};
+use crate::builds::Repository;
 use crate::check::{self, Grade};
 use crate::chess::Variant;
 use crate::engines::Version;
 use crate::engines::bundle::Bundle;
 use crate::engines::uci::Launch;
-use crate::model::Source;
-use crate::run::request::{EngineDraft, Word};
+use crate::model::{EngineSpec, Source};
+use crate::run::request::EngineDraft;
+use crate::run::request::config_file::Section;
+
+pub(super) const USUAL_STARTUP_TIMEOUT: Seconds = Seconds::whole(60);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A command, lib=PATH or a built-in version, then any of args=, dir=, stderr=, option.NAME=
-    #[arg(value_name = "ENGINE", required = true)]
+    /// A program, a git revision, lib=PATH or a built-in version, then any of args=, dir=, stderr=, option.NAME= [default: ., the working tree]
+    #[arg(value_name = "ENGINE")]
     words: Vec<String>,
     /// Give up on an engine that takes this long to start
-    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value = "60")]
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value_t = USUAL_STARTUP_TIMEOUT)]
     startup_timeout: Seconds,
     /// Append the protocol lines to this file
     #[arg(long, value_name = "FILE")]
-    log: Option<std::path::PathBuf>,
+    log: Option<PathBuf>,
+    #[command(flatten)]
+    build: BuildFlags,
+    /// Check a build even if its bench does not count the nodes that its commit's message gives
+    #[arg(long)]
+    no_bench_check: bool,
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Error> {
-    let spec = EngineDraft::default().with(&Word::read_all(&args.words).map_err(Error::input)?)?.finish()?;
-    if spec.limits != Default::default() {
+    let mut words = one_engine::read_words(&args.words)?;
+    if words.is_empty() {
+        Repository::current()
+            .map_err(|_| Error::input("name the engine to check, as in `runner check ./dev`"))?;
+        words = one_engine::working_tree();
+    }
+    if EngineDraft::default().with(&words)?.stand_in("")?.limits != Default::default() {
         output::note("warning: the checks set their own limits, so the engine's are not used");
     }
+    let stop = super::session::stop_requests()?;
+    match args.build.engine(words, Section::CHECK, !args.no_bench_check, &stop) {
+        _ if stop.load(Ordering::Relaxed) => Ok(Exit::Interrupted),
+        engine => {
+            let engine = engine?;
+            examine(&engine.spec, args.startup_timeout, args.log.as_deref(), &stop)
+        }
+    }
+}
+
+/// Prints a line for each check, and the verdict.
+pub(super) fn examine(
+    spec: &EngineSpec,
+    startup_timeout: Seconds,
+    log: Option<&Path>,
+    stop: &AtomicBool,
+) -> Result<Exit, Error> {
     let is_library = spec.source.is_library();
-    let program = match spec.source {
+    let program = match spec.source.clone() {
         Source::Uci(program) | Source::Library { program, .. } => program,
         Source::Builtin { version, .. } => served(version)?,
         Source::Custom { .. } => unreachable!("no words describe a library's player"),
     };
-    let stop = super::session::stop_requests()?;
     let notices = NoticeQueue::default();
     let launch = Launch {
         short_history: false,
@@ -46,10 +78,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
         options: &spec.options,
         lenient: false,
         variant: Variant::Standard,
-        timeout: args.startup_timeout.get(),
-        log: args.log.as_deref(),
+        timeout: startup_timeout.get(),
+        log,
         slot: 0,
-        cancelled: &stop,
+        cancelled: stop,
         notices: &notices,
     };
     let mut grades = Vec::new();

@@ -3,12 +3,15 @@
 mod analyze;
 mod bench;
 mod book;
+mod chain;
 mod check;
 mod ci;
 mod dialect;
+mod init;
 mod list;
 mod managed;
 mod merge;
+mod one_engine;
 mod output;
 mod perft;
 mod plan;
@@ -20,12 +23,14 @@ mod resume;
 mod serve;
 mod session;
 mod shard;
+mod short_help;
 mod speed;
 mod stats;
 mod submit;
 mod time_estimate;
 mod token;
 mod uci;
+mod usage;
 mod worker;
 
 use std::ffi::OsString;
@@ -42,7 +47,7 @@ use crate::service::Task;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Start with: runner match --games 1000\nA fastchess or cutechess-cli command line works as it is: runner -engine ..."
+    after_help = "In your engine's repository, start with: runner init\nWith no engine of your own: runner match --games 1000\nA fastchess or cutechess-cli command line works as it is: runner -engine ..."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -51,6 +56,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Build and check this repository's engine, and write its runner.toml and CI workflow
+    Init(init::Args),
     /// Estimate the games and the time that a test will take
     Plan(plan::Args),
     /// Continue a stopped or killed run, or extend one with --games
@@ -79,7 +86,7 @@ enum Command {
     Stats(stats::Args),
     /// Check an opening book, or make one
     Book(book::Args),
-    /// Test whether a UCI engine behaves, obeys its limits and repeats itself
+    /// Test whether a UCI engine or a revision behaves, obeys its limits and repeats itself
     Check(check::Args),
     /// Serve a built-in engine or a library over UCI
     Uci(uci::Args),
@@ -87,7 +94,7 @@ enum Command {
     Translate(dialect::translate::Args),
     /// Count the legal move paths to a depth
     Perft(perft::Args),
-    /// The node count and speed of a built-in engine or a library
+    /// The node count and speed of a program, a revision, a library or a built-in engine
     Bench(bench::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -140,18 +147,17 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     if arguments.get(1).is_some_and(|name| name == Task::COMMAND) {
         return play::run_task();
     }
-    let matches = command().get_matches_from(&arguments);
+    let matches = usage::parse(command(), &arguments);
     if let Some(flags) = matches.subcommand_matches(speed::NAME) {
         return speed::run(flags, &arguments[2..]);
     }
     if let Some((name, flags)) = matches.subcommand()
         && let Ok(kind) = name.parse()
     {
-        return play::run_typed(
-            &Request::from_matches(kind, flags).map_err(Error::input)?.with_config_file()?,
-        );
+        return chain::run(&Request::from_matches(kind, flags).map_err(Error::input)?);
     }
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
+        Command::Init(args) => return init::run(&args),
         Command::Plan(args) => plan::run(&args)?,
         Command::Resume(args) => return resume::run(&args),
         Command::Repeat(args) => return repeat::run(&args),
@@ -170,7 +176,7 @@ fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
         Command::Uci(args) => uci::run(&args)?,
         Command::Translate(args) => dialect::translate::run(&args)?,
         Command::Perft(args) => perft::run(&args)?,
-        Command::Bench(args) => bench::run(&args)?,
+        Command::Bench(args) => return bench::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "runner", &mut script);

@@ -1,46 +1,48 @@
-//! The commands that play: `match`, `gate`, `tournament`, `selfplay` and `tune`.
+//! Playing one request of `match`, `gate`, `tournament`, `selfplay`, `tune` or `bisect`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use super::managed::Managed;
 use super::session::Session;
 use super::{Exit, ci, output};
 use crate::base::{Error, FrontEnd};
-use crate::builds::is_in_engines_repository;
 use crate::run::request::{Kind, Request};
 use crate::run::{Host, Run};
 use crate::service::Task;
 
-/// For a command that was typed in the current folder.
-pub(super) fn run_typed(request: &Request) -> Result<Exit, Error> {
-    request
-        .check_unnamed_engines(|| is_in_engines_repository(Path::new(".")))?
-        .into_iter()
-        .for_each(output::note);
-    run(request)
+/// It reads no settings from a file.
+pub(super) fn run(request: &Request) -> Result<Exit, Error> {
+    play(request, false).map(|(exit, _)| exit)
 }
 
-fn run(request: &Request) -> Result<Exit, Error> {
-    let is_gate = request.kind == Kind::Gate;
+/// Also returns the run's folder. It `is_followed` if another run starts when it has passed.
+pub(super) fn play(request: &Request, is_followed: bool) -> Result<(Exit, Option<PathBuf>), Error> {
     // With nothing to clean up, Ctrl-C keeps its default effect until the engines have started.
+    let catches_signals =
+        request.kind == Kind::Gate || request.builds_revisions() || request.follows.is_some();
     let new_session = || Session::new(request.output.json);
-    let session = (is_gate || !request.revisions.roles().is_empty()).then(new_session).transpose()?;
+    let session = catches_signals.then(new_session).transpose()?;
     let quiet = Host::quiet(FrontEnd::CommandLine);
     let stop = session.as_ref().map_or(quiet.stop, Session::stop_flag);
     let await_cores = || Managed::from_environment().map(|mut managed| managed.await_cores(stop));
     let host = Host { stop, tell: &output::note, await_cores: &await_cores, ..quiet };
-    match Run::create(request, &host) {
-        Ok(run) if request.run.prepare => session.map_or_else(new_session, Ok)?.prepare(run),
-        Ok(run) => session.map_or_else(new_session, Ok)?.play(run),
+    let run = match Run::create(request, &host) {
         // Ctrl-C also ends git or cargo, whose failure is then no error.
-        Err(_) if stop.load(Ordering::Relaxed) => Ok(Exit::Interrupted),
-        Err(error) if is_gate => {
-            ci::publish_error(&error);
-            request.output.out.iter().for_each(|folder| ci::leave_error_files(&error, folder));
-            Err(error)
-        }
-        Err(error) => Err(error),
+        Err(_) if stop.load(Ordering::Relaxed) => return Ok((Exit::Interrupted, None)),
+        run => run.inspect_err(|error| publish_error(request, error))?,
+    };
+    let (mut session, folder) = (session.map_or_else(new_session, Ok)?, run.folder().map(Path::to_owned));
+    session.is_followed = is_followed;
+    let exit = if request.run.prepare { session.prepare(run) } else { session.play(run) };
+    exit.map(|exit| (exit, folder))
+}
+
+/// Shows a CI job why a gate did not start.
+pub(super) fn publish_error(request: &Request, error: &Error) {
+    if request.kind == Kind::Gate {
+        ci::publish_error(error);
+        request.output.out.iter().for_each(|folder| ci::leave_error_files(error, folder));
     }
 }
 

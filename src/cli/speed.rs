@@ -7,14 +7,12 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::{Exit, output};
 use crate::base::{Error, FrontEnd, Seconds};
+use crate::run::request::config_file::{Merged, Section, TypedRequest};
 use crate::run::request::{Kind, Request};
 use crate::run::{Host, compare_speed};
 
-pub(super) const NAME: &str = "speed";
+pub(super) const NAME: &str = Section::SPEED.name;
 const DEFAULT_TIME: Seconds = Seconds::whole(300);
-/// The gate's flags that say which engines are meant, and how long and where they are tried.
-const FLAGS: &str = "engine each base candidate build bin cache build_timeout no_bench_check max_time openings variant \
-                     startup_timeout log json";
 
 fn no_bench() -> Arg {
     let flag = Arg::new("no_bench").long("no-bench").action(ArgAction::SetTrue).help_heading("Run");
@@ -22,14 +20,16 @@ fn no_bench() -> Arg {
 }
 
 pub(super) fn command() -> Command {
-    let gate = Kind::Gate.command();
-    let flags = gate.get_arguments().filter(|flag| FLAGS.split_whitespace().any(|id| flag.get_id() == id));
     Command::new(NAME)
         .about("Say whether two builds play the same moves, and how much faster the first is")
-        .args(flags.cloned())
+        .args(Section::SPEED.flags())
         .arg(no_bench())
         .mut_arg("max_time", |flag| {
             flag.help("Stop measuring after this long, not counting the builds [default: 5m]")
+        })
+        .mut_arg("preset", |flag| {
+            flag.value_name("NAME")
+                .help("Take the engines' settings and the book from a preset of runner.toml")
         })
         .mut_arg("json", |flag| flag.help("Print the result as JSON"))
 }
@@ -38,7 +38,15 @@ pub(super) fn command() -> Command {
 pub(super) fn run(matches: &ArgMatches, words: &[OsString]) -> Result<Exit, Error> {
     // A request is read from all of the gate's flags, whether or not they were given.
     let as_gate = Kind::Gate.command().arg(no_bench()).no_binary_name(true).get_matches_from(words);
-    let mut request = Request::from_matches(Kind::Gate, &as_gate).map_err(Error::input)?;
+    let flags = Request::from_matches(Kind::Gate, &as_gate).map_err(Error::input)?;
+    if flags.run.preset.len() > 1 {
+        return Err(Error::input(
+            "a preset follows only a test that has passed; give `runner speed` one preset",
+        ));
+    }
+    let typed = TypedRequest::read(flags, Section::SPEED, &output::note)?;
+    let Merged { mut request, taken } = typed.merge(typed.chosen_presets()?.first().map(String::as_str))?;
+    taken.iter().for_each(output::note);
     request.extent.max_time.get_or_insert(DEFAULT_TIME);
     let stop = super::session::stop_requests()?;
     let host = Host { stop: &stop, tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) };

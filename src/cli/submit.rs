@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Exit, output};
+use super::{Exit, output, usage};
 use crate::base::{Error, printable};
 use crate::run::request::Request;
-use crate::service::{self, Client, RunDetails, State, Submitter};
+use crate::run::request::config_file::{Merged, TypedRequest};
+use crate::service::{self, Client, Package, RunDetails, State, Submitter};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -26,7 +27,7 @@ pub(super) struct Args {
     /// The highest plays first, and equals share the cores
     #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     priority: i64,
-    /// Flags from the service's runner.toml; with several, each run starts when the one before has passed
+    /// Settings from your runner.toml, or else the service's; with several, each run starts when the one before has passed
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     preset: Vec<String>,
     /// Follow the run, and exit as the command would
@@ -35,30 +36,30 @@ pub(super) struct Args {
     /// Print one JSON object and nothing else
     #[arg(long)]
     json: bool,
-    /// match, gate, tournament, selfplay or tune, with its usual flags
+    /// match, gate, tournament, selfplay, tune or bisect, with its usual flags
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     command: Vec<String>,
 }
 
 pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) -> Result<Exit, Error> {
-    let (kind, flags) = Request::split_kind(&command)?;
-    let matches =
-        kind.command().bin_name(format!("runner {kind}")).no_binary_name(true).get_matches_from(flags);
-    let request = Request::from_matches(kind, &matches).map_err(Error::input)?;
-    let json = json || request.clone().with_config_file()?.output.json;
+    let (kind, _) = Request::split_kind(&command)?;
+    let words: Vec<_> =
+        ["runner"].into_iter().chain(command.iter().map(String::as_str)).map(Into::into).collect();
+    let matches = usage::parse(clap::Command::new("runner").subcommand(kind.command()), &words);
+    let flags = matches.subcommand().map_or(&matches, |(_, flags)| flags);
+    let mut flags = Request::from_matches(kind, flags).map_err(Error::input)?;
+    if !preset.is_empty() && !flags.run.preset.is_empty() {
+        return Err(Error::input("give --preset once, either before the command or after it"));
+    }
+    flags.run.preset.extend(preset);
+    let typed = TypedRequest::read(flags, kind.into(), &output::note)?.for_service();
+    let whole = typed.merge(None)?.request;
+    let (json, note) =
+        (json || whole.output.json, Some(note).filter(|note| !note.is_empty()).or(whole.run.note));
     let client = Client::from_environment()?;
-    let mut package = service::pack(
-        request.clone().with_config_file()?,
-        Some(request).map(|mut flags| {
-            flags.run.config = None;
-            flags
-        }),
-        Submitter::User,
-        &output::note,
-    )?;
+    let mut package = pack(&typed)?;
     package.sign(&output::note);
-    (package.submission.note, package.submission.priority, package.submission.presets) =
-        (note, priority, preset);
+    (package.submission.note, package.submission.priority) = (note.unwrap_or_default(), priority);
     let id = client.submit(&package)?.record.id;
     let url = client.page_of(id);
     match (wait, json) {
@@ -67,6 +68,26 @@ pub(super) fn run(Args { note, priority, preset, wait, json, command }: Args) ->
         (true, _) => return follow(&client, id, json),
     }
     Ok(Exit::Success)
+}
+
+/// A preset that the submitter's files define is merged here, since it may name files. The service merges the others.
+fn pack(typed: &TypedRequest) -> Result<Package, Error> {
+    let (names, defined) = (typed.chosen_presets()?, typed.presets().defined_names()?);
+    let pack = |preset: Option<&String>| {
+        let Merged { request, taken } = typed.merge(preset.map(String::as_str))?;
+        taken.iter().for_each(output::note);
+        let flags = (preset.is_none() && request.words()? != typed.flags().words()?).then(|| typed.flags());
+        service::pack(request, flags, Submitter::User, &output::note)
+    };
+    let first = names.first().filter(|_| names.iter().all(|name| defined.contains(name)));
+    let mut package = pack(first)?;
+    let own_command = first.map(|name| (name.clone(), package.submission.command.clone()));
+    package.submission.preset_commands.extend(own_command);
+    for name in names.iter().filter(|&name| defined.contains(name) && Some(name) != first) {
+        package.add_preset(name, pack(Some(name))?)?;
+    }
+    package.submission.presets = names;
+    Ok(package)
 }
 
 /// To the end of the last run of its presets.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use toml::de::DeTable;
+use toml::Spanned;
+use toml::de::{DeString, DeTable};
 
 use super::input;
 use crate::base::Error;
@@ -19,13 +20,22 @@ impl TomlFile {
         Ok(Self { name: path.display().to_string(), text: input::read_to_string(path, LARGEST_FILE)? })
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     pub(crate) fn from_bytes(name: String, bytes: Vec<u8>) -> Result<Self, Error> {
         Ok(Self { text: input::decode(&name, bytes, LARGEST_FILE)?, name })
     }
 
+    /// With another name for its errors.
+    pub(crate) fn renamed(self, name: String) -> Self {
+        Self { name, ..self }
+    }
+
     /// An error shows `example` as TOML that suits this file.
     pub(crate) fn table(&self, example: &str) -> Result<DeTable<'_>, Error> {
-        DeTable::parse(&self.text).map(toml::Spanned::into_inner).map_err(|cause| {
+        DeTable::parse(&self.text).map(Spanned::into_inner).map_err(|cause| {
             let offset = cause.span().map_or(0, |span| span.start);
             let line = self.text.lines().nth(self.lines_before(offset));
             // Text pasted from a web page looks right, so the parser's message would only puzzle.
@@ -42,6 +52,10 @@ impl TomlFile {
 
     pub(crate) fn error_at(&self, offset: usize, cause: &str) -> Error {
         Error::input(format!("{}, line {}: {cause}", self.name, 1 + self.lines_before(offset)))
+    }
+
+    pub(crate) fn error_at_key(&self, key: &Spanned<DeString<'_>>, cause: &str) -> Error {
+        self.error_at(key.span().start, &format!("{}: {cause}", key.get_ref()))
     }
 
     fn lines_before(&self, offset: usize) -> usize {

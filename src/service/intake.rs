@@ -15,7 +15,8 @@ use crate::base::{Error, printable};
 use crate::builds::RevisionFacts;
 use crate::engines::bundle::{Store, check_folders};
 use crate::output::replace_file;
-use crate::run::request::Request;
+use crate::run::request::config_file::check_chain;
+use crate::run::request::{MOST_REVISIONS, Request};
 
 const LONGEST_NOTE: usize = 1000;
 const MOST_FILES: usize = 1000;
@@ -108,7 +109,7 @@ impl Service {
         replace_file(&self.folder.join(folders::LAST_ID), &id.to_string())?;
         let label = |facts: &RevisionFacts| RevisionLabel {
             commit: facts.commit.as_deref().map(|commit| printable(commit, 64)),
-            subject: printable(facts.message.lines().next().unwrap_or_default(), 200),
+            subject: printable(&facts.subject(), 200),
         };
         let engines = requests[0].engine_names().iter().map(|name| printable(name, 200)).collect();
         let record = Record {
@@ -143,23 +144,23 @@ impl Service {
         };
         let whole = parse(&submission.command)?;
         if submission.presets.is_empty() {
-            return Ok(vec![whole]);
+            return whole.over(&[]).map(|request| vec![request]);
         }
         let (config, flags) =
             (self.config()?, parse(submission.flags.as_ref().unwrap_or(&submission.command))?);
-        let mut requests: Vec<Request> = Vec::new();
-        for name in &submission.presets {
-            if requests.last().is_some_and(|earlier| matches!(earlier.sprt(), Ok(None))) {
-                return Err(Error::input(
-                    "a preset follows only a test that has passed; add --sprt ELO0,ELO1, or give one preset",
-                ));
+        let with_preset = |name: &String| {
+            if let Some(command) = submission.preset_commands.get(name) {
+                return parse(command)?.over(&[]);
             }
-            let request = flags.over(&[config.preset(name, flags.kind)?, whole.as_layer()?])?;
+            let mut layers = config.presets().layers(name, flags.kind.into())?;
+            layers.push(whole.as_layer()?);
+            let request = flags.over(&layers)?;
             refuse_local_places(&request)
                 .map_err(|error| Error::input(format!("the preset {name}: {error}")))?;
-            requests.push(request);
-        }
-        Ok(requests)
+            Ok(request)
+        };
+        let requests: Vec<_> = submission.presets.iter().map(with_preset).collect::<Result<_, _>>()?;
+        check_chain(requests.iter()).map(|()| requests)
     }
 
     /// Adds the places that are for the service to choose.
@@ -178,7 +179,7 @@ fn check_limits(submission: &Submission) -> Result<(), Error> {
         (note.chars().count(), LONGEST_NOTE, "letters in its note"),
         (files.len() + folders.len(), MOST_FILES, "files"),
         (presets.len(), MOST_PRESETS, "presets"),
-        (revisions.len(), 2, "revisions"),
+        (revisions.len(), MOST_REVISIONS, "revisions"),
     ] {
         if count > most {
             return Err(Error::input(format!("a run may have at most {most} {what}, and this has {count}")));

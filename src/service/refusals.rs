@@ -19,6 +19,9 @@ pub(super) fn refuse_local_places(request: &Request) -> Result<(), Error> {
     if let Some((flag, _)) = flags.iter().find(|(_, is_given)| *is_given) {
         return Err(Error::input(format!("{flag} is for the service to choose; leave it out")));
     }
+    if !request.run.preset.is_empty() {
+        return Err(Error::input("give the presets apart from the command's flags, and leave out --preset"));
+    }
     let writes_outside = |word: &&Word| match word {
         Word::Stderr(_) => true,
         Word::Writes(path) => !is_plain_path(path),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tempfile::TempDir;
 
 use crate::base::{Error, FrontEnd, os};
@@ -28,6 +29,9 @@ pub(crate) struct Submission {
     pub(crate) priority: i64,
     /// The first is this run's. Each of the rest is for a run that starts when the one before has passed.
     pub(crate) presets: Vec<String>,
+    /// The whole command for each of those that the submitter's own files define, and the service then does not.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) preset_commands: BTreeMap<String, Vec<String>>,
     /// Each file's hash, by its path among the inputs.
     pub(crate) files: BTreeMap<PathBuf, String>,
     /// Those of the files that an engine changes as it plays.
@@ -73,6 +77,29 @@ impl Package {
         let notices = signature::sign(&mut self.engines, &AtomicBool::default());
         notices.iter().for_each(|notice| tell(notice.text(FrontEnd::CommandLine)));
         self.submission.signatures = self.engines.iter().map(EngineSpec::signature).collect();
+    }
+
+    /// Adds the command and the files of `other`, which is the same request with a preset of the submitter's.
+    pub(crate) fn add_preset(&mut self, name: &str, other: Self) -> Result<(), Error> {
+        let Submission { command, files, written, folders, engine_folders, revisions, .. } = other.submission;
+        if json!(revisions) != json!(self.submission.revisions) {
+            return Err(Error::input(format!(
+                "the preset {name} builds its revisions in another way than the rest; submit it on its own"
+            )));
+        }
+        // The archives of its revisions are already here under the same names.
+        for (place, sha256) in files {
+            if !self.submission.files.contains_key(&place)
+                && let Some(file) = other.files.iter().find(|file| file.sha256 == sha256)
+            {
+                self.add(place, file.clone());
+            }
+        }
+        self.submission.written.extend(written);
+        self.submission.folders.extend(folders);
+        self.submission.engine_folders.extend(engine_folders);
+        self.submission.preset_commands.insert(name.into(), command);
+        Ok(())
     }
 
     pub(crate) fn add(&mut self, place: PathBuf, file: HashedFile) {

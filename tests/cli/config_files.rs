@@ -7,18 +7,24 @@ fn a_config_file_means_what_its_flags_mean() {
     let scratch = Scratch::new();
     let flags =
         "--engine v2 name=new option.Hash=2 --engine v1 --nodes 90 --resign movecount=2 score=300 --games 6";
-    let expected = scratch.json(&format!("match {flags} --seed 3"));
+    // The record has the time and the folder.
+    let figures = |line: &str| {
+        let mut summary = scratch.json(line);
+        summary["record"].take();
+        summary
+    };
+    let expected = figures(&format!("match {flags} --seed 3"));
     scratch.write(
         "tables.toml",
         "\u{feff}games = 6\r\nnodes = 90\r\nseed = 1\r\nresign = { movecount = 2, score = 300 }\r\n\
          [[engine]]\r\nbuiltin = 'v2'\r\nname = 'new'\r\noption.Hash = 2\r\n[[engine]]\r\nbuiltin = 'v1'\r\n",
     );
-    assert_eq!(scratch.json("match --config tables.toml --seed 3"), expected);
+    assert_eq!(figures("match --config tables.toml --seed 3"), expected);
     scratch.write(
         "words.toml",
         "engine = ['v2 name=new', ['v1']]\nresign = 'movecount=2 score=300'\nSeed = 3\n",
     );
-    assert_eq!(scratch.json("match --config words.toml --games 6 --nodes 90"), expected);
+    assert_eq!(figures("match --config words.toml --games 6 --nodes 90"), expected);
 }
 
 #[test]

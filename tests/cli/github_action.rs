@@ -129,7 +129,7 @@ fn each_input_reaches_the_gate_as_one_word_of_text() {
     let help = project.0.run("gate --help").exits(0).stdout;
     for input in inputs_of("action.yml") {
         let (value, word) = match input.as_str() {
-            "preset" | "service" | "service-token" => continue,
+            "service" | "service-token" => continue,
             "allow-inconclusive" => ("true", format!("[--{input}]")),
             _ => (text, format!("[--{input}={text}]")),
         };
@@ -140,13 +140,10 @@ fn each_input_reaches_the_gate_as_one_word_of_text() {
 
 #[test]
 #[ignore = "needs git and bash"]
-fn without_a_service_a_preset_is_a_clock_and_the_token_is_left_out() {
+fn without_a_service_the_gate_gets_the_preset_and_the_token_is_left_out() {
     let project = Project::new();
     let flags = |values: &[(&str, &str)]| call(&project, "repo", values).exits(0).stderr;
-    assert_eq!(flags(&[("inputs.preset", "stc")]), "[gate][--base=old][--tc=8+0.08]");
-    assert_eq!(flags(&[("inputs.preset", "ltc")]), "[gate][--base=old][--tc=40+0.4]");
-    assert_eq!(flags(&[("inputs.preset", "ltc"), ("inputs.tc", "1")]), "[gate][--base=old][--tc=1]");
-    call(&project, "repo", &[("inputs.preset", "stc,ltc")]).exits(2).prints("is stc or ltc");
+    assert_eq!(flags(&[("inputs.preset", "stc,ltc")]), "[gate][--preset=stc,ltc][--base=old]");
     assert_eq!(flags(&[("inputs.service-token", "secret")]), "[gate][--base=old]");
 }
 

@@ -39,3 +39,28 @@ fn stats_perft_and_bench_print_their_figures() {
     assert!(scratch.run("perft 3 --divide").exits(0).prints("e2e4 600").stdout.ends_with("nodes 8902\n"));
     scratch.run("bench v1").exits(0).prints(" nps");
 }
+
+#[test]
+fn another_tools_word_gets_ours() {
+    let scratch = Scratch::new();
+    for (line, tip) in [
+        ("datagen --games 5", "`runner selfplay`"),
+        ("sprt", "`runner match --base main --sprt 0,5`"),
+        ("match --rounds 50", "--games 100"),
+        ("gate --rounds=50", "--games 100"),
+        ("submit match --rounds", "--games N"),
+        ("match --book a.epd", "--openings FILE"),
+        ("match --gauntlet", "is for tournament"),
+        ("match --gmes 2", "'--games'"),
+    ] {
+        scratch.run(line).exits(2).says(tip);
+    }
+}
+
+#[test]
+fn the_short_help_is_one_screen_and_the_long_one_has_the_rest() {
+    let scratch = Scratch::new();
+    let short = scratch.run("match --games 2 -h").exits(0).prints("--sprt").stdout;
+    assert!(short.lines().count() < 24 && !short.contains("--syzygy"), "{short}");
+    scratch.run("match --help").exits(0).prints("--syzygy-pieces").prints("--preset");
+}

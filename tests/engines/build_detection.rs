@@ -130,10 +130,7 @@ fn each_revision_uses_its_own_runner_toml_or_borrows_one() {
 
     // The same file serves --config, with or without revisions.
     project.shell("repo", "echo 'seed = 77' >> runner.toml");
-    project
-        .play("match --base HEAD")
-        .exits(0)
-        .says("only build and bin count without --config, and not seed");
+    project.play("match --base HEAD").exits(0).says("From runner.toml: --seed 77\n");
     project.play("match --base HEAD --config runner.toml").exits(0).says("seed 77");
     project.play("match --engine v1 --engine v2 --config runner.toml").exits(0).says("seed 77");
 }

@@ -195,9 +195,12 @@ fn inputs_become_flags_or_are_refused_by_name() {
     for (inputs, flags) in [
         (
             json!({ "sprt": "0,5", "preset": "ltc" }),
-            "--sprt=0,5 --config=gate.toml --tc=40+0.4 --identical-pairs=0",
+            "--sprt=0,5 --preset=ltc --config=gate.toml --identical-pairs=0",
         ),
-        (json!({ "sprt": "-5,0", "preset": "stc", "tc": "1" }), "--sprt=-5,0 --tc=1 --config=gate.toml"),
+        (
+            json!({ "sprt": "-5,0", "preset": "stc", "tc": "1" }),
+            "--sprt=-5,0 --preset=stc --tc=1 --config=gate.toml",
+        ),
     ] {
         jobs.site.before_runner("exit 2");
         jobs.with_inputs("prepare", inputs).ran.exits(1);
@@ -209,12 +212,15 @@ fn inputs_become_flags_or_are_refused_by_name() {
         ("shards", json!(0)),
         ("shards", json!(2.5)),
         ("max-time", json!("soon")),
-        ("preset", json!("blitz")),
         ("name", json!("a/b")),
         ("base", json!("--absent")),
     ] {
         let end = jobs.with_inputs("identify", json!({ name: value })).state("error");
         assert!(end["text"].as_str().unwrap().contains(name), "{end}");
+    }
+    for (preset, cause) in [("blitz", "no preset `blitz`"), ("stc,ltc", "give one preset")] {
+        let end = jobs.with_inputs("prepare", json!({ "preset": preset })).state("error");
+        assert!(end["text"].as_str().unwrap().contains(cause), "{end}");
     }
     jobs.event = "pull_request_target";
     jobs.with_inputs("identify", json!({})).ran.exits(1).says("use pull_request");

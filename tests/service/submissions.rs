@@ -71,7 +71,7 @@ fn revisions_outlast_their_checkout_and_a_failed_build_keeps_its_log() {
     assert!(service.page("/runs/2").contains("&lt;b&gt;no compiler"));
     assert_eq!(service.page("/runs/2/files/build-candidate.log"), "<b>no compiler</b> \n");
     assert_eq!(service.await_state(3, "finished")["summary"]["fingerprint"], alone["fingerprint"]);
-    assert!(service.page("/").contains("repo gate uncommitted work vs"));
+    assert!(service.page("/").contains("repo gate uncommitted work on "));
 }
 
 #[test]
@@ -113,6 +113,27 @@ fn a_flag_outranks_a_preset_and_a_preset_the_submitters_config_file() {
     let alone = service.scratch.json("match --games 2 --nodes 40 --seed 6");
     assert_eq!(run["summary"]["fingerprint"], alone["fingerprint"]);
     service.run("submit --preset bad match").exits(2).says("runner.toml, line 5: gmes: unknown key");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_chain_takes_the_repositorys_settings_and_presets_from_both_sides() {
+    let (project, service) = (Project::plain(), Service::start(""));
+    service.scratch.write("lab/runner.toml", "[presets.theirs]\ndepth = 2\n[presets.own]\nnodes = 1");
+    let file = "base = 'main'\nbuild = 'true'\nbin = 'serve.sh'\nsprt = [0, 200]\nseed = 1\ntc = '9+0'\n\
+                cache = '../builds'\n[presets.own]\nnodes = 50\nopenings = 'book.epd'";
+    project.0.write("repo/runner.toml", file);
+    project.commit("sed -i s/v1$/random/ serve.sh", "weak");
+    project.shell("repo", "sed -i s/random$/v2/ serve.sh; mkdir src");
+    project.0.run("book generate --count 60 --seed 1 --out repo/book.epd").exits(0);
+    let in_src = |mut command: std::process::Command| {
+        Ran::of(command.current_dir(project.0.path("repo/src"))).exits(0).json()
+    };
+    in_src(service.command("submit --wait --json match --preset theirs,own"));
+    for (id, flags) in [(1, "--depth 2"), (2, "--preset own")] {
+        let alone = in_src(project.0.command(&format!("match --json {flags}")));
+        assert_eq!(service.json(&format!("runs/{id}"))["summary"]["fingerprint"], alone["fingerprint"]);
+    }
 }
 
 #[test]

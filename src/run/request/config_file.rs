@@ -1,119 +1,144 @@
-//! Config files and presets: TOML whose keys are a command's flags. Each value is read by its flag's own
-//! parser, so the two can never differ in meaning.
+//! Settings in TOML: a repository's `runner.toml`, a `--config` file, and the presets of those and of a service.
 
-use clap::{Arg, Command};
-use serde_json::Value;
-use toml::de::{DeTable, DeValue};
+mod keys;
+mod paths;
+mod presets;
+mod repository;
+mod tables;
+mod typed_request;
 
-use super::command_line::flag_words;
-use super::{Kind, Layer, Request, rule_words};
+use std::path::{Path, PathBuf};
+
+use toml::de::DeTable;
+
+pub(crate) use keys::{Section, flag_in_place_of};
+pub(crate) use presets::{Presets, check_chain};
+use tables::{Entry, Readers, in_order};
+pub(crate) use typed_request::{Merged, TypedRequest};
+
+use super::{Kind, Layer};
 use crate::base::Error;
+use crate::builds::{Revision, recipe_file};
 use crate::formats::TomlFile;
 
-impl Request {
-    /// With the settings of the config file that it names, if it names one.
-    pub(crate) fn with_config_file(mut self) -> Result<Self, Error> {
-        let Some(path) = self.run.config.take() else { return Ok(self) };
-        let file = TomlFile::read(&path)?;
-        let layer = Layer::read(self.kind, &file, &file.table("games = 1000 or tc = \"8+0.08\"")?)?;
-        self.over(&[layer])
-    }
+const EXAMPLE: &str = "build = \"make -C src\", games = 1000 or tc = \"8+0.08\"";
+const PRESETS: &str = "presets";
+
+/// Keys for every command, then a section for each, and presets.
+pub(crate) struct ConfigFile {
+    toml: TomlFile,
+    /// As a run names it.
+    label: String,
+    /// The repository's, if this is its own file.
+    root: Option<PathBuf>,
 }
 
-impl Layer {
-    /// `table` is all of `file`, or a part of it.
-    pub(crate) fn read(kind: Kind, file: &TomlFile, table: &DeTable<'_>) -> Result<Self, Error> {
-        let (command, mut request) = (kind.command(), Request { kind, ..Request::default() });
-        let (mut words, mut seen, mut turned_off) = (Vec::new(), Vec::new(), Vec::new());
-        for (key, value) in in_order(table) {
-            let wrong =
-                |cause: String| file.error_at(key.span().start, &format!("{}: {cause}", key.get_ref()));
-            let flag = find_flag(&command, key.get_ref()).map_err(wrong)?;
-            if seen.contains(&flag) {
-                return Err(wrong("this setting is given twice; keep one".into()));
-            }
-            seen.push(flag);
-            let is_on = || rule_words::switch(key.get_ref(), &scalar(value.get_ref())?);
-            if !flag.get_action().takes_values() && !is_on().map_err(wrong)? {
-                turned_off.push((flag.get_id().to_string(), false.into()));
-                continue;
-            }
-            words.extend(
-                flag_value(flag, value.get_ref())
-                    .and_then(|value| flag_words(flag, &value))
-                    .map_err(wrong)?,
-            );
-            // After each key, so that an error has its line.
-            request = Request::parse_flags(kind, &words).map_err(wrong)?;
+impl ConfigFile {
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
+        TomlFile::read(path).map(|toml| Self { label: toml.name().into(), toml, root: None })
+    }
+
+    pub(crate) fn toml(&self) -> &TomlFile {
+        &self.toml
+    }
+
+    /// The command's section, and then the keys for every command.
+    pub(super) fn layers(&self, section: Section) -> Result<[Layer; 2], Error> {
+        let table = self.toml.table(EXAMPLE)?;
+        let own = self.layer(&self.entries_under(&table, section.name)?, section, Readers::OneCommand)?;
+        let (shared, is_repositorys) = (self.shared_entries(&table), self.root.is_some());
+        // A file that was written for one command has no use for the keys of another.
+        let is_for_all = is_repositorys
+            || self.label.ends_with(recipe_file::NAME)
+            || shared.len() < table.len()
+            || !section.plays();
+        let readers = if is_for_all { Readers::AllCommands } else { Readers::OneCommand };
+        let mut top = Layer { continues_flags: !is_repositorys, ..self.layer(&shared, section, readers)? };
+        let has_base = shared.iter().any(|(key, _)| key.get_ref().eq_ignore_ascii_case("base"));
+        // With a base, the file means the repository's engine also in a command that plays only one.
+        if has_base
+            && section.plays()
+            && matches!(section.kind, Kind::Selfplay | Kind::Tune)
+            && !top.fields.contains_key("engine")
+        {
+            top.fields.entry("candidate").or_insert(Revision::WORKING_TREE.into());
         }
-        Ok(Self(request.fields()?.into_iter().chain(turned_off).collect()))
+        Ok([own, top])
     }
-}
 
-fn find_flag<'a>(command: &'a Command, key: &str) -> Result<&'a Arg, String> {
-    let name = key.to_ascii_lowercase().replace('_', "-");
-    let name = if name == "engines" { "engine" } else { &name };
-    let settable = || command.get_arguments().filter(|flag| flag.get_id() != "config");
-    settable().find(|flag| flag.get_long() == Some(name)).ok_or_else(|| {
-        format!(
-            "unknown key; the keys are {}",
-            settable().filter_map(Arg::get_long).collect::<Vec<_>>().join(", ")
-        )
-    })
-}
-
-fn flag_value(flag: &Arg, value: &DeValue<'_>) -> Result<Value, String> {
-    match value {
-        DeValue::Array(engines) if flag.get_id() == "engine" => {
-            engines.iter().map(|engine| occurrence(flag, engine.get_ref())).collect()
+    /// Reads all of it, so that a mistake shows at once, whichever command it is for.
+    fn check(&self, section: Section) -> Result<(), Error> {
+        let table = self.toml.table(EXAMPLE)?;
+        self.layers(section)?;
+        for other in Section::all().filter(|other| table.contains_key(other.name)) {
+            self.layer(&self.entries_under(&table, other.name)?, other, Readers::OneCommand)?;
         }
-        other => occurrence(flag, other),
+        self.preset_names()?.iter().try_for_each(|name| self.preset(name, section).map(drop))
     }
-}
 
-/// For a flag that takes words, a table is the list of its `KEY=VALUE`s.
-fn occurrence(flag: &Arg, value: &DeValue<'_>) -> Result<Value, String> {
-    match value {
-        DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),
-        DeValue::Table(table) if flag.get_num_args().is_some_and(|count| count.max_values() > 1) => {
-            Ok(crate::base::os::portable_line(&table_words("", table)?).into())
+    /// Whether it has more than a repository's `build` and `bin`.
+    fn has_settings(&self) -> bool {
+        self.toml.table(EXAMPLE).is_ok_and(|table| table.keys().any(|key| !is_build_key(key.get_ref())))
+    }
+
+    fn preset_names(&self) -> Result<Vec<String>, Error> {
+        let table = self.toml.table(EXAMPLE)?;
+        Ok(self.entries_under(&table, PRESETS)?.iter().map(|(name, _)| name.get_ref().to_string()).collect())
+    }
+
+    fn preset(&self, name: &str, section: Section) -> Result<Option<Layer>, Error> {
+        let table = self.toml.table(EXAMPLE)?;
+        let presets = self.entries_under(&table, PRESETS)?;
+        let Some(&(key, value)) = presets.iter().find(|(key, _)| key.get_ref() == name) else {
+            return Ok(None);
+        };
+        let not_a_table = || self.toml.error_at_key(key, "put a preset's keys under a line [presets.NAME]");
+        let entries = in_order(value.get_ref().as_table().ok_or_else(not_a_table)?);
+        if let Some((key, _)) = entries.iter().find(|(key, _)| key.get_ref().eq_ignore_ascii_case("preset")) {
+            return Err(self
+                .toml
+                .error_at_key(key, "a preset cannot name another; give it the keys themselves"));
         }
-        other => scalar(other).map(Value::String),
+        let layer = self.layer(&entries, section, Readers::AllCommands)?;
+        Ok(Some(Layer { source: format!("the preset {name} in {}", self.label), ..layer }))
+    }
+
+    /// Without a repository's `build` and `bin`, which each revision reads from its own file.
+    fn shared_entries<'a, 'i>(&self, table: &'a DeTable<'i>) -> Vec<Entry<'a, 'i>> {
+        let is_heading = |key: &str| key == PRESETS || Section::all().any(|section| section.name == key);
+        let mut entries = in_order(table);
+        entries.retain(|(key, _)| {
+            !(is_heading(key.get_ref()) || (self.root.is_some() && is_build_key(key.get_ref())))
+        });
+        entries
+    }
+
+    fn entries_under<'a, 'i>(
+        &self,
+        table: &'a DeTable<'i>,
+        heading: &str,
+    ) -> Result<Vec<Entry<'a, 'i>>, Error> {
+        let Some((key, value)) = table.get_key_value(heading) else { return Ok(Vec::new()) };
+        let line = if heading == PRESETS { "presets.NAME" } else { heading };
+        let not_a_table = || self.toml.error_at_key(key, &format!("put its keys under a line [{line}]"));
+        value.get_ref().as_table().map(in_order).ok_or_else(not_a_table)
+    }
+
+    fn layer(&self, entries: &[Entry<'_, '_>], section: Section, readers: Readers) -> Result<Layer, Error> {
+        let fields = tables::read(&self.toml, entries, section, readers)?;
+        Ok(Layer { fields, source: self.label.clone(), continues_flags: false, root: self.root.clone() })
     }
 }
 
-/// Engines may depend on the order of their options, so keep the file's.
-fn in_order<'a, 'i>(table: &'a DeTable<'i>) -> Vec<<&'a DeTable<'i> as IntoIterator>::Item> {
-    let mut entries: Vec<_> = table.iter().collect();
-    entries.sort_by_key(|(key, _)| key.span().start);
-    entries
+fn is_build_key(key: &str) -> bool {
+    ["build", "bin"].iter().any(|name| key.eq_ignore_ascii_case(name))
 }
 
-fn table_words(prefix: &str, table: &DeTable<'_>) -> Result<Vec<String>, String> {
-    let mut words = Vec::new();
-    for (key, value) in in_order(table) {
-        let key = format!("{prefix}{}", key.get_ref());
-        match value.get_ref() {
-            DeValue::Table(inner) => words.extend(table_words(&format!("{key}."), inner)?),
-            DeValue::Array(items) => {
-                for item in items {
-                    words.push(format!("{key}={}", scalar(item.get_ref())?));
-                }
-            }
-            single => words.push(format!("{key}={}", scalar(single)?)),
-        }
-    }
-    Ok(words)
-}
-
-fn scalar(value: &DeValue<'_>) -> Result<String, String> {
-    match value {
-        DeValue::String(text) => Ok(text.to_string()),
-        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-            .map(|number| number.to_string())
-            .map_err(|cause| cause.to_string()),
-        DeValue::Float(number) => Ok(number.as_str().to_owned()),
-        DeValue::Boolean(switch) => Ok(switch.to_string()),
-        other => Err(format!("give a number, true, false or quoted text here, not {}", other.type_str())),
+#[cfg(test)]
+impl ConfigFile {
+    /// With a `root`, a repository's file; otherwise one for `--config`.
+    pub(super) fn of_text(text: &str, root: Option<&str>) -> Self {
+        let toml = TomlFile::from_bytes("test.toml".into(), text.into()).unwrap();
+        Self { toml, label: "test.toml".into(), root: root.map(PathBuf::from) }
     }
 }

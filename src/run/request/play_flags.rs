@@ -39,9 +39,15 @@ pub(crate) struct RunFlags {
     /// What this run is for, to find it by later
     #[arg(long, value_name = "TEXT")]
     pub(crate) note: Option<String>,
-    /// The same settings in TOML; flags win
+    /// Settings by name: stc, ltc, or a [presets.NAME] of runner.toml; with several, each run starts when the one before has passed
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub(crate) preset: Vec<String>,
+    /// The same settings in TOML; flags win over it, and it wins over runner.toml
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
+    /// Take nothing from the repository's runner.toml but each revision's build and bin
+    #[arg(long)]
+    pub(crate) no_config: bool,
 }
 
 /// How much is played, and how fast. None of these changes a game.
@@ -182,7 +188,7 @@ pub(crate) struct AdjudicationFlags {
     pub(crate) max_moves: Option<u32>,
     /// End a game that the Syzygy tables in these folders have solved; colons between
     #[arg(long, value_name = "PATHS", value_parser = OsStringValueParser::new().map(PathBuf::from))]
-    syzygy: Option<PathBuf>,
+    pub(super) syzygy: Option<PathBuf>,
     /// The same from the library, where a folder's name may hold a colon.
     #[arg(skip)]
     pub(crate) syzygy_folders: Option<Vec<PathBuf>>,

@@ -19,7 +19,7 @@ pub(crate) const NOTHING_TO_FIT: &str =
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[command(next_help_heading = "Sequential test")]
 pub(crate) struct SprtFlags {
-    /// Test H0: Elo = ELO0 against H1: Elo = ELO1; `fit` is the narrowest test for a loss that ends within --max-time or --games
+    /// Test H0: Elo = ELO0 against H1: Elo = ELO1; `fit` is the narrowest test for a loss that ends within --max-time or --games; `off` cancels a file's test
     #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
     sprt: Option<Text<Bounds>>,
     /// The chance of accepting H1 when H0 is true [default: 0.05]
@@ -92,6 +92,9 @@ impl SprtFlags {
                     "--sprt fit is for match, gate and plan; here, give --sprt ELO0,ELO1",
                 ));
             }
+            Some(Text(Bounds::Off)) => {
+                return Err(Error::input("--sprt off is for the commands that play; here, leave it out"));
+            }
         };
         let [alpha, beta] = self.error_rates();
         let test =
@@ -101,6 +104,10 @@ impl SprtFlags {
 
     pub(crate) fn is_fit(&self) -> bool {
         matches!(self.sprt, Some(Text(Bounds::Fit)))
+    }
+
+    pub(super) fn is_off(&self) -> bool {
+        matches!(self.sprt, Some(Text(Bounds::Off)))
     }
 
     /// With no number of games, the widest.
@@ -128,6 +135,8 @@ impl SprtFlags {
 enum Bounds {
     Given(f64, f64),
     Fit,
+    /// Outranks the test of a lower layer, and is gone once the layers are merged.
+    Off,
 }
 
 impl FromStr for Bounds {
@@ -136,6 +145,9 @@ impl FromStr for Bounds {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         if text.eq_ignore_ascii_case("fit") {
             return Ok(Self::Fit);
+        }
+        if ["off", "false"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
+            return Ok(Self::Off);
         }
         let bound = |text: &str| finite(text.trim()).ok();
         let bounds = text.trim_matches(['[', ']']).split_once(',');
@@ -150,6 +162,7 @@ impl Display for Bounds {
         match self {
             Self::Given(elo0, elo1) => write!(out, "{elo0},{elo1}"),
             Self::Fit => out.write_str("fit"),
+            Self::Off => out.write_str("off"),
         }
     }
 }

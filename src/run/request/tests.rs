@@ -2,8 +2,8 @@ use clap::Arg;
 use proptest::prelude::*;
 use strum::VariantArray;
 
+use super::config_file::ConfigFile;
 use super::{Kind, Layer, Request};
-use crate::formats::TomlFile;
 
 /// Each flag takes those of these that it can read, so a new flag is tested without a word here.
 const VALUES: [&str; 24] = [
@@ -37,9 +37,10 @@ fn parse(kind: Kind, flags: &[String]) -> Request {
     Request::parse_flags(kind, flags).unwrap()
 }
 
+/// As for `--config`.
 fn layer(kind: Kind, text: &str) -> Layer {
-    let file = TomlFile::from_bytes("test.toml".into(), text.into()).unwrap();
-    Layer::read(kind, &file, &file.table("").unwrap()).unwrap()
+    let [_, top] = ConfigFile::of_text(text, None).layers(kind.into()).unwrap();
+    top
 }
 
 fn split(line: &str) -> Vec<String> {
@@ -70,9 +71,10 @@ fn values_of(kind: Kind, flag: &Arg) -> Vec<String> {
 /// Every flag but those with a rule of their own, which the other tests check.
 static SETTINGS: std::sync::LazyLock<Vec<(Kind, Arg, Vec<String>)>> = std::sync::LazyLock::new(|| {
     let of_kind = |&kind: &Kind| {
-        let flags: Vec<Arg> = kind.command().get_arguments().cloned().collect();
-        let plain =
-            flags.into_iter().filter(|flag| !["config", "each", "rounds"].contains(&flag.get_id().as_str()));
+        let special =
+            "config no_config each rounds engine tc st nodes soft_nodes depth stopping model prepare";
+        let flags = super::config_file::Section::from(kind).flags();
+        let plain = flags.into_iter().filter(move |flag| !special.split(' ').any(|id| flag.get_id() == id));
         plain.map(move |flag| (kind, flag.clone(), values_of(kind, &flag)))
     };
     Kind::VARIANTS.iter().flat_map(of_kind).collect()
@@ -87,11 +89,7 @@ proptest! {
         choices in prop::collection::vec(any::<[Option<prop::sample::Index>; 3]>(), 100),
     ) {
         let (mut flags, mut files, mut expected) = (Vec::new(), [String::new(), String::new()], Vec::new());
-        for ((_, flag, values), mut chosen) in SETTINGS.iter().filter(|setting| setting.0 == kind).zip(choices.clone()) {
-            // Without a revision, a file's build is passed over.
-            if flag.get_id() == "candidate" {
-                chosen[2] = chosen[2].or(choices.iter().flatten().flatten().next().copied());
-            }
+        for ((_, flag, values), chosen) in SETTINGS.iter().filter(|setting| setting.0 == kind).zip(choices.clone()) {
             let [by_flag, in_files @ ..] = chosen.map(|index| index.map(|index| index.get(values)));
             let by_flag = by_flag.filter(|value| !typed(flag, value).is_empty());
             flags.extend(by_flag.into_iter().flat_map(|value| typed(flag, value)));
@@ -148,6 +146,44 @@ fn words_of_each_merge_one_by_one_and_a_length_replaces_a_length() {
         request.words().unwrap(),
         split("tournament --engine v1 --each option.B=3 option.A=2 option.Hash=1 --rounds 2")
     );
+}
+
+#[test]
+fn a_setting_drops_those_of_a_repositorys_file_that_it_stands_in_for() {
+    for (line, file, expected) in [
+        ("match --nodes 5", "tc = '1+0'\neach = 'depth=2 timemargin=9'", "--each timemargin=9 --nodes 5"),
+        ("match --each tc=1", "nodes = 5", "--each tc=1"),
+        (
+            "match --engine v1 depth=1 --engine v2 depth=2",
+            "nodes = 5",
+            "--engine v1 depth=1 --engine v2 depth=2",
+        ),
+        ("match --engine v1 depth=1 --engine v2", "nodes = 5", "--engine v1 depth=1 --engine v2 --nodes 5"),
+        ("match", "tc = '1+0'\nseed = 1\n[match]\nnodes = 5\ndepth = 2", "--seed 1 --nodes 5 --depth 2"),
+        ("match --engine v1", "base = 'a'\neach = 'network=n'\n[match]\nbuild = 'b'", "--engine v1"),
+        ("match --engine rev=c", "base = 'a'\n[match]\nbuild = 'b'", "--engine rev=c --build b"),
+        ("match --candidate c", "base = 'a'\nbuild = 'b'", "--base a --candidate c"),
+        ("match --base a", "engine = ['v1', 'v2']", "--base a"),
+        ("match --sprt fit", "stopping = 'bounded'\nalpha = 0.1", "--sprt fit --alpha 0.1"),
+        ("match --sprt off", "sprt = [0, 5]\nalpha = 0.1", ""),
+        ("match --prepare", "cluster = 'a'", "--prepare"),
+        ("match", "stopping = 'bounded'\nmodel = 'logistic'", "--model logistic --stopping bounded"),
+        ("tournament --engine v1", "base = 'a'\nsprt = [0, 5]", "--engine v1"),
+        ("tournament --base a", "engine = ['v1']", "--engine v1 --base a"),
+        ("tune", "base = 'a'", "--candidate ."),
+        ("bisect --good a", "base = 'b'\ncandidate = 'c'\nnodes = 5", "--good a --nodes 5"),
+    ] {
+        let flags = Request::parse(&split(line)).unwrap();
+        let layers = ConfigFile::of_text(file, Some("")).layers(flags.kind.into()).unwrap();
+        let expected = parse(flags.kind, &split(expected)).words().unwrap();
+        assert_eq!(flags.over(&layers).unwrap().words().unwrap(), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_config_file_adds_to_the_flags() {
+    let request = merged(Kind::Tournament, "--engine v1 --nodes 5", "", "base = 'a'\ndepth = 2");
+    assert_eq!(request.words().unwrap(), split("tournament --engine v1 --base a --nodes 5 --depth 2"));
 }
 
 #[test]

@@ -133,10 +133,11 @@ fn expected_games(request: &Request) -> [u64; 2] {
 
 fn page(service: &Service, user: &User, fields: &Fields, refusal: Option<Error>) -> Page {
     let (config, costs) = (service.config()?, fields.costs(service));
+    let presets = config.presets().names()?;
     let data = context! {
         fields => Serde(fields),
         repositories => Value::from_iter(config.repositories.into_keys()),
-        presets => Value::from_iter(config.presets.into_keys()),
+        presets => Value::from_iter(presets),
         refusal => refusal.map(|error| error.to_string()),
         problem => costs.as_ref().err().map(ToString::to_string),
         costs => costs.ok(),
