@@ -57,7 +57,7 @@ fn page(command: &str) -> Option<(&'static str, &'static str, Vec<Row>)> {
                 CANDIDATE,
                 ENGINE,
                 EACH,
-                ("--sprt ELO0,ELO1|fit", "The bounds; fit is the narrowest that --max-time allows"),
+                ("--sprt ELO0,ELO1|fit", "The bounds; fit chooses them to suit --max-time"),
                 ("--max-slowdown PERCENT", "Fail a candidate that is this much slower"),
             ],
         ),

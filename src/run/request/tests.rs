@@ -62,6 +62,8 @@ fn values_of(kind: Kind, flag: &Arg) -> Vec<String> {
     }
     let listed = flag.get_possible_values();
     let all = listed.iter().map(|value| value.get_name()).chain(VALUES).map(String::from);
+    // That cancels the whole test, and not one setting.
+    let all = all.filter(|value| flag.get_id() != "sprt" || value != "false");
     let values: Vec<_> =
         all.filter(|value| Request::parse_flags(kind, &typed(flag, value)).is_ok()).collect();
     assert!(values.len() > 1, "add two values that {} can read", flag.get_id());
