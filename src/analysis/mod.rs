@@ -121,7 +121,8 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     }
     if let [only] = &pool.members[..] {
         summary.seed = only.source.run.as_ref().map(|run| run.settings.seed);
-        summary.record = only.source.run.as_ref().map(|run| run.settings.record.clone());
+        summary.record =
+            only.source.run.as_ref().map(|run| run.settings.record.shown(only.source.path.parent()));
         summary.self_play = only.source.data_counts.as_ref().map(|data_counts| data_counts.figures(None));
     }
     if let Some(target) = csv {

@@ -74,10 +74,11 @@ pub(crate) enum BuildSource {
 }
 
 impl RunRecord {
-    /// As the summary in this folder has it.
-    pub(crate) fn shown(&self, folder: &Path) -> Self {
+    /// As a summary has it. A run with no folder cannot be repeated.
+    pub(crate) fn shown(&self, folder: Option<&Path>) -> Self {
         let mut shown = self.clone();
-        shown.repeat.get_or_insert_with(|| os::shell_line(&["runner", "repeat", &folder.to_string_lossy()]));
+        let repeat = |folder: &Path| os::shell_line(&["runner", "repeat", &folder.to_string_lossy()]);
+        shown.repeat = shown.repeat.or_else(|| folder.map(repeat));
         shown.revisions.iter_mut().for_each(|revision| revision.build = None);
         shown
     }

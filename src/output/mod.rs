@@ -42,7 +42,3 @@ pub(crate) fn timestamp() -> String {
 fn utc_now(format: &str) -> String {
     jiff::Timestamp::now().strftime(format).to_string()
 }
-
-pub(crate) fn as_text(cell: &str) -> std::borrow::Cow<'_, str> {
-    games_csv::as_text(cell)
-}

@@ -207,7 +207,7 @@ mod tests {
         let mode = Box::new(Adaptive { starts, state, handed_out: 0, next_opening: 0, is_faulty });
         let workforce = LocalWorkforce::start(settings.setup.clone(), threads, Default::default(), None)?;
         let (front_end, observer) = (FrontEnd::Library, &mut ());
-        let mut recorder = Recorder::new(mode, None, front_end, observer);
+        let mut recorder = Recorder::new(mode, None, &settings.record, front_end, observer);
         let plan = Plan {
             settings: &settings,
             openings: 1,

@@ -232,7 +232,7 @@ impl Run {
         };
 
         let path = folder.as_ref().map(|folder| folder.path().to_owned());
-        let mut recorder = Recorder::new(mode, folder, front_end, observer);
+        let mut recorder = Recorder::new(mode, folder, &settings.record, front_end, observer);
         recorder.tell(RunEvent::Started(&plan));
         warnings.iter().for_each(|warning| recorder.warn(warning));
         if settings.cluster.is_none() {

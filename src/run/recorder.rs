@@ -8,9 +8,11 @@ use super::engine_warnings::EngineWarnings;
 use super::modes::{Mode, RunStatus};
 use super::{Observer, Plan, RunEvent};
 use crate::base::{ClusterNotice, Error, FrontEnd, Notice};
-use crate::model::{Entry, GameSettings, GateReason, Job, NextWave, Played, Snapshot, Summary, WorkerStatus};
+use crate::model::{
+    Entry, GameSettings, GateReason, Job, NextWave, Played, RunRecord, Snapshot, Summary, WorkerStatus,
+};
 use crate::output::report::{Report, replays_from_run};
-use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, disputed_workers};
+use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, disputed_workers, timestamp};
 
 pub(super) struct Recorder<'a> {
     pub(super) mode: Box<dyn Mode>,
@@ -26,6 +28,7 @@ pub(super) struct Recorder<'a> {
     pub(super) candidates_fault: Option<String>,
     has_warned_of_idling: bool,
     folder: Option<RunFolder>,
+    run_record: RunRecord,
     front_end: FrontEnd,
     engine_warnings: EngineWarnings,
     /// Those that it has given, each with its game.
@@ -38,6 +41,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn new(
         mode: Box<dyn Mode>,
         folder: Option<RunFolder>,
+        run_record: &RunRecord,
         front_end: FrontEnd,
         observer: &'a mut dyn Observer,
     ) -> Self {
@@ -48,6 +52,7 @@ impl<'a> Recorder<'a> {
                 folder.iter().flat_map(|folder| disputed_workers(folder.path())).collect(),
                 Vec::new(),
             ],
+            run_record: run_record.shown(folder.as_ref().map(RunFolder::path)),
             mode,
             observer,
             workers,
@@ -190,6 +195,7 @@ impl<'a> Recorder<'a> {
             let mut summary = self
                 .mode
                 .describe(&RunStatus { status: None, elapsed, front_end: self.front_end }, &mut warnings);
+            summary.record = Some(self.run_record.clone());
             let texts = warnings.iter().map(|warning| warning.text(self.front_end));
             summary.warnings = self
                 .warnings
@@ -206,6 +212,7 @@ impl<'a> Recorder<'a> {
         self.sync()?;
         let mut warnings = Vec::new();
         let mut summary = self.mode.describe(now, &mut warnings);
+        summary.record = Some(RunRecord { ended: Some(timestamp()), ..self.run_record.clone() });
         summary.next_wave = self.next_wave;
         if let Some((gate, fault)) = summary.gate.as_mut().zip(self.candidates_fault.take()) {
             (gate.passed, gate.reason, gate.explanation) = (false, GateReason::Fault, fault);

@@ -2,9 +2,7 @@
 
 use crate::base::{Cause, Error, Notice};
 use crate::model::diagnosis::Diagnosis;
-use crate::model::{
-    Duplicates, FastchessSchedule, Row, RunRecord, Settings, Snapshot, Status, Summary, Tally,
-};
+use crate::model::{Duplicates, FastchessSchedule, Row, Settings, Snapshot, Status, Summary, Tally};
 use crate::referee::Termination;
 use crate::stats::{Counts, Decision, StopRule, Verdict};
 
@@ -26,7 +24,6 @@ pub(super) struct RunState {
     decision: Option<Decision>,
     max_faults: Option<u64>,
     seed: u64,
-    record: RunRecord,
     duplicates_in_a_row: u64,
     /// Crashes, stalls and illegal moves.
     failures: u64,
@@ -48,7 +45,6 @@ impl RunState {
             decision: rule.map(|rule| rule.decide(&Counts::pairs([0; 5]))),
             max_faults: settings.max_faults,
             seed: settings.seed,
-            record: settings.record.clone(),
             duplicates_in_a_row: 0,
             failures: 0,
         }
@@ -145,7 +141,6 @@ impl RunState {
         self.add_warnings(warnings);
         let mut summary = Summary::of_tally(&self.tally, self.decision.map(|decision| decision.test));
         (summary.seed, summary.status) = (Some(self.seed), status);
-        summary.record = Some(self.record.clone());
         summary.findings = self.diagnosis.urgent_lines();
         let has_run_out = match status {
             Some(Status::Finished) => self.jobs_left() == 0,

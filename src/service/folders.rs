@@ -9,9 +9,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use super::answers::RunAnswer;
 use super::intake::DRAFT;
 use super::record::{RECORD, Record, State};
-use super::results::{latest_summary, summary_in};
+use super::results::{analysis_of, latest_summary, summary_in};
 use super::shared_state::{BUILDS, FILES, RUNS, Service};
-use crate::analysis::Analysis;
 use crate::base::Error;
 use crate::model::{RunRecord, Status, Summary};
 use crate::output::{MANIFEST, Manifest, SUMMARY, is_being_written};
@@ -116,7 +115,11 @@ pub(crate) fn runs_under(root: &Path) -> Result<Vec<ListedRun>, Error> {
         let status = stored.as_ref().and_then(Summary::status);
         let own = stored.and_then(|summary| summary.record).or_else(|| run_record(&folder));
         // A run that is playing or was killed has no summary of its games.
-        let summary = summary.or_else(|| Analysis::new([&folder]).run().ok().filter(|found| found.games > 0));
+        let summary = summary.or_else(|| {
+            let found = analysis_of(&folder)?.summary;
+            record.figures.games = found.games;
+            (found.games > 0 && ["match", "gate", "tournament"].contains(&&*record.kind)).then_some(found)
+        });
         summary.iter().for_each(|summary| record.figures.take_summary(summary));
         ListedRun { answer: RunAnswer { record, summary }, record: own, status }
     };
@@ -129,7 +132,7 @@ pub(crate) fn runs_under(root: &Path) -> Result<Vec<ListedRun>, Error> {
 }
 
 fn run_record(folder: &Path) -> Option<RunRecord> {
-    Some(Manifest::read(&folder.join(MANIFEST)).ok()?.settings.record.shown(folder))
+    Some(Manifest::read(&folder.join(MANIFEST)).ok()?.settings.record.shown(Some(folder)))
 }
 
 /// Above every id in use, and every number in `runs`, which the index may not have caught up with.

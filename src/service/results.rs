@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::live::{self, Live};
-use crate::analysis::{Analysis, analyze};
+use crate::analysis::{Analysis, AnalysisSummary, analyze};
 use crate::model::Summary;
 use crate::model::diagnosis::Diagnosis;
 use crate::output::report::Report;
@@ -36,12 +36,16 @@ pub(super) fn report_in(folder: &Path) -> Option<Report> {
     })
 }
 
+pub(super) fn analysis_of(folder: &Path) -> Option<AnalysisSummary> {
+    let fits = folder.join(GAMES_CSV).metadata().is_ok_and(|csv| csv.is_file() && csv.len() <= LARGEST_CSV);
+    fits.then(|| analyze(&Analysis::new([folder])).ok()).flatten()
+}
+
 /// The figures and the verdict stay those of the summary. The games give the rest, if they are all there.
 fn rebuild_report(folder: &Path, mut summary: Summary) -> Report {
     summary.tune.iter_mut().for_each(|tune| tune.path = tuning_files::stored_path(folder));
-    let fits = folder.join(GAMES_CSV).metadata().is_ok_and(|csv| csv.is_file() && csv.len() <= LARGEST_CSV);
-    let analysis = fits.then(|| analyze(&Analysis::new([folder])).ok()).flatten();
-    let whole = analysis.filter(|analysis| analysis.summary.counted_games >= summary.counted_games);
+    let whole =
+        analysis_of(folder).filter(|analysis| analysis.summary.counted_games >= summary.counted_games);
     let Some((found, diagnosis)) = whole.and_then(|whole| Some((whole.summary, whole.diagnosis?))) else {
         return Report::new(summary, &Diagnosis::new(Vec::new(), None));
     };

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::base::Error;
 use crate::model::{RunRecord, Summary};
-use crate::output::as_text;
+use crate::output::games_csv::as_text;
 use crate::service::{ListedRun, RunAnswer};
 
 /// A figure that a run lacks is an empty cell.

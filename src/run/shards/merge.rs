@@ -37,7 +37,7 @@ impl Merge {
         warnings.extend(folder.lock_warning());
         let folder = mode.open_folder(folder, &settings, &recovered)?;
         let write_moves = folder.movetext_writer();
-        let mut recorder = Recorder::new(mode, Some(folder), front_end, observer);
+        let mut recorder = Recorder::new(mode, Some(folder), &settings.record, front_end, observer);
         warnings.iter().for_each(|warning| recorder.warn(warning));
         store_notices(&mut arrivals, &mut recorder)?;
         arrivals.machines.log.write(&self.run)?;

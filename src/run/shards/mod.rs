@@ -41,7 +41,7 @@ impl Run {
     ) -> Result<Conclusion, Error> {
         let Self { settings, games_at_once, mode, folder, warnings, .. } = self;
         let write_moves = folder.as_ref().and_then(RunFolder::movetext_writer);
-        let mut recorder = Recorder::new(mode, folder, front_end, observer);
+        let mut recorder = Recorder::new(mode, folder, &settings.record, front_end, observer);
         warnings.iter().try_for_each(|warning| recorder.warn_and_store(warning))?;
         if settings.gate.as_ref().is_some_and(|rules| !rules.expects_test())
             && recorder.mode.early_stop().is_none()
