@@ -126,6 +126,12 @@ pub fn read_rows(folder: &Path) -> Vec<Row> {
     csv::Reader::from_path(folder.join("games.csv")).unwrap().deserialize().map(Result::unwrap).collect()
 }
 
+/// A summary without its record, which tells any two runs apart.
+pub fn figures(mut summary: Value) -> Value {
+    summary.as_object_mut().unwrap().remove("record").unwrap();
+    summary
+}
+
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }

@@ -1,7 +1,7 @@
 //! Matches with the engines that Debian ships. `.ci/run` installs what these need.
 
 use crate::common::audit::audit;
-use crate::common::{Scratch, python};
+use crate::common::{Scratch, figures, python};
 
 fn replay_with_python_chess(scratch: &Scratch, games: usize) {
     assert_eq!(python("replay_pgn.py", &scratch.path("run/games.pgn")), format!("{games} games\n"));
@@ -36,7 +36,7 @@ fn stockfish_repeats_itself_at_any_concurrency() {
                  --games 6 --seed 1 --concurrency {threads} --out run"
             ));
             replay_with_python_chess(&scratch, 6);
-            audit(&scratch.path("run"))
+            figures(audit(&scratch.path("run")))
         });
         assert_eq!(alone, together);
     }

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::common::audit::{audit, read_pgn};
-use crate::common::{START, Scratch, first_game, scripted, scripted_pair};
+use crate::common::{START, Scratch, figures, first_game, scripted, scripted_pair};
 
 /// The lines with this beginning that the first engine received in three moves a game.
 fn heard(beginning: &str, fen: &str, rest: &str) -> Vec<String> {
@@ -149,7 +149,7 @@ fn a_match_against_a_built_in_engine_repeats_at_any_concurrency() {
         let rest =
             format!("--engine v2 --nodes 100 --games 12 --seed 3 --concurrency {threads} --out {threads}");
         scratch.json(&format!("match {} {rest}", scripted("a", "")));
-        audit(&scratch.path(&threads.to_string()))
+        figures(audit(&scratch.path(&threads.to_string())))
     });
     assert_eq!(alone, together);
     assert!(alone["losses"].as_u64() > alone["wins"].as_u64());

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use crate::common::audit::audit;
-use crate::common::{START, Scratch, scripted, scripted_engine, side_by_side};
+use crate::common::{START, Scratch, figures, scripted, scripted_engine, side_by_side};
 
 /// One pair of five moves a side against the built-in random mover.
 fn pair(flags: &str, rest: &str) -> String {
@@ -87,12 +87,12 @@ fn an_engine_that_stops_reading_or_is_not_ready_for_the_next_game_has_stalled() 
 #[test]
 fn harmless_oddities_change_no_game() {
     let rules = "--depth 1 --resign movecount=1 score=500";
-    let proper = Scratch::new().json(&pair("", rules));
+    let proper = figures(Scratch::new().json(&pair("", rules)));
     assert_eq!(proper["terminations"], json!({"max_moves": 2}));
     let output = ["crlf", "non-utf8", "odd-info", "no-score", "stderr-flood", "bad-pv"];
     let conduct = ["double-bestmove", "echo-after-readyok", "ignore-quit"];
     side_by_side(&[&output[..], &conduct].concat(), |scratch, fault| {
-        assert_eq!(scratch.json(&pair(&format!("--fault {fault}"), rules)), proper, "{fault}");
+        assert_eq!(figures(scratch.json(&pair(&format!("--fault {fault}"), rules))), proper, "{fault}");
         scratch.await_no_processes();
     });
 }

@@ -219,3 +219,18 @@ fn a_stored_run_of_shards_under_a_clock_goes_on() {
     let pairs: Vec<_> = scratch.rows("timed-run").iter().step_by(2).map(|row| row["pair"].clone()).collect();
     assert_eq!(pairs, ["2", "3", "1", "4"]);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn stored_uncommitted_work_is_found_by_its_note_and_repeated_in_another_clone() {
+    let project = crate::common::project::Project::plain();
+    project.0.write("repo/serve.sh", "#!/bin/sh\nexec runner uci v1\n");
+    project.0.write("repo/runner.toml", "build = \"cp serve.sh engine\"\nbin = \"engine\"\n");
+    project
+        .commit("export GIT_AUTHOR_DATE='1800000000 +0000' GIT_COMMITTER_DATE='1800000000 +0000'", "First");
+    project.shell(".", &format!("cp -R '{STORED}/revisions' old"));
+    project.0.run("list . --find deeper").exits(0).prints("uncommitted work on 5b251488 (main)");
+    let repeat =
+        r#"cd repo; PATH=${0%/*}:$PATH XDG_CACHE_HOME=$PWD/../cache "$0" repeat ../old --out ../new"#;
+    project.0.shell(repeat).exits(0).says("These are the same games");
+}

@@ -10,7 +10,7 @@ use chess_runner::{
 };
 use serde_json::Value;
 
-use crate::common::Scratch;
+use crate::common::{Scratch, figures};
 
 fn builtin(version: &str) -> Engine {
     Engine::builtin(version).unwrap()
@@ -56,14 +56,14 @@ fn a_match_a_tournament_and_an_analysis_agree_with_their_commands() {
     let due = scratch.json(&format!(
         "match --engine v3 --engine v2 softnodes=30 --games 20 --seed 1 {flags} --order sequential --start 7"
     ));
-    assert_eq!(json(&games.run().unwrap()), due);
+    assert_eq!(figures(json(&games.run().unwrap())), figures(due));
 
     let tournament =
         Tournament::new(["v3", "v2", "v1"].map(builtin)).gauntlet().rounds(5).anchor("v1", 1000.0);
     let summary = tournament.nodes(60).seed(1).out(scratch.path("run")).run().unwrap();
     assert_eq!(
-        json(&summary),
-        scratch.json("tournament --gauntlet --rounds 5 --anchor v1=1000 --nodes 60 --seed 1")
+        figures(json(&summary)),
+        figures(scratch.json("tournament --gauntlet --rounds 5 --anchor v1=1000 --nodes 60 --seed 1"))
     );
     assert_eq!(summary.rating("v1"), Some(1000.0));
 

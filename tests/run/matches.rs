@@ -2,14 +2,16 @@
 
 use rustix::process::Signal;
 
-use crate::common::Scratch;
 use crate::common::audit::audit;
+use crate::common::{Scratch, figures};
 
 #[test]
 fn one_seed_gives_one_result_at_any_concurrency() {
     let scratch = Scratch::new();
     let run = |concurrency, seed| {
-        scratch.json(&format!("match --nodes 300 --sprt 0,40 --concurrency {concurrency} --seed {seed}"))
+        figures(
+            scratch.json(&format!("match --nodes 300 --sprt 0,40 --concurrency {concurrency} --seed {seed}")),
+        )
     };
     let first = run(1, 5);
     assert_eq!(first["sprt"]["verdict"], "H1");

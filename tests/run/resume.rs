@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::common::audit::audit;
-use crate::common::{Ran, START, Scratch, eventually, in_repository, scripted};
+use crate::common::{Ran, START, Scratch, eventually, figures, in_repository, scripted};
 
 const MATCH: &str = "match --nodes 100 --seed 4";
 
@@ -16,8 +16,9 @@ fn finished(scratch: &Scratch, games: u32) -> Value {
 }
 
 fn assert_resumes_to(scratch: &Scratch, flags: &str, expected: &Value) {
-    assert_eq!(&scratch.json(&format!("resume run {flags}")), expected);
-    assert_eq!(&audit(&scratch.path("run")), expected);
+    let resumed = scratch.json(&format!("resume run {flags}"));
+    assert_eq!(audit(&scratch.path("run")), resumed);
+    assert_eq!(figures(resumed), figures(expected.clone()));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::common::{Row, Scratch, scripted};
+use crate::common::{Row, Scratch, figures, scripted};
 
 const FOUR: &str =
     "tournament --engine v3 --engine v2 --engine v1 --engine v1 name=weak nodes=30 --nodes 100 --seed 1";
@@ -110,7 +110,7 @@ fn a_tournament_resumes_in_the_middle_of_a_round() {
     drop(running);
     assert_eq!(scratch.json("resume run")["games"], 34);
     scratch.run("resume run --positions 9").exits(2).says("--games");
-    assert_eq!(scratch.json("resume run --games 60"), expected);
+    assert_eq!(figures(scratch.json("resume run --games 60")), figures(expected));
 }
 
 #[test]

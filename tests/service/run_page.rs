@@ -70,7 +70,7 @@ fn the_runs_of_earlier_releases_show_their_figures_and_charts() {
     scratch.shell(&format!("{copy}; cp -r lab/old/gate lab/bare; rm lab/bare/games.*")).exits(0);
     let service = Service::within(scratch, "");
     for (folder, texts) in [
-        ("runs/1", ["Pentanomial", "Game lengths", "Fingerprint"]),
+        ("runs/1", ["Pentanomial", "Game lengths", "How the games ended"]),
         ("old/match", ["is undecided after 4 games", "Log-likelihood ratio", "Game lengths"]),
         ("old/bounded", ["at the upper curve", "id=\"replays\"", "/scripts/viewer.js"]),
         ("old/gate", ["has not passed the gate", "0.988×", "Log-likelihood ratio"]),
