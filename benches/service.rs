@@ -6,7 +6,6 @@
 mod common;
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -14,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use common::service::Service;
 use common::{Scratch, eventually};
+use serde_json::Value;
 
 const RUNS: u64 = 10_000;
 const PAGES: usize = 50;
@@ -37,7 +37,7 @@ fn main() -> ExitCode {
     service.restart();
     service.page("/");
     let start = began.elapsed().as_secs_f64();
-    let slowest = |path| {
+    let slowest = |path: &str| {
         let seconds = |_| {
             let began = Instant::now();
             service.page(path);
@@ -47,7 +47,19 @@ fn main() -> ExitCode {
     };
     let [first_page, search] = ["/", "/?q=old/77+nothing"].map(slowest);
     let (megabytes, cpu) = idle_cost(&service);
+    let id = service.submit("match --engine random --engine random --games 100000 --seed 1");
+    service.await_state(id, "finished");
+    let game = [1, 31_416, 100_000]
+        .map(|game| slowest(&format!("/runs/{id}/games/{game}")))
+        .into_iter()
+        .fold(0.0, f64::max);
     let limits = [
+        ("ms for a game of 100,000", 1000.0 * game, 100.0),
+        (
+            "ms for a filter that none of them meets",
+            1000.0 * slowest(&format!("/runs/{id}?ending=fault")),
+            500.0,
+        ),
         ("seconds to start", start, 2.0),
         ("ms for the first page", 1000.0 * first_page, 100.0),
         ("ms for a search", 1000.0 * search, 100.0),
@@ -73,7 +85,7 @@ fn idle_cost(service: &Service) -> (f64, f64) {
     (kilobytes / 1000.0, (ticks() - before) / 10.0)
 }
 
-/// The best of three turns each. Each page fetches itself at every event, as a browser's does.
+/// The best of three turns each. Each page asks for changes and fetches itself, as a browser's does.
 fn share_of_rate(service: &Service) -> f64 {
     let (mut alone, mut served) = (0, 0);
     for _ in 0..3 {
@@ -84,16 +96,18 @@ fn share_of_rate(service: &Service) -> f64 {
                 let (path, is_over) =
                     (if page % 2 == 0 { "/".into() } else { format!("/runs/{id}") }, &is_over);
                 scope.spawn(move || {
-                    let events = ureq::get(format!("{}/events", service.url))
-                        .header("Authorization", format!("Bearer {}", service.token))
-                        .call();
-                    let lines = BufReader::new(events.unwrap().into_body().into_reader())
-                        .lines()
-                        .map_while(Result::ok);
-                    lines
-                        .take_while(|_| !is_over.load(Ordering::Relaxed))
-                        .filter(|line| line.contains("changed"))
-                        .for_each(|_| drop(service.page(&path)));
+                    let mut version = String::new();
+                    while !is_over.load(Ordering::Relaxed) {
+                        let news: Value =
+                            serde_json::from_str(&service.page(&format!("/changes?version={version}")))
+                                .unwrap();
+                        if let Some(wait) = news["wait"].as_u64() {
+                            thread::sleep(Duration::from_millis(wait));
+                            service.page(&path);
+                        }
+                        news["version"].as_str().unwrap().clone_into(&mut version);
+                        thread::sleep(Duration::from_secs(1));
+                    }
                 });
             }
             thread::sleep(Duration::from_secs(11));

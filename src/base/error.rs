@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::base::{FrontEnd, InputError, Setting, setting};
+use crate::base::{FrontEnd, InputError, Setting, os, setting};
 
 /// Why a run could not start or go on. The message names the cause and the cure.
 pub struct Error {
@@ -28,32 +28,73 @@ pub enum ErrorKind {
 pub(crate) enum Cause {
     Text(String),
     File(InputError),
+    /// The cluster's server is away.
+    Outage(String),
 
-    BadValue { setting: Setting, problem: String },
-    NotTwoEngines { engines: usize },
+    BadValue {
+        setting: Setting,
+        problem: String,
+    },
+    NotTwoEngines {
+        engines: usize,
+    },
     TooFewEngines,
     NotOneEngine,
     NotOneEngineToTune,
     NothingToTune,
     PositionsWithoutSelfPlay,
-    MissingPlayer { engine: String },
+    MissingPlayer {
+        engine: String,
+    },
     AnchorWithoutRatings,
     OpponentIsCandidate,
     FolderHoldsRun(PathBuf),
-    CannotMakeFolder { path: PathBuf, problem: String },
-    UnusableCache { path: PathBuf, problem: String },
-    FewerGamesThanPlayed { played: u64 },
-    NoSoftNodes { engine: String },
-    NeitherObeysLimit { limit: String },
-    OptionContradictsVariant { engine: String },
+    CannotMakeFolder {
+        path: PathBuf,
+        problem: String,
+    },
+    UnusableCache {
+        path: PathBuf,
+        problem: String,
+    },
+    FewerGamesThanPlayed {
+        played: u64,
+    },
+    NoSoftNodes {
+        engine: String,
+    },
+    NeitherObeysLimit {
+        limit: String,
+    },
+    OptionContradictsVariant {
+        engine: String,
+    },
 
-    SlowStart { engine: String, awaited: &'static str, seconds: f64, last_output: String },
-    NoThread { problem: String },
-    SuspendedTooOften { times: u32 },
-    TooManyFaults { faults: u64, allowed: u64 },
-    OnlyFaults { games: u64 },
+    SlowStart {
+        engine: String,
+        awaited: &'static str,
+        seconds: f64,
+        last_output: String,
+    },
+    NoThread {
+        problem: String,
+    },
+    SuspendedTooOften {
+        times: u32,
+    },
+    TooManyFaults {
+        faults: u64,
+        allowed: u64,
+    },
+    OnlyFaults {
+        games: u64,
+    },
     RecordsRemoved(PathBuf),
-    LibraryCrashed { engine: String, how: String, place: String },
+    LibraryCrashed {
+        engine: String,
+        how: String,
+        place: String,
+    },
 }
 
 impl Cause {
@@ -69,7 +110,7 @@ impl Cause {
         use setting::*;
         let name = |setting| front_end.name(setting);
         match self {
-            Self::Text(text) => text.clone(),
+            Self::Text(text) | Self::Outage(text) => text.clone(),
             Self::File(error) => error.text(front_end),
             Self::BadValue { setting, problem } => format!("{}: {problem}", name(*setting)),
             Self::NotTwoEngines { engines } => format!(
@@ -169,6 +210,17 @@ impl Cause {
 impl Error {
     pub(crate) fn has_lost_records(&self) -> bool {
         matches!(*self.cause, Cause::RecordsRemoved(_))
+    }
+
+    /// Whether the machine has run short of something, so that the same may work later. It goes by the system's
+    /// words in the message, since they may come from a compiler or from git.
+    pub(crate) fn is_shortage(&self) -> bool {
+        let message = self.to_string();
+        let is_quoted = |code| {
+            let words = io::Error::from_raw_os_error(code).to_string();
+            message.contains(words.split(" (os error").next().unwrap_or(&words))
+        };
+        matches!(*self.cause, Cause::Outage(_)) || os::SHORTAGES.into_iter().any(is_quoted)
     }
 
     /// Which kind of failure this is.

@@ -36,7 +36,7 @@ pub(crate) use {
     cluster_notice::ClusterNotice,
     error::Cause,
     input_error::{Cure, InputError},
-    log_end::{end_of, without_escapes},
+    log_end::{end_of, first_error, without_escapes},
     notice::{Forfeit, IgnoredLimit, Notice},
     notice_queue::NoticeQueue,
     random::{Rng, mix},

@@ -22,6 +22,7 @@ pub(super) fn run(
     log: &Path,
     time_limit: Duration,
     stop: &AtomicBool,
+    meanwhile: &mut dyn FnMut(),
 ) -> Result<(), String> {
     let cannot_start = |cause| format!("did not start: {cause}");
     let (log, in_tree) =
@@ -56,5 +57,6 @@ pub(super) fn run(
             }
             None => std::thread::sleep(POLL_INTERVAL),
         }
+        meanwhile();
     }
 }

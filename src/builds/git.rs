@@ -4,8 +4,10 @@ use std::ffi::OsStr;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use crate::base::Error;
+use crate::base::os::{Ending, ProcessGroup};
+use crate::base::{Error, end_of};
 
 /// A hook sets these, and they would point every git command at the user's repository.
 pub(super) const REPOSITORY_VARIABLES: [&str; 6] =
@@ -22,10 +24,6 @@ impl Repository {
         Self::holding(Path::new("."))
     }
 
-    pub(crate) fn name(&self) -> String {
-        self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
-    }
-
     pub(crate) fn holding(folder: &Path) -> Result<Self, Error> {
         let root = Self { root: folder.into() }.ask(["rev-parse", "--show-toplevel"]).map_err(|cause| {
             Error::input(format!("{cause}; build revisions inside a git repository, or give --engine"))
@@ -33,15 +31,39 @@ impl Repository {
         Ok(Self { root: root.into() })
     }
 
-    /// Brings `origin/...` up to date, if it has an origin.
-    pub(crate) fn fetch(&self) -> Result<(), Error> {
-        let has_origin = self.ask(["config", "remote.origin.url"]).is_ok();
-        let fetch = || {
-            output_of(
-                self.git().env("GIT_TERMINAL_PROMPT", "0").args(["fetch", "--quiet", "--prune", "origin"]),
-            )
-        };
-        has_origin.then(fetch).transpose().map(drop)
+    /// Brings `origin/...` up to date, if it has an origin. `Err` holds the reason.
+    pub(crate) fn fetch(&self, time_limit: Duration) -> Result<(), String> {
+        if self.origin().is_none() {
+            return Ok(());
+        }
+        let log = tempfile::NamedTempFile::new().map_err(|cause| cause.to_string())?;
+        let mut git = self.git();
+        git.env("GIT_TERMINAL_PROMPT", "0").args(["fetch", "--quiet", "--prune", "--tags", "origin"]);
+        let process = log.reopen().and_then(|log| ProcessGroup::spawn(git.stdout(Stdio::null()).stderr(log)));
+        match process.map_err(|cause| cause.to_string())?.await_ending(Instant::now() + time_limit) {
+            Some(Ending::Code(0)) => Ok(()),
+            Some(_) => Err(end_of(log.path()).unwrap_or_default().lines().next().unwrap_or_default().into()),
+            None => Err(format!("it gave no answer in {} s", time_limit.as_secs())),
+        }
+    }
+
+    /// Its address, which may hold a password.
+    pub(crate) fn origin(&self) -> Option<String> {
+        self.ask(["config", "remote.origin.url"]).ok()
+    }
+
+    /// The remote's, or else a usual name, or else the branch that is checked out.
+    pub(crate) fn default_branch(&self) -> String {
+        let branch_of = |name| self.ask(["symbolic-ref", "--quiet", name]).ok();
+        let short = |name: String, folder| name.strip_prefix(folder).map(String::from);
+        let remotes =
+            branch_of("refs/remotes/origin/HEAD").and_then(|name| short(name, "refs/remotes/origin/"));
+        let current = branch_of("HEAD").and_then(|name| short(name, "refs/heads/"));
+        let usual = ["main", "master", "trunk"].map(String::from);
+        // Of `main` and `master`, the one in use.
+        let in_use = current.clone().filter(|name| usual.contains(name));
+        let mut names = remotes.into_iter().chain(in_use).chain(usual).chain(current);
+        names.find(|name| self.commit(name).is_ok()).unwrap_or_else(|| "HEAD".into())
     }
 
     pub(super) fn git(&self) -> Command {
@@ -118,6 +140,11 @@ impl Repository {
         let message =
             bytes_of(self.git().args(["show", "--no-patch", "--no-show-signature", "--format=%B", commit]))?;
         Ok(String::from_utf8_lossy(&message).into_owned())
+    }
+
+    /// In seconds since 1970.
+    pub(crate) fn commit_time(&self, commit: &str) -> Option<i64> {
+        self.ask(["show", "--no-patch", "--no-show-signature", "--format=%ct", commit]).ok()?.parse().ok()
     }
 
     /// Also true if `git status` has been told to overlook some file.

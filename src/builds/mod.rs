@@ -21,7 +21,7 @@ mod variables;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
 
@@ -37,12 +37,13 @@ pub(crate) use recipe::{Given, Recipe, is_in_engines_repository};
 pub(crate) use revision::Revision;
 pub(crate) use variables::{EVALFILE, locate_networks, names_network, networks_in};
 
-use crate::base::{Cause, Error, end_of, os};
+use crate::base::{Cause, Error, end_of, first_error, os};
 use crate::engines::bundle::{Claim, HashedFile, Slot, Store};
 
 /// Part of every key. Raise it when a build made by an earlier release must not be reused.
 const CACHE_VERSION: u32 = 4;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const LOG_COPY_INTERVAL: Duration = Duration::from_secs(1);
 const USUAL_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Builder<'a> {
@@ -175,7 +176,10 @@ impl Builder<'_> {
 
     fn copy_log(&self, slot: &Slot) {
         // The page that shows the copy does without it.
-        self.log_copy.iter().for_each(|copy| drop(fs::copy(slot.log(), copy)));
+        if let Some(copy) = &self.log_copy {
+            let draft = copy.with_added_extension("part");
+            let _ = fs::copy(slot.log(), &draft).and_then(|_| os::rename(&draft, copy));
+        }
     }
 
     fn draft(&self, store: &Store, tell: &dyn Fn(String)) -> Result<Draft, Error> {
@@ -201,7 +205,15 @@ impl Builder<'_> {
     fn build_in(&self, slot: &Slot, role: &str) -> Result<(), Error> {
         let (revision, tree, log) = (self.origin, slot.tree(), slot.log());
         let (before, time_limit) = (Programs::under(&tree), self.time_limit.unwrap_or(USUAL_TIME_LIMIT));
-        let Err(failure) = command::run(self.recipe, &tree, &log, time_limit, self.stop) else {
+        let mut copied_at = Instant::now();
+        let mut show_log = || {
+            if copied_at.elapsed() > LOG_COPY_INTERVAL {
+                self.copy_log(slot);
+                copied_at = Instant::now();
+            }
+        };
+        let Err(failure) = command::run(self.recipe, &tree, &log, time_limit, self.stop, &mut show_log)
+        else {
             return Programs::under(&tree).store_new(&before, &slot.programs());
         };
         // Nothing will use it, and a failed build can be large.
@@ -209,7 +221,7 @@ impl Builder<'_> {
         Err(Error::aborted(format!(
             "the {role}, {revision}, did not build: `{}` {failure}\n{}\nAll its output is in {}{}",
             self.recipe.command,
-            end_of(&log).unwrap_or_default().trim_end(),
+            first_error(&log).or_else(|| end_of(&log)).unwrap_or_default().trim_end(),
             log.display(),
             self.recipe.advice()
         )))

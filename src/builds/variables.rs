@@ -63,6 +63,11 @@ impl Recipe {
         (is_setting(name) || is_used) && !is_local(name) && !PLACES.contains(&name)
     }
 
+    /// Whether a build of this revision could know of the variable.
+    pub(crate) fn reads(&self, name: &str, repository: &Repository, revision: &Revision) -> bool {
+        self.command.contains(name) || revision.mentions(repository, name)
+    }
+
     /// The paths that its variables give for a network.
     pub(crate) fn networks(&self) -> Vec<String> {
         self.environment()
@@ -102,7 +107,7 @@ pub(crate) fn locate_networks<'a>(
                 }
                 found => found.unwrap_or(value),
             };
-            let is_ignored = !recipe.command.contains(&name) && !revision.mentions(repository, &name);
+            let is_ignored = !recipe.reads(&name, repository, revision);
             is_used = is_used.max(Some(!is_ignored));
             recipe.variables.insert(name, if is_ignored { String::new() } else { path });
         }

@@ -71,7 +71,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
     if repository.commit("HEAD").is_err() {
         return Err(Error::input("this repository has no commit to compare changes with; make one first"));
     }
-    let base = args.base.clone().unwrap_or_else(|| default_branch(&repository));
+    let base = args.base.clone().unwrap_or_else(|| repository.default_branch());
     repository.commit(&base)?;
     let exit = build_and_check(args)?;
     if exit == Exit::Rejected {
@@ -120,19 +120,6 @@ fn build_and_check(args: &Args) -> Result<Exit, Error> {
     }
 }
 
-/// The remote's, or else a usual name, or else the branch that is checked out.
-fn default_branch(repository: &Repository) -> String {
-    let branch_of = |name| repository.ask(["symbolic-ref", "--quiet", name]).ok();
-    let short = |name: String, folder| name.strip_prefix(folder).map(String::from);
-    let remotes = branch_of("refs/remotes/origin/HEAD").and_then(|name| short(name, "refs/remotes/origin/"));
-    let current = branch_of("HEAD").and_then(|name| short(name, "refs/heads/"));
-    let usual = ["main", "master", "trunk"].map(String::from);
-    // Of `main` and `master`, the one in use.
-    let in_use = current.clone().filter(|name| usual.contains(name));
-    let mut names = remotes.into_iter().chain(in_use).chain(usual).chain(current);
-    names.find(|name| repository.commit(name).is_ok()).unwrap_or_else(|| "HEAD".into())
-}
-
 /// A build that was found is left out, so that each revision's is found in the same way.
 fn settings(repository: &Repository, base: &str, flags: &BuildFlags) -> Result<String, Error> {
     let mut given = Given { command: flags.build.clone(), binary: flags.bin.clone() };
@@ -153,7 +140,7 @@ fn settings(repository: &Repository, base: &str, flags: &BuildFlags) -> Result<S
 
 /// Its name, and the example that it is made from.
 fn ci_file(repository: &Repository) -> (&'static str, &'static str) {
-    let origin = repository.ask(["config", "remote.origin.url"]).unwrap_or_default();
+    let origin = repository.origin().unwrap_or_default();
     let pipeline = fs::read(repository.root.join(GITLAB_FILE)).ok();
     if origin.contains("github") || !(origin.contains("gitlab") || pipeline.is_some()) {
         return (".github/workflows/gate.yml", GITHUB_WORKFLOW);

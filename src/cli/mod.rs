@@ -76,7 +76,7 @@ enum Command {
     Serve(serve::Args),
     /// Queue a command that plays, on a service
     Submit(submit::Args),
-    /// Show a service's queue, or stop, resume or reorder a run
+    /// Show a service's queue, or steer one of its runs
     Queue(queue::Args),
     /// Add, list or remove the tokens of a service
     Token(token::Args),
@@ -109,6 +109,8 @@ enum Exit {
     BadInput = 2,
     Inconclusive = 3,
     Aborted = 4,
+    /// Only a run of the service gives it.
+    Shortage = crate::service::live::SHORTAGE as isize,
     Interrupted = 130,
 }
 
@@ -130,6 +132,7 @@ pub unsafe fn main() -> ExitCode {
 fn report(error: &Error) -> Exit {
     output::note(format_args!("error: {error}"));
     match error.kind() {
+        _ if error.is_shortage() && managed::Managed::from_environment().is_some() => Exit::Shortage,
         ErrorKind::Input => Exit::BadInput,
         ErrorKind::Aborted => Exit::Aborted,
     }

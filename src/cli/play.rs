@@ -49,7 +49,9 @@ pub(super) fn publish_error(request: &Request, error: &Error) {
 /// What a service asks of its child.
 pub(super) fn run_task() -> Result<Exit, Error> {
     match Task::receive()? {
-        Task::Play(request) => run(&request),
-        Task::Check(check, answer) => Task::answer(&answer, check).map(|()| Exit::Success),
+        Task::Play(request, check) => {
+            check.iter().try_for_each(|check| check.make()).and_then(|()| run(&request))
+        }
+        Task::Check(check, answer) => Task::answer(&answer, &check).map(|()| Exit::Success),
     }
 }

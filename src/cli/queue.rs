@@ -1,5 +1,7 @@
 //! `runner queue`.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::{list, output};
@@ -20,8 +22,22 @@ pub(super) struct Args {
 enum Action {
     /// Pause a run once its games in play have ended
     Stop { id: u64 },
-    /// Queue a stopped or failed run again
+    /// Go on with a run that was stopped, has failed, or has reached its time limit
     Resume { id: u64 },
+    /// End a run for good
+    Cancel { id: u64 },
+    /// Give a run more games or more time
+    Extend {
+        id: u64,
+        /// A new number of games in all
+        #[arg(long, value_name = "N", required_unless_present = "max_time")]
+        games: Option<u64>,
+        /// How long it may play from now, such as 45m or 2h
+        #[arg(long, value_name = "TIME")]
+        max_time: Option<String>,
+    },
+    /// Replace a run's note
+    Note { id: u64, text: String },
     /// Change a run's priority; the highest plays
     Priority {
         id: u64,
@@ -32,14 +48,22 @@ enum Action {
 
 pub(super) fn run(args: &Args) -> Result<(), Error> {
     let client = Client::from_environment()?;
-    let runs = match args.action {
-        None => client.queue()?,
-        Some(Action::Stop { id }) => vec![client.post(&format!("runs/{id}/stop"), &json!({}))?],
-        Some(Action::Resume { id }) => vec![client.post(&format!("runs/{id}/resume"), &json!({}))?],
-        Some(Action::Priority { id, priority }) => {
-            vec![client.post(&format!("runs/{id}/priority"), &json!({ "priority": priority }))?]
-        }
+    let post = |id: &u64, action: &str, body| {
+        client.post(&format!("runs/{id}/{action}"), &body).map(|run| vec![run])
     };
+    let runs = match &args.action {
+        None => client.queue(),
+        Some(Action::Stop { id }) => post(id, "stop", json!({})),
+        Some(Action::Resume { id }) => post(id, "resume", json!({})),
+        Some(Action::Cancel { id }) => post(id, "cancel", json!({})),
+        Some(Action::Extend { id, games, max_time }) => {
+            post(id, "extend", json!({ "games": games, "max_time": max_time }))
+        }
+        Some(Action::Note { id, text }) => post(id, "note", json!({ "note": text })),
+        Some(Action::Priority { id, priority }) => post(id, "priority", json!({ "priority": priority })),
+    }?;
+    let obstacles: BTreeSet<_> = runs.iter().filter_map(|run| run.record.obstacle.as_ref()).collect();
+    obstacles.into_iter().for_each(|obstacle| output::note(format_args!("warning: {obstacle}")));
     match (args.json, &args.action) {
         (true, None) => output::print_json(&runs),
         (true, Some(_)) => output::print_json(&runs[0]),

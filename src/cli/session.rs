@@ -9,9 +9,9 @@ use super::progress::Progress;
 use super::time_estimate::TimeEstimate;
 use super::{Exit, ci, output};
 use crate::base::{Error, FrontEnd, os, plural};
-use crate::model::{GateReason, GateRules, Settings, Snapshot, Status, Summary};
+use crate::model::{GateRules, Settings, Snapshot, Status, Summary};
 use crate::run::{Conclusion, Observer, Plan, Run, RunEvent};
-use crate::stats::{Sprt, StopRule, Verdict};
+use crate::stats::{Sprt, StopRule};
 
 const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -134,20 +134,11 @@ pub(super) fn stop_requests() -> Result<Arc<AtomicBool>, Error> {
 }
 
 fn exit_code(summary: &Summary) -> Exit {
-    match summary.status {
-        Some(Status::Interrupted) => return Exit::Interrupted,
-        Some(Status::AwaitingShards) => return Exit::Inconclusive,
-        _ => {}
-    }
-    if let Some(bisection) = &summary.bisect {
-        return if bisection.commit.is_some() { Exit::Success } else { Exit::Inconclusive };
-    }
-    match (&summary.gate, summary.sprt.map(|sprt| sprt.verdict)) {
-        (Some(gate), _) if gate.passed => Exit::Success,
-        (Some(gate), _) if gate.reason != GateReason::Inconclusive => Exit::Rejected,
-        (None, None | Some(Verdict::H1)) => Exit::Success,
-        (None, Some(Verdict::H0)) => Exit::Rejected,
-        _ => Exit::Inconclusive,
+    match (summary.status, summary.is_success()) {
+        (Some(Status::Interrupted), _) => Exit::Interrupted,
+        (Some(Status::AwaitingShards), _) | (_, None) => Exit::Inconclusive,
+        (_, Some(true)) => Exit::Success,
+        (_, Some(false)) => Exit::Rejected,
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Exit, output, usage};
 use crate::base::{Error, printable};
 use crate::run::request::Request;
 use crate::run::request::config_file::{Merged, TypedRequest};
-use crate::service::{self, Client, Package, RunDetails, State, Submitter};
+use crate::service::{self, Client, Package, RunDetails, Submitter};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -94,6 +94,8 @@ fn pack(typed: &TypedRequest) -> Result<Package, Error> {
 fn follow(client: &Client, id: u64, json: bool) -> Result<Exit, Error> {
     let answer = await_end(client, id)?;
     let run = &answer.run.record;
+    let warnings = answer.run.summary.iter().filter_map(|summary| summary["warnings"].as_array()).flatten();
+    warnings.filter_map(Value::as_str).for_each(|warning| output::note(format_args!("warning: {warning}")));
     if let Some(next) = run.next {
         return follow(client, next, json);
     }
@@ -105,7 +107,9 @@ fn follow(client: &Client, id: u64, json: bool) -> Result<Exit, Error> {
     } else {
         output::print(lines(&answer.result))?;
     }
-    if run.state == State::Failed {
+    if run.cancelled {
+        output::note(format_args!("Run {id} was cancelled"));
+    } else if answer.log.is_some() {
         output::note(lines(&answer.log).trim_end());
     }
     let exits = [Exit::Success, Exit::Rejected, Exit::BadInput, Exit::Inconclusive];
@@ -117,7 +121,10 @@ fn await_end(client: &Client, id: u64) -> Result<RunDetails<Value>, Error> {
     loop {
         let news = match client.run_if_reachable(id)? {
             Some(answer) if answer.run.record.state.has_ended() => return Ok(answer),
-            Some(answer) => format!("Run {id} is {}: {}", answer.run.record.state, client.page_of(id)),
+            Some(answer) => match answer.run.record.obstacle {
+                Some(obstacle) => format!("Run {id} is held up: {obstacle}"),
+                None => format!("Run {id} is {}: {}", answer.run.record.state, client.page_of(id)),
+            },
             None => "The service does not answer; waiting for it".into(),
         };
         if std::mem::replace(&mut told, news.clone()) != news {

@@ -41,7 +41,9 @@ pub(crate) struct WorkerStatus {
     pub(crate) name: String,
     /// The games that it plays at once.
     pub(crate) slots: usize,
+    /// Both are of the last minutes.
     pub(crate) games_a_second: f64,
+    pub(crate) nodes_a_second: Option<f64>,
     pub(crate) faults: u64,
     /// Why it cannot play the run.
     pub(crate) refusal: Option<String>,

@@ -284,6 +284,19 @@ impl Summary {
         }
     }
 
+    /// Whether the run has given the answer that was hoped for, as any does that tests nothing. `None` if its test or
+    /// its search has no answer.
+    pub(crate) fn is_success(&self) -> Option<bool> {
+        match (&self.bisect, &self.gate, self.sprt.map(|sprt| sprt.verdict)) {
+            (Some(bisection), ..) => bisection.commit.as_ref().map(|_| true),
+            (_, Some(gate), _) => {
+                (gate.passed || gate.reason != GateReason::Inconclusive).then_some(gate.passed)
+            }
+            (.., Some(Verdict::Inconclusive)) => None,
+            (.., verdict) => Some(verdict != Some(Verdict::H0)),
+        }
+    }
+
     /// For a run in which this worker's scores were odd, and no check cleared it. A fault still fails a gate.
     pub(crate) fn withhold_verdict(&mut self, worker: &str) {
         self.bisect.iter_mut().for_each(Bisection::withhold_verdict);

@@ -91,7 +91,7 @@ pub(crate) fn write_row(
 }
 
 /// Reads back exactly what [`write`] wrote, a line at a time.
-pub(super) struct RowReader {
+pub(crate) struct RowReader {
     parser: csv::Reader<std::io::Cursor<Vec<u8>>>,
     record: csv::StringRecord,
 }
@@ -105,7 +105,7 @@ impl Default for RowReader {
 }
 
 impl RowReader {
-    pub(super) fn read(&mut self, line: &[u8], names: &[String]) -> Option<Row> {
+    pub(crate) fn read(&mut self, line: &[u8], names: &[String]) -> Option<Row> {
         line.clone_into(self.parser.get_mut().get_mut());
         self.parser.seek_raw(std::io::SeekFrom::Start(0), csv::Position::new()).ok()?;
         self.parser.read_record(&mut self.record).ok()?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Checksums, MANIFEST, upgrade};
+use super::{Checksums, MANIFEST, replace_file, upgrade};
 use crate::base::{Error, InputError};
 use crate::formats::input;
 use crate::model::Settings;
@@ -52,6 +52,19 @@ impl Manifest {
     /// For one who plays a run's games without writing in its folder.
     pub(crate) fn of_folder(folder: &Path) -> Result<Self, Error> {
         Self::read_unedited(&Self::path_in(folder)?)
+    }
+
+    /// Points a stored run at its files, which have moved from below one folder to below another.
+    pub(crate) fn follow_move(folder: &Path, from: &Path, to: &Path) -> Result<(), Error> {
+        let path = Self::path_in(folder)?;
+        let in_json = |root: &Path| serde_json::to_string(&root.join("")).map_err(cannot_store);
+        let (from, to, mut text) = (in_json(from)?, in_json(to)?, Self::read_unedited(&path)?.to_json()?);
+        // A path begins a value, or follows a flag's name.
+        for before in ['"', '='] {
+            let [from, to] = [&from, &to].map(|quoted| format!("{before}{}", &quoted[1..quoted.len() - 1]));
+            text = text.replace(&from, &to);
+        }
+        replace_file(&path, &Self::from_stored(stored_fields(&text, &path)?, &path)?.to_json()?)
     }
 
     /// Also refuses a change to anything that decides the games.

@@ -33,7 +33,7 @@ pub(crate) use repeat::Repeat;
 use request::Request;
 use resolve::Resolved;
 pub(crate) use resolve::{Host, build_engines, compare_speed};
-pub(crate) use revisions::{build_log, find_revisions};
+pub(crate) use revisions::find_revisions;
 use shards::Inputs;
 pub(crate) use shards::{Merge, Shard, Share};
 use starts::Starts;

@@ -9,12 +9,14 @@ use serde::de::IgnoredAny;
 use crate::base::Error;
 use crate::run::request::config_file::{ConfigFile, Presets};
 
-const FILE: &str = "runner.toml";
+pub(super) const FILE: &str = "runner.toml";
 const EXAMPLE: &str = "[presets.quick] and then tc = \"2+0.02\"";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Config {
+    /// At the top of each page.
+    pub(super) name: Option<String>,
     /// Where people reach the service, for links in messages.
     pub(super) url: Option<String>,
     pub(super) webhook: Option<String>,

@@ -1,6 +1,7 @@
 //! SQLite: the index of the runs, and the tokens.
 
 use std::collections::HashMap;
+use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
@@ -12,9 +13,11 @@ use crate::base::{Error, os};
 
 pub(super) const FILE: &str = "runner.db";
 pub(super) const PAGE_RUNS: usize = 25;
-const MOST_PROGRESS_RUNS: usize = 500;
+const MOST_PROGRESS_RUNS: usize = 2000;
+const MOST_WORDS: usize = 20;
 
-pub(crate) struct Database(pub(super) Connection);
+/// With the file that it has open, which is closed last, since closing it would drop SQLite's locks.
+pub(crate) struct Database(pub(super) Connection, File);
 
 /// Each is ignored if it is empty.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -22,7 +25,7 @@ pub(crate) struct Database(pub(super) Connection);
 pub(super) struct Search {
     /// Words that must all occur.
     pub(super) q: String,
-    /// A state, or `passed`, `rejected` or `undecided`.
+    /// A state, or `passed`, `rejected`, `undecided` or `cancelled`.
     pub(super) state: String,
     pub(super) kind: String,
     pub(super) user: String,
@@ -30,31 +33,62 @@ pub(super) struct Search {
     pub(super) page: u32,
 }
 
+const MATCHES: &str = "instr(status, ?1) AND ?2 IN ('', kind) AND ?3 IN ('', user)
+                       AND NOT EXISTS (SELECT 1 FROM json_each(?4) WHERE NOT instr(words, value))";
+
+impl Search {
+    /// In JSON. `#1` is not to find `#12`.
+    fn words(&self) -> String {
+        let whole =
+            |word: &str| format!("{}{}", word.to_lowercase(), if word.starts_with('#') { " " } else { "" });
+        serde_json::Value::from_iter(self.q.split_whitespace().take(MOST_WORDS).map(whole)).to_string()
+    }
+}
+
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
-        Self::aborted(format!("{FILE}: {cause}; if it is damaged, delete it and add the tokens again"))
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        let is_damaged = matches!(cause.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase));
+        let cure = if is_damaged { "; delete it, and add the tokens again" } else { "" };
+        Self::aborted(format!("{FILE}: {cause}{cure}"))
     }
 }
 
 impl Database {
     pub(crate) fn open(folder: &Path) -> Result<Self, Error> {
-        std::fs::create_dir_all(folder)
+        fs::create_dir_all(folder)
             .map_err(|cause| Error::input(format!("cannot make the folder {}: {cause}", folder.display())))?;
-        let mut connection = Connection::open(folder.join(FILE))?;
-        ["", "-wal", "-shm"]
-            .iter()
-            .for_each(|ending| os::make_private(&folder.join(format!("{FILE}{ending}"))));
+        let files = ["", "-wal", "-shm"].map(|ending| folder.join(format!("{FILE}{ending}")));
+        // A service may still be using those of a database that was deleted.
+        if !files[0].exists() {
+            files[1..].iter().for_each(|file| drop(fs::remove_file(file)));
+        }
+        let mut connection = Connection::open(&files[0])?;
+        let file = os::open_entry(&files[0]).map_err(|cause| Error::cannot_write(&files[0], cause))?;
+        files.iter().for_each(|file| os::make_private(file));
         connection.busy_timeout(Duration::from_secs(10))?;
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")?;
         upgrade::database(&mut connection)?;
-        Ok(Self(connection))
+        Ok(Self(connection, file))
+    }
+
+    /// False once its file has been deleted or replaced.
+    pub(super) fn is_in(&self, folder: &Path) -> bool {
+        os::is_same_file(&self.1, &folder.join(FILE))
     }
 
     pub(super) fn save(&self, record: &Record) -> Result<(), Error> {
         let Record { id, folder, state, note, user, kind, figures, revisions, .. } = record;
-        let commits = revisions
-            .iter()
-            .map(|revision| format!("{} {}", revision.commit.as_deref().unwrap_or(""), revision.subject));
+        let commits = revisions.iter().flat_map(|revision| {
+            let tags = revision.place.iter().flat_map(|place| &place.tags);
+            revision
+                .commit
+                .iter()
+                .chain(&revision.branch)
+                .chain(tags)
+                .chain([&revision.subject])
+                .map(String::as_str)
+        });
         let (preset, commits) =
             (record.preset.as_deref().unwrap_or(""), commits.collect::<Vec<_>>().join(" "));
         let words = format!(
@@ -113,29 +147,23 @@ impl Database {
         Ok(runs)
     }
 
+    /// Of the runs that match, whether or not they have ended.
+    pub(super) fn count(&self, search: &Search) -> Result<u64, Error> {
+        let query = format!("SELECT count(*) FROM runs WHERE has_ended IN (0, 1) AND {MATCHES}");
+        let values = params![search.state, search.kind, search.user, search.words()];
+        Ok(self.0.query_row(&query, values, |row| row.get::<_, i64>(0))? as u64)
+    }
+
     /// The newest first, and whether there are more. Those that have not ended come before the rest, unless
     /// `only_ended`.
     pub(super) fn search(&self, search: &Search, only_ended: bool) -> Result<(Vec<Record>, bool), Error> {
-        let words =
-            serde_json::json!(search.q.to_lowercase().split_whitespace().take(20).collect::<Vec<_>>());
-        let query = "SELECT id FROM runs WHERE has_ended = ?1 AND instr(status, ?2) AND ?3 IN ('', kind) AND ?4 IN ('', user)
-                     AND NOT EXISTS (SELECT 1 FROM json_each(?5) WHERE NOT instr(words, value)) ORDER BY time DESC, id DESC";
         let query = format!(
-            "SELECT record FROM runs JOIN ({query} LIMIT ?6 OFFSET ?7) USING (id) ORDER BY time DESC, id DESC"
+            "SELECT record FROM runs JOIN (SELECT id FROM runs WHERE {MATCHES} AND has_ended = ?5
+             ORDER BY time DESC, id DESC LIMIT ?6 OFFSET ?7) USING (id) ORDER BY time DESC, id DESC"
         );
         let find = |has_ended: bool, most: i64, skipped: usize| {
-            self.records(
-                &query,
-                params![
-                    has_ended,
-                    search.state,
-                    search.kind,
-                    search.user,
-                    words.to_string(),
-                    most,
-                    skipped as i64
-                ],
-            )
+            let Search { state, kind, user, .. } = search;
+            self.records(&query, params![state, kind, user, search.words(), has_ended, most, skipped as i64])
         };
         let skipped = search.page.saturating_sub(1) as usize * PAGE_RUNS;
         let unfinished = if only_ended { Vec::new() } else { find(false, -1, 0)? };
@@ -154,9 +182,25 @@ impl Database {
         )
     }
 
-    /// An engine's last passed tests and fixed-length matches, the oldest first.
+    /// The name by which a repository is known here. It is `proposed` if the repository is new, unless another has that.
+    pub(super) fn engine_name(&self, proposed: String, root_commit: Option<&str>) -> Result<String, Error> {
+        let Some(root) = root_commit else { return Ok(proposed) };
+        let query = "SELECT engine FROM runs WHERE record ->> 'root_commit' = ? ORDER BY id DESC LIMIT 1";
+        if let Some(known) = self.texts(query, [root])?.pop() {
+            return Ok(known);
+        }
+        let query =
+            "SELECT engine FROM runs WHERE engine = ? AND record ->> 'root_commit' IS NOT NULL LIMIT 1";
+        Ok(if self.texts(query, [&proposed])?.is_empty() {
+            proposed
+        } else {
+            format!("{proposed}-{root:.4}")
+        })
+    }
+
+    /// An engine's last finished matches and gates, the oldest first.
     pub(super) fn progress(&self, engine: &str) -> Result<Vec<Record>, Error> {
-        let query = "SELECT record FROM runs WHERE engine = ? AND (status = 'finished passed' OR status = 'finished ' AND kind = 'match')
+        let query = "SELECT record FROM runs WHERE engine = ? AND status LIKE 'finished%' AND kind IN ('match', 'gate')
                      ORDER BY time DESC, id DESC LIMIT ?";
         Ok(self.records(query, params![engine, MOST_PROGRESS_RUNS as i64])?.into_iter().rev().collect())
     }

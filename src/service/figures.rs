@@ -5,9 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::live::Live;
-use crate::model::{GateReason, RunKind, Settings, SprtOutcome, Summary};
+use crate::model::{RunKind, Settings, SprtOutcome, Status, Summary};
 use crate::output::{MANIFEST, Manifest};
-use crate::stats::Verdict;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,6 +22,9 @@ pub(crate) struct ListedFigures {
     pub(crate) planned_games: Option<u64>,
     pub(crate) seconds_left: Option<f64>,
     pub(crate) seconds_left_range: Option<[f64; 2]>,
+    /// As it was last estimated, for the start of the runs behind it.
+    pub(crate) core_seconds_left: Option<f64>,
+    pub(crate) is_out_of_time: bool,
     pub(crate) elo: Option<f64>,
     pub(crate) elo_error: Option<f64>,
     pub(crate) test: Option<Test>,
@@ -66,20 +68,17 @@ impl ListedFigures {
             lower,
             upper,
         });
-        self.passed = match (&summary.gate, summary.sprt.map(|sprt| sprt.verdict)) {
-            (Some(gate), _) => {
-                (gate.passed || gate.reason != GateReason::Inconclusive).then_some(gate.passed)
-            }
-            (None, None | Some(Verdict::Inconclusive)) => None,
-            (None, Some(verdict)) => Some(verdict == Verdict::H1),
-        };
+        self.passed = summary.is_success().filter(|_| summary.gate.is_some() || summary.sprt.is_some());
+        self.is_out_of_time = summary.status == Some(Status::OutOfTime);
         (self.warnings, self.seconds_left, self.seconds_left_range) = (summary.warnings.len(), None, None);
     }
 
-    pub(super) fn take_live(&mut self, live: &Live) {
+    pub(super) fn take_live(&mut self, live: &Live, cores: usize) {
         self.take_summary(&live.summary);
         (self.planned_games, self.seconds_left) = (live.planned_games, live.seconds_left);
         self.seconds_left_range = live.seconds_left_range;
+        self.core_seconds_left =
+            live.seconds_left.map(|seconds| seconds * cores as f64).or(self.core_seconds_left);
     }
 }
 

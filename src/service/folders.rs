@@ -29,6 +29,8 @@ struct Found {
     runs: Vec<String>,
     /// Every other folder, with its time. A new run changes one of these.
     others: Vec<(PathBuf, Option<SystemTime>)>,
+    /// Why some folder could not be read just now.
+    shortage: Option<Error>,
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
@@ -46,7 +48,12 @@ fn find(root: &Path, known: impl Fn(&str) -> Option<bool>) -> Found {
             Some(true) => found.runs.push(name),
             None if depth < DEEPEST => {
                 found.others.push((path.clone(), modified(&path)));
-                let entries = fs::read_dir(&path).into_iter().flatten().flatten();
+                let entries = fs::read_dir(&path)
+                    .map_err(|cause| Error::aborted(format!("cannot look for runs: {cause}")));
+                let entries = entries.map_err(|error| {
+                    found.shortage = Some(error).filter(Error::is_shortage).or(found.shortage.take())
+                });
+                let entries = entries.into_iter().flatten().flatten();
                 let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
                 let names = folders
                     .filter_map(|entry| entry.file_name().into_string().ok())
@@ -150,9 +157,7 @@ pub(super) fn keep_indexed(service: &Service, stop: &AtomicBool) {
         let has_changed =
             |watched: &Vec<(PathBuf, _)>| watched.iter().any(|(path, time)| modified(path) != *time);
         if look % LOOKS_A_SCAN == 0 && watched.as_ref().is_none_or(has_changed) {
-            watched = index(service, stop)
-                .inspect_err(|error| (service.settings.tell)(format!("warning: {error}")))
-                .ok();
+            watched = index(service, stop).inspect_err(|error| service.warn(error)).ok();
         }
         std::thread::sleep(LOOK_INTERVAL);
     }
@@ -173,7 +178,9 @@ fn index(service: &Service, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<Sy
     let known = |name: &str| {
         if [FILES, BUILDS].contains(&name) { Some(false) } else { indexed.contains_key(name).then_some(true) }
     };
-    let Found { runs, others: mut watched } = find(&service.folder, known);
+    let Found { runs, others: mut watched, shortage } = find(&service.folder, known);
+    // The runs that were missed would be forgotten.
+    shortage.map_or(Ok(()), Err)?;
     let present: HashSet<&String> = runs.iter().collect();
     for (_, &id) in indexed.iter().filter(|(folder, _)| !present.contains(folder)) {
         service.database().forget(id)?;
@@ -181,7 +188,10 @@ fn index(service: &Service, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<Sy
     // A folder with no record of ours may still be arriving, or be playing in a terminal.
     for run in unfinished.iter().filter(|run| present.contains(&run.folder)) {
         let (database, folder) = (service.database(), service.folder_of(run));
-        if Record::read(&folder).is_none_or(|stored| (stored.id, &stored.folder) != (run.id, &run.folder)) {
+        let stored = Record::read(&folder);
+        if stored.is_none() && run.is_own() {
+            database.run(run.id)?.map(|sound| sound.write(&folder)).transpose()?;
+        } else if stored.is_none_or(|stored| (stored.id, &stored.folder) != (run.id, &run.folder)) {
             watched.push((folder.clone(), modified(&folder)));
             let mut found = describe(&service.folder, &run.folder).record;
             adopt(&mut found, run.id);
@@ -189,21 +199,20 @@ fn index(service: &Service, stop: &AtomicBool) -> Result<Vec<(PathBuf, Option<Sy
         }
     }
 
-    let is_own = |run: &Record| run.folder == format!("{RUNS}/{}", run.id);
     let new =
         runs.iter().filter(|name| !indexed.contains_key(*name)).take_while(|_| !stop.load(Ordering::Relaxed));
     let mut new: Vec<_> = new
         .map(|name| (modified(&service.folder.join(name)), describe(&service.folder, name).record))
         .collect();
     new.sort_by(|(_, one), (_, other)| {
-        (!is_own(one), one.created, &one.folder).cmp(&(!is_own(other), other.created, &other.folder))
+        (!one.is_own(), one.created, &one.folder).cmp(&(!other.is_own(), other.created, &other.folder))
     });
     let mut free_ids = free_id(service)?..;
     for some in new.chunks_mut(RUNS_A_TRANSACTION) {
         let database = service.database();
         let transaction = database.0.unchecked_transaction()?;
         for (time, run) in some {
-            if !is_own(run) || database.run(run.id)?.is_some() {
+            if !run.is_own() || database.run(run.id)?.is_some() {
                 adopt(run, free_ids.next().unwrap_or_default());
                 watched.extend((!run.state.has_ended()).then(|| (service.folder_of(run), *time)));
             }

@@ -2,14 +2,16 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::figures::ListedFigures;
 use super::record::{INPUT_FOLDER, Record, RevisionLabel, SUBMISSION};
 use super::refusals::{refuse_local_places, refuse_outside_paths};
-use super::shared_state::{BUILDS, RUNS, Service, check_priority};
+use super::shared_state::{BUILDS, RUNS, Service};
+use super::steering::{check_note, check_priority};
 use super::submission::{Package, Submission, archive_name};
 use super::task::{Check, Task};
-use super::{folders, now};
+use super::{folders, forecast, now};
 use crate::base::os::{self, stays_inside};
 use crate::base::{Error, printable};
 use crate::builds::RevisionFacts;
@@ -18,7 +20,8 @@ use crate::output::replace_file;
 use crate::run::request::config_file::check_chain;
 use crate::run::request::{MOST_REVISIONS, Request};
 
-const LONGEST_NOTE: usize = 1000;
+/// A proxy such as nginx waits a minute for the answer. The run itself makes the checks that this cuts short.
+const CHECK_TIME: Duration = Duration::from_secs(40);
 const MOST_FILES: usize = 1000;
 const MOST_PRESETS: usize = 10;
 const MOST_UNFINISHED: usize = 1000;
@@ -56,15 +59,19 @@ impl Service {
         user: &str,
         predecessor: Predecessor<'_>,
     ) -> Result<Record, Error> {
+        let (deadline, follows) =
+            (Instant::now() + CHECK_TIME, matches!(predecessor, Predecessor::Follows(_)));
         check_limits(submission)?;
-        if !matches!(predecessor, Predecessor::Follows(_))
-            && self.database().unfinished()?.len() >= MOST_UNFINISHED
-        {
+        if !follows && self.database().unfinished()?.len() >= MOST_UNFINISHED {
             return Err(Error::input(format!(
                 "the queue is full, with {MOST_UNFINISHED} runs; wait for some to end"
             )));
         }
-        let requests = self.requests(submission)?;
+        let (requests, command) = match self.requests(submission) {
+            // The config has changed since the first of the chain. This run is to fail for that, and not the one before.
+            Err(_) if follows => (vec![Request::parse(&submission.command)?], Vec::new()),
+            requests => requests.and_then(|requests| requests[0].words().map(|words| (requests, words)))?,
+        };
         for request in &requests {
             request.check_unnamed_engines(|| submission.is_from_engines_repository)?;
         }
@@ -82,23 +89,7 @@ impl Service {
             &inputs,
             earlier.map(|run| self.folder_of(run).join(INPUT_FOLDER)).as_deref(),
         )?;
-        if !matches!(predecessor, Predecessor::Follows(_)) {
-            for request in requests.iter().cloned() {
-                Task::check(
-                    Check::Request(self.place(request, submission, &inputs)),
-                    self.child_command(),
-                    &inputs,
-                    &submission.folder,
-                )?;
-            }
-            check_folders(&submission.engine_folders, &inputs).map_err(Error::input)?;
-            if submission.signatures.iter().any(Option::is_some) {
-                // With no preset, whose options the submitter's search did not have.
-                let check =
-                    Check::Signatures(Request::parse(&submission.command)?, submission.signatures.clone());
-                Task::check(check, self.child_command(), &inputs, &submission.folder)?;
-            }
-        }
+        let is_unchecked = !follows && !self.check(submission, &requests, &inputs, deadline)?;
         replace_file(
             &draft.path().join(SUBMISSION),
             &serde_json::to_string_pretty(submission).map_err(Error::aborted)?,
@@ -107,10 +98,17 @@ impl Service {
         let _turn = self.lock_intake();
         let id = folders::free_id(self)?;
         replace_file(&self.folder.join(folders::LAST_ID), &id.to_string())?;
-        let label = |facts: &RevisionFacts| RevisionLabel {
+        let label = |(place, facts): (usize, &RevisionFacts)| RevisionLabel {
             commit: facts.commit.as_deref().map(|commit| printable(commit, 64)),
-            subject: printable(&facts.subject(), 200),
+            subject: facts.subject(),
+            branch: facts.branch.as_deref().map(|branch| printable(branch, 200)),
+            source: submission.files.get(Path::new(&archive_name(place))).cloned(),
+            place: submission.place.clone().filter(|_| place == 0),
         };
+        let name = |name: &String| {
+            self.database().engine_name(printable(name, 100), submission.lineage.root_commit.as_deref())
+        };
+        let core_seconds_left = forecast::core_seconds(&requests[0]);
         let engines = requests[0].engine_names().iter().map(|name| printable(name, 200)).collect();
         let record = Record {
             id,
@@ -120,19 +118,38 @@ impl Service {
             user: user.into(),
             created: now(),
             kind: requests[0].kind.to_string(),
-            command: requests[0].words()?,
+            command,
+            is_unchecked,
             preset: submission.presets.first().cloned(),
             previous: if let Predecessor::Follows(run) = predecessor { Some(run.id) } else { None },
-            repository: submission.repository.as_deref().map(|name| printable(name, 100)),
-            revisions: submission.revisions.iter().map(label).collect(),
-            figures: ListedFigures { engines, ..ListedFigures::default() },
+            repository: submission.repository.as_ref().map(name).transpose()?,
+            lineage: submission.lineage.clone(),
+            revisions: submission.revisions.iter().enumerate().map(label).collect(),
+            figures: ListedFigures { engines, core_seconds_left, ..ListedFigures::default() },
             ..Record::default()
         };
         record.write(draft.path())?;
         os::rename(draft.path(), &self.folder_of(&record)).map_err(unwritable)?;
-        self.database().save(&record)?;
+        // The index would find it later, though its submitter has been told that it was not queued.
+        self.database().save(&record).inspect_err(|_| drop(fs::remove_dir_all(self.folder_of(&record))))?;
         self.announce_change();
         Ok(record)
+    }
+
+    /// False if the checks were not over by the `deadline`.
+    fn check(
+        &self,
+        submission: &Submission,
+        requests: &[Request],
+        inputs: &Path,
+        deadline: Instant,
+    ) -> Result<bool, Error> {
+        let check = |check| Task::check(check, self.child_command(), inputs, &submission.folder, deadline);
+        for request in requests.iter().cloned() {
+            check(Check::Request(self.place(request, submission, inputs)))?;
+        }
+        check_folders(&submission.engine_folders, inputs).map_err(Error::input)?;
+        submission.signature_check()?.map_or(Ok(true), check)
     }
 
     /// One for each preset, or one if there is none.
@@ -176,7 +193,6 @@ impl Service {
 fn check_limits(submission: &Submission) -> Result<(), Error> {
     let Submission { note, files, folder, folders, presets, revisions, priority, .. } = submission;
     for (count, most, what) in [
-        (note.chars().count(), LONGEST_NOTE, "letters in its note"),
         (files.len() + folders.len(), MOST_FILES, "files"),
         (presets.len(), MOST_PRESETS, "presets"),
         (revisions.len(), MOST_REVISIONS, "revisions"),
@@ -195,5 +211,6 @@ fn check_limits(submission: &Submission) -> Result<(), Error> {
         return Err(Error::input("give each file by its SHA-256, in 64 hex digits"));
     }
     revisions.iter().try_for_each(|facts| facts.recipe().map(drop))?;
+    check_note(note)?;
     check_priority(*priority)
 }

@@ -1,16 +1,18 @@
 //! The files through which the service and one of its runs talk. None need outlast a power cut.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::os;
+use crate::base::{Error, os};
 use crate::model::{Summary, WorkerStatus};
 use crate::output::report::Report;
 
 /// Tells a run that it is the service's, and holds its folder.
 pub(crate) const FOLDER_VARIABLE: &str = "CHESS_RUNNER_MANAGED";
+/// A run's exit code if the machine or the cluster has let it down.
+pub(crate) const SHORTAGE: i32 = 75;
 const SHARE: &str = ".cores";
 const FIGURES: &str = ".live.json";
 const REPORT: &str = ".report.json";
@@ -38,8 +40,9 @@ impl Live {
         folder.join(FIGURES).metadata().ok()?.modified().ok()
     }
 
+    /// If the disk is full, the run's own records say so.
     pub(crate) fn write(&self, folder: &Path) {
-        replace(folder, FIGURES, &serde_json::to_string(self).unwrap_or_default());
+        let _ = replace(folder, FIGURES, &serde_json::to_string(self).unwrap_or_default());
     }
 }
 
@@ -48,7 +51,7 @@ pub(super) fn read_report(folder: &Path) -> Option<Report> {
 }
 
 pub(crate) fn write_report(folder: &Path, report: &Report) {
-    replace(folder, REPORT, &serde_json::to_string(report).unwrap_or_default());
+    let _ = replace(folder, REPORT, &serde_json::to_string(report).unwrap_or_default());
 }
 
 /// The cores that it may use, or `None` while it must wait for them.
@@ -56,15 +59,12 @@ pub(crate) fn read_share(folder: &Path) -> Option<usize> {
     fs::read_to_string(folder.join(SHARE)).ok()?.parse().ok()
 }
 
-pub(super) fn write_share(folder: &Path, cores: Option<usize>) {
-    match cores {
-        Some(cores) => replace(folder, SHARE, &cores.to_string()),
-        None => drop(fs::remove_file(folder.join(SHARE))),
-    }
+pub(super) fn write_share(folder: &Path, cores: Option<usize>) -> Result<(), Error> {
+    let written = replace(folder, SHARE, &cores.map(|cores| cores.to_string()).unwrap_or_default());
+    written.map_err(|cause| Error::cannot_write(&folder.join(SHARE), cause))
 }
 
-/// If the disk is full, the run's own records say so.
-fn replace(folder: &Path, name: &str, text: &str) {
+fn replace(folder: &Path, name: &str, text: &str) -> io::Result<()> {
     let draft = folder.join(name).with_added_extension("part");
-    let _ = fs::write(&draft, text).and_then(|()| os::rename(&draft, &folder.join(name)));
+    fs::write(&draft, text).and_then(|()| os::rename(&draft, &folder.join(name)))
 }

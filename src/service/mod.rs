@@ -5,11 +5,14 @@
 
 mod answers;
 mod client;
+mod clones;
 mod config;
 mod database;
 mod environment;
 mod figures;
 mod folders;
+mod forecast;
+mod history;
 mod http;
 mod inputs;
 mod intake;
@@ -21,6 +24,7 @@ mod results;
 mod scheduler;
 mod shared_state;
 mod shares;
+mod steering;
 mod submission;
 mod task;
 mod tokens;
@@ -55,6 +59,16 @@ pub(crate) struct ServiceSettings {
     pub(crate) tell: fn(String),
 }
 
+/// On a cluster the workers share themselves out, so this only bounds the processes here.
+const MOST_CLUSTER_RUNS: usize = 16;
+
+impl ServiceSettings {
+    /// The most runs that play at once.
+    fn places(&self) -> usize {
+        if self.cluster.is_some() { MOST_CLUSTER_RUNS } else { self.cores }
+    }
+}
+
 /// Serves until `stop` is set. Whatever is playing then goes on at the next start.
 pub(crate) fn serve(settings: ServiceSettings, stop: &AtomicBool) -> Result<(), Error> {
     let (service, wakes) = Service::open(settings)?;
@@ -77,16 +91,25 @@ pub(crate) fn serve(settings: ServiceSettings, stop: &AtomicBool) -> Result<(), 
     }
     folders::remove_drafts(&service);
     tell(format!("Listening on http://{address}"));
-    let until_either_ends = |work: &dyn Fn() -> Result<(), Error>| {
-        let _guard = SetOnDrop(stop);
-        work()
-    };
     thread::scope(|scope| {
-        let pages = scope.spawn(|| until_either_ends(&|| web::serve(&service, &listener, stop)));
+        let pages = scope.spawn(|| {
+            let _guard = SetOnDrop(stop);
+            web::serve(&service, &listener, stop)
+        });
         scope.spawn(|| folders::keep_indexed(&service, stop));
+        if let Some(cluster) = &service.settings.cluster {
+            scope.spawn(|| {
+                service
+                    .roster
+                    .keep(cluster, stop, &|| service.renew_pages())
+                    .map_err(|error| service.warn(&error))
+            });
+        }
+        let guard = SetOnDrop(stop);
         // On this thread, since the runs die with the one that started them.
-        let scheduled = until_either_ends(&|| scheduler::run(&service, address, &wakes, stop));
-        scheduled.and(pages.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        scheduler::run(&service, address, &wakes, stop);
+        drop(guard);
+        pages.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 

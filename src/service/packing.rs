@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf, absolute};
 
+use super::history::{CommitPlace, Lineage};
 use super::refusals::refuse_local_places;
 use super::submission::{INPUTS, Package, archive_name};
 use crate::base::Error;
 use crate::base::os::{self, below_root};
-use crate::builds::{Origin, Repository, is_in_engines_repository, patch_beside};
+use crate::builds::{EVALFILE, Origin, Repository, is_in_engines_repository, patch_beside};
 use crate::engines::bundle::{Bundle, HashedFile, plain_path};
 use crate::run::find_revisions;
 use crate::run::request::{Request, Word, revision_in};
@@ -131,6 +132,9 @@ impl Packer {
             if let Some(packed) = origin.pack(&scratch.join(&name), own_recipe, tell)? {
                 found.recipe = packed;
             }
+            if let Some(network) = found.recipe.variables.get_mut(EVALFILE).filter(|_| !self.is_users) {
+                *network = self.send(&self.here.join(&network))?;
+            }
             facts.push(found.facts(&repository)?);
             for name in [patch_beside(&name), name].into_iter().filter(|name| scratch.join(name).exists()) {
                 let path = scratch.join(&name);
@@ -138,8 +142,11 @@ impl Packer {
                     .add(name, HashedFile::read(&path).map_err(|cause| Error::cannot_write(&path, cause))?);
             }
         }
-        (self.package.submission.revisions, self.package.submission.repository) =
-            (facts, Some(repository.name()));
+        let submission = &mut self.package.submission;
+        submission.place = facts.first().and_then(|facts| CommitPlace::of(&repository, &facts.head));
+        (submission.repository, submission.lineage) =
+            (Some(Lineage::engine_name(&repository)), Lineage::of(&repository));
+        submission.revisions = facts;
         Ok(())
     }
 

@@ -6,6 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::figures::ListedFigures;
+use super::history::{CommitPlace, Lineage};
+use super::shared_state::RUNS;
 use crate::base::Error;
 use crate::output::replace_file;
 
@@ -14,6 +16,9 @@ pub(super) const RECORD: &str = "service.json";
 pub(super) const SUBMISSION: &str = "submission.json";
 pub(super) const LOG: &str = "run.log";
 pub(super) const INPUT_FOLDER: &str = "inputs";
+/// Exit codes. A cancelled run counts as interrupted.
+pub(super) const ABORTED: i32 = 4;
+pub(super) const INTERRUPTED: i32 = 130;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +49,16 @@ pub(crate) struct Record {
     pub(crate) state: State,
     /// It waits for `resume`, and not only for the cores.
     pub(crate) stopped: bool,
+    /// It is to end for good, or has.
+    pub(crate) cancelled: bool,
+    /// Flags for its next `resume`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) extension: Vec<String>,
+    /// Its engines were too slow to be compared with the submitter's then, so that comes first when it starts.
+    pub(crate) is_unchecked: bool,
+    /// Why it makes no progress now. It is never stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) obstacle: Option<String>,
     pub(crate) priority: i64,
     pub(crate) note: String,
     pub(crate) user: String,
@@ -52,23 +67,31 @@ pub(crate) struct Record {
     pub(crate) ended: Option<i64>,
     pub(crate) exit_code: Option<i32>,
     pub(crate) kind: String,
-    /// With its preset's flags. Empty for a folder that was copied in.
+    /// With its preset's flags. Empty for a folder that was copied in, and while its preset cannot be read.
     pub(crate) command: Vec<String>,
     pub(crate) preset: Option<String>,
     /// The runs of the presets before and after.
     pub(crate) previous: Option<u64>,
     pub(crate) next: Option<u64>,
+    /// The engine's name here.
     pub(crate) repository: Option<String>,
+    #[serde(flatten)]
+    pub(crate) lineage: Lineage,
     /// The candidate's and the base's.
     pub(crate) revisions: Vec<RevisionLabel>,
     pub(crate) figures: ListedFigures,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct RevisionLabel {
     /// `None` for uncommitted work.
     pub(crate) commit: Option<String>,
     pub(crate) subject: String,
+    pub(crate) branch: Option<String>,
+    /// The hash of its archive, which tells one piece of uncommitted work from another.
+    pub(crate) source: Option<String>,
+    pub(crate) place: Option<CommitPlace>,
 }
 
 impl Record {
@@ -80,16 +103,28 @@ impl Record {
         replace_file(&folder.join(RECORD), &serde_json::to_string_pretty(self).map_err(Error::aborted)?)
     }
 
+    /// Whether it was submitted to this service, and not copied in.
+    pub(super) fn is_own(&self) -> bool {
+        self.folder == format!("{RUNS}/{}", self.id)
+    }
+
+    /// It has failed, or has passed and could not queue its next preset.
+    pub(super) fn has_error(&self) -> bool {
+        self.state == State::Failed || self.exit_code == Some(ABORTED)
+    }
+
     pub(super) fn is_waiting_or_playing(&self) -> bool {
         !self.stopped && !self.state.has_ended()
     }
 
-    /// How a finished test came out.
+    /// How a finished run came out, if there is more to say than that it has finished.
     pub(crate) fn outcome(&self) -> Option<&'static str> {
-        match self.figures.passed.filter(|_| self.state == State::Finished) {
+        match self.figures.passed {
+            _ if self.state != State::Finished => None,
+            _ if self.cancelled => Some("cancelled"),
             Some(true) => Some("passed"),
             Some(false) => Some("rejected"),
-            None => (self.state == State::Finished && self.figures.test.is_some()).then_some("undecided"),
+            None => self.figures.test.map(|_| "undecided"),
         }
     }
 

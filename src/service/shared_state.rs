@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use tokio::sync::watch;
 
+use super::clones::Fetches;
 use super::config::Config;
 use super::database::Database;
 use super::live::Live;
@@ -17,11 +18,11 @@ use super::record::{Record, State};
 use super::{ServiceSettings, environment};
 use crate::base::{Error, lock, os};
 use crate::engines::bundle::Store;
+use crate::workers::cluster::{ListedWorker, Roster};
 
 pub(super) const RUNS: &str = "runs";
 pub(super) const FILES: &str = "files";
 pub(super) const BUILDS: &str = "builds";
-pub(super) const MOST_PRIORITY: i64 = 1_000_000;
 /// A killed service's lock may outlast it for a moment, in a child that it was starting.
 const LOCK_TRIES: u32 = 10;
 
@@ -30,30 +31,22 @@ pub(super) struct Service {
     /// The full path.
     pub(super) folder: PathBuf,
     pub(super) files: Store,
-    /// As the config last had it, so that a slip in editing that fails no run.
-    environment: Mutex<Vec<String>>,
+    pub(super) roster: Roster,
+    pub(super) fetches: Fetches,
+    /// The last that could be read.
+    config: Mutex<Arc<Config>>,
+    /// Why no run is started now.
+    hold: Mutex<Option<String>>,
+    last_warning: Mutex<String>,
     database: Mutex<Database>,
     /// By run, with the cores that it has.
     playing: Mutex<HashMap<u64, (usize, Live)>>,
     /// Held while a folder is given an id, and while the folders are indexed.
     intake: Mutex<()>,
-    pub(super) changes: watch::Sender<()>,
+    /// Differs whenever a page may, also after a restart.
+    version: AtomicU64,
     wake: Sender<()>,
     _lock: File,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Change {
-    Stop,
-    Resume,
-    Priority(i64),
-}
-
-pub(super) fn check_priority(priority: i64) -> Result<(), Error> {
-    if !(-MOST_PRIORITY..=MOST_PRIORITY).contains(&priority) {
-        return Err(Error::input(format!("a priority is from -{MOST_PRIORITY} to {MOST_PRIORITY}")));
-    }
-    Ok(())
 }
 
 impl Service {
@@ -79,25 +72,67 @@ impl Service {
                 folder.display()
             )));
         }
-        let environment = Config::read(&folder)?.environment.into();
+        let config = Mutex::new(Config::read(&folder)?.into());
         let (wake, wakes) = bounded(1);
         let service = Self {
             files: Store::open(&folder.join(FILES)).map_err(unusable)?,
             database: Database::open(&folder)?.into(),
             settings,
             folder,
-            environment,
+            config,
+            roster: Roster::default(),
+            fetches: Fetches::default(),
+            hold: Mutex::default(),
+            last_warning: Mutex::default(),
             playing: Mutex::default(),
             intake: Mutex::default(),
-            changes: watch::Sender::new(()),
+            version: os::entropy().into(),
             wake,
             _lock: lock,
         };
         Ok((service.into(), wakes))
     }
 
+    /// The one in the folder now, since `runner token` changes that one.
     pub(super) fn database(&self) -> MutexGuard<'_, Database> {
-        lock(&self.database)
+        let mut database = lock(&self.database);
+        if !database.is_in(&self.folder) && self.folder.exists() {
+            match Database::open(&self.folder) {
+                Ok(new) => *database = new,
+                Err(error) => self.warn(&error),
+            }
+        }
+        database
+    }
+
+    /// Says it once, however often it happens in a row.
+    pub(super) fn warn(&self, warning: &dyn std::fmt::Display) {
+        let line = format!("warning: {warning}");
+        if std::mem::replace(&mut *lock(&self.last_warning), line.clone()) != line {
+            (self.settings.tell)(line);
+        }
+    }
+
+    /// Those that its runs share now.
+    pub(super) fn cores(&self) -> usize {
+        let present = self.roster.workers().into_iter().filter(ListedWorker::is_present);
+        self.settings
+            .cluster
+            .as_ref()
+            .map_or(self.settings.cores, |_| present.map(|worker| worker.greeting.cores).sum())
+    }
+
+    pub(super) fn hold(&self) -> Option<String> {
+        lock(&self.hold).clone().or_else(|| self.roster.outage())
+    }
+
+    pub(super) fn set_hold(&self, reason: Option<String>) {
+        if std::mem::replace(&mut *lock(&self.hold), reason.clone()) != reason {
+            (self.settings.tell)(
+                reason.map_or("The queue goes on".into(), |why| format!("warning: the queue is held: {why}")),
+            );
+            self.renew_pages();
+        }
     }
 
     pub(super) fn playing(&self) -> MutexGuard<'_, HashMap<u64, (usize, Live)>> {
@@ -112,25 +147,52 @@ impl Service {
         Config::read(&self.folder)
     }
 
+    /// For what a slip in editing the file must not stop.
+    pub(super) fn last_sound_config(&self) -> Arc<Config> {
+        let (read, mut last) = (self.config(), lock(&self.config));
+        read.into_iter().for_each(|config| *last = config.into());
+        Arc::clone(&last)
+    }
+
     pub(super) fn child_command(&self) -> Command {
-        let mut more = lock(&self.environment);
-        self.config().into_iter().for_each(|config| *more = config.environment);
-        environment::child_command(&more)
+        environment::child_command(&self.last_sound_config().environment)
     }
 
     pub(super) fn folder_of(&self, record: &Record) -> PathBuf {
         self.folder.join(&record.folder)
     }
 
+    pub(super) fn version(&self) -> u64 {
+        self.version.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn renew_pages(&self) {
+        self.version.fetch_add(1, Ordering::Relaxed);
+    }
+
     pub(super) fn announce_change(&self) {
-        self.changes.send_replace(());
+        self.renew_pages();
         let _ = self.wake.try_send(());
     }
 
     /// With the figures of this moment.
     pub(super) fn current(&self, mut record: Record) -> Record {
-        if let Some((_, live)) = self.playing().get(&record.id).filter(|_| !record.state.has_ended()) {
-            record.figures.take_live(live);
+        let playing = self.playing();
+        let live = playing.get(&record.id).filter(|_| !record.state.has_ended());
+        let mut obstacle = self.hold().filter(|_| live.is_none() && record.state != State::Building);
+        if let Some((cores, live)) = live {
+            let slots: usize = live.workers.iter().map(|worker| worker.slots).sum();
+            record.figures.take_live(
+                live,
+                if self.settings.cluster.is_some() { slots / playing.len() } else { *cores },
+            );
+            if self.settings.cluster.is_some() {
+                obstacle = self.roster.outage().or_else(|| (slots == 0).then(|| lack_of_workers(live)));
+            }
+        }
+        record.obstacle = obstacle.filter(|_| record.is_waiting_or_playing());
+        if record.obstacle.is_some() {
+            (record.figures.seconds_left, record.figures.seconds_left_range) = (None, None);
         }
         record
     }
@@ -146,39 +208,21 @@ impl Service {
         let mut record = before.clone();
         change(&mut record)?;
         if record != before {
-            // With its folder gone or the disk full, the index must still learn that the run has failed.
-            if let Err(error) = record.write(&self.folder_of(&record)) {
-                (self.settings.tell)(format!("warning: {error}"));
+            match record.write(&self.folder_of(&record)) {
+                Err(error) if error.is_shortage() => return Err(error),
+                // With its folder gone, the index must still learn that the run has failed.
+                written => written.unwrap_or_else(|error| self.warn(&error)),
             }
             database.save(&record)?;
             self.announce_change();
         }
         Ok(Some(record))
     }
+}
 
-    pub(super) fn change(&self, id: u64, change: Change) -> Result<Option<Record>, Error> {
-        self.update(id, |run| {
-            match (change, run.state) {
-                (Change::Priority(priority), _) => {
-                    run.priority = check_priority(priority).map(|()| priority)?
-                }
-                (Change::Stop, State::Failed) => {}
-                (_, State::Finished) => {
-                    return Err(Error::input(format!("run {id} has finished; submit it again to play more")));
-                }
-                (Change::Stop, State::Queued) => (run.stopped, run.state) = (true, State::Paused),
-                (Change::Stop, _) => run.stopped = true,
-                (Change::Resume, State::Failed | State::Paused) if !run.is_waiting_or_playing() => {
-                    (run.stopped, run.state, run.ended, run.exit_code) = (
-                        false,
-                        if run.figures.games > 0 { State::Paused } else { State::Queued },
-                        None,
-                        None,
-                    );
-                }
-                (Change::Resume, _) => run.stopped = false,
-            }
-            Ok(())
-        })
+fn lack_of_workers(live: &Live) -> String {
+    match live.workers.iter().find_map(|worker| Some((&worker.name, worker.refusal.as_ref()?))) {
+        Some((name, refusal)) => format!("no worker can play it; {name} says: {refusal}"),
+        None => "no worker has joined it".into(),
     }
 }

@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tempfile::TempDir;
 
+use super::history::{CommitPlace, Lineage};
+use super::task::Check;
 use crate::base::{Error, FrontEnd, os};
 use crate::builds::RevisionFacts;
 use crate::engines::bundle::HashedFile;
 use crate::model::EngineSpec;
+use crate::run::request::Request;
 use crate::workers::signature;
 
 /// In a word, this stands for the folder that holds the submitter's files.
@@ -45,11 +48,22 @@ pub(crate) struct Submission {
     /// The candidate and the base. The files of each are in the input that [`archive_name`] gives.
     pub(crate) revisions: Vec<RevisionFacts>,
     pub(crate) repository: Option<String>,
+    pub(crate) lineage: Lineage,
+    /// The first revision's.
+    pub(crate) place: Option<CommitPlace>,
     /// If so, a test must name its engines.
     pub(crate) is_from_engines_repository: bool,
     /// Of the command's engines, in order, where it was submitted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) signatures: Vec<Option<u64>>,
+}
+
+impl Submission {
+    /// With no preset, whose options the submitter's search did not have.
+    pub(super) fn signature_check(&self) -> Result<Option<Check>, Error> {
+        let check = || Ok(Check::Signatures(Request::parse(&self.command)?, self.signatures.clone()));
+        self.signatures.iter().any(Option::is_some).then(check).transpose()
+    }
 }
 
 pub(super) fn archive_name(revision: usize) -> String {

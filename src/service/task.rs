@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +13,10 @@ use crate::base::os::ProcessGroup;
 use crate::base::{Error, ErrorKind};
 use crate::run::request::Request;
 
-const CHECK_TIME: Duration = Duration::from_secs(150);
-
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Task {
-    Play(Request),
+    /// After a check, if one is still to be made.
+    Play(Box<Request>, Option<Check>),
     /// With the file for the answer. The engines may print to the child's streams.
     Check(Check, PathBuf),
 }
@@ -26,6 +25,15 @@ pub(crate) enum Task {
 pub(crate) enum Check {
     Request(Request),
     Signatures(Request, Vec<Option<u64>>),
+}
+
+impl Check {
+    pub(crate) fn make(&self) -> Result<(), Error> {
+        match self {
+            Self::Request(request) => request.check(),
+            Self::Signatures(request, signatures) => request.compare_signatures(signatures),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,40 +63,34 @@ impl Task {
         })
     }
 
-    pub(crate) fn answer(file: &Path, check: Check) -> Result<(), Error> {
-        let checked = match check {
-            Check::Request(request) => request.check(),
-            Check::Signatures(request, signatures) => request.compare_signatures(&signatures),
-        };
+    pub(crate) fn answer(file: &Path, check: &Check) -> Result<(), Error> {
         let refusal = |error: Error| Refusal {
             is_bad_input: error.kind() == ErrorKind::Input,
             message: error.to_string(),
         };
-        let answer = serde_json::to_vec(&checked.map_err(refusal)).map_err(Error::aborted)?;
+        let answer = serde_json::to_vec(&check.make().map_err(refusal)).map_err(Error::aborted)?;
         fs::write(file, answer).map_err(|cause| Error::cannot_write(file, cause))
     }
 
     /// Has a child look at a request, its files and its engines, so that none of them can harm the service.
-    pub(super) fn check(check: Check, command: Command, inputs: &Path, folder: &Path) -> Result<(), Error> {
+    /// False if it has not answered by the `deadline`.
+    pub(super) fn check(
+        check: Check,
+        command: Command,
+        inputs: &Path,
+        folder: &Path,
+        deadline: Instant,
+    ) -> Result<bool, Error> {
         let failed = |cause| Error::aborted(format!("cannot check the command: {cause}"));
         let answer = tempfile::NamedTempFile::new().map_err(failed)?.into_temp_path();
         let mut command =
             Self::Check(check, answer.to_path_buf()).give_to(command, inputs, folder).map_err(failed)?;
         let process =
             ProcessGroup::spawn(command.stdout(Stdio::null()).stderr(Stdio::null())).map_err(failed)?;
-        let began = Instant::now();
-        let ending = loop {
-            match process.ending() {
-                Some(ending) => break ending,
-                None if began.elapsed() > CHECK_TIME => {
-                    return Err(Error::aborted("the engines took too long to start"));
-                }
-                None => std::thread::sleep(Duration::from_millis(10)),
-            }
-        };
+        let Some(ending) = process.await_ending(deadline) else { return Ok(false) };
         let answer: Result<(), Refusal> = serde_json::from_slice(&fs::read(&answer).map_err(failed)?)
             .map_err(|_| Error::aborted(format!("the command {ending}")))?;
-        answer.map_err(|Refusal { is_bad_input, message }| {
+        answer.map(|()| true).map_err(|Refusal { is_bad_input, message }| {
             // The submitter knows its files by their own paths.
             let message = message.replace(&inputs.display().to_string(), "");
             if is_bad_input { Error::input(message) } else { Error::aborted(message) }

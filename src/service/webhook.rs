@@ -14,14 +14,9 @@ const RETRY_DELAYS: [u64; 4] = [0, 2, 10, 60];
 const TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(super) fn announce(service: &Service, address: SocketAddr, run: &Record) {
-    let tell = service.settings.tell;
-    let Ok(config) =
-        service.config().inspect_err(|error| tell(format!("warning: no webhook was called: {error}")))
-    else {
-        return;
-    };
-    let Some(webhook) = config.webhook else { return };
-    let url = config.url.unwrap_or_else(|| format!("http://{address}"));
+    let (tell, config) = (service.settings.tell, service.last_sound_config());
+    let Some(webhook) = config.webhook.clone() else { return };
+    let url = config.url.clone().unwrap_or_else(|| format!("http://{address}"));
     let (id, body) =
         (run.id, message(run, &format!("{}/runs/{}", url.trim_end_matches('/'), run.id)).to_string());
     let post = move |delay| {

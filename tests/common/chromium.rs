@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --remote-debugging-pipe";
+                     --disable-component-update --disable-sync --disable-popup-blocking --remote-debugging-pipe";
 
 pub struct Chromium {
     process: Child,
@@ -53,13 +53,13 @@ impl Chromium {
         serde_json::from_slice(&message).unwrap()
     }
 
-    fn call(&mut self, method: &str, params: Value) -> Value {
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
         let message = self.try_call(method, params);
         assert!(message["error"].is_null(), "{method}: {message}");
         message["result"].clone()
     }
 
-    fn try_call(&mut self, method: &str, params: Value) -> Value {
+    pub fn try_call(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;
         let mut request = json!({"id": self.calls, "method": method, "params": params});
         if let Some(session) = &self.session {

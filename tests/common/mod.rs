@@ -4,6 +4,7 @@ pub mod audit;
 mod cargo;
 pub mod chromium;
 mod exclusion;
+pub mod firefox;
 pub mod nats;
 mod processes;
 pub mod project;

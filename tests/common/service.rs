@@ -11,7 +11,8 @@ use super::{Ran, Running, Scratch, eventually};
 pub struct Service {
     pub process: Running,
     flags: String,
-    /// For its next start.
+    /// These two are for its next start.
+    pub folder: &'static str,
     pub variables: Vec<(&'static str, &'static str)>,
     pub url: String,
     pub token: String,
@@ -34,6 +35,7 @@ impl Service {
         let mut service = Self {
             process: Running(None),
             flags: flags.into(),
+            folder: "lab",
             variables: Vec::new(),
             url: String::new(),
             token: String::new(),
@@ -55,7 +57,8 @@ impl Service {
             self.url.strip_prefix("http://").unwrap_or("127.0.0.1:0"),
             File::create(self.scratch.path("serve.log")).unwrap(),
         );
-        let mut command = self.command(&format!("serve --dir lab --listen {address} {}", self.flags));
+        let mut command =
+            self.command(&format!("serve --dir {} --listen {address} {}", self.folder, self.flags));
         command.envs(self.variables.clone());
         self.process = Running(Some(command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap()));
         self.scratch.await_text("serve.log", "Listening on");
@@ -106,6 +109,27 @@ impl Service {
     /// With the token.
     pub fn ask(&self, method: &str, path: &str, body: &str) -> Reply {
         self.request(method, path, &[("Authorization", &format!("Bearer {}", self.token))], body)
+    }
+
+    /// Sends a form, with the token.
+    pub fn post(&self, path: &str, fields: &str) -> Reply {
+        let headers = [
+            ("Authorization", &*format!("Bearer {}", self.token)),
+            ("Content-Type", "application/x-www-form-urlencoded"),
+        ];
+        self.request("POST", path, &headers, fields)
+    }
+
+    /// The page, once it has all these texts.
+    #[track_caller]
+    pub fn await_page(&self, path: &str, texts: &[&str]) -> String {
+        let mut page = String::new();
+        eventually(&format!("{texts:?} at {path}"), || {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            page = self.page(path);
+            texts.iter().all(|text| page.contains(text))
+        });
+        page
     }
 
     #[track_caller]

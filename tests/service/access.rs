@@ -1,16 +1,18 @@
 //! Tokens, origins, paths and limits.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::SHORT;
+use super::{FORM, SHORT};
 use crate::common::service::Service;
 
-const READS: [&str; 8] = [
+const READS: [&str; 10] = [
     "/",
+    "/changes",
+    "/runs/1/games/1",
     "/machines",
     "/progress",
     "/runs/1",
@@ -20,7 +22,10 @@ const READS: [&str; 8] = [
     "/api/v1/runs/1/files/games.csv",
 ];
 const PRIVATE_READS: [&str; 2] = ["/new", "/api/v1/files/0"];
-const CHANGES: [(&str, &str); 12] = [
+const CHANGES: [(&str, &str); 15] = [
+    ("POST", "/runs/1/cancel"),
+    ("POST", "/runs/1/extend"),
+    ("POST", "/api/v1/runs/1/note"),
     ("POST", "/new"),
     ("POST", "/sign-out"),
     ("POST", "/runs/1/stop"),
@@ -34,7 +39,6 @@ const CHANGES: [(&str, &str); 12] = [
     ("POST", "/api/v1/runs/1/again"),
     ("PUT", "/api/v1/files/0"),
 ];
-const FORM: (&str, &str) = ("Content-Type", "application/x-www-form-urlencoded");
 
 fn with_a_run(flags: &str) -> Service {
     let service = Service::start(flags);
@@ -51,8 +55,8 @@ fn sign_in(service: &Service, token: &str) -> String {
     cookie.split(';').next().unwrap().into()
 }
 
-/// Sends only the head of a request, and returns the status line and the connection.
-fn begin(service: &Service, line: &str, token: &str, more: &str) -> (String, BufReader<TcpStream>) {
+/// Sends only the head of a request, and returns the status line.
+fn begin(service: &Service, line: &str, token: &str, more: &str) -> String {
     let (mut stream, mut status) =
         (TcpStream::connect(&service.url["http://".len()..]).unwrap(), String::new());
     write!(
@@ -61,16 +65,15 @@ fn begin(service: &Service, line: &str, token: &str, more: &str) -> (String, Buf
     )
     .unwrap();
     stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
-    let mut reader = BufReader::new(stream);
-    reader.read_line(&mut status).unwrap();
-    (status, reader)
+    BufReader::new(stream).read_line(&mut status).unwrap();
+    status
 }
 
 #[test]
 fn each_route_refuses_a_missing_wrong_or_revoked_token() {
     let service = with_a_run("");
     let token = service.add_token("gone");
-    let (cookie, (_, mut events)) = (sign_in(&service, &token), begin(&service, "GET /events", &token, ""));
+    let cookie = sign_in(&service, &token);
     READS.iter().for_each(|path| {
         assert_eq!(service.request("GET", path, &[("Cookie", &cookie)], "").status, 200, "{path}")
     });
@@ -78,7 +81,7 @@ fn each_route_refuses_a_missing_wrong_or_revoked_token() {
     service.scratch.run("token remove gone --dir lab").exits(0);
 
     let revoked = format!("Bearer {token}");
-    let reads = READS.iter().chain(&PRIVATE_READS).chain(&["/events", "/nothing"]).map(|&path| ("GET", path));
+    let reads = READS.iter().chain(&PRIVATE_READS).chain(&["/nothing"]).map(|&path| ("GET", path));
     for (method, path) in reads.chain(CHANGES) {
         for headers in [
             &[][..],
@@ -90,8 +93,6 @@ fn each_route_refuses_a_missing_wrong_or_revoked_token() {
         }
     }
     assert_eq!(service.request("POST", "/sign-in", &[FORM], &format!("token={token}")).status, 401);
-    service.submit(SHORT);
-    events.read_to_end(&mut Vec::new()).unwrap();
     service
         .scratch
         .shell(&format!("grep -r -e {token} -e {} -e {} .", service.token, cookie.split('=').nth(1).unwrap()))
@@ -132,8 +133,14 @@ fn markup_in_a_note_or_a_name_stays_text() {
     let mut service = Service::start("");
     service.token = service.add_token(MARKUP);
     service.run(&format!("submit --wait --note '{MARKUP}' match --engine v2 'name={MARKUP}' --engine v1 --nodes 50 --games 20 --seed 1")).exits(0);
-    for path in ["/", "/runs/1", "/progress", "/?q=%22%3E%3Cimg%20src=x%3E", "/?user=%22%3E%3Cimg%20src=x%3E"]
-    {
+    for path in [
+        "/",
+        "/runs/1",
+        "/runs/1/games/1",
+        "/progress",
+        "/?q=%22%3E%3Cimg%20src=x%3E",
+        "/?user=%22%3E%3Cimg%20src=x%3E",
+    ] {
         let page = service.page(path);
         assert!(!page.contains("<img") && page.contains("&quot;&gt;&lt;img src=x&gt;"), "{path}");
     }
@@ -191,12 +198,10 @@ fn each_limit_gives_a_refusal_that_names_it() {
     for (line, bytes) in [(&*upload, 3_u64 << 30), ("POST /api/v1/runs", 2 << 20), ("POST /sign-in", 2 << 20)]
     {
         assert!(
-            begin(&service, line, &service.token, &format!("Content-Length: {bytes}\r\n")).0.contains("413"),
+            begin(&service, line, &service.token, &format!("Content-Length: {bytes}\r\n")).contains("413"),
             "{line}"
         );
     }
-    let streams: Vec<_> = (0..201).map(|_| begin(&service, "GET /events", &service.token, "")).collect();
-    assert!(streams[199].0.contains("200") && streams[200].0.contains("429"));
     service.run(&format!("submit --note {} {SHORT}", "x".repeat(1001))).exits(2).says("at most 1000 letters");
     service.run(&format!("submit --priority 9999999 {SHORT}")).exits(2).says("a priority is from");
     let folders = json!({ "folders": vec!["a"; 1001] }).to_string();
@@ -215,4 +220,40 @@ fn each_limit_gives_a_refusal_that_names_it() {
         service.run("queue --json").json().as_array().unwrap().len() == 1000
     });
     service.run(&format!("submit {SHORT}")).exits(2).says("the queue is full");
+}
+
+#[test]
+fn signing_in_leads_to_where_one_was_going_with_what_was_typed() {
+    let service = with_a_run("");
+    for (method, path, body, next) in [
+        ("GET", "/?q=lmr&state=passed", "", "/?q=lmr&state=passed"),
+        ("POST", "/new", "candidate=idea&note=Long+typed", "/new?candidate=idea&note=Long+typed"),
+        ("POST", "/runs/1/stop", "", "/runs/1"),
+        ("POST", "/sign-in", "token=wrong&next=/machines", "/machines"),
+    ] {
+        let form = service.request(method, path, &[FORM], body).text;
+        assert!(form.contains(&format!("name=\"next\" value=\"{}\"", next.replace('&', "&amp;"))), "{form}");
+    }
+    for (next, location) in
+        [("%2F%3Fq%3Dlmr", "/?q=lmr"), ("/%5Celsewhere.invalid", "/"), ("/%09/elsewhere.invalid", "/")]
+    {
+        let reply =
+            service.request("POST", "/sign-in", &[FORM], &format!("token={}&next={next}", service.token));
+        assert_eq!(reply.headers["location"], location);
+    }
+}
+
+#[test]
+fn a_token_can_be_revoked_and_another_added_after_the_database_is_deleted() {
+    for files in ["runner.db", "runner.db*"] {
+        let mut service = with_a_run("");
+        service.scratch.shell(&format!("rm lab/{files}")).exits(0);
+        service.scratch.run("token remove tester --dir lab").exits(2).says("has no token");
+        assert_eq!(service.ask("GET", "/", "").status, 401);
+        service.token = service.add_token("next");
+        service.await_page("/", &["id=\"run-1\""]);
+        service.await_state(service.submit(SHORT), "finished");
+        service.scratch.run("token remove next --dir lab").exits(0);
+        assert_eq!(service.ask("GET", "/", "").status, 401);
+    }
 }

@@ -41,7 +41,7 @@ fn the_highest_priority_takes_over_and_a_pause_loses_no_game() {
     let service = Service::start("--concurrency 2");
     let low = service.submit(ENDLESS);
     service.await_games(low, 2);
-    eventually("both cores", || service.page("/machines").contains("2 cores</span>"));
+    eventually("both cores", || service.page("/machines").contains("has 2 cores"));
     let high = service.submit(&format!("--priority 5 {ENDLESS}"));
     let games = service.await_state(low, "paused")["summary"]["games"].as_u64().unwrap();
     service.await_games(high, 20);
@@ -99,21 +99,10 @@ fn after_kills_each_run_has_the_fingerprint_of_its_command() {
 
 #[test]
 #[ignore = "needs nats-server"]
-fn the_same_on_a_cluster_whose_machines_are_shown() {
+fn the_same_on_a_cluster() {
     let cluster = Cluster::start();
     let _workers = ["a", "b"].map(|name| cluster.worker(name, ""));
     survives_kills(Service::start(&format!("--cluster {}", cluster.url)), 20);
-
-    let service = Service::start(&format!("--cluster {}", cluster.url));
-    service.scratch.write_engine("engine", "");
-    service.submit(ENDLESS);
-    service.submit("match --engine ./engine --engine v1 --nodes 1");
-    eventually("the machines", || {
-        let page = service.page("/machines");
-        ["<h2>a", "<h2>b", "games a second", "without --allow-engines"]
-            .iter()
-            .all(|words| page.contains(words))
-    });
 }
 
 #[test]

@@ -173,18 +173,6 @@ fn each_run_gets_its_own_copy_of_a_file_that_its_engine_writes() {
 }
 
 #[test]
-fn the_form_finds_an_options_file_in_its_clone() {
-    let (project, service) = (Project::plain(), Service::start(""));
-    project.commit("printf 'build = \"cp serve.sh engine\"\\nbin = \"engine\"\\n' > runner.toml; echo Hash,2 > small.txt", "first");
-    service.scratch.write("lab/runner.toml", format!("[repositories]\nmine = {:?}", project.0.path("repo")));
-    let token = format!("Bearer {}", service.add_token("bea"));
-    let headers = [("Authorization", token.as_str()), ("Content-Type", "application/x-www-form-urlencoded")];
-    let fields = "repository=mine&candidate=HEAD&base=HEAD&flags=--each+options%3Dsmall.txt";
-    let answer = service.request("POST", "/new", &headers, fields);
-    assert_eq!(answer.status, 303, "{}", answer.text);
-}
-
-#[test]
 fn a_file_that_an_options_default_names_goes_with_its_engine() {
     let service = Service::start("--concurrency 1");
     let scratch = &service.scratch;

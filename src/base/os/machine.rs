@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 pub(crate) use super::system::host_name;
-pub(crate) use super::system::machine::{available_memory, cores};
+pub(crate) use super::system::machine::{available_memory, cores, processor_name};
 
 /// Bits that differ from call to call; not for secrets.
 pub(crate) fn entropy() -> u64 {

@@ -3,9 +3,19 @@
 pub(crate) use super::system::output::{output_is_closed, take_stdout};
 pub(crate) use super::system::pipes::PipedProcess;
 use super::system::process::{ILLEGAL_INSTRUCTION, signal_name};
-pub(crate) use super::system::process::{ProcessGroup, allow_open_files};
+pub(crate) use super::system::process::{ProcessGroup, SHORTAGES, allow_open_files};
 pub(crate) use super::system::signals::{ContinueWatch, stop_requests};
 pub(crate) use super::system::supervisor::{allow_supervisor, mark_exit_as_ours, supervise};
+
+impl ProcessGroup {
+    /// `None` if it is still running then.
+    pub(crate) fn await_ending(&self, deadline: std::time::Instant) -> Option<Ending> {
+        while self.ending().is_none() && std::time::Instant::now() < deadline {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        self.ending()
+    }
+}
 
 /// How a child process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

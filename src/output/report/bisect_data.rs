@@ -56,6 +56,9 @@ fn probability_chart(bisection: &Bisection) -> Option<Value> {
         let fill = if suspect.engine.is_some() { "decisive" } else { "drawn" };
         chart.column(fill, (place as f64 - 0.42, place as f64 + 0.42), (0.0, 100.0 * suspect.probability));
     }
+    chart.values(&Vec::from_iter(bisection.commits.iter().enumerate()), |&(place, suspect)| {
+        (place as f64, format!("{:.8}: {}", suspect.commit, percent(suspect.probability)))
+    });
     Some(chart.data())
 }
 
@@ -78,6 +81,9 @@ pub(super) fn history(summary: &Summary) -> Option<Value> {
     let mut chart = Chart::new(last as f64, low - margin, high + margin);
     chart.line("band", edge(-1.0).chain(edge(1.0).rev()));
     chart.line("path", edge(0.0));
+    chart.values(&rated, |&(place, standing, elo, error)| {
+        (place as f64, format!("{}: {elo:+.1} ± {error:.1}", short_name(&standing.name)))
+    });
     let commits = rated.iter().map(|&(place, standing, elo, elo_error)| {
         let revision = record.revisions.iter().find(|revision| revision.engine == standing.name);
         context! {

@@ -4,21 +4,25 @@ use minijinja::{Value, context};
 
 use crate::base::grouped;
 
+/// Enough for a pointer, and few enough to keep a page small.
+const MOST_VALUES: usize = 40;
+
 pub(crate) struct Chart {
     right: f64,
     bottom: f64,
     top: f64,
     lines: Vec<Value>,
     dot: Option<Value>,
+    values: Vec<Value>,
 }
 
 impl Chart {
     /// The x axis runs from 0 to `right`.
     pub(crate) fn new(right: f64, bottom: f64, top: f64) -> Self {
-        Self { right, bottom, top, lines: Vec::new(), dot: None }
+        Self { right, bottom, top, lines: Vec::new(), dot: None, values: Vec::new() }
     }
 
-    fn x_percent(&self, x: f64) -> f64 {
+    pub(crate) fn x_percent(&self, x: f64) -> f64 {
         100.0 * x / self.right
     }
 
@@ -49,6 +53,18 @@ impl Chart {
         }
     }
 
+    /// What is shown while the pointer is near each x. They must rise.
+    pub(crate) fn values<T>(&mut self, points: &[T], value: impl Fn(&T) -> (f64, String)) {
+        let thinned = points.iter().rev().step_by(points.len().div_ceil(MOST_VALUES).max(1)).rev();
+        let shown = Vec::from_iter(thinned.map(value).map(|(x, text)| (self.x_percent(x), text)));
+        let mut left = 0.0;
+        for (place, (x, text)) in shown.iter().enumerate() {
+            let right = shown.get(place + 1).map_or(100.0, |(next, _)| x.midpoint(*next));
+            self.values.push(context! { x, left, width => right - left, text });
+            left = right;
+        }
+    }
+
     /// For a plot without axes.
     pub(crate) fn shapes(&self) -> Value {
         context! { lines => self.lines.clone(), dot => self.dot.clone() }
@@ -63,6 +79,7 @@ impl Chart {
             y_ticks => Value::from_iter(ticks(self.bottom, self.top, 6.0, 0.01).map(y_tick)),
             lines => self.lines.clone(),
             dot => self.dot.clone(),
+            values => self.values.clone(),
         }
     }
 }

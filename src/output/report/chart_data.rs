@@ -4,6 +4,7 @@ use minijinja::{Value, context};
 
 use super::chart::Chart;
 use super::summary_data::test_settings;
+use crate::base::{count, grouped};
 use crate::model::diagnosis::Lengths;
 use crate::stats::{Counts, Sprt, StopRule};
 
@@ -37,6 +38,7 @@ pub(super) fn llr(test: Sprt, history: &[Counts]) -> Option<Value> {
         chart.horizontal_line(upper);
         chart.horizontal_line(lower);
     }
+    chart.values(&points, |&(games, llr)| (games, format!("{}: LLR {llr:.2}", count(games as u64, "game"))));
     chart.line("path", [(0.0, 0.0)].into_iter().chain(points));
     chart.dot(end);
     Some(context! {
@@ -63,6 +65,9 @@ pub(super) fn elo(history: &[Counts]) -> Option<Value> {
     let lows = points.iter().map(|&(games, _, (low, _))| (games, low));
     chart.line("band", lows.chain(points.iter().rev().map(|&(games, _, (_, high))| (games, high))));
     chart.line("path", points.iter().map(|&(games, elo, _)| (games, elo)));
+    chart.values(&points, |&(games, elo, (low, high))| {
+        (games, format!("{}: {elo:+.1} ({low:+.1} to {high:+.1})", count(games as u64, "game")))
+    });
     chart.dot((right, elo));
     Some(context! { chart => chart.data(), value => elo, low, high })
 }
@@ -80,5 +85,12 @@ pub(super) fn lengths(lengths: &Lengths) -> Option<Value> {
         chart.column("decisive", span, (0.0, decisive));
         chart.column("drawn", span, (decisive, decisive + drawn));
     }
+    chart.values(&Vec::from_iter(lengths.bins[..used].iter().enumerate()), |&(index, &[decisive, drawn])| {
+        let first = index as f64 * width;
+        (
+            first + width / 2.0,
+            format!("From {first} moves: {} decisive, {} drawn", grouped(decisive), grouped(drawn)),
+        )
+    });
     Some(context! { chart => chart.data(), mean_moves, uses_last_bin => used == lengths.bins.len() })
 }

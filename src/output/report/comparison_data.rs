@@ -4,6 +4,7 @@ use minijinja::{Value, context};
 
 use super::chart::Chart;
 use super::{Replay, short_name};
+use crate::base::grouped;
 use crate::model::diagnosis::{
     BookFigures, CAUSES_LOOKED_AT, Cause, Comparison, DECISIVE_SCORE, Diagnosis, MOVES_A_STRETCH, Searches,
     Setback, WINNING_SCORE,
@@ -17,7 +18,7 @@ pub(super) fn causes(diagnosis: &Diagnosis<BookFigures>, replays: &[Replay]) -> 
     let ((loser, causes), comparison) = (diagnosis.causes()?, diagnosis.comparison.as_ref()?);
     let cause = |Cause { claim, evidence, examples }| {
         let games = examples.into_iter().map(|example| {
-            context! { number => example.game, has_moves => replays.iter().any(|replay| replay.game == example.game) }
+            context! { number => example.game, ply => example.ply, has_moves => replays.iter().any(|replay| replay.game == example.game) }
         });
         context! { claim, evidence, games => Value::from_iter(games) }
     };
@@ -88,6 +89,11 @@ fn over_the_game(comparison: &Comparison, figure: impl Fn(&Searches) -> Option<f
     let (right, top) =
         lines.iter().flatten().fold((0.0, 0.0), |(right, top), &(x, y)| (x.max(right), y.max(top)));
     let mut chart = Chart::new(right + MOVES_A_STRETCH as f64 / 2.0, 0.0, 1.1 * top);
+    chart.values(&Vec::from_iter(lines[0].iter().zip(&lines[1])), |&(&(x, first), &(_, second))| {
+        let [first, second] =
+            [first, second].map(|y| if y < 1000.0 { format!("{y:.1}") } else { grouped(y as u64) });
+        (x, format!("Around move {x}: {first} against {second}"))
+    });
     for (class, line) in ["path", "path second"].into_iter().zip(lines) {
         chart.line(class, line);
     }

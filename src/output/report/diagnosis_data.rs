@@ -61,14 +61,14 @@ fn drawn_wins_alert(diagnosis: &Diagnosis<BookFigures>, replays: &[Replay]) -> O
     let (ending, games) =
         DRAWN_WIN_ENDINGS.into_iter().zip(engine.drawn_wins_by).rev().max_by_key(|&(_, games)| games)?;
     let example = diagnosis.notable().into_iter().find(|&(other, notable)| {
-        other == name
-            && matches!(notable.why, Why::DrawnWin { ending: seen, .. } if seen == ending)
-            && replays.iter().any(|replay| replay.game == notable.game)
+        other == name && matches!(notable.why, Why::DrawnWin { ending: seen, .. } if seen == ending)
     });
     Some(context! {
         engine => drawn_wins_of((name, engine)),
         majority_ending => (games * 2 > engine.drawn_wins()).then(|| ending_text(ending)),
-        example_game => example.map(|(_, notable)| notable.game),
+        example => example.map(|(_, notable)| {
+            context! { number => notable.game, ply => (), has_moves => replays.iter().any(|replay| replay.game == notable.game) }
+        }),
     })
 }
 

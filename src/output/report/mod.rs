@@ -52,8 +52,9 @@ impl Report {
         Some(report)
     }
 
-    /// What `header.html` and `sections.html` take. A section with nothing to show is left out.
-    pub(crate) fn template_data(&self, replays: &[Replay]) -> Value {
+    /// What `header.html` and `sections.html` take. A section with nothing to show is left out. In the service, each
+    /// game has a page of its own below `game_pages`.
+    pub(crate) fn template_data(&self, replays: &[Replay], game_pages: Option<String>) -> Value {
         let Self { summary, diagnosis, tuning_path, .. } = self;
         let last = summary.exact_counts().filter(|_| summary.engines.len() == 2);
         let history = last.map(|counts| diagnosis.path.ending_in(counts)).unwrap_or_default();
@@ -66,12 +67,13 @@ impl Report {
             llr => diagnosis.test.and_then(|test| chart_data::llr(test, &history)),
             elo => chart_data::elo(&history),
             lengths => chart_data::lengths(&diagnosis.lengths),
+            game_pages,
             version => env!("CARGO_PKG_VERSION"),
         }
     }
 
     pub(crate) fn page(&self, replays: &[Replay]) -> String {
-        templates::render("report.html", self.template_data(replays))
+        templates::render("report.html", self.template_data(replays, None))
     }
 }
 

@@ -94,7 +94,7 @@ impl Resume {
         Run::resume(&self.folder, host, |settings| self.amend(settings).and_then(|()| settings.validate()))
     }
 
-    fn amend(&self, settings: &mut Settings) -> Result<(), Error> {
+    pub(crate) fn amend(&self, settings: &mut Settings) -> Result<(), Error> {
         let changes_length = self.extent.games.is_some_and(|games| Some(games) != settings.games);
         // Its games decide when the time runs out, so that must not be chosen with the score in view.
         let changes_time = !self.continues_time

@@ -71,7 +71,7 @@ impl Mode for Gate {
         warnings.extend(self.judge.hidden_change().filter(|_| self.limit_may_hide_change));
         let mut summary = self.state.describe(now.status, warnings);
         let fault = self.fatal_fault.as_ref().map(|(forfeit, position)| format!("{forfeit}, in {position}"));
-        let has_answer = now.status != Some(Status::AwaitingShards);
+        let has_answer = now.status.is_some_and(|status| status != Status::AwaitingShards);
         summary.gate = has_answer.then(|| self.judge.outcome(&summary, fault.as_deref(), now.front_end));
         summary
     }

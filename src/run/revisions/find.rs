@@ -20,7 +20,7 @@ impl FoundRevision {
     }
 }
 
-/// In the order in which they play. Only a user's request may name networks on this machine.
+/// In the order in which they play. Only a user's request takes a network from the environment.
 pub(crate) fn find_revisions(
     request: &Request,
     repository: &Repository,
@@ -43,13 +43,17 @@ pub(crate) fn find_revisions(
     // Its own first, so that a network which it would not use is refused whatever the others do.
     for ((revision, recipe), &place) in revisions.iter().zip(&mut recipes).zip(&places) {
         let Some(network) = names[place].network() else { continue };
-        if !is_users {
-            return Err(Error::input(
-                "network= names a file on your machine; queue this with `runner submit`",
-            ));
+        if !recipe.reads(EVALFILE, repository, revision) {
+            return Err(Error::input(format!(
+                "neither the source of {} nor its build command mentions {EVALFILE}, so the usual network would play; \
+                 give yours in an option such as EvalFile",
+                names[place].name
+            )));
         }
         recipe.variables.insert(EVALFILE.into(), network.into());
-        locate_networks(repository, std::slice::from_ref(revision), [recipe])?;
+        is_users
+            .then(|| locate_networks(repository, std::slice::from_ref(revision), [recipe]))
+            .transpose()?;
     }
     if is_users {
         let has_none = |place: &usize| names[*place].network().is_none();

@@ -58,11 +58,6 @@ impl Built {
     }
 }
 
-/// In the folder of a service's run.
-pub(crate) fn build_log(role: &str) -> String {
-    format!("build-{role}.log")
-}
-
 pub(super) fn build_cache(given: Option<&Path>) -> Result<PathBuf, Error> {
     let cache = given.map_or_else(|| os::cache_folder().join("builds"), Into::into);
     std::path::absolute(cache).map_err(|cause| Error::input(format!("--cache: {cause}")))
@@ -223,7 +218,7 @@ impl Sources {
         };
         let name = named.engine_name(&facts.name, &facts.head);
         let role = named.role.map_or_else(|| format!("engine {name}"), Into::into);
-        let log = build_log(&named.role.map_or_else(|| (source + 1).to_string(), Into::into));
+        let log = format!("build-{}.log", named.role.map_or_else(|| (source + 1).to_string(), Into::into));
         let builder = Builder {
             origin,
             recipe,

@@ -1,15 +1,18 @@
 //! Who may do what.
 
+use std::time::Duration;
+
+use axum::body::{Bytes, to_bytes};
 use axum::extract::{FromRequestParts, Query, Request, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::{Form, Json};
 use minijinja::context;
 use serde::Deserialize;
 
-use super::{LARGEST_REQUEST, Refusal, Shared, blocking, pages};
+use super::{LARGEST_REQUEST, Refusal, Shared, blocking, local_path, pages};
 use crate::base::Error;
 use crate::service::shared_state::Service;
 use crate::service::tokens::SESSION_SECONDS;
@@ -17,6 +20,7 @@ use crate::service::tokens::SESSION_SECONDS;
 const COOKIE: &str = "runner_session";
 pub(super) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; \
                                  img-src data:; base-uri 'none'; form-action 'self'";
+const BODY_TIME: Duration = Duration::from_secs(15);
 const WRONG_TOKEN: &str = "the token is missing, wrong or revoked";
 
 /// `None` for a reader of a public service.
@@ -49,7 +53,7 @@ fn session(headers: &HeaderMap) -> Option<&str> {
 }
 
 /// A wrong token is refused even where none is needed.
-pub(super) fn identify(service: &Service, headers: &HeaderMap) -> Result<User, Refusal> {
+fn identify(service: &Service, headers: &HeaderMap) -> Result<User, Refusal> {
     let token = text(headers, header::AUTHORIZATION).map(|text| text.split_once(' ').unwrap_or((text, "")));
     let user = User(
         match token.filter(|(scheme, token)| scheme.eq_ignore_ascii_case("Bearer") && !token.is_empty()) {
@@ -90,32 +94,62 @@ fn is_from_elsewhere(headers: &HeaderMap) -> bool {
     }
 }
 
+/// Returns the request's body, which it has read unless that is a file.
+async fn admit(request: &mut Request) -> Result<Bytes, Refusal> {
+    if request.method().is_safe() {
+        return Ok(Bytes::new());
+    } else if is_from_elsewhere(request.headers()) {
+        return Err(Refusal(StatusCode::FORBIDDEN, "a change from another site is refused".into()));
+    } else if request.uri().path().starts_with("/api/v1/files/") {
+        return Ok(Bytes::new());
+    }
+    let too_large = || Refusal(StatusCode::PAYLOAD_TOO_LARGE, "a request may be at most 1 MiB".into());
+    if text(request.headers(), header::CONTENT_LENGTH).and_then(|length| length.parse().ok())
+        > Some(LARGEST_REQUEST as u64)
+    {
+        return Err(too_large());
+    }
+    let read =
+        tokio::time::timeout(BODY_TIME, to_bytes(std::mem::take(request.body_mut()), LARGEST_REQUEST)).await;
+    let body =
+        read.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the request took too long to arrive".into()))?;
+    let body = body.map_err(|_| too_large())?;
+    *request.body_mut() = body.clone().into();
+    Ok(body)
+}
+
+/// The page that a request was for or came from, with what had been typed there.
+fn page_of(uri: &Uri, body: Option<&[u8]>) -> String {
+    match (body, uri.path()) {
+        (None, _) => uri.path_and_query().map_or("/", |path| path.as_str()).into(),
+        (Some(typed), "/new") => format!("/new?{}", String::from_utf8_lossy(typed)),
+        (Some(_), path) => path.rsplit_once('/').map_or("/", |(run, _)| run).into(),
+    }
+}
+
 /// Refuses a change from another origin, words each refusal, and adds the headers that every answer has.
-pub(super) async fn check_and_finish(request: Request, next: Next) -> Response {
-    let (path, is_safe) = (request.uri().path().to_owned(), request.method().is_safe());
-    let length =
-        text(request.headers(), header::CONTENT_LENGTH).and_then(|length| length.parse::<u64>().ok());
-    let mut response = if !is_safe && is_from_elsewhere(request.headers()) {
-        Refusal(StatusCode::FORBIDDEN, "a change from another site is refused".into()).into_response()
-    } else if length > Some(LARGEST_REQUEST as u64) && !path.starts_with("/api/v1/files/") {
-        Refusal(StatusCode::PAYLOAD_TOO_LARGE, "a request may be at most 1 MiB".into()).into_response()
-    } else {
-        next.run(request).await
+pub(super) async fn check_and_finish(State(service): Shared, mut request: Request, next: Next) -> Response {
+    let (uri, is_safe) = (request.uri().clone(), request.method().is_safe());
+    let (body, mut response) = match admit(&mut request).await {
+        Ok(body) => (body, next.run(request).await),
+        Err(refusal) => (Bytes::new(), refusal.into_response()),
     };
     // The router and its extractors refuse in their own way.
-    let status =
-        Some(response.status()).filter(|status| status.is_client_error() && path.starts_with("/api/"));
+    let is_page =
+        text(response.headers(), header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("text/html"));
+    let status = Some(response.status()).filter(|status| status.is_client_error() && !is_page);
     let by_router = status.map(|status| Refusal(status, status.to_string()));
     if let Some(Refusal(status, message)) = response.extensions_mut().remove().or(by_router) {
         response = match status {
-            _ if path.starts_with("/api/") => {
+            _ if uri.path().starts_with("/api/") => {
                 (status, Json(serde_json::json!({ "error": message }))).into_response()
             }
             StatusCode::UNAUTHORIZED => {
-                let next = if is_safe && path != "/sign-in" { &path } else { "/" };
-                (status, sign_in_form(next, path == "/sign-in")).into_response()
+                (status, sign_in_form(&service, &page_of(&uri, (!is_safe).then_some(&body)), false))
+                    .into_response()
             }
-            _ => (status, pages::render("refusal.html", &User(None), context! { message })).into_response(),
+            _ => (status, pages::render(&service, "refusal.html", &User(None), context! { message }))
+                .into_response(),
         };
     }
     let policy =
@@ -139,12 +173,15 @@ pub(super) struct SignIn {
     next: String,
 }
 
-fn sign_in_form(next: &str, was_wrong: bool) -> Html<String> {
-    pages::render("sign_in.html", &User(None), context! { next, was_wrong })
+fn sign_in_form(service: &Service, next: &str, was_wrong: bool) -> Html<String> {
+    pages::render(service, "sign_in.html", &User(None), context! { next, was_wrong })
 }
 
-pub(super) async fn sign_in_page(Query(SignIn { next, .. }): Query<SignIn>) -> Html<String> {
-    sign_in_form(&next, false)
+pub(super) async fn sign_in_page(
+    State(service): Shared,
+    Query(SignIn { next, .. }): Query<SignIn>,
+) -> Html<String> {
+    sign_in_form(&service, &next, false)
 }
 
 fn with_cookie(next: &str, session: &str, seconds: i64, headers: &HeaderMap) -> Response {
@@ -161,14 +198,14 @@ pub(super) async fn sign_in(
     headers: HeaderMap,
     Form(SignIn { token, next }): Form<SignIn>,
 ) -> Result<Response, Refusal> {
-    let session = blocking(service, move |service| {
-        let database = service.database();
-        Ok(database.open_session(User(database.user_of_token(&token)?).name()?)?)
-    });
-    let is_here = next.starts_with('/')
-        && !next.contains("//")
-        && next.chars().all(|letter| letter.is_ascii_alphanumeric() || "/-_.".contains(letter));
-    Ok(with_cookie(if is_here { &next } else { "/" }, &session.await?, SESSION_SECONDS, &headers))
+    blocking(service, move |service| {
+        let Some(user) = service.database().user_of_token(&token)? else {
+            return Ok((StatusCode::UNAUTHORIZED, sign_in_form(service, &next, true)).into_response());
+        };
+        let session = service.database().open_session(&user)?;
+        Ok(with_cookie(local_path(&next).unwrap_or("/"), &session, SESSION_SECONDS, &headers))
+    })
+    .await
 }
 
 pub(super) async fn sign_out(State(service): Shared, headers: HeaderMap) -> Result<Response, Refusal> {

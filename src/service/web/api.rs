@@ -12,26 +12,26 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::access::User;
-use super::{Refusal, Shared, blocking, find_run, not_found};
+use super::{Refusal, Shared, blocking, find_run, not_found, on_own_thread};
 use crate::base::{Error, end_of};
 use crate::engines::bundle::Store;
 use crate::service::answers::{RunAnswer, RunDetails, RunList};
 use crate::service::database::Search;
 use crate::service::intake::Predecessor;
-use crate::service::record::{self, LOG, Record};
+use crate::service::record::{LOG, Record};
 use crate::service::results::{report_in, summary_in};
-use crate::service::shared_state::{Change, Service};
+use crate::service::shared_state::Service;
 
 pub(crate) const LARGEST_FILE: u64 = 2 << 30;
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
-type Answer<T = RunAnswer> = Result<Json<T>, Refusal>;
+pub(super) type Answer<T = RunAnswer> = Result<Json<T>, Refusal>;
 
-fn with_summary(service: &Service, record: Record) -> RunAnswer {
+pub(super) fn with_summary(service: &Service, record: Record) -> RunAnswer {
     RunAnswer { summary: summary_in(&service.folder_of(&record)), record }
 }
 
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
+pub(super) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
     Ok(serde_json::from_slice(body)
         .map_err(|cause| Error::input(format!("the request's JSON cannot be read: {cause}")))?)
 }
@@ -50,60 +50,15 @@ pub(super) async fn show(service: Shared, user: User, Path(id): Path<String>) ->
         let run = find_run(service, &id)?;
         let folder = service.folder_of(&run);
         let result = report_in(&folder).map(|report| report.summary.to_string());
-        let log = (run.state == record::State::Failed && user.0.is_some())
-            .then(|| end_of(&folder.join(LOG)))
-            .flatten();
+        let log = (run.has_error() && user.0.is_some()).then(|| end_of(&folder.join(LOG))).flatten();
         Ok(Json(RunDetails { run: with_summary(service, run), result, log }))
     })
     .await
 }
 
 pub(super) async fn submit(service: Shared, user: User, body: Bytes) -> Answer {
-    blocking(service, move |service| {
+    on_own_thread(service, move |service| {
         Ok(Json(with_summary(service, service.submit(&parse(&body)?, user.name()?, Predecessor::None)?)))
-    })
-    .await
-}
-
-#[derive(serde::Deserialize)]
-struct NewPriority {
-    priority: i64,
-}
-
-/// Returns the run as it now is, or the new one.
-pub(super) fn perform(
-    service: &Service,
-    user: &User,
-    id: &str,
-    action: &str,
-    priority: impl FnOnce() -> Result<i64, Refusal>,
-) -> Result<Record, Refusal> {
-    let run = find_run(service, id)?;
-    let change = match action {
-        "stop" => Change::Stop,
-        "resume" => Change::Resume,
-        "priority" => Change::Priority(priority()?),
-        "again" => {
-            return Ok(service.submit(
-                &service.submission_of(&run)?,
-                user.name()?,
-                Predecessor::Repeats(&run),
-            )?);
-        }
-        _ => return Err(not_found("action")),
-    };
-    service.change(run.id, change)?.map(|run| service.current(run)).ok_or_else(|| not_found("run"))
-}
-
-pub(super) async fn act(
-    service: Shared,
-    user: User,
-    Path((id, action)): Path<(String, String)>,
-    body: Bytes,
-) -> Answer {
-    let priority = move || parse::<NewPriority>(&body).map(|new| new.priority);
-    blocking(service, move |service| {
-        Ok(Json(with_summary(service, perform(service, &user, &id, &action, priority)?)))
     })
     .await
 }

@@ -1,14 +1,20 @@
 //! HTTP: the routes, and what their handlers share.
 
 mod access;
+mod actions;
 mod api;
 mod cards;
+mod changes;
+mod connections;
+mod double_click;
 mod downloads;
-mod events;
 mod form;
-mod overview;
+mod games;
+mod machines_page;
 mod pages;
+mod progress_page;
 mod run_page;
+mod runs_page;
 
 use std::net::TcpListener;
 use std::sync::Arc;
@@ -16,7 +22,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::State;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
 use axum::response::{Html, IntoResponse, Response};
@@ -67,6 +73,22 @@ async fn blocking<T: Send + 'static>(
     tokio::task::spawn_blocking(move || work(&service)).await.map_err(Error::aborted)?
 }
 
+/// For a submission, which may wait long for its engines. No page then waits behind it.
+async fn on_own_thread<T: Send + 'static>(
+    State(service): Shared,
+    work: impl FnOnce(&Service) -> Result<T, Refusal> + Send + 'static,
+) -> Result<T, Refusal> {
+    let (sender, answer) = tokio::sync::oneshot::channel();
+    std::thread::Builder::new().spawn(move || drop(sender.send(work(&service)))).map_err(Error::no_thread)?;
+    answer.await.map_err(Error::aborted)?
+}
+
+/// `path` if it leads to a page of this service.
+fn local_path(path: &str) -> Option<&str> {
+    let is_plain = path.chars().all(|letter| letter.is_ascii_graphic() && letter != '\\');
+    (is_plain && path.starts_with('/') && !path.starts_with("//")).then_some(path)
+}
+
 fn parse_priority(text: &str) -> Result<i64, Error> {
     text.trim().parse().map_err(|_| Error::input("a priority is a whole number"))
 }
@@ -79,18 +101,19 @@ fn find_run(service: &Service, id: &str) -> Result<Record, Refusal> {
 
 fn routes(service: &Arc<Service>) -> Router {
     let guarded = Router::new()
-        .route("/", get(overview::runs))
-        .route("/machines", get(overview::machines))
-        .route("/progress", get(overview::progress))
+        .route("/", get(runs_page::show))
+        .route("/machines", get(machines_page::show))
+        .route("/progress", get(progress_page::show))
         .route("/new", get(form::show).post(form::submit))
         .route("/runs/{id}", get(run_page::show))
-        .route("/runs/{id}/{action}", post(run_page::act))
+        .route("/runs/{id}/{action}", post(actions::from_page))
+        .route("/runs/{id}/games/{game}", get(games::show))
         .route("/runs/{id}/files/{*name}", get(downloads::send))
-        .route("/events", get(events::stream))
+        .route("/changes", get(changes::poll))
         .route("/sign-out", post(access::sign_out))
         .route("/api/v1/runs", get(api::list).post(api::submit))
         .route("/api/v1/runs/{id}", get(api::show))
-        .route("/api/v1/runs/{id}/{action}", post(api::act))
+        .route("/api/v1/runs/{id}/{action}", post(actions::from_api))
         .route("/api/v1/runs/{id}/files/{*name}", get(downloads::send))
         .route("/api/v1/files/{sha256}", get(api::has_file).put(api::upload))
         .fallback(async || not_found("page"))
@@ -99,8 +122,7 @@ fn routes(service: &Arc<Service>) -> Router {
         .route("/sign-in", get(access::sign_in_page).post(access::sign_in))
         .route("/scripts/{name}", get(pages::script));
     (open.merge(guarded))
-        .layer(axum::middleware::from_fn(access::check_and_finish))
-        .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
+        .layer(from_fn_with_state(Arc::clone(service), access::check_and_finish))
         .with_state(Arc::clone(service))
 }
 
@@ -109,7 +131,7 @@ pub(super) fn serve(service: &Arc<Service>, listener: &TcpListener, stop: &Atomi
     let runtime =
         tokio::runtime::Builder::new_current_thread().max_blocking_threads(MOST_THREADS).enable_all().build();
     let runtime = runtime.map_err(failed)?;
-    let served = runtime.block_on(async {
+    let served: std::io::Result<()> = runtime.block_on(async {
         listener.set_nonblocking(true)?;
         let listener = tokio::net::TcpListener::from_std(listener.try_clone()?)?;
         let stopped = async {
@@ -118,7 +140,7 @@ pub(super) fn serve(service: &Arc<Service>, listener: &TcpListener, stop: &Atomi
             }
         };
         tokio::select! {
-            served = axum::serve(listener, routes(service)).into_future() => served,
+            () = connections::serve(listener, routes(service)) => Ok(()),
             () = stopped => Ok(()),
         }
     });

@@ -6,7 +6,7 @@ use async_nats::connection::State;
 use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, Event, ServerAddr, ServerError};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use crate::base::{Error, os, printable};
+use crate::base::{Cause, Error, os, printable};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
@@ -101,7 +101,7 @@ async fn options() -> Result<ConnectOptions, Error> {
 /// Fails at once if the server cannot be had now. Later it reconnects for as long as it takes.
 pub(super) async fn connect(address: &str) -> Result<(Client, Denials), Error> {
     let failed = |cause: &dyn std::fmt::Display, cure: &str| {
-        Error::aborted(format!("cannot join the cluster at {address}: {cause}; {cure}"))
+        Cause::Outage(format!("cannot join the cluster at {address}: {cause}; {cure}")).aborted()
     };
     const IS_IT_UP: &str = "check the address, and that nats-server is running there";
     let (servers, options) = (servers(address)?, options().await?);

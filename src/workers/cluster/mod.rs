@@ -6,11 +6,14 @@
 mod connection;
 mod coordinator;
 mod names;
+mod roster;
 mod wire;
 mod worker;
 
 pub(crate) use connection::check_address;
 pub(crate) use coordinator::{ClusterWorkforce, resolve};
+use roster::Greeting;
+pub(crate) use roster::{ListedWorker, Roster};
 pub(crate) use worker::{WorkerSettings, serve};
 
 use crate::base::Error;

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// Every coordinator announces its run here, twice a second.
 pub(super) const OFFERS: &str = "runner.offers";
+/// Every worker greets here, whether or not it plays.
+pub(super) const GREETINGS: &str = "runner.workers";
 const MOST_GENERATIONS: u64 = 1 << 24;
 
 /// A run on the server. A resumed run has a new id, so nothing stale can reach it.

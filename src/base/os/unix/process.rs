@@ -16,6 +16,9 @@ use crate::base::os::Ending;
 use crate::base::os::credentials::hide_credentials;
 
 pub(crate) const ILLEGAL_INSTRUCTION: i32 = libc::SIGILL;
+/// The errors for no room on the disk, and for no more files, memory or processes.
+pub(crate) const SHORTAGES: [i32; 6] =
+    [libc::ENOSPC, libc::EDQUOT, libc::EMFILE, libc::ENFILE, libc::ENOMEM, libc::EAGAIN];
 
 static SPAWNING: Mutex<()> = Mutex::new(());
 

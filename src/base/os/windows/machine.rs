@@ -15,3 +15,7 @@ pub(crate) fn available_memory() -> Option<u64> {
     // The second is what may still be committed, which Windows never exceeds.
     Some(status.ullAvailPhys.min(status.ullAvailPageFile))
 }
+
+pub(crate) fn processor_name() -> Option<String> {
+    std::env::var("PROCESSOR_IDENTIFIER").ok()
+}

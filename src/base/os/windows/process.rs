@@ -26,6 +26,8 @@ unsafe extern "system" {
 }
 
 pub(crate) const ILLEGAL_INSTRUCTION: i32 = STATUS_ILLEGAL_INSTRUCTION;
+/// The errors for no more files or memory, and for no room on the disk, in a quota or in the paging file.
+pub(crate) const SHORTAGES: [i32; 7] = [4, 8, 14, 39, 112, 1295, 1455];
 
 pub(crate) fn signal_name(exception: i32) -> String {
     let name = match exception {

@@ -12,6 +12,8 @@ use crate::workers::remote::{printable, printable_lines};
 const SILENCE: Duration = Duration::from_secs(5);
 /// Workers answer an offer within this time.
 const FIRST_ANSWERS: Duration = Duration::from_millis(1500);
+/// A worker's speed is that of about this long.
+const RECENT_SECONDS: f64 = 120.0;
 
 struct KnownWorker {
     name: String,
@@ -19,8 +21,20 @@ struct KnownWorker {
     refusal: Option<String>,
     joined_at: Instant,
     heard_at: Instant,
-    games: u64,
+    /// Its games, their nodes and their seconds of thought, each fading with time since `counted_at`.
+    recent: [f64; 3],
+    counted_at: Instant,
     faults: u64,
+}
+
+impl KnownWorker {
+    fn recent_at(&self, now: Instant) -> [f64; 3] {
+        self.recent.map(|sum| sum * fading(now.saturating_duration_since(self.counted_at)))
+    }
+}
+
+fn fading(age: Duration) -> f64 {
+    (-age.as_secs_f64() / RECENT_SECONDS).exp()
 }
 
 pub(super) struct KnownWorkers {
@@ -60,7 +74,8 @@ impl KnownWorkers {
             refusal: None,
             joined_at: now,
             heard_at: now,
-            games: 0,
+            recent: [0.0; 3],
+            counted_at: now,
             faults: 0,
         });
         let (name, slots) = (&known.name, presence.slots.min(MOST_CONCURRENCY));
@@ -88,7 +103,12 @@ impl KnownWorkers {
 
     pub(super) fn count_games(&mut self, worker: u64, played: &Played) {
         if let Some(known) = self.workers.get_mut(&worker) {
-            known.games += played.games.len() as u64;
+            let now = Instant::now();
+            let [games, mut nodes, mut seconds] = known.recent_at(now);
+            for side in played.rows.iter().flat_map(|row| row.sides).filter(|side| side.nodes > 0) {
+                (nodes, seconds) = (nodes + side.nodes as f64, seconds + side.time.as_secs_f64());
+            }
+            (known.recent, known.counted_at) = ([games + played.games.len() as f64, nodes, seconds], now);
             known.faults += played.games.iter().filter(|game| game.outcome.fault.is_some()).count() as u64;
         }
     }
@@ -106,12 +126,16 @@ impl KnownWorkers {
             updates.push(ClusterUpdate::Notice(ClusterNotice::NoWorkers));
         }
         self.told_of_waiting = waiting;
-        let status = |known: &KnownWorker| WorkerStatus {
-            name: known.name.clone(),
-            slots: known.slots,
-            games_a_second: known.games as f64 / (now - known.joined_at).as_secs_f64().max(0.1),
-            faults: known.faults,
-            refusal: known.refusal.clone(),
+        let status = |known: &KnownWorker| {
+            let [games, nodes, seconds] = known.recent_at(now);
+            WorkerStatus {
+                name: known.name.clone(),
+                slots: known.slots,
+                games_a_second: games / (RECENT_SECONDS * (1.0 - fading(now - known.joined_at))).max(0.1),
+                nodes_a_second: (seconds > 0.0).then(|| nodes / seconds),
+                faults: known.faults,
+                refusal: known.refusal.clone(),
+            }
         };
         updates.push(ClusterUpdate::Workers(
             self.workers

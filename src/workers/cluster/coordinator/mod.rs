@@ -22,7 +22,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use super::names::RunId;
 use super::runtime;
 use super::wire::RunSpec;
-use crate::base::{ClusterNotice, Error, os};
+use crate::base::{Cause, ClusterNotice, Error, os};
 use crate::formats::Opening;
 use crate::model::{ClusterSettings, GameSettings, Job, MovetextWriter, Played};
 use crate::workers::remote::{self, PortableSetup};
@@ -71,7 +71,7 @@ impl ClusterWorkforce {
         let runtime = runtime()?;
         let (client, mut denials) = runtime.block_on(super::connection::connect(&cluster.address))?;
         let failed = |cause: &dyn Display| {
-            Error::aborted(format!("cannot make a queue at {}: {cause}", cluster.address))
+            Cause::Outage(format!("cannot make a queue at {}: {cause}", cluster.address)).aborted()
         };
         // In a cluster of servers, one without it passes requests on to the others.
         let ServerInfo { jetstream, cluster: servers, max_payload, .. } = client.server_info();

@@ -20,9 +20,9 @@ use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
 use super::connection::{Denials, is_connected, publish_if_connected};
-use super::names::{OFFERS, RunId};
+use super::names::{GREETINGS, OFFERS, RunId};
 use super::wire::{Offer, Presence};
-use super::{connection, wire};
+use super::{Greeting, connection, wire};
 use crate::base::{Cause, Error, lock, os};
 use crate::engines::bundle::Store;
 use crate::formats::Tables;
@@ -38,6 +38,7 @@ use joined_run::{Admission, JoinedRun, Shared};
 
 const TICK: Duration = Duration::from_millis(100);
 const PRESENCE_TICKS: u64 = 10;
+const GREETING_TICKS: u64 = 20;
 const SWEEP_TICKS: u64 = 100;
 /// A run that has made no offer for this long has lost its coordinator.
 const ABANDONED_TICKS: u32 = 300;
@@ -116,6 +117,7 @@ enum Event {
 
 struct Worker<'a> {
     id: u64,
+    processor: Option<String>,
     settings: Arc<WorkerSettings>,
     client: Client,
     jetstream: Context,
@@ -143,6 +145,7 @@ impl<'a> Worker<'a> {
         let (events, mut inbox) = unbounded_channel();
         let mut worker = Self {
             id: os::entropy(),
+            processor: os::processor_name(),
             free_cores: settings.cores(),
             settings: Arc::new(settings),
             jetstream: jetstream::new(client.clone()),
@@ -324,6 +327,9 @@ impl<'a> Worker<'a> {
                 self.announce(run, false).await;
             }
         }
+        if tick % GREETING_TICKS == 1 {
+            self.greet(false).await;
+        }
         if connected && tick.is_multiple_of(SWEEP_TICKS) {
             let swept = sweeper::sweep(
                 self.jetstream.clone(),
@@ -333,6 +339,17 @@ impl<'a> Worker<'a> {
             let events = self.events.clone();
             self.tasks.spawn(async move { drop(events.send(Event::Swept(swept.await))) });
         }
+    }
+
+    async fn greet(&self, is_leaving: bool) {
+        let greeting = Greeting {
+            name: self.settings.name.clone(),
+            processor: self.processor.clone(),
+            cores: self.settings.cores(),
+            is_preparing: self.runs.values().any(|run| matches!(run.status, Admission::Admitting(_))),
+            is_leaving,
+        };
+        publish_if_connected(&self.client, GREETINGS, wire::to_json(&greeting)).await;
     }
 
     async fn announce(&self, run: RunId, leaving: bool) {
@@ -401,6 +418,7 @@ impl<'a> Worker<'a> {
     }
 
     async fn leave(mut self) {
+        self.greet(true).await;
         for &run in self.runs.keys() {
             self.announce(run, true).await;
         }

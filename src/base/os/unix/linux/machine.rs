@@ -25,3 +25,11 @@ fn container_limit() -> Option<u64> {
     let unified = Path::new(own).ancestors().filter_map(|group| read(&root.join(group).join("memory.max")));
     unified.chain(read(&root.join("memory/memory.limit_in_bytes"))).min()
 }
+
+/// Arm's kernels give none.
+pub(crate) fn processor_name() -> Option<String> {
+    let processors = fs::read_to_string("/proc/cpuinfo").ok()?;
+    Some(
+        processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'))?.1.trim().into(),
+    )
+}
