@@ -13,8 +13,8 @@ use regex::Regex;
 use tempfile::NamedTempFile;
 
 use super::{Build, POLL_INTERVAL, RevisionFacts, end_of};
+use crate::base::Notice;
 use crate::base::os::{self, ProcessGroup};
-use crate::base::{Error, Notice};
 use crate::engines::plugin::host_command;
 
 /// Twice OpenBench's, since two benches may share one core.
@@ -25,14 +25,13 @@ const MOST_OUTPUT_BYTES: u64 = 64 << 20;
 /// The nodes, or what the bench did instead of counting them.
 type Count = Result<u64, String>;
 
-/// Runs the benches that the cache lacks, several at once, and returns each one's count. Refuses a build that
-/// counts other nodes than the message of its facts claims, and warns of one that counts none. They end early if it is
-/// told to stop.
+/// Runs the benches that the cache lacks, several at once, and returns each one's count, or how that differs from
+/// what the message of its facts claims. It warns of one that counts none. They end early if it is told to stop.
 pub(crate) fn check_benches(
     builds: &[(&Build, Option<&RevisionFacts>)],
     stop: &AtomicBool,
     tell: &dyn Fn(String),
-) -> Result<(Vec<Option<u64>>, Vec<Notice>), Error> {
+) -> (Vec<Result<Option<u64>, String>>, Vec<Notice>) {
     let claim = |facts: &RevisionFacts| {
         Some((facts.commit.clone()?, claimed_nodes(&facts.message).filter(|_| facts.checks_bench)?))
     };
@@ -57,30 +56,26 @@ pub(crate) fn check_benches(
                 .extend(running.into_iter().filter_map(|(binary, bench)| Some((binary, bench.join().ok()?))));
         });
     }
-    let (mut warnings, mut wrong) = (Vec::new(), Vec::new());
-    for (build, claim) in &claims {
-        let &Some((ref commit, claimed)) = claim else { continue };
+    let mut warnings = Vec::new();
+    let check = |(build, claim): &(&Build, Option<(String, u64)>)| {
+        let count = counts.get(&build.binary).cloned();
+        let &Some((ref commit, claimed)) = claim else { return Ok(count.and_then(Result::ok)) };
         let (role, commit) = (build.role.clone(), format!("{commit:.12}"));
-        match counts.get(&build.binary).cloned() {
-            Some(Ok(counted)) if counted != claimed => {
+        match count.transpose() {
+            Ok(Some(counted)) if counted != claimed => {
                 build.discard();
-                wrong.push(format!(
+                Err(format!(
                     "the {role}'s bench counts {counted} nodes, but the message of {commit} says {claimed}"
-                ));
+                ))
             }
-            Some(Err(problem)) => warnings.push(Notice::BenchUnchecked { role, commit, claimed, problem }),
-            _ => {}
+            Ok(counted) => Ok(counted),
+            Err(problem) => {
+                warnings.push(Notice::BenchUnchecked { role, commit, claimed, problem });
+                Ok(None)
+            }
         }
-    }
-    if wrong.is_empty() {
-        let nodes = builds.iter().map(|(build, _)| counts.get(&build.binary)?.clone().ok());
-        return Ok((nodes.collect(), warnings));
-    }
-    Err(Error::aborted(format!(
-        "{}\nCheck the build command, and that the engine finds its network: files that git ignores are not copied. \
-         If the message is wrong, give --no-bench-check",
-        wrong.join(", and ")
-    )))
+    };
+    (claims.iter().map(check).collect(), warnings)
 }
 
 /// A record that is still being written does not parse, and so counts as none.

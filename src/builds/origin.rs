@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::{Repository, Revision, archive, export, patch};
-use crate::base::Error;
+use crate::base::{Error, printable};
 use crate::engines::bundle::HashedFile;
 
 #[derive(Clone, Copy)]
@@ -57,9 +57,24 @@ impl Origin<'_> {
 
     /// If it is the working tree, writes the uncommitted work in its copy, `tree`. A run can do without that.
     pub(super) fn write_patch(self, tree: &Path, to: &Path, tell: &dyn Fn(String)) {
-        if let Self::Git(repository, Revision::WorkingTree) = self
-            && let Err(cause) = patch::write(repository, tree, to)
-        {
+        let Self::Git(repository, Revision::WorkingTree) = self else { return };
+        let new = repository.ask([
+            "ls-files",
+            "--others",
+            "--exclude-standard",
+            "--directory",
+            "--no-empty-directory",
+        ]);
+        if let Some(names) = new.ok().filter(|names| !names.is_empty()) {
+            tell(printable(
+                &format!(
+                    "The run keeps these untracked files with your changes: {}",
+                    names.replace('\n', ", ")
+                ),
+                500,
+            ));
+        }
+        if let Err(cause) = patch::write(repository, tree, to) {
             let _ = std::fs::remove_file(to);
             tell(format!(
                 "warning: cannot keep the uncommitted work, so commit it to repeat this run: {cause}"

@@ -53,7 +53,9 @@ fn plan(flags: &Request) -> Result<(Vec<String>, Vec<Merged>), Error> {
         ));
     }
     if runs.iter().any(|run| !run.request.names_same_engines(&runs[0].request)) {
-        return Err(Error::input("these presets name different engines; give each in a command of its own"));
+        return Err(Error::input(
+            "these presets name different engines or builds; give each in a command of its own",
+        ));
     }
     for run in &runs {
         run.request

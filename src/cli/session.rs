@@ -13,6 +13,8 @@ use crate::model::{GateRules, Settings, Snapshot, Status, Summary};
 use crate::run::{Conclusion, Observer, Plan, Run, RunEvent};
 use crate::stats::{Sprt, StopRule};
 
+/// The engines that a run's first line lists.
+const MOST_NAMED: usize = 8;
 const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(super) struct Session {
@@ -153,7 +155,11 @@ fn opening_line(&Plan { settings, openings, concurrency, .. }: &Plan<'_>) -> Str
     };
     format!(
         "{}: {openings} opening{}{}, seed {}, {place}",
-        engines.join(if engines.len() == 2 { " vs " } else { ", " }),
+        match engines.len() {
+            ..=2 => engines.join(" vs "),
+            3..=MOST_NAMED => engines.join(", "),
+            count => format!("{} and {} more", engines[0], count - 1),
+        },
         plural(openings),
         random_plies.unwrap_or_default(),
         settings.seed,

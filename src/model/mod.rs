@@ -24,7 +24,7 @@ pub use gate_outcome::{GateOutcome, GateReason};
 pub(crate) use hash::MovesHash;
 pub(crate) use job::{Entry, Job, MovetextWriter, Played};
 pub(crate) use row::{Row, SideFigures};
-pub(crate) use run_record::{BuildRecord, BuildSource, RevisionRecord, RunRecord};
+pub(crate) use run_record::{BuildRecord, BuildSource, RevisionRecord, RunRecord, short_hash};
 pub(crate) use settings::*;
 pub(crate) use snapshot::{Goal, Snapshot, WorkerStatus};
 pub(crate) use standings::{Anchor, Standing, Standings, place_anchors, points};

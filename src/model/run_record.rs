@@ -105,6 +105,26 @@ impl RevisionRecord {
         };
         let name = self.branch.as_ref().or(Some(&self.name).filter(is_telling));
         let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
-        printable(&format!("{work}{:.8}{name}", self.commit), 200)
+        let is_alone = work.is_empty() && name.is_empty();
+        let commit = if is_alone { short_hash(&self.commit) } else { format!("{:.8}", self.commit) };
+        printable(&format!("{work}{commit}{name}"), 200)
+    }
+}
+
+/// Eight digits, or as many more as keep a spreadsheet from taking it for a number.
+pub(crate) fn short_hash(commit: &str) -> String {
+    let mut starts = (8..commit.len()).map(|length| format!("{commit:.length$}"));
+    starts.find(|start| start.parse::<f64>().is_err()).unwrap_or_else(|| commit.into())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_short_hash_is_no_number() {
+        for (commit, short) in
+            [("1a2b3c4d5e6f", "1a2b3c4d"), ("084249610a6f", "084249610a"), ("690370e41b6f", "690370e41b")]
+        {
+            assert_eq!(super::short_hash(commit), short);
+        }
     }
 }

@@ -35,7 +35,7 @@ fn a_chain_goes_on_only_after_a_pass_and_prints_the_last_runs_json() {
 #[test]
 fn a_chain_that_could_not_end_plays_nothing() {
     let scratch = Scratch::new();
-    let more = "[presets.book]\nopenings = 'absent.epd'\n[presets.pair]\nengine = ['v1', 'v2']\n";
+    let more = "[presets.book]\nopenings = 'absent.epd'\n[presets.pair]\nengine = ['v1', 'v2']\n[presets.other]\nbin = 'b'\n";
     scratch.write("chain.toml", format!("{PRESETS}{more}"));
     for (flags, cause) in [
         ("stc,ltc --sprt off", "add --sprt"),
@@ -43,6 +43,7 @@ fn a_chain_that_could_not_end_plays_nothing() {
         ("stc,xtc", "no preset `xtc`"),
         ("stc,book", "absent.epd"),
         ("stc,pair", "different engines"),
+        ("stc,other --base main", "or builds"),
     ] {
         scratch.run(&format!("match --config chain.toml --preset {flags}")).exits(2).says(cause);
     }

@@ -39,15 +39,13 @@ fn a_range_is_each_commit_that_builds() {
     project.commit("echo v3 > default.net", "fourth");
     project.commit("git rm -q default.net", "does not build");
     project.commit("echo random > default.net", "sixth");
-    let short =
-        |name: &str| project.shell("repo", &format!("git rev-parse --short=8 {name}")).trim().to_owned();
+    let hash = |name: &str| project.shell("repo", &format!("git rev-parse {name}"));
     let ran = project.play("tournament --engine rev=HEAD~3..HEAD --engine rev=HEAD~4 --out ../run").exits(0);
-    ran.says(&format!("warning: {}", short("HEAD^")));
+    ran.says(&format!("warning: {:.8}", hash("HEAD^")));
     assert_eq!(networks(&project.0.path("run")), ["v3", "random", "v2"]);
-    assert_eq!(
-        project.0.read_json("run/summary.json")["record"]["history"],
-        json!([short("HEAD~2"), short("HEAD")])
-    );
+    let history = project.0.read_json("run/summary.json")["record"]["history"].clone();
+    let [older, newer]: [String; 2] = serde_json::from_value(history).unwrap();
+    assert!(hash("HEAD~2").starts_with(&older) && hash("HEAD").starts_with(&newer) && newer.len() >= 8);
 
     project
         .play("tournament --engine rev=HEAD..HEAD~2 --engine v1")
@@ -59,6 +57,23 @@ fn a_range_is_each_commit_that_builds() {
         .exits(4)
         .says("no commit of HEAD~2..HEAD^ builds");
     project.play("match --engine rev=HEAD~3..HEAD").exits(2).says("two engines");
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_commit_of_a_range_that_does_not_start_or_has_a_wrong_bench_is_passed_over() {
+    let project = Project::with_network();
+    for (network, message) in
+        [("v2", "Bench: 1002"), ("nonsense", "Dies"), ("v3", "Bench: 1002"), ("v1", "Last")]
+    {
+        project.commit(&format!("echo {network} > default.net"), message);
+    }
+    project
+        .play("tournament --engine rev=HEAD~4..HEAD --out ../run")
+        .exits(0)
+        .says("did not start")
+        .says("counts 1003 nodes");
+    assert_eq!(networks(&project.0.path("run")), ["v2", "v1"]);
 }
 
 #[test]

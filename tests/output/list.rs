@@ -53,3 +53,19 @@ fn a_playing_run_is_listed_as_playing_and_the_latest_stopped_one_is_resumed() {
         .says("Resuming results/a: match v3 vs v2");
     assert_eq!(state(), ("finished".into(), (games + 100).next_multiple_of(2)));
 }
+
+#[test]
+fn in_a_repository_runs_are_found_from_any_of_its_folders() {
+    let scratch = Scratch::new();
+    scratch.shell("mkdir -p .git src/deep").exits(0);
+    for folder in [".", "src"] {
+        scratch
+            .shell(&format!("cd {folder}; \"$0\" match --games 2 --nodes 9 --note 'from {folder}'"))
+            .exits(0);
+    }
+    for folder in [".", "src", "src/deep"] {
+        let listed =
+            scratch.shell(&format!("cd {folder}; \"$0\" list")).exits(0).prints("from .").prints("from src");
+        assert_eq!(listed.stdout.lines().count(), 3);
+    }
+}

@@ -59,10 +59,13 @@ fn each_revision_is_recorded_with_its_names_and_its_bench() {
     let project = Project::with_network();
     project.shell("repo", "git tag v1.0; git checkout -qb idea");
     project.commit("echo v2 > default.net", "Try a new net\n\nBench: 1002");
-    project.shell("repo", "echo v3 > default.net");
+    project.shell("repo", "echo v3 > default.net; touch .env");
     let [head, base] = ["HEAD", "main"]
         .map(|name| project.shell("repo", &format!("git rev-parse {name}")).trim().to_owned());
-    let ran = project.play("match --base main --out ../run").exits(0);
+    let ran = project
+        .play("match --base main --out ../run")
+        .exits(0)
+        .says("untracked files with your changes: .env");
     ran.prints(&format!("Dev   | uncommitted work on {head:.8} (idea)\nBase  | {base:.8} (main)\n"));
     assert_eq!(
         project.0.read_json("run/summary.json")["record"]["revisions"],

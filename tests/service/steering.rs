@@ -18,7 +18,8 @@ fn write_presets(scratch: &Scratch, ltc: &str) {
 fn an_engine_that_exits_with_success_passes_no_test() {
     let service = with_presets("nodes = 60");
     let library = examples().join("libfaulty_library.so");
-    let engine = format!("--engine '{}' isolate=off option.Fault=exit_at_once option.Game=1", library.display());
+    let engine =
+        format!("--engine '{}' isolate=off option.Fault=exit_at_once option.Game=1", library.display());
     service.run(&format!("submit --wait --preset stc,ltc match {engine} --engine v1 --sprt 0,5")).exits(4);
     assert!(service.json("runs/1")["state"] == "failed" && service.json("runs")["runs"][1].is_null());
 }

@@ -2,11 +2,14 @@
 
 mod csv;
 
+use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::output;
-use crate::base::{Error, printable};
+use crate::base::{Error, os, printable};
 use crate::output::RESULTS;
+use crate::run::request::config_file::way_to_root;
 use crate::service::{ListedRun, Record, runs_under};
 
 #[derive(clap::Args)]
@@ -41,8 +44,21 @@ pub(super) fn run(args: &Args) -> Result<(), Error> {
     }
 }
 
+/// The oldest first. In a repository, a run may have been started at its root or in one of its top folders.
 pub(super) fn runs_in_results() -> Result<Vec<ListedRun>, Error> {
-    if Path::new(RESULTS).exists() { runs_under(RESULTS.as_ref()) } else { Ok(Vec::new()) }
+    let (mut places, mut runs) = (vec![PathBuf::new()], Vec::new());
+    if let Some(root) = way_to_root() {
+        let tops = fs::read_dir(Path::new(".").join(&root)).into_iter().flatten().flatten();
+        places.extend(tops.map(|top| root.join(top.file_name())).chain([root.clone()]));
+    }
+    let mut seen = HashSet::new();
+    for folder in places.into_iter().map(|place| place.join(RESULTS)).filter(|folder| folder.is_dir()) {
+        if seen.insert(os::real_path(&folder)) {
+            runs.extend(runs_under(&folder)?);
+        }
+    }
+    runs.sort_by_key(|run| run.answer.record.created);
+    Ok(runs)
 }
 
 fn mentions(run: &ListedRun, text: &str) -> bool {

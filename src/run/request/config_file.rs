@@ -13,6 +13,7 @@ use toml::de::DeTable;
 
 pub(crate) use keys::{Section, flag_in_place_of};
 pub(crate) use presets::{Presets, check_chain};
+pub(crate) use repository::way_to_root;
 use tables::{Entry, Readers, in_order};
 pub(crate) use typed_request::{Merged, TypedRequest};
 

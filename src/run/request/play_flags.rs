@@ -113,7 +113,7 @@ pub(crate) struct LimitFlags {
     pub(crate) stall_timeout: Option<Seconds>,
     /// Give up on an engine that takes this long to start [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]
-    startup_timeout: Option<Seconds>,
+    pub(crate) startup_timeout: Option<Seconds>,
 }
 
 impl LimitFlags {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{EngineDraft, Kind, Request, Word};
 use crate::base::{Error, Seconds};
 use crate::builds::{Revision, RevisionFacts};
+use crate::model::short_hash;
 
 /// In one run.
 pub(crate) const MOST_REVISIONS: usize = 256;
@@ -98,10 +99,10 @@ impl NamedRevision<'_> {
         match (self.role, given, self.range()) {
             (Some(role), ..) => role.into(),
             (None, Some(name), Some(_)) => format!("{name}-{commit:.8}"),
-            (None, None, Some(_)) => format!("{commit:.8}"),
+            (None, None, Some(_)) => short_hash(commit),
             (None, Some(name), None) => name.clone(),
             (None, None, None) if typed == Revision::WORKING_TREE => "working-tree".into(),
-            (None, None, None) if is_hash || self.engine.is_none() => format!("{commit:.8}"),
+            (None, None, None) if is_hash || self.engine.is_none() => short_hash(commit),
             (None, None, None) => typed.into(),
         }
     }

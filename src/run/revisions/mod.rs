@@ -20,7 +20,8 @@ use crate::builds::{
     patch_beside,
 };
 use crate::engines::bundle::{Bundle, HashedFile};
-use crate::model::{BenchCount, BuildRecord, BuildSource, EngineSpec, RevisionRecord, WorkerBuild};
+use crate::model::{BenchCount, BuildRecord, BuildSource, EngineSpec, RevisionRecord, Settings, WorkerBuild};
+use crate::workers::vet;
 
 /// The revisions of a request, before any is built.
 #[derive(Default)]
@@ -119,7 +120,7 @@ impl Sources {
         among_given(request, engines).map(|(engines, _)| engines)
     }
 
-    /// Returns all the request's engines. A commit of a range that does not build is left out.
+    /// Returns all the request's engines. A commit of a range is left out if it does not build or start, or has a wrong bench.
     pub(super) fn build(
         &self,
         request: &Request,
@@ -137,32 +138,45 @@ impl Sources {
             let progress =
                 if request.has_range() { format!("[{}/{count}] ", done + 1) } else { String::new() };
             let tell = &|line| (host.tell)(format!("{progress}{line}"));
-            match self.build_one(source, &names[self.named(source)], request, &Host { tell, ..*host }) {
+            let one = self.build_one(source, &names[self.named(source)], request, &Host { tell, ..*host });
+            match one.and_then(|one| {
+                if is_needed(source) { Ok(one) } else { try_start(&one.0, request).map(|()| one) }
+            }) {
                 Ok(one) => made.push(one),
                 Err(error) if is_needed(source) || host.stop.load(Ordering::Relaxed) => return Err(error),
-                Err(error) => {
-                    let (commit, problem) = (self.commit(source).into(), error.to_string());
-                    (host.tell)(format!("Passing over a commit: {problem}"));
-                    let problem = problem.lines().next().unwrap_or_default().into();
-                    built.warnings.push(Notice::CommitPassedOver { commit, problem });
-                }
+                Err(error) => built.warnings.push(self.pass_over(source, &error.to_string(), host)),
             }
         }
         made.sort_by_key(|(_, revision, _)| revision.source);
+        if !request.revisions.no_bench_check {
+            let benches = made.iter().map(|(_, BuiltRevision { source, build, .. }, has_own_network)| {
+                (build, Some(&self.facts[*source]).filter(|_| *has_own_network))
+            });
+            let (counts, warnings) = check_benches(&Vec::from_iter(benches), host.stop, host.tell);
+            built.warnings.extend(warnings);
+            let mut wrong = Vec::new();
+            for (mut one, count) in std::mem::take(&mut made).into_iter().zip(counts) {
+                match count {
+                    Ok(nodes) => {
+                        one.1.record.bench = nodes;
+                        made.push(one);
+                    }
+                    Err(problem) if is_needed(one.1.source) => wrong.push(problem),
+                    Err(problem) => built.warnings.push(self.pass_over(one.1.source, &problem, host)),
+                }
+            }
+            if !wrong.is_empty() {
+                return Err(Error::aborted(format!(
+                    "{}\nCheck the build command, and that the engine finds its network: files that git ignores are not \
+                     copied. If the message is wrong, give --no-bench-check",
+                    wrong.join(", and ")
+                )));
+            }
+        }
         let is_played =
             |place: &usize| made.iter().any(|(_, revision, _)| self.named(revision.source) == *place);
         if let Some(place) = (0..names.len()).find(|place| !is_played(place)) {
-            return Err(Error::aborted(format!("no commit of {} builds", names[place].name)));
-        }
-
-        let mut benches = Vec::new();
-        for (_, BuiltRevision { source, build, .. }, has_own_network) in &made {
-            benches.push((build, Some(&self.facts[*source]).filter(|_| *has_own_network)));
-        }
-        if !request.revisions.no_bench_check {
-            let (counts, warnings) = check_benches(&benches, host.stop, host.tell)?;
-            made.iter_mut().zip(counts).for_each(|((_, revision, _), nodes)| revision.record.bench = nodes);
-            built.warnings.extend(warnings);
+            return Err(Error::aborted(format!("no commit of {} builds and plays", names[place].name)));
         }
         if host.stop.load(Ordering::Relaxed) {
             return Err(stopped());
@@ -179,6 +193,13 @@ impl Sources {
         let (engines, places) = among_given(request, engines)?;
         built.revisions.iter_mut().zip(places).for_each(|(revision, place)| revision.place = place);
         Ok((engines, built))
+    }
+
+    fn pass_over(&self, source: usize, problem: &str, host: &Host<'_>) -> Notice {
+        (host.tell)(format!("Passing over a commit: {problem}"));
+        let (commit, problem) =
+            (self.commit(source).into(), problem.lines().next().unwrap_or_default().into());
+        Notice::CommitPassedOver { commit, problem }
     }
 
     /// Also returns whether it has its own network, and so the bench that its commit gives.
@@ -268,6 +289,12 @@ impl Sources {
             has_own_network,
         ))
     }
+}
+
+fn try_start(engine: &EngineSpec, request: &Request) -> Result<(), Error> {
+    let mut setup = Settings::new(vec![engine.clone()]).setup;
+    setup.startup_timeout = request.limits.startup_timeout.unwrap_or(setup.startup_timeout);
+    vet(&setup, false).map(drop)
 }
 
 /// Each built engine comes with the place of its `--engine`. Also returns where each has gone.

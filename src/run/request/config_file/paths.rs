@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::way_to_root;
 use crate::base::Error;
 use crate::builds::Repository;
 use crate::formats::tablebase;
@@ -10,8 +11,10 @@ use crate::run::request::{Layer, Request, Word, revision_in};
 impl Layer {
     /// Starts its relative paths at the repository's root. `merged` is the request that it is a part of.
     pub(super) fn start_paths_at_root(&mut self, merged: &Request) -> Result<(), Error> {
-        let is_elsewhere = |root: &&Path| std::env::current_dir().is_ok_and(|here| here != *root);
-        let Some(root) = self.root.as_deref().filter(is_elsewhere) else { return Ok(()) };
+        let way = self.root.as_ref().and_then(|_| way_to_root());
+        let Some(root) = way.as_deref().filter(|way| way.components().next().is_some()) else {
+            return Ok(());
+        };
         let mut request = Request::of_fields(&self.fields)?;
         request.input_files().for_each(|path| *path = root.join(&path));
         let Request { output, revisions, adjudication, .. } = &mut request;

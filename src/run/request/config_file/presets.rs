@@ -56,11 +56,14 @@ pub(crate) fn check_chain<'a>(requests: impl DoubleEndedIterator<Item = &'a Requ
 }
 
 impl Request {
-    /// Whether the two name the same programs and revisions, whatever their settings are.
+    /// Whether the two name the same programs and the same builds of the same revisions, whatever their settings are.
     pub(crate) fn names_same_engines(&self, other: &Self) -> bool {
         let names = |request: &Self| {
-            let programs = request.engine_words().filter(|word| word.key() == "cmd").map(ToString::to_string);
-            programs.chain(request.named_revisions().into_iter().map(|named| named.name)).collect::<Vec<_>>()
+            let words = request.engine_words().filter(|word| ["cmd", "network"].contains(&&*word.key()));
+            let names = words
+                .map(ToString::to_string)
+                .chain(request.named_revisions().into_iter().map(|named| named.name));
+            (names.collect::<Vec<_>>(), request.revisions.build.clone(), request.revisions.bin.clone())
         };
         names(self) == names(other)
     }

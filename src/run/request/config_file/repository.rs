@@ -34,6 +34,12 @@ pub(super) fn root() -> Option<PathBuf> {
     std::env::current_dir().ok()?.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
 }
 
+/// The way from the current folder to that root, such as `../..`. Unlike a full path, it is the same in every clone.
+pub(crate) fn way_to_root() -> Option<PathBuf> {
+    let depth = std::env::current_dir().ok()?.strip_prefix(root()?).ok()?.components().count();
+    Some(PathBuf::from_iter(vec![".."; depth]))
+}
+
 impl ConfigFile {
     pub(super) fn of_working_tree(root: &Path) -> Result<Option<Self>, Error> {
         let path = root.join(NAME);
