@@ -60,7 +60,7 @@ pub(crate) fn read_share(folder: &Path) -> Option<usize> {
 }
 
 pub(super) fn write_share(folder: &Path, cores: Option<usize>) -> Result<(), Error> {
-    let written = replace(folder, SHARE, &cores.map(|cores| cores.to_string()).unwrap_or_default());
+    let written = replace(folder, SHARE, &cores.map_or("wait".into(), |cores| cores.to_string()));
     written.map_err(|cause| Error::cannot_write(&folder.join(SHARE), cause))
 }
 

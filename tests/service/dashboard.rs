@@ -53,7 +53,7 @@ fn progress_follows_the_commits_of_one_engine_whatever_its_folder_is_called() {
     };
     project.commit(&commit_on("2020-01-01", "random"), "Old");
     project.commit(&format!("git tag old; {}", commit_on("2020-02-01", "v1")), "Middle");
-    project.commit(&format!("git tag v1.0; {}", commit_on("2020-03-01", "v2")), "New");
+    project.commit(&format!("git tag v1.0; {}", commit_on("2020-03-01", "v3")), "New");
     project
         .shell(".", "git clone -q repo other; git -C other remote set-url origin git@github.com:me/fork.git");
     let submit = |folder, line: &str| {

@@ -166,15 +166,12 @@ fn an_origin_that_never_answers_holds_up_no_page() {
 }
 
 #[test]
-#[ignore = "needs git"]
-fn a_clone_of_another_user_is_used_once_git_is_told_to_trust_it() {
+#[ignore = "needs root and git"]
+fn as_root_a_clone_of_another_user_is_used_once_git_is_told_to_trust_it() {
     let mut service = Service::start("");
     let project = project_of(&service, "");
-    service.variables = vec![
-        ("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"),
-        ("GIT_CONFIG_GLOBAL", "/dev/null"),
-        ("GIT_CONFIG_NOSYSTEM", "1"),
-    ];
+    project.shell(".", "chown -R 65534 repo");
+    service.variables = vec![("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")];
     service.restart();
     assert!(problem(&service.page("/new"), "repository").contains("safe.directory"));
     let clone = project.0.path("repo").display().to_string().leak();

@@ -103,8 +103,8 @@ impl Draft {
 
     fn page(&self, service: &Service, user: &User, refusal: Option<Option<Error>>) -> Page {
         let describe = |name: String| {
-            let line = preset_alone(service, &name).ok().and_then(|request| request.line());
-            context! { sets => line.as_deref().map(|line| line.trim_start_matches("runner match").trim()), name }
+            let words = preset_alone(service, &name).and_then(|request| request.words());
+            context! { sets => words.ok().map(|words| words[1..].join(" ")), name }
         };
         let difference = match (&self.clone, &self.commits()[..]) {
             (Some(clone), [candidate, base]) => Difference::of(clone, candidate, base).ok(),
