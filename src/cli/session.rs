@@ -67,6 +67,11 @@ impl Session {
                 tell_how_to_resume(&folder);
             }
         })?;
+        // The service resumes it, so its log is to have no verdict yet.
+        if self.managed.is_some() && conclusion.summary.status == Some(Status::Interrupted) {
+            output::note(format_args!("Paused after {} games", conclusion.summary.games));
+            return Ok(Exit::Interrupted);
+        }
         let has_passed = conclusion.failure.is_none() && exit_code(&conclusion.summary) == Exit::Success;
         if self.json && self.is_followed && has_passed {
             output::note(format_args!("{}Records are in {folder}", conclusion.summary));

@@ -131,7 +131,9 @@ impl Record {
     /// What is played.
     pub(crate) fn title(&self) -> String {
         let label = |revision: &RevisionLabel| {
-            revision.commit.as_ref().map_or("uncommitted work".into(), |commit| format!("{commit:.8}"))
+            let commit =
+                revision.commit.as_ref().map_or("uncommitted work".into(), |commit| format!("{commit:.8}"));
+            revision.branch.iter().fold(commit, |commit, branch| format!("{commit} ({branch})"))
         };
         let submitted: Vec<_> = self.revisions.iter().map(label).collect();
         // The run's own record comes first, once it has one.

@@ -6,7 +6,7 @@ use super::now;
 use super::record::{INTERRUPTED, Record, State};
 use super::shared_state::Service;
 use crate::base::{Error, Seconds, grouped};
-use crate::output::Manifest;
+use crate::output::{MANIFEST, Manifest};
 use crate::run::Resume;
 use crate::run::request::Request;
 
@@ -102,7 +102,7 @@ impl Service {
     /// Refuses now what its `resume` would.
     fn extend(&self, run: &mut Record, Extension { games, max_time }: Extension) -> Result<(), Error> {
         let (folder, figures) = (self.folder_of(run), self.current(run.clone()).figures);
-        if figures.seed.is_none() {
+        if !folder.join(MANIFEST).exists() {
             return Err(Error::input("this run has not started; cancel it, and queue a longer one"));
         } else if figures.passed.is_some() && run.state == State::Finished {
             return Err(Error::input(

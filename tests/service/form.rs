@@ -98,7 +98,7 @@ fn a_presets_own_test_stands_unless_another_is_chosen() {
         "presets.wide = { nodes = 50, sprt = [-9, 9] }\npresets.fixed = { nodes = 50, games = 4 }",
     );
     service.submit(&format!("--priority 1 {}", super::ENDLESS));
-    assert!(service.page("/new").contains("wide <small>--nodes 50 --sprt=-9,9</small>"));
+    assert!(service.page("/new").contains("wide <small>--sprt=-9,9 --nodes 50</small>"));
     for (fields, cost, flag) in [
         ("preset=wide", "a test of [-9, 9]", Some("-9,9")),
         ("preset=quick", "a test of [0, 5]", Some("0,5")),

@@ -69,7 +69,7 @@ fn the_oldest_equal_has_the_one_core_and_a_pause_waits_for_the_pair_in_play() {
     service.run(&format!("queue priority {quick} 1")).exits(0);
     assert_eq!(service.await_state(quick, "finished")["summary"]["games"], 20);
     let log = service.scratch.read(&format!("lab/runs/{slow}/run.log"));
-    assert!(log.contains("Continue with") && !log.contains("Played 0 games"), "{log}");
+    assert!(log.contains("Paused after") && !log.contains("Played 0 games"), "{log}");
 }
 
 fn survives_kills(mut service: Service, kills: u64) {

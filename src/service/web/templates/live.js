@@ -115,7 +115,7 @@
   function showTrouble(failure) {
     byId("signed-out").hidden = failure?.status !== 401;
     byId("connection").hidden = !failure || failure.status === 401 || failure.status === 404;
-    for (const link of document.querySelectorAll("a[href^='/sign-in']")) link.search = new URLSearchParams({ next: address() });
+    for (const link of document.querySelectorAll("#signed-out a, #sign-in")) link.search = new URLSearchParams({ next: address() });
   }
 
   async function follow() {
