@@ -54,6 +54,23 @@ impl Board {
         self.position.uci(moves[mixed as usize % moves.len()])
     }
 
+    /// The seeded answer to `played`, if there is one.
+    pub fn seeded_reply(&self, played: &str, seed: u64) -> Option<String> {
+        let position = self.position.after(self.position.parse_uci(played).ok()?)?;
+        (!position.legal_moves().is_empty()).then(|| Self { position, ..Self::new() }.seeded_move(seed))
+    }
+
+    /// The position after six seeded plies, or fewer if the game ends.
+    pub fn seeded_start(seed: u64) -> String {
+        let mut board = Self::new();
+        while board.plies < 6 && !board.position.legal_moves().is_empty() {
+            let played = board.position.parse_uci(&board.seeded_move(seed)).expect("a legal move");
+            (board.position, board.plies) =
+                (board.position.after(played).expect("a legal move"), board.plies + 1);
+        }
+        board.position.fen()
+    }
+
     pub fn illegal_move(&self) -> String {
         let king = self.position.king(self.position.side_to_move());
         let far =

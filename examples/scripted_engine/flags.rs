@@ -37,6 +37,14 @@ pub struct Flags {
     /// Finish no search until this file exists
     #[arg(long, value_name = "FILE")]
     pub wait_for: Option<PathBuf>,
+    /// Declare Ponder, and expect the reply that an engine with this seed would play
+    #[arg(long, value_name = "SEED")]
+    pub ponder: Option<u64>,
+    /// Declare this too, as in `Base type string default 0.75 min 0.25 max 1.5`
+    #[arg(long, value_name = "OPTION")]
+    pub declare: Vec<String>,
+    /// Obey these before reading any, as in `"genfens 8 seed 1 book None" quit`
+    pub commands: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -96,6 +104,16 @@ pub enum Fault {
 
     /// Say each move again from a second thread, once the next search has begun
     EchoAfterReadyok,
+    /// Answer `go ponder` at once
+    EarlyBestmove,
+    /// Answer neither `ponderhit` nor `stop`
+    PonderForEver,
+    /// Take 100 ms to end pondering on `stop`
+    SlowStop,
+    /// Expect a reply that is illegal
+    IllegalPonderMove,
+    /// Print 1 MB of `info` while pondering, and then make the file `pondered`
+    PonderAloud,
     /// Castle whenever only an attack forbids it
     CastleThroughCheck,
     /// Under a node limit alone, move only when told to `stop`

@@ -35,6 +35,8 @@ struct Engine {
     searches: u32,
     last_move: String,
     awaits_stop: bool,
+    /// The limits of the search that it will make on `ponderhit`.
+    pondering: Option<String>,
     parameters: Vec<u64>,
 }
 
@@ -81,7 +83,21 @@ impl Engine {
                 self.board.forget();
             }
             "position" => self.board.set(rest),
+            "go" if rest.starts_with("ponder") && fault != Fault::EarlyBestmove => self.ponder(rest),
             "go" => self.search(rest),
+            "ponderhit" | "stop" if self.pondering.is_some() && fault == Fault::PonderForEver => {}
+            "ponderhit" => self.pondering.take().into_iter().for_each(|limits| self.search(&limits)),
+            "stop" if self.pondering.take().is_some() => {
+                self.pause(Duration::from_millis(if fault == Fault::SlowStop { 100 } else { 0 }));
+                self.say(format!("bestmove {}", self.choose()));
+            }
+            "genfens" => {
+                let [count, seed] = ["genfens", "seed"].map(|name| limit(line, name).expect("a number"));
+                let start = |place: u64| {
+                    Board::seeded_start((seed << 20 | place).wrapping_mul(0x2545_f491_4f6c_dd1d))
+                };
+                (0..count).for_each(|place| self.say(format!("info string genfens {}", start(place))));
+            }
             "stop" if std::mem::take(&mut self.awaits_stop) => self.answer(),
             "quit" if fault != Fault::IgnoreQuit => {
                 self.flush();
@@ -106,7 +122,15 @@ impl Engine {
         self.say("id author the chess-runner developers");
         let own_book = (fault == Fault::OwnBook).then_some("OwnBook type check default true");
         let chess960 = (fault != Fault::NoChess960).then_some("UCI_Chess960 type check default false");
-        for option in OPTIONS.into_iter().chain(own_book).chain(chess960) {
+        let (ponder, more) =
+            (self.flags.ponder.map(|_| "Ponder type check default false"), self.flags.declare.clone());
+        for option in OPTIONS
+            .into_iter()
+            .chain(own_book)
+            .chain(chess960)
+            .chain(ponder)
+            .chain(more.iter().map(|more| &**more))
+        {
             self.say(format!("option name {option}"));
         }
         for number in 1..=self.parameters.len() {
@@ -117,6 +141,15 @@ impl Engine {
         }
         if fault != Fault::NoUciok {
             self.say("uciok");
+        }
+    }
+
+    fn ponder(&mut self, limits: &str) {
+        self.pondering = Some(limits.to_owned());
+        if self.flags.fault == Fault::PonderAloud {
+            (0..50_000).for_each(|_| self.say("info string thinking"));
+            self.flush();
+            File::create("pondered").expect("a file");
         }
     }
 
@@ -188,7 +221,14 @@ impl Engine {
     fn answer(&mut self) {
         self.output.extend_from_slice(b"bestmove ");
         let chosen = std::mem::take(&mut self.last_move);
-        self.say(&chosen);
+        let expected = match self.flags.fault {
+            Fault::IllegalPonderMove => Some(chosen.clone()),
+            _ => self.flags.ponder.and_then(|seed| self.board.seeded_reply(&chosen, seed)),
+        };
+        match expected {
+            Some(expected) => self.say(format!("{chosen} ponder {expected}")),
+            None => self.say(&chosen),
+        }
         self.last_move = chosen;
     }
 
@@ -270,7 +310,12 @@ fn main() -> io::Result<()> {
         searches: 0,
         last_move: String::new(),
         awaits_stop: false,
+        pondering: None,
     };
+    for command in std::mem::take(&mut engine.flags.commands) {
+        log.as_mut().map(|log| log.write_all(format!("{command}\n").as_bytes())).transpose()?;
+        engine.obey(&command);
+    }
     let (mut input, mut line) = (io::BufReader::with_capacity(1 << 16, io::stdin()), String::new());
     while input.read_line(&mut line)? > 0 {
         log.as_mut().map(|log| log.write_all(line.as_bytes())).transpose()?;

@@ -58,7 +58,13 @@ impl Analysis {
 
     /// Fixes an engine's rating.
     pub fn anchor(mut self, engine: &str, elo: f64) -> Self {
-        self.anchors.push(Anchor { name: engine.to_owned(), elo });
+        self.anchors.push(Anchor { name: engine.to_owned(), elo, error: None });
+        self
+    }
+
+    /// Gives an engine's published rating, with half the width of its 95% interval.
+    pub fn anchor_with_error(mut self, engine: &str, elo: f64, error: f64) -> Self {
+        self.anchors.push(Anchor { name: engine.to_owned(), elo, error: Some(error) });
         self
     }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-use super::csv_cells;
+use super::result_cells;
 use crate::base::InputError;
 use crate::formats::Lines;
 
@@ -70,5 +70,5 @@ pub(super) fn cause_of(error: csv::Error) -> InputError {
 
 fn resembles_game(line: &str, delimiter: char) -> bool {
     let cells = || line.split(delimiter);
-    cells().count() >= 3 && cells().any(|cell| csv_cells::result(cell.trim()).is_some())
+    cells().count() >= 3 && cells().any(|cell| result_cells::result(cell.trim()).is_some())
 }

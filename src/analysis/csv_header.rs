@@ -2,11 +2,8 @@
 
 use csv::StringRecord;
 
-use super::csv_cells;
 use crate::base::InputError;
-use crate::formats::{Lines, excerpt};
-
-const DELIMITERS: [u8; 4] = *b",;\t|";
+use crate::formats::{Lines, excerpt, spreadsheet};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -43,24 +40,19 @@ pub(super) enum Column {
 
 pub(super) const COLUMN_NAMES: &[&str] = <Column as strum::VariantNames>::VARIANTS;
 
-pub(super) struct Header {
-    pub(super) delimiter: u8,
-    pub(super) width: usize,
-    /// Each [`Column`]'s index in a row, or `usize::MAX` if the file lacks it.
-    indices: [usize; COLUMN_NAMES.len()],
-}
+pub(super) struct Header(pub(super) spreadsheet::Header<{ COLUMN_NAMES.len() }>);
 
 impl Header {
     pub(super) fn has(&self, column: Column) -> bool {
-        self.indices[column as usize] < self.width
+        self.0.has(column as usize)
     }
 
     pub(super) fn cell<'a>(&self, cells: &'a StringRecord, column: Column) -> &'a str {
-        csv_cells::cell(cells, self.indices[column as usize])
+        spreadsheet::cell(cells, self.0.indices[column as usize])
     }
 
     pub(super) fn cell_after<'a>(&self, cells: &'a StringRecord, column: Column) -> &'a str {
-        csv_cells::cell(cells, self.indices[column as usize].saturating_add(1))
+        spreadsheet::cell(cells, self.0.indices[column as usize].saturating_add(1))
     }
 
     /// Whether these cells are the header once more, as in joined files.
@@ -71,10 +63,8 @@ impl Header {
     }
 }
 
-/// Letter case, spaces and punctuation do not matter in a heading.
 fn column_of(heading: &str) -> Option<usize> {
-    let letters = || heading.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase());
-    COLUMN_NAMES.iter().position(|name| name.chars().filter(|&c| c != '_').eq(letters()))
+    COLUMN_NAMES.iter().position(|name| spreadsheet::is_heading(heading, name))
 }
 
 /// Looks for the header below any titles, and remembers the line that came closest.
@@ -88,22 +78,15 @@ pub(super) struct Search {
 impl Search {
     pub(super) fn consider(&mut self, lines: &Lines) -> Result<Option<Header>, InputError> {
         self.saw_text |= !lines.line().trim().is_empty();
-        for delimiter in DELIMITERS {
-            let mut records = csv_cells::reader(lines.line().as_bytes(), delimiter).into_records();
-            let Some(Ok(cells)) = records.next() else { continue };
-            let mut header = Header { delimiter, width: cells.len(), indices: [usize::MAX; _] };
-            let (mut known, mut duplicate) = (0, None);
-            for (index, heading) in cells.iter().map(str::trim).enumerate() {
-                let Some(column) = column_of(heading) else { continue };
-                known += 1;
-                if std::mem::replace(&mut header.indices[column], index) != usize::MAX {
-                    duplicate = Some(heading);
-                }
-            }
+        for header in spreadsheet::Header::readings(lines.line(), column_of).map(Header) {
+            let known = (0..COLUMN_NAMES.len()).filter(|&column| header.0.has(column)).count();
             let is_lacking = |&column: &Column| {
                 !(header.has(column) || column == Column::Result && header.has(Column::WhiteScore))
             };
-            match ([Column::White, Column::Black, Column::Result].into_iter().find(is_lacking), duplicate) {
+            match (
+                [Column::White, Column::Black, Column::Result].into_iter().find(is_lacking),
+                &header.0.duplicate,
+            ) {
                 (None, None) => return Ok(Some(header)),
                 (None, Some(heading)) => {
                     let cause = format!("two columns are headed `{}`", excerpt(heading));

@@ -4,14 +4,14 @@ use std::num::NonZeroU64;
 
 use csv::StringRecord;
 
-use super::csv_cells::{is_missing, whole_number, without_text_marker};
 use super::csv_feed::{self, Feed};
 use super::csv_header::{COLUMN_NAMES, Column, Header};
 use super::source::{LineList, Names, Source, StoredGame, are_partners, line_number, stored_score};
 use super::split_draws::SplitDraws;
-use super::{csv_cells, ending};
+use super::{ending, result_cells};
 use crate::base::InputError;
 use crate::chess::Color;
+use crate::formats::spreadsheet::{self, is_missing, whole_number, without_text_marker};
 use crate::formats::{Lines, excerpt};
 use crate::output::from_text;
 use crate::referee::{GameResult, Termination};
@@ -24,7 +24,7 @@ type RowError = (String, &'static str);
 
 /// Reads the lines after the header.
 pub(super) fn read(lines: Lines, header: &Header, source: &mut Source) -> Result<(), InputError> {
-    let mut records = csv_cells::reader(Feed::new(lines, header.delimiter), header.delimiter);
+    let mut records = spreadsheet::reader(Feed::new(lines, header.0.delimiter), header.0.delimiter);
     let mut reader = Reader {
         header,
         source,
@@ -38,7 +38,7 @@ pub(super) fn read(lines: Lines, header: &Header, source: &mut Source) -> Result
         has_opening_numbers: None,
         split_draws: SplitDraws::default(),
     };
-    let (mut record, mut usual_width) = (StringRecord::new(), header.width);
+    let (mut record, mut usual_width) = (StringRecord::new(), header.0.width);
     while records.read_record(&mut record).map_err(csv_feed::cause_of)? {
         let (cells, feed) = (&record, records.get_mut());
         (reader.line, feed.record_bytes) = (feed.first_line, 0);
@@ -51,7 +51,7 @@ pub(super) fn read(lines: Lines, header: &Header, source: &mut Source) -> Result
         }
         match reader.game(cells) {
             Ok(Some(game)) => {
-                usual_width = cells.len().min(header.width);
+                usual_width = cells.len().min(header.0.width);
                 reader.is_in_order &= follows(&reader.source.games, &game);
                 reader.source.games.push(game);
             }
@@ -98,14 +98,14 @@ impl Reader<'_> {
                 return Ok(None);
             }
         } else if names.contains(&"") {
-            if csv_cells::result(header.cell(cells, Column::Result)).is_none() && names == ["", ""] {
+            if result_cells::result(header.cell(cells, Column::Result)).is_none() && names == ["", ""] {
                 self.non_game_lines.add(self.line);
                 return Ok(None);
             }
             return Err(("an engine's name is missing".into(), "fill in both white and black"));
         }
-        if (header.width..cells.len()).any(|place| !csv_cells::cell(cells, place).is_empty()) {
-            let cause = format!("the row has {} cells and the header {}", cells.len(), header.width);
+        if (header.0.width..cells.len()).any(|place| !spreadsheet::cell(cells, place).is_empty()) {
+            let cause = format!("the row has {} cells and the header {}", cells.len(), header.0.width);
             return Err((cause, "put quotation marks around a cell that holds the delimiter"));
         }
         let engines = names.map(|name| self.source.engines.place(from_text(name)));
@@ -129,7 +129,7 @@ impl Reader<'_> {
     fn result(&self, cells: &StringRecord) -> Result<Option<GameResult>, RowError> {
         let (text, points) =
             (self.header.cell(cells, Column::Result), self.header.cell(cells, Column::WhiteScore));
-        match (csv_cells::result(text), csv_cells::white_score(points)) {
+        match (result_cells::result(text), result_cells::white_score(points)) {
             (Some(result), Some(other)) if result != other => {
                 Err((format!("result `{text}` contradicts white_score `{points}`"), "correct one of them"))
             }
@@ -138,7 +138,7 @@ impl Reader<'_> {
             (None, Some(result)) => Ok(Some(result)),
             _ if is_missing(text) && is_missing(points) => Ok(None),
             _ if is_missing(text) => Err((format!("white_score `{}` is no score", excerpt(points)), "write 1, 0.5 or 0")),
-            _ => csv_cells::white_score(text).map(Some).ok_or_else(|| {
+            _ => result_cells::white_score(text).map(Some).ok_or_else(|| {
                 let cure = "write 1-0, 0-1 or 1/2-1/2; if a spreadsheet made a date of it, import the column as \
                             text, or add a white_score column of 1, 0.5 and 0";
                 (format!("`{}` is not a result", excerpt(text)), cure)

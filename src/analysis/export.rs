@@ -10,7 +10,7 @@ use tempfile::TempPath;
 use super::pool::{Member, Pool};
 use super::source;
 use crate::base::{Error, InputError, os};
-use crate::formats::{PgnError, PgnReader};
+use crate::formats::PgnError;
 use crate::output::report::Replay;
 use crate::output::{REPORT, is_run_file};
 
@@ -50,7 +50,8 @@ impl Target {
                 os::persist(draft, &self.0)
             })
         };
-        written.map_err(|cause| Error::cannot_write(&self.0, cause))
+        // `fill` may have failed for a reason of its own.
+        written.map_err(|cause| cause.downcast().unwrap_or_else(|cause| Error::cannot_write(&self.0, cause)))
     }
 }
 
@@ -75,9 +76,7 @@ fn fetch(member: &Member, games: &[u64], found: &mut HashMap<u64, Replay>) -> Re
         .filter(|game| games.contains(&(game.game + games_before)))
         .map(|game| (if source.is_pgn { game.line.into() } else { game.game }, game))
         .collect();
-    let mut lines = source::open(file)?;
-    while lines.next_line()?.is_some_and(|line| !source::starts_pgn(line)) {}
-    let mut reader = PgnReader::expecting_tears(lines);
+    let mut reader = source::open_pgn(file)?;
     while !wanted.is_empty() {
         let pgn = match reader.next_game() {
             Ok(Some(pgn)) => pgn,

@@ -7,7 +7,6 @@ mod breakdown;
 mod builder;
 mod comments;
 mod conditions;
-mod csv_cells;
 mod csv_export;
 mod csv_feed;
 mod csv_header;
@@ -18,9 +17,11 @@ mod overlap;
 mod pairing;
 mod pgn_source;
 mod pool;
+mod result_cells;
 mod score_side;
 mod source;
 mod split_draws;
+pub(crate) mod training_data;
 
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
@@ -201,7 +202,8 @@ fn count(
     };
     for (input, member) in pool.members.iter().enumerate() {
         let is_compared = diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.comparison.is_some());
-        let mut stored = if is_compared { member.stored_games() } else { StoredGames::default() };
+        let ponders = member.source.run.as_ref().is_some_and(|run| run.settings.setup.has_pondering());
+        let mut stored = if is_compared || ponders { member.stored_games() } else { StoredGames::default() };
         for games in member.source.units() {
             let mut rows: ArrayVec<Row, 2> = games.iter().map(|game| member.row(game)).collect();
             for (row, game) in rows.iter_mut().zip(games) {

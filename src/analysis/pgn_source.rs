@@ -6,7 +6,7 @@ use super::csv_export::{date_of, limit_text};
 use super::pairing::{Round, ScheduleTags};
 use super::score_side::ScoreEvidence;
 use super::source::{LineList, Source, StoredGame, line_number};
-use super::{comments, csv_cells, ending, pairing, score_side};
+use super::{comments, ending, pairing, result_cells, score_side};
 use crate::base::{FrontEnd, InputError};
 use crate::chess::{Game, Position, Variant};
 use crate::formats::pgn::comment::{Style, is_book};
@@ -118,8 +118,7 @@ fn read_game(
     };
     let engines = [engine("White")?, engine("Black")?];
     let round = Round::parse(pgn.tag("Round").unwrap_or_default());
-    let own_ending = pgn.tag("Ending").and_then(Termination::named);
-    let own_number = number("GameNumber").filter(|_| own_ending.is_some());
+    let own_number = number("GameNumber").filter(|_| own_ending(pgn).is_some());
     let book_plies = pgn.moves().take_while(|played| is_book(played.comment)).count();
     let mut game = StoredGame {
         game: own_number.map_or(0, u64::from),
@@ -132,7 +131,7 @@ fn read_game(
         ..StoredGame::default()
     };
 
-    let fen = pgn.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty());
+    let fen = fen_of(pgn);
     let words: Vec<&str> =
         fen.into_iter().chain(pgn.moves().take(book_plies).map(|played| played.word)).collect();
     game.opening = own_number
@@ -162,16 +161,13 @@ fn read_game(
         .filter(|limit| !matches!(&**limit, "-" | "?"));
     game.labels = [None, date_of(pgn), limit].map(|label| source.labels.optional_place(&label?));
     let black_starts = fen.and_then(|fen| fen.split_whitespace().nth(1)) == Some("b");
-    let (reports, style) = MoveReport::of_pgn(pgn, round.game.is_some());
+    let (reports, style) = move_reports(pgn);
     clues.scores = comments::sum_up(&reports, usize::from(black_starts), &mut game);
-    clues.scores.style = if own_ending.is_some() || first_engine.is_some() { Style::Own } else { style };
+    clues.scores.style = style;
     let closing = pgn.moves().last().map_or("", |played| played.comment);
     let players = engines.map(|engine| &*source.engines.list[engine as usize]);
-    let mut descriptions =
-        [Some(closing), pgn.tag("TerminationDetails"), pgn.tag("Termination")].into_iter().flatten();
-    let stated =
-        own_ending.or_else(|| descriptions.find_map(|text| ending::described(text, players, result)));
-    let played = replay(pgn, fen, stated, &mut doubts.stale_rights);
+    let stated = stated_ending(pgn, players, result);
+    let played = replay(pgn, stated, &mut doubts.stale_rights);
     clues.has_all_moves =
         played.is_some() && number("PlyCount").is_none_or(|plies| plies as usize == pgn.moves().len());
     if played.is_none() && pgn.result.is_some() {
@@ -208,14 +204,39 @@ fn read_game(
     Ok((game, clues))
 }
 
+fn own_ending(pgn: &PgnGame) -> Option<Termination> {
+    pgn.tag("Ending").and_then(Termination::named)
+}
+
+fn fen_of(pgn: &PgnGame) -> Option<&str> {
+    pgn.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty())
+}
+
+/// One for each move, with each score as it is written, and their style.
+pub(super) fn move_reports(pgn: &PgnGame) -> (Vec<MoveReport>, Style) {
+    // c-chess-cli, which is known by its rounds, counts a mate in moves.
+    let (reports, style) =
+        MoveReport::of_pgn(pgn, Round::parse(pgn.tag("Round").unwrap_or_default()).game.is_some());
+    let is_own = own_ending(pgn).is_some() || pgn.tag(FIRST_ENGINE_TAG).is_some();
+    (reports, if is_own { Style::Own } else { style })
+}
+
+/// The ending that its tags or its last comment name.
+pub(super) fn stated_ending(pgn: &PgnGame, players: [&str; 2], result: GameResult) -> Option<Termination> {
+    let closing = pgn.moves().last().map(|played| played.comment);
+    let mut descriptions =
+        [closing, pgn.tag("TerminationDetails"), pgn.tag("Termination")].into_iter().flatten();
+    own_ending(pgn).or_else(|| descriptions.find_map(|text| ending::described(text, players, result)))
+}
+
 /// `None` for an unfinished game.
-fn result_of(pgn: &PgnGame, file: &str) -> Result<Option<GameResult>, InputError> {
+pub(super) fn result_of(pgn: &PgnGame, file: &str) -> Result<Option<GameResult>, InputError> {
     let tag = pgn.tag("Result").unwrap_or_default().trim();
     let wrong = |cause: String, cure| Err(InputError::new(file, cause, cure).at_line(pgn.tag_line("Result")));
     if pgn.tag("Termination") == Some("unterminated") {
         return Ok(None);
     }
-    match (csv_cells::result(tag), pgn.result.and_then(csv_cells::result)) {
+    match (result_cells::result(tag), pgn.result.and_then(result_cells::result)) {
         (Some(tagged), Some(closing)) if tagged != closing => wrong(
             format!("the Result tag says {tag} and the moves end in {}", closing.as_str()),
             "correct one of them",
@@ -234,14 +255,13 @@ fn milliseconds(text: &str) -> Option<i64> {
 }
 
 /// `None` if the moves are not those of a game of chess or Chess960.
-fn replay(
+pub(super) fn replay(
     pgn: &PgnGame,
-    fen: Option<&str>,
     stated: Option<Termination>,
     stale_rights: &mut LineList,
 ) -> Option<Game> {
     let variant = pgn.variant()?;
-    let start = match fen {
+    let start = match fen_of(pgn) {
         Some(fen) => {
             let read = |variant| Position::from_stale_fen(fen, variant).ok();
             let (start, is_mended) = read(variant).or_else(|| read(Variant::Chess960))?;

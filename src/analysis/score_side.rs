@@ -40,13 +40,13 @@ pub(super) fn to_movers_side(
     courses: &mut [Course],
     evidence: &[ScoreEvidence],
 ) -> LineList {
-    let sides = [Style::Bare, Style::MatchRunner, Style::WhiteValue, Style::Own]
-        .map(|style| side_of(style, evidence));
+    let mut votes = Votes::default();
+    evidence.iter().for_each(|game| votes.add(game));
     let mut dropped = LineList::default();
     for (game, evidence) in games.iter_mut().zip(evidence) {
         // White's own scores are the same either way.
         let Some(lowest) = evidence.lowest_of_black else { continue };
-        game.score_side = sides[evidence.style as usize];
+        game.score_side = votes.side_of(evidence.style);
         if let Some(place) = game.course.filter(|_| game.score_side != ScoreSide::Mover) {
             let is_whites = game.score_side == ScoreSide::White;
             courses[place.get() as usize - 1].scores =
@@ -67,16 +67,33 @@ pub(super) fn to_movers_side(
     dropped
 }
 
-fn side_of(style: Style, evidence: &[ScoreEvidence]) -> ScoreSide {
-    let votes =
-        |sign| evidence.iter().filter(|game| game.style == style && game.balance.signum() == sign).count();
-    let (for_white, for_mover) = (votes(1), votes(-1));
+/// By style, a file's games whose scores look like White's, and like the mover's.
+#[derive(Default)]
+pub(super) struct Votes([(u64, u64); Style::Own as usize + 1]);
+
+impl Votes {
+    pub(super) fn add(&mut self, game: &ScoreEvidence) {
+        let (for_white, for_mover) = &mut self.0[game.style as usize];
+        *for_white += u64::from(game.balance > 0);
+        *for_mover += u64::from(game.balance < 0);
+    }
+
+    pub(super) fn side_of(&self, style: Style) -> ScoreSide {
+        let (for_white, for_mover) = self.0[style as usize];
+        stated_side(style).unwrap_or(match style {
+            _ if for_white > 4 * for_mover => ScoreSide::White,
+            Style::MatchRunner if for_mover >= for_white => ScoreSide::Mover,
+            Style::Bare if for_mover > 4 * for_white => ScoreSide::Mover,
+            _ => ScoreSide::Unknown,
+        })
+    }
+}
+
+/// `None` if only the scores themselves can tell.
+pub(super) fn stated_side(style: Style) -> Option<ScoreSide> {
     match style {
-        Style::Own => ScoreSide::Mover,
-        Style::WhiteValue => ScoreSide::White,
-        _ if for_white > 4 * for_mover => ScoreSide::White,
-        Style::MatchRunner if for_mover >= for_white => ScoreSide::Mover,
-        Style::Bare if for_mover > 4 * for_white => ScoreSide::Mover,
-        _ => ScoreSide::Unknown,
+        Style::Own => Some(ScoreSide::Mover),
+        Style::WhiteValue | Style::AfterMove => Some(ScoreSide::White),
+        Style::Bare | Style::MatchRunner => None,
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{csv_header, csv_source, pgn_source};
 use crate::base::{Error, InputError, plural};
 use crate::chess::Color;
-use crate::formats::{Lines, excerpt};
+use crate::formats::{Lines, PgnReader, excerpt};
 use crate::model::diagnosis::{Conditions, Course, ScoreSide};
 use crate::model::{DataCounts, MovesHash, SideFigures};
 use crate::output::{GAMES_CSV, GAMES_PGN, MANIFEST, Manifest, disputed_workers, stored_counts};
@@ -302,6 +302,13 @@ pub(super) fn are_partners(one: &StoredGame, other: &StoredGame) -> bool {
 
 pub(super) fn open(path: &Path) -> Result<Lines, InputError> {
     Lines::open(path, LARGEST_FILE)
+}
+
+/// Reads from the first tag on.
+pub(super) fn open_pgn(path: &Path) -> Result<PgnReader, InputError> {
+    let mut lines = open(path)?;
+    while lines.next_line()?.is_some_and(|line| !starts_pgn(line)) {}
+    Ok(PgnReader::expecting_tears(lines))
 }
 
 /// Whether this line begins with a tag, such as `[Event "`.

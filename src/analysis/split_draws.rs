@@ -1,7 +1,7 @@
 //! Notices a draw written as `0,5` between commas, which would otherwise count as a loss.
 
-use super::csv_cells;
 use super::csv_header::{Column, Header};
+use super::result_cells;
 use super::source::LineList;
 use crate::base::InputError;
 
@@ -18,12 +18,12 @@ impl SplitDraws {
     pub(super) fn look_at(&mut self, cells: &csv::StringRecord, header: &Header, line: u64) {
         let column = if header.has(Column::WhiteScore) { Column::WhiteScore } else { Column::Result };
         let (score, next) = (header.cell(cells, column), header.cell_after(cells, column));
-        if header.delimiter != b',' {
+        if header.0.delimiter != b',' {
             return;
         }
         match next.trim_end_matches('0') {
             "5" | "5-" | "5:"
-                if score == "0" && csv_cells::result(header.cell(cells, Column::Result)).is_none() =>
+                if score == "0" && result_cells::result(header.cell(cells, Column::Result)).is_none() =>
             {
                 self.lines.add(line);
                 self.first.get_or_insert((line, cells.len()));

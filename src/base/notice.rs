@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
-use crate::base::{ClusterNotice, FrontEnd, InputError, plural, setting};
+use crate::base::{ClusterNotice, FrontEnd, InputError, plural, roughly, setting};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Notice {
@@ -39,6 +39,10 @@ pub(crate) enum Notice {
     BadOptionValue { engine: String, option: String, problem: String },
     FractionForSpin { engine: String, option: String, value: String },
     OwnBook { engine: String },
+    NeverPondered { engine: String },
+    IllegalPonderMove { engine: String },
+    EndsPonderingEarly { engine: String },
+    FailedWhilePondering { engine: String },
     ShortHistoryWouldPay,
     LibrarySharesState { engine: String, function: Option<&'static str> },
     LineTooLong { engine: String, kibibytes: usize },
@@ -68,6 +72,8 @@ pub(crate) enum Notice {
     AtBounds(Vec<String>),
     NotVerified,
     NothingToVerify,
+    ResultRejected,
+    VerificationMayNotFinish { left: u64, needed: u64, seconds: f64 },
 
     // Resuming.
     GamesPlayedAgain { games: u64, backup: PathBuf },
@@ -213,7 +219,7 @@ impl Notice {
                 file.display()
             ),
             Self::TooFewCores { concurrency, threads, cores } => format!(
-                "{concurrency} games at once with Threads={threads} need more than the {cores} cores here, so engines \
+                "{concurrency} games at once of {threads} searching threads each need more than the {cores} cores here, so engines \
                  will lose thinking time; lower {}",
                 name(CONCURRENCY)
             ),
@@ -270,6 +276,22 @@ impl Notice {
             Self::ShortHistoryWouldPay => format!(
                 "Searches this short spend a part of their time on the move list; {} saves that, if the engine does not use old moves",
                 name(SHORT_HISTORY)
+            ),
+            Self::NeverPondered { engine } => format!(
+                "{engine} never pondered; it must declare the option Ponder, and answer `bestmove MOVE ponder REPLY`"
+            ),
+            Self::IllegalPonderMove { engine } => format!(
+                "{engine} named an illegal move to ponder on, and did not ponder there; {} shows where",
+                name(LOG)
+            ),
+            Self::EndsPonderingEarly { engine } => format!(
+                "{engine} sent bestmove while pondering, and was asked again on its own time; it should wait for \
+                 ponderhit or stop"
+            ),
+            Self::FailedWhilePondering { engine } => format!(
+                "{engine} crashed or would not stop as it pondered at the end of a game, and was started again; {} \
+                 shows where",
+                name(LOG)
             ),
             Self::OwnBook { engine } => {
                 format!("{engine} has its own book on; turn it off with {}", name(OWN_BOOK_OFF))
@@ -346,6 +368,17 @@ impl Notice {
                 "rounded as the engine takes them, the values are those of the start, so there was nothing to verify; \
                  tune with more {}",
                 name(GAMES)
+            ),
+            Self::ResultRejected => format!(
+                "the tuned values clearly lost to the start, so the result keeps the start values (tune.csv has where \
+                 they went); narrow the ranges or the steps, or tune with more {}",
+                name(GAMES)
+            ),
+            Self::VerificationMayNotFinish { left, needed, seconds } => format!(
+                "the time leaves about {left} games for the verification, which may need {needed}, or {}; only a large \
+                 gain or loss will end it sooner, so raise {}, or resume the run afterwards",
+                roughly(*seconds),
+                name(MAX_TIME)
             ),
             Self::NotVerified => {
                 "the result failed its test against the start, and may be weaker; keep the old values".into()

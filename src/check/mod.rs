@@ -8,6 +8,7 @@ mod draws;
 mod engine;
 mod legality;
 mod limits;
+mod pondering;
 mod protocol;
 
 use std::fmt::Display;
@@ -46,7 +47,7 @@ type Outcome = Result<Finding, CheckError>;
 /// A name, the test, and the cure for a fault in it; without a cure, a fault fails.
 type Check = (&'static str, fn(&mut TestedEngine<'_>) -> Outcome, Option<&'static str>);
 
-const CHECKS: [Check; 19] = [
+const CHECKS: [Check; 20] = [
     ("handshake", protocol::handshake, None),
     ("own book", protocol::own_book, None),
     ("clock", clock::game, None),
@@ -56,6 +57,7 @@ const CHECKS: [Check; 19] = [
     ("promotion", |engine| legality::examine(engine, &legality::PROMOTION, Variant::Standard), None),
     ("chess960", legality::chess960, Some("keep to --variant standard")),
     ("stop", protocol::stop, Some("a match sends stop only after a loss on time")),
+    ("ponder", pondering::examine, Some("leave out ponder=on")),
     ("nodes", limits::nodes, Some(limits::INSTEAD_OF_NODES)),
     ("depth", limits::depth, Some(limits::INSTEAD_OF_DEPTH)),
     ("movetime", limits::move_time, Some(limits::INSTEAD_OF_MOVE_TIME)),

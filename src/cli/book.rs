@@ -36,7 +36,7 @@ enum Action {
 
 #[derive(clap::Args)]
 struct Check {
-    /// EPD, FEN lines or PGN; plain, gzip or zip
+    /// EPD, FEN lines or PGN; plain or packed with gzip, bzip2, zstd, zip or tar
     file: PathBuf,
     /// Standard chess or Chess960
     #[arg(long, value_enum, default_value_t)]

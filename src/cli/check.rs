@@ -72,6 +72,7 @@ pub(super) fn examine(
     let notices = NoticeQueue::default();
     let launch = Launch {
         short_history: false,
+        ponders: spec.ponder,
         name: &spec.name,
         program: &program,
         is_library,

@@ -145,7 +145,7 @@ fn command() -> clap::Command {
 
 fn run(arguments: Vec<OsString>) -> Result<Exit, Error> {
     if arguments.get(1).is_some_and(dialect::is_dialect) {
-        return dialect::run(&arguments[1..]);
+        return dialect::run(&arguments[0], &arguments[1..]);
     }
     if arguments.get(1).is_some_and(|name| name == Task::COMMAND) {
         return play::run_task();

@@ -1,5 +1,6 @@
 //! A run in a terminal or a log: what is shown, what stops it, and its exit code.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use super::progress::Progress;
 use super::time_estimate::TimeEstimate;
 use super::{Exit, ci, output};
 use crate::base::{Error, FrontEnd, os, plural};
-use crate::model::{GateRules, Settings, Snapshot, Status, Summary};
+use crate::model::{DataFormat, GateRules, Settings, Snapshot, Status, Summary};
 use crate::run::{Conclusion, Observer, Plan, Run, RunEvent};
 use crate::stats::{Sprt, StopRule};
 
@@ -115,6 +116,12 @@ pub(super) fn conclude(
         (None, _) => {}
     }
     output::note(format_args!("Records are in {folder}"));
+    let data = Path::new(folder).join(DataFormat::Bulletformat.file_name());
+    DataFormat::Bulletformat
+        .shuffle_advice(&data)
+        .filter(|_| data.exists())
+        .into_iter()
+        .for_each(output::note);
     if matches!(summary.status, Some(Status::Interrupted | Status::OutOfTime)) {
         tell_how_to_resume(folder);
     } else if summary.next_wave.is_some() {
@@ -151,21 +158,26 @@ fn exit_code(summary: &Summary) -> Exit {
 
 /// The line with which a run begins.
 fn opening_line(&Plan { settings, openings, concurrency, .. }: &Plan<'_>) -> String {
-    let engines = settings.setup.engines.iter().map(|engine| format!("{} ({})", engine.name, engine.limits));
+    let engines = settings.setup.engines.iter().map(|engine| {
+        format!("{} ({}{})", engine.name, engine.limits, if engine.ponder { ", pondering" } else { "" })
+    });
     let engines: Vec<String> = engines.collect();
     let random_plies = settings.kind.random_plies().map(|plies| format!(" + {plies} random plies"));
     let place = match &settings.cluster {
         Some(cluster) => format!("on {}", cluster.address),
         None => format!("concurrency {concurrency}"),
     };
+    let openings = match settings.kind.self_play().and_then(|options| options.genfens.as_ref()) {
+        Some(_) => "its own openings".into(),
+        None => format!("{openings} opening{}", plural(openings)),
+    };
     format!(
-        "{}: {openings} opening{}{}, seed {}, {place}",
+        "{}: {openings}{}, seed {}, {place}",
         match engines.len() {
             ..=2 => engines.join(" vs "),
             3..=MOST_NAMED => engines.join(", "),
             count => format!("{} and {} more", engines[0], count - 1),
         },
-        plural(openings),
         random_plies.unwrap_or_default(),
         settings.seed,
     )

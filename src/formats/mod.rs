@@ -4,6 +4,7 @@ pub(crate) mod input;
 mod openings;
 pub(crate) mod parameters;
 pub(crate) mod pgn;
+pub(crate) mod spreadsheet;
 pub(crate) mod tablebase;
 mod toml_file;
 

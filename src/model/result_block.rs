@@ -3,7 +3,7 @@
 use super::{EngineSpec, RevisionRecord, RunKind, Settings, Summary};
 use crate::base::printable;
 use crate::chess::Variant;
-use crate::referee::TimeControl;
+use crate::referee::Stage;
 use crate::stats::{Model, Verdict};
 
 impl Summary {
@@ -75,18 +75,17 @@ impl Settings {
 /// Such as `8.0+0.08s Threads=1 Hash=16MB`.
 fn conditions(engine: &EngineSpec) -> String {
     let limits = engine.limits;
-    let clock = limits.tc.and_then(|control| {
-        let TimeControl::Clock { moves, base, increment } = control else { return None };
+    let stage = |&Stage { moves, base, increment }: &Stage| {
         let period = moves.map(|moves| format!("{moves}/")).unwrap_or_default();
         let [base, increment] = [(base, 1), (increment, 2)].map(|(time, least_decimals)| {
             let seconds = time.get().as_secs_f64();
             let short = format!("{seconds:.least_decimals$}");
             if short.parse() == Ok(seconds) { short } else { time.to_string() }
         });
-        Some(format!("{period}{base}+{increment}s"))
-    });
+        format!("{period}{base}+{increment}s")
+    };
     let parts = [
-        clock,
+        limits.clock().map(|control| control.joined(",", stage)),
         limits.st.map(|time| format!("MT={}", time.get().as_millis())),
         limits.nodes.map(|nodes| format!("N={nodes}")),
         limits.soft_nodes.map(|nodes| format!("SoftN={nodes}")),
@@ -96,6 +95,7 @@ fn conditions(engine: &EngineSpec) -> String {
             engine.option("Threads").map_or_else(|| engine.threads().to_string(), Into::into)
         )),
         engine.numeric_option("Hash").map(|megabytes| format!("Hash={megabytes}MB")),
+        engine.ponder.then(|| "Ponder".into()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -6,41 +6,56 @@ use serde::{Deserialize, Serialize};
 
 use super::Pairing;
 use crate::base::{Cause, Error, Notice, setting};
-use crate::stats::{MOST_RATED, Ratings, Rounds};
+use crate::stats::{GivenRating, MOST_RATED, Ratings, Rounds};
 
 /// Wider tables do not fit a terminal; the summary object has them whole.
 const MOST_COLUMNS: usize = 12;
+const LARGEST_ELO: f64 = 1e4;
+/// An anchor with a smaller error than this is exact.
+const LEAST_ERROR: f64 = 0.01;
 
-/// A rating that is given, not fitted.
+/// A rating that is known from elsewhere.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Anchor {
     pub(crate) name: String,
     pub(crate) elo: f64,
+    /// Half the width of its 95% interval, unless it is exact.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) error: Option<f64>,
 }
 
 impl std::str::FromStr for Anchor {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parts = text.rsplit_once('=').and_then(|(name, elo)| Some((name, elo.parse::<f64>().ok()?)));
-        let (name, elo) = parts
-            .filter(|(_, elo)| elo.abs() <= 1e4)
-            .ok_or("give NAME=ELO, with an Elo within 10000 of 0")?;
-        Ok(Self { name: name.to_owned(), elo })
+        let read = |(name, rating): (&str, &str)| {
+            let number =
+                |text: &str| text.trim().parse().ok().filter(|number: &f64| number.abs() <= LARGEST_ELO);
+            let (elo, error) = match ["+-", "+/-", "±"].into_iter().find_map(|sign| rating.split_once(sign))
+            {
+                Some((elo, error)) => (elo, Some(number(error).filter(|&error| error >= 0.0)?)),
+                None => (rating, None),
+            };
+            Some(Self { name: name.to_owned(), elo: number(elo)?, error })
+        };
+        let anchor = text.rsplit_once('=').and_then(read);
+        anchor
+            .ok_or_else(|| format!("give NAME=ELO or NAME=ELO+-ERROR, with an Elo within {LARGEST_ELO} of 0"))
     }
 }
 
 impl std::fmt::Display for Anchor {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{}={}", self.name, self.elo)
+        write!(out, "{}={}", self.name, self.elo)?;
+        self.error.iter().try_for_each(|error| write!(out, "+-{error}"))
     }
 }
 
 /// Each engine's anchor, if it has one.
-pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<Option<f64>>, Error> {
+pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<Option<GivenRating>>, Error> {
     let refused = |problem| Cause::BadValue { setting: setting::ANCHOR, problem }.input();
     let mut placed = vec![None; names.len()];
-    for Anchor { name, elo } in anchors {
+    for &Anchor { ref name, elo, error } in anchors {
         if names.len() < 3 {
             return Err(Cause::AnchorWithoutRatings.input());
         }
@@ -51,10 +66,14 @@ pub(crate) fn place_anchors(anchors: &[Anchor], names: &[String]) -> Result<Vec<
                 names[..names.len().min(20)].join(", ")
             ))
         })?;
-        if !elo.is_finite() {
-            return Err(refused(format!("{name} needs a number")));
+        let error = error.unwrap_or(0.0);
+        if !elo.is_finite() || !(0.0..=LARGEST_ELO).contains(&error) {
+            return Err(refused(format!("{name} needs a number, and an error from 0 to {LARGEST_ELO}")));
         }
-        if placed[place].replace(*elo).is_some() {
+        if placed[place]
+            .replace(GivenRating { elo, error: if error < LEAST_ERROR { 0.0 } else { error } })
+            .is_some()
+        {
             return Err(refused(format!("{name} is given twice")));
         }
     }
@@ -92,7 +111,7 @@ impl Standings {
         names: &[String],
         pairings: &[([usize; 2], Pairing)],
         rounds: &Rounds,
-        anchors: &[Option<f64>],
+        anchors: &[Option<GivenRating>],
     ) -> Result<Self, Notice> {
         if names.len() > MOST_RATED {
             return Err(Notice::TooManyToRate { engines: names.len(), limit: MOST_RATED });

@@ -6,11 +6,12 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::bisect::Bisection;
 use super::{
-    DataFigures, GateOutcome, GateReason, NextWave, Pairing, Row, RunRecord, Standings, Tally, TuningFigures,
+    DataFigures, GateOutcome, GateReason, NextWave, Pairing, PonderHits, Row, RunRecord, Standings, Tally,
+    TuningFigures,
 };
 use crate::base::Notice;
 use crate::referee::Termination;
-use crate::stats::{Corrected, Counts, Decision, Population, Sprt, StopRule, Verdict};
+use crate::stats::{Corrected, Counts, Decision, GivenRating, Population, Sprt, StopRule, Verdict};
 
 const FORMAT: u32 = 1;
 
@@ -38,6 +39,8 @@ pub struct Summary {
     pub(crate) los: Option<f64>,
     pub(crate) terminations: BTreeMap<Termination, u64>,
     pub(crate) faults: BTreeMap<String, Faults>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) pondering: BTreeMap<String, PonderHits>,
     pub(crate) sprt: Option<SprtOutcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) gate: Option<GateOutcome>,
@@ -240,6 +243,7 @@ impl Summary {
             los: counts.los(),
             terminations: BTreeMap::new(),
             faults: BTreeMap::new(),
+            pondering: BTreeMap::new(),
             sprt: test.map(|test| SprtOutcome::new(test, &counts)),
             gate: None,
             ratings: None,
@@ -279,6 +283,10 @@ impl Summary {
                 .filter(|&(_, games)| games > 0)
                 .collect(),
             faults: tally.names.iter().cloned().zip(tally.faults.iter().copied()).collect(),
+            pondering: (tally.names.iter().zip(&tally.ponder_hits))
+                .filter(|(_, hits)| hits.moves() > 0)
+                .map(|(name, &hits)| (name.clone(), hits))
+                .collect(),
             fingerprint: tally.fingerprint.as_ref().map(ToString::to_string),
             ..figures
         }
@@ -288,6 +296,7 @@ impl Summary {
     /// its search has no answer.
     pub(crate) fn is_success(&self) -> Option<bool> {
         match (&self.bisect, &self.gate, self.sprt.map(|sprt| sprt.verdict)) {
+            _ if self.tune.as_ref().is_some_and(|tune| tune.rejected) => Some(false),
             (Some(bisection), ..) => bisection.commit.as_ref().map(|_| true),
             (_, Some(gate), _) => {
                 (gate.passed || gate.reason != GateReason::Inconclusive).then_some(gate.passed)
@@ -309,7 +318,7 @@ impl Summary {
 
     /// Adds ratings if there are three or more engines, and returns warnings about them. `anchors`
     /// has an entry for each engine.
-    pub(crate) fn rate(&mut self, tally: &Tally, anchors: &[Option<f64>]) -> Vec<Notice> {
+    pub(crate) fn rate(&mut self, tally: &Tally, anchors: &[Option<GivenRating>]) -> Vec<Notice> {
         if self.engines.len() < 3 {
             return Vec::new();
         }

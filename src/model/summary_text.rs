@@ -47,7 +47,9 @@ impl Summary {
         match &self.tune {
             Some(tune) => {
                 line("Tuning", tune.line());
-                line("Verification", self.verification_text(tune.games));
+                if !tune.rejected || self.games > tune.games {
+                    line("Verification", self.verification_text(tune.games));
+                }
             }
             None => line("Games", self.games_text()),
         }
@@ -79,6 +81,9 @@ impl Summary {
                 "Faults",
                 format!("{engine}: {}", listed(Termination::all().map(|kind| (kind, faults.count(kind))))),
             );
+        }
+        for (engine, hits) in &self.pondering {
+            line("Pondering", format!("{engine}: {hits}"));
         }
         for (label, text) in &self.findings {
             line(label, text.clone());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::hash::Fingerprint;
-use super::{Faults, Row};
+use super::{Faults, PonderHits, Row};
 use crate::base::{Notice, mix};
 use crate::referee::Termination;
 use crate::stats::{Counts, Repeats, Rounds};
@@ -78,6 +78,7 @@ pub(crate) struct Tally {
     pub(crate) duplicate_pairs: u64,
     pub(super) terminations: [u64; Termination::COUNT],
     pub(crate) faults: Vec<Faults>,
+    pub(crate) ponder_hits: Vec<PonderHits>,
     /// `None` once a game's moves are unknown.
     pub(super) fingerprint: Option<Fingerprint>,
     /// By the two engines' places, the lower first.
@@ -94,6 +95,7 @@ impl Tally {
     pub(crate) fn new(names: Vec<String>) -> Self {
         Self {
             faults: vec![Faults::default(); names.len()],
+            ponder_hits: vec![PonderHits::default(); names.len()],
             names,
             games: 0,
             duplicate_pairs: 0,
@@ -170,6 +172,12 @@ impl Tally {
         }
         if let Some(side) = row.at_fault {
             self.faults[row.engine(side)].add(row);
+        }
+        if let Some(hits) = row.course.as_ref().and_then(|course| course.ponder_hits.as_deref()) {
+            row.engines
+                .into_iter()
+                .zip(*hits)
+                .for_each(|(engine, hits)| self.ponder_hits[engine].add_all(hits));
         }
     }
 

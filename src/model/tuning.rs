@@ -25,6 +25,9 @@ pub(crate) struct TuningFigures {
     pub(crate) lag: u64,
     /// The first few.
     pub(crate) faults: Vec<TuningFault>,
+    /// The games showed the result to be weaker than the start, so each value is the start's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) rejected: bool,
     #[serde(skip)]
     pub(crate) path: TuningPath,
 }
@@ -73,6 +76,11 @@ impl TunedParameter {
         }
     }
 
+    pub(crate) fn at_start(parameter: &Parameter) -> Self {
+        let start = parameter.start;
+        Self::new((parameter, Estimate { theta: start, value: start, noise: 0.0, at_bound: false }))
+    }
+
     /// What the engine is given: an integer's value, rounded. JSON does not say which are integers.
     pub(crate) fn setting(&self) -> f64 {
         self.setting.unwrap_or(self.value)
@@ -119,6 +127,9 @@ impl TuningFigures {
     }
 
     pub(super) fn line(&self) -> String {
+        if self.rejected {
+            return format!("{} games; the result lost to the start, so the start values stand", self.games);
+        }
         let (all, moved) = (count(self.parameters.len() as u64, "parameter"), self.moved());
         format!(
             "{} of {} games; {moved} of {all} moved further than chance would move them",
@@ -130,6 +141,9 @@ impl TuningFigures {
 /// The table of the largest movers.
 impl Display for TuningFigures {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        if self.rejected {
+            return Ok(());
+        }
         let shown = &self.by_strength()[..self.parameters.len().min(SHOWN_PARAMETERS)];
         let width = shown.iter().map(|(_, parameter)| parameter.name.chars().count()).fold(9, usize::max);
         writeln!(out, "{:<width$} {:>10} {:>10} {:>10}", "Parameter", "Start", "Value", "Chance")?;

@@ -131,6 +131,9 @@ fn write_comment(ply: &Ply, position: &Position, fields: &[PgnField], out: &mut 
             _ => {}
         }
     }
+    if let Some(is_hit) = ply.ponder_hit() {
+        out.extend_from_slice(if is_hit { b", ponder=hit" } else { b", ponder=miss" });
+    }
     out.push(b'}');
 }
 

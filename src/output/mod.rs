@@ -30,7 +30,8 @@ pub(crate) use manifest::Manifest;
 pub(crate) use part::{PartEntry, PartReader, PartWriter, ShardEvent, remove_waiting};
 pub(crate) use recovery::{Recovered, Recovery, replay_rows};
 pub(crate) use run_folder::{
-    Files, GAMES_CSV, GAMES_PGN, MANIFEST, REPORT, RunFolder, SUMMARY, disputed_workers, is_run_file,
+    Files, GAMES_CSV, GAMES_PGN, GENFENS_FILE, MANIFEST, REPORT, RunFolder, SUMMARY, disputed_workers,
+    is_run_file,
 };
 pub(crate) use shard_log::{ShardLog, ShardRecord};
 

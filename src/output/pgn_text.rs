@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::engines::Score;
-use crate::referee::{EngineLimits, Termination, TimeControl};
+use crate::referee::{EngineLimits, Stage, Termination};
 
 /// Names the engine that the command line lists first, where the order of the games may not show it.
 pub(crate) const FIRST_ENGINE_TAG: &str = "FirstEngine";
@@ -102,8 +102,8 @@ pub(crate) fn termination_tag(termination: Termination) -> &'static str {
 }
 
 pub(crate) fn time_control_tag(limits: &EngineLimits) -> String {
-    match (limits.tc, limits.st) {
-        (Some(clock @ TimeControl::Clock { .. }), _) => clock.to_string(),
+    match (limits.clock(), limits.st) {
+        (Some(clock), _) => clock.joined(":", Stage::to_string),
         (_, Some(seconds)) => format!("{seconds}/move"),
         _ => "-".to_owned(),
     }

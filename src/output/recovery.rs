@@ -126,6 +126,7 @@ impl<'a> Recovery<'a> {
         folder: &Path,
         names: &'a [String],
         barred: &'a [String],
+        needs_moves: bool,
     ) -> Result<Option<Self>, Error> {
         let (csv, pgn) = (folder.join(GAMES_CSV), folder.join(GAMES_PGN));
         let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
@@ -141,8 +142,7 @@ impl<'a> Recovery<'a> {
         }
         let kept =
             Recovered { lengths: Lengths { csv: csv.offset, ..Lengths::default() }, ..Recovered::default() };
-        // Only the diagnosis of two engines needs the moves.
-        let moves = if names.len() == 2 { StoredGames::open(&pgn) } else { StoredGames::default() };
+        let moves = if needs_moves { StoredGames::open(&pgn) } else { StoredGames::default() };
         let (pgn, rows) = (WholeLines::open(&pgn)?, games_csv::RowReader::default());
         Ok(Some(Self { names, barred, csv, pgn, rows, moves, games: 0, kept }))
     }

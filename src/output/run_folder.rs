@@ -25,6 +25,7 @@ pub(crate) const GAMES_CSV: &str = "games.csv";
 pub(crate) const GAMES_PGN: &str = "games.pgn";
 pub(crate) const SUMMARY: &str = "summary.json";
 pub(crate) const REPORT: &str = "report.html";
+pub(crate) const GENFENS_FILE: &str = "genfens.epd";
 pub(super) const WARNINGS: &str = "warnings.txt";
 /// The workers on whose games no verdict may rest, one to a line.
 const DISPUTED: &str = "disputed.txt";
@@ -215,7 +216,7 @@ pub(crate) fn disputed_workers(folder: &Path) -> Vec<String> {
 
 /// Whether a run writes this file: one that is there already, or the one that is to be in `new_folder`.
 pub(crate) fn is_run_file(real_path: &Path, new_folder: Option<&Path>) -> bool {
-    const NAMES: [&str; 14] = [
+    const NAMES: [&str; 15] = [
         MANIFEST,
         GAMES_CSV,
         GAMES_PGN,
@@ -230,6 +231,7 @@ pub(crate) fn is_run_file(real_path: &Path, new_folder: Option<&Path>) -> bool {
         JUNIT_FILE,
         OPTIONS_FILE,
         PATH_FILE,
+        GENFENS_FILE,
     ];
     let is_in_run = real_path.with_file_name(MANIFEST).exists()
         || new_folder.is_some_and(|folder| real_path.parent() == Some(&os::real_path(folder)));

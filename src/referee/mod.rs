@@ -19,7 +19,7 @@ pub use record::Termination;
 pub(crate) use record::{Fault, FaultCause, GameRecord, GameResult, Outcome, Ply};
 pub(crate) use scoresheet::{IGNORED_STOP, Scoresheet};
 pub(crate) use syzygy::SyzygyRule;
-pub(crate) use time_control::{EngineLimits, TimeControl};
+pub(crate) use time_control::{EngineLimits, Stage, TimeControl};
 pub(crate) use verify::verify;
 
 use crate::base::Seconds;
@@ -59,6 +59,12 @@ impl Default for Rules {
 pub(crate) trait Seats {
     fn player(&mut self, side: Color) -> &mut dyn Player;
 
+    /// Asks this side for a move, while the other may be pondering.
+    fn play(&mut self, side: Color, turn: &Turn<'_>) -> Result<Reply, PlayerError>;
+
+    /// Lets the side that has just moved think on, if it does that. The limits are those of its next move.
+    fn ponder(&mut self, side: Color, game: &Game, limits: impl FnOnce() -> Limits);
+
     fn engine_limits(&self, side: Color) -> EngineLimits;
 
     /// Whether a call into this side's player might never return.
@@ -96,7 +102,7 @@ impl Referee<'_> {
         for side in Color::ALL {
             let wait = self.wait(side, Instant::now(), None);
             let start = GameStart { game: &game, color: side, cancelled: self.cancelled };
-            self.call(seats, wait, game.position(), |player| player.new_game(&start))?;
+            self.call(seats, wait, game.position(), |seats| seats.player(side).new_game(&start))?;
         }
         let mut keepers = Color::ALL.map(|side| Timekeeper::new(seats.engine_limits(side)));
         let mut adjudicator = Adjudicator::new(&self.rules.adjudication);
@@ -108,6 +114,8 @@ impl Referee<'_> {
             if let Some(outcome) = ending_after(&game, score, &mut adjudicator) {
                 return Err(End::Decided(outcome));
             }
+            let mover = !game.position().side_to_move();
+            seats.ponder(mover, &game, || limits_of(mover, &keepers));
         }
     }
 
@@ -120,14 +128,7 @@ impl Referee<'_> {
     ) -> Result<Ply, End> {
         let position = *game.position();
         let side = position.side_to_move();
-        let engine_limits = seats.engine_limits(side);
-        let limits = Limits {
-            nodes: engine_limits.nodes,
-            soft_nodes: engine_limits.soft_nodes,
-            depth: engine_limits.depth,
-            move_time: engine_limits.st.map(Seconds::get),
-            clocks: [keepers[0].clock(), keepers[1].clock()],
-        };
+        let limits = limits_of(side, keepers);
         let keeper = &mut keepers[side.index()];
         let budget = keeper.budget();
         // Off the clock one reading ends a move and begins the next, which the quickest players notice.
@@ -141,7 +142,7 @@ impl Referee<'_> {
             cancelled: self.cancelled,
             host: None,
         };
-        let reply = self.call(seats, wait, &position, |player| player.play(&turn))?;
+        let reply = self.call(seats, wait, &position, |seats| seats.play(side, &turn))?;
         let time = reply.elapsed.unwrap_or_else(|| *answered_at.insert(Instant::now()) - since);
         if time > wait.allowed {
             return Err(End::Decided(wait.overrun(time, false, &position)));
@@ -177,19 +178,19 @@ impl Referee<'_> {
     }
 
     /// Calls into a player while the watchdog watches, and turns its failure into a forfeit.
-    fn call<T>(
+    fn call<T, S: Seats>(
         &self,
-        seats: &mut impl Seats,
+        seats: &mut S,
         wait: Wait,
         position: &Position,
-        action: impl FnOnce(&mut dyn Player) -> Result<T, PlayerError>,
+        action: impl FnOnce(&mut S) -> Result<T, PlayerError>,
     ) -> Result<T, End> {
         let watched = seats.may_hang(wait.side);
         if watched {
             self.scoresheet.open().ok_or(End::Void)?.wait = Some(wait);
         }
         // A player that panicked is never used again, so no broken state is seen.
-        let answer = catch_unwind(AssertUnwindSafe(|| action(seats.player(wait.side))))
+        let answer = catch_unwind(AssertUnwindSafe(|| action(seats)))
             .unwrap_or_else(|panic| Err(PlayerError::new(format!("panicked: {}", panic_message(&*panic)))));
         if watched {
             self.scoresheet.open().ok_or(End::Void)?.wait = None;
@@ -209,6 +210,17 @@ impl Referee<'_> {
                 }
             })
         })
+    }
+}
+
+fn limits_of(side: Color, keepers: &[Timekeeper; 2]) -> Limits {
+    let EngineLimits { nodes, soft_nodes, depth, st, .. } = keepers[side.index()].engine_limits;
+    Limits {
+        nodes,
+        soft_nodes,
+        depth,
+        move_time: st.map(Seconds::get),
+        clocks: [keepers[0].clock(), keepers[1].clock()],
     }
 }
 

@@ -130,6 +130,12 @@ pub(crate) struct Ply {
     pub(crate) extra_info: Option<Box<ExtraInfo>>,
 }
 
+impl Ply {
+    pub(crate) fn ponder_hit(&self) -> Option<bool> {
+        self.extra_info.as_ref()?.ponder_hit
+    }
+}
+
 /// What a player did to forfeit a game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Fault {

@@ -12,39 +12,77 @@ use crate::base::Seconds;
 const CLOCK_USED: f64 = 0.95;
 const USUAL_MOVES: f64 = 70.0;
 
-/// `[MOVES/][MIN:]SECONDS[+INC]`, or `inf` for no clock.
+const MOST_STAGES: usize = 3;
+
+/// `[MOVES/][MIN:]SECONDS[+INC]` for each stage, with commas between, or `inf` for no clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub(crate) enum TimeControl {
-    Unlimited,
-    Clock { moves: Option<u32>, base: Seconds, increment: Seconds },
+pub(crate) struct TimeControl {
+    stages: [Stage; MOST_STAGES],
+    count: usize,
+}
+
+/// Only the last can be without moves. With them, the last comes again and again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Stage {
+    pub(crate) moves: Option<u32>,
+    pub(crate) base: Seconds,
+    pub(crate) increment: Seconds,
 }
 
 impl FromStr for TimeControl {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        let mut control = Self { stages: Default::default(), count: 0 };
         if matches!(text, "inf" | "infinite") {
-            return Ok(Self::Unlimited);
+            return Ok(control);
         }
-        parse_clock(text).ok_or_else(|| {
-            format!(
-                "`{text}` is not a time control; write [MOVES/][MIN:]SECONDS[+INC], such as 8+0.08 or 40/2:30"
-            )
-        })
+        let refused = |cure: &str| format!("`{text}` is not a time control; {cure}");
+        for part in text.split(',') {
+            if control.count == MOST_STAGES {
+                return Err(refused(&format!("give at most {MOST_STAGES} stages")));
+            }
+            // A comma may be a decimal one, as in `8,5+1` and `40/8+0,08`.
+            if control.stages().last().is_some_and(|stage| stage.moves.is_none()) || text.contains("+0,") {
+                return Err(refused("write decimals with a point, and stages as in 40/90:00+30,30:00+30"));
+            }
+            control.stages[control.count] = parse_stage(part.trim())
+                .ok_or_else(|| refused("write [MOVES/][MIN:]SECONDS[+INC], such as 8+0.08 or 40/2:30"))?;
+            control.count += 1;
+        }
+        Ok(control)
     }
 }
 
 impl TimeControl {
+    /// Empty if there is no clock.
+    pub(crate) fn stages(&self) -> &[Stage] {
+        &self.stages[..self.count]
+    }
+
+    /// Each stage in these words, with `separator` between.
+    pub(crate) fn joined(&self, separator: &str, words: impl Fn(&Stage) -> String) -> String {
+        self.stages().iter().map(words).collect::<Vec<_>>().join(separator)
+    }
+
     /// How long one side thinks in a usual game.
     pub(crate) fn usual_seconds(self) -> Option<f64> {
-        let Self::Clock { moves, base, increment } = self else { return None };
-        let periods = moves.map_or(CLOCK_USED, |moves| USUAL_MOVES / f64::from(moves));
-        Some(periods * base.get().as_secs_f64() + USUAL_MOVES * increment.get().as_secs_f64())
+        let (mut moves_left, mut seconds) = (USUAL_MOVES, None);
+        for (place, Stage { moves, base, increment }) in self.stages().iter().enumerate() {
+            let length = moves.map(f64::from);
+            let made =
+                length.filter(|_| place + 1 < self.count).map_or(moves_left, |length| length.min(moves_left));
+            let periods = length.map_or(CLOCK_USED * made / USUAL_MOVES, |length| made / length);
+            *seconds.get_or_insert(0.0) +=
+                periods * base.get().as_secs_f64() + made * increment.get().as_secs_f64();
+            moves_left -= made;
+        }
+        seconds
     }
 }
 
-fn parse_clock(text: &str) -> Option<TimeControl> {
+fn parse_stage(text: &str) -> Option<Stage> {
     let (moves, rest) = match text.split_once('/') {
         Some(("inf" | "infinite", rest)) => (None, rest),
         Some((moves, rest)) => (Some(moves.parse().ok()?).filter(|&moves| moves > 0), rest),
@@ -55,17 +93,22 @@ fn parse_clock(text: &str) -> Option<TimeControl> {
     let minutes = Duration::from_secs(u64::from(minutes.parse::<u16>().ok()?) * 60);
     let base = Seconds::from(minutes + seconds.parse::<Seconds>().ok()?.get());
     let increment: Seconds = increment.parse().ok()?;
-    (base.get() + increment.get() > Duration::ZERO).then_some(TimeControl::Clock { moves, base, increment })
+    (base.get() + increment.get() > Duration::ZERO).then_some(Stage { moves, base, increment })
+}
+
+impl Display for Stage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(moves) = self.moves {
+            write!(out, "{moves}/")?;
+        }
+        write!(out, "{}", self.base)?;
+        if self.increment.get().is_zero() { Ok(()) } else { write!(out, "+{}", self.increment) }
+    }
 }
 
 impl Display for TimeControl {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Clock { moves, base, increment } = self else { return out.write_str("inf") };
-        if let Some(moves) = moves {
-            write!(out, "{moves}/")?;
-        }
-        write!(out, "{base}")?;
-        if increment.get().is_zero() { Ok(()) } else { write!(out, "+{increment}") }
+        out.write_str(&if self.count == 0 { "inf".into() } else { self.joined(",", Stage::to_string) })
     }
 }
 
@@ -110,17 +153,19 @@ impl EngineLimits {
     /// For a machine that needs `factor` times as long for the same search.
     pub(crate) fn with_times_scaled(self, factor: f64) -> Self {
         let scale = |time: Seconds| Seconds::from(time.get().mul_f64(factor));
-        let tc = self.tc.map(|tc| match tc {
-            TimeControl::Clock { moves, base, increment } => {
-                TimeControl::Clock { moves, base: scale(base), increment: scale(increment) }
-            }
-            TimeControl::Unlimited => tc,
-        });
+        let scale_stage =
+            |stage: Stage| Stage { base: scale(stage.base), increment: scale(stage.increment), ..stage };
+        let tc = self.tc.map(|tc| TimeControl { stages: tc.stages.map(scale_stage), ..tc });
         Self { tc, st: self.st.map(scale), ..self }
     }
 
+    /// The time control, unless it is `inf`.
+    pub(crate) fn clock(&self) -> Option<&TimeControl> {
+        self.tc.as_ref().filter(|tc| tc.count > 0)
+    }
+
     pub(crate) fn is_timed(&self) -> bool {
-        self.st.is_some() || matches!(self.tc, Some(TimeControl::Clock { .. }))
+        self.st.is_some() || self.clock().is_some()
     }
 
     pub(crate) fn limits_search(&self) -> bool {
@@ -142,7 +187,7 @@ impl EngineLimits {
 impl Display for EngineLimits {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
-            self.tc.filter(|tc| *tc != TimeControl::Unlimited).map(|tc| tc.to_string()),
+            self.clock().map(TimeControl::to_string),
             self.st.map(|seconds| format!("{seconds} s a move")),
             self.nodes.map(|nodes| format!("{nodes} nodes")),
             self.soft_nodes.map(|nodes| format!("{nodes} soft nodes")),
@@ -165,6 +210,8 @@ mod tests {
             ("0+1", "0+1"),
             ("40/1:00+0.5", "40/60+0.5"),
             ("inf", "inf"),
+            ("40/90:00+30,30:00+30", "40/5400+30,1800+30"),
+            ("40/2:00, 20/60, 15+1", "40/120,20/60,15+1"),
         ];
         for (text, normal) in forms {
             assert_eq!(text.parse::<TimeControl>().unwrap().to_string(), normal);
@@ -174,6 +221,9 @@ mod tests {
     #[test]
     fn refuses_malformed_forms() {
         for text in ["", "0", "0+0", "-1/60", "40/", "8+", "+1", "8+-1", "1:2:3", "8,5+1", "nan", "1e99"] {
+            assert!(text.parse::<TimeControl>().is_err(), "{text}");
+        }
+        for text in ["40/60,", "40/60,inf", "60,40/60", "1/1,1/1,1/1,1", "40/8+0,08"] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
     }

@@ -2,28 +2,27 @@
 
 use std::time::Duration;
 
-use super::{EngineLimits, TimeControl};
+use super::{EngineLimits, Stage};
 use crate::base::Seconds;
 use crate::engines::Clock;
 
 const MOVE_TIME_MARGIN: Duration = Duration::from_millis(100);
 
 pub(super) struct Timekeeper {
-    engine_limits: EngineLimits,
+    pub(super) engine_limits: EngineLimits,
     clock: Option<Clock>,
+    stage: usize,
+}
+
+/// A clock holds the increment of the move to come.
+fn begin(&Stage { moves, base, increment }: &Stage, saved: Duration) -> Clock {
+    Clock { remaining: saved + base.get() + increment.get(), increment: increment.get(), moves_to_go: moves }
 }
 
 impl Timekeeper {
     pub(super) fn new(engine_limits: EngineLimits) -> Self {
-        let clock = match engine_limits.tc {
-            Some(TimeControl::Clock { moves, base, increment }) => Some(Clock {
-                remaining: base.get() + increment.get(),
-                increment: increment.get(),
-                moves_to_go: moves,
-            }),
-            _ => None,
-        };
-        Self { engine_limits, clock }
+        let clock = engine_limits.clock().map(|control| begin(&control.stages()[0], Duration::ZERO));
+        Self { engine_limits, clock, stage: 0 }
     }
 
     pub(super) fn clock(&self) -> Option<Clock> {
@@ -40,16 +39,13 @@ impl Timekeeper {
 
     /// Accounts for a move that was made in time.
     pub(super) fn spend(&mut self, elapsed: Duration) {
-        let (Some(clock), Some(TimeControl::Clock { moves, base, .. })) =
-            (&mut self.clock, self.engine_limits.tc)
-        else {
-            return;
-        };
-        clock.remaining = clock.remaining.saturating_sub(elapsed) + clock.increment;
+        let (Some(clock), Some(control)) = (&mut self.clock, &self.engine_limits.tc) else { return };
+        let saved = clock.remaining.saturating_sub(elapsed);
         if clock.moves_to_go == Some(1) {
-            clock.remaining += base.get();
-            clock.moves_to_go = moves;
+            self.stage = (self.stage + 1).min(control.stages().len() - 1);
+            *clock = begin(&control.stages()[self.stage], saved);
         } else {
+            clock.remaining = saved + clock.increment;
             clock.moves_to_go = clock.moves_to_go.map(|moves| moves - 1);
         }
     }
@@ -81,6 +77,20 @@ mod tests {
             seen.push((clock.remaining.as_secs(), clock.moves_to_go.unwrap()));
         }
         assert_eq!(seen, [(6, 1), (12, 2), (8, 1)]);
+    }
+
+    #[test]
+    fn each_stage_brings_its_time_its_increment_and_its_moves() {
+        let mut keeper = keeper("2/100+1,1/50+2,20+3");
+        let seen = [(); 5].map(|()| {
+            let clock = keeper.clock().unwrap();
+            keeper.spend(Duration::from_secs(10));
+            (clock.remaining.as_secs(), clock.increment.as_secs(), clock.moves_to_go)
+        });
+        assert_eq!(
+            seen,
+            [(101, 1, Some(2)), (92, 1, Some(1)), (134, 2, Some(1)), (147, 3, None), (140, 3, None)]
+        );
     }
 
     #[test]

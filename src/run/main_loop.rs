@@ -87,7 +87,7 @@ impl MainLoop<'_, '_> {
                             "the run waits for a result, but no game is being played",
                         ))));
                     }
-                    Next::Wait => break,
+                    Next::Wait | Next::Soon => break,
                     Next::Done(status) => return Ok(Some(Ok(status))),
                 }
             }

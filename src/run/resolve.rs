@@ -83,6 +83,9 @@ impl Request {
             Kind::Bisect => {
                 "a bisection cannot be sharded, since it chooses its games by their results; use --cluster"
             }
+            _ if self.self_play.genfens().is_some() => {
+                "--genfens cannot be sharded, since merge does not run the engine; use --cluster"
+            }
             _ if self.extent.cluster.is_some() => "give either --prepare or --cluster",
             _ if self.test.is_fit() && self.extent.games.is_none() => {
                 "with --prepare, --sprt fit needs --games, since the shards cannot be timed beforehand"
@@ -225,13 +228,14 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
     let starts = open_files(&mut settings, &mut warnings)?;
     tuning::choose_parameters(&mut settings, &request.tuning, &mut warnings)?;
     let mut resolved = Resolved::start_engines(settings, starts, warnings, cutoff.began)?;
+    resolved.check_fractions()?;
     if may_move && resolved.gather_defaults()? {
         resolved.warnings.extend(keep_copies(&resolved.settings.setup));
     }
 
     let at_once = resolved.at_once_on(cores);
-    let Resolved { settings, starts, declared, .. } = &mut resolved;
-    tuning::fix_length(settings, at_once, cutoff, host.tell)?;
+    let Resolved { settings, starts, declared, warnings, .. } = &mut resolved;
+    warnings.extend(tuning::fix_length(settings, at_once, cutoff, host.tell)?);
     if request.kind == Kind::Gate {
         if !settings.setup.is_timed() {
             (host.tell)("Taking a first look at both engines".into());
@@ -262,7 +266,7 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
 
 /// The games that these cores hold at once.
 pub(super) fn games_on(cores: usize, setup: &GameSettings) -> usize {
-    (cores / setup.most_threads()).max(1)
+    (cores / setup.cores_a_game()).max(1)
 }
 
 fn open_files(settings: &mut Settings, warnings: &mut Vec<Notice>) -> Result<Starts, Error> {
@@ -333,6 +337,18 @@ impl Resolved {
         Ok(Self { settings, games_at_once, starts, started, warnings, began, free_bytes, declared })
     }
 
+    /// fastchess's command lines get no refusal, since that sends such a value too.
+    fn check_fractions(&self) -> Result<(), Error> {
+        let setup = &self.settings.setup;
+        for (place, declared) in self.declared.iter().filter(|_| !setup.handling.skips_bad_options) {
+            let EngineSpec { name, options, .. } = &setup.engines[*place];
+            let checked =
+                options.iter().try_for_each(|(option, value)| declared.check_fraction(option, value));
+            checked.map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+        }
+        Ok(())
+    }
+
     /// Adds the files that the defaults of the engines' options name. Returns whether there are any.
     fn gather_defaults(&mut self) -> Result<bool, Error> {
         let files =
@@ -365,7 +381,7 @@ impl Resolved {
 
 /// Sharing cores changes results only under a clock.
 fn too_few_cores(setup: &GameSettings, concurrency: usize) -> Option<Notice> {
-    let (threads, cores) = (setup.most_threads(), os::cores());
+    let (threads, cores) = (setup.cores_a_game(), os::cores());
     (setup.is_timed() && concurrency * threads > cores).then_some(Notice::TooFewCores {
         concurrency,
         threads,

@@ -20,6 +20,8 @@ pub(super) struct RunState {
     pub(super) planned_games: Option<u64>,
     /// The size of the book.
     pub(super) openings: u64,
+    /// The engines that were told to ponder.
+    pub(super) ponderers: Vec<usize>,
     rule: Option<StopRule>,
     decision: Option<Decision>,
     max_faults: Option<u64>,
@@ -41,6 +43,11 @@ impl RunState {
             planned_jobs: None,
             planned_games,
             openings: openings as u64,
+            ponderers: (0..)
+                .zip(&settings.setup.engines)
+                .filter(|(_, engine)| engine.ponder)
+                .map(|(place, _)| place)
+                .collect(),
             rule,
             decision: rule.map(|rule| rule.decide(&Counts::pairs([0; 5]))),
             max_faults: settings.max_faults,
@@ -173,6 +180,14 @@ impl RunState {
                 warnings.push(Notice::EngineFailures { engine: name.clone(), count, games, has_stalls });
             }
         }
+        let has_played =
+            |engine: usize| self.tally.pairings().iter().any(|(engines, _)| engines.contains(&engine));
+        let idle = self
+            .ponderers
+            .iter()
+            .filter(|&&engine| self.tally.ponder_hits[engine].moves() == 0 && has_played(engine));
+        warnings
+            .extend(idle.map(|&engine| Notice::NeverPondered { engine: self.tally.names[engine].clone() }));
         let on_time = self.tally.ended_by(Termination::TimeForfeit);
         if on_time * 100 > games {
             warnings.push(Notice::LossesOnTime { count: on_time, games });

@@ -54,7 +54,7 @@ pub(crate) use games_left::Estimate;
 pub(crate) use imbalance::is_significantly_more;
 pub use model::{Model, ParseModelError};
 pub(crate) use population::Population;
-pub(crate) use ratings::{MOST_RATED, Ratings, Rounds};
+pub(crate) use ratings::{GivenRating, MOST_RATED, Ratings, Rounds};
 pub(crate) use repeats::Repeats;
 pub(crate) use ruled_out::{is_surely_below, largest_possible_loss};
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod repeats;
 mod runs;
 mod selfplay;
 mod sprt;
+mod training_data;
 
 use serde_json::Value;
 

@@ -120,3 +120,17 @@ fn an_engine_that_does_not_start_is_not_judged() {
     scratch.run("check ./missing").exits(4).says("no such file");
     scratch.run("check v3 option.Contempt=1").exits(2).says("no option `Contempt`");
 }
+
+#[test]
+fn pondering_is_checked_if_it_is_declared() {
+    let cases = [
+        ("", "skip", "no option Ponder"),
+        ("--ponder 0", "pass", "holds bestmove"),
+        ("--ponder 0 --fault early-bestmove", "warn", "ends go ponder by itself"),
+        ("--ponder 0 --fault ponder-for-ever", "warn", "no bestmove within"),
+    ];
+    side_by_side(&cases, |scratch, (flags, grade, text)| {
+        let ran = check_scripted(scratch, flags).exits(0);
+        assert!(finding(&ran, grade, "ponder").contains(text), "{}", ran.stdout);
+    });
+}

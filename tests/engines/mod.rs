@@ -6,6 +6,7 @@ mod build_inputs;
 mod custom_players;
 mod git_builds;
 mod libraries;
+mod pondering;
 mod real_engines;
 mod revision_commands;
 mod revision_engines;

@@ -154,3 +154,17 @@ fn a_match_against_a_built_in_engine_repeats_at_any_concurrency() {
     assert_eq!(alone, together);
     assert!(alone["losses"].as_u64() > alone["wins"].as_u64());
 }
+
+#[test]
+fn a_clock_in_stages_reaches_the_engine_and_the_pgn() {
+    let scratch = Scratch::new();
+    scratch.json(&scripted_pair(&scratch, START, ["", ""], "--tc 2/1:40+30,3:20+10 --max-moves 3"));
+    let log = scratch.read("a.log");
+    let searches: Vec<Vec<&str>> =
+        log.lines().filter(|line| line.starts_with("go w")).map(|go| go.split(' ').collect()).collect();
+    let tens = |go: &Vec<&str>| go[2].parse::<u32>().unwrap().div_ceil(10_000);
+    let seen: Vec<_> = searches[..3].iter().map(|go| (tens(go), go[6], go.get(10).copied())).collect();
+    assert_eq!(seen, [(13, "30000", Some("2")), (16, "30000", Some("1")), (37, "10000", None)]);
+    assert!(scratch.read("run/games.pgn").contains("[TimeControl \"2/100+30:200+10\"]"));
+    scratch.run("resume run --games 4").exits(0).says("a (2/100+30,200+10)");
+}

@@ -10,7 +10,7 @@ fn section<'a>(page: &'a str, id: &str) -> &'a str {
 }
 
 #[test]
-fn it_says_first_that_v1_throws_wins_away_by_repetition() {
+fn right_after_the_causes_it_says_that_v1_throws_wins_away_by_repetition() {
     let scratch = Scratch::new();
     let ran = scratch.run(&format!("{MATCH} --games 100 --out run")).exits(0);
     let mut winning = scratch.rows("run");
@@ -23,7 +23,14 @@ fn it_says_first_that_v1_throws_wins_away_by_repetition() {
     ran.prints(&format!("v1: {thrown} of {} that it was winning (threefold", winning.len()));
 
     let page = scratch.read("run/report.html");
-    assert!(page.contains("<main>\n<section id=\"alert\">\n<h2>v1 throws wins away by repetition</h2>"));
+    assert!(
+        page.split("<section id=\"")
+            .skip(1)
+            .map(|rest| rest.split('"').next().unwrap())
+            .take(2)
+            .eq(["why", "alert"])
+    );
+    assert!(section(&page, "alert").contains("<h2>v1 throws wins away by repetition</h2>"));
     assert!(section(&page, "alert").contains(&format!("It drew {thrown} of the {} games", winning.len())));
 }
 

@@ -72,7 +72,8 @@ fn a_match_a_tournament_and_an_analysis_agree_with_their_commands() {
         .opponent("v3")
         .sprt(Sprt::new(0.0, 5.0).unwrap());
     let found = json(&analysis.csv(scratch.path("out.csv")).run().unwrap());
-    let due = scratch.json("analyze run --candidate v1 --opponent v3 --sprt 0,5");
+    let due = scratch
+        .json(&format!("analyze {} --candidate v1 --opponent v3 --sprt 0,5", scratch.path("run").display()));
     assert!(found.as_object().unwrap().iter().all(|(field, value)| due[field] == *value), "{found}");
     assert_eq!(scratch.read("out.csv").lines().count(), 11);
 }

@@ -6,6 +6,7 @@ mod gate;
 mod gate_first_look;
 mod gate_identical;
 mod gate_linked_players;
+mod genfens;
 mod matches;
 mod rebuilt_engines;
 mod record;

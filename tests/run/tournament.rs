@@ -96,6 +96,10 @@ fn anchors_fix_the_scale() {
     }
     let both = scratch.json("analyze run --anchor v2=2000 --anchor weak=1800");
     assert_eq!([elo(&both, "v2").round(), elo(&both, "weak").round()], [2000.0, 1800.0]);
+    let loose = scratch.json("analyze run --anchor v1=1500+-31");
+    let error = |summary: &Value, name| rating(summary, name)["elo_error"].as_f64().unwrap();
+    assert!((error(&loose, "v1") - 31.0).abs() < 1e-6);
+    assert!((error(&loose, "v3") - error(&anchored, "v3").hypot(31.0)).abs() < 1e-6);
     scratch.run(&format!("{FOUR} --anchor v9=0")).exits(2).says("choose from v3, v2, v1, weak");
     scratch.run("analyze run --anchor v1=0 --anchor v1=5").exits(2).says("twice");
     scratch.run("analyze run --anchor v1=nan").exits(2).says("NAME=ELO");

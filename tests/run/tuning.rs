@@ -234,6 +234,117 @@ fn what_cannot_be_tuned_is_refused_before_any_game() {
     assert!(!scratch.path("run").exists());
 }
 
+#[test]
+fn other_tools_files_hold_what_they_hold_and_keep_to_declared_fractions() {
+    let scratch = Scratch::new();
+    let engine = scripted(
+        "dev",
+        "--parameters 3 --log log --declare 'Base type string default 0.75 min 0.25 max 1.5'",
+    );
+    let tune =
+        |flags: &str| scratch.run(&format!("tune {engine} {flags} --nodes 1 --max-moves 1 --games 8 --json"));
+    let unused =
+        (0..1500).map(|number| format!("Other{number}, int, 1, 0, 2, 1, 0.002\n")).collect::<String>();
+    scratch.write(
+        "params.txt",
+        format!("P1, int, 50, 0, 100, 4, 0.002\nP2, int, 3, 0, 8, 0, 0.002\nP3, 7, 7, 7\n{unused}"),
+    );
+    assert_eq!(parameters(&tune("--params params.txt --only ^P --out run").exits(0).json()).len(), 1);
+    assert_eq!(scratch.read("run/options.txt"), "P1, 50\nP2, 3\nP3, 7\n");
+    assert!(scratch.read("log").contains("setoption name P2 value 3\n"));
+    tune("--params params.txt --only ^P2").exits(2).says("the file holds them all");
+
+    let found = tune("--only Base").exits(0).json();
+    assert_eq!(["start", "min", "max"].map(|field| &parameters(&found)[0][field]), [0.75, 0.25, 1.5]);
+    tune("option.Base=3 --only P1").exits(2).says("takes a number from 0.25 to 1.5");
+    scratch.write("params.txt", "Base, float, 0.3, 0.0, 3.0, 0.15, 0.002");
+    tune("--params params.txt").exits(2).says("0 to 3 goes outside the 0.25 to 1.5");
+}
+
+#[test]
+fn weather_factorys_first_and_last_offsets_are_its_own() {
+    let scratch = Scratch::new();
+    scratch.write("config.json", r#"{"F": {"value": 500, "min_value": 0, "max_value": 1000, "step": 10}}"#);
+    let flags =
+        "--params config.json --games 160 --pairs-per 8 --nodes 1 --max-moves 1 --concurrency 1 --log log";
+    scratch.json(&format!("tune {} {flags}", scripted("dev", "--parameters 1")));
+    let plus = values_by_game(&scratch.read("log"), "dev-plus", &["F"]);
+    // 10 / 16^0.102 and 10 / 160^0.102.
+    for (values, offset) in [(&plus[0], 7.5367), (&plus[159], 5.9591)] {
+        assert!(((values[0] - 500.0).abs() - offset).abs() < 1e-4, "{values:?}");
+    }
+}
+
+#[test]
+fn a_verification_that_the_time_cannot_hold_is_named_before_play() {
+    let scratch = Scratch::new();
+    let line = format!(
+        "tune {} --only P1 --tc 8+0.08 --max-moves 1 --games 2 --verify --concurrency 1",
+        scripted("dev", "--parameters 1")
+    );
+    scratch.run(&format!("{line} --max-time 8h")).exits(3).says("games for the verification, which may need");
+    assert!(!scratch.run(&format!("{line} --max-time 9000h")).exits(3).stderr.contains("may need"));
+}
+
+/// Loses at once unless `Value` is within `tolerance` of 640.
+struct Fragile {
+    value: i64,
+    tolerance: i64,
+}
+
+impl Player for Fragile {
+    fn declare_options(&self) -> Vec<PlayerOption> {
+        vec![PlayerOption::spin("Value", 640, -1_000_000..=1_000_000)]
+    }
+
+    fn apply_option(&mut self, _: &str, value: OptionValue<'_>) -> Result<(), PlayerError> {
+        let OptionValue::Spin(value) = value else { unreachable!() };
+        self.value = value;
+        Ok(())
+    }
+
+    fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+        let key = turn.position().key().rotate_left(self.value as u32);
+        let moves = turn.position().legal_moves();
+        // Of two bad values, the higher lasts longer, which draws a tuning on.
+        let odds =
+            if (self.value - 640).abs() <= self.tolerance { 40 } else { 2 + u64::from(self.value > 640) };
+        Ok(if key.is_multiple_of(odds) {
+            Reply::resign()
+        } else {
+            Reply::new(moves[(key >> 32) as usize % moves.len()])
+        })
+    }
+}
+
+#[test]
+fn a_vague_range_keeps_the_value_near_its_start_and_a_ruinous_result_is_not_given() {
+    let tune = |tolerance| {
+        let engine = Engine::custom("fragile", move || Fragile { value: 640, tolerance });
+        Tune::new(engine).only("Value").unwrap().games(200).seed(1).run().unwrap()
+    };
+    let (sound, ruined) = (tune(1000), tune(0));
+    assert!(
+        (300.0..1000.0).contains(&sound.tuned_options()[0].1) && sound.tuned_options()[0].1 != 640.0,
+        "{sound}"
+    );
+    assert_eq!(ruined.tuned_options(), [("Value", 640.0)], "{ruined}");
+    assert!(ruined.warnings()[0].contains("clearly lost to the start"), "{ruined}");
+}
+
+#[test]
+fn a_result_that_fails_against_the_start_leaves_the_start_and_exit_code_1() {
+    let scratch = Scratch::new();
+    // Steps this large soon end at the upper bound, where both sides fail and nothing moves them back.
+    scratch.write("params.txt", "P1, int, 50, 0, 100, 1, 1000");
+    let engine = scripted("dev", "--parameters 1 --fault illegal-move --after 1 --only-above 60");
+    let flags = "--params params.txt --nodes 1 --games 100 --lag 0 --max-faults 999 --sprt 0,20 --seed 1";
+    let summary = scratch.run(&format!("tune {engine} {flags} --out run --json")).exits(1).json();
+    assert_eq!(summary["tune"]["rejected"], true, "{summary}");
+    assert_eq!(scratch.read("run/options.txt"), "P1, 50\n");
+    assert!(scratch.read("run/report.html").contains("the start values stand"));
+}
+
 /// Resigns sooner the further `Best` is from 40, in a range that is far too wide.
 #[derive(Default)]
 struct Picky {

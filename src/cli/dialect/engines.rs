@@ -34,6 +34,8 @@ fn words<'a>(
     let (mut words, mut arguments, mut name, mut stem, mut is_limited) =
         (Vec::new(), Vec::new(), None, None, false);
     for word in given {
+        // cutechess-cli's word has no value.
+        let word = if word == "ponder" { "ponder=on" } else { word };
         let (key, value) =
             word.split_once('=').ok_or_else(|| format!("-engine: `{word}` is not supported"))?;
         is_limited |= LIMITS.contains(&key);
@@ -43,7 +45,7 @@ fn words<'a>(
             ("proto", "uci") => {}
             ("proto", _) => return Err(format!("-engine: `{word}` is not supported; only UCI is")),
             ("restart", "auto") => words.push("restart=off".to_owned()),
-            _ => words.push(word.clone()),
+            _ => words.push(word.to_owned()),
         }
         if matches!(key, "cmd" | "lib" | "builtin") {
             stem = Path::new(value).file_stem().and_then(|stem| stem.to_str());

@@ -12,6 +12,8 @@ const FILE: &str = "engines.json";
 const LARGEST_FILE: u64 = 16 << 20;
 /// The GUI stores these with the rest, but the match decides them.
 const MANAGED_OPTIONS: [&str; 3] = ["Ponder", "UCI_Chess960", "UCI_Variant"];
+/// Every engine is sent these as it starts, so in `initStrings` they add nothing.
+const ALWAYS_SENT: [&str; 4] = ["", "uci", "isready", "ucinewgame"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -61,8 +63,8 @@ pub(super) fn words(name: &str) -> Result<Vec<String>, String> {
 
 impl Engine {
     fn words(&self) -> Result<Vec<String>, String> {
-        if self.ponder || self.whitepov {
-            return Err("has ponder or whitepov, which are not supported; turn them off".into());
+        if self.whitepov {
+            return Err("has whitepov, which is not supported; turn it off".into());
         }
         let is_one_path = Path::new(&self.working_directory).join(&self.command).is_file();
         let command =
@@ -83,8 +85,14 @@ impl Engine {
                 .filter(|(_, value)| !value.is_empty())
                 .map(|(key, value)| format!("{key}={value}")),
         );
-        for line in self.init_strings.iter().map(|line| line.trim()).filter(|line| !line.is_empty()) {
-            let option = line.strip_prefix("setoption name ").and_then(|rest| rest.split_once(" value "));
+        words.extend(self.ponder.then(|| "ponder=on".to_owned()));
+        for line in
+            self.init_strings.iter().map(|line| line.trim()).filter(|line| !ALWAYS_SENT.contains(line))
+        {
+            // A button has no value, and an empty one presses it.
+            let option = line.strip_prefix("setoption name ");
+            let option = option
+                .map(|rest| rest.split_once(" value ").unwrap_or((rest.trim_end_matches(" value"), "")));
             let (name, value) = option.ok_or_else(|| {
                 format!(
                     "has `{}` in initStrings, where only setoption is supported; remove it",

@@ -61,8 +61,10 @@ struct Pending<'a> {
 }
 
 impl Line {
-    pub(super) fn parse(arguments: &[String]) -> Result<Self, Error> {
+    /// `is_cutechess` gives the format of the output, unless `-output` does.
+    pub(super) fn parse(arguments: &[String], is_cutechess: bool) -> Result<Self, Error> {
         let mut line = Self {
+            is_cutechess,
             rounds: FastchessSchedule { swap: true, pentanomial: true, ..FastchessSchedule::default() },
             new_game_timeout: NEW_GAME_TIMEOUT,
             rating_interval: 10,

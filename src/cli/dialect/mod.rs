@@ -14,7 +14,8 @@ mod saved_match;
 mod scores;
 pub(super) mod translate;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue};
 
@@ -58,11 +59,14 @@ pub(super) fn is_dialect(first: &OsString) -> bool {
         || first == "--compliance"
 }
 
-pub(super) fn run(arguments: &[OsString]) -> Result<Exit, Error> {
-    play(arguments).map_err(|error| error.worded_for(FrontEnd::Fastchess))
+/// Called by cutechess-cli's name, it prints what that does.
+pub(super) fn run(program: &OsStr, arguments: &[OsString]) -> Result<Exit, Error> {
+    let is_cutechess =
+        Path::new(program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("cutechess-cli"));
+    play(arguments, is_cutechess).map_err(|error| error.worded_for(FrontEnd::Fastchess))
 }
 
-fn play(arguments: &[OsString]) -> Result<Exit, Error> {
+fn play(arguments: &[OsString], is_cutechess: bool) -> Result<Exit, Error> {
     let words = arguments.iter().map(|word| word.to_str().map(str::to_owned));
     let words: Vec<String> =
         words.collect::<Option<_>>().ok_or_else(|| Error::input("an argument is not UTF-8"))?;
@@ -78,7 +82,7 @@ fn play(arguments: &[OsString]) -> Result<Exit, Error> {
         return Ok(Exit::Success);
     }
     let (words, mut saved) = saved_match::expand(&words)?;
-    let mut line = Line::parse(&words)?;
+    let mut line = Line::parse(&words, is_cutechess)?;
     if let Some(saved) = saved.as_ref().filter(|saved| !saved.results().is_empty()) {
         line.rounds.earlier = saved.results().to_vec();
         line.targets_mut().for_each(|target| target.append = true);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::model::{EngineSpec, Entry, Pairing, Row, Settings, Snapshot};
-use crate::referee::{EngineLimits, TimeControl};
+use crate::referee::EngineLimits;
 use crate::stats::{Counts, Decision, Sprt, Verdict};
 
 const RULE: &str = "--------------------------------------------------\n";
@@ -229,7 +229,7 @@ fn draw_ratio(counts: &Counts) -> f64 {
 
 fn limit(limits: &EngineLimits) -> String {
     match *limits {
-        EngineLimits { tc: Some(clock @ TimeControl::Clock { .. }), .. } => clock.to_string(),
+        EngineLimits { tc: Some(clock), .. } if limits.clock().is_some() => clock.to_string(),
         EngineLimits { st: Some(seconds), .. } => format!("{seconds}/move"),
         EngineLimits { depth: Some(depth), .. } => format!("{depth} plies"),
         _ => limits.to_string(),

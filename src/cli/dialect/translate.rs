@@ -14,7 +14,7 @@ pub(in crate::cli) struct Args {
 /// The differences follow as shell comments, so that the output can be run as it is.
 pub(in crate::cli) fn run(args: &Args) -> Result<(), Error> {
     let (words, _) = super::saved_match::expand(&args.flags[usize::from(!args.flags[0].starts_with('-'))..])?;
-    let line = Line::parse(&words)?;
+    let line = Line::parse(&words, false)?;
     super::request(&line)?.sprt()?;
     let command: &[&str] = match (line.engine_count(), line.rounds.seeds) {
         (2, _) => &["runner", "match"],

@@ -56,6 +56,8 @@ pub(crate) struct ExtraInfo {
     pub(crate) tbhits: u64,
     /// The time by its own clock.
     pub(crate) millis: u64,
+    /// If it had pondered, whether on the move that was played.
+    pub(crate) ponder_hit: Option<bool>,
     /// For each of the run's patterns, the last line that matched; empty if none did.
     pub(crate) lines: Vec<String>,
 }

@@ -1,15 +1,18 @@
 //! A UCI engine as a [`Player`].
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::connection::{Connection, LONGEST_LINE, NoAnswer, Until};
 use super::handshake::{Handshake, Launch, await_word, host_message};
 use super::info::{Info, Words};
 use super::options::Declared;
+use super::pondering::{PONDER, Pondering};
 use super::request::Request;
 use super::search_info::{InfoOptions, SearchInfo};
 use crate::base::{Error, Notice, NoticeQueue};
-use crate::engines::{Choice, Failure, GameStart, Player, PlayerError, Reply, STOP_GRACE, Turn};
+use crate::chess::Game;
+use crate::engines::{Choice, Failure, GameStart, Limits, Player, PlayerError, Reply, STOP_GRACE, Turn};
 
 /// The least wait for a `readyok` that is off the clock.
 const READY_TIMEOUT: Duration = Duration::from_secs(1);
@@ -25,6 +28,10 @@ pub(crate) struct UciPlayer {
     new_game_timeout: Duration,
     request: Request,
     last_answer: String,
+    ponders: bool,
+    /// The word after `ponder` in its last answer, if it ponders.
+    expected: String,
+    pondering: Option<Pondering>,
     is_instant: bool,
     /// Since the last request, it has said its last answer again.
     echoed: bool,
@@ -54,6 +61,9 @@ impl UciPlayer {
         let Handshake { connection, declared, setup, slow_to_ready } = launch.handshake_on(opened)?;
         Ok(Self {
             connection,
+            ponders: launch.ponders && declared.takes(PONDER, "true"),
+            expected: String::new(),
+            pondering: None,
             declared,
             info_options,
             new_game_timeout,
@@ -95,9 +105,15 @@ impl UciPlayer {
     }
 
     /// Sends the request, and returns when the engine's time began. Whatever precedes the answer to
-    /// the request's `isready` belongs to an earlier search.
-    fn ask(&mut self, turn: &Turn<'_>) -> Result<Instant, NoAnswer> {
-        self.request.update(turn.game(), turn.limits());
+    /// the request's `isready` belongs to an earlier search. It has `spent` some of that time already.
+    fn ask(&mut self, turn: &Turn<'_>, spent: Duration) -> Result<Instant, NoAnswer> {
+        let mut limits = *turn.limits();
+        if !spent.is_zero() {
+            let own = limits.clocks[turn.position().side_to_move().index()].iter_mut();
+            let times = own.map(|clock| &mut clock.remaining).chain(&mut limits.move_time);
+            times.for_each(|time| *time = time.saturating_sub(spent));
+        }
+        self.request.update(turn.game(), &limits);
         let (preamble, go) = self.request.split_at_go();
         let (sent_at, timeout) = if self.slow_to_ready {
             (self.connection.send(preamble), turn.allowed.max(READY_TIMEOUT))
@@ -112,7 +128,72 @@ impl UciPlayer {
             b"readyok",
             Until { deadline: sent_at + timeout, cancelled: turn.cancelled },
         )?;
-        Ok(if self.slow_to_ready { self.connection.send(go) } else { sent_at })
+        Ok(if self.slow_to_ready { self.connection.send(go) } else { sent_at } - spent)
+    }
+
+    /// The engine's time runs from the moment that it hears of the move, by `ponderhit` or by `stop`.
+    fn search_after(&mut self, pondering: Pondering, turn: &Turn<'_>) -> Result<Reply, NoAnswer> {
+        let is_hit = pondering.game.moves().last() == turn.game().moves().last();
+        let (asked_at, search_info) = if pondering.has_ended {
+            self.notices.push(Notice::EndsPonderingEarly { engine: self.name.clone() });
+            (self.ask(turn, Duration::ZERO)?, SearchInfo::new())
+        } else if is_hit {
+            let told_at = self.connection.send(b"ponderhit\n");
+            // For the evidence, should it fail.
+            self.request.update(turn.game(), turn.limits());
+            (told_at, pondering.search_info)
+        } else {
+            let told_at = self.connection.send(b"stop\n");
+            let until = Until { deadline: told_at + turn.allowed, cancelled: turn.cancelled };
+            await_word(&mut self.connection, b"bestmove", until)?;
+            (
+                self.ask(turn, self.connection.received_at().saturating_duration_since(told_at))?,
+                SearchInfo::new(),
+            )
+        };
+        let mut reply = self.await_answer(turn, asked_at, search_info)?;
+        reply.extra_info.get_or_insert_default().ponder_hit = Some(is_hit);
+        Ok(reply)
+    }
+
+    /// Has it search the reply that it expects to its own move, which is the last of `game`.
+    pub(crate) fn ponder(&mut self, game: &Game, limits: &Limits) {
+        let word = std::mem::take(&mut self.expected);
+        if ["", "0000", "(none)"].contains(&&*word) {
+            return;
+        }
+        let mut game = game.clone();
+        if game.position().parse_uci(&word).and_then(|expected| game.play(expected)).is_err() {
+            self.notices.push(Notice::IllegalPonderMove { engine: self.name.clone() });
+        } else if game.ending().is_none() {
+            let mut request = self.request.clone();
+            request.update(&game, limits);
+            self.connection.send(&request.to_ponder());
+            self.busy = true;
+            self.pondering = Some(Pondering { game, search_info: SearchInfo::new(), has_ended: false });
+        }
+    }
+
+    pub(crate) fn is_pondering(&self) -> bool {
+        self.pondering.is_some()
+    }
+
+    /// Call it often while the engine ponders, or a full pipe would halt its search.
+    pub(crate) fn listen(&mut self) {
+        if let Some(pondering) = &mut self.pondering {
+            pondering.listen(&mut self.connection, &self.last_answer, &self.info_options);
+        }
+    }
+
+    /// For when the game is over. False if the engine is not fit for another.
+    pub(crate) fn stop_pondering(&mut self, cancelled: &AtomicBool) -> bool {
+        self.listen();
+        let Some(pondering) = self.pondering.take() else { return true };
+        self.busy = !pondering.has_ended && self.ignores_stop(cancelled);
+        if self.busy && !cancelled.load(Ordering::Relaxed) {
+            self.notices.push(Notice::FailedWhilePondering { engine: self.name.clone() });
+        }
+        !self.busy
     }
 
     /// Sends commands that end in `isready`, and waits for the answer.
@@ -148,9 +229,14 @@ impl UciPlayer {
     }
 
     /// Reads up to the `bestmove` that answers the request.
-    fn await_answer(&mut self, turn: &Turn<'_>, asked_at: Instant) -> Result<Reply, NoAnswer> {
+    fn await_answer(
+        &mut self,
+        turn: &Turn<'_>,
+        asked_at: Instant,
+        mut search_info: SearchInfo,
+    ) -> Result<Reply, NoAnswer> {
         let until = Until { deadline: asked_at + turn.allowed, cancelled: turn.cancelled };
-        let (position, mut search_info) = (turn.position(), SearchInfo::new());
+        let position = turn.position();
         loop {
             let mut words = Words(self.connection.next_line(until)?);
             search_info.keep_matching_line(words.0, &self.info_options);
@@ -168,6 +254,10 @@ impl UciPlayer {
                     }
                     self.last_answer.clear();
                     self.last_answer.push_str(&answer);
+                    if self.ponders {
+                        let expected = words.skip_while(|&word| word != b"ponder").nth(1);
+                        self.expected = String::from_utf8_lossy(expected.unwrap_or_default()).into_owned();
+                    }
                     break;
                 }
                 _ => {}
@@ -192,12 +282,9 @@ impl UciPlayer {
         Ok(reply)
     }
 
-    /// Whether an engine that is past its deadline ignores `stop` too.
-    fn ignores_stop(&mut self, turn: &Turn<'_>) -> bool {
+    fn ignores_stop(&mut self, cancelled: &AtomicBool) -> bool {
         let deadline = self.connection.send(b"stop\n") + STOP_GRACE;
-        let answer =
-            await_word(&mut self.connection, b"bestmove", Until { deadline, cancelled: turn.cancelled });
-        answer.is_err()
+        await_word(&mut self.connection, b"bestmove", Until { deadline, cancelled }).is_err()
     }
 }
 
@@ -219,7 +306,14 @@ impl Player for UciPlayer {
 
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
         (self.echoed, self.busy) = (false, true);
-        match self.ask(turn).and_then(|asked_at| self.await_answer(turn, asked_at)) {
+        self.listen();
+        let answer = match self.pondering.take() {
+            Some(pondering) => self.search_after(pondering, turn),
+            None => {
+                self.ask(turn, Duration::ZERO).and_then(|at| self.await_answer(turn, at, SearchInfo::new()))
+            }
+        };
+        match answer {
             Ok(reply) => {
                 self.busy = false;
                 self.connection.transcript.flush();
@@ -229,7 +323,7 @@ impl Player for UciPlayer {
                 let limits = turn.limits();
                 let on_clock =
                     limits.move_time().is_some() || limits.clock(turn.position().side_to_move()).is_some();
-                let ignored_stop = !(on_clock || self.echoed) || self.ignores_stop(turn);
+                let ignored_stop = !(on_clock || self.echoed) || self.ignores_stop(turn.cancelled);
                 if self.echoed && ignored_stop {
                     // Nothing followed, so that was no echo but its answer.
                     return Ok(Reply { elapsed: Some(Duration::ZERO), ..Reply::uci(&self.last_answer) });

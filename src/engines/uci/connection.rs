@@ -123,6 +123,12 @@ impl Connection {
         Ok(line)
     }
 
+    /// A deadline that leaves just enough time to read what has come already.
+    pub(super) fn in_a_moment(&mut self) -> Instant {
+        self.last_event = Instant::now();
+        self.last_event + Duration::from_micros(100)
+    }
+
     fn buffered_line(&mut self) -> Option<Range<usize>> {
         let start = self.unread.start;
         let end = start + memchr::memchr2(b'\n', b'\r', &self.buffer[self.unread.clone()])?;

@@ -8,6 +8,7 @@ use super::connection::{Connection, NoAnswer, Until};
 use super::info::Words;
 use super::log_file::LogFile;
 use super::options::Declared;
+use super::pondering::PONDER;
 use super::transcript::Transcript;
 use crate::base::os::Ending;
 use crate::base::{Cause, Error, NoticeQueue, printable};
@@ -31,6 +32,7 @@ pub(crate) struct Launch<'a> {
     pub(crate) lenient: bool,
     pub(crate) variant: Variant,
     pub(crate) short_history: bool,
+    pub(crate) ponders: bool,
     pub(crate) timeout: Duration,
     pub(crate) log: Option<&'a Path>,
     /// Tells this instance's lines apart in the log.
@@ -55,6 +57,13 @@ impl Launch<'_> {
 
     /// Starts the program, and leaves it to load while the caller does something else.
     pub(crate) fn open(&self) -> Result<Connection, Error> {
+        let mut connection = self.spawn(&[])?;
+        connection.send(b"uci\n");
+        Ok(connection)
+    }
+
+    /// With these after its own arguments.
+    pub(super) fn spawn(&self, arguments: &[&str]) -> Result<Connection, Error> {
         let name = self.name;
         let changed = self.program.changed_files(name, self.options, self.notices)?;
         let (mut program, mut options) = (self.program.clone(), self.options.to_vec());
@@ -63,7 +72,8 @@ impl Launch<'_> {
         let old_version = old_version.map_err(|cause| {
             Error::aborted(format!("{name}: cannot use the copy of its old files: {cause}; put them back"))
         })?;
-        let command = program.command(self.is_library);
+        let mut command = program.command(self.is_library);
+        command.args(arguments);
         let started = Path::new(command.get_program()).to_owned();
         let open = |path: Option<&Path>| path.map(|path| LogFile::open(path, self.notices)).transpose();
         let transcript = Transcript::new(open(self.log)?, format!("{name}#{}", self.slot));
@@ -72,7 +82,6 @@ impl Launch<'_> {
                 Error::aborted(format!("{name} did not start: {}: {cause}", started.display()))
             })?;
         (connection.options, connection.old_version) = (options, old_version);
-        connection.send(b"uci\n");
         Ok(connection)
     }
 
@@ -114,6 +123,17 @@ impl Launch<'_> {
             commands += &declared.command(name, value).map_err(refused)?;
             if name.eq_ignore_ascii_case(CHESS960) && value.eq_ignore_ascii_case("true") != chess960 {
                 return Err(Cause::OptionContradictsVariant { engine }.input());
+            }
+        }
+        if self.ponders {
+            match declared.command(PONDER, "true") {
+                Ok(command) => commands += &command,
+                Err(_) if self.lenient => {}
+                Err(_) => {
+                    return Err(refused(format!(
+                        "it cannot ponder: it has no option {PONDER}; leave out ponder="
+                    )));
+                }
             }
         }
         if chess960 {

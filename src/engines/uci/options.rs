@@ -6,7 +6,7 @@ use crate::engines::PlayerOption;
 /// An engine that declares more is flooding.
 const MOST_OPTIONS: usize = 10_000;
 const LONGEST_DECLARATION: usize = 4096;
-const KINDS: [&str; 5] = ["check", "spin", "combo", "button", "string"];
+const KINDS: [&str; 6] = ["check", "spin", "combo", "button", "string", "float"];
 const EMPTY: &str = "<empty>";
 
 #[derive(Clone, Debug, Default)]
@@ -36,20 +36,18 @@ pub(crate) struct NumericOption {
     pub(crate) default: Option<f64>,
     pub(crate) min: Option<f64>,
     pub(crate) max: Option<f64>,
-    /// Otherwise it is a string, as engines declare their floats.
-    pub(crate) is_spin: bool,
     pub(crate) takes_fractions: bool,
 }
 
 impl Declared {
     pub(crate) fn numeric_options(&self) -> Vec<NumericOption> {
-        let options = self.0.iter().filter(|option| matches!(option.kind.as_str(), "spin" | "string"));
+        let options =
+            self.0.iter().filter(|option| matches!(option.kind.as_str(), "spin" | "string" | "float"));
         let convert = |option: &Declaration| NumericOption {
             name: option.name.clone(),
             default: option.default.parse().ok(),
             min: option.min,
             max: option.max,
-            is_spin: option.kind == "spin",
             takes_fractions: !option.would_cut("0.5"),
         };
         options.map(convert).collect()
@@ -119,6 +117,20 @@ impl Declared {
         self.command(name, value).is_ok()
     }
 
+    /// Refuses a value outside the range that an option for fractions declares. [`Self::command`] does not,
+    /// since a stored run may have one.
+    pub(crate) fn check_fraction(&self, name: &str, value: &str) -> Result<(), String> {
+        match self.find(name) {
+            Some(&Declaration { ref name, ref kind, min: Some(min), max: Some(max), .. })
+                if kind != "spin"
+                    && !value.trim().parse().is_ok_and(|number| (min..=max).contains(&number)) =>
+            {
+                Err(format!("option `{name}` takes a number from {min} to {max}, not {value:?}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Why this option cannot be sent, or may not be taken as it is.
     pub(crate) fn option_warning(&self, engine: &str, name: &str, value: &str) -> Option<Notice> {
         let (engine, option) = (engine.to_owned(), name.to_owned());
@@ -156,11 +168,14 @@ impl Declared {
 /// Keywords with their values. A word is a keyword only where this kind of option can have one.
 fn split_fields<'a>(kind: &str, words: &[&'a str]) -> Vec<(&'a str, String)> {
     let mut fields: Vec<(&str, Vec<&str>)> = Vec::new();
+    // That is how engines declare a fraction.
+    let has_range = matches!(words, ["default", default, "min", min, "max", max]
+        if [default, min, max].iter().all(|word| word.parse::<f64>().is_ok()));
     for (at, &word) in words.iter().enumerate() {
         let awaits_value =
             fields.last().is_some_and(|(keyword, value)| *keyword == "var" && value.is_empty());
         let is_keyword = match (kind, word) {
-            ("string", _) => false,
+            ("string", _) if !has_range => false,
             ("combo", "var") => !awaits_value,
             // A few engines give the default after the choices.
             ("combo", "default") => {
@@ -237,6 +252,8 @@ mod tests {
             "name Note type string default the min var",
             "name Eval type type combo default default var min var max depth var default var var",
             "name Last type combo var Use default var B default B",
+            "name Base type string default 0.75 min 0.25 max 1.5",
+            "name Gain type float default 1.5 min 1.0 max 2.0",
             "name",
             "",
         ] {
@@ -272,6 +289,19 @@ mod tests {
         assert_eq!(
             ["Note", "Eval type", "Last"].map(|name| declared.default_of(name).unwrap()),
             ["the min var", "default", "B"]
+        );
+    }
+
+    #[test]
+    fn a_fraction_has_the_range_that_it_declares() {
+        let declared = declared();
+        let ranges = declared.numeric_options().into_iter().filter(|option| option.takes_fractions);
+        let ranges: Vec<_> =
+            ranges.filter_map(|option| Some([option.default?, option.min?, option.max?])).collect();
+        assert_eq!(ranges, [[0.75, 0.25, 1.5], [1.5, 1.0, 2.0]]);
+        assert_eq!(
+            ["1.5", "3e-1", "1.6", "x"].map(|value| declared.check_fraction("base", value).is_ok()),
+            [true, true, false, false]
         );
     }
 

@@ -8,7 +8,7 @@ use crate::engines::Limits;
 
 const PING: &[u8] = b"\nisready\n";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Request {
     text: Vec<u8>,
     /// Where the `position` line ends.
@@ -67,6 +67,11 @@ impl Request {
 
     pub(super) fn split_at_go(&self) -> (&[u8], &[u8]) {
         self.text.split_at(self.position_end + PING.len())
+    }
+
+    /// The same search, on the opponent's time. It has no `isready`, since nobody waits for it to begin.
+    pub(crate) fn to_ponder(&self) -> Vec<u8> {
+        [&self.text[..self.position_end], b"\ngo ponder", &self.split_at_go().1[b"go".len()..]].concat()
     }
 
     fn add_limits(&mut self, limits: &Limits, side: Color) {

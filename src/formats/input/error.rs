@@ -17,6 +17,10 @@ pub(super) fn problem(cause: impl Into<String>, cure: impl Into<String>) -> io::
     io::Error::other(Problem { cause: cause.into(), cure: cure.into() })
 }
 
+pub(super) fn is_problem(error: &io::Error) -> bool {
+    error.get_ref().is_some_and(|inner| inner.is::<Problem>())
+}
+
 pub(super) fn damaged_archive(detail: impl fmt::Display) -> io::Error {
     problem(format!("the archive is cut short or damaged ({detail})"), "download or pack it again")
 }

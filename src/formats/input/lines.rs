@@ -41,7 +41,7 @@ impl Lines {
         Self::new(path.display(), true, |counter| unpack::open(path, max_bytes, counter))
     }
 
-    /// Reads and hashes plain or gzip data that is not in a file. Messages call it `name`.
+    /// Reads and hashes plain or packed data that is not in a file. Messages call it `name`.
     pub(crate) fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Result<Self, InputError> {
         Self::new(name, true, |counter| unpack::unpack(reader, u64::MAX, counter))
     }

@@ -1,11 +1,13 @@
 //! The one place that opens users' text files.
 //!
-//! A file may be plain, gzip or zip, in UTF-8, Windows-1252 or UTF-16 with a byte-order mark, with any
+//! A file may be plain or packed, in UTF-8, Windows-1252 or UTF-16 with a byte-order mark, with any
 //! line ends. It is read as a stream of UTF-8 lines in bounded memory.
 
 mod error;
 mod lines;
+mod members;
 mod sniff;
+mod tar_members;
 #[cfg(test)]
 mod tests;
 mod unpack;

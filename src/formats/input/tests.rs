@@ -36,6 +36,26 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    zstd::encode_all(bytes, 1).unwrap()
+}
+
+fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut builder = tar::Builder::new(Vec::new());
+    for &(name, bytes) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        builder.append_data(&mut header, name, bytes).unwrap();
+    }
+    builder.into_inner().unwrap()
+}
+
 fn zip_with(method: CompressionMethod, members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(method);
@@ -63,7 +83,7 @@ proptest! {
         line_end in prop::sample::select(vec!["\n", "\r\n", "\r"]),
         last_line_ends: bool,
         encoding in 0..5,
-        packer in 0..3,
+        packer in 0..7,
     ) {
         let text = lines.join(line_end) + if last_line_ends { line_end } else { "" };
         let marked = format!("\u{feff}{text}");
@@ -77,6 +97,10 @@ proptest! {
         let bytes = match packer {
             0 => bytes,
             1 => gzip(&bytes),
+            2 => bzip2(&bytes),
+            3 => zstd(&bytes),
+            4 => gzip(&tar(&[("a", &bytes)])),
+            5 => tar(&[("a", &bzip2(&bytes))]),
             _ => zip(&[("a", &bytes)]),
         };
         prop_assert_eq!(read(&bytes), Ok(lines.join("\n") + "\n"));
@@ -96,8 +120,28 @@ fn line_ends_and_characters_may_straddle_blocks() {
 fn joined_files_read_as_one() {
     let joined = b"\xef\xbb\xbfR\xc3\xa9ti\n\xef\xbb\xbftwo\nR\xe9ti\r\n\x1a";
     assert_eq!(read(joined).unwrap(), "Réti\ntwo\nRéti\n");
-    let members = [gzip(b"one\n"), gzip(b"two\n")].concat();
-    assert_eq!(read(&members).unwrap(), "one\ntwo\n");
+    for pack in [gzip, bzip2, zstd] {
+        assert_eq!(read(&[pack(b"one\n"), pack(b"two\n")].concat()).unwrap(), "one\ntwo\n");
+    }
+    let skippable_frame = b"\x50\x2a\x4d\x18\x04\0\0\0size";
+    assert_eq!(read(&[&skippable_frame[..], &zstd(b"one")].concat()).unwrap(), "one\n");
+}
+
+#[test]
+fn a_tar_of_games_reads_as_one_file() {
+    let (long_name, packed) = ("x".repeat(200) + ".pgn", bzip2(b"one"));
+    let games =
+        tar(&[("._1.pgn", b"\0"), ("1.pgn.bz2", &packed), ("README", b"about"), (&long_name, b"two")]);
+    assert_eq!(read(&games).unwrap(), "one\ntwo\n");
+    // The archive ends with the first of two blocks of zeros.
+    for length in (300..games.len() - 512).step_by(7) {
+        assert_refused(&games[..length], "cut short or damaged");
+    }
+    let mut renamed = games.clone();
+    renamed[1024] ^= 1;
+    assert_refused(&renamed, "wrong checksum");
+    assert_refused(&tar(&[("games.csv", b"1"), ("games.pgn", b"2")]), "not all PGN (games.csv, games.pgn)");
+    assert_refused(&tar(&[("README", b"1")]), "holds no file");
 }
 
 #[test]
@@ -131,8 +175,10 @@ fn a_zip_must_hold_one_real_file() {
 #[test]
 fn a_damaged_archive_is_never_a_shorter_file() {
     let text: String = (0..60).map(|n| format!("line {n}\n")).collect();
-    for whole in [gzip(text.as_bytes()), zip(&[("a", text.as_bytes())])] {
-        for length in 4..whole.len() {
+    let bytes = text.as_bytes();
+    for (whole, magic) in [(gzip(bytes), 4), (zip(&[("a", bytes)]), 4), (zstd(bytes), 4), (bzip2(bytes), 10)]
+    {
+        for length in magic..whole.len() {
             assert_refused(&whole[..length], "cut short or damaged");
         }
     }
@@ -145,10 +191,7 @@ fn a_damaged_archive_is_never_a_shorter_file() {
 #[test]
 fn other_formats_are_named() {
     assert_refused(b"\xfd7zXZ\0\0", "xz -dk");
-    assert_refused(b"\x28\xb5\x2f\xfd\0", "zstd -d");
-    assert_refused(b"BZh91AY&SY", "bzip2 -dk");
     assert_refused(b"7z\xbc\xaf\x27\x1c", "7z x");
-    assert_refused(&gzip(&[&[0; 257][..], b"ustar"].concat()), "tar xf");
     assert_refused(&gzip(&gzip(b"text")), "inside an archive");
     assert_refused(&utf16("one\n", u16::to_le_bytes), "UTF-16 with no byte-order mark");
     assert_refused(&utf16("one\n", u16::to_be_bytes), "save it as UTF-8");
@@ -168,7 +211,7 @@ fn the_size_limit_counts_unpacked_bytes() {
     let mut text = vec![b'\n'; 1 << 20];
     assert_eq!(read(&gzip(&text)).unwrap().len(), 1 << 20);
     text.push(b'\n');
-    for bytes in [gzip(&text), zip(&[("a", &text)]), text] {
+    for bytes in [gzip(&text), zstd(&text), tar(&[("a", &bzip2(&text))]), zip(&[("a", &text)]), text] {
         assert_refused(&bytes, "unpacked size is over the limit of 1 MiB");
     }
 }
@@ -197,7 +240,7 @@ fn endless_input_is_refused() {
 fn the_hash_is_of_the_file_as_stored() {
     use sha2::{Digest, Sha256};
     let text = b"abc\r\n".repeat(30_000);
-    for bytes in [gzip(&text), zip(&[("a", &text)]), text] {
+    for bytes in [gzip(&text), zstd(&text), tar(&[("a", &bzip2(&text))]), zip(&[("a", &text)]), text] {
         let mut lines = Lines::open_hashed(file(&bytes).path(), u64::MAX).unwrap();
         while lines.next_line().unwrap().is_some() {}
         let digest = Sha256::digest(&bytes);

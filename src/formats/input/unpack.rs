@@ -1,16 +1,18 @@
-//! Turns a plain, gzip or zip file into its unpacked bytes, within a size limit.
+//! Turns a plain or packed file into its unpacked bytes, within a size limit.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
 use infer::archive;
 use sha2::{Digest, Sha256};
 
-use super::error::{byte_size, damaged_archive, problem, too_large};
+use super::error::{byte_size, damaged_archive, is_problem, problem, too_large};
 use super::sniff;
+use super::tar_members::TarMembers;
 use super::zip_member::ZipMember;
 use crate::base::lock;
 
@@ -79,12 +81,25 @@ pub(super) fn unpack(
             "name the file itself, or pipe it through `unzip -p`",
         ));
     }
-    let is_gzip = archive::is_gz(&head);
-    // A gzip stream could go on for ever and unpack to nothing.
+    // A packed stream could go on for ever and unpack to nothing.
     let file = Cursor::new(head).chain(file).take(max_bytes.saturating_add(1));
-    let stored = StoredReader { file, counter: counter.clone() };
-    let decoder: Stream = if is_gzip { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
-    Ok(Box::new(UnpackedReader { decoder, bytes: 0, max_bytes, counter: counter.clone() }))
+    let limited = |decoder: Stream| UnpackedReader { decoder, bytes: 0, max_bytes, counter: counter.clone() };
+    let mut stream = limited(decompressed(StoredReader { file, counter: counter.clone() })?);
+    let head = sniff::head(&mut stream)?;
+    let (is_tar, stream) = (sniff::is_tar(&head), Box::new(Cursor::new(head).chain(stream)));
+    Ok(if is_tar { Box::new(limited(Box::new(TarMembers::new(stream)))) } else { stream })
+}
+
+/// Undoes gzip, bzip2 or zstd, and passes all else through.
+pub(super) fn decompressed(mut stream: impl Read + Send + 'static) -> io::Result<Stream> {
+    let head = sniff::head(&mut stream)?;
+    let whole: Stream = Box::new(Cursor::new(head.clone()).chain(stream));
+    Ok(match &head {
+        head if archive::is_gz(head) => Box::new(MultiGzDecoder::new(whole)),
+        head if sniff::is_bzip2(head) => Box::new(MultiBzDecoder::new(whole)),
+        head if archive::is_zst(head) => Box::new(zstd::Decoder::new(whole)?),
+        _ => whole,
+    })
 }
 
 /// Counts and hashes the bytes of the file as stored.
@@ -115,11 +130,9 @@ struct UnpackedReader<R> {
 
 impl<R: Read> Read for UnpackedReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
-        let count = self.decoder.read(buffer).map_err(|e| match e.kind() {
-            InvalidData | InvalidInput | UnexpectedEof => damaged_archive(e),
-            _ => e,
-        })?;
+        let is_worded = |error: &io::Error| error.raw_os_error().is_some() || is_problem(error);
+        let read = self.decoder.read(buffer);
+        let count = read.map_err(|error| if is_worded(&error) { error } else { damaged_archive(error) })?;
         self.bytes += count as u64;
         if self.bytes > self.max_bytes {
             return Err(too_large(self.max_bytes));

@@ -8,6 +8,7 @@ use flate2::bufread::DeflateDecoder;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::error::{damaged_archive, excerpt, problem, too_large};
+use super::members::{is_folder_or_metadata, is_readme_or_licence};
 
 /// The unpacked bytes of a member, checked at their end against the archive's directory.
 ///
@@ -86,23 +87,4 @@ fn only_member(archive: &ZipArchive<BufReader<File>>) -> io::Result<usize> {
             "unzip it and name one of them",
         )),
     }
-}
-
-fn base_name(name: &str) -> String {
-    let base = name.rsplit_once('/').map_or(name, |(_, base)| base);
-    base.to_ascii_lowercase()
-}
-
-/// Metadata is what file managers leave in folders.
-fn is_folder_or_metadata(name: &str) -> bool {
-    let base = base_name(name);
-    name.split('/').any(|part| part == "__MACOSX")
-        || base.starts_with("._")
-        || ["", ".ds_store", "thumbs.db", "desktop.ini"].contains(&base.as_str())
-}
-
-fn is_readme_or_licence(name: &str) -> bool {
-    let base = base_name(name);
-    let stem = base.trim_end_matches(".txt").trim_end_matches(".md");
-    ["readme", "license", "licence", "copying"].contains(&stem)
 }

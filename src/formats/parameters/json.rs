@@ -8,8 +8,6 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use super::{ListedParameter, Problem};
 use crate::stats::spsa::Steps;
 
-/// What engines print in their OpenBench lists, beside the same step.
-const R_END: f64 = 0.002;
 const FORM: &str = r#"write {"name": {"value": 50, "min_value": 0, "max_value": 100, "step": 5}}"#;
 
 #[derive(Deserialize)]
@@ -46,9 +44,9 @@ pub(super) fn parse(text: &str) -> Result<Vec<ListedParameter>, Problem> {
         if let Some((before, after)) = rest.split_once(&format!("\"{name}\"")) {
             (rest, line) = (after, line + before.matches('\n').count() as u64);
         }
-        let Fields { value: start, min_value: min, max_value: max, step: c_end } = fields;
-        let steps = Some(Steps { c_end, r_end: R_END, least_c: 0.5 });
+        let Fields { value: start, min_value: min, max_value: max, step } = fields;
+        let steps = Some(Steps::AtStart { step });
         ListedParameter { line, name: name.trim().to_owned(), is_integer: None, start, min, max, steps }
     };
-    Ok(entries.into_iter().take(super::MOST_PARAMETERS + 1).map(parameter).collect())
+    Ok(entries.into_iter().map(parameter).collect())
 }

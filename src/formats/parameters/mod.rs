@@ -1,21 +1,41 @@
 //! Parameter files for a tuning, in four tools' forms, and files of options.
 
 mod json;
+mod options;
+mod table;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 use std::path::Path;
 
+pub(crate) use options::read_options;
+
+use super::spreadsheet::{BadNumber, is_missing};
 use super::{excerpt, input};
-use crate::base::{InputError, count};
+use crate::base::InputError;
 use crate::stats::spsa::Steps;
+use table::{Layout, Row, Table, ambiguous, without_comment};
 
 const LARGEST_FILE: u64 = 1 << 20;
-pub(crate) const MOST_PARAMETERS: usize = 1000;
 /// Whole numbers up to this size are exact in a float.
 pub(crate) const LARGEST_NUMBER: f64 = 1e15;
 const FORMS: &str = "write `name, start, min, max`, or `name, int, start, min, max, c_end, r_end`";
+const NAME_HEADINGS: &[&str] =
+    &["name", "param", "parameter", "option", "variable", "param_name", "parameter_name", "option_name"];
+const LAYOUT: Layout<7> = Layout {
+    headings: [
+        NAME_HEADINGS,
+        &["start", "value", "val", "default", "initial", "start_value", "default_value", "initial_value"],
+        &["min", "minimum", "min_value"],
+        &["max", "maximum", "max_value"],
+        &["c_end"],
+        &["r_end"],
+        &["type", "kind", "data_type"],
+    ],
+    required: 4,
+    is_entry: |row| row.cells.iter().filter(|cell| cell.parse::<f64>().is_ok()).count() >= 2,
+};
 
 /// A parameter as its file gives it.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,16 +51,18 @@ pub(crate) struct ListedParameter {
     pub(crate) steps: Option<Steps>,
 }
 
+impl ListedParameter {
+    /// Whether it is listed only to be given its start.
+    pub(crate) fn is_held(&self) -> bool {
+        self.min == self.max || matches!(self.steps, Some(Steps::AtEnd { c_end: 0.0, .. }))
+    }
+}
+
 /// A line's number, what is wrong with it, and the cure.
 type Problem = (u64, String, String);
 
 pub(crate) fn read_parameters(path: &Path) -> Result<Vec<ListedParameter>, InputError> {
     parse_parameters(&input::read_to_string(path, LARGEST_FILE)?).map_err(|problem| in_file(path, problem))
-}
-
-/// `name, value` lines.
-pub(crate) fn read_options(path: &Path) -> Result<Vec<(String, String)>, InputError> {
-    parse_options(&input::read_to_string(path, LARGEST_FILE)?).map_err(|problem| in_file(path, problem))
 }
 
 fn in_file(path: &Path, (line, cause, cure): Problem) -> InputError {
@@ -52,152 +74,85 @@ fn parse_parameters(text: &str) -> Result<Vec<ListedParameter>, Problem> {
     let listed = if lines.iter().find(|line| !line.is_empty()).is_some_and(|line| line.starts_with('{')) {
         json::parse(&lines.join("\n"))?
     } else {
-        let mut rows = rows(lines).peekable();
-        let is_heading = |cell: &String| cell.starts_with(char::is_alphabetic);
-        rows.next_if(|row| is_header(row, is_heading)).map(check_header).transpose()?;
-        rows.take(MOST_PARAMETERS + 1).map(parameter).collect::<Result<_, _>>()?
+        let table = Table::read(text, &LAYOUT)?;
+        // Without a header that is known, a title or a header is a line with no digit.
+        let is_title =
+            |row: &&Row| table.header.is_none() && !row.cells.concat().contains(|c: char| c.is_ascii_digit());
+        table.rows.iter().skip_while(is_title).map(|row| parameter(&table, row)).collect::<Result<_, _>>()?
     };
-    if let Some(extra) = listed.get(MOST_PARAMETERS) {
-        let cause = format!("there are over {MOST_PARAMETERS} parameters");
-        return Err((extra.line, cause, "tune them in parts".into()));
-    }
     listed.iter().try_for_each(check)?;
     check_names(listed.iter().map(|parameter| (parameter.line, &parameter.name)), FORMS)?;
     Ok(listed)
 }
 
-fn parse_options(text: &str) -> Result<Vec<(String, String)>, Problem> {
-    const FORM: &str = "write one `name, value` on each line";
-    let option = |Row { line, cells, delimiter }| match <[String; 2]>::try_from(cells) {
-        Ok([name, value]) => {
-            let pointed = value.replace(',', ".");
-            Ok((
-                line,
-                name,
-                if delimiter != b',' && pointed.parse::<f64>().is_ok() { pointed } else { value },
-            ))
-        }
-        Err(cells) => {
-            Err((line, format!("it has {}, not 2", count(cells.len() as u64, "cell")), FORM.to_owned()))
-        }
-    };
-    // A path may hold a `#`, so only a number or a switch can have a comment after it.
-    let lines = text.lines().map(|line| {
-        let bare = without_comment(line);
-        let value = bare.rsplit([',', ';', '\t']).next().unwrap_or_default().trim().to_lowercase();
-        if bare.is_empty() || value.parse::<f64>().is_ok() || value.parse::<bool>().is_ok() {
-            bare
-        } else {
-            line.trim()
-        }
-    });
-    let mut rows = rows(lines).peekable();
-    rows.next_if(|row| is_header(row, |cell| cell.to_lowercase().contains("val")));
-    let options: Vec<_> = rows.take(10 * MOST_PARAMETERS + 1).map(option).collect::<Result<_, _>>()?;
-    if let Some(&(line, ..)) = options.get(10 * MOST_PARAMETERS) {
-        return Err((line, format!("there are over {} options", 10 * MOST_PARAMETERS), "give fewer".into()));
-    }
-    check_names(options.iter().map(|(line, name, _)| (*line, name)), FORM)?;
-    Ok(options.into_iter().map(|(_, name, value)| (name, value)).collect())
-}
-
-struct Row {
-    line: u64,
-    cells: Vec<String>,
-    /// Spreadsheets that write `0,5` part the cells with something other than a comma.
-    delimiter: u8,
-}
-
-fn without_comment(line: &str) -> &str {
-    let starts_word = |&(at, _): &(usize, _)| line[..at].chars().last().is_none_or(char::is_whitespace);
-    let line = line[..line.match_indices('#').find(starts_word).map_or(line.len(), |(at, _)| at)].trim();
-    // A spreadsheet quotes a comment that holds a comma.
-    if line.starts_with("\"#") { "" } else { line }
-}
-
-/// The lines that hold something.
-fn rows<'a>(lines: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = Row> {
-    (1..).zip(lines).filter(|(_, text)| !text.is_empty()).map(row).filter(|row| !row.cells.is_empty())
-}
-
-fn is_header(Row { cells, .. }: &Row, is_heading: impl Fn(&String) -> bool) -> bool {
-    let names = ["name", "param", "parameter", "option", "variable"];
-    cells[0].split([' ', '_']).any(|word| names.contains(&&*word.to_lowercase()))
-        && cells.len() > 1
-        && cells[1..].iter().all(is_heading)
-}
-
-/// The columns are read by their places, so a header must not say otherwise.
-fn check_header(Row { line, cells, .. }: Row) -> Result<(), Problem> {
-    let order: [&[&str]; 5] = [&["start", "val", "default"], &["min"], &["max"], &["c_end"], &["r_end"]];
-    let place = |cell: &String| {
-        order.iter().position(|names| names.iter().any(|name| cell.to_lowercase().starts_with(name)))
-    };
-    let is_in_order = cells.iter().filter_map(place).is_sorted();
-    is_in_order.then_some(()).ok_or_else(|| (line, "the columns are in another order".into(), FORMS.into()))
-}
-
-fn row((line, text): (u64, &str)) -> Row {
-    // Whichever ends the name, since a value may hold the others.
-    let after_name =
-        text.strip_prefix('"').and_then(|quoted| quoted.split_once('"')).map_or(text, |(_, rest)| rest);
-    let marks = after_name.trim_start_matches(|letter| !matches!(letter, ',' | ';' | '\t'));
-    let delimiter = match marks.trim_start().bytes().next() {
-        Some(mark @ (b',' | b';')) => mark,
-        _ if marks.is_empty() => b',',
-        _ => b'\t',
-    };
-    let mut reader = csv::ReaderBuilder::new();
-    let reader =
-        reader.has_headers(false).delimiter(delimiter).buffer_capacity(256).from_reader(text.as_bytes());
-    let record = reader.into_records().flatten().next().unwrap_or_default();
-    // The quotation marks of a cell that follows a space are still there.
-    let mut cells: Vec<String> = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect();
-    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    Row { line, cells, delimiter }
-}
-
-fn parameter(Row { line, cells, delimiter }: Row) -> Result<ListedParameter, Problem> {
-    let is_integer = match cells.get(1).map(|cell| cell.to_lowercase()).as_deref() {
-        Some("int") => Some(true),
-        Some("float") => Some(false),
+fn is_integer(kind: &str) -> Option<bool> {
+    match &*kind.to_lowercase() {
+        "int" => Some(true),
+        "float" => Some(false),
         _ => None,
-    };
-    let number = |cell: &String| {
-        let is_grouped = |(whole, rest): (&str, &str)| {
-            rest.len() == 3 && whole.parse::<i16>().is_ok_and(|whole| whole != 0)
-        };
-        if delimiter == b'\t' && cell.split_once(',').is_some_and(is_grouped) {
+    }
+}
+
+fn parameter(table: &Table<7>, row: &Row) -> Result<ListedParameter, Problem> {
+    let line = row.line;
+    let (name, is_integer, cells) = match (table.columns(row), &table.header) {
+        (_, Some(header)) if header.has(4) == header.has(5) && row.cells.len() > header.width => {
+            let cause = format!("the row has {} cells and the header {}", row.cells.len(), header.width);
             return Err((
                 line,
-                format!("the comma in `{}` may be a decimal one or not", excerpt(cell)),
-                "write a point, or none".into(),
+                cause,
+                "give each column a heading, and quote a cell that holds the delimiter".into(),
             ));
         }
-        let text = if delimiter == b',' { cell.clone() } else { cell.replace(',', ".") };
-        text.parse::<f64>()
-            .map_err(|_| (line, format!("`{}` is not a number", excerpt(cell)), FORMS.to_owned()))
+        (_, Some(header)) if header.has(4) != header.has(5) => {
+            return Err((
+                line,
+                "the header has only one of c_end and r_end".into(),
+                "give both, or neither".into(),
+            ));
+        }
+        (Some([name, start, min, max, c_end, r_end, kind]), _) => {
+            let steps = [c_end, r_end].into_iter().filter(|cell| !is_missing(cell));
+            (name, is_integer(kind), [start, min, max].into_iter().chain(steps).collect())
+        }
+        (None, _) => {
+            let is_integer = row.cells.get(1).and_then(|kind| is_integer(kind));
+            let cells = row.cells[1 + usize::from(is_integer.is_some())..].iter().map(String::as_str);
+            (&*row.cells[0], is_integer, cells.collect::<Vec<_>>())
+        }
     };
-    let numbers = cells[1 + usize::from(is_integer.is_some())..].iter().map(number);
-    let ([start, min, max], steps) = match numbers.collect::<Result<Vec<_>, _>>()?[..] {
+    let number = |cell: &str| {
+        table.number(row, cell).map_err(|cause| match cause {
+            BadNumber::Ambiguous => ambiguous(row, cell),
+            BadNumber::NoNumber => (line, format!("`{}` is not a number", excerpt(cell)), FORMS.to_owned()),
+        })
+    };
+    let ([start, min, max], steps) = match cells.into_iter().map(number).collect::<Result<Vec<_>, _>>()?[..] {
         [start, min, max] => ([start, min, max], None),
-        [start, min, max, c_end, r_end] => (
+        // The original SPSA script has one more, for its simulator.
+        [start, min, max, c_end, r_end] | [start, min, max, c_end, r_end, _] => (
             [start, min, max],
-            Some(Steps { c_end, r_end, least_c: if is_integer.is_some() { 0.5 } else { 0.0 } }),
+            Some(Steps::AtEnd { c_end, r_end, least_c: if is_integer.is_some() { 0.5 } else { 0.0 } }),
         ),
         ref other => return Err((line, format!("it has {} numbers, not 3 or 5", other.len()), FORMS.into())),
     };
-    Ok(ListedParameter { line, name: cells[0].clone(), is_integer, start, min, max, steps })
+    Ok(ListedParameter { line, name: name.to_owned(), is_integer, start, min, max, steps })
 }
 
-fn check(&ListedParameter { line, start, min, max, steps, .. }: &ListedParameter) -> Result<(), Problem> {
-    let sizes = steps.map_or([1.0; 2], |steps| [steps.c_end, steps.r_end]);
+fn check(
+    listed @ &ListedParameter { line, start, min, max, steps, .. }: &ListedParameter,
+) -> Result<(), Problem> {
+    let sizes = match steps {
+        Some(Steps::AtEnd { c_end, r_end, .. }) => [c_end, r_end],
+        Some(Steps::AtStart { step }) => [step; 2],
+        None => [1.0; 2],
+    };
     let (cause, cure) =
         if ![start, min, max].iter().chain(&sizes).all(|number| number.abs() <= LARGEST_NUMBER) {
             (format!("a number is not between -{LARGEST_NUMBER:e} and {LARGEST_NUMBER:e}"), "correct it")
-        } else if min >= max {
+        } else if min > max {
             (
-                format!("the minimum {min} is not below the maximum {max}"),
+                format!("the minimum {min} is above the maximum {max}"),
                 "give the start, the minimum and the maximum, in that order",
             )
         } else if !(min..=max).contains(&start) {
@@ -205,8 +160,11 @@ fn check(&ListedParameter { line, start, min, max, steps, .. }: &ListedParameter
                 format!("the start {start} is outside the range {min} to {max}"),
                 "move it inside, or widen the range",
             )
-        } else if sizes.iter().any(|&size| size < 1.0 / LARGEST_NUMBER) {
-            ("c_end and r_end must be above 0".into(), "correct them (in JSON, `step` is c_end)")
+        } else if !listed.is_held() && sizes.iter().any(|&size| size < 1.0 / LARGEST_NUMBER) {
+            (
+                "the steps must be above 0".into(),
+                "correct them, or hold the parameter with a min that equals its max",
+            )
         } else {
             return Ok(());
         };

@@ -10,6 +10,8 @@ pub(crate) enum Style {
     MatchRunner,
     /// TCEC's `wv=`.
     WhiteValue,
+    /// `[%eval]`, which is White's too, but of the position that the move leads to.
+    AfterMove,
     Own,
 }
 
@@ -23,6 +25,10 @@ pub(crate) struct CommentFields<'a> {
     /// A time with no unit, in millionths.
     pub(crate) bare_time: u64,
     pub(crate) nodes: u64,
+    /// The mover's clock after the move, in microseconds.
+    pub(crate) clock: Option<u64>,
+    /// Whether the engine had pondered on the move before, if it had on any.
+    pub(crate) ponder_hit: Option<bool>,
     pub(crate) style: Style,
 }
 
@@ -68,6 +74,20 @@ pub(crate) fn figures(comment: &str) -> CommentFields<'_> {
             "mt" => figures.micros = fixed_point(value, 3).or_else(|| clock_time(value)).unwrap_or(0),
             "ev" => figures.score = Some(value),
             "wv" => (figures.score, figures.style) = (Some(value), Style::WhiteValue),
+            "ponder" => figures.ponder_hit = Some(value == "hit"),
+            _ => {}
+        }
+    }
+    for command in text.split('[').skip(1).filter_map(|rest| Some(rest.strip_prefix('%')?.split_once(']')?.0))
+    {
+        match command.split_once(char::is_whitespace).map(|(name, value)| (name, value.trim())) {
+            Some(("eval", value)) => {
+                let (score, depth) = value.split_once(',').unwrap_or((value, ""));
+                (figures.score, figures.depth, figures.style) =
+                    (Some(score), depth_of(depth), Style::AfterMove);
+            }
+            Some(("clk", value)) => figures.clock = clock_time(value),
+            Some(("emt", value)) => figures.micros = clock_time(value).unwrap_or(0),
             _ => {}
         }
     }
@@ -117,6 +137,8 @@ mod tests {
             ("+0.30 9/14 2000 5000, Draw by adjudication", Some("+0.30"), 2_000_000, 5000),
             ("d=9, mt=2000, s=14 kN/s, n=5000, wv=-M9,", Some("-M9"), 2_000_000, 5000),
             ("ev=0.66, d=9, mt=01:03:24, tl=01:26:00,", Some("0.66"), 3_804_000_000, 0),
+            ("[%eval #-3,9] [%emt 0:01:02]", Some("#-3"), 62_000_000, 0),
+            ("+0.30/9, line=tb 0", Some("+0.30"), 0, 0),
             ("0. 60/21 826", None, 0, 0),
             ("book, mb=+0+0+0+0+0,", None, 0, 0),
         ] {

@@ -6,6 +6,7 @@ use super::{MoveReport, ScoreSide, TurningPoint};
 use crate::chess::{Color, Move, Position};
 use crate::engines::Score;
 use crate::formats::Opening;
+use crate::model::PonderHits;
 use crate::referee::{GameRecord, GameResult};
 
 /// A game is followed in this many stretches of moves after the book. The last has no end.
@@ -17,6 +18,8 @@ pub(crate) struct Course {
     /// By colour.
     pub(super) stretches: [[Stretch; STRETCHES]; 2],
     pub(crate) scores: ScoreCourse,
+    /// By colour, if either side pondered.
+    pub(crate) ponder_hits: Option<Box<[PonderHits; 2]>>,
 }
 
 /// One side's sums over some moves.
@@ -64,7 +67,11 @@ impl Course {
     /// `move_at` gives the move of a ply in its position. It is asked only as far as the game must be replayed.
     pub(crate) fn new(game: PlayedMoves<'_>, move_at: impl Fn(usize, &Position) -> Option<Move>) -> Self {
         let mut stretches = [[Stretch::default(); STRETCHES]; 2];
+        let mut ponder_hits: Option<Box<[PonderHits; 2]>> = None;
         for (ply, report) in game.reports.iter().enumerate() {
+            if let Some(is_hit) = report.ponder_hit {
+                ponder_hits.get_or_insert_default()[game.mover(ply).index()].add_move(is_hit);
+            }
             let stretch =
                 &mut stretches[game.mover(ply).index()][(ply / 2 / MOVES_A_STRETCH).min(STRETCHES - 1)];
             stretch.moves = stretch.moves.saturating_add(1);
@@ -75,7 +82,7 @@ impl Course {
                 stretch.depth += report.depth as f32;
             }
         }
-        Self { stretches, scores: ScoreCourse::new(game, move_at) }
+        Self { stretches, ponder_hits, scores: ScoreCourse::new(game, move_at) }
     }
 
     pub(crate) fn of_record(opening: &Opening, record: &GameRecord) -> Self {

@@ -33,6 +33,7 @@ pub(crate) struct MoveReport {
     pub(crate) depth: u32,
     pub(crate) micros: u64,
     pub(crate) nodes: u64,
+    pub(crate) ponder_hit: Option<bool>,
 }
 
 impl MoveReport {
@@ -43,6 +44,7 @@ impl MoveReport {
             depth: ply.score.and(ply.depth).unwrap_or(0),
             micros: (ply.time.as_micros() as u64 + 500) / 1000 * 1000,
             nodes: ply.nodes.unwrap_or(0),
+            ponder_hit: ply.ponder_hit(),
         }
     }
 
@@ -53,11 +55,21 @@ impl MoveReport {
             comments.iter().any(|comment| comment.score.is_some_and(|score| score.contains(['.', ','])));
         // Tools that count in pawns count in seconds, and those that count in centipawns, in milliseconds.
         let bare_per_micro = if is_in_pawns { 1 } else { 1000 };
-        let reports = comments.iter().map(|comment| Self {
+        let increment =
+            pgn.tag("TimeControl").and_then(|tag| fixed_point(tag.split_once('+')?.1, 6)).unwrap_or(0);
+        let by_clock = |ply: usize| {
+            let (before, after) = (comments[ply.checked_sub(2)?].clock?, comments[ply].clock?);
+            before.checked_add(increment)?.checked_sub(after)
+        };
+        let reports = comments.iter().enumerate().map(|(ply, comment)| Self {
             score: comment.score.and_then(|score| score_of(score, mates_in_moves)).map(Score::as_centipawns),
             depth: comment.depth,
-            micros: comment.micros.saturating_add(comment.bare_time / bare_per_micro),
+            micros: match comment.micros.saturating_add(comment.bare_time / bare_per_micro) {
+                0 => by_clock(ply).unwrap_or(0),
+                given => given,
+            },
             nodes: comment.nodes,
+            ponder_hit: comment.ponder_hit,
         });
         (reports.collect(), comments.iter().map(|comment| comment.style).max().unwrap_or_default())
     }

@@ -22,6 +22,9 @@ pub(crate) struct EngineSpec {
     pub(crate) limits: EngineLimits,
     /// Build it afresh for every game.
     pub(crate) restart: bool,
+    /// It thinks on its opponent's time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) ponder: bool,
     /// The defaults that the engine declares for `Threads` and `Hash`, once it has been asked.
     pub(crate) declared: BTreeMap<String, u64>,
     /// Set if a cluster's workers are to build it, and not be sent it.
@@ -115,6 +118,7 @@ impl EngineSpec {
             options: Vec::new(),
             limits: EngineLimits::default(),
             restart: false,
+            ponder: false,
             declared: BTreeMap::new(),
             build: None,
         }

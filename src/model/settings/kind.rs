@@ -24,13 +24,16 @@ pub(crate) enum RunKind {
     Fastchess(FastchessSchedule),
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SelfPlayOptions {
     pub(crate) format: DataFormat,
     pub(crate) random_plies: u32,
     pub(crate) positions: Option<u64>,
     pub(crate) keep: KeptPositions,
     pub(crate) pgn: bool,
+    /// If the engine gives the start positions, the words to add to its `genfens` command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) genfens: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::VariantArray)]
@@ -49,6 +52,9 @@ pub(crate) struct KeptPositions {
     /// Those whose best move is a capture or a promotion.
     pub(crate) tactics: bool,
     pub(crate) mates: bool,
+    /// With this, only those whose score is no further from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) max_score: Option<u32>,
 }
 
 impl RunKind {

@@ -172,6 +172,7 @@ impl Settings {
         self.kind.tuning().map(TuningOptions::validate).transpose()?;
         for engine in &self.setup.engines {
             check_name(&engine.name).map_err(Error::input)?;
+            self.check_pondering(engine).map_err(|why| Error::input(format!("{}: {why}", engine.name)))?;
             let EngineLimits { nodes, soft_nodes, depth, .. } = engine.limits;
             if [nodes, soft_nodes, depth.map(u64::from)].contains(&Some(0)) {
                 return Err(Error::input(format!(
@@ -214,6 +215,18 @@ impl Settings {
         Ok(())
     }
 
+    fn check_pondering(&self, engine: &EngineSpec) -> Result<(), &'static str> {
+        match engine.source {
+            _ if !engine.ponder => Ok(()),
+            _ if self.kind.self_play().is_some() => {
+                Err("it has both sides, so it cannot ponder; leave out ponder=")
+            }
+            Source::Uci(_) if engine.limits.is_timed() => Ok(()),
+            Source::Uci(_) => Err("pondering needs a clock; give tc= or st=, or leave out ponder="),
+            _ => Err("only a UCI program can ponder; give ponder= to that engine alone"),
+        }
+    }
+
     /// The games a second of two engines, if their clocks tell that before any is played.
     pub(crate) fn rate_by_clock(&self, games_at_once: usize) -> Option<f64> {
         let seconds: Option<f64> =
@@ -240,9 +253,19 @@ impl GameSettings {
         self.engines.iter().any(|engine| engine.limits.is_timed())
     }
 
-    /// The cores that one game takes.
     pub(crate) fn most_threads(&self) -> usize {
         self.engines.iter().map(EngineSpec::threads).max().unwrap_or(1)
+    }
+
+    pub(crate) fn has_pondering(&self) -> bool {
+        self.engines.iter().any(|engine| engine.ponder)
+    }
+
+    /// With pondering, both sides search at once.
+    pub(crate) fn cores_a_game(&self) -> usize {
+        let mut threads: Vec<usize> = self.engines.iter().map(EngineSpec::threads).collect();
+        threads.sort_unstable();
+        threads.iter().rev().take(if self.has_pondering() { 2 } else { 1 }).sum::<usize>().max(1)
     }
 
     pub(crate) fn has_bundles(&self) -> bool {

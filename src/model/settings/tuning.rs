@@ -13,6 +13,9 @@ pub(crate) const MOST_LAG: u64 = 10_000;
 pub(crate) struct TuningOptions {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) iterations: u64,
+    /// After the iterations, the result plays this many pairs against the start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) closing_pairs: Option<u64>,
     pub(crate) pairs_per: u64,
     /// In pairs. By default it follows from the length.
     pub(crate) lag: Option<u64>,
@@ -20,8 +23,19 @@ pub(crate) struct TuningOptions {
 }
 
 impl TuningOptions {
+    /// Shares these games out. Given steps take them all, as in their own tools, and a verification makes
+    /// closing pairs needless.
+    pub(crate) fn plan(&mut self, games: u64, has_test: bool) {
+        let all = games.div_ceil(2 * self.pairs_per);
+        let is_closed = !has_test && self.parameters.iter().all(|parameter| parameter.steps.is_none());
+        let closing = is_closed.then(|| (games / 100).clamp(16, 100).div_ceil(self.pairs_per).min(all / 4));
+        self.iterations = all - closing.unwrap_or(0);
+        self.closing_pairs = closing.map(|iterations| iterations * self.pairs_per);
+    }
+
+    /// All but those of the verification.
     pub(crate) fn pairs(&self) -> u64 {
-        self.iterations.saturating_mul(self.pairs_per)
+        self.iterations.saturating_mul(self.pairs_per).saturating_add(self.closing_pairs.unwrap_or(0))
     }
 
     /// A hundredth of the run costs no measurable Elo, and keeps most machines busy.

@@ -38,6 +38,9 @@ pub(super) fn all(summary: &Summary, tuning_path: &TuningPath) -> Value {
         tune => summary.tune.as_ref().map(|tune| super::tuning_data::all(tune, tuning_path)),
         endings => endings(summary),
         faults => faults(summary),
+        pondering => Value::from_iter(summary.pondering.iter().map(|(name, hits)| {
+            context! { name => short_name(name), moves => hits.moves(), hits => hits.hits }
+        })),
         warnings => Value::from_iter(summary.warnings.iter().map(|warning| short_text(warning))),
         status => Serde(summary.status),
         seed => summary.seed,

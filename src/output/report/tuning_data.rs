@@ -11,9 +11,10 @@ const MOST_PLOTS: usize = 200;
 const MOST_POINTS: usize = 100;
 
 pub(super) fn all(figures: &TuningFigures, path: &TuningPath) -> Value {
-    let plots = figures.by_strength().into_iter().take(MOST_PLOTS);
+    let plots = figures.by_strength().into_iter().take(if figures.rejected { 0 } else { MOST_PLOTS });
     context! {
         games => figures.games,
+        rejected => figures.rejected,
         count => figures.parameters.len(),
         moved => figures.moved(),
         moved_by_chance => (CHANCE * figures.parameters.len() as f64).round() as u64,

@@ -9,7 +9,6 @@ use viriformat::dataformat::Game;
 
 use super::Sample;
 use crate::chess::{Color, Move, PieceKind, Variant};
-use crate::model::Row;
 use crate::referee::GameResult;
 
 pub(super) const CSV_HEADER: &str = "fen,score,result,move,game\n";
@@ -71,11 +70,11 @@ pub(super) fn text(sample: &Sample, result: GameResult, out: &mut Vec<u8>) {
 }
 
 /// No cell can hold a comma or a quotation mark.
-pub(super) fn csv(sample: &Sample, row: &Row, out: &mut Vec<u8>) {
-    labelled(sample, row.result, ",", out);
+pub(super) fn csv(sample: &Sample, result: GameResult, game: u64, out: &mut Vec<u8>) {
+    labelled(sample, result, ",", out);
     out.push(b',');
     sample.position.write_uci(sample.played, out);
-    for part in [",", itoa::Buffer::new().format(row.game), "\n"] {
+    for part in [",", itoa::Buffer::new().format(game), "\n"] {
         out.extend_from_slice(part.as_bytes());
     }
 }

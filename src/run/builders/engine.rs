@@ -48,6 +48,12 @@ impl Engine {
         self
     }
 
+    /// Lets a UCI program think on its opponent's time. The match needs a clock.
+    pub fn ponder(mut self) -> Self {
+        self.0.ponder = true;
+        self
+    }
+
     /// After this many nodes, it finishes its iteration and moves.
     pub fn soft_nodes(mut self, nodes: u64) -> Self {
         self.0.limits.soft_nodes = Some(nodes);

@@ -31,7 +31,7 @@ impl SelfPlay {
         let unknown = |_| {
             Error::input(format!("there is no format `{name}`; choose viriformat, bulletformat, text or csv"))
         };
-        self.0.request.self_play.format =
+        self.0.request.data.format =
             Some(serde_json::from_value(name.to_lowercase().into()).map_err(unknown)?);
         Ok(self)
     }
@@ -60,21 +60,33 @@ impl SelfPlay {
         self
     }
 
+    /// Takes the start positions from a UCI program's `genfens` command, with these words after it.
+    pub fn genfens(mut self, words: &str) -> Self {
+        self.0.request.self_play.genfens_args = Some(words.into());
+        self
+    }
+
+    /// Drops the positions whose score is further from 0 than this.
+    pub fn max_score(mut self, centipawns: u32) -> Self {
+        self.0.request.data.max_score = Some(centipawns);
+        self
+    }
+
     /// Keeps positions in check, which all formats but `viriformat` drop.
     pub fn keep_checks(mut self) -> Self {
-        self.0.request.self_play.keep.push(Keep::Checks);
+        self.0.request.data.keep.push(Keep::Checks);
         self
     }
 
     /// The same for those whose best move is a capture or a promotion.
     pub fn keep_tactics(mut self) -> Self {
-        self.0.request.self_play.keep.push(Keep::Tactics);
+        self.0.request.data.keep.push(Keep::Tactics);
         self
     }
 
     /// The same for those with a mate score.
     pub fn keep_mates(mut self) -> Self {
-        self.0.request.self_play.keep.push(Keep::Mates);
+        self.0.request.data.keep.push(Keep::Mates);
         self
     }
 

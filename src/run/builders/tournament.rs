@@ -40,7 +40,17 @@ impl Tournament {
 
     /// Fixes an engine's rating. By default the mean is 0.
     pub fn anchor(mut self, engine: &str, elo: f64) -> Self {
-        self.0.request.tournament.anchor.push(Text(Anchor { name: engine.to_owned(), elo }));
+        self.0.request.tournament.anchor.push(Text(Anchor { name: engine.to_owned(), elo, error: None }));
+        self
+    }
+
+    /// Gives an engine's published rating, with half the width of its 95% interval.
+    pub fn anchor_with_error(mut self, engine: &str, elo: f64, error: f64) -> Self {
+        self.0.request.tournament.anchor.push(Text(Anchor {
+            name: engine.to_owned(),
+            elo,
+            error: Some(error),
+        }));
         self
     }
 

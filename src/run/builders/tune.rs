@@ -39,7 +39,7 @@ impl Tune {
     }
 
     /// Tunes the parameters whose names match this regular expression, in any case. With no file, they
-    /// are the engine's spin options.
+    /// are the engine's options that have a range.
     pub fn only(mut self, pattern: &str) -> Result<Self, Error> {
         self.0.request.tuning.only = Some(pattern.into());
         self.0.request.tuning.pattern().map(|_| self)

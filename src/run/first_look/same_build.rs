@@ -27,7 +27,13 @@ pub(super) fn is_same_build(engines: &[EngineSpec], trees: &[&Path], stop: &Atom
     let [one, other] = engines else { return false };
     let (Some(first), Some(second)) = (one.source.bundle(), other.source.bundle()) else { return false };
     let settings = |engine: &EngineSpec| {
-        (engine.options.clone(), engine.limits, engine.restart, engine.source.child_bundle().is_some())
+        (
+            engine.options.clone(),
+            engine.limits,
+            engine.restart,
+            engine.ponder,
+            engine.source.child_bundle().is_some(),
+        )
     };
     let hashes = |program: &Bundle| program.all_files().map(|file| file.sha256.clone()).collect::<Vec<_>>();
     let programs = [first, second];

@@ -1,9 +1,11 @@
 //! The kinds of run. Each is one file that implements [`Mode`], and the loop serves all alike.
 
 mod bisection;
+mod engine_starts;
 mod fastchess;
 mod gate;
 mod pairings;
+mod random_starts;
 mod self_play;
 mod tuning;
 
@@ -28,7 +30,9 @@ pub(super) fn for_settings(
         (RunKind::Match | RunKind::Tournament { .. }, _) => {
             Box::new(pairings::Pairings::new(settings, starts)?)
         }
-        (RunKind::SelfPlay(options), _) => Box::new(self_play::SelfPlay::new(settings, *options, starts)),
+        (RunKind::SelfPlay(options), _) => {
+            Box::new(self_play::SelfPlay::new(settings, options.clone(), starts))
+        }
         (RunKind::Tuning(options), _) => Box::new(tuning::Tuning::new(settings, options, starts)?),
         (RunKind::Bisect(options), _) => Box::new(bisection::Bisect::new(settings, options, starts)?),
         (RunKind::Fastchess(rounds), _) => {
@@ -43,6 +47,8 @@ pub(super) enum Next {
     Job(Job),
     /// There is no job until one that is being played has been absorbed.
     Wait,
+    /// A job is being prepared, so ask again.
+    Soon,
     Done(Status),
 }
 
@@ -165,7 +171,9 @@ fn replay<M: Mode + ?Sized>(
     barred: &[String],
 ) -> Result<(Recovered, Option<Job>), Error> {
     let names = mode.state().tally.names.clone();
-    let Some(mut recovery) = Recovery::open(folder, &names, barred)? else {
+    // For the diagnosis of two engines, and for the hits of pondering.
+    let needs_moves = names.len() == 2 || !mode.state().ponderers.is_empty();
+    let Some(mut recovery) = Recovery::open(folder, &names, barred, needs_moves)? else {
         return Ok(Default::default());
     };
     while let Some(schedule) = mode.unordered_schedule() {

@@ -6,12 +6,13 @@ use crate::model::{Row, RunKind, Settings, Summary, place_anchors};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
+use crate::stats::GivenRating;
 
 pub(super) struct Pairings {
     schedule: Schedule,
     state: RunState,
     /// By engine.
-    anchors: Vec<Option<f64>>,
+    anchors: Vec<Option<GivenRating>>,
 }
 
 impl Pairings {

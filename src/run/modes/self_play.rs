@@ -1,20 +1,19 @@
 //! Self-play: one engine against itself from distinct start positions, written as training data.
 
-use std::collections::HashSet;
 use std::path::Path;
 
+use super::random_starts::RandomStarts;
 use super::{Mode, Next, RunStatus};
-use crate::base::{Error, Notice, Rng, mix};
+use crate::base::{Error, Notice};
 use crate::model::{
     DataCounts, Entry, Goal, Job, Played, Row, SelfPlayOptions, Settings, Snapshot, Status, Summary,
 };
-use crate::output::{Checkpoints, Files, Recovered, RunFolder, replay_rows, training};
+use crate::output::training::{self, ScoredGame};
+use crate::output::{Checkpoints, Files, Recovered, RunFolder, replay_rows};
 use crate::referee::Adjudication;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
 
-/// After this many useless draws in a row, and a whole pass through the book, no start is left.
-const MOST_USELESS_DRAWS: usize = 100_000;
 const MOST_LOPSIDED_IN_A_ROW: u64 = 10_000;
 const MOST_UNSCORED_MOVES: u64 = 100_000;
 /// A high guess, since more games can be played, but those beyond the goal are lost.
@@ -38,10 +37,10 @@ pub(super) struct SelfPlay {
 impl SelfPlay {
     pub(super) fn new(settings: &Settings, options: SelfPlayOptions, starts: Starts) -> Self {
         Self {
-            options,
             adjudication: settings.setup.rules.adjudication.clone(),
             state: RunState::new(settings, starts.len(), settings.games),
-            starts: RandomStarts::new(starts, settings.seed, options.random_plies),
+            starts: RandomStarts::new(starts, settings, &options),
+            options,
             outstanding: 0,
             counts: DataCounts::default(),
             checkpoints: Checkpoints::default(),
@@ -53,14 +52,12 @@ impl SelfPlay {
 
 impl Mode for SelfPlay {
     fn next_job(&mut self) -> Next {
-        // A resumed run draws the starts that it has played again, so as not to repeat them.
-        match self.starts.find(|job| job.index >= self.counts.next_job) {
-            Some(job) => {
-                self.outstanding += 1;
-                Next::Job(job)
+        match self.starts.next_from(self.counts.next_job) {
+            Next::Done(_) if self.outstanding > 0 => Next::Wait,
+            next => {
+                self.outstanding += u64::from(matches!(next, Next::Job(_)));
+                next
             }
-            None if self.outstanding > 0 => Next::Wait,
-            None => Next::Done(Status::OutOfOpenings),
         }
     }
 
@@ -91,6 +88,8 @@ impl Mode for SelfPlay {
             Some(Ok(Status::Finished))
         } else if counts.lopsided_in_a_row >= MOST_LOPSIDED_IN_A_ROW {
             Some(Ok(Status::OutOfOpenings))
+        } else if let Some(failure) = self.starts.failure().filter(|_| self.outstanding == 0) {
+            Some(Err(Error::aborted(failure)))
         } else if counts.positions == 0
             && counts.unscored_moves >= MOST_UNSCORED_MOVES
             && state.planned_games.is_none()
@@ -130,7 +129,9 @@ impl Mode for SelfPlay {
     }
 
     fn inspect(&mut self, entries: &[Entry<'_>], data: &mut Vec<u8>) -> Result<(), Error> {
-        entries.iter().try_for_each(|&entry| training::add_game(&self.options, entry, &mut self.counts, data))
+        let SelfPlayOptions { format, keep, .. } = self.options;
+        let mut games = entries.iter().copied().filter_map(ScoredGame::of);
+        games.try_for_each(|game| training::add_game(&game, format, keep, &mut self.counts, data))
     }
 
     fn files(&self) -> Files {
@@ -138,11 +139,13 @@ impl Mode for SelfPlay {
     }
 
     fn checkpoint(&mut self, folder: &RunFolder) -> Result<(), Error> {
+        self.starts.engine_starts().map(|starts| starts.save(folder.path())).transpose()?;
         self.checkpoints.save(folder, &self.counts)
     }
 
     /// Games past the checkpoint are played again. No checkpoint is known to be from before a barred worker's.
     fn recover(&mut self, folder: &Path, barred: &[String]) -> Result<(Recovered, Option<Job>), Error> {
+        self.starts.engine_starts().into_iter().for_each(|starts| starts.recover(folder));
         self.checkpoints = Checkpoints::read(folder, self.options.format.file_name())?;
         let (lengths, names) = (self.checkpoints.latest().lengths, self.state.tally.names.clone());
         let mut has_barred = false;
@@ -156,49 +159,5 @@ impl Mode for SelfPlay {
         self.positions_before = self.counts.positions;
         let games = replay_rows(folder, lengths.csv, &names, |row| self.absorb(&[row]))?;
         Ok((Recovered { lengths, games, lost_games: 0 }, None))
-    }
-}
-
-/// A book line and then seeded random plies, never to the same position twice. Job N plays the Nth
-/// start that was drawn, so the indexes skip the draws that were of no use.
-struct RandomStarts {
-    book: Starts,
-    seed: u64,
-    plies: u32,
-    draws: u64,
-    seen: HashSet<u64>,
-    /// Final, or how often the run asks again would decide which starts are found.
-    has_run_out: bool,
-}
-
-impl RandomStarts {
-    fn new(book: Starts, seed: u64, plies: u32) -> Self {
-        Self { book, seed, plies, draws: 0, seen: HashSet::new(), has_run_out: false }
-    }
-
-    /// `None` if the game ends on the way, or arrives where an earlier one began.
-    fn draw(&mut self) -> Option<Job> {
-        let index = self.draws;
-        self.draws += 1;
-        let (mut opening, mut rng) = (self.book.opening(index), Rng::new(mix(self.seed, index)));
-        let mut game = opening.game();
-        for _ in 0..self.plies {
-            let moves = game.position().legal_moves();
-            game.play(moves[rng.below(moves.len() as u64) as usize]).ok()?;
-            game.ending().is_none().then_some(())?;
-        }
-        game.moves().clone_into(&mut opening.moves);
-        self.seen.insert(game.position().key()).then(|| Job::new(index, opening, [[0, 0]]))
-    }
-}
-
-impl Iterator for RandomStarts {
-    type Item = Job;
-
-    fn next(&mut self) -> Option<Job> {
-        let draws = if self.has_run_out { 0 } else { MOST_USELESS_DRAWS + self.book.len() };
-        let job = (0..draws).find_map(|_| self.draw());
-        self.has_run_out = job.is_none();
-        job
     }
 }

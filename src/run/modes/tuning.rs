@@ -1,5 +1,5 @@
-//! A tuning: pairs between two nearby settings of one engine, and then perhaps a test of the result
-//! against the start. Only that test's games are counted in the Elo.
+//! A tuning: pairs between two nearby settings of one engine, and then the result against the start, in a
+//! few closing pairs or in a test. Only that test's games are counted in the Elo.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -21,6 +21,8 @@ const PATH_POINTS: u64 = 200;
 const MOST_FAULTS: usize = 20;
 const SHOWN_VALUES: usize = 12;
 const SHOWN_MOVERS: usize = 3;
+/// In standard deviations. A result that equals the start is rejected once in 160 tunings.
+const PROOF_OF_LOSS: f64 = 2.5;
 
 type Values = Arc<[Vec<f64>; 2]>;
 
@@ -31,6 +33,9 @@ pub(super) struct Tuning {
     /// The tuning uses only the first so many. The rest are kept for the test.
     tuning_openings: u64,
     has_test: bool,
+    /// All but those of the test.
+    pairs: u64,
+    against_start: AgainstStart,
     /// The numbers that the user has set besides. The result is not the tuned engine without them.
     fixed: Vec<(String, f64)>,
     next: u64,
@@ -43,6 +48,21 @@ pub(super) struct Tuning {
     faults: Vec<TuningFault>,
     fault_count: u64,
     state: RunState,
+}
+
+/// The result's wins less its losses in each pair: their sum, and that of their squares.
+#[derive(Default)]
+struct AgainstStart(f64, f64);
+
+impl AgainstStart {
+    fn add(&mut self, rows: &[Row]) {
+        let score: f64 = rows.iter().map(|row| row.half_points(0) as f64 - 1.0).sum();
+        *self = Self(self.0 + score, self.1 + score * score);
+    }
+
+    fn shows_a_loss(&self) -> bool {
+        -self.0 > PROOF_OF_LOSS * self.1.sqrt()
+    }
 }
 
 #[derive(Clone)]
@@ -108,6 +128,8 @@ impl Tuning {
             starts,
             tuning_openings,
             has_test,
+            pairs: options.pairs(),
+            against_start: AgainstStart::default(),
             fixed,
             next,
             outstanding,
@@ -119,12 +141,13 @@ impl Tuning {
         })
     }
 
-    fn pairs(&self) -> u64 {
+    /// The pairs that move the values.
+    fn moving_pairs(&self) -> u64 {
         self.plan.iterations.saturating_mul(self.plan.pairs_per)
     }
 
     fn is_tuning(&self) -> bool {
-        self.state.jobs < self.pairs()
+        self.state.jobs < self.moving_pairs()
     }
 
     fn hand_out(&mut self, round: u64) -> Next {
@@ -146,18 +169,25 @@ impl Tuning {
         self.hand_out(self.next % self.tuning_openings)
     }
 
-    fn next_test_job(&mut self) -> Next {
-        if self.next == self.pairs() {
+    fn next_job_against_start(&mut self) -> Next {
+        if self.next == self.moving_pairs() {
             let result = self.progress.parameters().iter().map(TunedParameter::setting).collect();
             let start =
                 self.progress.tuner.parameters().iter().map(|one| one.setting(one.start, 0.5)).collect();
             self.values = Arc::new([result, start]);
         }
+        if self.next < self.pairs {
+            self.outstanding.push_back(Arc::clone(&self.values));
+            return self.hand_out(self.next % self.tuning_openings);
+        }
+        if !self.outstanding.is_empty() {
+            return Next::Wait;
+        }
         if !self.has_test || self.values[0] == self.values[1] {
             return Next::Done(Status::Finished);
         }
         let fresh_openings = self.starts.len() as u64 - self.tuning_openings;
-        self.hand_out(self.tuning_openings + (self.next - self.pairs()) % fresh_openings)
+        self.hand_out(self.tuning_openings + (self.next - self.pairs) % fresh_openings)
     }
 
     fn absorb_tuning_pair(&mut self, rows: &[Row], values: &Values) {
@@ -174,7 +204,11 @@ impl Tuning {
                 self.faults.push(TuningFault { game: row.game, values });
             }
         }
+        let is_closing = !self.is_tuning();
         self.state.add_uncounted(rows);
+        if is_closing {
+            return;
+        }
         if self.state.jobs.is_multiple_of(self.plan.pairs_per) {
             self.progress.tuner.add_score(std::mem::take(&mut self.score));
         }
@@ -183,8 +217,19 @@ impl Tuning {
         }
     }
 
+    /// A test that the result has passed has the last word.
+    fn is_rejected(&self) -> bool {
+        let has_passed = self.state.snapshot().test.is_some_and(|test| test.verdict == Verdict::H1);
+        self.against_start.shows_a_loss() && !has_passed
+    }
+
+    fn result(&self, progress: &Progress) -> Vec<TunedParameter> {
+        let at_start = || progress.tuner.parameters().iter().map(TunedParameter::at_start).collect();
+        if self.is_rejected() { at_start() } else { progress.parameters() }
+    }
+
     fn tuning_games(&self) -> u64 {
-        2 * self.state.jobs.min(self.pairs())
+        2 * self.state.jobs.min(self.pairs)
     }
 
     fn warnings(&self, figures: &TuningFigures, verdict: Option<Verdict>) -> impl Iterator<Item = Notice> {
@@ -195,6 +240,7 @@ impl Tuning {
             Notice::TuningFaults { count: self.fault_count, game: *game, values: words.join(" ") }
         });
         let doubt = match verdict {
+            _ if figures.rejected => Some(Notice::ResultRejected),
             Some(Verdict::H1) => None,
             Some(Verdict::H0) => Some(Notice::NotVerified),
             Some(_) if !self.is_tuning() && self.values[0] == self.values[1] => Some(Notice::NothingToVerify),
@@ -208,16 +254,19 @@ impl Tuning {
 
 impl Mode for Tuning {
     fn next_job(&mut self) -> Next {
-        if self.next < self.pairs() {
+        if self.next < self.moving_pairs() {
             self.next_tuning_job()
         } else if self.is_tuning() {
             Next::Wait
         } else {
-            self.next_test_job()
+            self.next_job_against_start()
         }
     }
 
     fn absorb(&mut self, rows: &[Row]) {
+        if !self.is_tuning() {
+            self.against_start.add(rows);
+        }
         match self.outstanding.pop_front() {
             Some(values) => self.absorb_tuning_pair(rows, &values),
             None => drop(self.state.add_pair(rows)),
@@ -232,9 +281,10 @@ impl Mode for Tuning {
         let mut progress = self.progress.clone();
         progress.catch_up(&self.plan);
         let figures = TuningFigures {
-            parameters: progress.parameters(),
+            parameters: self.result(&progress),
+            rejected: self.is_rejected(),
             games: self.tuning_games(),
-            planned_games: self.pairs().saturating_mul(2),
+            planned_games: self.pairs.saturating_mul(2),
             lag: self.plan.lag,
             faults: self.faults.clone(),
             path: progress.path,
@@ -259,7 +309,7 @@ impl Mode for Tuning {
         movers.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
         movers.truncate(SHOWN_MOVERS);
         Snapshot {
-            planned_games: Some(self.pairs().saturating_mul(2)),
+            planned_games: Some(self.pairs.saturating_mul(2)),
             head_to_head: None,
             test: None,
             movers,
@@ -271,11 +321,11 @@ impl Mode for Tuning {
         let (most, slots) =
             (self.plan.lag.next_multiple_of(self.plan.pairs_per) + self.plan.pairs_per, slots as u64);
         // Pairs differ in length, so each core needs about two to keep it busy.
-        (most < (2 * slots - 1).min(self.pairs())).then_some(Notice::LagIdlesCores { most, slots })
+        (most < (2 * slots - 1).min(self.pairs)).then_some(Notice::LagIdlesCores { most, slots })
     }
 
     fn checkpoint(&mut self, folder: &RunFolder) -> Result<(), Error> {
-        folder.replace(OPTIONS_FILE, &options_text(&self.progress.parameters(), &self.fixed))
+        folder.replace(OPTIONS_FILE, &options_text(&self.result(&self.progress), &self.fixed))
     }
 
     fn write(&self, summary: &Summary, _: &RunStatus, folder: &RunFolder) -> Result<(), Error> {

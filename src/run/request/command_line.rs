@@ -6,7 +6,8 @@ use strum::VariantArray;
 
 use super::engine_words::KEYS;
 use super::{
-    BisectFlags, GateFlags, Kind, Request, SelfPlayFlags, SprtFlags, TournamentFlags, TuningFlags, Word,
+    BisectFlags, DataFlags, GateFlags, Kind, Request, SelfPlayFlags, SprtFlags, TournamentFlags, TuningFlags,
+    Word,
 };
 use crate::base::Error;
 
@@ -26,9 +27,10 @@ impl Kind {
                 "Play a round robin or a gauntlet, and rate the engines",
                 &[add_base, TournamentFlags::augment_args],
             ),
-            Self::Selfplay => {
-                ("Make training data from one engine's games against itself", &[SelfPlayFlags::augment_args])
-            }
+            Self::Selfplay => (
+                "Make training data from one engine's games against itself",
+                &[SelfPlayFlags::augment_args, DataFlags::augment_args],
+            ),
             Self::Tune => (
                 "Find better values for an engine's numeric options, from games against itself",
                 &[TuningFlags::augment_args, SprtFlags::augment_args],
@@ -98,6 +100,7 @@ impl Request {
             gate: flags_of_kind(matches)?,
             tournament: flags_of_kind(matches)?,
             self_play: flags_of_kind(matches)?,
+            data: flags_of_kind(matches)?,
             tuning: flags_of_kind(matches)?,
             bisect: flags_of_kind(matches)?,
             ..Self::from_arg_matches(matches).map_err(|usage| first_paragraph(&usage))?

@@ -76,7 +76,7 @@ impl Request {
             Kind::Match => self.fastchess.iter().for_each(|extras| extras.apply(&mut settings)),
             Kind::Gate => self.gate.apply(&mut settings),
             Kind::Tournament => self.tournament.apply(&mut settings),
-            Kind::Selfplay => self.self_play.apply(&mut settings),
+            Kind::Selfplay => self.self_play.apply(&self.data, &mut settings)?,
             Kind::Tune => self.tuning.apply(&mut settings)?,
             // Its commits are known once they have been built.
             Kind::Bisect => settings.kind = RunKind::Bisect(BisectOptions::default()),

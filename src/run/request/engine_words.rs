@@ -15,7 +15,7 @@ use crate::formats::parameters::read_options;
 use crate::model::{EngineSpec, Source};
 use crate::referee::{EngineLimits, TimeControl};
 
-pub(super) const KEYS: &str = "builtin=, cmd=, lib=, rev=, network=, isolate=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, options=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=";
+pub(super) const KEYS: &str = "builtin=, cmd=, lib=, rev=, network=, isolate=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, options=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=, ponder=";
 
 #[derive(Clone, Debug, strum::Display)]
 pub(crate) enum Word {
@@ -66,6 +66,8 @@ pub(crate) enum Word {
     TimeMargin(u64),
     #[strum(to_string = "restart={0}")]
     Restart(bool),
+    #[strum(to_string = "ponder={0}")]
+    Ponder(bool),
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +109,7 @@ impl FromStr for Word {
             "depth" | "plies" => Self::Depth(whole_number(key, value)?),
             "timemargin" => Self::TimeMargin(whole_number(key, value)?),
             "restart" => Self::Restart(switch(key, value)?),
+            "ponder" => Self::Ponder(switch(key, value)?),
             _ => match key.strip_prefix("option.").filter(|option| !option.is_empty()) {
                 Some(option) => Self::Option(option.into(), value.into()),
                 None => {
@@ -206,6 +209,7 @@ pub(crate) struct EngineDraft {
     options: Vec<(String, String)>,
     limits: EngineLimits,
     restart: bool,
+    ponder: bool,
     isolated: Option<bool>,
 }
 
@@ -235,6 +239,7 @@ impl EngineDraft {
                     read_options(path.as_ref())?.into_iter().for_each(|option| self.set_option(option))
                 }
                 Word::Restart(is_on) => self.restart = is_on,
+                Word::Ponder(is_on) => self.ponder = is_on,
                 Word::Revision(_) | Word::Network(_) => {}
                 Word::Clock(_) | Word::MoveTime(_) | Word::TimeMargin(_) => {}
                 Word::Nodes(_) | Word::SoftNodes(_) | Word::Depth(_) => {}
@@ -310,6 +315,7 @@ impl EngineDraft {
             }
         };
         let name = self.name.unwrap_or(plain.name);
-        Ok(EngineSpec { name, options: self.options, limits: self.limits, restart: self.restart, ..plain })
+        let Self { options, limits, restart, ponder, .. } = self;
+        Ok(EngineSpec { name, options, limits, restart, ponder, ..plain })
     }
 }

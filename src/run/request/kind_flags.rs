@@ -11,7 +11,7 @@ use super::values::one_of;
 use crate::base::{Cause, Error};
 use crate::model::{
     Anchor, DataFormat, GateRules, KeptPositions, MOST_RANDOM_PLIES, RunKind, SelfPlayOptions, Settings,
-    TuningOptions,
+    Source, TuningOptions,
 };
 use crate::stats::spsa::Decay;
 
@@ -59,7 +59,7 @@ pub(crate) struct TournamentFlags {
     /// In place of --games: N openings, each played as a pair by every pairing
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), conflicts_with = "games")]
     pub(crate) rounds: Option<u64>,
-    /// Fix an engine's rating; may be repeated [default: the mean is 0]
+    /// An engine's known rating, as NAME=2744 or NAME=2744+-31; may be repeated [default: the mean is 0]
     #[arg(long, value_name = "NAME=ELO")]
     pub(crate) anchor: Vec<Text<Anchor>>,
 }
@@ -76,10 +76,7 @@ impl TournamentFlags {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[command(next_help_heading = "Self-play")]
 pub(crate) struct SelfPlayFlags {
-    /// What the trainer reads [default: viriformat]
-    #[arg(long, value_parser = one_of::<DataFormat>(&["viriformat", "bulletformat", "text", "csv"]))]
-    pub(crate) format: Option<DataFormat>,
-    /// Random plies after the book line or the start position [default: 8]
+    /// Random plies after the book line or the start position [default: 8, or 0 with --genfens]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MOST_RANDOM_PLIES)))]
     pub(crate) random_plies: Option<u32>,
     /// Stop with the game that brings the data to N positions
@@ -88,12 +85,42 @@ pub(crate) struct SelfPlayFlags {
     /// Skip a start position if the first move's score is further from 0 than this [default: 500]
     #[arg(long, value_name = "CP")]
     pub(crate) max_start_score: Option<u32>,
-    /// Keep positions that the per-position formats would drop
-    #[arg(long, value_enum, value_name = "KIND,...", value_delimiter = ',')]
-    pub(crate) keep: Vec<Keep>,
+    /// Take the start positions from the engine's genfens command, as OpenBench does
+    #[arg(long)]
+    pub(crate) genfens: bool,
+    /// Add these words to that command
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub(crate) genfens_args: Option<String>,
     /// Also write games.pgn
     #[arg(long)]
     pub(crate) pgn: bool,
+}
+
+// Those of `selfplay` and of `analyze --data`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+#[command(next_help_heading = "Training data")]
+pub(crate) struct DataFlags {
+    /// What the trainer reads [default: viriformat]
+    #[arg(long, value_parser = one_of::<DataFormat>(&["viriformat", "bulletformat", "text", "csv"]))]
+    pub(crate) format: Option<DataFormat>,
+    /// Keep positions that the per-position formats would drop
+    #[arg(long, value_enum, value_name = "KIND,...", value_delimiter = ',')]
+    pub(crate) keep: Vec<Keep>,
+    /// Drop positions whose score is further from 0 than this
+    #[arg(long, value_name = "CP")]
+    pub(crate) max_score: Option<u32>,
+}
+
+impl DataFlags {
+    pub(crate) fn format(&self) -> DataFormat {
+        self.format.unwrap_or(DataFormat::Viriformat)
+    }
+
+    pub(crate) fn kept_positions(&self) -> KeptPositions {
+        let [checks, tactics, mates] =
+            [Keep::Checks, Keep::Tactics, Keep::Mates].map(|kind| self.keep.contains(&kind));
+        KeptPositions { checks, tactics, mates, max_score: self.max_score }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
@@ -108,17 +135,27 @@ pub(crate) enum Keep {
 }
 
 impl SelfPlayFlags {
-    pub(super) fn apply(&self, settings: &mut Settings) {
-        let [checks, tactics, mates] =
-            [Keep::Checks, Keep::Tactics, Keep::Mates].map(|kind| self.keep.contains(&kind));
+    pub(crate) fn genfens(&self) -> Option<String> {
+        self.genfens_args.clone().or(self.genfens.then(String::new))
+    }
+
+    pub(super) fn apply(&self, data: &DataFlags, settings: &mut Settings) -> Result<(), Error> {
+        let genfens = self.genfens();
+        if genfens.is_some()
+            && !settings.setup.engines.iter().all(|engine| matches!(engine.source, Source::Uci(_)))
+        {
+            return Err(Error::input("only a UCI program has a genfens command; leave out --genfens"));
+        }
         settings.kind = RunKind::SelfPlay(SelfPlayOptions {
-            format: self.format.unwrap_or(DataFormat::Viriformat),
-            random_plies: self.random_plies.unwrap_or(8),
+            format: data.format(),
+            random_plies: self.random_plies.unwrap_or(if genfens.is_some() { 0 } else { 8 }),
             positions: self.positions,
-            keep: KeptPositions { checks, tactics, mates },
+            keep: data.kept_positions(),
             pgn: self.pgn,
+            genfens,
         });
         settings.setup.rules.adjudication.max_start_score = Some(self.max_start_score.unwrap_or(500));
+        Ok(())
     }
 }
 
@@ -128,7 +165,7 @@ pub(crate) struct TuningFlags {
     /// Lines of name,start,min,max, or a file of OpenBench, fishtest or weather-factory
     #[arg(long, value_name = "FILE")]
     pub(crate) params: Option<PathBuf>,
-    /// Tune the parameters whose names match; with no file, the engine's spin options
+    /// Tune the parameters whose names match; with no file, the engine's options that have a range
     #[arg(long, value_name = "REGEX")]
     pub(crate) only: Option<String>,
     /// Then test the result against the start, on fresh openings [default test: 0,5, bounded]
@@ -165,17 +202,20 @@ impl TuningFlags {
         if self.params.is_none() && self.pattern()?.is_none() {
             return Err(Cause::NothingToTune.input());
         }
-        let usual = Decay::default();
-        let decay = Decay {
+        let (pairs_per, lag, decay) = (self.pairs_per.unwrap_or(1), self.lag, self.decay(Decay::default()));
+        let (parameters, iterations, closing_pairs) = Default::default();
+        settings.kind =
+            RunKind::Tuning(TuningOptions { parameters, iterations, closing_pairs, pairs_per, lag, decay });
+        settings.games = settings.games.or(settings.max_time.is_none().then_some(DEFAULT_TUNING_GAMES));
+        Ok(())
+    }
+
+    pub(crate) fn decay(&self, usual: Decay) -> Decay {
+        Decay {
             a_ratio: self.spsa_a_ratio.unwrap_or(usual.a_ratio),
             alpha: self.spsa_alpha.unwrap_or(usual.alpha),
             gamma: self.spsa_gamma.unwrap_or(usual.gamma),
-        };
-        let (pairs_per, lag) = (self.pairs_per.unwrap_or(1), self.lag);
-        settings.kind =
-            RunKind::Tuning(TuningOptions { parameters: Vec::new(), iterations: 0, pairs_per, lag, decay });
-        settings.games = settings.games.or(settings.max_time.is_none().then_some(DEFAULT_TUNING_GAMES));
-        Ok(())
+        }
     }
 
     pub(crate) fn pattern(&self) -> Result<Option<Regex>, Error> {

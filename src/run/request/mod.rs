@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use command_line::first_paragraph;
 pub(crate) use engine_words::{EngineDraft, Word};
+pub(crate) use kind_flags::DataFlags;
 use kind_flags::{GateFlags, SelfPlayFlags, TournamentFlags};
 pub(super) use kind_flags::{Keep, TuningFlags};
 pub(crate) use layers::Layer;
@@ -107,6 +108,9 @@ pub(crate) struct Request {
     #[arg(skip)]
     #[serde(flatten)]
     pub(crate) self_play: SelfPlayFlags,
+    #[arg(skip)]
+    #[serde(flatten)]
+    pub(crate) data: DataFlags,
     #[arg(skip)]
     #[serde(flatten)]
     pub(crate) tuning: TuningFlags,

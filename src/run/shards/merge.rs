@@ -142,7 +142,7 @@ fn count(
         }
         let job = match first.take().map_or_else(|| recorder.mode.next_job(), Next::Job) {
             Next::Job(job) => job,
-            Next::Wait => return Ok(None),
+            Next::Wait | Next::Soon => return Ok(None),
             Next::Done(status) => return Ok(Some(Ok(status))),
         };
         match arrivals.take(&job)? {

@@ -156,7 +156,7 @@ impl Shard {
 
     /// The games to play at once. The machine is the shard's alone, so it may share its physical cores.
     fn slots(&self, setup: &GameSettings) -> Result<usize, String> {
-        let (cores, threads) = (os::cores(), setup.most_threads());
+        let (cores, threads) = (os::cores(), setup.cores_a_game());
         let in_memory = games_in_memory(setup, os::available_memory());
         let slots = match self.concurrency {
             Some(given) => given,

@@ -3,14 +3,15 @@
 mod length;
 mod parameters;
 
+pub(super) use length::fix_length;
 pub(super) use parameters::read_choice;
 
-use super::Cutoff;
-use super::length::TIMING_NOTE;
 use super::request::TuningFlags;
 use crate::base::{Error, Notice};
 use crate::model::{RunKind, Settings};
+use crate::stats::spsa::{Decay, Steps};
 use crate::workers;
+use parameters::Chosen;
 
 /// Does nothing to any other kind of run.
 pub(super) fn choose_parameters(
@@ -20,28 +21,13 @@ pub(super) fn choose_parameters(
 ) -> Result<(), Error> {
     let Settings { kind: RunKind::Tuning(options), setup, .. } = settings else { return Ok(()) };
     let (choice, declared) = (read_choice(flags)?, workers::numeric_options(setup)?);
-    options.parameters = parameters::choose(&choice, &setup.engines[0], &declared, warnings)?;
+    let Chosen { parameters, held } = parameters::choose(&choice, &setup.engines[0], &declared, warnings)?;
+    setup.engines.iter_mut().for_each(|engine| engine.options.extend_from_slice(&held));
+    if parameters.iter().any(|parameter| matches!(parameter.steps, Some(Steps::AtStart { .. }))) {
+        options.decay = flags.decay(Decay::WEATHER_FACTORY);
+    }
+    options.parameters = parameters;
     setup.tuned = options.parameters.iter().map(|parameter| parameter.name.clone()).collect();
     setup.resends_tuned = true;
-    Ok(())
-}
-
-/// The same. With no number of games, it plays some, `at_once` at a time, to see how many fit.
-pub(super) fn fix_length(
-    settings: &mut Settings,
-    at_once: usize,
-    cutoff: Cutoff<'_>,
-    tell: &dyn Fn(String),
-) -> Result<(), Error> {
-    let Some(mut options) = settings.kind.tuning().cloned() else { return Ok(()) };
-    let time_some = || {
-        tell(TIMING_NOTE.into());
-        let mut trial = settings.clone();
-        trial.setup.tuned.clear();
-        length::games_in_time(&trial, at_once, cutoff)
-    };
-    options.iterations = settings.games.map_or_else(time_some, Ok)?.div_ceil(2 * options.pairs_per);
-    settings.games = Some(options.pairs().saturating_mul(2));
-    settings.kind = RunKind::Tuning(options);
     Ok(())
 }

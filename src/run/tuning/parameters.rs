@@ -7,11 +7,12 @@ use regex::Regex;
 use crate::base::{Error, InputError, Notice};
 use crate::engines::uci::{NumericOption, says_how_it_is_run};
 use crate::formats::excerpt;
-use crate::formats::parameters::{LARGEST_NUMBER, ListedParameter, MOST_PARAMETERS, read_parameters};
+use crate::formats::parameters::{LARGEST_NUMBER, ListedParameter, read_parameters};
 use crate::model::{EngineSpec, Source};
 use crate::run::request::TuningFlags;
 use crate::stats::spsa::{Parameter, Steps};
 
+const MOST_PARAMETERS: usize = 1000;
 const SHOWN_NAMES: usize = 30;
 
 /// Which parameters the user asked for.
@@ -31,24 +32,33 @@ pub(crate) fn read_choice(flags: &TuningFlags) -> Result<ParameterChoice, Error>
     })
 }
 
+/// The parameters to tune, and the options that the file only sets.
+pub(super) struct Chosen {
+    pub(super) parameters: Vec<Parameter>,
+    pub(super) held: Vec<(String, String)>,
+}
+
 pub(super) fn choose(
     choice: &ParameterChoice,
     engine: &EngineSpec,
     declared: &[NumericOption],
     warnings: &mut Vec<Notice>,
-) -> Result<Vec<Parameter>, Error> {
+) -> Result<Chosen, Error> {
     let matches = |name: &str| choice.only.as_ref().is_none_or(|only| only.is_match(name));
-    let mut parameters = Vec::new();
+    let (mut parameters, mut held) = (Vec::new(), Vec::new());
     if let Some((file, listed)) = &choice.file {
         for listed in listed.iter().filter(|listed| matches(&listed.name)) {
             let refused = |(cause, cure): (String, &str)| {
                 InputError::new(file.display(), cause, cure).at_line(listed.line)
             };
             let parameter = from_file(listed, engine, declared, warnings).map_err(refused)?;
-            parameters.push(Parameter {
-                steps: parameter.steps.filter(|_| !choice.has_automatic_steps),
-                ..parameter
-            });
+            if !listed.is_held() {
+                let steps = parameter.steps.filter(|_| !choice.has_automatic_steps);
+                parameters.push(Parameter { steps, ..parameter });
+            } else if engine.option(&parameter.name).is_none() {
+                let value = if parameter.is_integer { parameter.start.round() } else { parameter.start };
+                held.push((parameter.name, value.to_string()));
+            }
         }
     } else {
         parameters
@@ -56,6 +66,10 @@ pub(super) fn choose(
     }
     if parameters.is_empty() || parameters.len() > MOST_PARAMETERS {
         let found = match &choice.file {
+            _ if !parameters.is_empty() => "choose fewer, and tune them in parts".into(),
+            Some(_) if !held.is_empty() => {
+                "the file holds them all, by a c_end of 0 or a range of one value".into()
+            }
             Some((_, listed)) => {
                 format!("the file has {}", names(listed.iter().map(|listed| listed.name.clone())))
             }
@@ -64,9 +78,13 @@ pub(super) fn choose(
                 names(declared.iter().filter_map(from_declaration).map(|one| one.name))
             ),
         };
-        let (pattern, count) = (choice.only.as_ref().map_or("", |only| only.as_str()), parameters.len());
+        let source = match (&choice.only, &choice.file) {
+            (None, Some((file, _))) => format!("{} has", file.display()),
+            (only, _) => format!("`{}` matches", only.as_ref().map_or("", Regex::as_str)),
+        };
+        let count = parameters.len();
         return Err(Error::input(format!(
-            "`{pattern}` matches {count} parameters, and a tuning takes 1 to {MOST_PARAMETERS}; {found}"
+            "{source} {count} parameters, and a tuning takes 1 to {MOST_PARAMETERS}; {found}"
         )));
     }
     // So that a tuning can go on from an earlier one's result.
@@ -78,7 +96,8 @@ pub(super) fn choose(
             ))
         })?;
     }
-    Ok(parameters)
+    parameters.iter_mut().for_each(Parameter::choose_first_offset);
+    Ok(Chosen { parameters, held })
 }
 
 fn names(names: impl Iterator<Item = String>) -> String {
@@ -93,14 +112,22 @@ fn names(names: impl Iterator<Item = String>) -> String {
 fn from_declaration(option: &NumericOption) -> Option<Parameter> {
     let (name, min, max) =
         (option.name.clone(), option.min?.max(-LARGEST_NUMBER), option.max?.min(LARGEST_NUMBER));
-    let is_chosen = option.is_spin && !says_how_it_is_run(&name);
+    let is_chosen = !says_how_it_is_run(&name);
     let start = option.default.filter(|start| is_chosen && min < max && start.is_finite())?.clamp(min, max);
-    Some(Parameter { name, start, min, max, is_integer: !option.takes_fractions, steps: None })
+    Some(Parameter {
+        name,
+        start,
+        min,
+        max,
+        is_integer: !option.takes_fractions,
+        steps: None,
+        first_offset: None,
+    })
 }
 
 /// `Err` has the cause and the cure.
 fn from_file(
-    &ListedParameter { ref name, is_integer, start, min, max, steps, .. }: &ListedParameter,
+    listed @ &ListedParameter { ref name, is_integer, start, min, max, steps, .. }: &ListedParameter,
     engine: &EngineSpec,
     declared: &[NumericOption],
     warnings: &mut Vec<Notice>,
@@ -118,7 +145,7 @@ fn from_file(
         );
         return Err((cause, "narrow it, or widen the engine's"));
     }
-    if is_integer && min.ceil() >= max.floor() {
+    if is_integer && min.ceil() >= max.floor() && !listed.is_held() {
         return Err((
             format!("`{name}` takes whole numbers, and {min} to {max} holds fewer than two"),
             "widen the range",
@@ -135,6 +162,11 @@ fn from_file(
             value: "a float".into(),
         });
     }
-    let steps = steps.map(|steps| Steps { least_c: if is_integer { steps.least_c } else { 0.0 }, ..steps });
-    Ok(Parameter { name, start, min, max, is_integer, steps })
+    let steps = match steps {
+        Some(Steps::AtEnd { c_end, r_end, .. }) if !is_integer => {
+            Some(Steps::AtEnd { c_end, r_end, least_c: 0.0 })
+        }
+        other => other,
+    };
+    Ok(Parameter { name, start, min, max, is_integer, steps, first_offset: None })
 }

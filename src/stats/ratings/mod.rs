@@ -26,6 +26,21 @@ const QUANTILE_95: f64 = 1.959_964;
 /// Two engines, and their games from the side of the first.
 pub(crate) type Encounter = ([usize; 2], Counts);
 
+/// A rating that is known from elsewhere.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GivenRating {
+    pub(crate) elo: f64,
+    /// Half the width of its 95% interval. With 0 it is fixed, and otherwise the games can move it.
+    pub(crate) error: f64,
+}
+
+impl GivenRating {
+    /// One over its variance, in natural units; 0 if it is fixed.
+    fn weight(self) -> f64 {
+        if self.error > 0.0 { (QUANTILE_95 * ELO_PER_UNIT / self.error).powi(2) } else { 0.0 }
+    }
+}
+
 pub(crate) struct Ratings {
     /// By engine, in natural units.
     strengths: Vec<f64>,
@@ -53,19 +68,20 @@ impl Link {
         expected_score(self.engines, strengths)
     }
 
-    /// The summed squares of each pair's points less those expected. One imagined pair is added,
+    /// The summed squares of each pair's points less those expected. A share of an imagined pair is added,
     /// so that a few identical results do not claim certainty.
-    fn scatter(&self, expected: f64) -> f64 {
+    fn scatter(&self, expected: f64, imagined: f64) -> f64 {
         let games_each = (self.counts.cells().len() / 2) as f64;
         let squared =
             |(cell, amount): (usize, f64)| amount * (cell as f64 / 2.0 - games_each * expected).powi(2);
-        self.counts.amounts().enumerate().map(squared).sum::<f64>() + 2.0 * expected * (1.0 - expected)
+        self.counts.amounts().enumerate().map(squared).sum::<f64>()
+            + imagined * 2.0 * expected * (1.0 - expected)
     }
 }
 
 impl Ratings {
     /// `anchors` has an entry for each engine. A group without one has a mean of zero.
-    pub(crate) fn fit(encounters: &[Encounter], rounds: &Rounds, anchors: &[Option<f64>]) -> Self {
+    pub(crate) fn fit(encounters: &[Encounter], rounds: &Rounds, anchors: &[Option<GivenRating>]) -> Self {
         let size = anchors.len();
         let link = |&(engines, counts): &Encounter| {
             let games = counts.observations() * (counts.cells().len() / 2) as f64;
@@ -82,18 +98,22 @@ impl Ratings {
             |group: usize| (0..size).any(|engine| groups[engine] == group && anchors[engine].is_some());
         let floats: Vec<usize> =
             (0..size).filter(|&engine| groups[engine] == engine && !has_anchor(engine)).collect();
-        let fixed: Vec<bool> =
-            (0..size).map(|engine| anchors[engine].is_some() || floats.contains(&engine)).collect();
+        let is_exact = |engine: usize| anchors[engine].is_some_and(|given| given.error == 0.0);
+        let fixed: Vec<bool> = (0..size).map(|engine| is_exact(engine) || floats.contains(&engine)).collect();
         let group_anchor = |engine: usize| {
             (0..size).filter(|&other| groups[other] == groups[engine]).find_map(|other| anchors[other])
         };
-        let start = (0..size)
-            .map(|engine| anchors[engine].or_else(|| group_anchor(engine)).unwrap_or(0.0) / ELO_PER_UNIT);
-        let strengths = maximize(&links, &fixed, start.collect());
+        let start = (0..size).map(|engine| anchors[engine].or_else(|| group_anchor(engine)));
+        let start: Vec<f64> =
+            start.map(|given| given.map_or(0.0, |given| given.elo / ELO_PER_UNIT)).collect();
+        let weights: Vec<f64> = anchors.iter().map(|given| given.map_or(0.0, GivenRating::weight)).collect();
+        let strengths = maximize(&links, &fixed, &weights, &start);
 
-        let scatter = laplacian(&links, size, |link| link.scatter(link.expected_score(&strengths)));
+        let imagined = imagined_share(&links, anchors);
+        let scatter =
+            laplacian(&links, &weights, |link| link.scatter(link.expected_score(&strengths), imagined(link)));
         let by_round = with_shared_openings(scatter.clone(), rounds, &strengths);
-        let inverse = inverse_information(&links, &fixed, &strengths);
+        let inverse = inverse_information(&links, &fixed, &weights, &strengths);
         let covariances = [scatter, by_round].map(|scatter| matrix::sandwich(&inverse, &scatter));
         let mut ratings = Self { strengths, covariances, groups, swept };
         floats.into_iter().for_each(|group| ratings.centre(group));
@@ -134,6 +154,18 @@ impl Ratings {
         let variance = self.widest(|covariance| covariance[a][a] + covariance[b][b] - 2.0 * covariance[a][b]);
         (self.groups[a] == self.groups[b] && a != b && variance > 0.0)
             .then(|| Normal::standard().cdf((self.strengths[a] - self.strengths[b]) / variance.sqrt()))
+    }
+}
+
+/// Each engine without an anchor gets one imagined pair, spread over its opponents. A whole pair for each
+/// pairing would outweigh the real games where it met many opponents once.
+fn imagined_share(links: &[Link], anchors: &[Option<GivenRating>]) -> impl Fn(&Link) -> f64 {
+    let mut opponents = vec![0.0_f64; anchors.len()];
+    links.iter().flat_map(|link| link.engines).for_each(|engine| opponents[engine] += 1.0);
+    move |&Link { engines: [a, b], .. }| {
+        let fitted = [a, b].into_iter().filter(|&engine| anchors[engine].is_none());
+        let fewest = fitted.map(|engine| opponents[engine]).reduce(f64::min);
+        1.0 / fewest.unwrap_or(opponents[a].max(opponents[b]))
     }
 }
 
@@ -191,8 +223,9 @@ fn with_shared_openings(mut scatter: Matrix, rounds: &Rounds, strengths: &[f64])
     scatter
 }
 
-fn laplacian(links: &[Link], size: usize, weight: impl Fn(&Link) -> f64) -> Matrix {
-    let mut matrix = matrix::zeros(size);
+fn laplacian(links: &[Link], diagonal: &[f64], weight: impl Fn(&Link) -> f64) -> Matrix {
+    let mut matrix = matrix::zeros(diagonal.len());
+    diagonal.iter().enumerate().for_each(|(engine, &own)| matrix[engine][engine] = own);
     for link in links {
         let ([a, b], weight) = (link.engines, weight(link));
         for (row, column, sign) in [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)] {
@@ -203,8 +236,8 @@ fn laplacian(links: &[Link], size: usize, weight: impl Fn(&Link) -> f64) -> Matr
 }
 
 /// The inverse of the likelihood's curvature, with zeros for the fixed engines.
-fn inverse_information(links: &[Link], fixed: &[bool], strengths: &[f64]) -> Matrix {
-    let mut information = laplacian(links, fixed.len(), |link| {
+fn inverse_information(links: &[Link], fixed: &[bool], weights: &[f64], strengths: &[f64]) -> Matrix {
+    let mut information = laplacian(links, weights, |link| {
         let expected = link.expected_score(strengths);
         link.games * (expected * (1.0 - expected)).max(1e-9)
     });
@@ -222,15 +255,18 @@ fn inverse_information(links: &[Link], fixed: &[bool], strengths: &[f64]) -> Mat
 }
 
 /// Newton's method. No step changes a gap by more than one unit, within which it cannot overshoot.
-fn maximize(links: &[Link], fixed: &[bool], mut strengths: Vec<f64>) -> Vec<f64> {
+/// Each engine is drawn to its `start` by its weight.
+fn maximize(links: &[Link], fixed: &[bool], weights: &[f64], start: &[f64]) -> Vec<f64> {
+    let mut strengths = start.to_vec();
     for _ in 0..500 {
-        let mut surplus = vec![0.0; fixed.len()];
+        let pull = |engine: usize| weights[engine] * (start[engine] - strengths[engine]);
+        let mut surplus: Vec<f64> = (0..start.len()).map(pull).collect();
         for link in links {
             let points = link.points - link.games * link.expected_score(&strengths);
             surplus[link.engines[0]] += points;
             surplus[link.engines[1]] -= points;
         }
-        let step = matrix::apply(&inverse_information(links, fixed, &strengths), &surplus);
+        let step = matrix::apply(&inverse_information(links, fixed, weights, &strengths), &surplus);
         let longest = links
             .iter()
             .map(|link| (step[link.engines[0]] - step[link.engines[1]]).abs())

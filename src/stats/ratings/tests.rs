@@ -6,7 +6,11 @@ fn assert_near(value: f64, expected: f64, slack: f64) {
 }
 
 fn fit(encounters: &[Encounter], anchors: &[Option<f64>]) -> Ratings {
-    Ratings::fit(encounters, &Rounds::default(), anchors)
+    Ratings::fit(encounters, &Rounds::default(), &exactly(anchors))
+}
+
+fn exactly(anchors: &[Option<f64>]) -> Vec<Option<GivenRating>> {
+    anchors.iter().map(|elo| elo.map(|elo| GivenRating { elo, error: 0.0 })).collect()
 }
 
 #[test]
@@ -75,7 +79,8 @@ fn the_same_games_against_four_copies_are_no_more_evidence_than_against_one() {
         (1..5).for_each(|copy| rounds.add(Some(opening), [0, copy], cell as f64 / 2.0));
     }
     let encounters = [1, 2, 3, 4].map(|copy| ([0, copy], Counts::pairs(cells)));
-    let ratings = Ratings::fit(&encounters, &rounds, &[None, Some(0.0), Some(0.0), Some(0.0), Some(0.0)]);
+    let ratings =
+        Ratings::fit(&encounters, &rounds, &exactly(&[None, Some(0.0), Some(0.0), Some(0.0), Some(0.0)]));
     assert_near(ratings.error(0), Counts::pairs(cells).elo_error().unwrap(), 0.1);
 }
 
@@ -118,4 +123,55 @@ fn the_intervals_cover_the_truth_19_times_in_20() {
     let percent = covered.map(|count| 100.0 * f64::from(count) / f64::from(TOURNAMENTS));
     println!("coverage: {percent:?}");
     assert!(percent.iter().all(|percent| (93.0..=97.0).contains(percent)), "{percent:?}");
+}
+
+#[test]
+fn an_anchors_error_adds_to_that_of_the_games() {
+    let games = Counts::pairs([218, 1175, 1933, 1172, 272]);
+    let anchors = [None, Some(GivenRating { elo: 2744.0, error: 31.0 })];
+    let ratings = Ratings::fit(&[([0, 1], games)], &Rounds::default(), &anchors);
+    assert_near(ratings.elo(0), 2744.0 + games.elo().unwrap(), 1e-6);
+    assert_near(ratings.error(0), games.elo_error().unwrap().hypot(31.0), 0.01);
+    assert_near(ratings.error(1), 31.0, 1e-6);
+}
+
+/// The share of gauntlets, in percent, whose interval holds the truth. Each has 100 single games against
+/// opponents within 200 Elo, whose published ratings have this error.
+fn gauntlet_coverage(opponents: usize, error: f64, gauntlets: u32) -> f64 {
+    let (mut rng, mut covered) = (Rng::new(opponents as u64), 0);
+    for _ in 0..gauntlets {
+        let (mut encounters, mut anchors) = (Vec::new(), vec![None]);
+        for opponent in 1..=opponents {
+            let elo = 400.0 * rng.fraction() - 200.0;
+            let (score, mut games) = (1.0 / (1.0 + exp(elo / ELO_PER_UNIT)), [0; 3]);
+            for _ in 0..100 / opponents {
+                let (half_draws, luck) = (0.4 * score.min(1.0 - score), rng.fraction());
+                games[usize::from(luck < score - half_draws) + usize::from(luck < score + half_draws)] += 1;
+            }
+            encounters.push(([0, opponent], Counts::games(games)));
+            let mistake = error / QUANTILE_95 * Normal::standard().inverse_cdf(rng.fraction());
+            anchors.push(Some(GivenRating { elo: elo + mistake, error }));
+        }
+        let ratings = Ratings::fit(&encounters, &Rounds::default(), &anchors);
+        covered += u32::from(ratings.elo(0).abs() <= ratings.error(0));
+    }
+    100.0 * f64::from(covered) / f64::from(gauntlets)
+}
+
+#[test]
+fn a_gauntlets_interval_covers_the_truth_19_times_in_20() {
+    for (opponents, error) in [(4, 0.0), (4, 100.0), (20, 0.0), (20, 100.0)] {
+        let percent = gauntlet_coverage(opponents, error, 1000);
+        assert!((93.0..=97.0).contains(&percent), "{opponents} +/- {error}: {percent}");
+    }
+}
+
+#[test]
+#[ignore = "makes the figures in docs/statistics.md, which takes half a minute"]
+fn the_same_against_many_opponents() {
+    for opponents in [4, 50, 100] {
+        let percent = gauntlet_coverage(opponents, 0.0, 1000);
+        println!("{opponents} opponents: {percent}%");
+        assert!((93.0..=97.0).contains(&percent), "{opponents}: {percent}");
+    }
 }

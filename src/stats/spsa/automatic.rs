@@ -4,8 +4,10 @@
 
 use super::{Parameter, Plan};
 
-/// The first offset, as a share of the range.
+/// The first offset, as a share of the range or else of the start.
 const FIRST_C: f64 = 0.25;
+/// A range that is this many times as wide as its start only keeps the number from overflowing.
+const VAGUE_RANGE: f64 = 10.0;
 /// After the warm-up, the share of iterations in which a parameter is probed.
 pub(super) const PROBE_SHARE: f64 = 0.12;
 /// An offset may cost this much, in wins less losses a pair: about 7 Elo.
@@ -37,7 +39,20 @@ fn at_least_half_a_unit(parameter: &Parameter, c: f64) -> f64 {
 }
 
 pub(super) fn first_c(parameter: &Parameter) -> f64 {
-    at_least_half_a_unit(parameter, FIRST_C * (parameter.max - parameter.min))
+    at_least_half_a_unit(
+        parameter,
+        parameter.first_offset.unwrap_or(FIRST_C * (parameter.max - parameter.min)),
+    )
+}
+
+/// `None` if the range tells the parameter's scale. A start near 0 tells little itself, so both have a floor.
+pub(super) fn offset_by_start(parameter: &Parameter) -> Option<f64> {
+    let size = parameter.start.abs();
+    let (least_size, scale) = match parameter.is_integer {
+        true => (100.0, size.max(20.0)),
+        false => (1.0, if size > 0.0 { size } else { 1.0 }),
+    };
+    (parameter.max - parameter.min > VAGUE_RANGE * size.max(least_size)).then_some(FIRST_C * scale)
 }
 
 pub(super) fn narrowed(parameter: &Parameter, c: f64, is_warming_up: bool) -> f64 {

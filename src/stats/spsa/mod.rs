@@ -27,14 +27,37 @@ pub(crate) struct Parameter {
     pub(crate) is_integer: bool,
     /// Without these, they are automatic.
     pub(crate) steps: Option<Steps>,
+    /// That of automatic steps, if the range is too wide to give one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) first_offset: Option<f64>,
 }
 
+/// The sizes that a file gives, in its own tool's terms.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Steps {
-    pub(crate) c_end: f64,
-    pub(crate) r_end: f64,
-    /// OpenBench keeps an integer's offset at 0.5 or more, and fishtest does not.
-    pub(crate) least_c: f64,
+#[serde(untagged)]
+pub(crate) enum Steps {
+    AtEnd {
+        c_end: f64,
+        r_end: f64,
+        /// OpenBench keeps an integer's offset at 0.5 or more, and fishtest does not.
+        least_c: f64,
+    },
+    /// weather-factory's: the offset is `step` over the games so far to the power of gamma.
+    AtStart { step: f64 },
+}
+
+impl Steps {
+    /// The last offset, the last learning rate, and the least offset.
+    fn at_end(self, &Plan { iterations, pairs_per, decay, .. }: &Plan) -> [f64; 3] {
+        match self {
+            Self::AtEnd { c_end, r_end, least_c } => [c_end, r_end * c_end * c_end, least_c],
+            Self::AtStart { step } => {
+                let games = 2.0 * iterations as f64 * pairs_per as f64;
+                let a_end = step * step / libm::pow(games + decay.a_ratio * games, decay.alpha);
+                [step / libm::pow(games, decay.gamma), a_end, 0.0]
+            }
+        }
+    }
 }
 
 /// How given steps shrink over the run.
@@ -43,6 +66,10 @@ pub(crate) struct Decay {
     pub(crate) a_ratio: f64,
     pub(crate) alpha: f64,
     pub(crate) gamma: f64,
+}
+
+impl Decay {
+    pub(crate) const WEATHER_FACTORY: Self = Self { a_ratio: 0.1, alpha: 0.601, gamma: 0.102 };
 }
 
 impl Default for Decay {
@@ -73,6 +100,11 @@ pub(crate) struct Estimate {
 }
 
 impl Parameter {
+    /// Call it once the start is known, for a tuning that is yet to begin.
+    pub(crate) fn choose_first_offset(&mut self) {
+        self.first_offset = automatic::offset_by_start(self).filter(|_| self.steps.is_none());
+    }
+
     fn clip(&self, value: f64) -> f64 {
         value.clamp(self.min, self.max)
     }
@@ -180,9 +212,10 @@ impl Tuner {
         for (parameter, state) in self.parameters.iter().zip(&self.states) {
             let (theta, bits, dither) = (state.walk.theta, rng.next_u64(), rng.fraction());
             let [sign, side] = [1, 2].map(|bit| if bits & bit == 0 { 1.0 } else { -1.0 });
-            let (offset, perturbation) = if let Some(Steps { c_end, r_end, least_c }) = parameter.steps {
+            let (offset, perturbation) = if let Some(steps) = parameter.steps {
+                let [c_end, a_end, least_c] = steps.at_end(&self.plan);
                 let c = (c_end * c_factor).max(least_c);
-                (c, Perturbation { c, step: r_end * c_end * c_end * a_factor / c * sign, centre: 0.0 })
+                (c, Perturbation { c, step: a_end * a_factor / c * sign, centre: 0.0 })
             } else {
                 let is_probe = is_warming_up || rng.fraction() < automatic::PROBE_SHARE;
                 // A probe spans half the distance, so it tells less about the slope.
@@ -239,7 +272,8 @@ impl Tuner {
 
     pub(crate) fn estimates(&self) -> impl Iterator<Item = Estimate> {
         self.parameters.iter().zip(&self.states).map(|(parameter, State { walk, c, .. })| {
-            let (value, c) = (parameter.clip(walk.result()), parameter.steps.map_or(*c, |steps| steps.c_end));
+            let c = parameter.steps.map_or(*c, |steps| steps.at_end(&self.plan)[0]);
+            let value = parameter.clip(walk.result());
             let at_bound = (value - parameter.min).min(parameter.max - value) <= AT_BOUND * c;
             Estimate { theta: walk.theta, value, noise: walk.noise(), at_bound }
         })

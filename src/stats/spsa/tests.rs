@@ -30,7 +30,7 @@ const BOWL: Shape = Shape {
     lopsidedness: 1.0,
     range: (0.0, 100.0),
 };
-const SHAPES: [Shape; 9] = [
+const SHAPES: [Shape; 10] = [
     BOWL,
     Shape { name: "lopsided", lopsidedness: 6.0, ..BOWL },
     Shape { name: "half do nothing", effective: 4, ..BOWL },
@@ -38,6 +38,7 @@ const SHAPES: [Shape; 9] = [
     Shape { name: "far from the best", distance: 18.0, ..BOWL },
     Shape { name: "ranges 100 times too wide", range: (0.0, 10_000.0), ..BOWL },
     Shape { name: "lopsided, and 30 times too wide", lopsidedness: 6.0, range: (-1000.0, 2000.0), ..BOWL },
+    Shape { name: "ranges of +/- 1,000,000", range: (-1e6, 1e6), ..BOWL },
     Shape { name: "100, of which 8 matter", parameters: 100, ..BOWL },
     Shape { name: "100 that all matter", parameters: 100, effective: 100, distance: 2.7, ..BOWL },
 ];
@@ -75,6 +76,10 @@ fn optima(shape: &Shape, rng: &mut Rng) -> Vec<Optimum> {
     optima
 }
 
+fn float(start: f64, min: f64, max: f64) -> Parameter {
+    Parameter { name: String::new(), start, min, max, is_integer: false, steps: None, first_offset: None }
+}
+
 /// Wins less losses in a pair. Equal engines draw half their games.
 fn play_pair(elo: f64, rng: &mut Rng) -> i64 {
     let expected = 1.0 / (1.0 + libm::pow(10.0, -elo / 400.0));
@@ -84,9 +89,13 @@ fn play_pair(elo: f64, rng: &mut Rng) -> i64 {
 /// The Elo that is left to gain, and each parameter's move in units of its noise.
 fn tune(shape: &Shape, optima: &[Optimum], is_automatic: bool, rng: &mut Rng) -> (f64, Vec<f64>) {
     let (min, max) = shape.range;
-    let steps = (!is_automatic).then_some(Steps { c_end: (max - min) / 20.0, r_end: 0.002, least_c: 0.0 });
-    let parameter =
-        |&Optimum { start, .. }| Parameter { name: String::new(), start, min, max, is_integer: false, steps };
+    let steps =
+        (!is_automatic).then_some(Steps::AtEnd { c_end: (max - min) / 20.0, r_end: 0.002, least_c: 0.0 });
+    let parameter = |&Optimum { start, .. }| {
+        let mut parameter = Parameter { steps, ..float(start, min, max) };
+        parameter.choose_first_offset();
+        parameter
+    };
     let plan =
         Plan { iterations: PAIRS, pairs_per: 1, lag: 150, decay: Decay::default(), seed: rng.next_u64() };
     let mut tuner = Tuner::new(optima.iter().map(parameter).collect(), plan);
@@ -154,12 +163,46 @@ fn an_engine_that_starts_at_its_best_loses_little() {
 
 #[test]
 fn an_integer_is_rounded_at_random_and_alike_on_both_sides() {
-    let steps = Some(Steps { c_end: 1.0, r_end: 0.0, least_c: 0.5 });
-    let parameter = Parameter { name: "x".into(), start: 5.25, min: 0.0, max: 9.0, is_integer: true, steps };
+    let steps = Some(Steps::AtEnd { c_end: 1.0, r_end: 0.0, least_c: 0.5 });
+    let parameter = Parameter { is_integer: true, steps, ..float(5.25, 0.0, 9.0) };
     let decay = Decay { gamma: 0.0, ..Decay::default() };
     let mut tuner =
         Tuner::new(vec![parameter], Plan { iterations: 4000, pairs_per: 1, lag: 0, decay, seed: 1 });
     let sides: Vec<[f64; 2]> = (0..4000).map(|_| tuner.draw().map(|values| values[0])).collect();
     assert!(sides.iter().all(|[plus, minus]| (plus - minus).abs() == 2.0 && plus.fract() == 0.0));
     assert!((sides.iter().flatten().sum::<f64>() / 8000.0 - 5.25).abs() < 0.03);
+}
+
+#[test]
+fn a_range_that_tells_no_scale_leaves_the_first_offset_to_the_start() {
+    for (is_integer, start, (min, max), offset) in [
+        (true, 640.0, (-1e6, 1e6), 160.0),
+        (true, 640.0, (0.0, 1280.0), 320.0),
+        (true, 0.0, (-1e6, 1e6), 5.0),
+        (true, 5.0, (0.0, 300.0), 75.0),
+        (false, -0.5, (-1e6, 1e6), 0.125),
+        (false, 0.01, (0.0, 1.0), 0.25),
+    ] {
+        let mut parameter = Parameter { is_integer, ..float(start, min, max) };
+        assert_eq!(automatic::first_c(&parameter), (max - min) / 4.0, "a stored tuning keeps its offset");
+        parameter.choose_first_offset();
+        assert_eq!(automatic::first_c(&parameter), offset);
+    }
+}
+
+/// Its default of 16 games an iteration, with `A` at a tenth of the games.
+#[test]
+fn weather_factorys_step_gives_its_offsets_and_its_updates() {
+    let parameter = Parameter { steps: Some(Steps::AtStart { step: 10.0 }), ..float(500.0, 0.0, 1000.0) };
+    let plan = Plan { iterations: 1000, pairs_per: 8, lag: 0, decay: Decay::WEATHER_FACTORY, seed: 1 };
+    let mut tuner = Tuner::new(vec![parameter], plan);
+    for iteration in 1..=1000 {
+        let (games, [plus, minus]) = (16.0 * f64::from(iteration), tuner.draw().map(|values| values[0]));
+        let (c, a) = (games.powf(-0.102), (games + 1600.0).powf(-0.601));
+        assert!(((plus - minus).abs() / 2.0 - 10.0 * c).abs() < 1e-9);
+        tuner.add_score(Score { by_play: 3, by_faults: 0 });
+        tuner.apply_score();
+        let moved = tuner.estimates().next().unwrap().theta - plus.midpoint(minus);
+        assert!((moved - (plus - minus).signum() * 3.0 * 10.0 * a / c).abs() < 1e-9);
+    }
 }

@@ -1,16 +1,25 @@
 //! The engine instances that one worker thread owns.
 
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use crossbeam_channel::RecvTimeoutError;
+
 use super::StartedEngines;
 use super::instance::{Instance, WorkerContext};
 use super::placement::{CoreNeeds, Placement};
 use super::tuned_values::TunedValues;
 use crate::base::Error;
-use crate::chess::Color;
-use crate::engines::Player;
+use crate::chess::{Color, Game};
 use crate::engines::bundle::FileWatch;
+use crate::engines::uci::UciPlayer;
+use crate::engines::{Limits, Player, PlayerError, Reply, STOP_GRACE, Turn};
 use crate::model::{EngineSpec, GameSettings, Job, Source};
 use crate::referee::{EngineLimits, Seats};
 use crate::workers::signature;
+
+/// How often the output of an engine that ponders is read.
+const LISTEN_INTERVAL: Duration = Duration::from_millis(10);
 
 pub(super) struct EnginePool {
     /// With their places in the setup.
@@ -72,9 +81,16 @@ impl EnginePool {
                 instance.tuned.change_to(&values[engine]);
             }
         }
+        // A probe may seat one engine on both sides, or take its clock away.
+        let ponders = seating.map(|engine| {
+            engines[engine].ponder && engines[engine].limits.is_timed() && places[0] != places[1]
+        });
         if context.setup.pin {
             let [white, black] = seating.map(|engine| engines[engine].pinnable_threads());
-            let threads = white.zip(black).map(|(white, black)| white.max(black));
+            let at_once = |(white, black): (usize, usize)| {
+                if ponders.contains(&true) { white + black } else { white.max(black) }
+            };
+            let threads = white.zip(black).map(at_once);
             let processes = self.alive.iter().filter_map(|(_, instance)| instance.process_id());
             self.placement
                 .arrange(processes.collect(), CoreNeeds { threads, is_timed: context.setup.is_timed() });
@@ -88,6 +104,7 @@ impl EnginePool {
             engine_pool: self,
             specs: seating.map(|engine| &engines[engine]),
             places,
+            ponders,
             clock_scale: job.clock_scale,
         })
     }
@@ -101,8 +118,17 @@ impl EnginePool {
         if !leaving.is_empty() {
             self.placement.unpin();
         }
-        leaving.iter_mut().for_each(|(_, instance)| instance.ask_to_quit());
+        leaving.iter_mut().filter_map(|(_, instance)| instance.uci()).for_each(UciPlayer::ask_to_quit);
         leaving.into_iter().for_each(|(_, instance)| instance.shut_down());
+    }
+
+    /// Call it after each game. An engine that will not stop is ended.
+    pub(super) fn stop_pondering(&mut self, cancelled: &AtomicBool) {
+        let is_unfit = |(engine, instance): &mut (usize, Instance)| {
+            (!instance.uci()?.stop_pondering(cancelled)).then_some(*engine)
+        };
+        let unfit: Vec<usize> = self.alive.iter_mut().filter_map(is_unfit).collect();
+        self.shut_down_if(|engine| unfit.contains(&engine));
     }
 
     /// Leaves no engine alive and no core claimed.
@@ -123,12 +149,32 @@ pub(super) struct Seated<'a> {
     engine_pool: &'a mut EnginePool,
     specs: [&'a EngineSpec; 2],
     places: [usize; 2],
+    ponders: [bool; 2],
     clock_scale: Option<f64>,
 }
 
 impl Seats for Seated<'_> {
     fn player(&mut self, side: Color) -> &mut dyn Player {
         &mut self.engine_pool.alive[self.places[side.index()]].1
+    }
+
+    fn play(&mut self, side: Color, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
+        let [own, other] = [side, !side].map(|side| self.places[side.index()]);
+        if self.ponders[(!side).index()]
+            && let Ok([(_, mover), (_, waiter)]) = self.engine_pool.alive.get_disjoint_mut([own, other])
+            && let Some(waiter) = waiter.uci().filter(|waiter| waiter.is_pondering())
+        {
+            return play_while_listening(mover, waiter, turn);
+        }
+        self.engine_pool.alive[own].1.play(turn)
+    }
+
+    fn ponder(&mut self, side: Color, game: &Game, limits: impl FnOnce() -> Limits) {
+        if self.ponders[side.index()]
+            && let Some(player) = self.engine_pool.alive[self.places[side.index()]].1.uci()
+        {
+            player.ponder(game, &limits());
+        }
     }
 
     fn engine_limits(&self, side: Color) -> EngineLimits {
@@ -140,4 +186,27 @@ impl Seats for Seated<'_> {
         let source = &self.specs[side.index()].source;
         source.child_bundle().is_none() && !matches!(source, Source::Builtin { .. })
     }
+}
+
+fn play_while_listening(
+    mover: &mut Instance,
+    waiter: &mut UciPlayer,
+    turn: &Turn<'_>,
+) -> Result<Reply, PlayerError> {
+    let (cancelled, give_up_at) = (turn.cancelled, turn.since + turn.allowed + 2 * STOP_GRACE);
+    std::thread::scope(|scope| {
+        let (_until_answered, answered) = crossbeam_channel::bounded::<()>(0);
+        // Without the thread, it is heard on its own turn.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+            while answered.recv_timeout(LISTEN_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                waiter.listen();
+                // A player in process may never answer, and this engine would then hold a core for good.
+                if give_up_at.elapsed() > Duration::ZERO {
+                    waiter.stop_pondering(cancelled);
+                    break;
+                }
+            }
+        });
+        mover.play(turn)
+    })
 }

@@ -47,6 +47,7 @@ impl<'a> WorkerContext<'a> {
             lenient: setup.handling.skips_bad_options,
             variant: setup.variant,
             short_history: setup.short_history,
+            ponders: spec.ponder,
             timeout: setup.startup_timeout.get(),
             log: setup.log.as_deref(),
             slot,
@@ -153,10 +154,8 @@ impl Instance {
         if let Kind::Uci(player) = &self.kind { Some(player.process_id()) } else { None }
     }
 
-    pub(super) fn ask_to_quit(&mut self) {
-        if let Kind::Uci(player) = &mut self.kind {
-            player.ask_to_quit();
-        }
+    pub(super) fn uci(&mut self) -> Option<&mut UciPlayer> {
+        if let Kind::Uci(player) = &mut self.kind { Some(player) } else { None }
     }
 
     pub(super) fn shut_down(self) {

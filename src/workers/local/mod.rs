@@ -19,7 +19,7 @@ use crossbeam_channel::{Receiver, unbounded};
 
 pub(super) use thread_pool::ThreadPool;
 pub(crate) use thread_pool::allow_pipes;
-pub(crate) use vet::{StartedEngines, gather_defaults, numeric_options, verify_files, vet};
+pub(crate) use vet::{StartedEngines, gather_defaults, numeric_options, verify_files, vet, with_launch};
 pub(super) use worker::{ActiveRun, Reporter};
 
 use super::Workforce;
@@ -34,7 +34,7 @@ const SPARE_JOBS: usize = 32;
 
 /// As many games at once as the cores and the memory allow.
 pub(crate) fn default_concurrency(setup: &GameSettings, free_bytes: Option<u64>) -> usize {
-    (os::cores() / setup.most_threads()).min(fair_games(setup)).min(games_in_memory(setup, free_bytes)).max(1)
+    (os::cores() / setup.cores_a_game()).min(fair_games(setup)).min(games_in_memory(setup, free_bytes)).max(1)
 }
 
 /// Under a clock no two games share a physical core, since each would change the other's speed.
@@ -43,7 +43,7 @@ pub(crate) fn fair_games(setup: &GameSettings) -> usize {
     if !setup.is_timed() || cpus.is_empty() {
         return usize::MAX;
     }
-    core_plan::fair_games(&cpus, setup.most_threads(), setup.pin).max(1)
+    core_plan::fair_games(&cpus, setup.cores_a_game(), setup.pin).max(1)
 }
 
 /// Within a container's quota.

@@ -91,6 +91,18 @@ pub(crate) fn numeric_options(setup: &GameSettings) -> Result<Vec<NumericOption>
     Ok(declarations(setup, 0, NoticeQueue::default())?.numeric_options())
 }
 
+/// Lends the way to start the first engine, which must be a program.
+pub(crate) fn with_launch<T>(
+    setup: &GameSettings,
+    cancelled: &AtomicBool,
+    action: impl FnOnce(Launch<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let (spec, notices) = (&setup.engines[0], &NoticeQueue::default());
+    let program =
+        spec.source.child_bundle().ok_or_else(|| Error::input(format!("{} is no program", spec.name)))?;
+    action(WorkerContext { setup, cancelled, notices, slot: 0 }.launch(spec, program))
+}
+
 /// Starts a program or a library in a child, to ask which files the defaults of its options name. Nothing
 /// that it writes meanwhile is kept.
 pub(crate) fn gather_defaults(engine: &mut EngineSpec) -> Result<(), Error> {

@@ -153,7 +153,9 @@ impl Worker {
                 continue;
             }
             let began = Instant::now();
-            let Some(mut game) = referee.play(&job.opening, &mut seats?) else { return Ok(None) };
+            let game = referee.play(&job.opening, &mut seats?);
+            engine_pool.stop_pondering(cancelled);
+            let Some(mut game) = game else { return Ok(None) };
             engine_pool.placement.note_game(game.plies.len(), began.elapsed());
             if let Some(fault) = &mut game.outcome.fault {
                 fault.evidence = engine_pool.remove_faulty(seating[fault.side.index()]);

@@ -88,3 +88,27 @@ fn a_matched_line_is_kept_whole_or_warned_of() {
     assert!(scratch.read("out.pgn").contains(&format!("{}\"", "x".repeat(60_000))));
     relay(70_000).says("so match_line cannot keep it");
 }
+
+/// As chess-tuning-tools writes the file and the line.
+#[test]
+fn called_by_its_name_it_prints_as_cutechess_does() {
+    let scratch = Scratch::new();
+    let stored = |name: &str| {
+        json!({
+            "name": name, "protocol": "uci", "ponder": true,
+            "command": format!("\"{}\" --ponder 0 --log {name}.log", scripted_engine().display()),
+            "initStrings": ["uci", "setoption name Hash value 2", "setoption name Clear Hash"],
+        })
+    };
+    scratch.write("engines.json", json!([stored("engine1"), stored("engine2")]).to_string());
+    let line = "-concurrency 1 -engine conf=engine1 restart=auto tc=60 -engine conf=engine2 restart=auto tc=60 \
+                -rounds 1 -games 2 -repeat -recover -debug -maxmoves 2";
+    let ran = scratch.shell(&format!("ln -s \"$0\" cutechess-cli && ./cutechess-cli {line}")).exits(0);
+    ran.prints("Score of engine1 vs engine2: 0 - 0 - 2");
+    let log = scratch.read("engine1.log");
+    assert!(
+        log.contains("name Hash value 2\nsetoption name Clear Hash\n") && log.contains("ponderhit"),
+        "{log}"
+    );
+    assert!(!scratch.run(line).exits(0).stdout.contains("Score of"));
+}

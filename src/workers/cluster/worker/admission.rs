@@ -65,7 +65,7 @@ pub(super) async fn admit(
         });
         (setup, files) = built.await.map_err(|cause| cause.to_string())??;
     }
-    let threads = setup.most_threads();
+    let threads = setup.cores_a_game();
     if threads > worker.cores() {
         return Err(format!(
             "its engines use {threads} threads, and this worker has --concurrency {}",
