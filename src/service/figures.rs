@@ -77,8 +77,13 @@ impl ListedFigures {
         self.take_summary(&live.summary);
         (self.planned_games, self.seconds_left) = (live.planned_games, live.seconds_left);
         self.seconds_left_range = live.seconds_left_range;
-        self.core_seconds_left =
-            live.seconds_left.map(|seconds| seconds * cores as f64).or(self.core_seconds_left);
+        self.core_seconds_left = live
+            .seconds_left
+            .into_iter()
+            .chain(live.seconds_to_limit)
+            .reduce(f64::min)
+            .map(|seconds| seconds * cores as f64)
+            .or(self.core_seconds_left);
     }
 }
 

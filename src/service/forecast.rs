@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::record::Record;
 use super::shares::divide;
-use crate::referee::TimeControl;
+use crate::model::Settings;
 use crate::run::request::{Kind, Request};
 use crate::stats::{Forecast, Population};
 
@@ -24,14 +24,25 @@ pub(super) fn expected_games(request: &Request) -> Option<[u64; 2]> {
     })
 }
 
-/// `None` unless it has a clock.
-pub(super) fn core_seconds_a_game(request: &Request) -> Option<f64> {
-    Some(2.0 * request.limits.tc.and_then(TimeControl::usual_seconds)?)
+/// `None` unless clocks alone decide it.
+fn core_seconds_a_game(request: &Request) -> Option<f64> {
+    let side = |place: usize| {
+        let own = request.engine.get(place).map_or(&[][..], Vec::as_slice);
+        let mut engine = request.shared_draft().ok()?.with(own).ok()?.stand_in("").ok()?;
+        engine.limits = engine.limits.or(request.limits.engine_limits());
+        Some(engine)
+    };
+    let setup = Settings::new(vec![side(0)?, side(1)?]).setup;
+    let seconds: Option<f64> = setup.engines.iter().map(|engine| engine.limits.usual_seconds()).sum();
+    Some(seconds? * setup.cores_a_game() as f64)
 }
 
-/// Of a typical such run.
-pub(super) fn core_seconds(request: &Request) -> Option<f64> {
-    Some(core_seconds_a_game(request)? * expected_games(request)?[0] as f64)
+/// Of these games, or of its time limit on these cores if that is less.
+pub(super) fn core_seconds(request: &Request, games: Option<u64>, cores: usize) -> Option<f64> {
+    let by_games = games.and_then(|games| Some(core_seconds_a_game(request)? * games as f64));
+    let by_limit =
+        request.extent.max_time.filter(|_| cores > 0).map(|limit| limit.get().as_secs_f64() * cores as f64);
+    by_games.into_iter().chain(by_limit).reduce(f64::min)
 }
 
 /// The seconds until each of these runs has cores, for as long as those ahead have estimates. At most `places` play at
@@ -66,6 +77,20 @@ pub(super) fn starts(runs: &[Record], places: usize, cores: usize) -> HashMap<u6
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cost_follows_the_engines_clocks_and_threads_and_ends_at_the_time_limit() {
+        let cost = |flags: &str| {
+            let words: Vec<String> = format!("match {flags}").split(' ').map(Into::into).collect();
+            core_seconds(&Request::parse(&words).unwrap(), Some(10), 2).map(f64::round)
+        };
+        assert_eq!(
+            [cost("--tc 0+1"), cost("--each tc=0+1"), cost("--nodes 5")],
+            [Some(1400.0), Some(1400.0), None]
+        );
+        assert_eq!(cost("--tc 0+1 --each option.Threads=4"), Some(5600.0));
+        assert_eq!(cost("--tc 0+1 --max-time 60"), Some(120.0));
+    }
 
     #[test]
     fn a_run_starts_when_those_ahead_have_had_their_cores() {

@@ -108,7 +108,8 @@ impl Service {
         let name = |name: &String| {
             self.database().engine_name(printable(name, 100), submission.lineage.root_commit.as_deref())
         };
-        let core_seconds_left = forecast::core_seconds(&requests[0]);
+        let typical_games = forecast::expected_games(&requests[0]).map(|[typical, _]| typical);
+        let core_seconds_left = forecast::core_seconds(&requests[0], typical_games, self.cores());
         let engines = requests[0].engine_names().iter().map(|name| printable(name, 200)).collect();
         let record = Record {
             id,

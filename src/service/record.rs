@@ -128,6 +128,16 @@ impl Record {
         }
     }
 
+    /// Its outcome, or else its state.
+    pub(crate) fn state_text(&self) -> String {
+        match self.outcome() {
+            None | Some("undecided") if self.state == State::Finished && self.figures.is_out_of_time => {
+                "time limit".into()
+            }
+            outcome => outcome.map_or_else(|| self.state.to_string(), Into::into),
+        }
+    }
+
     /// What is played.
     pub(crate) fn title(&self) -> String {
         let label = |revision: &RevisionLabel| {

@@ -127,13 +127,19 @@ impl Service {
             (games, limit.or(first_limit.filter(|_| run.state == State::Finished)));
         resume.amend(&mut settings).and_then(|()| settings.validate())?;
         let flags = [
-            games.map(|games| format!("--games={games}")),
-            resume.extent.max_time.map(|limit| format!("--max-time={limit}")),
+            ("--games=", games.map(|games| games.to_string())),
+            ("--max-time=", resume.extent.max_time.map(|limit| limit.to_string())),
         ];
-        run.extension = flags.into_iter().flatten().collect();
-        if run.extension.is_empty() {
+        if flags.iter().all(|(_, value)| value.is_none()) {
             return Err(Error::input("give a number of games, or a time"));
         }
+        // An earlier extension may still be waiting for its turn.
+        let flag = |(name, value): (&str, Option<String>)| match value {
+            Some(value) => Some(format!("{name}{value}")),
+            None => run.extension.iter().find(|flag| flag.starts_with(name)).cloned(),
+        };
+        run.extension = flags.into_iter().filter_map(flag).collect();
+        run.figures.planned_games = games.or(run.figures.planned_games);
         run.figures.is_out_of_time = false;
         run.requeue();
         Ok(())

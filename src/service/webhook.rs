@@ -34,8 +34,7 @@ pub(super) fn announce(service: &Service, address: SocketAddr, run: &Record) {
 
 /// Discord shows `content`, and Slack `text`.
 fn message(run: &Record, url: &str) -> Value {
-    let (figures, outcome) =
-        (&run.figures, run.outcome().map_or_else(|| run.state.to_string(), str::to_owned));
+    let (figures, outcome) = (&run.figures, run.state_text());
     let elo =
         figures.elo.zip(figures.elo_error).map(|(elo, error)| format!(", Elo {elo:+.1} +/- {error:.1}"));
     // In a code span neither chat reads markup, and the space that has no width breaks a mention.

@@ -229,11 +229,13 @@ fn signing_in_leads_to_where_one_was_going_with_what_was_typed() {
         ("GET", "/?q=lmr&state=passed", "", "/?q=lmr&state=passed"),
         ("POST", "/new", "candidate=idea&note=Long+typed", "/new?candidate=idea&note=Long+typed"),
         ("POST", "/runs/1/stop", "", "/runs/1"),
+        ("POST", "/runs/1/note", "note=Long+typed", "/runs/1?note=Long+typed"),
         ("POST", "/sign-in", "token=wrong&next=/machines", "/machines"),
     ] {
         let form = service.request(method, path, &[FORM], body).text;
         assert!(form.contains(&format!("name=\"next\" value=\"{}\"", next.replace('&', "&amp;"))), "{form}");
     }
+    assert!(service.page("/runs/1?note=Long+typed").contains("name=\"note\" value=\"Long typed\""));
     for (next, location) in
         [("%2F%3Fq%3Dlmr", "/?q=lmr"), ("/%5Celsewhere.invalid", "/"), ("/%09/elsewhere.invalid", "/")]
     {

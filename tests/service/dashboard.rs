@@ -67,6 +67,10 @@ fn progress_follows_the_commits_of_one_engine_whatever_its_folder_is_called() {
     assert_eq!(submit("repo", "match --candidate v1.0 --base old --nodes 50 --sprt 0,100"), Some(0));
     assert_eq!(submit("repo", "match --candidate v1.0 --base HEAD --nodes 50 --sprt 0,100"), Some(1));
 
+    let weakened =
+        "--engine rev=HEAD name=candidate option.QueenMobilityMg=20 nodes=1 --engine rev=HEAD name=base";
+    assert_eq!(submit("repo", &format!("match {weakened} --nodes 50 --sprt 0,100")), Some(1));
+
     let page = service.page("/progress");
     assert_eq!(ids_in(&page), [3, 2, 5], "{page}");
     let elo = |id| service.json(&format!("runs/{id}"))["summary"]["elo"].as_f64().unwrap();

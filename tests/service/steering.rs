@@ -68,6 +68,18 @@ fn a_run_is_extended_to_the_games_of_a_longer_one() {
 }
 
 #[test]
+fn an_extension_that_waits_is_shown_and_outlasts_another() {
+    let service = Service::start("--concurrency 1");
+    service.await_state(service.submit(SHORT), "finished");
+    service.await_games(service.submit(&format!("--priority 1 {ENDLESS}")), 2);
+    service.run("queue extend 1 --games 40").exits(0);
+    service.run("queue extend 1 --max-time 1h").exits(0);
+    assert!(service.page("/runs/1").contains("20 of 40 games"));
+    service.run("queue cancel 2").exits(0);
+    assert_eq!(service.await_state(1, "finished")["summary"]["games"], 40);
+}
+
+#[test]
 fn a_run_that_ended_at_its_time_limit_says_so_and_can_go_on() {
     let service = Service::start("");
     let games = |run: serde_json::Value| run["summary"]["games"].as_u64().unwrap();
@@ -75,6 +87,7 @@ fn a_run_that_ended_at_its_time_limit_says_so_and_can_go_on() {
     assert!(
         service.page("/").contains(">Time limit<") && service.page("/runs/1").contains("id=\"resume-1\"")
     );
+    service.run("queue note 1 late").exits(0).prints("time limit");
     service.run("queue resume 1").exits(0);
     let second = games(service.await_state(1, "finished"));
     service.run("queue extend 1 --max-time soon").exits(2).says("is not a time");

@@ -79,11 +79,11 @@ pub(super) fn print_table<'a>(
     runs: impl Iterator<Item = ([String; 2], &'a Record)>,
 ) -> Result<(), Error> {
     let row = |([first, second], run): ([String; 2], &Record)| {
-        let (figures, state) = (&run.figures, run.state.to_string());
+        let figures = &run.figures;
         let error = figures.elo_error.map(|error| format!(" +/- {error:.1}")).unwrap_or_default();
         [
             first,
-            run.outcome().map_or(state, str::to_owned),
+            run.state_text(),
             second,
             run.title(),
             figures.games.to_string(),

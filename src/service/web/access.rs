@@ -123,7 +123,12 @@ fn page_of(uri: &Uri, body: Option<&[u8]>) -> String {
     match (body, uri.path()) {
         (None, _) => uri.path_and_query().map_or("/", |path| path.as_str()).into(),
         (Some(typed), "/new") => format!("/new?{}", String::from_utf8_lossy(typed)),
-        (Some(_), path) => path.rsplit_once('/').map_or("/", |(run, _)| run).into(),
+        (Some(typed), path) => match path.rsplit_once('/') {
+            Some((run, "note" | "extend" | "priority")) => {
+                format!("{run}?{}", String::from_utf8_lossy(typed))
+            }
+            other => other.map_or("/", |(run, _)| run).into(),
+        },
     }
 }
 
@@ -138,7 +143,12 @@ pub(super) async fn check_and_finish(State(service): Shared, mut request: Reques
     let is_page =
         text(response.headers(), header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("text/html"));
     let status = Some(response.status()).filter(|status| status.is_client_error() && !is_page);
-    let by_router = status.map(|status| Refusal(status, status.to_string()));
+    let by_router = status.map(|status| match status {
+        StatusCode::BAD_REQUEST if is_safe => {
+            Refusal(status, "a value in this address is not of its kind, such as a word for a number".into())
+        }
+        _ => Refusal(status, status.to_string()),
+    });
     if let Some(Refusal(status, message)) = response.extensions_mut().remove().or(by_router) {
         response = match status {
             _ if uri.path().starts_with("/api/") => {

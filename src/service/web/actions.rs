@@ -41,6 +41,10 @@ pub(super) struct Fields {
 }
 
 impl Fields {
+    pub(super) fn is_typed(&self) -> bool {
+        self.priority.is_some() || self.note.is_some() || !self.games.is_empty() || !self.max_time.is_empty()
+    }
+
     fn arguments(&self) -> Result<Arguments, Error> {
         let max_time = Some(self.max_time.trim().to_owned()).filter(|text| !text.is_empty());
         Ok(Arguments {

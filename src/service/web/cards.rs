@@ -14,7 +14,7 @@ pub(super) fn card(run: &Record) -> Value {
             .map(|llr| (100.0 * (llr - test.lower) / (test.upper - test.lower).max(1e-9)).clamp(0.0, 100.0));
         context! { zero, left => zero.min(llr), width => (zero - llr).abs() }
     });
-    context! { title => run.title(), outcome => run.outcome(), span, has_ended => run.state.has_ended(), ..Value::from(Serde(run)) }
+    context! { title => run.title(), outcome => run.outcome(), span, has_error => run.has_error(), has_ended => run.state.has_ended(), ..Value::from(Serde(run)) }
 }
 
 pub(super) fn cards(service: &Service, runs: impl IntoIterator<Item = Record>) -> Value {

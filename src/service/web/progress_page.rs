@@ -49,7 +49,11 @@ fn last_of_each<'a>(runs: impl Iterator<Item = &'a Record>) -> Vec<&'a Record> {
     let change = |run: &Record| {
         let source =
             run.revisions.first().and_then(|candidate| candidate.commit.clone().or(candidate.source.clone()));
-        source.unwrap_or_else(|| run.id.to_string())
+        // One commit may be tested with several networks or options.
+        let words = run.command.iter().skip_while(|word| *word != "--engine").skip(1);
+        let words = words.take_while(|word| !word.starts_with("--"));
+        let own = words.filter(|word| word.starts_with("option") || word.starts_with("network="));
+        (source.unwrap_or_else(|| run.id.to_string()), Vec::from_iter(own.cloned()))
     };
     let mut last =
         Vec::from_iter(runs.map(|run| (change(run), run)).collect::<HashMap<_, _>>().into_values());
@@ -68,7 +72,7 @@ pub(super) async fn show(service: Shared, user: User, Query(Chosen { engine, day
         let since = if days == 0 { i64::MIN } else { now() - i64::from(days) * SECONDS_A_DAY };
         let runs = service.database().progress(&engine)?;
         let (tests, matches): (Vec<_>, Vec<_>) =
-            runs.iter().filter(|run| !run.cancelled).partition(|run| run.outcome().is_some());
+            runs.iter().filter(|run| !run.cancelled && !run.has_error()).partition(|run| run.outcome().is_some());
         let mut passed = last_of_each(tests.into_iter());
         // One with a next preset has yet to have its last test.
         passed.retain(|run| run.outcome() == Some("passed") && run.next.is_none() && place(run).0 >= since);

@@ -36,8 +36,11 @@ pub(super) async fn show(
     user: User,
     Route(id): Route<String>,
     Query(filter): Query<Filter>,
+    Query(fields): Query<actions::Fields>,
 ) -> Page {
-    blocking(service, move |service| page(service, &user, &find_run(service, &id)?, &filter, None)).await
+    let message = "this was typed before you signed in, and is not saved yet".into();
+    let unsaved = fields.is_typed().then(|| Refused { action: "sign-in".into(), message, fields });
+    blocking(service, move |service| page(service, &user, &find_run(service, &id)?, &filter, unsaved)).await
 }
 
 pub(super) fn page(

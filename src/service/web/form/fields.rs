@@ -86,7 +86,13 @@ pub(super) struct Side {
 
 impl Side {
     pub(super) fn plays_like(&self, other: &Self) -> bool {
-        let settings = |side: &Self| std::collections::BTreeSet::from_iter(side.words.clone());
+        let settings = |side: &Self| {
+            std::collections::BTreeSet::from_iter(
+                side.words
+                    .iter()
+                    .map(|word| if word.starts_with("option.") { word.to_lowercase() } else { word.clone() }),
+            )
+        };
         self.revision.commit == other.revision.commit && settings(self) == settings(other)
     }
 
@@ -213,8 +219,9 @@ impl Fields {
             matches!(preset.sprt(), Ok(None))
                 && (preset.extent.games.is_some() || preset.extent.max_time.is_some())
         };
-        let is_decided =
-            presets?.iter().any(has_length) || flags.iter().any(|flag| flag.starts_with("--sprt"));
+        let (is_fixed, is_chosen) =
+            (presets?.first().is_some_and(has_length), flags.iter().any(|flag| flag.starts_with("--sprt")));
+        let is_decided = is_fixed || is_chosen;
         let submission = Submission {
             command: flags.iter().cloned().chain((!is_decided).then(|| format!("--sprt={GAIN}"))).collect(),
             flags: Some(flags),
@@ -223,7 +230,7 @@ impl Fields {
             presets: chosen.map(|(_, name)| name.clone()).collect(),
             ..Submission::default()
         };
-        if self.test == "none" && submission.presets.len() > 1 {
+        if (self.test == "none" || is_fixed && !is_chosen) && submission.presets.len() > 1 {
             return problems.check(
                 "then",
                 Err(Error::input("a second preset follows a pass, so the first needs a test")),

@@ -135,9 +135,7 @@ fn costs(service: &Service, submission: &Submission) -> Result<Value, Error> {
             forecast::expected_games(request),
             request.extent.max_time.map(|limit| limit.get().as_secs_f64()),
         );
-        let core_seconds = forecast::core_seconds_a_game(request)
-            .zip(games)
-            .map(|(seconds, games)| seconds * games[1] as f64);
+        let core_seconds = forecast::core_seconds(request, games.map(|[_, most]| most), service.cores());
         let test = request.sprt().ok().flatten().filter(|_| !request.test.is_fit());
         context! {
             preset => submission.presets.get(place),
