@@ -70,6 +70,7 @@ pub(crate) enum Notice {
     TuningFaults { count: u64, game: u64, values: String },
     NothingMoved,
     AtBounds(Vec<String>),
+    Held(String),
     NotVerified,
     NothingToVerify,
     ResultRejected,
@@ -360,6 +361,9 @@ impl Notice {
                  the start; test it before you keep it, or tune with more {}",
                 name(GAMES)
             ),
+            Self::Held(names) => format!(
+                "these parameters are held at their start, by a c_end of 0 or a range of one value: {names}"
+            ),
             Self::AtBounds(names) => format!(
                 "these parameters moved to a bound, so their best values may lie beyond it: {}; widen their ranges",
                 names.join(", ")
@@ -375,8 +379,8 @@ impl Notice {
                 name(GAMES)
             ),
             Self::VerificationMayNotFinish { left, needed, seconds } => format!(
-                "the time leaves about {left} games for the verification, which may need {needed}, or {}; only a large \
-                 gain or loss will end it sooner, so raise {}, or resume the run afterwards",
+                "the time leaves about {left} games for the verification, which may need {needed}, or {}; \
+                 raise {}, or resume the run afterwards",
                 roughly(*seconds),
                 name(MAX_TIME)
             ),

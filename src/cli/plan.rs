@@ -21,7 +21,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "GAMES", value_parser = positive)]
     rate: Option<f64>,
     /// In place of --rate: the clock of the games, such as 8+0.08
-    #[arg(long, value_name = "[MOVES/][MIN:]SECONDS[+INC]", conflicts_with = "rate")]
+    #[arg(long, value_name = "[MOVES/][MIN:]SECONDS[+INC],...", conflicts_with = "rate")]
     tc: Option<TimeControl>,
     /// With --tc: the cores that play, a game on each [default: this machine's]
     #[arg(long, value_name = "N", requires = "tc", conflicts_with = "rate", value_parser = clap::value_parser!(u32).range(1..))]

@@ -39,16 +39,19 @@ impl FromStr for TimeControl {
             return Ok(control);
         }
         let refused = |cure: &str| format!("`{text}` is not a time control; {cure}");
-        for part in text.split(',') {
+        for (previous, part) in [""].into_iter().chain(text.split(',')).zip(text.split(',')) {
             if control.count == MOST_STAGES {
                 return Err(refused(&format!("give at most {MOST_STAGES} stages")));
             }
             // A comma may be a decimal one, as in `8,5+1` and `40/8+0,08`.
-            if control.stages().last().is_some_and(|stage| stage.moves.is_none()) || text.contains("+0,") {
+            let is_decimal =
+                |stage: &Stage| stage.moves.is_none() || is_fraction(part) && previous.contains('+');
+            if control.stages().last().is_some_and(is_decimal) {
                 return Err(refused("write decimals with a point, and stages as in 40/90:00+30,30:00+30"));
             }
-            control.stages[control.count] = parse_stage(part.trim())
-                .ok_or_else(|| refused("write [MOVES/][MIN:]SECONDS[+INC], such as 8+0.08 or 40/2:30"))?;
+            control.stages[control.count] = parse_stage(part.trim()).ok_or_else(|| {
+                refused("write [MOVES/][MIN:]SECONDS[+INC], such as 8+0.08 or 40/2:30, for each stage")
+            })?;
             control.count += 1;
         }
         Ok(control)
@@ -66,6 +69,21 @@ impl TimeControl {
         self.stages().iter().map(words).collect::<Vec<_>>().join(separator)
     }
 
+    /// What a side's clock gains for its move of this number, from 1: the increment, and the time of a stage
+    /// that then begins.
+    pub(crate) fn gain_at(&self, mut number: u32) -> Duration {
+        for (place, stage) in self.stages().iter().enumerate() {
+            match (stage.moves, self.stages().get(place + 1)) {
+                (Some(moves), Some(_)) if number > moves => number -= moves,
+                (Some(moves), next) if number.is_multiple_of(moves) => {
+                    return stage.increment.get() + next.unwrap_or(stage).base.get();
+                }
+                _ => return stage.increment.get(),
+            }
+        }
+        Duration::ZERO
+    }
+
     /// How long one side thinks in a usual game.
     pub(crate) fn usual_seconds(self) -> Option<f64> {
         let (mut moves_left, mut seconds) = (USUAL_MOVES, None);
@@ -80,6 +98,11 @@ impl TimeControl {
         }
         seconds
     }
+}
+
+/// Whether what follows an increment and a comma could be its decimals.
+fn is_fraction(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit()) && (text.len() <= 2 || text.starts_with('0'))
 }
 
 fn parse_stage(text: &str) -> Option<Stage> {
@@ -108,7 +131,11 @@ impl Display for Stage {
 
 impl Display for TimeControl {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&if self.count == 0 { "inf".into() } else { self.joined(",", Stage::to_string) })
+        let text = if self.count == 0 { "inf".into() } else { self.joined(",", Stage::to_string) };
+        // The increment keeps a short last stage from being read as decimals.
+        let is_short =
+            text.rsplit_once(',').is_some_and(|(rest, last)| rest.contains('+') && is_fraction(last));
+        write!(out, "{text}{}", if is_short { "+0" } else { "" })
     }
 }
 
@@ -211,6 +238,8 @@ mod tests {
             ("40/1:00+0.5", "40/60+0.5"),
             ("inf", "inf"),
             ("40/90:00+30,30:00+30", "40/5400+30,1800+30"),
+            ("40/90:00+0,30:00+30", "40/5400,1800+30"),
+            ("40/60+1,0:30", "40/60+1,30+0"),
             ("40/2:00, 20/60, 15+1", "40/120,20/60,15+1"),
         ];
         for (text, normal) in forms {
@@ -219,11 +248,17 @@ mod tests {
     }
 
     #[test]
+    fn a_clock_gains_its_stages_increment_and_the_next_stages_time() {
+        let control: TimeControl = "2/60+1,2/30+2".parse().unwrap();
+        assert_eq!([1, 2, 3, 4, 5, 6].map(|number| control.gain_at(number).as_secs()), [1, 31, 2, 32, 2, 32]);
+    }
+
+    #[test]
     fn refuses_malformed_forms() {
         for text in ["", "0", "0+0", "-1/60", "40/", "8+", "+1", "8+-1", "1:2:3", "8,5+1", "nan", "1e99"] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
-        for text in ["40/60,", "40/60,inf", "60,40/60", "1/1,1/1,1/1,1", "40/8+0,08"] {
+        for text in ["40/60,", "40/60,inf", "60,40/60", "1/1,1/1,1/1,1", "40/8+0,08", "40/8+1,5"] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
     }

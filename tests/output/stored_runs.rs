@@ -153,16 +153,38 @@ fn a_run_from_before_a_setting_was_stored_plays_without_it() {
 
 #[test]
 fn a_stored_tuning_resumes_to_its_result() {
-    let scratch = with_copy_of("tuning");
-    let stored = scratch.read_json("old/summary.json");
-    // As a kill half way through would have left it.
-    let games = scratch.read("old/games.csv");
-    scratch.write("old/games.csv", games.split_inclusive('\n').take(31).collect::<String>());
-    let resumed = scratch.run("resume old --json").says("Resuming after 30 games").json();
-    assert_eq!((&resumed["tune"], &resumed["fingerprint"]), (&stored["tune"], &stored["fingerprint"]));
-    scratch.json(&format!(
-        "match --engine v3 'options={STORED}/tuning/options.txt' --engine v3 --nodes 9 --games 2"
-    ));
+    for (run, played) in [("tuning", 30), ("closed-tuning", 10)] {
+        let scratch = with_copy_of(run);
+        let stored = scratch.read_json("old/summary.json");
+        // As a kill half way through would have left it.
+        let games = scratch.read("old/games.csv");
+        scratch.write("old/games.csv", games.split_inclusive('\n').take(played + 1).collect::<String>());
+        let resumed = scratch.run("resume old --json").says(&format!("Resuming after {played} games")).json();
+        assert_eq!((&resumed["tune"], &resumed["fingerprint"]), (&stored["tune"], &stored["fingerprint"]));
+        scratch.json(&format!(
+            "match --engine v3 'options={STORED}/{run}/options.txt' --engine v3 --nodes 9 --games 2"
+        ));
+    }
+}
+
+#[test]
+fn self_play_goes_on_from_the_stored_positions_of_its_engine() {
+    let (scratch, stored) =
+        (Scratch::new(), fs::read_to_string(format!("{STORED}/genfens/genfens.epd")).unwrap());
+    let fens: Vec<_> = stored.lines().map(|line| line.trim_end_matches(';')).collect();
+    scratch
+        .write("answer", fens.iter().map(|fen| format!("info string genfens {fen}\n")).collect::<String>());
+    scratch.write_engine("dev", "case $1 in genfens*) exec cat answer;; esac");
+    scratch.json(
+        "selfplay --engine ./dev --genfens --nodes 1 --max-moves 1 --games 1 --pgn --concurrency 1 --out run",
+    );
+    scratch.write("answer", "");
+    scratch.write("run/genfens.epd", &stored);
+    scratch.json("resume run --games 5");
+    let pgn = scratch.read("run/games.pgn");
+    let starts: Vec<_> =
+        pgn.lines().filter_map(|line| line.strip_prefix("[FEN \"")?.strip_suffix("\"]")).collect();
+    assert_eq!(starts, fens[..5]);
 }
 
 /// It was stopped within a batch, and after the first batch that its results chose.

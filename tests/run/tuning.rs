@@ -39,7 +39,8 @@ fn given_steps_follow_the_published_arithmetic_with_no_restart() {
     let summary = scratch.json(&format!("tune {engine} --params params.txt {flags}"));
     let (log, rows) = (scratch.read("log"), scratch.rows("run"));
     let [plus, minus] = ["dev-plus", "dev-minus"].map(|side| values_by_game(&log, side, &["P1", "F"]));
-    assert_eq!((plus.len(), log.lines().filter(|line| line.ends_with(" uci")).count()), (240, 3));
+    // Sixteen closing pairs follow the 240 games.
+    assert_eq!((plus.len(), log.lines().filter(|line| line.ends_with(" uci")).count()), (272, 3));
 
     let score = |game: usize| {
         let for_white = 2.0 * rows[game]["white_score"].parse::<f64>().unwrap() - 1.0;
@@ -249,7 +250,8 @@ fn other_tools_files_hold_what_they_hold_and_keep_to_declared_fractions() {
         "params.txt",
         format!("P1, int, 50, 0, 100, 4, 0.002\nP2, int, 3, 0, 8, 0, 0.002\nP3, 7, 7, 7\n{unused}"),
     );
-    assert_eq!(parameters(&tune("--params params.txt --only ^P --out run").exits(0).json()).len(), 1);
+    let held = tune("--params params.txt --only ^P --out run").exits(0).says("one value: P2, P3");
+    assert_eq!(parameters(&held.json()).len(), 1);
     assert_eq!(scratch.read("run/options.txt"), "P1, 50\nP2, 3\nP3, 7\n");
     assert!(scratch.read("log").contains("setoption name P2 value 3\n"));
     tune("--params params.txt --only ^P2").exits(2).says("the file holds them all");
@@ -259,6 +261,21 @@ fn other_tools_files_hold_what_they_hold_and_keep_to_declared_fractions() {
     tune("option.Base=3 --only P1").exits(2).says("takes a number from 0.25 to 1.5");
     scratch.write("params.txt", "Base, float, 0.3, 0.0, 3.0, 0.15, 0.002");
     tune("--params params.txt").exits(2).says("0 to 3 goes outside the 0.25 to 1.5");
+}
+
+#[test]
+fn an_options_file_has_a_formatted_number_only_where_the_engine_takes_a_number() {
+    let scratch = Scratch::new();
+    let declared =
+        "--declare 'Pair type string default 1,2' --declare 'Big type spin default 0 min -9999 max 9999'";
+    scratch.write("options.csv", "Pair,\"100,320\"\nBig,\"(1,500)\"\nF,50%\n");
+    let engine = scripted("dev", &format!("--parameters 1 --log log {declared}"));
+    scratch.json(&format!(
+        "match {engine} options=options.csv --engine random --nodes 1 --max-moves 1 --games 2"
+    ));
+    for sent in ["Pair value 100,320\n", "Big value -1500\n", "F value 0.5\n"] {
+        assert!(scratch.read("log").contains(sent), "{sent}");
+    }
 }
 
 #[test]
@@ -338,11 +355,13 @@ fn a_result_that_fails_against_the_start_leaves_the_start_and_exit_code_1() {
     // Steps this large soon end at the upper bound, where both sides fail and nothing moves them back.
     scratch.write("params.txt", "P1, int, 50, 0, 100, 1, 1000");
     let engine = scripted("dev", "--parameters 1 --fault illegal-move --after 1 --only-above 60");
-    let flags = "--params params.txt --nodes 1 --games 100 --lag 0 --max-faults 999 --sprt 0,20 --seed 1";
-    let summary = scratch.run(&format!("tune {engine} {flags} --out run --json")).exits(1).json();
-    assert_eq!(summary["tune"]["rejected"], true, "{summary}");
-    assert_eq!(scratch.read("run/options.txt"), "P1, 50\n");
-    assert!(scratch.read("run/report.html").contains("the start values stand"));
+    let flags = "--params params.txt --nodes 1 --games 100 --lag 0 --max-faults 999 --seed 1 --json";
+    for (run, test) in [("verified", "--sprt 0,20"), ("closed", "")] {
+        let summary = scratch.run(&format!("tune {engine} {flags} {test} --out {run}")).exits(1).json();
+        assert_eq!(summary["tune"]["rejected"], true, "{summary}");
+        assert_eq!(scratch.read(&format!("{run}/options.txt")), "P1, 50\n");
+        assert!(scratch.read(&format!("{run}/report.html")).contains("the start values stand"));
+    }
 }
 
 /// Resigns sooner the further `Best` is from 40, in a range that is far too wide.

@@ -9,7 +9,7 @@ mod tests;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub(crate) use options::read_options;
+pub(crate) use options::{ListedOption, read_options};
 
 use super::spreadsheet::{BadNumber, is_missing};
 use super::{excerpt, input};
@@ -29,8 +29,8 @@ const LAYOUT: Layout<7> = Layout {
         &["start", "value", "val", "default", "initial", "start_value", "default_value", "initial_value"],
         &["min", "minimum", "min_value"],
         &["max", "maximum", "max_value"],
-        &["c_end"],
-        &["r_end"],
+        &["c_end", "c", "step", "step_size"],
+        &["r_end", "r", "lr", "learning_rate"],
         &["type", "kind", "data_type"],
     ],
     required: 4,
@@ -93,6 +93,15 @@ fn is_integer(kind: &str) -> Option<bool> {
     }
 }
 
+fn unread_numbers(table: &Table<7>, row: &Row) -> usize {
+    let is_unread = |index| table.header.as_ref().is_some_and(|header| !header.indices.contains(&index));
+    row.cells
+        .iter()
+        .enumerate()
+        .filter(|&(index, cell)| is_unread(index) && table.number(row, cell).is_ok())
+        .count()
+}
+
 fn parameter(table: &Table<7>, row: &Row) -> Result<ListedParameter, Problem> {
     let line = row.line;
     let (name, is_integer, cells) = match (table.columns(row), &table.header) {
@@ -111,6 +120,10 @@ fn parameter(table: &Table<7>, row: &Row) -> Result<ListedParameter, Problem> {
                 "give both, or neither".into(),
             ));
         }
+        (_, Some(header)) if !header.has(4) && unread_numbers(table, row) >= 2 => {
+            let cause = "the row has numbers under headings that are not known, which may be its steps";
+            return Err((line, cause.into(), "head them `c_end` and `r_end`, or remove them".into()));
+        }
         (Some([name, start, min, max, c_end, r_end, kind]), _) => {
             let steps = [c_end, r_end].into_iter().filter(|cell| !is_missing(cell));
             (name, is_integer(kind), [start, min, max].into_iter().chain(steps).collect())
@@ -124,6 +137,7 @@ fn parameter(table: &Table<7>, row: &Row) -> Result<ListedParameter, Problem> {
     let number = |cell: &str| {
         table.number(row, cell).map_err(|cause| match cause {
             BadNumber::Ambiguous => ambiguous(row, cell),
+            BadNumber::NoNumber if cell.is_empty() => (line, "a number is missing".into(), FORMS.to_owned()),
             BadNumber::NoNumber => (line, format!("`{}` is not a number", excerpt(cell)), FORMS.to_owned()),
         })
     };

@@ -16,28 +16,60 @@ const LAYOUT: Layout<2> = Layout {
         &["value", "val", "values", "setting", "tuned_value", "new_value", "option_value"],
     ],
     required: 2,
-    is_entry: |row| matches!(&row.cells[..], [_, value] if value.parse::<f64>().is_ok() || value.parse::<bool>().is_ok()),
+    is_entry: |row| matches!(&row.cells[..], [_, value, ..] if value.parse::<f64>().is_ok() || value.parse::<bool>().is_ok()),
 };
 
-pub(crate) fn read_options(path: &Path) -> Result<Vec<(String, String)>, InputError> {
+#[derive(Debug, PartialEq)]
+pub(crate) struct ListedOption {
+    pub(crate) name: String,
+    /// As it was written.
+    pub(crate) value: String,
+    /// The plain form of what may be a formatted number, such as `1,500`. Only the engine knows if it is one.
+    pub(crate) as_number: Option<String>,
+}
+
+pub(crate) fn read_options(path: &Path) -> Result<Vec<ListedOption>, InputError> {
     parse_options(&input::read_to_string(path, LARGEST_FILE)?).map_err(|problem| in_file(path, problem))
 }
 
-pub(super) fn parse_options(text: &str) -> Result<Vec<(String, String)>, Problem> {
+pub(super) fn parse_options(text: &str) -> Result<Vec<ListedOption>, Problem> {
     let table = Table::read(text, &LAYOUT)?;
     if let Some(extra) = table.rows.get(MOST_OPTIONS) {
         return Err((extra.line, format!("there are over {MOST_OPTIONS} options"), "give fewer".into()));
     }
-    let options: Vec<_> = table.rows.iter().map(|row| option(&table, row)).collect::<Result<_, _>>()?;
-    check_names(table.rows.iter().zip(&options).map(|(row, (name, _))| (row.line, name)), FORM)?;
+    let rows = if table.header.is_some() { &table.rows[..] } else { below_titles(&table.rows) };
+    // Without a header, a third cell is a note only if no row could have a number or a list's item there.
+    let has_notes = rows.iter().any(LAYOUT.is_entry)
+        && rows.iter().all(|row| row.cells.len() < 3 || (LAYOUT.is_entry)(row) && is_prose(&row.cells[2]));
+    let width = table.header.as_ref().map_or(2 + usize::from(has_notes), |header| header.width);
+    let options: Vec<_> = rows.iter().map(|row| option(&table, row, width)).collect::<Result<_, _>>()?;
+    check_names(rows.iter().zip(&options).map(|(row, option)| (row.line, &option.name)), FORM)?;
     Ok(options)
 }
 
-fn option(table: &Table<2>, row: &Row) -> Result<(String, String), Problem> {
-    let width = table.header.as_ref().map_or(2, |header| header.width);
+fn is_prose(cell: &str) -> bool {
+    cell.starts_with(char::is_alphabetic)
+}
+
+/// Leaves out a title, and then a header in other words. One cell could be an option that lacks its comma, so a
+/// title has a gap below it and does not end in a number.
+fn below_titles(rows: &[Row]) -> &[Row] {
+    let is_title = |row: &Row| matches!(&row.cells[..], [title] if !title.contains('=') && !title.ends_with(|c: char| c.is_ascii_digit()));
+    let is_header = |row: &Row| {
+        let is_value = |word: &str| matches!(word, "val" | "value");
+        matches!(&row.cells[..], [_, heading] if heading.to_lowercase().split([' ', '_']).any(is_value))
+    };
+    let rows = match rows {
+        [first, next, ..] if is_title(first) && next.line > first.line + 1 => &rows[1..],
+        _ => rows,
+    };
+    &rows[usize::from(rows.len() > 1 && is_header(&rows[0]))..]
+}
+
+fn option(table: &Table<2>, row: &Row, width: usize) -> Result<ListedOption, Problem> {
     let [name, value] = match (table.columns(row), &row.cells[..]) {
         (Some([name, value]), cells) if cells.len() <= width && !value.is_empty() => [name, value],
-        (None, [name, value]) => [&**name, value],
+        (None, cells @ [name, value, ..]) if cells.len() <= width => [&**name, value],
         (Some(_), cells) if cells.len() <= width => {
             return Err((row.line, "the value is missing".into(), FORM.into()));
         }
@@ -49,13 +81,12 @@ fn option(table: &Table<2>, row: &Row) -> Result<(String, String), Problem> {
             ));
         }
     };
-    // Text, and a number that is plain already, stay as they were written.
-    let value = match table.number(row, value) {
+    let as_number = match table.number(row, value) {
         Err(BadNumber::Ambiguous) => return Err(ambiguous(row, value)),
         Ok(number) if number.is_finite() && (value.parse() != Ok(number) || value.contains(['E', '+'])) => {
-            number.to_string()
+            Some(number.to_string())
         }
-        _ => value.to_owned(),
+        _ => None,
     };
-    Ok((name.to_owned(), value))
+    Ok(ListedOption { name: name.to_owned(), value: value.to_owned(), as_number })
 }

@@ -1,8 +1,13 @@
-use super::options::parse_options;
 use super::*;
 use crate::base::Rng;
 
 const JSON: &str = "{\n \"A b\": {\"value\": 5, \"min_value\": 0, \"max_value\": 9.5, \"step\": 1.5}\n}";
+
+/// For an engine that takes a number wherever the file may have one.
+fn parse_options(text: &str) -> Result<Vec<(String, String)>, Problem> {
+    let listed = options::parse_options(text)?.into_iter();
+    Ok(listed.map(|option| (option.name, option.as_number.unwrap_or(option.value))).collect())
+}
 
 fn only(text: &str) -> ListedParameter {
     let [parameter] = &parse_parameters(text).unwrap()[..] else { panic!("{text}") };
@@ -25,6 +30,7 @@ fn each_tools_form_keeps_its_meaning() {
     assert_eq!(only("A b,5,0,9.5,1.5,0.01"), ListedParameter { steps: steps(0.01, 0.0), ..ours.clone() });
     assert_eq!(only(JSON), ListedParameter { steps: Some(Steps::AtStart { step: 1.5 }), ..ours.clone() });
     assert_eq!(only("A b,5,0,9.5,1.5,0.01,0"), only("A b,5,0,9.5,1.5,0.01"));
+    assert_eq!(only("name,start,min,max,step,lr\nA b,5,0,9.5,1.5,0.01"), only("A b,5,0,9.5,1.5,0.01"));
     let open_bench = ListedParameter { is_integer: Some(false), steps: steps(0.01, 0.5), ..ours };
     assert_eq!(only("A b, float, 5, 0, 9.5, 1.5, 1e-2"), open_bench);
 }
@@ -56,6 +62,18 @@ fn a_file_as_people_save_it_is_read_as_a_clean_one() {
         options,
         [("A", "-1234.5"), ("B", "1000"), ("C", "1,2,3")].map(|(name, value)| (name.into(), value.into()))
     );
+}
+
+#[test]
+fn titles_other_headings_and_notes_change_no_option() {
+    for text in
+        ["Tuned values,\n,\nA, 5", "UCI option,Best value\nA,5", "key,final_value\nA,5", "A, 5, checked"]
+    {
+        assert_eq!(parse_options(text).unwrap(), [("A".into(), "5".into())], "{text}");
+    }
+    for text in ["Move Overhead\nA, 5", "Hash 16\n\nA, 5", "A, 0,5", "A, 5\nStyles, calm, wild"] {
+        assert!(parse_options(text).is_err(), "{text}");
+    }
 }
 
 #[test]
@@ -94,6 +112,8 @@ fn a_bad_line_is_named() {
         ("a\t1,000\t0\t20,000", 1, "decimal one or not"),
         ("name,start,min,max\na,5,0,9,1,0.002", 2, "6 cells and the header 4"),
         ("name,start,min,max,c_end\na,5,0,9,1", 2, "only one of"),
+        ("name,start,min,max,offset,rate\na,5,0,9,1,0.002", 2, "may be its steps"),
+        ("a,1,,2", 1, "number is missing"),
         ("name,start,value,min,max\na,5,5,0,9", 1, "two columns"),
         ("a,1,0,2\nname,start,max,min\nb,1,2,0", 2, "rows above it"),
         ("name,start,min,max,notes\na,5,0,9,\"old\nb,5,0,9,new\n", 2, "quotation mark"),

@@ -4,7 +4,7 @@ use crate::chess::Color;
 use crate::engines::Score;
 use crate::formats::PgnGame;
 use crate::formats::pgn::comment::{Style, figures, fixed_point};
-use crate::referee::Ply;
+use crate::referee::{Ply, TimeControl};
 
 /// From whose side a PGN file gives its scores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,11 +55,15 @@ impl MoveReport {
             comments.iter().any(|comment| comment.score.is_some_and(|score| score.contains(['.', ','])));
         // Tools that count in pawns count in seconds, and those that count in centipawns, in milliseconds.
         let bare_per_micro = if is_in_pawns { 1 } else { 1000 };
-        let increment =
-            pgn.tag("TimeControl").and_then(|tag| fixed_point(tag.split_once('+')?.1, 6)).unwrap_or(0);
+        // The tag has colons between its stages, and only a stage with moves has one after it.
+        let control = pgn.tag("TimeControl").and_then(|tag| {
+            let stages = tag.contains('/').then(|| tag.replace(':', ", ").parse::<TimeControl>().ok());
+            stages.flatten().or_else(|| tag.parse().ok())
+        });
         let by_clock = |ply: usize| {
             let (before, after) = (comments[ply.checked_sub(2)?].clock?, comments[ply].clock?);
-            before.checked_add(increment)?.checked_sub(after)
+            let gain = control.map_or(0, |control| control.gain_at(ply as u32 / 2 + 1).as_micros() as u64);
+            before.checked_add(gain)?.checked_sub(after)
         };
         let reports = comments.iter().enumerate().map(|(ply, comment)| Self {
             score: comment.score.and_then(|score| score_of(score, mates_in_moves)).map(Score::as_centipawns),

@@ -23,13 +23,13 @@ pub(crate) struct TuningOptions {
 }
 
 impl TuningOptions {
-    /// Shares these games out. Given steps take them all, as in their own tools, and a verification makes
-    /// closing pairs needless.
+    /// Shares these games out. Given steps take them all, as in their own tools, so their closing pairs come on
+    /// top. A verification makes those needless.
     pub(crate) fn plan(&mut self, games: u64, has_test: bool) {
         let all = games.div_ceil(2 * self.pairs_per);
-        let is_closed = !has_test && self.parameters.iter().all(|parameter| parameter.steps.is_none());
-        let closing = is_closed.then(|| (games / 100).clamp(16, 100).div_ceil(self.pairs_per).min(all / 4));
-        self.iterations = all - closing.unwrap_or(0);
+        let is_automatic = self.parameters.iter().all(|parameter| parameter.steps.is_none());
+        let closing = (!has_test).then(|| (games / 100).clamp(16, 100).div_ceil(self.pairs_per).min(all / 4));
+        self.iterations = all - closing.filter(|_| is_automatic).unwrap_or(0);
         self.closing_pairs = closing.map(|iterations| iterations * self.pairs_per);
     }
 

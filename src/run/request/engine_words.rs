@@ -11,7 +11,7 @@ use super::rule_words::{switch, whole_number};
 use crate::base::{Error, Seconds, os};
 use crate::engines::Version;
 use crate::engines::bundle::Bundle;
-use crate::formats::parameters::read_options;
+use crate::formats::parameters::{ListedOption, read_options};
 use crate::model::{EngineSpec, Source};
 use crate::referee::{EngineLimits, TimeControl};
 
@@ -207,6 +207,7 @@ pub(crate) struct EngineDraft {
     stderr: Option<PathBuf>,
     name: Option<String>,
     options: Vec<(String, String)>,
+    formatted: Vec<(String, String)>,
     limits: EngineLimits,
     restart: bool,
     ponder: bool,
@@ -236,7 +237,10 @@ impl EngineDraft {
                 Word::Name(name) => self.name = Some(name),
                 Word::Option(option, value) => self.set_option((option, value)),
                 Word::OptionsFile(path) => {
-                    read_options(path.as_ref())?.into_iter().for_each(|option| self.set_option(option))
+                    for ListedOption { name, value, as_number } in read_options(path.as_ref())? {
+                        self.set_option((name.clone(), value));
+                        self.formatted.extend(as_number.map(|number| (name, number)));
+                    }
                 }
                 Word::Restart(is_on) => self.restart = is_on,
                 Word::Ponder(is_on) => self.ponder = is_on,
@@ -251,7 +255,9 @@ impl EngineDraft {
     }
 
     fn set_option(&mut self, (option, value): (String, String)) {
-        self.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(&option));
+        for list in [&mut self.options, &mut self.formatted] {
+            list.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(&option));
+        }
         self.options.push((option, value));
     }
 
@@ -315,7 +321,7 @@ impl EngineDraft {
             }
         };
         let name = self.name.unwrap_or(plain.name);
-        let Self { options, limits, restart, ponder, .. } = self;
-        Ok(EngineSpec { name, options, limits, restart, ponder, ..plain })
+        let Self { options, formatted, limits, restart, ponder, .. } = self;
+        Ok(EngineSpec { name, options, formatted, limits, restart, ponder, ..plain })
     }
 }

@@ -94,7 +94,7 @@ impl ExtentFlags {
 #[command(next_help_heading = "Limits for all engines")]
 pub(crate) struct LimitFlags {
     /// Clock, such as 8+0.08 or 40/2:30; inf is none
-    #[arg(long, value_name = "[MOVES/][MIN:]SECONDS[+INC]")]
+    #[arg(long, value_name = "[MOVES/][MIN:]SECONDS[+INC],...")]
     pub(crate) tc: Option<TimeControl>,
     /// Seconds a move
     #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]

@@ -5,7 +5,7 @@ use crate::model::{Played, RunKind, Settings};
 use crate::run::Cutoff;
 use crate::run::length::{TIMING_NOTE, measure_rate};
 use crate::run::starts::Starts;
-use crate::stats::{Forecast, Population, Sprt, StopRule};
+use crate::stats::{Forecast, Population, Sprt};
 
 /// The share of the time that is planned for, without a verification and with one.
 const PLANNED: [f64; 2] = [0.9, 0.7];
@@ -55,11 +55,9 @@ pub(in crate::run) fn fix_length(
     }))
 }
 
-/// The most that a bounded test takes, or the mean of another where that is greatest.
+/// The test's mean length where that is greatest.
 fn games_to_verify(test: Sprt) -> f64 {
-    let hardest =
-        || Forecast::new(&test, &Population::TYPICAL, test.elo0().midpoint(test.elo1())).expected_games;
-    StopRule::new(test).largest_games().map_or_else(hardest, |games| games as f64)
+    Forecast::new(&test, &Population::TYPICAL, test.elo0().midpoint(test.elo1())).expected_games
 }
 
 /// Games a second, unless too few end in time to tell.

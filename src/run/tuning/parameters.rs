@@ -96,6 +96,8 @@ pub(super) fn choose(
             ))
         })?;
     }
+    warnings
+        .extend((!held.is_empty()).then(|| Notice::Held(names(held.iter().map(|(name, _)| name.clone())))));
     parameters.iter_mut().for_each(Parameter::choose_first_offset);
     Ok(Chosen { parameters, held })
 }

@@ -19,7 +19,9 @@ use crossbeam_channel::{Receiver, unbounded};
 
 pub(super) use thread_pool::ThreadPool;
 pub(crate) use thread_pool::allow_pipes;
-pub(crate) use vet::{StartedEngines, gather_defaults, numeric_options, verify_files, vet, with_launch};
+pub(crate) use vet::{
+    StartedEngines, gather_defaults, numeric_options, read_formatted_numbers, verify_files, vet, with_launch,
+};
 pub(super) use worker::{ActiveRun, Reporter};
 
 use super::Workforce;
