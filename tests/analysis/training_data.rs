@@ -87,8 +87,9 @@ fn lichess_gives_whites_score_of_the_position_after_the_move_and_the_clock() {
     let row = &scratch.rows("")[0];
     let columns = ["white_ms", "black_ms", "white_last", "black_last"];
     assert_eq!(columns.map(|column| &*row[column]), ["7000", "1000", "-31999", "70"]);
-    scratch.write("stages/games.pgn", LICHESS.replace("60+2", "2/60+2:10+5"));
-    scratch.json("analyze stages/games.pgn --csv stages/games.csv");
+    scratch.write("stages.pgn", LICHESS.replace("60+2", "2/60+2:10+5"));
+    std::fs::create_dir(scratch.path("stages")).unwrap();
+    scratch.json("analyze stages.pgn --csv stages/games.csv");
     assert_eq!(scratch.rows("stages")[0]["white_ms"], "17000");
     scratch.json("analyze games.pgn.zst --data data --format text --keep mates");
     assert_eq!(

@@ -157,3 +157,17 @@ fn real_engines_ponder_with_no_fault() {
         scratch.run(&format!("check {engine}")).prints("pass  ponder");
     }
 }
+
+#[test]
+fn a_silent_search_has_time_to_start_before_it_is_told_how_it_ends() {
+    let scratch = Scratch::new();
+    play(&scratch, [HITS, MISSES], "--tc 100 --max-moves 3 --log both.log");
+    let log = scratch.read("both.log");
+    let sent: Vec<_> = log.lines().filter(|line| line.contains(" a#1 > ")).collect();
+    let time = |line: &str| line.split(' ').next().unwrap().parse::<jiff::Timestamp>().unwrap();
+    let ponders = sent.windows(2).filter(|lines| lines[0].contains("go ponder"));
+    let waits: Vec<_> =
+        ponders.map(|lines| time(lines[1]).duration_since(time(lines[0])).as_millis()).collect();
+    // The log's time for a command can be a little later than its sending.
+    assert!(waits.len() >= 4 && waits.iter().sum::<i128>() >= 5 * waits.len() as i128, "{waits:?}");
+}

@@ -37,9 +37,9 @@ pub(crate) struct UciPlayer {
     echoed: bool,
     /// The handshake has announced its first game, which has yet to begin.
     fresh: bool,
-    /// It owes an answer, so there is no use in asking it to quit.
+    /// The engine owes an answer, so there is no use in asking it to quit.
     busy: bool,
-    /// Its `readyok` comes too late to share a write with `go`, on its clock.
+    /// The engine's `readyok` comes too late to share a write with `go`, on its clock.
     slow_to_ready: bool,
     shell_line: String,
     /// Only then is `bestmove resign` known to be meant.
@@ -168,9 +168,8 @@ impl UciPlayer {
         } else if game.ending().is_none() {
             let mut request = self.request.clone();
             request.update(&game, limits);
-            self.connection.send(&request.to_ponder());
+            self.pondering = Some(Pondering::new(game, self.connection.send(&request.to_ponder())));
             self.busy = true;
-            self.pondering = Some(Pondering { game, search_info: SearchInfo::new(), has_ended: false });
         }
     }
 
@@ -185,10 +184,19 @@ impl UciPlayer {
         }
     }
 
+    /// The search on the opponent's time, if there is one, once it can be told how that ends.
+    fn take_pondering(&mut self) -> Option<Pondering> {
+        self.listen();
+        while self.pondering.as_ref()?.is_starting() {
+            std::thread::sleep(Duration::from_micros(200));
+            self.listen();
+        }
+        self.pondering.take()
+    }
+
     /// For when the game is over. False if the engine is not fit for another.
     pub(crate) fn stop_pondering(&mut self, cancelled: &AtomicBool) -> bool {
-        self.listen();
-        let Some(pondering) = self.pondering.take() else { return true };
+        let Some(pondering) = self.take_pondering() else { return true };
         self.busy = !pondering.has_ended && self.ignores_stop(cancelled);
         if self.busy && !cancelled.load(Ordering::Relaxed) {
             self.notices.push(Notice::FailedWhilePondering { engine: self.name.clone() });
@@ -306,8 +314,7 @@ impl Player for UciPlayer {
 
     fn play(&mut self, turn: &Turn<'_>) -> Result<Reply, PlayerError> {
         (self.echoed, self.busy) = (false, true);
-        self.listen();
-        let answer = match self.pondering.take() {
+        let answer = match self.take_pondering() {
             Some(pondering) => self.search_after(pondering, turn),
             None => {
                 self.ask(turn, Duration::ZERO).and_then(|at| self.await_answer(turn, at, SearchInfo::new()))
