@@ -65,6 +65,8 @@ struct Cutoff<'a> {
 pub(crate) struct Run {
     settings: Settings,
     games_at_once: usize,
+    /// Nobody has said how many games or cores it may have.
+    may_fill_cores: bool,
     book_sha256: Option<String>,
     starts: Starts,
     mode: Box<dyn Mode>,
@@ -162,6 +164,7 @@ impl Run {
         let mode = modes::for_settings(&settings, starts.clone(), &mut warnings)?;
         let (first_job, cluster, folder) = (None, None, None);
         Ok(Self {
+            may_fill_cores: settings.concurrency.is_none(),
             settings,
             games_at_once,
             book_sha256,
@@ -194,6 +197,7 @@ impl Run {
 
     /// For now, plays no more games at once than these cores hold.
     pub(crate) fn limit_cores(&mut self, cores: usize) {
+        self.may_fill_cores = false;
         self.games_at_once = self.games_at_once.min(resolve::games_on(cores, &self.settings.setup));
     }
 
@@ -228,7 +232,10 @@ impl Run {
                 cluster.write_moves = write_moves;
                 Box::new(cluster)
             }
-            None => Box::new(LocalWorkforce::start(setup.clone(), threads, started, write_moves)?),
+            None => {
+                let local = LocalWorkforce::start(setup.clone(), threads, started, write_moves)?;
+                Box::new(if self.may_fill_cores { local.filling_idle_cores() } else { local })
+            }
         };
 
         let path = folder.as_ref().map(|folder| folder.path().to_owned());

@@ -4,3 +4,4 @@ mod cluster;
 mod pinning;
 mod protocol;
 mod signals_and_limits;
+mod waiting_engines;

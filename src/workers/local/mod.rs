@@ -2,6 +2,7 @@
 
 mod core_plan;
 mod engine_pool;
+mod growth;
 mod instance;
 mod placement;
 mod suspension;
@@ -27,6 +28,7 @@ pub(super) use worker::{ActiveRun, Reporter};
 use super::Workforce;
 use crate::base::{Error, os};
 use crate::model::{EngineSpec, GameSettings, Job, MovetextWriter, Played};
+use growth::Growth;
 
 /// What an engine is taken to need beyond its hash table, and the table's size where not set.
 const ENGINE_MEGABYTES: u64 = 64;
@@ -58,14 +60,17 @@ pub(crate) fn physical_cores() -> usize {
 
 /// How many games at once the free memory holds.
 pub(crate) fn games_in_memory(setup: &GameSettings, free_bytes: Option<u64>) -> usize {
+    free_bytes.map_or(usize::MAX, |bytes| ((bytes >> 20) / game_megabytes(setup)) as usize)
+}
+
+fn game_megabytes(setup: &GameSettings) -> u64 {
     let hash = |engine: &EngineSpec| {
         engine.numeric_option("Hash").filter(|&size| size > 0).unwrap_or(USUAL_HASH_MEGABYTES)
     };
     let mut needs: Vec<u64> =
         setup.engines.iter().map(|engine| hash(engine).saturating_add(ENGINE_MEGABYTES)).collect();
     needs.sort_unstable();
-    let per_game = needs.iter().rev().take(2).fold(1, |sum: u64, need| sum.saturating_add(*need));
-    free_bytes.map_or(usize::MAX, |bytes| ((bytes >> 20) / per_game) as usize)
+    needs.iter().rev().take(2).fold(1, |sum: u64, need| sum.saturating_add(*need))
 }
 
 pub(crate) struct LocalWorkforce {
@@ -74,6 +79,7 @@ pub(crate) struct LocalWorkforce {
     reports: Receiver<Result<Played, Error>>,
     threads: usize,
     thread_pool: ThreadPool,
+    growth: Option<Growth>,
 }
 
 impl LocalWorkforce {
@@ -95,7 +101,26 @@ impl LocalWorkforce {
             let _ = sender.send(played);
         });
         let active_run = ActiveRun::new(setup, started.notices.clone());
-        Ok(Self { active_run, reporter, reports, threads, thread_pool: ThreadPool::start(threads, started)? })
+        let thread_pool = ThreadPool::start(threads, started)?;
+        Ok(Self { active_run, reporter, reports, threads, thread_pool, growth: None })
+    }
+
+    /// Lets it add threads while the cores are idle, if no clock makes the games depend on their speed.
+    pub(crate) fn filling_idle_cores(mut self) -> Self {
+        let setup = &self.active_run.setup;
+        if !setup.is_timed() && setup.has_bundles() {
+            self.growth = Growth::watch(game_megabytes(setup).saturating_mul(1 << 20));
+        }
+        self
+    }
+
+    fn grow(&mut self, played: &Played) {
+        let Some(growth) = &mut self.growth else { return };
+        let added = (growth.review(played, self.threads) - self.threads).min(self.thread_pool.waiting_jobs());
+        if added > 0 && allow_pipes(self.threads + added).is_ok() && self.thread_pool.add_spare_threads(added)
+        {
+            self.threads += added;
+        }
     }
 }
 
@@ -113,7 +138,9 @@ impl Workforce for LocalWorkforce {
     }
 
     fn collect(&mut self, timeout: Duration) -> Result<Option<Played>, Error> {
-        self.reports.recv_timeout(timeout).ok().transpose()
+        let played = self.reports.recv_timeout(timeout).ok().transpose()?;
+        played.iter().for_each(|played| self.grow(played));
+        Ok(played)
     }
 }
 

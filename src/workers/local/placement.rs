@@ -26,7 +26,7 @@ pub(super) struct CoreNeeds {
 }
 
 pub(super) struct Placement {
-    /// Those that this thread began with.
+    /// The processors that this thread began with.
     cpus: Vec<Cpu>,
     held: Option<(CoreSet, Vec<CoreClaim>)>,
     /// The cores that this thread is pinned to, and the engines that are pinned with it.

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -25,8 +26,9 @@ const CLOSING_TIME: Duration = STOP_GRACE.saturating_add(Duration::from_secs(1))
 
 /// Dropping the pool waits briefly for its threads, so cancel their runs first.
 pub(crate) struct ThreadPool {
-    /// The queue, and a channel whose closing tells the watchdog to close down.
-    open: Option<(Sender<Task>, Sender<()>)>,
+    /// The queue, and a channel that asks the watchdog for spare threads. Closing that closes the pool down.
+    open: Option<(Sender<Task>, Sender<usize>)>,
+    has_lost_a_spare: Arc<AtomicBool>,
     waiting: Receiver<Task>,
     watchdog: Option<JoinHandle<()>>,
 }
@@ -35,14 +37,32 @@ impl ThreadPool {
     /// `started` must be engines of the first run that the pool is given.
     pub(crate) fn start(threads: usize, mut started: StartedEngines) -> Result<Self, Error> {
         let (queue, tasks) = unbounded();
-        let ((closer, closed), waiting) = (bounded(0), tasks.clone());
-        let mut watchdog =
-            Watchdog { tasks, suspensions: Arc::new(Suspensions::watch()), threads: Vec::new() };
+        let ((asker, requests), waiting, has_lost_a_spare) = (unbounded(), tasks.clone(), Arc::default());
+        let mut watchdog = Watchdog {
+            tasks,
+            suspensions: Arc::new(Suspensions::watch()),
+            threads: Vec::new(),
+            regular_threads: threads,
+            has_lost_a_spare: Arc::clone(&has_lost_a_spare),
+        };
         for place in 0..threads {
             watchdog.threads.push(watchdog.spawn_worker(place, None, std::mem::take(&mut started))?);
         }
-        let watchdog = thread::Builder::new().name("watchdog".into()).spawn(move || watchdog.watch(&closed));
-        Ok(Self { open: Some((queue, closer)), waiting, watchdog: Some(watchdog.map_err(Error::no_thread)?) })
+        let own_queue = queue.clone();
+        let watch = move || watchdog.watch(&requests, own_queue);
+        let watchdog =
+            Some(thread::Builder::new().name("watchdog".into()).spawn(watch).map_err(Error::no_thread)?);
+        Ok(Self { open: Some((queue, asker)), has_lost_a_spare, waiting, watchdog })
+    }
+
+    pub(super) fn waiting_jobs(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// A spare thread whose engines do not start leaves its job to the others. None is added after that.
+    pub(super) fn add_spare_threads(&self, count: usize) -> bool {
+        !self.has_lost_a_spare.load(Ordering::Relaxed)
+            && self.open.as_ref().is_some_and(|(_, asker)| asker.send(count).is_ok())
     }
 
     /// Empties the queue, and returns the index of its first job.
@@ -92,6 +112,9 @@ struct Watchdog {
     tasks: Receiver<Task>,
     suspensions: Arc<Suspensions>,
     threads: Vec<WorkerThread>,
+    /// Threads after these are spare.
+    regular_threads: usize,
+    has_lost_a_spare: Arc<AtomicBool>,
 }
 
 impl Watchdog {
@@ -105,6 +128,7 @@ impl Watchdog {
         let (living, alive) = bounded::<()>(0);
         let worker = Worker {
             slot: place + 1,
+            is_spare: place >= self.regular_threads,
             worker_state: Arc::clone(&worker_state),
             tasks: self.tasks.clone(),
             suspensions: Arc::clone(&self.suspensions),
@@ -127,8 +151,19 @@ impl Watchdog {
         Ok(WorkerThread { worker_state, alive })
     }
 
-    fn watch(mut self, closed: &Receiver<()>) {
-        while closed.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+    fn watch(mut self, requests: &Receiver<usize>, queue: Sender<Task>) {
+        loop {
+            match requests.recv_timeout(WATCH_INTERVAL) {
+                Ok(count) => (0..count).for_each(|_| self.add_spare()),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+            for spare in &self.threads[self.regular_threads..] {
+                if let Some(task) = spare.worker_state.state().returned.take() {
+                    self.has_lost_a_spare.store(true, Ordering::Relaxed);
+                    let _ = queue.send(task);
+                }
+            }
             let awake_since = self.suspensions.awake_since();
             self.report_stray_crash();
             for place in 0..self.threads.len() {
@@ -136,9 +171,17 @@ impl Watchdog {
                 self.replace_if_stuck(place, awake_since);
             }
         }
+        drop(queue);
         let deadline = Instant::now() + CLOSING_TIME;
         for thread in &self.threads {
             let _ = thread.alive.recv_deadline(deadline);
+        }
+    }
+
+    fn add_spare(&mut self) {
+        match self.spawn_worker(self.threads.len(), None, StartedEngines::default()) {
+            Ok(thread) => self.threads.push(thread),
+            Err(_) => self.has_lost_a_spare.store(true, Ordering::Relaxed),
         }
     }
 

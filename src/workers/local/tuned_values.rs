@@ -18,7 +18,7 @@ struct Parameter {
     /// Among a job's values, if it is tuned.
     place: Option<usize>,
     value: f64,
-    /// It is sent whenever any has changed.
+    /// The option is sent whenever any has changed.
     is_resent: bool,
     is_due: bool,
 }

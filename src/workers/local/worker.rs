@@ -63,6 +63,8 @@ pub(super) struct WorkerState {
 pub(super) struct CurrentTask {
     pub(super) task: Option<Task>,
     pub(super) building_since: Option<Instant>,
+    /// A task that a spare worker could not play, for the watchdog to queue again.
+    pub(super) returned: Option<Task>,
 }
 
 impl WorkerState {
@@ -74,6 +76,8 @@ impl WorkerState {
 pub(super) struct Worker {
     /// From 1.
     pub(super) slot: usize,
+    /// The run can do without it, so it ends at its first error.
+    pub(super) is_spare: bool,
     pub(super) worker_state: Arc<WorkerState>,
     pub(super) tasks: Receiver<Task>,
     pub(super) suspensions: Arc<Suspensions>,
@@ -107,7 +111,7 @@ impl Worker {
         engine_pool.shut_down_all();
     }
 
-    /// `None` if the watchdog took the task.
+    /// `None` if the watchdog took the task, or is to take it.
     fn play(&self, task: Task, engine_pool: &mut EnginePool) -> Option<()> {
         let (active_run, job, played) = (Arc::clone(&task.active_run), task.job.clone(), task.games.len());
         self.worker_state.state().task = Some(task);
@@ -115,6 +119,11 @@ impl Worker {
             match self.play_game(&active_run, &job, seating, engine_pool) {
                 Ok(Some(game)) => self.worker_state.state().task.as_mut()?.games.push(game),
                 Ok(None) => return self.worker_state.state().task.take().map(drop),
+                Err(_) if self.is_spare => {
+                    let mut state = self.worker_state.state();
+                    state.returned = state.task.take();
+                    return None;
+                }
                 Err(error) => {
                     let task = self.worker_state.state().task.take()?;
                     (task.report)(Err(error));
