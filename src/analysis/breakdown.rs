@@ -38,7 +38,7 @@ enum Key {
 pub(super) struct Unit<'a> {
     pub(super) input: usize,
     pub(super) rows: &'a [Row],
-    /// The same in every input.
+    /// The opening's key, which is the same in every input.
     pub(super) opening: Option<u64>,
     pub(super) is_distinct: bool,
     pub(super) is_copy: bool,

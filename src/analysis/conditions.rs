@@ -88,7 +88,7 @@ fn conditions(source: &Source) -> Vec<(&str, &'static str, String)> {
     conditions
 }
 
-/// Its binary, files and arguments.
+/// The engine's binary, files and arguments.
 fn identity(engine: &EngineSpec) -> [String; 3] {
     match &engine.source {
         Origin::Builtin { version, signature } => {

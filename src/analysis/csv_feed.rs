@@ -9,7 +9,7 @@ use crate::formats::Lines;
 
 const LONGEST_RECORD: usize = 1 << 20;
 
-/// It gives one line at a time, so within a record the reader asks for another only in a quoted cell.
+/// Gives one line at a time, so within a record the reader asks for another only in a quoted cell.
 pub(super) struct Feed {
     pub(super) lines: Lines,
     /// The line on which the current record began.

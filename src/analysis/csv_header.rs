@@ -70,7 +70,7 @@ fn column_of(heading: &str) -> Option<usize> {
 /// Looks for the header below any titles, and remembers the line that came closest.
 #[derive(Default)]
 pub(super) struct Search {
-    /// That line's count of known columns, its line number, and a required column that it lacked.
+    /// Of the line most like a header: its count of known columns, its line number, and a required column that it lacked.
     closest: Option<(usize, u64, &'static str)>,
     saw_text: bool,
 }

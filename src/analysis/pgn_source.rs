@@ -20,7 +20,7 @@ use crate::referee::{GameResult, IGNORED_STOP, Termination};
 struct Clues {
     schedule: ScheduleTags,
     scores: ScoreEvidence,
-    /// It has a closing result, or shows in another way that it was written to its end.
+    /// The game has a closing result, or shows in another way that it was written to its end.
     is_whole: bool,
     has_all_moves: bool,
 }

@@ -18,7 +18,7 @@ pub(super) struct Member {
     pub(super) games_before: u64,
     pairs_before: u64,
     openings_before: u64,
-    /// Its engines' places in the pool's list.
+    /// The places of this input's engines in the pool's list.
     engines: Vec<usize>,
 }
 

@@ -41,10 +41,10 @@ pub(super) struct StoredGame {
     pub(super) at_fault: Option<Color>,
     pub(super) unresponsive: bool,
     pub(super) clock_scale: Option<f32>,
-    /// Its place in its source's `courses`, from 1.
+    /// The game's place in its source's `courses`, from 1.
     pub(super) course: Option<NonZeroU32>,
     pub(super) score_side: ScoreSide,
-    /// Its run, date and limit: places in its source's `labels`, from 1.
+    /// The game's run, date and limit: places in its source's `labels`, from 1.
     pub(super) labels: [Option<NonZeroU32>; 3],
     /// Each side's mean depth, if a CSV file gives it; otherwise 0.
     pub(super) depths: [f32; 2],
@@ -127,7 +127,7 @@ pub(super) struct Source {
     pub(super) is_pgn: bool,
     /// The run whose folder this is.
     pub(super) run: Option<Manifest>,
-    /// That run's workers on whose games no verdict may rest.
+    /// The workers on whose games no verdict may rest.
     pub(super) disputed: Vec<String>,
     /// What that run wrote, if it was self-play.
     pub(super) data_counts: Option<DataCounts>,
@@ -140,7 +140,7 @@ pub(super) struct Source {
     pub(super) engines: Names,
     pub(super) workers: Names,
     pub(super) labels: Names,
-    /// Those of a PGN file's games. A folder's are read as they are needed.
+    /// The courses of a PGN file's games. A folder's are read as they are needed.
     pub(super) courses: Vec<Course>,
     /// What the openings are called, from number 1, if the file does not number them itself.
     pub(super) openings: Names,

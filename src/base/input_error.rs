@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::base::{FrontEnd, setting};
 
-/// It displays as `FILE, line N: cause; cure`.
+/// Displays as `FILE, line N: cause; cure`.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct InputError(Box<Fields>);
 

@@ -275,7 +275,7 @@ impl Notice {
                  them statically, or play it in a child process"
             ),
             Self::ShortHistoryWouldPay => format!(
-                "Searches this short spend a part of their time on the move list; {} saves that, if the engine does not use old moves",
+                "The engine spends much of such a short search replaying the game's moves; {} saves that, if the engine does not use old moves",
                 name(SHORT_HISTORY)
             ),
             Self::NeverPondered { engine } => format!(

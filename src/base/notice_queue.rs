@@ -7,7 +7,7 @@ use super::Notice;
 /// Engines repeat themselves, so those past this many are dropped.
 const MOST_WAITING: usize = 64;
 
-/// Its clones share one queue.
+/// Clones share one queue.
 #[derive(Clone, Debug)]
 pub(crate) struct NoticeQueue(Sender<Notice>, Receiver<Notice>);
 

@@ -47,7 +47,7 @@ impl Repository {
         }
     }
 
-    /// Its address, which may hold a password.
+    /// The address of `origin`, which may hold a password.
     pub(crate) fn origin(&self) -> Option<String> {
         self.ask(["config", "remote.origin.url"]).ok()
     }

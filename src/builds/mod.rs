@@ -74,7 +74,7 @@ impl Build {
         self.slot.mark_unsound();
     }
 
-    /// Its uncommitted work, if it was made from a working tree. The file is empty if there was none.
+    /// The build's uncommitted work, if it was made from a working tree. The file is empty if there was none.
     pub(crate) fn patch(&self) -> PathBuf {
         self.slot.patch()
     }

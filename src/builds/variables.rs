@@ -35,7 +35,7 @@ fn is_local(name: &str) -> bool {
 }
 
 impl Recipe {
-    /// Those of this process, and over them the recipe's own.
+    /// The variables of this process, and over them the recipe's own.
     pub(super) fn environment(&self) -> BTreeMap<String, String> {
         let words: Vec<_> =
             self.command.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
@@ -46,7 +46,7 @@ impl Recipe {
         all.filter(|(name, _)| matters(name)).chain(self.variables.clone()).collect()
     }
 
-    /// Those that say what to build. Any other may be a secret.
+    /// The variables that say what to build. Any other may be a secret.
     pub(crate) fn settings(&self) -> BTreeMap<String, String> {
         let mut all = self.environment();
         all.retain(|name, value| {

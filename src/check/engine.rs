@@ -29,7 +29,7 @@ pub(super) struct Answer {
     pub(super) best: Move,
     pub(super) info: SearchInfo,
     pub(super) elapsed: Duration,
-    /// It was still searching when the time allowed ran out, and was sent `stop`.
+    /// The engine was still searching when the time allowed ran out, and was sent `stop`.
     pub(super) stopped: bool,
 }
 

@@ -8,7 +8,7 @@ use super::{Grade, Outcome, opening};
 use crate::chess::Variant;
 use crate::engines::uci::{PONDER, Request};
 
-/// Its time for a whole game. It ponders for longer than it could think.
+/// The engine's time for a whole game. It ponders for longer than it could think.
 const CLOCK: Duration = Duration::from_millis(300);
 
 pub(super) fn examine(engine: &mut TestedEngine<'_>) -> Outcome {

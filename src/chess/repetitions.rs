@@ -77,7 +77,7 @@ impl Repetitions {
         self.contains_within(position, usize::MAX)
     }
 
-    /// The same among the last `plies` positions only, such as those since a null move.
+    /// Whether the position is among the last `plies` positions only, such as those since a null move.
     #[inline(always)]
     pub fn contains_within(&self, position: &Position, plies: usize) -> bool {
         self.filter[position.key() as usize % FILTER_SIZE] != 0 && self.walk(position, plies)

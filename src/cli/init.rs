@@ -59,7 +59,7 @@ pub(super) struct Args {
     build: BuildFlags,
 }
 
-/// It goes into YAML unquoted.
+/// The location goes into YAML unquoted.
 fn parse_location(text: &str) -> Result<String, &'static str> {
     let is_sound = Regex::new(r"(?-u)^\w[\w.-]*/[\w.-]+@\w[\w./-]*$").is_ok_and(|form| form.is_match(text));
     is_sound.then(|| text.into()).ok_or("give a repository and a commit or tag, such as me/runner@v1.0")
@@ -138,7 +138,7 @@ fn settings(repository: &Repository, base: &str, flags: &BuildFlags) -> Result<S
     ))
 }
 
-/// Its name, and the example that it is made from.
+/// The CI file's name, and the example that it is made from.
 fn ci_file(repository: &Repository) -> (&'static str, &'static str) {
     let origin = repository.origin().unwrap_or_default();
     let pipeline = fs::read(repository.root.join(GITLAB_FILE)).ok();

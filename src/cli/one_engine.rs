@@ -31,7 +31,7 @@ pub(super) struct BuildFlags {
 
 pub(super) struct OneEngine {
     pub(super) spec: EngineSpec,
-    /// It stays in the cache for as long as this lives.
+    /// A build stays in the cache for as long as this lives.
     _builds: Vec<Build>,
 }
 

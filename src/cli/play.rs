@@ -11,7 +11,7 @@ use crate::run::request::{Kind, Request};
 use crate::run::{Host, Run};
 use crate::service::Task;
 
-/// It reads no settings from a file.
+/// Reads no settings from a file.
 pub(super) fn run(request: &Request) -> Result<Exit, Error> {
     play(request, false).map(|(exit, _)| exit)
 }

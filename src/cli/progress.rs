@@ -146,7 +146,7 @@ fn figures_line(snapshot: &Snapshot) -> Option<String> {
         .reduce(|line, part| line + ", " + &part)
 }
 
-/// Those with faults come first, and then the fastest.
+/// Workers with faults come first, and then the fastest.
 fn worker_lines(mut workers: Vec<WorkerStatus>) -> Vec<String> {
     workers.retain(|worker| worker.refusal.is_none());
     workers.sort_by(|a, b| b.faults.cmp(&a.faults).then(b.games_a_second.total_cmp(&a.games_a_second)));

@@ -16,7 +16,7 @@ pub(super) struct Args {
     /// The cores to use [default: all]
     #[arg(long, value_name = "N")]
     concurrency: Option<usize>,
-    /// Its name in the records [default: the host's name and the process id]
+    /// The worker's name in the records [default: the host's name and the process id]
     #[arg(long, value_name = "TEXT")]
     name: Option<String>,
     /// Run any program that is sent from the cluster; without this, only built-in engines play

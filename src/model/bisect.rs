@@ -16,7 +16,7 @@ const LONGEST_SUBJECT: usize = 100;
 pub(crate) struct Bisection {
     /// The commit that lost the strength, if one is named.
     pub(crate) commit: Option<String>,
-    /// That of the named commit.
+    /// The probability of the named commit.
     pub(crate) probability: Option<f64>,
     pub(crate) outcome: BisectOutcome,
     /// These two and the commits' probabilities add up to 1.
@@ -49,9 +49,9 @@ pub(crate) enum BisectOutcome {
 pub(crate) struct Suspect {
     pub(crate) commit: String,
     pub(crate) subject: String,
-    /// Its place among the run's engines, if it builds.
+    /// The commit's place among the run's engines, if it builds.
     pub(crate) engine: Option<usize>,
-    /// That it made the whole loss.
+    /// The probability that this commit made the whole loss.
     pub(crate) probability: f64,
 }
 
@@ -223,7 +223,7 @@ impl Suspect {
         printable(&self.subject, LONGEST_SUBJECT)
     }
 
-    /// Its short hash and its subject.
+    /// The commit's short hash and subject.
     pub(crate) fn label(&self) -> String {
         let unbuilt = if self.engine.is_none() { " (does not build)" } else { "" };
         format!("{:.8} {}{unbuilt}", self.commit, self.shown_subject())

@@ -118,7 +118,7 @@ impl DataFigures {
         [
             ("Positions", format!("{}{rate}", self.positions)),
             ("Results", format!("White won {white_wins}, {draws} drawn, Black won {black_wins}")),
-            ("Lopsided starts", format!("{} drawn again", self.lopsided_starts)),
+            ("Starts", format!("{} were too unbalanced, and were replaced", self.lopsided_starts)),
         ]
     }
 

@@ -22,7 +22,7 @@ pub enum GateReason {
     Identical,
     /// The candidate crashed, stalled, played an illegal move, or lost on time too often.
     Fault,
-    /// It would have passed, but the candidate is too slow.
+    /// The gate would have passed, but the candidate is too slow.
     Slowdown,
     /// The games, the time or the openings ran out.
     Inconclusive,

@@ -40,7 +40,7 @@ pub(crate) struct SideFigures {
     /// Zero nodes or time means unknown.
     pub(crate) nodes: u64,
     pub(crate) time: Duration,
-    /// Its highest and its last score, in centipawns from its own side.
+    /// The engine's highest and its last score, in centipawns from its own side.
     pub(crate) peak_score: Option<i32>,
     pub(crate) last_score: Option<i32>,
 }
@@ -62,7 +62,7 @@ impl SideFigures {
 }
 
 impl Row {
-    /// Its number is 0 until the run gives it one.
+    /// The game's number is 0 until the run gives it one.
     pub(super) fn new(job: &Job, engines: [usize; 2], record: &GameRecord, worker: &Arc<str>) -> Self {
         let opening = &job.opening;
         let sides = Color::ALL.map(|side| SideFigures::of(record.plies_of(side, opening)));

@@ -35,7 +35,7 @@ pub(crate) struct RunRecord {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct RevisionRecord {
-    /// Its name in the run.
+    /// The engine's name in the run.
     pub(crate) engine: String,
     /// As it was typed.
     pub(crate) name: String,

@@ -84,17 +84,17 @@ fn known_format<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
-    /// It played its games, or its test ended.
+    /// The run played its games, or its test ended.
     Finished,
-    /// It reached its time limit.
+    /// The run reached its time limit.
     OutOfTime,
-    /// Its test went once through the book without a new pair.
+    /// The test went once through the book without a new pair.
     OutOfOpenings,
-    /// It was prepared for shards, and needs another wave of them.
+    /// The run was prepared for shards, and needs another wave of them.
     AwaitingShards,
-    /// It was told to stop.
+    /// The run was told to stop.
     Interrupted,
-    /// It could not go on.
+    /// The run could not go on.
     Failed,
 }
 
@@ -181,7 +181,7 @@ pub struct Faults {
     stall: u64,
     illegal_move: u64,
     time_forfeit: u64,
-    /// Those time forfeits after which it ignored `stop`.
+    /// The time forfeits after which the engine ignored `stop`.
     ignored_stop: u64,
 }
 

@@ -10,6 +10,9 @@ use crate::stats::{Counts, Verdict};
 
 pub(crate) const ENDINGS_LABEL: &str = "Endings";
 pub(crate) const GATE_LABEL: &str = "Gate";
+const GAMES_TO_JUDGE_BOOK: u64 = 200;
+/// Above this share of draws, an unbalanced book shortens a test.
+const MOST_DRAWS: f64 = 0.65;
 
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -24,6 +27,18 @@ impl Display for Summary {
 }
 
 impl Summary {
+    /// Games that were cut short by a move limit say nothing of the book.
+    fn book_advice(&self) -> Option<String> {
+        let cut_short = self.terminations.get(&Termination::MaxMoves).copied().unwrap_or(0);
+        let share = self.draws?.saturating_sub(cut_short) as f64 / self.games as f64;
+        (self.games >= GAMES_TO_JUDGE_BOOK && share > MOST_DRAWS).then(|| {
+            format!(
+                "{:.0}% of the games were drawn; a more unbalanced book would need fewer games",
+                100.0 * share
+            )
+        })
+    }
+
     /// Each figure's label and text.
     pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
         let mut lines = Vec::new();
@@ -110,8 +125,12 @@ impl Summary {
                 line("Stop", format!("{crossing}; the verdict and the corrected Elo are from there"));
             }
             if self.gate.is_none() && self.next_wave.is_none() {
-                line("Verdict", sprt.verdict_text());
+                line(
+                    "Verdict",
+                    sprt.verdict_text(self.engines.first().map_or("the first engine", |name| name)),
+                );
             }
+            self.book_advice().into_iter().for_each(|advice| line("Book", advice));
         }
         if let Some(gate) = &self.gate {
             gate.method.iter().for_each(|method| line("Tested with", method.clone()));
@@ -182,19 +201,28 @@ impl Display for SprtOutcome {
 }
 
 impl SprtOutcome {
-    pub(crate) fn verdict_text(&self) -> String {
-        let (elo0, elo1) = (self.test.elo0(), self.test.elo1());
-        let (favoured, other) = match self.verdict {
+    fn verdict_text(&self, engine: &str) -> String {
+        let outcome = match self.verdict {
             Verdict::Inconclusive => return "inconclusive: neither bound was reached".into(),
-            Verdict::H1 => (elo1, elo0),
-            Verdict::H0 => (elo0, elo1),
+            Verdict::H1 => "Passed",
+            Verdict::H0 => "Failed",
         };
-        format!(
-            "{} accepted: the games favour {favoured} over {other} {} Elo{}",
-            self.verdict,
-            self.test.model(),
-            self.caveat()
-        )
+        let difference = self.corrected.and_then(|corrected| {
+            let [elo, low, high] = [corrected.elo(), corrected.low(), corrected.high()].map(f64::round);
+            let (way, [elo, low, high]) =
+                if elo > 0.0 { ("stronger", [elo, low, high]) } else { ("weaker", [-elo, -high, -low]) };
+            (low > 0.0 && high.is_finite())
+                .then(|| format!("{engine} is {way}, by about {elo} Elo ({low} to {high})"))
+        });
+        format!("{outcome} ({} accepted): {}", self.verdict, difference.unwrap_or_else(|| self.evidence()))
+    }
+
+    /// What a test that has a verdict has shown.
+    pub(crate) fn evidence(&self) -> String {
+        let (elo0, elo1) = (self.test.elo0(), self.test.elo1());
+        let (favoured, other) = if self.verdict == Verdict::H1 { (elo1, elo0) } else { (elo0, elo1) };
+        let model = self.test.model();
+        format!("the games favour a lead of {favoured} {model} Elo over one of {other}{}", self.caveat())
     }
 
     /// What a fitted test that has passed does not show, as the end of a sentence.

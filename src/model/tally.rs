@@ -61,11 +61,11 @@ impl Pairing {
 /// What becomes of a pair that repeats an earlier one move for move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Duplicates {
-    /// It adds to its result's weight, but not to the evidence.
+    /// A duplicate adds to its result's weight, but not to the evidence.
     Weighed,
-    /// The same, but the test sees only the distinct pairs, as it did when a stored run began.
+    /// As `Weighed`, but the test sees only the distinct pairs, as it did when a stored run began.
     HiddenFromTest,
-    /// It is a duplicate even if other engines played the earlier one, as commits that play alike do.
+    /// A pair is a duplicate even if other engines played the earlier one, as commits that play alike do.
     AmongAllEngines,
     /// As fastchess has it.
     Counted,
@@ -221,7 +221,7 @@ impl Tally {
     }
 }
 
-/// The same for two pairs in which the same engines played the same moves.
+/// A key that is equal for two pairs in which the same engines played the same moves.
 pub(crate) fn pair_key(one: &Row, other: &Row) -> Option<u64> {
     let (first, second) = if one.engines < other.engines { (one, other) } else { (other, one) };
     let [white, black] = first.engines.map(|engine| engine as u64);

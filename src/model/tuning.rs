@@ -12,14 +12,14 @@ use crate::stats::spsa::{Estimate, Parameter};
 
 /// A parameter that does nothing counts as moved this often.
 pub(crate) const CHANCE: f64 = 0.05;
-/// The same, in standard deviations.
+/// How far chance moves a parameter, in standard deviations.
 const CHANCE_LIMIT: f64 = 1.96;
 const SHOWN_PARAMETERS: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TuningFigures {
     pub(crate) parameters: Vec<TunedParameter>,
-    /// Those played so far, and those planned. Neither counts the verification.
+    /// The games played so far, and those planned. Neither counts the verification.
     pub(crate) games: u64,
     pub(crate) planned_games: u64,
     pub(crate) lag: u64,
@@ -90,7 +90,7 @@ impl TunedParameter {
         self.moved && self.at_bound && (self.value > self.start) == (self.value > self.min.midpoint(self.max))
     }
 
-    /// Its move, in units of `chance`, so that parameters of any scale compare.
+    /// The parameter's move, in units of `chance`, so that parameters of any scale compare.
     pub(crate) fn strength(&self) -> f64 {
         if self.chance > 0.0 { (self.value - self.start).abs() / self.chance } else { 0.0 }
     }

@@ -8,7 +8,7 @@ use crate::base::{plural, roughly};
 
 pub(crate) const MOST_SHARDS: u32 = 4096;
 
-/// It displays as the shard's name in the records.
+/// Displays as the shard's name in the records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct ShardId {
     pub(crate) wave: u32,

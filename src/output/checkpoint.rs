@@ -25,7 +25,7 @@ pub(crate) struct Checkpoint {
 pub(crate) struct Checkpoints([Checkpoint; 2]);
 
 impl Checkpoints {
-    /// Those of the stored checkpoints that the folder's files are long enough for.
+    /// Reads the stored checkpoints that the folder's files are long enough for.
     pub(crate) fn read(folder: &Path, data_file: &str) -> Result<Self, Error> {
         let found @ [csv, pgn, data] = [GAMES_CSV, GAMES_PGN, data_file]
             .map(|name| folder.join(name).metadata().map_or(0, |file| file.len()));

@@ -67,7 +67,7 @@ impl Checksums {
     }
 }
 
-/// Those that are not set are left out.
+/// Fields that are not set are left out.
 fn deciding_fields(value: &Value) -> BTreeMap<&String, &Value> {
     let fields = value.as_object().into_iter().flatten();
     fields.filter(|(key, value)| !FREE_KEYS.contains(&key.as_str()) && !value.is_null()).collect()

@@ -92,7 +92,7 @@ impl PartWriter {
         part.write(&[format!("{MARK} {FORMAT} {run}\n").as_bytes()]).map(|()| part)
     }
 
-    /// It outlasts a kill from here on.
+    /// The entry outlasts a kill from here on.
     pub(crate) fn add(&mut self, entry: &PartEntry) -> Result<(), Error> {
         let content = postcard::to_stdvec(entry).expect("an entry holds only sequences of known length");
         let length = (content.len() as u32).to_le_bytes();
@@ -151,7 +151,7 @@ impl PartReader {
         }
     }
 
-    /// Those of a run's folder, if it has any.
+    /// The waiting games of a run's folder, if it has any.
     pub(crate) fn open_waiting(folder: &Path, run: &str) -> Result<Option<Self>, Error> {
         let path = folder.join(WAITING);
         if path.exists() { Self::open(&path, run) } else { Ok(None) }

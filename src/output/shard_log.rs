@@ -25,7 +25,7 @@ pub(crate) struct ShardRecord {
     pub(crate) is_signed: bool,
     /// Another shard played one of its jobs differently.
     pub(crate) is_contradicted: bool,
-    /// Its games with a crash, a stall or an illegal move do not count.
+    /// The shard's games with a crash, a stall or an illegal move do not count.
     pub(crate) is_suspect: bool,
     /// None of its games counts.
     pub(crate) is_barred: bool,

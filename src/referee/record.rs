@@ -142,7 +142,7 @@ pub(crate) struct Fault {
     pub(crate) side: Color,
     /// The offence in a few words.
     pub(crate) detail: String,
-    /// It gave no answer even when told to stop, which makes a time forfeit a stall too.
+    /// The engine gave no answer even when told to stop, which makes a time forfeit a stall too.
     pub(crate) unresponsive: bool,
     /// How far past its time it was when that was noticed.
     pub(crate) overrun: Duration,

@@ -167,7 +167,7 @@ mod tests {
         state: RunState,
         handed_out: u64,
         next_opening: u64,
-        /// It waits for one job more than it has handed out.
+        /// The mode waits for one job more than it has handed out.
         is_faulty: bool,
     }
 

@@ -19,7 +19,7 @@ pub(super) struct Recorder<'a> {
     pub(super) observer: &'a mut dyn Observer,
     /// The cluster's workers that are playing now.
     workers: Vec<WorkerStatus>,
-    /// It has games from before this process.
+    /// The run has games from before this process.
     pub(super) was_resumed: bool,
     /// Workers on whose games no verdict may rest: from before this process, and since.
     disputed: [Vec<String>; 2],
@@ -31,7 +31,7 @@ pub(super) struct Recorder<'a> {
     run_record: RunRecord,
     front_end: FrontEnd,
     engine_warnings: EngineWarnings,
-    /// Those that it has given, each with its game.
+    /// The warnings given so far, each with its game.
     game_warnings: Vec<(u64, String)>,
     /// The summary's warnings so far, as text, since that is all that a resumed run has of its own.
     warnings: Vec<String>,

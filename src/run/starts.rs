@@ -10,11 +10,11 @@ use crate::model::{Order, Settings};
 
 const BACK_RANKS: usize = 960;
 
-/// Its clones share the book.
+/// Clones share the book.
 #[derive(Clone)]
 pub(super) struct Starts {
     source: Source,
-    /// The same on every pass, so that any `len()` rounds in a row use each opening once.
+    /// The order is the same on every pass, so that any `len()` rounds in a row use each opening once.
     shuffled: Option<Arc<Vec<u32>>>,
     offset: u64,
 }

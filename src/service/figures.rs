@@ -12,7 +12,7 @@ use crate::output::{MANIFEST, Manifest};
 #[serde(default)]
 pub(crate) struct ListedFigures {
     pub(crate) engines: Vec<String>,
-    /// The same, with each revision named by its commit.
+    /// The engines, with each revision named by its commit.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) labels: Vec<String>,
     /// The first engine's, such as `8+0.08`.

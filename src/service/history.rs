@@ -15,7 +15,7 @@ const MOST_TAGS: usize = 5;
 pub(crate) struct Lineage {
     /// A shallow clone does not know it.
     pub(crate) root_commit: Option<String>,
-    /// Its page on a well-known host, without the `https://`.
+    /// The repository's page on a well-known host, without the `https://`.
     pub(crate) web_page: Option<String>,
 }
 
@@ -40,7 +40,7 @@ impl Lineage {
         }
     }
 
-    /// Its origin's, or else its folder's.
+    /// The name of the repository's origin, or else of its folder.
     pub(super) fn engine_name(repository: &Repository) -> String {
         let place = repository.origin().unwrap_or_else(|| repository.root.display().to_string());
         let place =

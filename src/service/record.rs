@@ -47,14 +47,14 @@ pub(crate) struct Record {
     /// From the service's folder.
     pub(crate) folder: String,
     pub(crate) state: State,
-    /// It waits for `resume`, and not only for the cores.
+    /// The run waits for `resume`, and not only for the cores.
     pub(crate) stopped: bool,
-    /// It is to end for good, or has.
+    /// The run is to end for good, or has.
     pub(crate) cancelled: bool,
     /// Flags for its next `resume`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) extension: Vec<String>,
-    /// Its engines were too slow to be compared with the submitter's then, so that comes first when it starts.
+    /// The run's engines were too slow to be compared with the submitter's then, so that comes first when it starts.
     pub(crate) is_unchecked: bool,
     /// Why it makes no progress now. It is never stored.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,7 +108,7 @@ impl Record {
         self.folder == format!("{RUNS}/{}", self.id)
     }
 
-    /// It has failed, or has passed and could not queue its next preset.
+    /// The run has failed, or has passed and could not queue its next preset.
     pub(super) fn has_error(&self) -> bool {
         self.state == State::Failed || self.exit_code == Some(ABORTED)
     }
@@ -128,7 +128,7 @@ impl Record {
         }
     }
 
-    /// Its outcome, or else its state.
+    /// The run's outcome, or else its state.
     pub(crate) fn state_text(&self) -> String {
         match self.outcome() {
             None | Some("undecided") if self.state == State::Finished && self.figures.is_out_of_time => {

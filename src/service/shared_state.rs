@@ -113,7 +113,7 @@ impl Service {
         }
     }
 
-    /// Those that its runs share now.
+    /// The cores that the runs share now.
     pub(super) fn cores(&self) -> usize {
         let present = self.roster.workers().into_iter().filter(ListedWorker::is_present);
         self.settings

@@ -37,12 +37,12 @@ pub(crate) struct Submission {
     pub(crate) preset_commands: BTreeMap<String, Vec<String>>,
     /// Each file's hash, by its path among the inputs.
     pub(crate) files: BTreeMap<PathBuf, String>,
-    /// Those of the files that an engine changes as it plays.
+    /// The files that an engine changes as it plays.
     pub(crate) written: Vec<PathBuf>,
     /// Among the inputs: the folder that the command runs in, and any others that must exist.
     pub(crate) folder: PathBuf,
     pub(crate) folders: Vec<PathBuf>,
-    /// Those that the engines' options name, by a full path or among the inputs. They are not sent.
+    /// The folders that the engines' options name, by a full path or among the inputs. They are not sent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) engine_folders: Vec<PathBuf>,
     /// The candidate and the base. The files of each are in the input that [`archive_name`] gives.

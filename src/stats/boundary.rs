@@ -108,7 +108,7 @@ impl Boundary {
         if time < self.end { self.before_cut(time) } else { (self.cut, self.cut) }
     }
 
-    /// The same up to the end, without the jump to the cut.
+    /// The boundary up to the end, without the jump to the cut.
     pub(super) fn before_cut(&self, time: f64) -> (f64, f64) {
         (-self.lower.at(time), self.upper.at(time))
     }

@@ -51,7 +51,7 @@ impl Counts {
         Self { cells: Cells::Games(cells), effective_counts: None }
     }
 
-    /// The same counts, with their figures taken from what [`Repeats`](super::Repeats) makes of them.
+    /// These counts, with their figures taken from what [`Repeats`](super::Repeats) makes of them.
     pub(crate) fn weighed<const CELLS: usize>(self, effective_counts: Option<[f64; CELLS]>) -> Self {
         let effective_counts = effective_counts
             .filter(|effective_counts| CELLS == self.cells().len() && !self.amounts().eq(*effective_counts));

@@ -23,9 +23,9 @@ const MAX_CLIMB_STEPS: usize = 10_000;
 /// A hypothesis about the margin, in the form that the solver takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Hypothesis {
-    /// Its mean.
+    /// The margin's mean.
     Mean(f64),
-    /// Its mean over its root mean square, in games and in pairs.
+    /// The margin's mean over its root mean square, in games and in pairs.
     Lead { games: f64, pairs: f64 },
 }
 

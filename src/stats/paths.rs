@@ -146,7 +146,7 @@ impl Step {
         })
     }
 
-    /// The same, with the paths that stay inside counted by their side of `level`.
+    /// As `exits`, with the paths that stay inside counted by their side of `level`.
     fn split(&self, drift: f64, level: f64) -> (f64, f64) {
         let level = level.max(self.to.lower).min(self.to.upper);
         let (above_lower, below_upper) = (level - self.to.lower, self.to.upper - level);

@@ -24,7 +24,7 @@ pub(crate) enum ClusterUpdate {
     Notice(ClusterNotice),
     /// Games with a fault, in whose place another worker's count.
     SetAside(Box<Played>),
-    /// Those that are playing now.
+    /// The workers that are playing now.
     Workers(Vec<WorkerStatus>),
     /// None of this worker's games is to count. It `has_counted` some since the workforce began.
     Barred {

@@ -24,7 +24,10 @@ fn one_seed_gives_one_result_at_any_concurrency() {
 fn the_exit_code_is_the_verdict() {
     let scratch = Scratch::new();
     let test = "--nodes 100 --seed 1 --sprt -50,50";
-    scratch.run(&format!("match --engine v3 --engine random {test}")).exits(0).prints("H1 accepted");
+    scratch
+        .run(&format!("match --engine v3 --engine random {test}"))
+        .exits(0)
+        .prints("Passed (H1 accepted): ");
     scratch.run(&format!("match --engine random --engine v3 {test}")).exits(1).prints("H0 accepted");
     scratch.run(&format!("match {test} --games 2")).exits(3).prints("inconclusive");
 }

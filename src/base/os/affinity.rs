@@ -10,8 +10,8 @@ pub(crate) struct Cpu {
     pub(crate) id: usize,
     /// The id of its physical core's first thread.
     pub(crate) core: usize,
-    /// Its NUMA node.
+    /// The processor's NUMA node.
     pub(crate) node: usize,
-    /// Its kind of core. A faster kind has a higher number.
+    /// The kind of core. A faster kind has a higher number.
     pub(crate) kind: usize,
 }

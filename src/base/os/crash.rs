@@ -13,7 +13,7 @@ use super::system::crash::{die_saying, install_handlers, is_main_thread};
 
 pub(super) const EXITED: i32 = -1;
 const TIME_TO_CLOSE: Duration = Duration::from_secs(10);
-/// That of a run which could not go on.
+/// The exit code of an aborted run.
 pub(super) const EXIT_CODE: i32 = 4;
 
 static CATCHERS: AtomicUsize = AtomicUsize::new(0);

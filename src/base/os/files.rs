@@ -38,7 +38,7 @@ pub(crate) fn private_folder_in(parent: &Path, prefix: &str) -> io::Result<TempD
     TempDir::with_prefix_in(prefix, parent).inspect(|folder| make_private(folder.path()))
 }
 
-/// The same, among the system's temporary files.
+/// A folder that only this user can enter, among the system's temporary files.
 pub(crate) fn private_folder() -> io::Result<TempDir> {
     private_folder_in(&env::temp_dir(), "runner-")
 }

@@ -16,9 +16,9 @@ const STATEFUL: [&str; 6] = ["rand", "random", "drand48", "lrand48", "mrand48", 
 /// What a library takes from outside itself.
 #[derive(Clone, Default)]
 pub(crate) struct Linkage {
-    /// It may leave a destructor with a thread, which would run after the code is unloaded. Rust's do.
+    /// The library may leave a destructor with a thread, which would run after the code is unloaded. Rust's do.
     pub(crate) outlives_unloading: bool,
-    /// It finds libraries of its own, which are loaded once for the whole process, by name.
+    /// The library finds libraries of its own, which are loaded once for the whole process, by name.
     pub(crate) has_own_libraries: bool,
     pub(crate) stateful_function: Option<&'static str>,
 }

@@ -15,7 +15,7 @@ pub(crate) fn platform() -> String {
     format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS)
 }
 
-/// Those of this processor's optional instructions that engines are often built for.
+/// This processor's optional instructions, of those that engines are often built for.
 pub(crate) fn cpu_features() -> Vec<String> {
     macro_rules! detected {
         ($test:ident: $($name:tt)*) => { [$(($name, std::arch::$test!($name))),*] };

@@ -23,7 +23,7 @@ pub(crate) enum Ending {
     Code(i32),
     /// On Windows, the code of an exception.
     Signal(i32),
-    /// It can no longer be heard, though it has not exited.
+    /// The process can no longer be heard, though it has not exited.
     ClosedOutput,
 }
 

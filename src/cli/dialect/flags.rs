@@ -12,7 +12,7 @@ pub(super) struct Flag<'a> {
 /// Given twice, each of these adds its words to the earlier ones, as in fastchess.
 const CUMULATIVE: [&str; 7] = ["-openings", "-sprt", "-draw", "-resign", "-pgnout", "-epdout", "-log"];
 
-/// The same line, with each cumulative flag given once.
+/// The command line, with each cumulative flag given once.
 pub(super) fn merged(arguments: &[String]) -> Vec<String> {
     let mut groups: Vec<Vec<String>> = Vec::new();
     for Flag { name, words } in split(arguments) {
@@ -51,7 +51,7 @@ impl<'a> Flag<'a> {
         text.parse().map_err(|_| format!("`{text}` is not a whole number in its range"))
     }
 
-    /// Its `KEY=VALUE` words, all of whose keys must be among these.
+    /// The flag's `KEY=VALUE` words, all of whose keys must be among these.
     pub(super) fn keyed(&self, keys: &[&str]) -> Result<Keyed<'a>, String> {
         let pair = |word: &'a String| {
             let known = word.split_once('=').filter(|(key, _)| keys.contains(key));

@@ -31,7 +31,7 @@ impl Bundle {
         Self::with_files(binary, args, dir, files)
     }
 
-    /// The same for a shared library.
+    /// Finds a shared library and its files.
     pub(crate) fn locate_library(path: &Path, dir: Option<&Path>, files: &[PathBuf]) -> Result<Self, Error> {
         let dir = working_folder(dir)?;
         let found = Some(dir.join(path)).filter(|path| path.exists()).unwrap_or_else(|| path.to_owned());

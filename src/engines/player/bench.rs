@@ -25,7 +25,7 @@ pub(crate) const POSITIONS: [&str; 12] = [
 /// Each position is played on for this many plies, so that what carries over between moves counts.
 const PLIES: usize = 4;
 
-/// It displays as the line that OpenBench reads.
+/// Displays as the line that OpenBench reads.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bench {
     pub(crate) nodes: u64,

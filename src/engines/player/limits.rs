@@ -36,7 +36,7 @@ impl Limits {
         self.move_time
     }
 
-    /// That side's clock, if it plays with one.
+    /// A side's clock, if it plays with one.
     pub fn clock(&self, color: Color) -> Option<Clock> {
         self.clocks[color.index()]
     }

@@ -15,7 +15,7 @@ use crate::engines::{
 
 /// What [`export_player!`](crate::export_player) was given.
 pub trait Export {
-    /// It ends in a zero.
+    /// The name ends in a zero.
     const NAME: &'static str;
     /// See the macro.
     const HAS_GLOBALS: bool;

@@ -24,7 +24,7 @@ pub(super) struct Deferred {
     searches: usize,
     /// How many of those searches, from the first, a later `stop` or `quit` has ended.
     stopped: usize,
-    /// The same for `ponderhit`.
+    /// How many of those searches a later `ponderhit` has reached.
     hit: usize,
 }
 

@@ -15,7 +15,7 @@ pub(crate) struct Request {
     position_end: usize,
     /// The position that the line begins with.
     base: Position,
-    /// Those of the game's moves that the line has.
+    /// Which of the game's moves the line has.
     moves: Range<usize>,
     /// The reader is `runner uci --hosted`, which passes on exactly what it gets.
     is_hosted: bool,
@@ -69,7 +69,7 @@ impl Request {
         self.text.split_at(self.position_end + PING.len())
     }
 
-    /// The same search, on the opponent's time. It has no `isready`, since nobody waits for it to begin.
+    /// This search, on the opponent's time. It has no `isready`, since nobody waits for it to begin.
     pub(crate) fn to_ponder(&self) -> Vec<u8> {
         [&self.text[..self.position_end], b"\ngo ponder", &self.split_at_go().1[b"go".len()..]].concat()
     }

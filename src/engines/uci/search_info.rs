@@ -18,7 +18,7 @@ pub(crate) struct InfoOptions {
 }
 
 pub(super) struct SearchInfo {
-    /// It has the main line's last exact score, and that score's depths or else the last ones given.
+    /// Has the main line's last exact score, and that score's depths or else the last ones given.
     reply: Reply,
     bound: Option<Score>,
 }

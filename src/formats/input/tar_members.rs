@@ -22,7 +22,7 @@ pub(super) struct TarMembers {
     first_name: Option<String>,
 }
 
-/// Its clones share the stream, and the count of the bytes that may still be read from it.
+/// Clones share the stream, and the count of the bytes that may still be read from it.
 #[derive(Clone)]
 struct Archive(Arc<Mutex<io::Take<Stream>>>);
 

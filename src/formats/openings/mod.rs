@@ -37,7 +37,7 @@ pub(crate) struct BookOptions {
 /// A start position and the legal moves played from it, after which the game is not over.
 #[derive(Clone, Debug)]
 pub(crate) struct Opening {
-    /// Its place in the file, from 1, counting skipped openings.
+    /// The opening's place in the file, from 1, counting skipped openings.
     pub(crate) number: u64,
     pub(crate) start: Position,
     pub(crate) moves: Vec<Move>,

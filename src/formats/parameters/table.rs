@@ -16,7 +16,7 @@ pub(super) struct Row {
 
 pub(super) struct Table<const N: usize> {
     pub(super) header: Option<Header<N>>,
-    /// Those below the header, or else all.
+    /// The rows below the header, or else all.
     pub(super) rows: Vec<Row>,
     decimal_mark: Option<DecimalMark>,
 }

@@ -20,7 +20,7 @@ const USUAL_TIME_RATIO: f64 = 0.8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Cause {
-    /// It follows the engine's name, as in "loses in the ending".
+    /// Words that follow the engine's name, as in "loses in the ending".
     pub(crate) claim: String,
     /// The figures behind the claim, as a sentence that lacks its capital and full stop.
     pub(crate) evidence: String,

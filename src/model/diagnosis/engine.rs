@@ -24,7 +24,7 @@ pub(crate) struct EngineFigures {
     pub(crate) results: [u64; 3],
     /// The games in which it gave a score and whose ending is known.
     pub(crate) scored: u64,
-    /// Those in which that score said that it was winning.
+    /// The scored games in which the engine thought that it was winning.
     pub(crate) winning: u64,
     /// By [`DRAWN_WIN_ENDINGS`].
     pub(crate) drawn_wins_by: [u64; 3],
@@ -80,7 +80,7 @@ impl EngineFigures {
         often(self.drawn_wins(), 4) || often(self.winning_at_last_move, 10)
     }
 
-    /// Its notable games, each with its rank among those of its kind.
+    /// The engine's notable games, each with its rank among those of its kind.
     pub(super) fn notable(&self) -> impl Iterator<Item = (usize, Notable)> {
         let drawn_wins = self.drawn_win_games.iter().flat_map(Best::ranked);
         self.faults.ranked().chain(drawn_wins).chain(self.quickest_win.ranked())

@@ -16,7 +16,7 @@ pub(crate) struct Notable {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Why {
-    /// It shows the cause at this place in the diagnosis's list, and turned after `ply` plies.
+    /// The game shows the cause at this place in the diagnosis's list, and turned after `ply` plies.
     Cause {
         place: usize,
         ply: Option<u32>,

@@ -44,7 +44,7 @@ impl Setback {
         }
     }
 
-    /// Its label in a table, and its words after "loses".
+    /// The setback's label in a table, and its words after "loses".
     pub(crate) fn wording(self) -> (&'static str, &'static str) {
         match self {
             Self::Phase(Phase::Opening) => ("Opening", "in the opening"),

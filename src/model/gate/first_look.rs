@@ -16,16 +16,16 @@ pub(crate) struct FirstLook {
     pub(crate) fault: Option<String>,
     /// The ways in which the base did.
     pub(crate) base_failures: Vec<Termination>,
-    /// It takes the place of a node limit under which the games would not repeat.
+    /// Takes the place of a node limit under which the games would not repeat.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) depth: Option<u32>,
     /// What it found to be the same, in words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) compared: Vec<String>,
-    /// It compared shorter searches than the gate's own, under a limit that the user gave.
+    /// The look compared shorter searches than the gate's own, under a limit that the user gave.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) had_given_limit: bool,
-    /// It did not get as far as it wanted to with the speed.
+    /// The look did not get as far as it wanted to with the speed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_cut_short: bool,
 }
@@ -40,7 +40,7 @@ pub(crate) enum Method {
     SamePlay,
     /// Equal node limits, or the given limit, to confirm a slowdown.
     SlowerPlay,
-    /// The same, for a speed that could not be told from the limit.
+    /// Equal limits, for a speed that could not be told from the limit.
     UnclearSpeed,
     /// Equal node limits, to see the candidate's fault again.
     Fault,

@@ -213,13 +213,13 @@ impl Judge {
         }
         match summary.sprt {
             Some(test) if test.verdict == Verdict::H1 => {
-                let mut why = test.verdict_text();
+                let mut why = test.evidence();
                 if self.base_forfeits > 0 {
                     why += &format!(", but {} games were won by the base's faults", self.base_forfeits);
                 }
                 (true, GateReason::H1, why)
             }
-            Some(test) if test.verdict == Verdict::H0 => (false, GateReason::H0, test.verdict_text()),
+            Some(test) if test.verdict == Verdict::H0 => (false, GateReason::H0, test.evidence()),
             _ => self.without_verdict(summary, front_end),
         }
     }

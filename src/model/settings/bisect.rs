@@ -16,7 +16,7 @@ pub(crate) struct BisectOptions {
 pub(crate) struct BisectCommit {
     pub(crate) commit: String,
     pub(crate) subject: String,
-    /// Its place among the run's engines, which are in the same order. Neighbours that play alike share one, and
+    /// The commit's place among the run's engines, which are in the same order. Neighbours that play alike share one, and
     /// a commit that does not build has none.
     pub(crate) engine: Option<usize>,
 }

@@ -25,7 +25,7 @@ pub(crate) struct EngineSpec {
     pub(crate) limits: EngineLimits,
     /// Build it afresh for every game.
     pub(crate) restart: bool,
-    /// It thinks on its opponent's time.
+    /// The engine thinks on its opponent's time.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) ponder: bool,
     /// The defaults that the engine declares for `Threads` and `Hash`, once it has been asked.
@@ -59,7 +59,7 @@ pub(crate) enum Source {
 }
 
 impl Source {
-    /// Its files, if it is not compiled in.
+    /// The engine's files, if it is not compiled in.
     pub(crate) fn bundle(&self) -> Option<&Bundle> {
         match self {
             Self::Uci(program) | Self::Library { program, .. } => Some(program),
@@ -74,7 +74,7 @@ impl Source {
         }
     }
 
-    /// The same, if it plays in a child process.
+    /// The engine's files, if it plays in a child process.
     pub(crate) fn child_bundle(&self) -> Option<&Bundle> {
         self.bundle().filter(|_| !matches!(self, Self::Library { isolated: None | Some(false), .. }))
     }

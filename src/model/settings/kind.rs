@@ -49,7 +49,7 @@ pub(crate) enum DataFormat {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct KeptPositions {
     pub(crate) checks: bool,
-    /// Those whose best move is a capture or a promotion.
+    /// Positions whose best move is a capture or a promotion.
     pub(crate) tactics: bool,
     pub(crate) mates: bool,
     /// With this, only those whose score is no further from 0.

@@ -25,6 +25,6 @@ pub(crate) struct ShardSettings {
     pub(crate) prepared: Vec<EngineSpec>,
     /// By engine: what its bench counts, if it has no signature to be checked by.
     pub(crate) benches: Vec<Option<u64>>,
-    /// The same engines with their source in place of their binaries, if any is a revision.
+    /// The run's engines with their source in place of their binaries, if any is a revision.
     pub(crate) from_source: Option<Vec<EngineSpec>>,
 }

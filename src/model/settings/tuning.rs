@@ -8,7 +8,7 @@ use crate::stats::spsa::{Decay, Parameter};
 pub(crate) const MOST_PAIRS_PER: u64 = 10_000;
 pub(crate) const MOST_LAG: u64 = 10_000;
 
-/// It is verified if the run has a test.
+/// A tuning is verified if the run has a test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TuningOptions {
     pub(crate) parameters: Vec<Parameter>,

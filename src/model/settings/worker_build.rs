@@ -13,7 +13,7 @@ pub(crate) struct WorkerBuild {
     /// The revision's files, before any build.
     pub(crate) archive: HashedFile,
     pub(crate) command: String,
-    /// Those that name a file in the archive.
+    /// The build's variables that name a file in the archive.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) variables: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -61,7 +61,7 @@ fn course(game: &PgnGame, row: &Row) -> Option<Course> {
     Some(Course::new(moves, |ply, position| position.parse_san(words[book_plies + ply]).ok()))
 }
 
-/// Those of these games that can be read. Bisection finds each in a few reads, however large the file is.
+/// Replays these games, where they can be read. Bisection finds each in a few reads, however large the file is.
 pub(crate) fn replays_from_run(pgn: &Path, games: &[u64]) -> Vec<Replay> {
     games.iter().filter_map(|&game| fetch(pgn, game)).collect()
 }

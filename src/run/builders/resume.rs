@@ -26,14 +26,14 @@ pub struct Resume {
     pub(crate) isolates: bool,
     /// Even if the run began on a cluster.
     pub(crate) is_local: bool,
-    /// Its time limit is what is left of the run's own, as when the service has paused it.
+    /// The time limit is what is left of the run's own, as when the service has paused it.
     pub(crate) continues_time: bool,
     players: Vec<Engine>,
     watcher: Watcher,
 }
 
 impl Resume {
-    /// It goes on with the settings that are stored there.
+    /// Goes on with the settings that are stored in this folder.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let (extent, positions, isolates, is_local, continues_time, players, watcher) = Default::default();
         Self {

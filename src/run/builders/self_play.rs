@@ -78,13 +78,13 @@ impl SelfPlay {
         self
     }
 
-    /// The same for those whose best move is a capture or a promotion.
+    /// Keeps the positions whose best move is a capture or a promotion.
     pub fn keep_tactics(mut self) -> Self {
         self.0.request.data.keep.push(Keep::Tactics);
         self
     }
 
-    /// The same for those with a mate score.
+    /// Keeps the positions with a mate score.
     pub fn keep_mates(mut self) -> Self {
         self.0.request.data.keep.push(Keep::Mates);
         self

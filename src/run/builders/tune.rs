@@ -51,7 +51,7 @@ impl Tune {
         self
     }
 
-    /// A pair's values ignore the results of this many pairs before it, so that those can be played at once.
+    /// Several pairs are played at once, so a pair starts from the values as they stood this many pairs earlier.
     pub fn lag(mut self, pairs: u64) -> Self {
         self.0.request.tuning.lag = Some(pairs);
         self

@@ -41,7 +41,7 @@ impl Worker {
         self
     }
 
-    /// Its name in the records.
+    /// The worker's name in the records.
     pub fn name(mut self, name: &str) -> Self {
         name.clone_into(&mut self.0.name);
         self

@@ -28,7 +28,7 @@ const LARGEST_MEAN_RATIO: f64 = 1.12;
 pub(super) const INSTANT: f64 = 0.002;
 /// Two times are apart by more than noise if one exceeds this multiple of the other, plus a millisecond.
 const APART: f64 = 1.05;
-/// It is tested after each position, so this is far below the wanted rate of false alarms.
+/// The difference is tested after each position, so this is far below the wanted rate of false alarms.
 const SIGNIFICANCE: f64 = 2e-4;
 /// A speed that is measured slightly wrong separates a few positions too.
 const LEAST_SEPARATED_SHARE: f64 = 0.08;

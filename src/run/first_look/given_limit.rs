@@ -7,7 +7,7 @@ use crate::model::gate::{DEFAULT_NODES, Repeatability};
 use crate::referee::EngineLimits;
 use crate::run::starts::Starts;
 
-/// It is lowered to these for the look, to keep it short.
+/// The user's limit is lowered to these for the look, to keep it short.
 const MOST_NODES: u64 = 20_000;
 const MOST_DEPTH: u32 = 6;
 

@@ -68,7 +68,7 @@ pub(super) fn has_forfeit_by(engine: usize, played: &Played) -> bool {
 }
 
 impl<'a> Measurer<'a> {
-    /// It takes at most half of the time until the gate's deadline.
+    /// The look takes at most half of the time until the gate's deadline.
     pub(super) fn new(mut gate: Probe<'a>, threads: usize) -> Self {
         let now = Instant::now();
         let time = gate.deadline.map(|deadline| deadline.saturating_duration_since(now) / 2);
@@ -104,7 +104,7 @@ impl<'a> Measurer<'a> {
         Ok(all)
     }
 
-    /// The same under conditions that the user did not ask for. `None` if the base forfeits every time, and
+    /// Plays under conditions that the user did not ask for. `None` if the base forfeits every time, and
     /// then no failure counts.
     pub(super) fn play_if_base_can(
         &mut self,

@@ -41,7 +41,7 @@ pub(super) struct Findings {
     pub(super) speed: Option<Measured>,
     /// Why they need a clock, unless they use one alike.
     pub(super) clock_use: Option<Option<ClockReason>>,
-    /// The same for two threads.
+    /// Why they need a clock, unless both work with two threads.
     pub(super) threads: Option<Option<ClockReason>>,
     /// The candidate has failed in a way that the gate's own games would show again.
     pub(super) has_fault: bool,

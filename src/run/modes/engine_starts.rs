@@ -38,7 +38,7 @@ pub(super) struct EngineStarts {
     /// The batches that have been taken into `ready`, and those that follow.
     batches: u64,
     coming: VecDeque<JoinHandle<Result<Vec<Position>, Error>>>,
-    /// It grows while the games have to wait.
+    /// Grows while the games have to wait.
     most_coming: usize,
     pub(super) failure: Option<String>,
 }

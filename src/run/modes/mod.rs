@@ -107,7 +107,7 @@ pub(super) trait Mode {
         self.state().jobs_left()
     }
 
-    /// Its schedule, if the records need not be in that order.
+    /// The mode's schedule, if the records need not be in that order.
     fn unordered_schedule(&mut self) -> Option<&mut Schedule> {
         None
     }

@@ -11,7 +11,7 @@ use crate::run::starts::Starts;
 
 /// After this many useless draws in a row, and a whole pass through the book, no start is left.
 const MOST_USELESS_DRAWS: usize = 100_000;
-/// The same from an engine, where each costs a search.
+/// The most useless starts in a row from an engine, where each costs a search.
 const MOST_USELESS_FROM_ENGINE: usize = 1000;
 
 enum Openings {

@@ -30,7 +30,7 @@ pub(super) struct SelfPlay {
     checkpoints: Checkpoints,
     /// The positions that were written before the run was resumed.
     positions_before: u64,
-    /// Its games may come from many machines and waves, so it has no one speed.
+    /// The run's games may come from many machines and waves, so it has no one speed.
     is_sharded: bool,
 }
 

@@ -39,9 +39,9 @@ pub(super) struct Tuning {
     /// The numbers that the user has set besides. The result is not the tuned engine without them.
     fixed: Vec<(String, f64)>,
     next: u64,
-    /// Those of each pair that has been handed out and has not come back.
+    /// The values of each pair that has been handed out and has not come back.
     outstanding: VecDeque<Values>,
-    /// Those of the last job.
+    /// The values of the last job.
     values: Values,
     /// Of the iteration that is coming in.
     score: Score,

@@ -15,7 +15,7 @@ impl Request {
         EngineDraft::default().with(&self.each)
     }
 
-    /// Those that play because it names none.
+    /// The engines that play when the request names none.
     fn default_engines(&self) -> &'static [Version] {
         match self.kind {
             _ if !self.engine.is_empty() || self.builds_revisions() => &[],

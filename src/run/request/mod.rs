@@ -149,7 +149,7 @@ pub(crate) struct FastchessExtras {
 }
 
 impl Request {
-    /// Those of every engine, and the shared ones.
+    /// The words of every engine, and the shared ones.
     pub(crate) fn engine_words(&self) -> impl Iterator<Item = &Word> {
         self.engine.iter().flatten().chain(&self.each)
     }

@@ -42,7 +42,7 @@ pub(crate) struct RunFlags {
     /// Settings by name: stc, ltc, or a [presets.NAME] of runner.toml; with several, each run starts when the one before has passed
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub(crate) preset: Vec<String>,
-    /// The same settings in TOML; flags win over it, and it wins over runner.toml
+    /// Settings in TOML; flags win over it, and it wins over runner.toml
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
     /// Take nothing from the repository's runner.toml but each revision's build and bin
@@ -189,7 +189,7 @@ pub(crate) struct AdjudicationFlags {
     /// End a game that the Syzygy tables in these folders have solved; colons between
     #[arg(long, value_name = "PATHS", value_parser = OsStringValueParser::new().map(PathBuf::from))]
     pub(super) syzygy: Option<PathBuf>,
-    /// The same from the library, where a folder's name may hold a colon.
+    /// The Syzygy folders from the library, where a folder's name may hold a colon.
     #[arg(skip)]
     pub(crate) syzygy_folders: Option<Vec<PathBuf>>,
     /// Use only the tables of up to N pieces

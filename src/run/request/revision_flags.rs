@@ -69,12 +69,12 @@ pub(crate) struct NamedRevision<'a> {
     pub(crate) role: Option<&'static str>,
     /// The place of its `--engine`, if it has one.
     pub(crate) engine: Option<usize>,
-    /// Those of `--each` come first.
+    /// The words of `--each` come first.
     words: [&'a [Word]; 2],
 }
 
 impl NamedRevision<'_> {
-    /// Its two ends, as git reads them.
+    /// The range's two ends, as git reads them.
     pub(crate) fn range(&self) -> Option<[&str; 2]> {
         let ends: [&str; 2] = self.name.split_once("..").filter(|_| self.role.is_none())?.into();
         Some(ends.map(|end| if end.is_empty() { "HEAD" } else { end }))

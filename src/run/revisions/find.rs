@@ -6,7 +6,7 @@ use crate::engines::bundle::HashedFile;
 use crate::run::request::{MOST_REVISIONS, NamedRevision, Request};
 
 pub(crate) struct FoundRevision {
-    /// Its name's place among the request's, and that name.
+    /// The place of the revision's name among the request's, and that name.
     named: (usize, String),
     pub(crate) revision: Revision,
     /// The uncommitted work that an earlier run played on that commit.

@@ -45,7 +45,7 @@ pub(super) struct BuiltRevision {
     pub(super) record: RevisionRecord,
     pub(super) is_in_history: bool,
     pub(super) patch: Option<HashedFile>,
-    /// It stays in the cache for as long as this lives.
+    /// The build stays in the cache for as long as this lives.
     pub(super) build: Build,
 }
 

@@ -19,7 +19,7 @@ pub(super) struct Attempt {
     pub(super) shard: ShardId,
     /// The part, and the offset in it. `None` if it is in the run's records.
     pub(super) place: Option<(usize, u64)>,
-    /// The same for the same moves.
+    /// A hash of the moves.
     pub(super) moves: u64,
     /// The first engine that crashed, stalled or played an illegal move.
     pub(super) failed: Option<usize>,
@@ -37,7 +37,7 @@ pub(super) struct Machines {
     scores: Scores,
     /// The jobs whose failure an earlier merge put down to a machine, each with that shard.
     doubted_failures: BTreeMap<u64, Vec<ShardId>>,
-    /// Those that have games which count, or wait to.
+    /// The shards that have games which count, or wait to.
     useful: HashSet<ShardId>,
     pub(super) log: ShardLog,
     pub(super) notices: Vec<ClusterNotice>,

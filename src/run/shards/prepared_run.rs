@@ -15,7 +15,7 @@ pub(super) struct PreparedRun {
     pub(super) settings: Settings,
     pub(super) shards: ShardSettings,
     pub(super) starts: Starts,
-    /// It has counted the folder's games.
+    /// Has counted the folder's games.
     pub(super) mode: Box<dyn Mode>,
     pub(super) recovered: Recovered,
     /// The first job that the folder lacks, if the mode has handed it out already.

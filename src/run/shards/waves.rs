@@ -39,7 +39,7 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// That of the latest wave that has any games.
+    /// The pace of the latest wave that has any games.
     fn of(log: &ShardLog) -> Option<Self> {
         let wave = log.waves().rfind(|wave| wave.iter().any(|record| record.jobs > 0))?;
         let sum = |figure: fn(&ShardRecord) -> f64| {

@@ -19,7 +19,7 @@ use crate::service::task::Task;
 pub(super) struct Child {
     pub(super) process: ProcessGroup,
     pub(super) folder: PathBuf,
-    /// It has these until it exits. `None` until they are free.
+    /// The child has these until it exits. `None` until they are free.
     pub(super) cores: Option<usize>,
     pub(super) is_leaving: bool,
     pub(super) is_playing: bool,

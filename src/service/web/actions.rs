@@ -28,7 +28,7 @@ struct Arguments {
     extension: Extension,
 }
 
-/// The same, as it was typed.
+/// An action's arguments, as they were typed.
 #[derive(Default, Deserialize, serde::Serialize)]
 #[serde(default)]
 pub(super) struct Fields {

@@ -35,7 +35,7 @@ struct Work {
     slots: usize,
     games_a_minute: f64,
     speed: Option<String>,
-    /// Its share of the fastest worker's speed, if that is low.
+    /// This worker's share of the fastest worker's speed, if that is low.
     slowness: Option<f64>,
     faults: u64,
     refusal: Option<String>,

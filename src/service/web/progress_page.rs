@@ -33,7 +33,7 @@ struct Point<'a> {
     error: f64,
 }
 
-/// Its commit's place in the history. Uncommitted work, and an engine that is no revision, go by the run's time.
+/// The place of the run's commit in the history. Uncommitted work, and an engine that is no revision, go by the run's time.
 fn place(run: &Record) -> (i64, u64) {
     let committed = run.revisions.first().filter(|candidate| candidate.commit.is_some());
     let place = committed.and_then(|candidate| candidate.place.as_ref());

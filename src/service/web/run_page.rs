@@ -99,7 +99,7 @@ fn as_it_stands(mut report: Report, run: &Record) -> Report {
     report
 }
 
-/// It may quote a compiler, whose own errors may begin in the same way.
+/// The log may quote a compiler, whose own errors may begin in the same way.
 fn last_error(log: &str) -> &str {
     let starts =
         log.match_indices("error: ").map(|(at, _)| at).filter(|&at| at == 0 || log[..at].ends_with('\n'));

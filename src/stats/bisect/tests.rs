@@ -30,7 +30,7 @@ impl Book {
 
 #[derive(Debug, Default)]
 struct Outcomes {
-    /// It named a commit that lost at least a quarter of what the ends differ by.
+    /// Searches that named a commit that lost at least a quarter of what the ends differ by.
     right: u32,
     wrong: u32,
     no_loss: u32,

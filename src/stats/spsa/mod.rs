@@ -27,7 +27,7 @@ pub(crate) struct Parameter {
     pub(crate) is_integer: bool,
     /// Without these, they are automatic.
     pub(crate) steps: Option<Steps>,
-    /// That of automatic steps, if the range is too wide to give one.
+    /// The first offset of automatic steps, if the range is too wide to give one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) first_offset: Option<f64>,
 }

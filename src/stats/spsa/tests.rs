@@ -190,7 +190,7 @@ fn a_range_that_tells_no_scale_leaves_the_first_offset_to_the_start() {
     }
 }
 
-/// Its default of 16 games an iteration, with `A` at a tenth of the games.
+/// That tool's default of 16 games an iteration, with `A` at a tenth of the games.
 #[test]
 fn weather_factorys_step_gives_its_offsets_and_its_updates() {
     let parameter = Parameter { steps: Some(Steps::AtStart { step: 10.0 }), ..float(500.0, 0.0, 1000.0) };

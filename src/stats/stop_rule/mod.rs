@@ -89,7 +89,7 @@ impl StopRule {
         self.games_to_end(Information::slowest(&self.test))
     }
 
-    /// The same, if the pairs are spread like this. Only logistic bounds depend on that.
+    /// The most games that the test takes, if the pairs are spread like this. Only logistic bounds depend on that.
     pub(crate) fn largest_games_for(&self, spread: &Population) -> Option<u64> {
         let midway = spread.at(self.test.elo0().midpoint(self.test.elo1()), self.test.model());
         self.games_to_end(Information::new(&self.test, &Counts::pairs(midway.counts())))

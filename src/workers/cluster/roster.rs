@@ -29,14 +29,14 @@ pub(crate) struct Greeting {
     pub(crate) name: String,
     pub(crate) processor: Option<String>,
     pub(crate) cores: usize,
-    /// It is fetching, building or trying a run's engines.
+    /// The worker is fetching, building or trying a run's engines.
     pub(crate) is_preparing: bool,
     pub(crate) is_leaving: bool,
 }
 
 #[derive(Clone)]
 pub(crate) struct ListedWorker {
-    /// Its last.
+    /// The worker's last greeting.
     pub(crate) greeting: Greeting,
     heard_at: Instant,
 }

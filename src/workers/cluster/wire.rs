@@ -59,7 +59,7 @@ pub(super) struct Presence {
     /// The games that it can play at once; 0 until it is ready.
     pub(super) slots: usize,
     pub(super) holding: Vec<u64>,
-    /// It has just found the queue empty.
+    /// The worker has just found the queue empty.
     pub(super) starving: bool,
     /// The hash of a file that it could not find on the server.
     pub(super) wants: Option<String>,

@@ -52,7 +52,7 @@ impl PortableSetup {
     }
 }
 
-/// Its source stands for its binary, if the workers build it.
+/// An engine's source stands for its binary, if the workers build it.
 pub(crate) fn sent_files(engine: &EngineSpec) -> impl Iterator<Item = &HashedFile> {
     let files = engine.source.bundle().into_iter().flat_map(|program| program.all_files());
     engine.build.iter().map(|build| &build.archive).chain(files.skip(engine.build.is_some().into()))

@@ -84,7 +84,7 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(500).collect()
 }
 
-/// The same for a message of several lines: its first, and its last few.
+/// Makes printable a message of several lines: its first, and its last few.
 pub(crate) fn printable_lines(text: &str) -> String {
     let mut lines: Vec<String> = text.lines().map(|line| printable(line.trim())).collect();
     if lines.len() > LONGEST_EXCERPT {

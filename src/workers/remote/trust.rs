@@ -9,7 +9,7 @@ use crate::stats::binomial_tail;
 const FEWEST_FAULTS: u64 = 3;
 /// The chance of such a record on any of the run's machines, if all are sound, below which it bars its worker.
 const PROOF: f64 = 0.0001;
-/// That chance for the faults of a worker that is suspect already.
+/// As `PROOF`, for the faults of a worker that is suspect already.
 const PROOF_FOR_SUSPECT: f64 = 0.01;
 /// Lost votes in a row that bar a worker, if no other has lost any.
 pub(crate) const LONE_LOSSES: u64 = 5;
@@ -36,7 +36,7 @@ struct Counts {
     plies: u64,
     /// Crashes, stalls and illegal moves.
     failures: u64,
-    /// Those, and losses on time.
+    /// Failures, and losses on time.
     forfeits: u64,
 }
 
@@ -44,7 +44,7 @@ struct Counts {
 struct Record {
     jobs: u64,
     by_program: HashMap<usize, Counts>,
-    /// Its differences with another worker that a third has settled, and those that it lost.
+    /// The worker's differences with another worker that a third has settled, and those that it lost.
     votes: u64,
     lost_votes: u64,
     /// Since another worker last agreed with it.

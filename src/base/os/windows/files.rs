@@ -80,12 +80,12 @@ pub(crate) fn alias(target: &Path, link: &Path) -> io::Result<()> {
     if target.is_dir() { junction::create(target, link) } else { fs::hard_link(target, link) }
 }
 
-/// It needs Developer Mode, as does the checkout that holds such a link.
+/// Needs Developer Mode, as does the checkout that holds such a link.
 pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     if link.with_file_name(target).is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
 }
 
-/// It takes its parent's permissions, which in the user's profile keep others out.
+/// The folder takes its parent's permissions, which in the user's profile keep others out.
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }

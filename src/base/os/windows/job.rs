@@ -17,7 +17,7 @@ use super::{check, own, wide};
 const QUERY_ACCESS: u32 = 4;
 const MOST_MEMBERS: usize = 64;
 
-/// Its processes die when it is closed, which the system does however we end.
+/// A job's processes die when it is closed, which the system does however we end.
 pub(super) struct Job(OwnedHandle);
 
 impl Job {

@@ -14,7 +14,7 @@ const LEAST_LIKENESS: f64 = 0.6;
 #[derive(Clone, Copy)]
 pub(crate) struct Section {
     pub(crate) name: &'static str,
-    /// Its request is of this kind.
+    /// The command's request is of this kind.
     pub(crate) kind: Kind,
     /// The ids of its flags, unless it has all those of its kind.
     only: Option<&'static str>,

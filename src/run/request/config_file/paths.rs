@@ -47,7 +47,7 @@ impl Layer {
     }
 }
 
-/// Those that some words are for.
+/// The engines that some words are for.
 struct Engines<'a> {
     root: &'a Path,
     /// Each then runs at the root of its own copy, where the same path is its own file.

@@ -101,7 +101,7 @@ impl TypedRequest {
         Presets { owner: files.last().map_or("runner", |file| &file.label), files }
     }
 
-    /// Those that the flags choose, or else a file.
+    /// The presets that the flags choose, or else a file.
     pub(crate) fn chosen_presets(&self) -> Result<Vec<String>, Error> {
         Ok(self.flags.over(&self.file_layers()?)?.run.preset)
     }

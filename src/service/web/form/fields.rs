@@ -80,7 +80,7 @@ impl Problems {
 /// One of the two engines.
 pub(super) struct Side {
     pub(super) revision: NamedCommit,
-    /// Its options and its network.
+    /// The engine's options and network.
     words: Vec<String>,
 }
 

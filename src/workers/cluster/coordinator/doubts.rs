@@ -11,7 +11,7 @@ const CLEARING_PAIRS: u64 = 8;
 struct Doubt {
     /// Only a signature that was asked for in this round or later speaks for the worker.
     round: u64,
-    /// Its pairs that others have since repeated, and those that they have not.
+    /// The worker's pairs that others have since repeated, and those that they have not.
     repeated: u64,
     contradicted: u64,
 }

@@ -21,7 +21,7 @@ struct KnownWorker {
     refusal: Option<String>,
     joined_at: Instant,
     heard_at: Instant,
-    /// Its games, their nodes and their seconds of thought, each fading with time since `counted_at`.
+    /// The worker's games, their nodes and their seconds of thought, each fading with time since `counted_at`.
     recent: [f64; 3],
     counted_at: Instant,
     faults: u64,

@@ -31,7 +31,7 @@ pub(super) struct Ledger {
     length: u64,
     /// By job.
     entries: BTreeMap<u64, Entry>,
-    /// Those that another worker has played too, or has been asked to.
+    /// The jobs that another worker has played too, or has been asked to.
     compared: HashSet<u64>,
 }
 

@@ -32,7 +32,7 @@ const CHUNK_OVERHEAD: u64 = 512;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Trouble {
-    /// It will not pass by itself.
+    /// A failure that will not pass by itself.
     #[error("{0}")]
     Refused(String),
     /// As while a cluster of servers elects a leader.

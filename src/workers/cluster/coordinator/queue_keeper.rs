@@ -46,7 +46,7 @@ pub(super) struct QueueKeeper {
     tasks: JoinSet<TaskResult>,
     /// By hash; a file is taken out while it is being sent.
     files: HashMap<String, PathBuf>,
-    /// It is being inspected or built.
+    /// The queue is being inspected or built.
     is_busy: bool,
     /// How many times the client had connected when that last began.
     connections: u64,
@@ -116,7 +116,7 @@ impl QueueKeeper {
         });
     }
 
-    /// It can be cancelled with no loss.
+    /// Can be cancelled with no loss.
     pub(super) async fn next_event(&mut self) -> QueueEvent {
         while let Some(result) = self.tasks.join_next().await {
             if let Some(event) = result.ok().and_then(|result| self.finish(result)) {
