@@ -25,6 +25,7 @@ pub(crate) enum Notice {
     CannotWrite { path: PathBuf, problem: String },
     CannotLock { folder: PathBuf, problem: String },
     TooFewCores { concurrency: usize, threads: usize, cores: usize },
+    FailedAmongAddedGames(String),
     TooFewGamesFit { games: u64 },
     TestWidened { planned: f64, used: f64 },
     GateUnderClock,
@@ -222,6 +223,11 @@ impl Notice {
             Self::TooFewCores { concurrency, threads, cores } => format!(
                 "{concurrency} games at once of {threads} searching threads each need more than the {cores} cores here, so engines \
                  will lose thinking time; lower {}",
+                name(CONCURRENCY)
+            ),
+            Self::FailedAmongAddedGames(failure) => format!(
+                "{failure} after games were added to fill the idle cores, so that game is played again, with fewer \
+                 at once; to count every such fault, give {}",
                 name(CONCURRENCY)
             ),
             Self::TooFewGamesFit { games } => format!(

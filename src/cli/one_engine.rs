@@ -7,7 +7,7 @@ use super::output;
 use crate::base::{Error, FrontEnd, Seconds};
 use crate::builds::{Build, Repository, Revision};
 use crate::engines::bundle::find_program;
-use crate::model::{EngineSpec, Settings};
+use crate::model::EngineSpec;
 use crate::run::request::config_file::{Section, TypedRequest};
 use crate::run::request::{EngineDraft, Request, Word, revision_in};
 use crate::run::{Host, build_engines};
@@ -79,7 +79,10 @@ impl BuildFlags {
             if self.names_a_build() {
                 return Err(Error::input("--build and --bin are for a revision; give one, such as rev=main"));
             }
-            return OneEngine::new(EngineDraft::default().with(&words)?.finish()?, Vec::new());
+            return Ok(OneEngine {
+                spec: EngineDraft::default().with(&words)?.finish()?,
+                _builds: Vec::new(),
+            });
         }
         let mut flags = self.request(words, section);
         flags.revisions.no_bench_check = !checks_bench;
@@ -96,14 +99,8 @@ impl OneEngine {
         }
         request.check_sides()?;
         let host = Host { stop, tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) };
-        let (mut engines, builds) = build_engines(request, &host)?;
-        Self::new(engines.remove(0), builds)
-    }
-
-    fn new(spec: EngineSpec, builds: Vec<Build>) -> Result<Self, Error> {
-        let mut setup = Settings::new(vec![spec]).setup;
-        crate::workers::read_formatted_numbers(&mut setup)?;
-        Ok(Self { spec: setup.engines.remove(0), _builds: builds })
+        let (mut engines, _builds) = build_engines(request, &host)?;
+        Ok(Self { spec: engines.remove(0), _builds })
     }
 }
 

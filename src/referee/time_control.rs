@@ -44,8 +44,7 @@ impl FromStr for TimeControl {
                 return Err(refused(&format!("give at most {MOST_STAGES} stages")));
             }
             // A comma may be a decimal one, as in `8,5+1` and `40/8+0,08`.
-            let is_decimal =
-                |stage: &Stage| stage.moves.is_none() || is_fraction(part) && previous.contains('+');
+            let is_decimal = |stage: &Stage| stage.moves.is_none() || is_fraction(previous, part);
             if control.stages().last().is_some_and(is_decimal) {
                 return Err(refused("write decimals with a point, and stages as in 40/90:00+30,30:00+30"));
             }
@@ -100,9 +99,10 @@ impl TimeControl {
     }
 }
 
-/// Whether what follows an increment and a comma could be its decimals.
-fn is_fraction(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit()) && (text.len() <= 2 || text.starts_with('0'))
+/// Whether what follows a stage and a comma could be the decimals of its increment.
+fn is_fraction(stage: &str, text: &str) -> bool {
+    let is_short = text.len() <= 2 || text.starts_with('0') || stage.ends_with("+0");
+    stage.contains('+') && text.bytes().all(|byte| byte.is_ascii_digit()) && is_short
 }
 
 fn parse_stage(text: &str) -> Option<Stage> {
@@ -133,8 +133,7 @@ impl Display for TimeControl {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = if self.count == 0 { "inf".into() } else { self.joined(",", Stage::to_string) };
         // The increment keeps a short last stage from being read as decimals.
-        let is_short =
-            text.rsplit_once(',').is_some_and(|(rest, last)| rest.contains('+') && is_fraction(last));
+        let is_short = text.rsplit_once(',').is_some_and(|(rest, last)| is_fraction(rest, last));
         write!(out, "{text}{}", if is_short { "+0" } else { "" })
     }
 }
@@ -258,7 +257,9 @@ mod tests {
         for text in ["", "0", "0+0", "-1/60", "40/", "8+", "+1", "8+-1", "1:2:3", "8,5+1", "nan", "1e99"] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
-        for text in ["40/60,", "40/60,inf", "60,40/60", "1/1,1/1,1/1,1", "40/8+0,08", "40/8+1,5"] {
+        for text in
+            ["40/60,", "40/60,inf", "60,40/60", "1/1,1/1,1/1,1", "40/8+0,08", "40/8+1,5", "40/8+0,125"]
+        {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
     }

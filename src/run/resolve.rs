@@ -226,7 +226,6 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
     let cores = (host.await_cores)();
     let cutoff = Cutoff { began: Instant::now() - spent, stop: host.stop };
     let starts = open_files(&mut settings, &mut warnings)?;
-    workers::read_formatted_numbers(&mut settings.setup)?;
     tuning::choose_parameters(&mut settings, &request.tuning, &mut warnings)?;
     let mut resolved = Resolved::start_engines(settings, starts, warnings, cutoff.began)?;
     resolved.check_fractions()?;

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub(crate) use local::{
     LocalWorkforce, StartedEngines, allow_pipes, default_concurrency, games_in_memory, gather_defaults,
-    numeric_options, physical_cores, read_formatted_numbers, verify_files, vet, with_launch,
+    numeric_options, physical_cores, verify_files, vet, with_launch,
 };
 pub(crate) use probe::Probe;
 pub(crate) use window::Window;

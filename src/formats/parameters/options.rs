@@ -6,7 +6,7 @@ use super::table::{Layout, Row, Table, ambiguous};
 use super::{LARGEST_FILE, NAME_HEADINGS, Problem, check_names, in_file};
 use crate::base::{InputError, count};
 use crate::formats::input;
-use crate::formats::spreadsheet::BadNumber;
+use crate::formats::spreadsheet::{BadNumber, DELIMITERS};
 
 const MOST_OPTIONS: usize = 10_000;
 const FORM: &str = "write one `name, value` on each line";
@@ -37,7 +37,7 @@ pub(super) fn parse_options(text: &str) -> Result<Vec<ListedOption>, Problem> {
     if let Some(extra) = table.rows.get(MOST_OPTIONS) {
         return Err((extra.line, format!("there are over {MOST_OPTIONS} options"), "give fewer".into()));
     }
-    let rows = if table.header.is_some() { &table.rows[..] } else { below_titles(&table.rows) };
+    let rows = if table.header.is_some() { &table.rows[..] } else { below_titles(text, &table.rows) };
     // Without a header, a third cell is a note only if no row could have a number or a list's item there.
     let has_notes = rows.iter().any(LAYOUT.is_entry)
         && rows.iter().all(|row| row.cells.len() < 3 || (LAYOUT.is_entry)(row) && is_prose(&row.cells[2]));
@@ -51,18 +51,16 @@ fn is_prose(cell: &str) -> bool {
     cell.starts_with(char::is_alphabetic)
 }
 
-/// Leaves out a title, and then a header in other words. One cell could be an option that lacks its comma, so a
-/// title has a gap below it and does not end in a number.
-fn below_titles(rows: &[Row]) -> &[Row] {
-    let is_title = |row: &Row| matches!(&row.cells[..], [title] if !title.contains('=') && !title.ends_with(|c: char| c.is_ascii_digit()));
+/// Leaves out a spreadsheet's title, which has a row of empty cells below it, and then a header in other words.
+fn below_titles<'a>(text: &str, rows: &'a [Row]) -> &'a [Row] {
+    let is_empty_row = |line: &str| !line.is_empty() && line.bytes().all(|byte| DELIMITERS.contains(&byte));
+    let is_title =
+        |row: &Row| row.cells.len() == 1 && text.lines().nth(row.line as usize).is_some_and(is_empty_row);
     let is_header = |row: &Row| {
-        let is_value = |word: &str| matches!(word, "val" | "value");
-        matches!(&row.cells[..], [_, heading] if heading.to_lowercase().split([' ', '_']).any(is_value))
+        let [_, heading] = &row.cells[..] else { return false };
+        matches!(heading.to_lowercase().rsplit([' ', '_']).next(), Some("val" | "value"))
     };
-    let rows = match rows {
-        [first, next, ..] if is_title(first) && next.line > first.line + 1 => &rows[1..],
-        _ => rows,
-    };
+    let rows = &rows[usize::from(rows.first().is_some_and(is_title))..];
     &rows[usize::from(rows.len() > 1 && is_header(&rows[0]))..]
 }
 

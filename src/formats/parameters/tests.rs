@@ -30,7 +30,6 @@ fn each_tools_form_keeps_its_meaning() {
     assert_eq!(only("A b,5,0,9.5,1.5,0.01"), ListedParameter { steps: steps(0.01, 0.0), ..ours.clone() });
     assert_eq!(only(JSON), ListedParameter { steps: Some(Steps::AtStart { step: 1.5 }), ..ours.clone() });
     assert_eq!(only("A b,5,0,9.5,1.5,0.01,0"), only("A b,5,0,9.5,1.5,0.01"));
-    assert_eq!(only("name,start,min,max,step,lr\nA b,5,0,9.5,1.5,0.01"), only("A b,5,0,9.5,1.5,0.01"));
     let open_bench = ListedParameter { is_integer: Some(false), steps: steps(0.01, 0.5), ..ours };
     assert_eq!(only("A b, float, 5, 0, 9.5, 1.5, 1e-2"), open_bench);
 }
@@ -71,7 +70,7 @@ fn titles_other_headings_and_notes_change_no_option() {
     {
         assert_eq!(parse_options(text).unwrap(), [("A".into(), "5".into())], "{text}");
     }
-    for text in ["Move Overhead\nA, 5", "Hash 16\n\nA, 5", "A, 0,5", "A, 5\nStyles, calm, wild"] {
+    for text in ["Move Overhead\nA, 5", "Style Risky\n\nA, 5", "A, 0,5", "A, 5\nStyles, calm, wild"] {
         assert!(parse_options(text).is_err(), "{text}");
     }
 }
@@ -85,9 +84,13 @@ fn no_offset_or_no_range_holds_a_parameter() {
 
 #[test]
 fn an_options_value_is_kept_whole() {
-    for (name, value) in
-        [("Use_Param", "true"), ("Net Name", "big"), ("EvalFile", "nets/my net #2.bin"), ("Paths", "a;b")]
-    {
+    for (name, value) in [
+        ("Use_Param", "true"),
+        ("Weights", "best_val_loss.pt"),
+        ("Net Name", "big"),
+        ("EvalFile", "nets/my net #2.bin"),
+        ("Paths", "a;b"),
+    ] {
         assert_eq!(
             parse_options(&format!("{name}, {value}\nP, 3 # tuned")).unwrap(),
             [(name.into(), value.into()), ("P".into(), "3".into())]
@@ -112,7 +115,7 @@ fn a_bad_line_is_named() {
         ("a\t1,000\t0\t20,000", 1, "decimal one or not"),
         ("name,start,min,max\na,5,0,9,1,0.002", 2, "6 cells and the header 4"),
         ("name,start,min,max,c_end\na,5,0,9,1", 2, "only one of"),
-        ("name,start,min,max,offset,rate\na,5,0,9,1,0.002", 2, "may be its steps"),
+        ("name,start,min,max,step,lr\na,5,0,9,1,0.002", 2, "may be its steps"),
         ("a,1,,2", 1, "number is missing"),
         ("name,start,value,min,max\na,5,5,0,9", 1, "two columns"),
         ("a,1,0,2\nname,start,max,min\nb,1,2,0", 2, "rows above it"),

@@ -19,9 +19,6 @@ pub(crate) struct EngineSpec {
     pub(crate) source: Source,
     /// In the order in which they are set.
     pub(crate) options: Vec<(String, String)>,
-    /// Values from a file that may be formatted numbers, with their plain forms, until the engine has been asked.
-    #[serde(skip)]
-    pub(crate) formatted: Vec<(String, String)>,
     pub(crate) limits: EngineLimits,
     /// Build it afresh for every game.
     pub(crate) restart: bool,
@@ -119,7 +116,6 @@ impl EngineSpec {
             name: name.into(),
             source,
             options: Vec::new(),
-            formatted: Vec::new(),
             limits: EngineLimits::default(),
             restart: false,
             ponder: false,

@@ -12,7 +12,7 @@ use crate::base::{Error, Seconds, os};
 use crate::engines::Version;
 use crate::engines::bundle::Bundle;
 use crate::formats::parameters::{ListedOption, read_options};
-use crate::model::{EngineSpec, Source};
+use crate::model::{EngineSpec, Settings, Source};
 use crate::referee::{EngineLimits, TimeControl};
 
 pub(super) const KEYS: &str = "builtin=, cmd=, lib=, rev=, network=, isolate=, args=, dir=, file=, writes=, stderr=, name=, option.NAME=, options=, tc=, st=, nodes=, softnodes=, depth=, timemargin=, restart=, ponder=";
@@ -207,6 +207,7 @@ pub(crate) struct EngineDraft {
     stderr: Option<PathBuf>,
     name: Option<String>,
     options: Vec<(String, String)>,
+    /// The options whose values in a file may be formatted numbers, with their plain forms.
     formatted: Vec<(String, String)>,
     limits: EngineLimits,
     restart: bool,
@@ -265,7 +266,8 @@ impl EngineDraft {
     pub(crate) fn stand_in(&self, name: &str) -> Result<EngineSpec, Error> {
         // Any program will do, since it is never started, and a build needs this one anyway.
         let identity = Some(Identity::Command(os::SHELL.into()));
-        Self { identity, name: Some(name.into()), dir: None, files: Vec::new(), ..self.clone() }.finish()
+        let (files, formatted) = Default::default();
+        Self { identity, name: Some(name.into()), dir: None, files, formatted, ..self.clone() }.finish()
     }
 
     /// An engine that was built in `tree`.
@@ -322,6 +324,25 @@ impl EngineDraft {
         };
         let name = self.name.unwrap_or(plain.name);
         let Self { options, formatted, limits, restart, ponder, .. } = self;
-        Ok(EngineSpec { name, options, formatted, limits, restart, ponder, ..plain })
+        with_plain_numbers(EngineSpec { name, options, limits, restart, ponder, ..plain }, formatted)
     }
+}
+
+/// If there are `formatted` values, starts the engine to ask which of their options take a number.
+fn with_plain_numbers(mut engine: EngineSpec, formatted: Vec<(String, String)>) -> Result<EngineSpec, Error> {
+    if formatted.is_empty() {
+        return Ok(engine);
+    }
+    let mut trial = engine.clone();
+    trial.options.retain(|(name, _)| formatted.iter().all(|(other, _)| other != name));
+    let declared = crate::workers::numeric_options(&Settings::new(vec![trial]).setup)?;
+    let takes_number = |name: &str| {
+        declared.iter().any(|option| option.name.eq_ignore_ascii_case(name) && option.default.is_some())
+    };
+    for (name, value) in engine.options.iter_mut().filter(|(name, _)| takes_number(name)) {
+        if let Some((_, number)) = formatted.iter().find(|(other, _)| other == name) {
+            value.clone_from(number);
+        }
+    }
+    Ok(engine)
 }

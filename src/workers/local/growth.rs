@@ -23,7 +23,7 @@ struct Load {
     busy_cores: f64,
     /// The time of a move, divided by that before any growth.
     slowdown: f64,
-    /// How many more games half of the free memory holds.
+    /// How many games half of the memory that was free at the start holds.
     games_in_memory: usize,
 }
 
@@ -32,7 +32,7 @@ fn games_wanted(games: usize, cores: usize, load: Load) -> usize {
         return games;
     }
     let filling = (games as f64 * (cores as f64 / load.busy_cores).min(LARGEST_STEP)) as usize;
-    filling.min(games.saturating_add(load.games_in_memory)).min(MOST_GAMES_A_CORE * cores).max(games)
+    filling.min(load.games_in_memory).min(MOST_GAMES_A_CORE * cores).max(games)
 }
 
 pub(super) struct Growth {
@@ -106,7 +106,7 @@ impl Growth {
         let Some((first, now)) = self.first_free_bytes.zip(os::available_memory()) else { return 0 };
         // The first game's engines had started already.
         let measured = first.saturating_sub(now) / (games as u64 - 1).max(1);
-        (now / 2 / measured.max(self.game_bytes)) as usize
+        (first / 2 / measured.max(self.game_bytes)) as usize
     }
 }
 
@@ -121,7 +121,7 @@ mod tests {
             (4, idle, 16),
             (4, Load { busy_cores: 2.0, ..idle }, 8),
             (4, Load { busy_cores: 3.5, ..idle }, 4),
-            (4, Load { games_in_memory: 3, ..idle }, 7),
+            (4, Load { games_in_memory: 7, ..idle }, 7),
             (16, Load { slowdown: 3.0, ..idle }, 16),
             (64, idle, 128),
         ] {

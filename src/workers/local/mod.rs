@@ -5,6 +5,7 @@ mod engine_pool;
 mod growth;
 mod instance;
 mod placement;
+mod spares;
 mod suspension;
 mod thread_pool;
 mod tuned_values;
@@ -20,14 +21,12 @@ use crossbeam_channel::{Receiver, unbounded};
 
 pub(super) use thread_pool::ThreadPool;
 pub(crate) use thread_pool::allow_pipes;
-pub(crate) use vet::{
-    StartedEngines, gather_defaults, numeric_options, read_formatted_numbers, verify_files, vet, with_launch,
-};
+pub(crate) use vet::{StartedEngines, gather_defaults, numeric_options, verify_files, vet, with_launch};
 pub(super) use worker::{ActiveRun, Reporter};
 
 use super::Workforce;
 use crate::base::{Error, os};
-use crate::model::{EngineSpec, GameSettings, Job, MovetextWriter, Played};
+use crate::model::{EngineSpec, GameSettings, Job, MovetextWriter, Played, Source};
 use growth::Growth;
 
 /// What an engine is taken to need beyond its hash table, and the table's size where not set.
@@ -108,7 +107,11 @@ impl LocalWorkforce {
     /// Lets it add threads while the cores are idle, if no clock makes the games depend on their speed.
     pub(crate) fn filling_idle_cores(mut self) -> Self {
         let setup = &self.active_run.setup;
-        if !setup.is_timed() && setup.has_bundles() {
+        // A thread that hangs in a library or a user's player could not be retired.
+        let is_program = |engine: &EngineSpec| engine.source.child_bundle().is_some();
+        let can_be_ended = |engine| is_program(engine) || matches!(engine.source, Source::Builtin { .. });
+        if !setup.is_timed() && setup.engines.iter().any(is_program) && setup.engines.iter().all(can_be_ended)
+        {
             self.growth = Growth::watch(game_megabytes(setup).saturating_mul(1 << 20));
         }
         self

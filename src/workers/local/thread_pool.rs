@@ -2,13 +2,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 
 use super::StartedEngines;
+use super::spares::Spares;
 use super::suspension::Suspensions;
 use super::worker::{ActiveRun, Reporter, Task, Worker, WorkerState};
 use crate::base::{Cause, Error, os};
@@ -28,7 +28,7 @@ const CLOSING_TIME: Duration = STOP_GRACE.saturating_add(Duration::from_secs(1))
 pub(crate) struct ThreadPool {
     /// The queue, and a channel that asks the watchdog for spare threads. Closing that closes the pool down.
     open: Option<(Sender<Task>, Sender<usize>)>,
-    has_lost_a_spare: Arc<AtomicBool>,
+    spares: Arc<Spares>,
     waiting: Receiver<Task>,
     watchdog: Option<JoinHandle<()>>,
 }
@@ -37,13 +37,13 @@ impl ThreadPool {
     /// `started` must be engines of the first run that the pool is given.
     pub(crate) fn start(threads: usize, mut started: StartedEngines) -> Result<Self, Error> {
         let (queue, tasks) = unbounded();
-        let ((asker, requests), waiting, has_lost_a_spare) = (unbounded(), tasks.clone(), Arc::default());
+        let ((asker, requests), waiting, spares) = (unbounded(), tasks.clone(), Arc::default());
         let mut watchdog = Watchdog {
             tasks,
             suspensions: Arc::new(Suspensions::watch()),
             threads: Vec::new(),
             regular_threads: threads,
-            has_lost_a_spare: Arc::clone(&has_lost_a_spare),
+            spares: Arc::clone(&spares),
         };
         for place in 0..threads {
             watchdog.threads.push(watchdog.spawn_worker(place, None, std::mem::take(&mut started))?);
@@ -52,17 +52,16 @@ impl ThreadPool {
         let watch = move || watchdog.watch(&requests, own_queue);
         let watchdog =
             Some(thread::Builder::new().name("watchdog".into()).spawn(watch).map_err(Error::no_thread)?);
-        Ok(Self { open: Some((queue, asker)), has_lost_a_spare, waiting, watchdog })
+        Ok(Self { open: Some((queue, asker)), spares, waiting, watchdog })
     }
 
     pub(super) fn waiting_jobs(&self) -> usize {
         self.waiting.len()
     }
 
-    /// A spare thread whose engines do not start leaves its job to the others. None is added after that.
+    /// False once the spare threads have been retired.
     pub(super) fn add_spare_threads(&self, count: usize) -> bool {
-        !self.has_lost_a_spare.load(Ordering::Relaxed)
-            && self.open.as_ref().is_some_and(|(_, asker)| asker.send(count).is_ok())
+        !self.spares.are_retired() && self.open.as_ref().is_some_and(|(_, asker)| asker.send(count).is_ok())
     }
 
     /// Empties the queue, and returns the index of its first job.
@@ -114,7 +113,7 @@ struct Watchdog {
     threads: Vec<WorkerThread>,
     /// Threads after these are spare.
     regular_threads: usize,
-    has_lost_a_spare: Arc<AtomicBool>,
+    spares: Arc<Spares>,
 }
 
 impl Watchdog {
@@ -129,6 +128,7 @@ impl Watchdog {
         let worker = Worker {
             slot: place + 1,
             is_spare: place >= self.regular_threads,
+            spares: Arc::clone(&self.spares),
             worker_state: Arc::clone(&worker_state),
             tasks: self.tasks.clone(),
             suspensions: Arc::clone(&self.suspensions),
@@ -140,6 +140,9 @@ impl Watchdog {
             })) && let Some(task) = worker.worker_state.state().task.take()
             {
                 (task.report)(Err(worker_failed(panic)));
+            }
+            if worker.is_spare {
+                worker.spares.remove();
             }
             drop(living);
         };
@@ -160,7 +163,6 @@ impl Watchdog {
             }
             for spare in &self.threads[self.regular_threads..] {
                 if let Some(task) = spare.worker_state.state().returned.take() {
-                    self.has_lost_a_spare.store(true, Ordering::Relaxed);
                     let _ = queue.send(task);
                 }
             }
@@ -179,9 +181,13 @@ impl Watchdog {
     }
 
     fn add_spare(&mut self) {
+        self.spares.add();
         match self.spawn_worker(self.threads.len(), None, StartedEngines::default()) {
             Ok(thread) => self.threads.push(thread),
-            Err(_) => self.has_lost_a_spare.store(true, Ordering::Relaxed),
+            Err(_) => {
+                self.spares.retire();
+                self.spares.remove();
+            }
         }
     }
 

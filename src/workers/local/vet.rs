@@ -91,28 +91,6 @@ pub(crate) fn numeric_options(setup: &GameSettings) -> Result<Vec<NumericOption>
     Ok(declarations(setup, 0, NoticeQueue::default())?.numeric_options())
 }
 
-/// Starts an engine that has formatted numbers, and makes those plain whose options take a number.
-pub(crate) fn read_formatted_numbers(setup: &mut GameSettings) -> Result<(), Error> {
-    for place in 0..setup.engines.len() {
-        let formatted = std::mem::take(&mut setup.engines[place].formatted);
-        if formatted.is_empty() {
-            continue;
-        }
-        let mut trial = setup.clone();
-        trial.engines[place].options.retain(|(name, _)| formatted.iter().all(|(other, _)| other != name));
-        let declared = declarations(&trial, place, NoticeQueue::default())?.numeric_options();
-        let takes_number = |name: &str| {
-            declared.iter().any(|option| option.name.eq_ignore_ascii_case(name) && option.default.is_some())
-        };
-        for (name, value) in setup.engines[place].options.iter_mut().filter(|(name, _)| takes_number(name)) {
-            if let Some((_, number)) = formatted.iter().find(|(other, _)| other == name) {
-                value.clone_from(number);
-            }
-        }
-    }
-    Ok(())
-}
-
 /// Lends the way to start the first engine, which must be a program.
 pub(crate) fn with_launch<T>(
     setup: &GameSettings,

@@ -9,11 +9,12 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use super::StartedEngines;
 use super::engine_pool::EnginePool;
 use super::instance::WorkerContext;
+use super::spares::Spares;
 use super::suspension::Suspensions;
 use crate::base::os::CrashFlag;
-use crate::base::{Cause, Error, NoticeQueue, lock};
+use crate::base::{Cause, Error, Notice, NoticeQueue, lock};
 use crate::model::{GameSettings, Job};
-use crate::referee::{GameRecord, Referee, Scoresheet};
+use crate::referee::{GameRecord, Referee, Scoresheet, Termination};
 
 /// An idle worker looks this often whether its engines' run is over.
 const IDLE_CHECK: Duration = Duration::from_millis(200);
@@ -76,8 +77,8 @@ impl WorkerState {
 pub(super) struct Worker {
     /// From 1.
     pub(super) slot: usize,
-    /// The run can do without it, so it ends at its first error.
     pub(super) is_spare: bool,
+    pub(super) spares: Arc<Spares>,
     pub(super) worker_state: Arc<WorkerState>,
     pub(super) tasks: Receiver<Task>,
     pub(super) suspensions: Arc<Suspensions>,
@@ -88,7 +89,7 @@ impl Worker {
     pub(super) fn run(&self, mut first: Option<Task>, started: StartedEngines) {
         let mut engine_pool = EnginePool::new(started);
         let mut serving: Option<Arc<ActiveRun>> = None;
-        loop {
+        while !self.is_retired() {
             match first.take().map_or_else(|| self.tasks.recv_timeout(IDLE_CHECK), Ok) {
                 Ok(task) if task.active_run.is_cancelled() => {}
                 Ok(task) => {
@@ -118,12 +119,12 @@ impl Worker {
         for &seating in &job.seatings[played..] {
             match self.play_game(&active_run, &job, seating, engine_pool) {
                 Ok(Some(game)) => self.worker_state.state().task.as_mut()?.games.push(game),
-                Ok(None) => return self.worker_state.state().task.take().map(drop),
-                Err(_) if self.is_spare => {
+                Ok(None) if self.is_retired() => {
                     let mut state = self.worker_state.state();
                     state.returned = state.task.take();
                     return None;
                 }
+                Ok(None) => return self.worker_state.state().task.take().map(drop),
                 Err(error) => {
                     let task = self.worker_state.state().task.take()?;
                     (task.report)(Err(error));
@@ -134,6 +135,20 @@ impl Worker {
         let task = self.worker_state.state().task.take()?;
         (task.report)(Ok((task.job, task.games)));
         Some(())
+    }
+
+    fn is_retired(&self) -> bool {
+        self.is_spare && self.spares.are_retired()
+    }
+
+    /// An engine that fails among spare threads may only have lacked what their engines took, such as a
+    /// GPU's memory. So they are retired, and the game is played again without them.
+    fn retire_spares(&self, active_run: &ActiveRun, failure: String) {
+        self.spares.retire();
+        active_run.notices.push(Notice::FailedAmongAddedGames(failure));
+        if !self.is_spare {
+            self.spares.await_retirement(&active_run.cancelled);
+        }
     }
 
     fn was_suspended(&self, since: Instant) -> bool {
@@ -152,12 +167,20 @@ impl Worker {
         let referee = Referee { rules: &setup.rules, scoresheet: &self.worker_state.scoresheet, cancelled };
         let timed = seating.iter().any(|&engine| setup.engines[engine].limits.is_timed());
         for attempt in 0..MOST_SUSPENSIONS {
-            let first_try = attempt == 0;
+            if self.is_retired() {
+                return Ok(None);
+            }
+            let (first_try, had_spares) = (attempt == 0, self.spares.exist());
+            let is_crowded = || (had_spares || self.spares.exist()) && !active_run.is_cancelled();
             let building = Instant::now();
             self.worker_state.state().building_since = Some(building);
             let seats =
                 engine_pool.seat(WorkerContext { setup, cancelled, notices, slot: self.slot }, seating, job);
             self.worker_state.state().building_since = None;
+            if seats.is_err() && is_crowded() {
+                self.retire_spares(active_run, "an engine did not start".into());
+                continue;
+            }
             if seats.is_err() && first_try && self.was_suspended(building) {
                 continue;
             }
@@ -167,7 +190,16 @@ impl Worker {
             let Some(mut game) = game else { return Ok(None) };
             engine_pool.placement.note_game(game.plies.len(), began.elapsed());
             if let Some(fault) = &mut game.outcome.fault {
-                fault.evidence = engine_pool.remove_faulty(seating[fault.side.index()]);
+                let engine = seating[fault.side.index()];
+                fault.evidence = engine_pool.remove_faulty(engine);
+                if matches!(game.outcome.termination, Termination::Crash | Termination::Stall) && is_crowded()
+                {
+                    self.retire_spares(
+                        active_run,
+                        format!("{} crashed or stalled", setup.engines[engine].name),
+                    );
+                    continue;
+                }
             }
             let spoilt = match game.outcome.fault {
                 Some(_) => self.was_suspended(began),
