@@ -14,6 +14,7 @@ mod chess;
 mod cli;
 mod engines;
 mod formats;
+mod manual;
 mod output;
 mod pipelines;
 mod platforms;

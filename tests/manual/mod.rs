@@ -1,0 +1,4 @@
+//! The manual's links, and the commands of its guides.
+
+mod guides;
+mod links;
