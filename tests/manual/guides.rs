@@ -49,8 +49,9 @@ fn follow(page: &str, least_commands: usize) {
             .map(|run| format!("results/{}", run.file_name().display()))
             .filter(|run| !run.contains("/."))
             .collect();
-        let mut command =
-            project.0.command(&format!("{} {more}", line.replace("results/*", &runs.join(" "))));
+        let mut command = project
+            .0
+            .command(&format!("{} {more}", line.replace("45m", "8s").replace("results/*", &runs.join(" "))));
         let ran = Ran::of(
             command.current_dir(project.0.path("repo")).env("XDG_CACHE_HOME", project.0.path("cache")),
         );

@@ -50,7 +50,7 @@ pub(super) fn offset_by_start(parameter: &Parameter) -> Option<f64> {
     let size = parameter.start.abs();
     let (least_size, scale) = match parameter.is_integer {
         true => (100.0, size.max(20.0)),
-        false => (1.0, if size > 0.0 { size } else { 1.0 }),
+        false => (10.0, if size > 0.0 { size } else { 1.0 }),
     };
     (parameter.max - parameter.min > VAGUE_RANGE * size.max(least_size)).then_some(FIRST_C * scale)
 }

@@ -182,6 +182,7 @@ fn a_range_that_tells_no_scale_leaves_the_first_offset_to_the_start() {
         (true, 5.0, (0.0, 300.0), 75.0),
         (false, -0.5, (-1e6, 1e6), 0.125),
         (false, 0.01, (0.0, 1.0), 0.25),
+        (false, 2.0, (0.0, 100.0), 25.0),
     ] {
         let mut parameter = Parameter { is_integer, ..float(start, min, max) };
         assert_eq!(automatic::first_c(&parameter), (max - min) / 4.0, "a stored tuning keeps its offset");
