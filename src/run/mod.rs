@@ -65,7 +65,7 @@ struct Cutoff<'a> {
 pub(crate) struct Run {
     settings: Settings,
     games_at_once: usize,
-    /// Nobody has said how many games or cores the run may have. A gate may not, since it must count every fault.
+    /// False once the run has been given a share of the cores.
     may_fill_cores: bool,
     book_sha256: Option<String>,
     starts: Starts,
@@ -164,7 +164,7 @@ impl Run {
         let mode = modes::for_settings(&settings, starts.clone(), &mut warnings)?;
         let (first_job, cluster, folder) = (None, None, None);
         Ok(Self {
-            may_fill_cores: settings.concurrency.is_none() && settings.gate.is_none(),
+            may_fill_cores: settings.may_fill_idle_cores(),
             settings,
             games_at_once,
             book_sha256,

@@ -70,7 +70,7 @@ fn a_playing_run_has_its_result_first_and_then_charts_and_every_game() {
 fn the_games_are_filtered_and_each_fault_has_its_page_and_its_log() {
     let service = Service::start("--public");
     let line = format!(
-        "match {} --engine v1 --nodes 9 --games 80 --max-faults 99",
+        "match {} --engine v1 --nodes 9 --games 80 --max-faults 99 --seed 1",
         scripted("bad", "--fault crash")
     );
     service.await_state(service.submit(&line), "finished");

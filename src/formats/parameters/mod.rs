@@ -124,6 +124,13 @@ fn parameter(table: &Table<7>, row: &Row) -> Result<ListedParameter, Problem> {
             let cause = "the row has numbers under headings that are not known, which may be its steps";
             return Err((line, cause.into(), "head them `c_end` and `r_end`, or remove them".into()));
         }
+        (Some([.., kind]), _) if !is_missing(kind) && is_integer(kind).is_none() => {
+            return Err((
+                line,
+                format!("`{}` is not a type", excerpt(kind)),
+                "write `int` or `float`".into(),
+            ));
+        }
         (Some([name, start, min, max, c_end, r_end, kind]), _) => {
             let steps = [c_end, r_end].into_iter().filter(|cell| !is_missing(cell));
             (name, is_integer(kind), [start, min, max].into_iter().chain(steps).collect())

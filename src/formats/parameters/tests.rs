@@ -116,6 +116,7 @@ fn a_bad_line_is_named() {
         ("name,start,min,max\na,5,0,9,1,0.002", 2, "6 cells and the header 4"),
         ("name,start,min,max,c_end\na,5,0,9,1", 2, "only one of"),
         ("name,start,min,max,step,lr\na,5,0,9,1,0.002", 2, "may be its steps"),
+        ("name,type,start,min,max\na,int.,5,0,9", 2, "not a type"),
         ("a,1,,2", 1, "number is missing"),
         ("name,start,value,min,max\na,5,5,0,9", 1, "two columns"),
         ("a,1,0,2\nname,start,max,min\nb,1,2,0", 2, "rows above it"),

@@ -167,6 +167,11 @@ impl Settings {
         if self.weighs_repeats { Duplicates::Weighed } else { Duplicates::HiddenFromTest }
     }
 
+    /// A game that fails among the added ones is played again, and a gate must count every fault.
+    pub(crate) fn may_fill_idle_cores(&self) -> bool {
+        self.concurrency.is_none() && self.gate.is_none()
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         self.kind.check_engines(&self.setup.names())?;
         self.kind.tuning().map(TuningOptions::validate).transpose()?;
