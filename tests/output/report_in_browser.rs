@@ -97,11 +97,13 @@ fn the_report_works_offline_on_any_screen() {
         browser.eval(&format!("{alert}.textContent")),
         format!("{second} throws wins away by repetition")
     );
+    let cause = "document.querySelector('#why h3')";
+    assert_eq!(browser.eval(&format!("{cause}.textContent.includes('draws that it does not detect')")), true);
     let mut backgrounds = Vec::new();
     for (screen @ [width, height], scheme) in [([360, 640], "dark"), ([1280, 720], "light")] {
         browser.emulate(screen, scheme);
         assert!(browser.eval("document.documentElement.scrollWidth").as_u64().unwrap() <= width.into());
-        assert_eq!(browser.eval(&format!("{alert}.getBoundingClientRect().bottom < {height}")), true);
+        assert_eq!(browser.eval(&format!("{cause}.getBoundingClientRect().bottom < {height}")), true);
         assert_eq!(browser.eval(HAS_BROKEN_WORD), false);
         backgrounds.push(browser.eval("getComputedStyle(document.body).backgroundColor"));
     }

@@ -119,7 +119,8 @@ fn the_same_moves_without_a_clock_pass_unless_they_are_slower() {
 #[ignore = "measures the use of a clock, so it has the machine to itself"]
 fn players_that_know_a_clock_are_tested_under_one() {
     let _machine = Scratch::exclusive();
-    let base = Mine { reads_clock: true, ..mine(BY_NODES) };
+    // Slow enough, on any machine, for the largest node limit to give a long search.
+    let base = Mine { reads_clock: true, slowness: 8, ..mine(BY_NODES) };
     let (_, method) = gate(Mine { style: 1, ..base.clone() }, base, |games| games.games(2).max_moves(4));
     assert!(method.starts_with("a clock, as the play differs"), "{method}");
 }

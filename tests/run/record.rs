@@ -77,7 +77,10 @@ fn each_revision_is_recorded_with_its_names_and_its_bench() {
         ])
     );
     assert_eq!(
-        project.shell("repo", "git checkout -q .; git apply ../run/uncommitted.patch; cat default.net"),
+        project.shell(
+            "repo",
+            "git checkout -q .; rm .env; git apply ../run/uncommitted.patch; cat .env default.net"
+        ),
         "v3\n"
     );
     project

@@ -31,14 +31,13 @@ impl Layer {
         let is_dir = |word: &Word| matches!(word, Word::Dir(_));
         let has_shared_dir = merged.each.iter().any(is_dir);
         for words in &mut request.engine {
-            let mut has_dir = has_shared_dir || words.iter().any(is_dir);
-            // It then also finds the files that nothing names.
-            if !has_dir && words.iter().any(|word| matches!(word, Word::Command(_))) {
-                words.push(Word::Dir(root.display().to_string()));
-                has_dir = true;
-            }
-            let engine = Engines { root, are_built: revision_in(words).is_some(), has_dir };
+            let has_dir = has_shared_dir || words.iter().any(is_dir);
+            // A program then also finds the files that nothing names.
+            let runs_at_root = !has_dir && words.iter().any(|word| matches!(word, Word::Command(_)));
+            let engine =
+                Engines { root, are_built: revision_in(words).is_some(), has_dir: has_dir || runs_at_root };
             words.iter_mut().for_each(|word| engine.start_at_root(word));
+            words.extend(runs_at_root.then(|| Word::Dir(root.display().to_string())));
         }
         let engines = Engines { root, are_built: merged.builds_revisions(), has_dir: has_shared_dir };
         request.each.iter_mut().for_each(|word| engines.start_at_root(word));
