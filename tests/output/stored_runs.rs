@@ -254,7 +254,7 @@ fn stored_uncommitted_work_is_found_by_its_note_and_repeated_in_another_clone() 
     project.0.run("list . --find deeper").exits(0).prints("uncommitted work on 5b251488 (main)");
     let repeat =
         r#"cd repo; PATH=${0%/*}:$PATH XDG_CACHE_HOME=$PWD/../cache "$0" repeat ../old --out ../new"#;
-    // The stored run was built with none of Cargo's settings, and CI has some.
-    let unset = "unset $(env | grep -o '^CARGO_PROFILE_[A-Z_]*')";
+    // The stored run was built with none of Cargo's settings, and a test inherits some.
+    let unset = "unset RUSTUP_TOOLCHAIN $(env | grep -o '^CARGO_PROFILE_[A-Z_]*')";
     project.0.shell(&format!("{unset}; {repeat}")).exits(0).says("These are the same games");
 }
