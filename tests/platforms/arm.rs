@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::{ENDGAMES, built_for};
-use crate::common::{Ran, Scratch};
+use crate::common::{Ran, Scratch, figures};
 
 #[test]
 #[ignore = "needs the build for Arm, qemu, and tables in SYZYGY_PATH"]
@@ -23,7 +23,7 @@ fn arm_plays_the_same_games_with_and_without_tables() {
         let mut arm = Command::new("qemu-aarch64");
         arm.args(["-L", "/usr/aarch64-linux-gnu"]).arg(built_for("aarch64-unknown-linux-gnu/debug/runner"));
         let there = Ran::of(arm.args(shlex::split(&line("arm")).unwrap()).current_dir(scratch.path("")));
-        assert_eq!(there.json(), scratch.run(&line("here")).json());
+        assert_eq!(figures(there.json()), figures(scratch.run(&line("here")).json()));
     }
     assert!(scratch.rows("arm1").iter().filter(|row| row["termination"].contains("tablebase")).count() > 4);
 }

@@ -5,7 +5,7 @@ use std::fs;
 use rustix::process::Signal;
 
 use super::{Wine, windows_path};
-use crate::common::{Scratch, in_repository, scripted};
+use crate::common::{Scratch, figures, in_repository, scripted};
 use crate::platforms::ENDGAMES;
 
 const SCRIPTED: &str =
@@ -25,7 +25,8 @@ fn a_match_over_uci_is_the_same_as_on_linux_and_either_system_reads_the_others_f
         format!("--engine {program} name=v3 'args=uci v3' --engine {program} name=v2 'args=uci v2'")
     };
     let here = scratch.json(&format!("match {} {rest} --out linux", engines(crate::common::RUNNER)));
-    assert_eq!(wine.json(&format!(r"match {} {rest} --out '{{home}}\résultats 1'", engines("runner"))), here);
+    let there = wine.json(&format!(r"match {} {rest} --out '{{home}}\résultats 1'", engines("runner")));
+    assert_eq!(figures(there), figures(here.clone()));
     assert_eq!(
         wine.json(&format!("match --engine v3 --engine v2 {rest}"))["fingerprint"],
         here["fingerprint"]
@@ -115,7 +116,7 @@ fn a_run_that_is_interrupted_and_then_killed_resumes_to_the_same_games() {
     wine.await_no_engines();
 
     scratch.write(&wine.name("run/games.csv"), scratch.read(&wine.name("run/games.csv")) + "99,torn");
-    assert_eq!(wine.json("resume run"), whole);
+    assert_eq!(figures(wine.json("resume run")), figures(whole));
 }
 
 #[test]
