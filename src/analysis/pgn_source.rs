@@ -119,7 +119,7 @@ fn read_game(
     let engines = [engine("White")?, engine("Black")?];
     let round = Round::parse(pgn.tag("Round").unwrap_or_default());
     let own_number = number("GameNumber").filter(|_| own_ending(pgn).is_some());
-    let book_plies = pgn.moves().take_while(|played| is_book(played.comment)).count();
+    let book_plies = book_plies(pgn);
     let mut game = StoredGame {
         game: own_number.map_or(0, u64::from),
         pair: own_number.and(NonZeroU64::new(round.number.into())),
@@ -202,6 +202,10 @@ fn read_game(
         game.unresponsive = stated == Some(Termination::Stall) || closing.ends_with(IGNORED_STOP);
     }
     Ok((game, clues))
+}
+
+pub(super) fn book_plies(pgn: &PgnGame) -> usize {
+    pgn.moves().take_while(|played| is_book(played.comment)).count()
 }
 
 fn own_ending(pgn: &PgnGame) -> Option<Termination> {

@@ -94,30 +94,29 @@ fn is_integer(kind: &str) -> Option<bool> {
 }
 
 fn unread_numbers(table: &Table<7>, row: &Row) -> usize {
-    let is_unread = |index| table.header.as_ref().is_some_and(|header| !header.indices.contains(&index));
     row.cells
         .iter()
         .enumerate()
-        .filter(|&(index, cell)| is_unread(index) && table.number(row, cell).is_ok())
+        .filter(|&(index, cell)| !table.is_read(index) && table.number(row, cell).is_ok())
         .count()
 }
 
 fn parameter(table: &Table<7>, row: &Row) -> Result<ListedParameter, Problem> {
     let line = row.line;
     let (name, is_integer, cells) = match (table.columns(row), &table.header) {
-        (_, Some(header)) if header.has(4) == header.has(5) && row.cells.len() > header.width => {
-            let cause = format!("the row has {} cells and the header {}", row.cells.len(), header.width);
-            return Err((
-                line,
-                cause,
-                "give each column a heading, and quote a cell that holds the delimiter".into(),
-            ));
-        }
         (_, Some(header)) if header.has(4) != header.has(5) => {
             return Err((
                 line,
                 "the header has only one of c_end and r_end".into(),
                 "give both, or neither".into(),
+            ));
+        }
+        (_, Some(header)) if row.cells.len() > header.width => {
+            let cause = format!("the row has {} cells and the header {}", row.cells.len(), header.width);
+            return Err((
+                line,
+                cause,
+                "give each column a heading, and quote a cell that holds the delimiter".into(),
             ));
         }
         (_, Some(header)) if !header.has(4) && unread_numbers(table, row) >= 2 => {

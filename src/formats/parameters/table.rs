@@ -77,11 +77,15 @@ impl<const N: usize> Table<N> {
                 None => table.rows.push(row),
             }
         }
-        let is_read = |index| table.header.as_ref().is_none_or(|header| header.indices.contains(&index));
         let cells = table.rows.iter().flat_map(|row| row.cells.iter().enumerate());
         table.decimal_mark =
-            DecimalMark::shown_by(cells.filter(|&(index, _)| is_read(index)).map(|(_, cell)| &**cell));
+            DecimalMark::shown_by(cells.filter(|&(index, _)| table.is_read(index)).map(|(_, cell)| &**cell));
         Ok(table)
+    }
+
+    /// False for a column under a heading that is not known.
+    pub(super) fn is_read(&self, index: usize) -> bool {
+        self.header.as_ref().is_none_or(|header| header.indices.contains(&index))
     }
 
     fn are_titles(&self, layout: &Layout<N>) -> bool {

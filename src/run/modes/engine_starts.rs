@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -132,13 +132,9 @@ impl EngineStarts {
         }
         let path = folder.join(GENFENS_FILE);
         let write = || {
-            File::options()
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(&path)?
-                .set_len(self.stored_bytes)?;
-            let mut file = File::options().append(true).open(&path)?;
+            let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            file.set_len(self.stored_bytes)?;
+            file.seek(SeekFrom::End(0))?;
             file.write_all(self.unsaved.as_bytes()).and_then(|()| file.sync_data())
         };
         write().map_err(|cause| Error::cannot_write(&path, cause))?;
