@@ -2,7 +2,7 @@
 
 use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
-use crate::model::{Row, RunKind, Settings, Summary, place_anchors};
+use crate::model::{Row, RunKind, Settings, Status, Summary, place_anchors};
 use crate::run::schedule::Schedule;
 use crate::run::starts::Starts;
 use crate::run::state::RunState;
@@ -61,6 +61,10 @@ impl Mode for Pairings {
         warnings.extend(self.schedule.transpositions(&self.state));
         let mut summary = self.state.describe(now.status, warnings);
         warnings.extend(summary.rate(&self.state.tally, &self.anchors));
+        if matches!(now.status, None | Some(Status::AwaitingShards)) {
+            // Their games are still to come.
+            warnings.retain(|warning| !matches!(warning, Notice::GroupsNeverMet(_)));
+        }
         summary
     }
 }

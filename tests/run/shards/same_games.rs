@@ -147,3 +147,9 @@ fn what_shards_cannot_play_is_refused_with_the_reason() {
         scratch.run(line).exits(2).says("with --prepare");
     }
 }
+
+#[test]
+fn a_prepared_tournament_does_not_warn_that_its_engines_never_met() {
+    let prepared = Scratch::new().run("tournament --rounds 2 --nodes 20 --prepare --out run").exits(3);
+    assert!(!prepared.stderr.contains("never met"), "{}", prepared.stderr);
+}
