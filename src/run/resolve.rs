@@ -235,7 +235,7 @@ pub(super) fn resolve(request: &Request, host: &Host<'_>) -> Result<(Resolved, B
 
     let at_once = resolved.at_once_on(cores);
     let Resolved { settings, starts, declared, warnings, .. } = &mut resolved;
-    warnings.extend(tuning::fix_length(settings, at_once, cutoff, host.tell)?);
+    warnings.extend(tuning::fix_length(settings, starts, at_once, cutoff, host.tell)?);
     if request.kind == Kind::Gate {
         if !settings.setup.is_timed() {
             (host.tell)("Taking a first look at both engines".into());

@@ -425,3 +425,10 @@ fn every_change_sends_the_tuned_parameters_in_their_declared_order_and_then_the_
         );
     }
 }
+
+#[test]
+fn a_tuning_that_is_timed_first_reads_a_piped_book_once() {
+    let book = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1";
+    let line = format!("echo '{book}' | \"$0\" {BUILT_IN} --openings /dev/stdin --max-time 4s --out run");
+    Scratch::new().shell(&line).says("timed first").says("Records are in run");
+}

@@ -16,6 +16,7 @@ const FIRST_GAMES: usize = 10;
 /// `at_once` at a time.
 pub(in crate::run) fn fix_length(
     settings: &mut Settings,
+    starts: &Starts,
     at_once: usize,
     cutoff: Cutoff<'_>,
     tell: &dyn Fn(String),
@@ -25,7 +26,7 @@ pub(in crate::run) fn fix_length(
         tell(TIMING_NOTE.into());
         let mut trial = settings.clone();
         trial.setup.tuned.clear();
-        rate_at_start(&trial, at_once, cutoff)
+        rate_at_start(&trial, starts, at_once, cutoff)
     };
     let test = settings.sprt.filter(|_| settings.max_time.is_some());
     let rate = match (settings.games, test) {
@@ -61,7 +62,12 @@ fn games_to_verify(test: Sprt) -> f64 {
 }
 
 /// Games a second, unless too few end in time to tell.
-fn rate_at_start(settings: &Settings, at_once: usize, cutoff: Cutoff<'_>) -> Result<Option<f64>, Error> {
+fn rate_at_start(
+    settings: &Settings,
+    starts: &Starts,
+    at_once: usize,
+    cutoff: Cutoff<'_>,
+) -> Result<Option<f64>, Error> {
     let mut failures = 0;
     let check = |played: &Played, pairs: usize| {
         failures += played.failed_engines().count();
@@ -76,5 +82,5 @@ fn rate_at_start(settings: &Settings, at_once: usize, cutoff: Cutoff<'_>) -> Res
         }
         Ok(())
     };
-    measure_rate(settings, &Starts::load(settings)?, at_once, cutoff, check)
+    measure_rate(settings, starts, at_once, cutoff, check)
 }
