@@ -10,7 +10,7 @@ use super::progress::Progress;
 use super::time_estimate::TimeEstimate;
 use super::{Exit, ci, output};
 use crate::base::{Error, FrontEnd, os, plural};
-use crate::model::{DataFormat, GateRules, Settings, Snapshot, Status, Summary};
+use crate::model::{GateRules, Settings, Snapshot, Status, Summary};
 use crate::run::{Conclusion, Observer, Plan, Run, RunEvent};
 use crate::stats::{Sprt, StopRule};
 
@@ -105,7 +105,7 @@ impl Observer for Notices {
 
 /// Shows the result, and what to do next.
 pub(super) fn conclude(
-    Conclusion { summary, failure }: Conclusion,
+    Conclusion { summary, failure, data }: Conclusion,
     folder: &str,
     json: bool,
 ) -> Result<Exit, Error> {
@@ -116,12 +116,8 @@ pub(super) fn conclude(
         (None, _) => {}
     }
     output::note(format_args!("Records are in {folder}"));
-    let data = Path::new(folder).join(DataFormat::Bulletformat.file_name());
-    DataFormat::Bulletformat
-        .shuffle_advice(&data)
-        .filter(|_| data.exists())
-        .into_iter()
-        .for_each(output::note);
+    let advice = data.and_then(|format| format.shuffle_advice(&Path::new(folder).join(format.file_name())));
+    advice.into_iter().for_each(output::note);
     if matches!(summary.status, Some(Status::Interrupted | Status::OutOfTime)) {
         tell_how_to_resume(folder);
     } else if summary.next_wave.is_some() {

@@ -218,7 +218,7 @@ mod tests {
         let no_mode = || Err(Error::aborted("no worker is barred on one machine"));
         let status =
             play(&mut recorder, Box::new(workforce), None, &plan, &NoticeQueue::default(), &no_mode)??;
-        recorder.close(&RunStatus { status: Some(status), elapsed: Duration::ZERO, front_end })
+        Ok(recorder.conclude(Ok(status), Duration::ZERO)?.summary)
     }
 
     #[test]

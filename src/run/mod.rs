@@ -26,7 +26,7 @@ use std::time::{Duration, Instant};
 
 pub use builders::{Engine, Gate, Match, Progress, Resume, SelfPlay, Tournament, Tune, Worker};
 pub(crate) use length::FITTED_SHARE;
-use modes::{Mode, RunStatus};
+use modes::Mode;
 pub(crate) use observer::{Observer, Plan, RunEvent};
 use recorder::Recorder;
 pub(crate) use repeat::Repeat;
@@ -41,7 +41,7 @@ use starts::Starts;
 use crate::base::{Cause, Error, FrontEnd, Notice};
 use crate::builds::Build;
 use crate::engines::uci::QUIT_GRACE;
-use crate::model::{GameSettings, Job, Settings, Status, Summary};
+use crate::model::{DataFormat, GameSettings, Job, Settings, Status, Summary};
 use crate::output::{Checksums, Destination, LockedFolder, Manifest, Recovered, RunFolder, remove_waiting};
 use crate::workers::cluster::ClusterWorkforce;
 use crate::workers::remote::Installed;
@@ -51,6 +51,8 @@ use crate::workers::{LocalWorkforce, StartedEngines, Workforce};
 pub(crate) struct Conclusion {
     pub(crate) summary: Summary,
     pub(crate) failure: Option<Error>,
+    /// The format of its training data, if it writes any.
+    pub(crate) data: Option<DataFormat>,
 }
 
 /// What may cut short the work before a run's first game.
@@ -249,14 +251,14 @@ impl Run {
         let ended = main_loop::play(&mut recorder, workforce, first_job, &plan, &notices, &new_mode);
         notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.tell(RunEvent::Stopped);
-        let ended = ended?;
-        let status = Some(*ended.as_ref().unwrap_or(&Status::Failed));
-        let summary = recorder.close(&RunStatus { status, elapsed: began.elapsed(), front_end })?;
-        if let (Some(path), Some(Status::Finished | Status::OutOfOpenings)) = (path, summary.status) {
+        let conclusion = recorder.conclude(ended?, began.elapsed())?;
+        if let (Some(path), Some(Status::Finished | Status::OutOfOpenings)) =
+            (path, conclusion.summary.status)
+        {
             engine_files::mark_builds(setup, &path, false);
             remove_waiting(&path);
         }
-        Ok(Conclusion { summary, failure: ended.err() })
+        Ok(conclusion)
     }
 }
 

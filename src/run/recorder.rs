@@ -6,10 +6,11 @@ use arrayvec::ArrayVec;
 
 use super::engine_warnings::EngineWarnings;
 use super::modes::{Mode, RunStatus};
-use super::{Observer, Plan, RunEvent};
+use super::{Conclusion, Observer, Plan, RunEvent};
 use crate::base::{ClusterNotice, Error, FrontEnd, Notice};
 use crate::model::{
-    Entry, GameSettings, GateReason, Job, NextWave, Played, RunRecord, Snapshot, Summary, WorkerStatus,
+    Entry, GameSettings, GateReason, Job, NextWave, Played, RunRecord, Snapshot, Status, Summary,
+    WorkerStatus,
 };
 use crate::output::report::{Report, replays_from_run};
 use crate::output::{GAMES_PGN, REPORT, RunFolder, SUMMARY, disputed_workers, timestamp};
@@ -207,8 +208,15 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Sums the run up, and writes its last files.
-    pub(super) fn close(mut self, now: &RunStatus) -> Result<Summary, Error> {
+    /// Sums up a run that came to this `end`, and writes its last files.
+    pub(super) fn conclude(self, end: Result<Status, Error>, elapsed: Duration) -> Result<Conclusion, Error> {
+        let status = Some(*end.as_ref().unwrap_or(&Status::Failed));
+        let now = RunStatus { status, elapsed, front_end: self.front_end };
+        let data = self.mode.files().data;
+        Ok(Conclusion { summary: self.close(&now)?, failure: end.err(), data })
+    }
+
+    fn close(mut self, now: &RunStatus) -> Result<Summary, Error> {
         self.sync()?;
         let mut warnings = Vec::new();
         let mut summary = self.mode.describe(now, &mut warnings);

@@ -214,7 +214,7 @@ impl<'a> Console<'a> {
         output::print(std::mem::take(&mut self.text).replace(|letter: char| !letter.is_ascii(), "?"))
     }
 
-    pub(super) fn close(mut self, Conclusion { summary, failure }: Conclusion) -> Result<Exit, Error> {
+    pub(super) fn close(mut self, Conclusion { summary, failure, .. }: Conclusion) -> Result<Exit, Error> {
         match summary.sprt.filter(|sprt| sprt.verdict != Verdict::Inconclusive) {
             _ if self.line.is_cutechess => self.text += "Tournament finished\n",
             Some(sprt) => {

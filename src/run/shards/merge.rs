@@ -83,7 +83,7 @@ impl Merge {
         }
         let end = end.or_else(|| machines.dead_end().map(|why| Err(Error::aborted(why))));
         let end = end.unwrap_or(Ok(if is_last { Status::OutOfTime } else { Status::AwaitingShards }));
-        conclude(recorder, end, &settings, &machines.log, waiting, front_end)
+        conclude(recorder, end, &settings, &machines.log, waiting)
     }
 }
 

@@ -21,7 +21,7 @@ pub(crate) use share::Share;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::modes::{Next, RunStatus};
+use super::modes::Next;
 use super::recorder::Recorder;
 use super::{Conclusion, Observer, Run};
 use crate::base::{Error, FrontEnd};
@@ -60,7 +60,7 @@ impl Run {
             _ => None,
         });
         let end = end.unwrap_or(Ok(Status::AwaitingShards));
-        conclude(recorder, end, &settings, &ShardLog::default(), 0, front_end)
+        conclude(recorder, end, &settings, &ShardLog::default(), 0)
     }
 }
 
@@ -71,13 +71,10 @@ fn conclude(
     settings: &Settings,
     log: &ShardLog,
     waiting: u64,
-    front_end: FrontEnd,
 ) -> Result<Conclusion, Error> {
-    let status = *end.as_ref().unwrap_or(&Status::Failed);
-    if status == Status::AwaitingShards {
+    if matches!(end, Ok(Status::AwaitingShards)) {
         recorder.next_wave = Some(Outlook::of(&*recorder.mode, waiting).next_wave(settings, log));
     }
     let elapsed = Duration::try_from_secs_f64(log.seconds_played()).unwrap_or_default();
-    let summary = recorder.close(&RunStatus { status: Some(status), elapsed, front_end })?;
-    Ok(Conclusion { summary, failure: end.err() })
+    recorder.conclude(end, elapsed)
 }
