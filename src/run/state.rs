@@ -7,7 +7,7 @@ use crate::referee::Termination;
 use crate::stats::{Counts, Decision, StopRule, Verdict};
 
 /// With no limit on faults, a run stops only if an engine fails in each of this many first games.
-const FIRST_GAMES: u64 = 10;
+pub(super) const FIRST_GAMES: u64 = 10;
 /// Once the distinct pairs are worth only this share of their number, more would add next to nothing.
 pub(super) const LEAST_WORTH: f64 = 0.1;
 
@@ -120,6 +120,11 @@ impl RunState {
         let games = self.tally.games;
         (self.max_faults.is_none() && games == FIRST_GAMES && self.failures == games)
             .then(|| Cause::OnlyFaults { games }.aborted())
+    }
+
+    /// The error with which the engines' faults end the run, by either rule.
+    pub(super) fn fault_error(&self) -> Option<Error> {
+        self.too_many_faults().or_else(|| self.only_faults())
     }
 
     /// A test ends with its verdict, or once the book has nothing more to tell.

@@ -90,11 +90,7 @@ impl Mode for Bisect {
     }
 
     fn early_stop(&self) -> Option<Result<Status, Error>> {
-        self.state
-            .too_many_faults()
-            .or_else(|| self.state.only_faults())
-            .map(Err)
-            .or_else(|| self.end().map(Ok))
+        self.state.fault_error().map(Err).or_else(|| self.end().map(Ok))
     }
 
     fn snapshot(&self) -> Snapshot {

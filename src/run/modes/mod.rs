@@ -85,7 +85,7 @@ pub(super) trait Mode {
     /// Whether the games so far end the run, whatever is still being played. Asked after each job.
     fn early_stop(&self) -> Option<Result<Status, Error>> {
         let state = self.state();
-        state.too_many_faults().or_else(|| state.only_faults()).map(Err).or_else(|| state.test_end().map(Ok))
+        state.fault_error().map(Err).or_else(|| state.test_end().map(Ok))
     }
 
     fn snapshot(&self) -> Snapshot {

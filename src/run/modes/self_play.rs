@@ -80,7 +80,7 @@ impl Mode for SelfPlay {
 
     fn early_stop(&self) -> Option<Result<Status, Error>> {
         let Self { state, counts, options, .. } = self;
-        if let Some(error) = state.too_many_faults().or_else(|| state.only_faults()) {
+        if let Some(error) = state.fault_error() {
             Some(Err(error))
         } else if state.planned_games.is_some_and(|games| state.tally.games >= games)
             || options.positions.is_some_and(|goal| counts.positions >= goal)

@@ -5,12 +5,11 @@ use crate::model::{Played, RunKind, Settings};
 use crate::run::Cutoff;
 use crate::run::length::{TIMING_NOTE, measure_rate};
 use crate::run::starts::Starts;
+use crate::run::state::FIRST_GAMES;
 use crate::stats::{Forecast, Population, Sprt};
 
 /// The share of the time that is planned for, without a verification and with one.
 const PLANNED: [f64; 2] = [0.9, 0.7];
-/// With no limit on faults, the timing is given up only if the engine fails in each of this many first games.
-const FIRST_GAMES: usize = 10;
 
 /// Does nothing to any other kind of run. To see how many games fit in a time limit, it may play some,
 /// `at_once` at a time.
@@ -68,10 +67,10 @@ fn rate_at_start(
     at_once: usize,
     cutoff: Cutoff<'_>,
 ) -> Result<Option<f64>, Error> {
-    let mut failures = 0;
+    let mut failures = 0_usize;
     let check = |played: &Played, pairs: usize| {
         failures += played.failed_engines().count();
-        let always_fails = failures == FIRST_GAMES && failures == 2 * pairs;
+        let always_fails = failures as u64 == FIRST_GAMES && failures == 2 * pairs;
         if settings.max_faults.map_or(always_fails, |allowed| failures as u64 > allowed)
             && let Some((engine, game)) = played.forfeits().next()
         {
