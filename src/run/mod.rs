@@ -1,6 +1,7 @@
 //! A run from start to end: its settings resolved, its mode played by the loop, its files written.
 
 mod builders;
+mod early_checks;
 mod engine_files;
 mod engine_warnings;
 mod first_look;
