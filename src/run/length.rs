@@ -68,7 +68,7 @@ pub(super) fn measure_rate(
     let deadline = Instant::now() + cutoff.time_left(settings).mul_f64(MOST_TIME);
     let (setup, mut cluster) = (settings.setup.clone(), settings.cluster.clone());
     match &mut cluster {
-        Some(cluster) => cluster::resolve(&setup, cluster, &[0, 1, 2].map(|at| starts.opening(at)))?,
+        Some(cluster) => cluster::resolve(&setup, cluster, &starts.speed_sample())?,
         None if setup.has_bundles() => allow_pipes(threads)?,
         None => {}
     }

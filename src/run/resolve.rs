@@ -35,6 +35,11 @@ impl Host<'_> {
         static NEVER: AtomicBool = AtomicBool::new(false);
         Self { front_end, stop: &NEVER, tell: &drop, await_cores: &|| None }
     }
+
+    /// For work that has no observer to take its warnings.
+    fn warn(&self, warnings: &[Notice]) {
+        warnings.iter().for_each(|warning| (self.tell)(format!("warning: {}", warning.text(self.front_end))));
+    }
 }
 
 /// Settings that nothing changes afterwards, with what was opened to check them.
@@ -80,10 +85,7 @@ pub(crate) fn build_engines(
     host: &Host<'_>,
 ) -> Result<(Vec<EngineSpec>, Vec<Build>), Error> {
     let (mut engines, built) = Sources::of(request, host.tell)?.build(request, host)?;
-    built
-        .warnings
-        .iter()
-        .for_each(|warning| (host.tell)(format!("warning: {}", warning.text(host.front_end))));
+    host.warn(&built.warnings);
     request.complete_engines(&mut engines).map(|()| (engines, built.into_builds()))
 }
 
@@ -130,7 +132,7 @@ pub(crate) fn compare_speed(
     let mut resolved = Resolved::start_engines(settings, starts, warnings, cutoff.began)?;
     resolved.started.shut_down();
     let Resolved { settings, starts, declared, warnings, games_at_once, .. } = &resolved;
-    warnings.iter().for_each(|warning| (host.tell)(format!("warning: {}", warning.text(host.front_end))));
+    host.warn(warnings);
     let (trees, threads) = (built.trees(), os::cores().min(*games_at_once));
     let given = Circumstances { request, has_given_limit, declared, trees, threads, cutoff };
     first_look::compare_speed(settings, starts, &given, uses_bench, host.tell)
@@ -200,12 +202,18 @@ pub(super) fn games_on(cores: usize, setup: &GameSettings) -> usize {
     (cores / setup.cores_a_game()).max(1)
 }
 
+/// Call it before any library is loaded, and any thread started.
+pub(super) fn supervise_libraries(setup: &GameSettings) -> Result<(), String> {
+    if setup.has_library_in_process() {
+        os::supervise().map_err(|cause| format!("cannot start a process: {cause}"))?;
+    }
+    Ok(())
+}
+
 fn open_files(settings: &mut Settings, warnings: &mut Vec<Notice>) -> Result<Starts, Error> {
     let Settings { setup, cluster, .. } = settings;
     workers::verify_files(setup)?;
-    // Before any library is loaded, and any thread started.
-    let cannot_split = |cause| Error::aborted(format!("cannot start a process: {cause}"));
-    setup.has_library_in_process().then(os::supervise).transpose().map_err(cannot_split)?;
+    supervise_libraries(setup).map_err(Error::aborted)?;
     cluster.as_ref().map(|cluster| cluster::check_address(&cluster.address)).transpose()?;
     setup.open_tables()?;
     let starts = Starts::load(settings)?;
@@ -299,7 +307,7 @@ impl Resolved {
         let (Settings { setup, cluster, .. }, concurrency) = (&mut self.settings, self.games_at_once);
         if let Some(cluster) = cluster {
             signature::sign_worker_builds(&mut setup.engines)?;
-            cluster::resolve(setup, cluster, &[0, 1, 2].map(|round| self.starts.opening(round)))?;
+            cluster::resolve(setup, cluster, &self.starts.speed_sample())?;
         } else {
             setup.has_bundles().then(|| workers::allow_pipes(concurrency)).transpose()?;
             self.warnings.extend(too_few_cores(setup, concurrency));

@@ -69,6 +69,11 @@ impl Starts {
         self.source.get(self.shuffled.as_ref().map_or(place, |order| order[place] as usize))
     }
 
+    /// The openings from which the base engine's speed is measured, for other machines to scale their clocks by.
+    pub(super) fn speed_sample(&self) -> [Opening; 3] {
+        [0, 1, 2].map(|round| self.opening(round))
+    }
+
     /// How many of the first `rounds` start in the position of an earlier one by another line or
     /// with other move counters. Their games may be alike, yet do not count as duplicates.
     pub(super) fn transpositions(&self, rounds: u64) -> u64 {

@@ -30,7 +30,7 @@ impl Inputs {
         let setup = &settings.setup;
         let mut reference_nps = reference_nps.map(|nps| nps as f64);
         if setup.is_timed() && reference_nps.is_none() {
-            reference_nps = remote::base_speed(setup, &[0, 1, 2].map(|round| starts.opening(round)), 1)?;
+            reference_nps = remote::base_speed(setup, &starts.speed_sample(), 1)?;
             warnings
                 .extend(reference_nps.is_none().then_some(Notice::Cluster(ClusterNotice::ClocksNotScaled)));
         }

@@ -8,6 +8,7 @@ use crate::builds::count_bench;
 use crate::engines::bundle::Store;
 use crate::model::{EngineSpec, GameSettings, HomeMachine, Settings, ShardSettings};
 use crate::run::Host;
+use crate::run::resolve::supervise_libraries;
 use crate::workers::remote::{EngineFiles, Installed};
 
 /// The speed is measured with `games` at once. `Err` says why this machine cannot play the run.
@@ -18,9 +19,7 @@ pub(super) fn install(
     games: usize,
     &Host { stop, tell, .. }: &Host<'_>,
 ) -> Result<Installed, String> {
-    // Before any library is loaded, and any thread started.
-    let cannot_split = |cause| format!("cannot start a process: {cause}");
-    setup.has_library_in_process().then(os::supervise).transpose().map_err(cannot_split)?;
+    supervise_libraries(setup)?;
     let cache = os::cache_folder().join("engines");
     let store = setup.has_bundles().then(|| Store::open(&cache)).transpose();
     let store = store.map_err(|cause| format!("cannot use {}: {cause}", cache.display()))?;
