@@ -1,7 +1,7 @@
 //! Whether the engines keep to a node limit, to a depth, and to a clock.
 
 use super::clock_use::INSTANT;
-use super::measurer::{Measurer, depth_limit, moves_a_second, node_limit};
+use super::measurer::{Measurer, cap_stall_timeout, depth_limit, moves_a_second, node_limit};
 use crate::base::{Error, Seconds};
 use crate::formats::Opening;
 use crate::model::gate::DEFAULT_NODES;
@@ -11,7 +11,7 @@ use crate::run::engine_warnings::ignored_limit;
 use crate::workers::Probe;
 
 /// An engine that does not know `go nodes` searches until it is stopped.
-const STALL_TIMEOUT: Seconds = Seconds::whole(3);
+const SHORT_STALL_TIMEOUT: Seconds = Seconds::whole(3);
 /// Ten times the nodes must give this much more search. Some engines count only every few thousand.
 const LEAST_GROWTH: f64 = 1.5;
 /// The first allows a long search, and the second next to none.
@@ -65,7 +65,7 @@ pub(super) fn obeys_nodes(
 ) -> Result<Option<[bool; 2]>, Error> {
     let mut play = |nodes| {
         let mut probe = measurer.short_games(&[node_limit(nodes)], 6);
-        probe.setup.rules.stall_timeout = probe.setup.rules.stall_timeout.min(STALL_TIMEOUT);
+        cap_stall_timeout(&mut probe, SHORT_STALL_TIMEOUT);
         each_alone(measurer, probe, opening)
     };
     let Some(short) = play(DEFAULT_NODES / 10)? else { return Ok(None) };
@@ -87,7 +87,7 @@ pub(super) fn usual_depth(measurer: &Measurer<'_>, opening: &Opening) -> Result<
     let mut shallowest = None;
     for depth in 1..=MOST_DEPTH {
         let mut probe = Probe { threads: measurer.threads, ..measurer.short_games(&[depth_limit(depth)], 3) };
-        probe.setup.rules.stall_timeout = probe.setup.rules.stall_timeout.min(STALL_TIMEOUT);
+        cap_stall_timeout(&mut probe, SHORT_STALL_TIMEOUT);
         let games = probe.play([0, 1].map(|engine| Job::against_itself(engine, opening.clone())))?;
         if games.len() < 2 || games.iter().any(|game| game.forfeits().next().is_some()) {
             break;

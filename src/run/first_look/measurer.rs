@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::base::Error;
+use crate::base::{Error, Seconds};
 use crate::chess::Color;
 use crate::model::{Job, Played};
 use crate::referee::{EngineLimits, Ply, Termination};
@@ -19,6 +19,8 @@ const ENOUGH_FORFEITS: usize = 3;
 const LONGEST_STEP: Duration = Duration::from_secs(60);
 /// What the measurements take together, given all the time that they want.
 const MEASURING_TIME: Duration = Duration::from_secs(40);
+/// The longest wait for a move from engines that are known to obey their limit.
+pub(super) const STALL_TIMEOUT: Seconds = Seconds::whole(15);
 
 pub(super) struct Measurer<'a> {
     /// Has the gate's own settings, with restarts once they are known to be needed.
@@ -163,6 +165,11 @@ impl<'a> Measurer<'a> {
             }
         }
     }
+}
+
+/// The user's own timeout stays if it is shorter.
+pub(super) fn cap_stall_timeout(probe: &mut Probe<'_>, most: Seconds) {
+    probe.setup.rules.stall_timeout = probe.setup.rules.stall_timeout.min(most);
 }
 
 fn for_one_step(probe: Probe<'_>) -> Probe<'_> {

@@ -4,10 +4,12 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use super::measurer::{BASE, CANDIDATE, Measurer, has_forfeit_by, is_same_play, same_plies};
+use super::measurer::{
+    BASE, CANDIDATE, Measurer, STALL_TIMEOUT, cap_stall_timeout, has_forfeit_by, is_same_play, same_plies,
+};
 use super::rare_positions;
 use super::repeats::{first_to_differ, set_restarts};
-use crate::base::{Error, Seconds, mix};
+use crate::base::{Error, mix};
 use crate::formats::Opening;
 use crate::model::gate::{ClockReason, FirstLook, RarePositions, Repeatability};
 use crate::model::{Job, Played};
@@ -22,7 +24,6 @@ const DECIDED: u32 = 400;
 /// With fewer distinct counts than this, an engine reports its limit and not its search.
 const LEAST_DISTINCT_COUNTS: usize = 100;
 const MOVES_FROM_RARE_POSITIONS: u32 = 4;
-const STALL_TIMEOUT: Seconds = Seconds::whole(15);
 const FIRST_PAIRS_TIME: Duration = Duration::from_secs(120);
 
 /// What the games so far have in common.
@@ -104,7 +105,7 @@ impl Likeness {
         reason: ClockReason,
     ) -> Result<Compared, Error> {
         let mut probe = Probe { threads: measurer.threads, ..measurer.short_games(&limits, moves) };
-        probe.setup.rules.stall_timeout = probe.setup.rules.stall_timeout.min(STALL_TIMEOUT);
+        cap_stall_timeout(&mut probe, STALL_TIMEOUT);
         probe.setup.variant = openings.first().map_or(probe.setup.variant, |opening| opening.start.variant());
         let Some(pairs) =
             measurer.play_if_base_can(probe.clone(), openings.iter().cloned().map(Job::pair))?

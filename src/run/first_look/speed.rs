@@ -3,9 +3,12 @@
 use std::time::{Duration, Instant};
 
 use super::limits::{MOST_DEPTH, MOST_NODES};
-use super::measurer::{BASE, CANDIDATE, Measurer, has_forfeit_by, is_same_play, moves_a_second, plies_by};
+use super::measurer::{
+    BASE, CANDIDATE, Measurer, STALL_TIMEOUT, cap_stall_timeout, has_forfeit_by, is_same_play,
+    moves_a_second, plies_by,
+};
 use super::play::{Compared, Likeness};
-use crate::base::{Error, Seconds};
+use crate::base::Error;
 use crate::formats::Opening;
 use crate::model::gate::ClockReason;
 use crate::model::{GateRules, Job, Played};
@@ -25,7 +28,6 @@ pub(super) const LEAST_ROUNDS: usize = 10;
 const MOST_TIME: Duration = Duration::from_secs(120);
 /// In percent. The use of a clock is compared at the measured speed, which must be this close for that.
 const ENOUGH_PRECISION: f64 = 2.5;
-const STALL_TIMEOUT: Seconds = Seconds::whole(15);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Measured {
@@ -49,7 +51,7 @@ impl<'a> Timing<'a> {
     /// Raises the look's limit until a search is worth timing.
     pub(super) fn new(measurer: &Measurer<'a>, positions: &[Opening]) -> Result<Self, Error> {
         let mut probe = measurer.short_games(&measurer.limits(), MOVES_A_ROUND);
-        probe.setup.rules.stall_timeout = probe.setup.rules.stall_timeout.min(STALL_TIMEOUT);
+        cap_stall_timeout(&mut probe, STALL_TIMEOUT);
         let (seconds, rounds, pairs) = Default::default();
         Self { probe, seconds, rounds, pairs }.lengthened_to(TIMED_SEARCH, positions)
     }
