@@ -74,7 +74,7 @@ pub(super) struct Circumstances<'a> {
 pub(super) fn take(settings: &mut Settings, starts: &Starts, given: &Circumstances<'_>) -> Result<(), Error> {
     let Some(rules) = settings.gate.clone() else { return Ok(()) };
     let mut look = Look::new(settings, starts, given);
-    let method = look.settle(|found| found.choose(&rules))?;
+    let method = look.measure_until(|found| found.choose(&rules))?;
     look.set_conditions(&method, settings)?;
     settings.gate = Some(look.into_rules(method));
     Ok(())
@@ -111,7 +111,7 @@ impl<'a> Look<'a> {
     }
 
     /// Measures until the findings are enough to `decide`.
-    fn settle<T>(&mut self, decide: impl Fn(&Findings) -> Result<T, Question>) -> Result<T, Error> {
+    fn measure_until<T>(&mut self, decide: impl Fn(&Findings) -> Result<T, Question>) -> Result<T, Error> {
         loop {
             match decide(&self.found) {
                 Ok(decision) => return Ok(decision),

@@ -50,12 +50,12 @@ pub(in crate::run) fn compare_speed(
     let end = given.cutoff.began + settings.max_time.unwrap_or_default().get();
     let (look, engines) = (&mut Look::new(settings, starts, given), &settings.setup.engines);
     tell("Comparing the play".into());
-    let mut same_play = look.settle(|found| found.is_same_play())?;
+    let mut same_play = look.measure_until(|found| found.is_same_play())?;
     look.measurer.gate.deadline = Some(end);
     refuse_fault(look)?;
 
     tell(format!("Measuring until the speed is known to {PRECISION}%, or the time is up"));
-    let no_limit = look.settle(|found| found.why_not_comparable([true; 2]))?;
+    let no_limit = look.measure_until(|found| found.why_not_comparable([true; 2]))?;
     let no_limit = no_limit.filter(|reason| matches!(reason, ClockReason::IgnoresNodes(_)));
     let benches = uses_bench.then(|| time_benches(engines, end, no_limit.is_none(), given)).flatten();
     if let Some((_, [Some(one), Some(other)])) = benches

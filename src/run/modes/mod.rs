@@ -158,7 +158,7 @@ pub(super) trait Mode {
     }
 
     /// Writes its own files at the end, beside the summary.
-    fn write(&self, _summary: &Summary, _moment: &RunStatus, _folder: &RunFolder) -> Result<(), Error> {
+    fn write(&self, _summary: &Summary, _now: &RunStatus, _folder: &RunFolder) -> Result<(), Error> {
         Ok(())
     }
 }
