@@ -94,7 +94,7 @@ impl BuildFlags {
 
 impl OneEngine {
     pub(super) fn build(request: &Request, stop: &AtomicBool) -> Result<Self, Error> {
-        if request.named_revisions().iter().any(|named| named.range().is_some()) {
+        if request.has_range() {
             return Err(Error::input("this command takes one revision, and not a range"));
         }
         request.check_sides()?;

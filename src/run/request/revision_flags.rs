@@ -40,17 +40,6 @@ pub(crate) struct RevisionFlags {
     pub(crate) sent: Vec<(PathBuf, RevisionFacts)>,
 }
 
-impl RevisionFlags {
-    /// The names of the engines that are to be built.
-    pub(crate) fn roles(&self) -> &'static [&'static str] {
-        match (&self.base, self.candidate.is_some() || self.build.is_some() || self.bin.is_some()) {
-            (Some(_), _) => &["candidate", "base"],
-            (None, true) => &["candidate"],
-            (None, false) => &[],
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[command(next_help_heading = "Bisection")]
 pub(crate) struct BisectFlags {
@@ -114,12 +103,19 @@ pub(crate) fn revision_in(words: &[Word]) -> Option<&String> {
 }
 
 impl Request {
-    /// `--build` or `--bin` alone stands for a candidate, unless revisions are named in another way.
+    /// The sides that are to be built. `--build` or `--bin` alone stands for a candidate, unless revisions are
+    /// named in another way.
     fn roles(&self) -> &'static [&'static str] {
-        let RevisionFlags { base, candidate, .. } = &self.revisions;
+        let RevisionFlags { base, candidate, build, bin, .. } = &self.revisions;
         let has_others =
             self.kind == Kind::Bisect || self.engine.iter().any(|words| revision_in(words).is_some());
-        if has_others && base.is_none() && candidate.is_none() { &[] } else { self.revisions.roles() }
+        if base.is_some() {
+            &["candidate", "base"]
+        } else if candidate.is_some() || (!has_others && (build.is_some() || bin.is_some())) {
+            &["candidate"]
+        } else {
+            &[]
+        }
     }
 
     /// In the order in which they play.
