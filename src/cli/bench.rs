@@ -5,11 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::one_engine::{self, BuildFlags};
-use super::{Exit, output};
+use super::{Exit, output, uci};
 use crate::base::{Error, os};
 use crate::builds::{is_in_engines_repository, time_bench};
-use crate::engines::bundle::Bundle;
-use crate::engines::plugin::LibraryPlayer;
 use crate::engines::{Bench, Version, builtin};
 use crate::run::request::Word;
 use crate::run::request::config_file::Section;
@@ -51,9 +49,8 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
 }
 
 fn of_library(path: &Path) -> Result<Bench, Error> {
-    let (_catcher, file) = (os::CrashCatcher::new(), Bundle::locate_library(path, None, &[])?.binary);
-    let mut player =
-        LibraryPlayer::load(&path.file_name().unwrap_or_default().to_string_lossy(), &file, "", true)?;
+    let _catcher = os::CrashCatcher::new();
+    let mut player = uci::load_library(path)?;
     Bench::of(&mut player, None).map_err(Error::aborted)
 }
 
