@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use super::output;
-use crate::base::{Error, FrontEnd, Seconds};
+use super::{output, session};
+use crate::base::{Error, Seconds};
 use crate::builds::{Build, Repository, Revision};
 use crate::engines::bundle::find_program;
 use crate::model::EngineSpec;
+use crate::run::build_engines;
 use crate::run::request::config_file::{Section, TypedRequest};
 use crate::run::request::{EngineDraft, Request, Word, revision_in};
-use crate::run::{Host, build_engines};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Building a revision")]
@@ -98,8 +98,7 @@ impl OneEngine {
             return Err(Error::input("this command takes one revision, and not a range"));
         }
         request.check_sides()?;
-        let host = Host { stop, tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) };
-        let (mut engines, _builds) = build_engines(request, &host)?;
+        let (mut engines, _builds) = build_engines(request, &session::host(stop))?;
         Ok(Self { spec: engines.remove(0), _builds })
     }
 }

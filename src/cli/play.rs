@@ -11,11 +11,6 @@ use crate::run::request::{Kind, Request};
 use crate::run::{Host, Run};
 use crate::service::Task;
 
-/// Reads no settings from a file.
-pub(super) fn run(request: &Request) -> Result<Exit, Error> {
-    play(request, false).map(|(exit, _)| exit)
-}
-
 /// Also returns the run's folder. It `is_followed` if another run starts when it has passed.
 pub(super) fn play(request: &Request, is_followed: bool) -> Result<(Exit, Option<PathBuf>), Error> {
     // With nothing to clean up, Ctrl-C keeps its default effect until the engines have started.
@@ -50,7 +45,8 @@ pub(super) fn publish_error(request: &Request, error: &Error) {
 pub(super) fn run_task() -> Result<Exit, Error> {
     match Task::receive()? {
         Task::Play(request, check) => {
-            check.iter().try_for_each(|check| check.make()).and_then(|()| run(&request))
+            check.iter().try_for_each(|check| check.make())?;
+            play(&request, false).map(|(exit, _)| exit)
         }
         Task::Check(check, answer) => Task::answer(&answer, &check).map(|()| Exit::Success),
     }

@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
-use super::session::Session;
+use super::session::{Session, host};
 use super::{Exit, output};
-use crate::base::{Error, FrontEnd};
+use crate::base::Error;
 use crate::model::Summary;
 use crate::output::SUMMARY;
-use crate::run::{Host, Repeat};
+use crate::run::Repeat;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -22,9 +22,7 @@ pub(super) struct Args {
 pub(super) fn run(Args { repeat, json }: &Args) -> Result<Exit, Error> {
     let (session, earlier) = (Session::new(*json)?, stored_summary(&repeat.folder));
     let stop = session.stop_flag();
-    let run = match repeat
-        .open(earlier.as_ref(), &Host { stop, tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) })
-    {
+    let run = match repeat.open(earlier.as_ref(), &host(stop)) {
         Err(_) if stop.load(Ordering::Relaxed) => return Ok(Exit::Interrupted),
         run => run?,
     };

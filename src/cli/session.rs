@@ -11,7 +11,7 @@ use super::time_estimate::TimeEstimate;
 use super::{Exit, ci, output};
 use crate::base::{Error, FrontEnd, os, plural};
 use crate::model::{GateRules, Settings, Snapshot, Status, Summary};
-use crate::run::{Conclusion, Observer, Plan, Run, RunEvent};
+use crate::run::{Conclusion, Host, Observer, Plan, Run, RunEvent};
 use crate::stats::{Sprt, StopRule};
 
 /// The engines that a run's first line lists.
@@ -141,6 +141,11 @@ fn tell_method(settings: &Settings) {
 
 pub(super) fn stop_requests() -> Result<Arc<AtomicBool>, Error> {
     os::stop_requests().map_err(|cause| Error::aborted(format!("cannot handle signals: {cause}")))
+}
+
+/// For work that tells the terminal what it does, and ends once `stop` is set.
+pub(super) fn host(stop: &AtomicBool) -> Host<'_> {
+    Host { stop, tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) }
 }
 
 fn exit_code(summary: &Summary) -> Exit {

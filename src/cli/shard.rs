@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering;
 use clap::builder::RangedU64ValueParser;
 
 use super::{Exit, output, session};
-use crate::base::{Error, FrontEnd, Seconds};
+use crate::base::{Error, Seconds};
 use crate::model::MOST_CONCURRENCY;
-use crate::run::{Host, Shard, Share};
+use crate::run::{Shard, Share};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -37,7 +37,7 @@ pub(super) fn run(Args { run, share, out, max_time, concurrency, syzygy }: Args)
     let (out, stop) =
         (out.unwrap_or_else(|| format!("part-{}", share.number).into()), session::stop_requests()?);
     let shard = Shard { run, share, out, max_time: max_time.map(Seconds::get), concurrency, syzygy };
-    shard.play(&Host { stop: &stop, tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) })?;
+    shard.play(&session::host(&stop))?;
     output::note(format_args!("The part is in {}", shard.out.display()));
     Ok(if stop.load(Ordering::Relaxed) { Exit::Interrupted } else { Exit::Success })
 }

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::{Exit, output};
-use crate::base::{Error, FrontEnd, Seconds};
+use super::{Exit, output, session};
+use crate::base::{Error, Seconds};
+use crate::run::compare_speed;
 use crate::run::request::config_file::{Merged, Section, TypedRequest};
 use crate::run::request::{Kind, Request};
-use crate::run::{Host, compare_speed};
 
 pub(super) const NAME: &str = Section::SPEED.name;
 const DEFAULT_TIME: Seconds = Seconds::whole(300);
@@ -48,9 +48,8 @@ pub(super) fn run(matches: &ArgMatches, words: &[OsString]) -> Result<Exit, Erro
     let Merged { mut request, taken } = typed.merge(typed.chosen_presets()?.first().map(String::as_str))?;
     taken.iter().for_each(output::note);
     request.extent.max_time.get_or_insert(DEFAULT_TIME);
-    let stop = super::session::stop_requests()?;
-    let host = Host { stop: &stop, tell: &output::note, ..Host::quiet(FrontEnd::CommandLine) };
-    let comparison = compare_speed(&request, !matches.get_flag("no_bench"), &host);
+    let stop = session::stop_requests()?;
+    let comparison = compare_speed(&request, !matches.get_flag("no_bench"), &session::host(&stop));
     if stop.load(Ordering::Relaxed) {
         return Ok(Exit::Interrupted);
     }
