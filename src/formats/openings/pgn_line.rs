@@ -61,20 +61,12 @@ fn start_position(pgn: &PgnGame, file: &str, options: &BookOptions) -> Result<St
 }
 
 fn check_variant(pgn: &PgnGame, file: &str, variant: Variant) -> Result<(), InputError> {
-    let Some(tag) = pgn.tag("Variant") else {
-        return Ok(());
+    let cure = match pgn.variant() {
+        Some(named) if named == Variant::Standard || named == variant => return Ok(()),
+        Some(_) => Cure::ChooseChess960,
+        None => "use a book of standard chess or Chess960".into(),
     };
-    let name: String = tag.to_lowercase().matches(char::is_alphanumeric).collect();
-    let cure = if ["960", "fischer", "frc"].iter().any(|s| name.contains(s)) {
-        if variant == Variant::Chess960 {
-            return Ok(());
-        }
-        Cure::ChooseChess960
-    } else if ["", "standard", "chess", "normal", "fromposition"].contains(&name.as_str()) {
-        return Ok(());
-    } else {
-        "use a book of standard chess or Chess960".into()
-    };
+    let tag = pgn.tag("Variant").unwrap_or_default();
     let cause = format!("the game is of another variant, `{}`", excerpt(tag));
     Err(InputError::new(file, cause, cure).at_line(pgn.tag_line("Variant")))
 }
