@@ -9,7 +9,7 @@ use super::source::{LineList, Source, StoredGame, line_number};
 use super::{comments, ending, pairing, result_cells, score_side};
 use crate::base::{FrontEnd, InputError};
 use crate::chess::{Game, Position, Variant};
-use crate::formats::pgn::comment::{Style, is_book};
+use crate::formats::pgn::comment::Style;
 use crate::formats::{Lines, PgnError, PgnGame, PgnReader, excerpt};
 use crate::model::MovesHash;
 use crate::model::diagnosis::{Course, MoveReport, PlayedMoves, ScoreCourse, ScoreSide};
@@ -119,7 +119,7 @@ fn read_game(
     let engines = [engine("White")?, engine("Black")?];
     let round = Round::parse(pgn.tag("Round").unwrap_or_default());
     let own_number = number("GameNumber").filter(|_| own_ending(pgn).is_some());
-    let book_plies = book_plies(pgn);
+    let book_plies = pgn.book_plies();
     let mut game = StoredGame {
         game: own_number.map_or(0, u64::from),
         pair: own_number.and(NonZeroU64::new(round.number.into())),
@@ -131,7 +131,7 @@ fn read_game(
         ..StoredGame::default()
     };
 
-    let fen = fen_of(pgn);
+    let fen = pgn.fen();
     let words: Vec<&str> =
         fen.into_iter().chain(pgn.moves().take(book_plies).map(|played| played.word)).collect();
     game.opening = own_number
@@ -204,16 +204,8 @@ fn read_game(
     Ok((game, clues))
 }
 
-pub(super) fn book_plies(pgn: &PgnGame) -> usize {
-    pgn.moves().take_while(|played| is_book(played.comment)).count()
-}
-
 fn own_ending(pgn: &PgnGame) -> Option<Termination> {
     pgn.tag("Ending").and_then(Termination::named)
-}
-
-fn fen_of(pgn: &PgnGame) -> Option<&str> {
-    pgn.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty())
 }
 
 /// One for each move, with each score as it is written, and their style.
@@ -265,7 +257,7 @@ pub(super) fn replay(
     stale_rights: &mut LineList,
 ) -> Option<Game> {
     let variant = pgn.variant()?;
-    let start = match fen_of(pgn) {
+    let start = match pgn.fen() {
         Some(fen) => {
             let read = |variant| Position::from_stale_fen(fen, variant).ok();
             let (start, is_mended) = read(variant).or_else(|| read(Variant::Chess960))?;

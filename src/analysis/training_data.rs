@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::export::Target;
-use super::pgn_source::{book_plies, move_reports, replay, result_of, stated_ending};
+use super::pgn_source::{move_reports, replay, result_of, stated_ending};
 use super::score_side::{ScoreEvidence, Votes, stated_side};
 use super::source::{LineList, open_pgn, stored_score};
 use crate::base::{Error, InputError, os};
@@ -175,7 +175,7 @@ impl Input {
         }
         // Such a score stands with the move before its position, so the first position has none.
         let shift = usize::from(style == Style::AfterMove);
-        let book_plies = book_plies(pgn).max(shift);
+        let book_plies = pgn.book_plies().max(shift);
         let (book, played) = game.moves().split_at(book_plies);
         let start = book.iter().fold(*game.start(), |position, &next| position.after_legal(next));
         let movers = [start.side_to_move(), !start.side_to_move()].into_iter().cycle();

@@ -50,7 +50,7 @@ pub(super) fn check_one_line(pgn: &PgnGame, file: &str) -> Result<(), InputError
 
 fn start_position(pgn: &PgnGame, file: &str, options: &BookOptions) -> Result<Start, InputError> {
     check_variant(pgn, file, options.variant)?;
-    match pgn.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty()) {
+    match pgn.fen() {
         Some(fen) => epd::read(fen, file, pgn.tag_line("FEN"), options),
         None if pgn.tag("SetUp") == Some("1") => {
             let error = InputError::new(file, "the SetUp tag has no FEN tag", "add the position");

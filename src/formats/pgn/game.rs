@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::comment::is_book;
 use crate::chess::Variant;
 
 /// A game's tags, main line and result.
@@ -61,6 +62,11 @@ impl PgnGame {
             .map_or(self.first_line, |index| self.tags[index].line)
     }
 
+    /// The `FEN` tag, unless it is blank.
+    pub(crate) fn fen(&self) -> Option<&str> {
+        self.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty())
+    }
+
     /// What the `Variant` tag says; `None` if that is not chess or Chess960.
     pub(crate) fn variant(&self) -> Option<Variant> {
         let name: String =
@@ -79,6 +85,11 @@ impl PgnGame {
             comment: &self.text[stored.word.end..stored.comment_end],
             line: stored.line,
         })
+    }
+
+    /// How many of the first moves are marked as the book's.
+    pub(crate) fn book_plies(&self) -> usize {
+        self.moves().take_while(|played| is_book(played.comment)).count()
     }
 
     pub(super) fn clear(&mut self) {
