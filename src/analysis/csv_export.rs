@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
+use super::pgn_game::date_of;
 use super::pool::{Member, Pool};
-use super::source::StoredGame;
+use super::source::{StoredGame, limit_text};
 use crate::chess::Color;
-use crate::formats::PgnGame;
 use crate::model::Row;
 use crate::output::games_csv::{self, HEADER, as_text};
 
@@ -62,14 +62,4 @@ fn added_cells(member: &Member, game: &StoredGame, row: &Row, stored_date: Optio
     let [mean, white, black] = [mean, depths[0], depths[1]]
         .map(|depth| depth.map(|depth| format!("{depth:.2}")).unwrap_or_default());
     [run, date, limit, mean, white, black]
-}
-
-/// As `2027-01-31`, if the tag gives a whole date.
-pub(super) fn date_of(game: &PgnGame) -> Option<String> {
-    Some(jiff::civil::Date::strptime("%Y.%m.%d", game.tag("Date")?.trim()).ok()?.to_string())
-}
-
-/// White's limit, and Black's if it is another.
-pub(super) fn limit_text([white, black]: [&str; 2]) -> String {
-    if white == black { white.to_owned() } else { format!("{white} vs {black}") }
 }

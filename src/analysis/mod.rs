@@ -15,6 +15,7 @@ mod ending;
 mod export;
 mod overlap;
 mod pairing;
+mod pgn_game;
 mod pgn_source;
 mod pool;
 mod result_cells;

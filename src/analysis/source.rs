@@ -317,6 +317,11 @@ pub(super) fn starts_pgn(line: &str) -> bool {
     name.is_some_and(|name| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
 }
 
+/// White's limit, and Black's if it is another.
+pub(super) fn limit_text([white, black]: [&str; 2]) -> String {
+    if white == black { white.to_owned() } else { format!("{white} vs {black}") }
+}
+
 pub(super) fn line_number(line: u64) -> u32 {
     line.try_into().unwrap_or(u32::MAX)
 }

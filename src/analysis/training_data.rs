@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::export::Target;
-use super::pgn_source::{move_reports, replay, result_of, stated_ending};
+use super::pgn_game::{move_reports, replay, result_of, stated_ending};
 use super::score_side::{ScoreEvidence, Votes, stated_side};
 use super::source::{LineList, open_pgn, stored_score};
 use crate::base::{Error, InputError, os};
