@@ -39,7 +39,7 @@ use pool::Pool;
 
 use crate::base::{ClusterNotice, Error, FrontEnd, setting};
 use crate::model::diagnosis::Diagnosis;
-use crate::model::{Duplicates, Row, SprtOutcome, Summary, Tally, place_anchors};
+use crate::model::{Row, SprtOutcome, Summary, Tally, place_anchors};
 use crate::output::report::{Report, StoredGames};
 use crate::stats::{Counts, Sprt, StopRule};
 
@@ -89,9 +89,8 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
         pool.warnings.push("with no game or pair numbers the order of play is unknown, so the verdict is that of all games together".into());
     }
     let mut tally = Tally::new(pool.names.clone());
-    if let (None, [only]) = (request.test, &pool.members[..]) {
-        tally.duplicates =
-            only.source.run.as_ref().map_or(Duplicates::Weighed, |run| run.settings.duplicates());
+    if let (None, Some(settings)) = (request.test, pool.only_run()) {
+        tally.duplicates = settings.duplicates();
     }
     let rule = test.filter(|_| is_ordered).map(StopRule::new);
     let stop = count(&pool, &mut tally, rule, diagnosis.as_mut(), &mut breakdowns);
@@ -102,29 +101,23 @@ pub(crate) fn analyze(request: &Analysis) -> Result<AnalysisSummary, Error> {
     summary.warnings.extend(figure_warnings(&pool, &tally, request.front_end));
     let about_ratings = summary.rate(&tally, &anchors);
     summary.warnings.extend(about_ratings.iter().map(|warning| warning.text(request.front_end)));
-    if let (Some(outcome), Some(stop)) = (&mut summary.sprt, stop) {
-        summary.warnings.extend(stop_early(outcome, &stop, &tally.tested_counts()));
-    }
-    if let (Some(outcome), None, [only]) = (&mut summary.sprt, stop, &pool.members[..])
-        && only
-            .source
-            .run
-            .as_ref()
-            .and_then(|run| run.settings.games)
-            .is_some_and(|games| games <= tally.games)
-    {
-        summary
-            .warnings
-            .extend(outcome.widen(&tally.tested_counts()).map(|notice| notice.text(request.front_end)));
+    if let Some(outcome) = &mut summary.sprt {
+        let (counts, planned) = (tally.tested_counts(), pool.only_run().and_then(|settings| settings.games));
+        summary.warnings.extend(match stop {
+            Some(stop) => stop_early(outcome, &stop, &counts),
+            None if planned.is_some_and(|games| games <= tally.games) => {
+                outcome.widen(&counts).map(|notice| notice.text(request.front_end))
+            }
+            None => None,
+        });
     }
     for worker in pool.members.iter().flat_map(|member| &member.source.disputed) {
         summary.withhold_verdict(worker);
         summary.warnings.push(ClusterNotice::Disputed(worker.clone()).to_string());
     }
     if let [only] = &pool.members[..] {
-        summary.seed = only.source.run.as_ref().map(|run| run.settings.seed);
-        summary.record =
-            only.source.run.as_ref().map(|run| run.settings.record.shown(only.source.path.parent()));
+        summary.seed = pool.only_run().map(|settings| settings.seed);
+        summary.record = pool.only_run().map(|settings| settings.record.shown(only.source.path.parent()));
         summary.self_play = only.source.data_counts.as_ref().map(|data_counts| data_counts.figures(None));
     }
     if let Some(target) = csv {

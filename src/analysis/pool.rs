@@ -8,8 +8,8 @@ use super::source::{LineList, Source, StoredGame};
 use super::{Analysis, conditions};
 use crate::base::{Cause, Error, setting};
 use crate::formats::excerpt;
-use crate::model::Row;
 use crate::model::diagnosis::Conditions;
+use crate::model::{Row, Settings};
 use crate::output::report::StoredGames;
 
 /// A source, and what is added to its numbers.
@@ -163,6 +163,12 @@ impl Pool {
         ] {
             self.warnings.extend(lines.warning(&file, noun, rest));
         }
+    }
+
+    /// The run's settings, if the only input is a run's folder.
+    pub(super) fn only_run(&self) -> Option<&Settings> {
+        let [only] = &self.members[..] else { return None };
+        only.source.run.as_ref().map(|run| &run.settings)
     }
 
     /// What holds in every input.
