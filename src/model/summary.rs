@@ -6,12 +6,12 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::bisect::Bisection;
 use super::{
-    DataFigures, GateOutcome, GateReason, NextWave, Pairing, PonderHits, Row, RunRecord, Standings, Tally,
-    TuningFigures,
+    DataFigures, GateOutcome, GateReason, NextWave, Pairing, PonderHits, Row, RunRecord, SprtOutcome,
+    Standings, Tally, TuningFigures,
 };
 use crate::base::Notice;
 use crate::referee::Termination;
-use crate::stats::{Corrected, Counts, Decision, GivenRating, Population, Sprt, StopRule, Verdict};
+use crate::stats::{Counts, GivenRating, Sprt, Verdict};
 
 const FORMAT: u32 = 1;
 
@@ -96,82 +96,6 @@ pub enum Status {
     Interrupted,
     /// The run could not go on.
     Failed,
-}
-
-/// Where a sequential test stands.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct SprtOutcome {
-    #[serde(flatten)]
-    pub(crate) test: Sprt,
-    pub(crate) llr: f64,
-    pub(crate) lower: f64,
-    pub(crate) upper: f64,
-    pub(crate) verdict: Verdict,
-    pub(crate) corrected: Option<Corrected>,
-    /// A fitted test's lower bound, as a loss in logistic Elo at the spread of these pairs.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) missable_loss: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) stopped: Option<EarlyStop>,
-}
-
-/// Where a replayed test left its bounds, if more games follow.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct EarlyStop {
-    /// Counted games up to there.
-    pub(crate) games: u64,
-    pub(crate) llr: f64,
-}
-
-impl SprtOutcome {
-    pub(crate) fn new(test: Sprt, counts: &Counts) -> Self {
-        let Decision { llr, bounds: (lower, upper), verdict, .. } = StopRule::new(test).decide(counts);
-        let pairs = counts.cells().try_into().ok().filter(|_| test.is_fit());
-        let missable_loss =
-            pairs.and_then(|pairs| Population::like(pairs).logistic_loss(-test.elo0(), test.model()));
-        Self {
-            test,
-            llr,
-            lower,
-            upper,
-            verdict,
-            corrected: test.corrected(counts),
-            missable_loss,
-            stopped: None,
-        }
-    }
-
-    /// Once no more games are to come, gives a fitted test that is still open its verdict, and says how.
-    pub(crate) fn widen(&mut self, counts: &Counts) -> Option<Notice> {
-        let (planned, wider) = (self.test, self.test.widened_for(counts)?);
-        *self = Self::new(wider, counts);
-        Some(Notice::TestWidened { planned: planned.elo0(), used: wider.elo0() })
-    }
-
-    /// Takes the verdict and the corrected Elo from these earlier counts, and keeps the LLR.
-    pub(crate) fn stop_at(&mut self, counts: &Counts) {
-        let then = Self::new(self.test, counts);
-        *self = Self {
-            llr: self.llr,
-            stopped: Some(EarlyStop { games: counts.game_count(), llr: then.llr }),
-            ..then
-        };
-    }
-
-    /// The log-likelihood ratio.
-    pub fn llr(&self) -> f64 {
-        self.llr
-    }
-
-    /// The hypothesis accepted, if any.
-    pub fn verdict(&self) -> Verdict {
-        self.verdict
-    }
-
-    /// The logistic Elo, corrected for the bias of stopping at a bound.
-    pub fn corrected(&self) -> Option<Corrected> {
-        self.corrected
-    }
 }
 
 /// One engine's forfeits.

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::Summary;
 use super::bisect::Bisection;
-use super::{SprtOutcome, Summary};
 use crate::base::printable;
 use crate::referee::Termination;
 use crate::stats::{Counts, Verdict};
@@ -182,54 +182,6 @@ impl Summary {
             None => "; weighed by opening".into(),
         };
         format!("{pairs:?} scoring 0, 0.5, 1, 1.5 and 2{weights}")
-    }
-}
-
-impl Display for SprtOutcome {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let test = self.test;
-        let (elo0, elo1, model) = (test.elo0(), test.elo1(), test.model());
-        write!(
-            out,
-            "LLR {:.2} ({:.2}, {:.2}) for [{elo0}, {elo1}] {model} Elo{}",
-            self.llr,
-            self.lower,
-            self.upper,
-            test.stopping().suffix()
-        )
-    }
-}
-
-impl SprtOutcome {
-    fn verdict_text(&self, engine: &str) -> String {
-        let outcome = match self.verdict {
-            Verdict::Inconclusive => return "inconclusive: neither bound was reached".into(),
-            Verdict::H1 => "Passed",
-            Verdict::H0 => "Failed",
-        };
-        let difference = self.corrected.and_then(|corrected| {
-            let [elo, low, high] = [corrected.elo(), corrected.low(), corrected.high()].map(f64::round);
-            let (way, [elo, low, high]) =
-                if elo > 0.0 { ("stronger", [elo, low, high]) } else { ("weaker", [-elo, -high, -low]) };
-            (low > 0.0 && high.is_finite())
-                .then(|| format!("{engine} is {way}, by about {elo} Elo ({low} to {high})"))
-        });
-        format!("{outcome} ({} accepted): {}", self.verdict, difference.unwrap_or_else(|| self.evidence()))
-    }
-
-    /// What a test that has a verdict has shown.
-    pub(crate) fn evidence(&self) -> String {
-        let (elo0, elo1) = (self.test.elo0(), self.test.elo1());
-        let (favoured, other) = if self.verdict == Verdict::H1 { (elo1, elo0) } else { (elo0, elo1) };
-        let model = self.test.model();
-        format!("the games favour a lead of {favoured} {model} Elo over one of {other}{}", self.caveat())
-    }
-
-    /// What a fitted test that has passed does not show, as the end of a sentence.
-    pub(crate) fn caveat(&self) -> String {
-        let loss = self.missable_loss.filter(|_| self.verdict == Verdict::H1);
-        loss.map(|loss| format!(", so a loss of up to about {} Elo could have been missed", loss.ceil()))
-            .unwrap_or_default()
     }
 }
 
