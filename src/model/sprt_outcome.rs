@@ -67,6 +67,11 @@ impl SprtOutcome {
         };
     }
 
+    /// For a run whose games are in doubt. Where the test stopped would give the verdict away.
+    pub(super) fn withhold_verdict(&mut self) {
+        (self.verdict, self.corrected, self.stopped) = (Verdict::Inconclusive, None, None);
+    }
+
     /// The log-likelihood ratio.
     pub fn llr(&self) -> f64 {
         self.llr
@@ -126,5 +131,21 @@ impl Display for SprtOutcome {
             self.upper,
             test.stopping().suffix()
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Summary;
+    use crate::stats::{Counts, Sprt};
+
+    #[test]
+    fn a_withheld_verdict_names_no_bound() {
+        let test = Sprt::new(0.0, 5.0).unwrap();
+        let mut summary = Summary::of_counts(Counts::pairs([280, 1400, 2350, 1510, 325]), Some(test));
+        summary.sprt.as_mut().unwrap().stop_at(&Counts::pairs([271, 1365, 2295, 1474, 315]));
+        assert!(summary.to_string().contains("crossed the upper bound"));
+        summary.withhold_verdict("odd");
+        assert!(!summary.to_string().contains("crossed"));
     }
 }

@@ -233,7 +233,7 @@ impl Summary {
     /// For a run in which this worker's scores were odd, and no check cleared it. A fault still fails a gate.
     pub(crate) fn withhold_verdict(&mut self, worker: &str) {
         self.bisect.iter_mut().for_each(Bisection::withhold_verdict);
-        self.sprt.iter_mut().for_each(|test| (test.verdict, test.corrected) = (Verdict::Inconclusive, None));
+        self.sprt.iter_mut().for_each(SprtOutcome::withhold_verdict);
         if let Some(gate) = self.gate.as_mut().filter(|gate| gate.reason != GateReason::Fault) {
             (gate.passed, gate.reason) = (false, GateReason::Inconclusive);
             gate.explanation = format!("no verdict: the games of worker {worker} are in doubt");
