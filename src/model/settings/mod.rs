@@ -2,6 +2,7 @@
 
 mod bisect;
 mod cluster;
+mod conditions;
 mod engine;
 mod fastchess_schedule;
 mod gate;
