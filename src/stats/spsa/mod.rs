@@ -143,6 +143,8 @@ pub(crate) struct Score {
 #[derive(Clone)]
 struct State {
     walk: Walk,
+    /// [`Steps::at_end`] of given steps, which is the same in every iteration.
+    given: Option<[f64; 3]>,
     /// The offset of automatic steps.
     c: f64,
     probes: Probes,
@@ -165,6 +167,7 @@ impl Tuner {
     pub(crate) fn new(parameters: Vec<Parameter>, plan: Plan) -> Self {
         let state = |parameter: &Parameter| State {
             walk: Walk::from(parameter.start),
+            given: parameter.steps.map(|steps| steps.at_end(&plan)),
             c: automatic::first_c(parameter),
             probes: Probes::default(),
         };
@@ -212,8 +215,7 @@ impl Tuner {
         for (parameter, state) in self.parameters.iter().zip(&self.states) {
             let (theta, bits, dither) = (state.walk.theta, rng.next_u64(), rng.fraction());
             let [sign, side] = [1, 2].map(|bit| if bits & bit == 0 { 1.0 } else { -1.0 });
-            let (offset, perturbation) = if let Some(steps) = parameter.steps {
-                let [c_end, a_end, least_c] = steps.at_end(&self.plan);
+            let (offset, perturbation) = if let Some([c_end, a_end, least_c]) = state.given {
                 let c = (c_end * c_factor).max(least_c);
                 (c, Perturbation { c, step: a_end * a_factor / c * sign, centre: 0.0 })
             } else {
@@ -271,8 +273,8 @@ impl Tuner {
     }
 
     pub(crate) fn estimates(&self) -> impl Iterator<Item = Estimate> {
-        self.parameters.iter().zip(&self.states).map(|(parameter, State { walk, c, .. })| {
-            let c = parameter.steps.map_or(*c, |steps| steps.at_end(&self.plan)[0]);
+        self.parameters.iter().zip(&self.states).map(|(parameter, State { walk, given, c, .. })| {
+            let c = given.map_or(*c, |[c_end, ..]| c_end);
             let value = parameter.clip(walk.result());
             let at_bound = (value - parameter.min).min(parameter.max - value) <= AT_BOUND * c;
             Estimate { theta: walk.theta, value, noise: walk.noise(), at_bound }
