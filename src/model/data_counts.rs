@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
+use super::diagnosis::percent;
 use crate::base::Notice;
 use crate::chess::{Color, Position};
 use crate::referee::GameResult;
@@ -136,8 +137,7 @@ impl DataFigures {
 /// The two distributions, side by side.
 impl Display for DataFigures {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let share =
-            |class: &Class| format!("{:.1}%", 100.0 * class.positions as f64 / self.positions.max(1) as f64);
+        let share = |class: &Class| percent(class.positions, self.positions);
         writeln!(out, "{:<16}{:>9}    {:<10}{:>9}", "White's score", "Positions", "Pieces", "Positions")?;
         let mut pieces = self.piece_groups().into_iter();
         for scores in &self.score_distribution {

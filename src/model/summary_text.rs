@@ -29,7 +29,7 @@ impl Display for Summary {
 impl Summary {
     /// Games that were cut short by a move limit say nothing of the book.
     fn book_advice(&self) -> Option<String> {
-        let cut_short = self.terminations.get(&Termination::MaxMoves).copied().unwrap_or(0);
+        let cut_short = self.terminations(Termination::MaxMoves);
         let share = self.draws?.saturating_sub(cut_short) as f64 / self.games as f64;
         (self.games >= GAMES_TO_JUDGE_BOOK && share > MOST_DRAWS).then(|| {
             format!(

@@ -15,13 +15,13 @@ use libm::exp;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::Counts;
+use super::counts::Z_95;
 use matrix::Matrix;
 pub(crate) use rounds::Rounds;
 
 /// The fit takes time in the cube of this.
 pub(crate) const MOST_RATED: usize = 500;
 const ELO_PER_UNIT: f64 = 400.0 / LN_10;
-const QUANTILE_95: f64 = 1.959_964;
 
 /// Two engines, and their games from the side of the first.
 pub(crate) type Encounter = ([usize; 2], Counts);
@@ -37,7 +37,7 @@ pub(crate) struct GivenRating {
 impl GivenRating {
     /// One over its variance, in natural units; 0 if it is fixed.
     fn weight(self) -> f64 {
-        if self.error > 0.0 { (QUANTILE_95 * ELO_PER_UNIT / self.error).powi(2) } else { 0.0 }
+        if self.error > 0.0 { (Z_95 * ELO_PER_UNIT / self.error).powi(2) } else { 0.0 }
     }
 }
 
@@ -146,7 +146,7 @@ impl Ratings {
 
     /// Half the width of the 95% interval.
     pub(crate) fn error(&self, engine: usize) -> f64 {
-        QUANTILE_95 * self.widest(|covariance| covariance[engine][engine]).sqrt() * ELO_PER_UNIT
+        Z_95 * self.widest(|covariance| covariance[engine][engine]).sqrt() * ELO_PER_UNIT
     }
 
     /// The likelihood that `a` is stronger than `b`, if games link them and leave any doubt.

@@ -149,7 +149,7 @@ fn gauntlet_coverage(opponents: usize, error: f64, gauntlets: u32) -> f64 {
                 games[usize::from(luck < score - half_draws) + usize::from(luck < score + half_draws)] += 1;
             }
             encounters.push(([0, opponent], Counts::games(games)));
-            let mistake = error / QUANTILE_95 * Normal::standard().inverse_cdf(rng.fraction());
+            let mistake = error / Z_95 * Normal::standard().inverse_cdf(rng.fraction());
             anchors.push(Some(GivenRating { elo: elo + mistake, error }));
         }
         let ratings = Ratings::fit(&encounters, &Rounds::default(), &anchors);
