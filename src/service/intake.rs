@@ -11,7 +11,7 @@ use super::shared_state::{BUILDS, RUNS, Service};
 use super::steering::{check_note, check_priority};
 use super::submission::{Package, Submission, archive_name};
 use super::task::{Check, Task};
-use super::{folders, forecast, now};
+use super::{forecast, index, now};
 use crate::base::os::{self, stays_inside};
 use crate::base::{Error, printable};
 use crate::builds::RevisionFacts;
@@ -26,7 +26,7 @@ const MOST_FILES: usize = 1000;
 const MOST_PRESETS: usize = 10;
 const MOST_UNFINISHED: usize = 1000;
 /// A folder of this name in `runs` is a submission that is being checked.
-pub(super) const DRAFT: &str = ".draft-";
+const DRAFT: &str = ".draft-";
 
 /// The earlier run that a new one repeats or follows.
 #[derive(Clone, Copy)]
@@ -96,8 +96,8 @@ impl Service {
         )?;
 
         let _turn = self.lock_intake();
-        let id = folders::free_id(self)?;
-        replace_file(&self.folder.join(folders::LAST_ID), &id.to_string())?;
+        let id = index::free_id(self)?;
+        replace_file(&self.folder.join(index::LAST_ID), &id.to_string())?;
         let label = |(place, facts): (usize, &RevisionFacts)| RevisionLabel {
             commit: facts.commit.as_deref().map(|commit| printable(commit, 64)),
             subject: facts.subject(),
@@ -188,6 +188,13 @@ impl Service {
         request.revisions.cache = Some(self.folder.join(BUILDS));
         request.extent.cluster.clone_from(&self.settings.cluster);
         request
+    }
+}
+
+pub(super) fn remove_drafts(service: &Service) {
+    let entries = fs::read_dir(service.folder.join(RUNS)).into_iter().flatten().flatten();
+    for draft in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(DRAFT.as_bytes())) {
+        let _ = fs::remove_dir_all(draft.path());
     }
 }
 

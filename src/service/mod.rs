@@ -14,6 +14,7 @@ mod folders;
 mod forecast;
 mod history;
 mod http;
+mod index;
 mod inputs;
 mod intake;
 pub(crate) mod live;
@@ -89,14 +90,14 @@ pub(crate) fn serve(settings: ServiceSettings, stop: &AtomicBool) -> Result<(), 
             service.folder.display()
         ));
     }
-    folders::remove_drafts(&service);
+    intake::remove_drafts(&service);
     tell(format!("Listening on http://{address}"));
     thread::scope(|scope| {
         let pages = scope.spawn(|| {
             let _guard = SetOnDrop(stop);
             web::serve(&service, &listener, stop)
         });
-        scope.spawn(|| folders::keep_indexed(&service, stop));
+        scope.spawn(|| index::keep_indexed(&service, stop));
         if let Some(cluster) = &service.settings.cluster {
             scope.spawn(|| {
                 service
