@@ -1,11 +1,14 @@
 //! `games.csv`.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::GAMES_CSV;
 use crate::chess::Color;
 use crate::model::{Row, SideFigures};
 use crate::referee::{GameResult, Termination};
@@ -107,7 +110,7 @@ impl Default for RowReader {
 impl RowReader {
     pub(crate) fn read(&mut self, line: &[u8], names: &[String]) -> Option<Row> {
         line.clone_into(self.parser.get_mut().get_mut());
-        self.parser.seek_raw(std::io::SeekFrom::Start(0), csv::Position::new()).ok()?;
+        self.parser.seek_raw(SeekFrom::Start(0), csv::Position::new()).ok()?;
         self.parser.read_record(&mut self.record).ok()?;
         let cells: Cells<'_> = self.record.deserialize(None).ok()?;
         let engine = |cell: &str| names.iter().position(|name| name == from_text(cell));
@@ -138,6 +141,29 @@ impl RowReader {
             course: None,
         })
     }
+}
+
+/// From the game of this number on. Bisection finds it in a few reads, however large the file is.
+pub(crate) fn rows_from(folder: &Path, names: &[String], first: u64) -> Option<impl Iterator<Item = Row>> {
+    let (mut file, mut line) = (BufReader::new(File::open(folder.join(GAMES_CSV)).ok()?), Vec::new());
+    let mut skip_to_line_after = |offset| {
+        file.seek(SeekFrom::Start(offset)).and_then(|_| file.skip_until(b'\n')).ok()?;
+        line.clear();
+        file.read_until(b',', &mut line).ok()?;
+        str::from_utf8(line.strip_suffix(b",")?).ok()?.parse::<u64>().ok()
+    };
+    let (mut low, mut high) = (0, folder.join(GAMES_CSV).metadata().ok()?.len());
+    while low < high {
+        let middle = low.midpoint(high);
+        if skip_to_line_after(middle).is_some_and(|game| game < first) {
+            low = middle + 1
+        } else {
+            high = middle
+        }
+    }
+    file.seek(SeekFrom::Start(low)).and_then(|_| file.skip_until(b'\n')).ok()?;
+    let mut reader = RowReader::default();
+    Some(file.split(b'\n').map_while(move |line| reader.read(&line.ok()?, names)))
 }
 
 /// Rounds its times as they will be read back.

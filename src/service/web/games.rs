@@ -1,7 +1,5 @@
 //! Every game of a run so far: a list with filters, and a page for each.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
 use axum::extract::{Path as Route, Query};
@@ -18,9 +16,9 @@ use crate::base::end_of;
 use crate::chess::Color;
 use crate::model::Row;
 use crate::model::diagnosis::ending_text;
-use crate::output::games_csv::RowReader;
+use crate::output::GAMES_PGN;
+use crate::output::games_csv::rows_from;
 use crate::output::report::replays_from_run;
-use crate::output::{GAMES_CSV, GAMES_PGN};
 use crate::referee::Termination;
 
 const PAGE_GAMES: usize = 20;
@@ -49,29 +47,6 @@ impl Filter {
         (self.ending.is_empty() || row.termination.is_some_and(has_ending))
             && (self.result.is_empty() || result == Some(&self.result))
     }
-}
-
-/// From the game of this number on. Bisection finds it in a few reads, however large the file is.
-fn rows_from(folder: &Path, names: &[String], first: u64) -> Option<impl Iterator<Item = Row>> {
-    let (mut file, mut line) = (BufReader::new(File::open(folder.join(GAMES_CSV)).ok()?), Vec::new());
-    let mut skip_to_line_after = |offset| {
-        file.seek(SeekFrom::Start(offset)).and_then(|_| file.skip_until(b'\n')).ok()?;
-        line.clear();
-        file.read_until(b',', &mut line).ok()?;
-        str::from_utf8(line.strip_suffix(b",")?).ok()?.parse::<u64>().ok()
-    };
-    let (mut low, mut high) = (0, folder.join(GAMES_CSV).metadata().ok()?.len());
-    while low < high {
-        let middle = low.midpoint(high);
-        if skip_to_line_after(middle).is_some_and(|game| game < first) {
-            low = middle + 1
-        } else {
-            high = middle
-        }
-    }
-    file.seek(SeekFrom::Start(low)).and_then(|_| file.skip_until(b'\n')).ok()?;
-    let mut reader = RowReader::default();
-    Some(file.split(b'\n').map_while(move |line| reader.read(&line.ok()?, names)))
 }
 
 fn describe(row: &Row, names: &[String]) -> Value {
