@@ -2,6 +2,7 @@
 
 mod archive;
 mod bench;
+mod bench_text;
 mod cargo;
 mod command;
 mod export;
