@@ -196,8 +196,7 @@ fn submodules(copy: &Repository) -> Result<Vec<(PathBuf, String)>, Error> {
 /// For a submodule that the user has not checked out, or not at this commit.
 fn fetch_submodule(source: &Repository, copy: &Repository, path: &Path) -> Result<(), Error> {
     // Relative addresses start from the origin's. It is not stored, since it may hold a token.
-    let origin =
-        source.ask(["config", "remote.origin.url"]).unwrap_or_else(|_| source.root.display().to_string());
+    let origin = source.origin().unwrap_or_else(|| source.root.display().to_string());
     let mut git = copy.git();
     // Local addresses are allowed, as this revision's own build is about to run anyway.
     git.args(["-c", &format!("remote.origin.url={origin}"), "-c", "protocol.file.allow=always"]);

@@ -25,9 +25,14 @@ impl Repository {
     }
 
     pub(crate) fn holding(folder: &Path) -> Result<Self, Error> {
-        let root = Self { root: folder.into() }.ask(["rev-parse", "--show-toplevel"]).map_err(|cause| {
+        Self::find(folder).map_err(|cause| {
             Error::input(format!("{cause}; build revisions inside a git repository, or give --engine"))
-        })?;
+        })
+    }
+
+    /// The one that holds `folder`. The error is git's own, with no cure.
+    pub(crate) fn find(folder: &Path) -> Result<Self, Error> {
+        let root = Self { root: folder.into() }.ask(["rev-parse", "--show-toplevel"])?;
         Ok(Self { root: root.into() })
     }
 
@@ -50,6 +55,10 @@ impl Repository {
     /// The address of `origin`, which may hold a password.
     pub(crate) fn origin(&self) -> Option<String> {
         self.ask(["config", "remote.origin.url"]).ok()
+    }
+
+    pub(crate) fn is_shallow(&self) -> bool {
+        self.ask(["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true")
     }
 
     /// The remote's, or else a usual name, or else the branch that is checked out.
@@ -101,7 +110,7 @@ impl Repository {
             self.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
         };
         find(revision).or_else(|_| find(&format!("origin/{revision}"))).map_err(|_| {
-            Error::input(if self.ask(["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true") {
+            Error::input(if self.is_shallow() {
                 format!(
                     "this shallow clone lacks `{revision}`; fetch it with `git fetch --unshallow origin \
                      '+refs/heads/*:refs/remotes/origin/*'`, or set `fetch-depth: 0` on GitHub's checkout or `GIT_DEPTH: 0` on GitLab"

@@ -31,11 +31,9 @@ pub(crate) struct CommitPlace {
 
 impl Lineage {
     pub(super) fn of(repository: &Repository) -> Self {
-        let is_whole =
-            repository.ask(["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "false");
         let root = || repository.ask(["rev-list", "--first-parent", "--max-parents=0", "HEAD"]).ok();
         Self {
-            root_commit: is_whole.then(root).flatten(),
+            root_commit: (!repository.is_shallow()).then(root).flatten(),
             web_page: repository.origin().and_then(|url| web_page(&url)),
         }
     }

@@ -47,8 +47,7 @@ fn open_clone(config: &Config, name: &mut String) -> Result<Repository, Error> {
     }
     let folder =
         config.repositories.get(name).ok_or_else(|| Error::input("choose one of the repositories"))?;
-    let root = Repository { root: folder.clone() }.ask(["rev-parse", "--show-toplevel"]);
-    root.map(|root| Repository { root: root.into() }).map_err(|cause| {
+    Repository::find(folder).map_err(|cause| {
         Error::input(format!("the service cannot use {} as a clone: {cause}", folder.display()))
     })
 }
