@@ -18,10 +18,10 @@ use crate::engines::bundle::HashedFile;
 /// Over settings of the user's that would change the files' line ends.
 pub(super) const PLAIN_LINE_ENDS: [&str; 4] = ["-c", "core.autocrlf=false", "-c", "core.eol=lf"];
 /// Over those that would leave files out, or write beside their index.
-pub(super) const PLAIN_INDEX: [&str; 4] =
+const PLAIN_INDEX: [&str; 4] =
     ["core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.fsmonitor=false"];
 
-pub(super) const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
+const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 const SUBMODULE: &str = "160000";
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
@@ -160,16 +160,21 @@ fn borrow(source: &Repository, commit: &str, folder: &Path) -> Result<Repository
     Ok(copy)
 }
 
-/// Git in the user's repository, where filters and partial clones work. The index and the files are
-/// the copy's, and so is `.gitattributes`.
-fn into_copy(source: &Repository, copy: &Repository) -> Result<Command, Error> {
-    let mut git = copy.git();
+/// Git in the user's repository, where filters and partial clones work. It has an `index` of its own, and the files
+/// and `.gitattributes` are those in `tree`.
+pub(super) fn git_on(source: &Repository, tree: &Path, index: &Path) -> Result<Command, Error> {
+    let mut git = Repository { root: tree.into() }.git();
     git.args(PLAIN_INDEX.into_iter().flat_map(|setting| ["-c", setting]))
-        .args(PLAIN_LINE_ENDS)
         .args(NO_HOOKS)
         .env("GIT_DIR", source.ask(["rev-parse", "--absolute-git-dir"])?)
-        .env("GIT_WORK_TREE", &copy.root)
-        .env("GIT_INDEX_FILE", copy.root.join(".git/index"));
+        .env("GIT_WORK_TREE", tree)
+        .env("GIT_INDEX_FILE", index);
+    Ok(git)
+}
+
+fn into_copy(source: &Repository, copy: &Repository) -> Result<Command, Error> {
+    let mut git = git_on(source, &copy.root, &copy.root.join(".git/index"))?;
+    git.args(PLAIN_LINE_ENDS);
     Ok(git)
 }
 

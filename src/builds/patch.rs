@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
-use super::export::{NO_HOOKS, PLAIN_INDEX, PLAIN_LINE_ENDS, working_files};
+use super::export::{PLAIN_LINE_ENDS, git_on, working_files};
 use super::git::{Repository, output_of};
 use crate::base::{Error, os};
 
@@ -62,7 +62,7 @@ pub(super) fn apply(source: &Repository, tree: &Path, patch: &Path) -> Result<()
 
 /// Git with the user's filters and line ends, on the files in `tree`. All that it writes goes to `scratch`.
 fn with_filters(source: &Repository, tree: &Path, scratch: &Path) -> Result<Command, Error> {
-    let (mut git, objects) = (Repository { root: tree.into() }.git(), scratch.join("objects"));
+    let (mut git, objects) = (git_on(source, tree, &scratch.join("index"))?, scratch.join("objects"));
     // Not the variable, which would split a path at a colon.
     std::fs::create_dir_all(objects.join("info"))
         .map_err(|cause| Error::cannot_write(&objects, cause))
@@ -71,11 +71,6 @@ fn with_filters(source: &Repository, tree: &Path, scratch: &Path) -> Result<Comm
             std::fs::write(objects.join("info/alternates"), format!("{}\n", users.display()))
                 .map_err(|cause| Error::cannot_write(&objects, cause))
         })?;
-    git.args(PLAIN_INDEX.into_iter().chain(["core.safecrlf=false"]).flat_map(|setting| ["-c", setting]))
-        .args(NO_HOOKS)
-        .env("GIT_DIR", source.ask(["rev-parse", "--absolute-git-dir"])?)
-        .env("GIT_WORK_TREE", tree)
-        .env("GIT_INDEX_FILE", scratch.join("index"))
-        .env("GIT_OBJECT_DIRECTORY", objects);
+    git.args(["-c", "core.safecrlf=false"]).env("GIT_OBJECT_DIRECTORY", objects);
     Ok(git)
 }
