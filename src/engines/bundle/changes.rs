@@ -18,7 +18,10 @@ impl Bundle {
             .filter_map(|file| file.verify().err().map(|cause| (file.clone(), cause)))
             .collect();
         let replaced = |(file, cause): (HashedFile, String)| {
-            if self.dir.is_dir() && self.would_find_copy(&file.path, options) && Store::has_copy_of(&file) {
+            if self.dir.is_dir()
+                && self.would_find_copy(&file.path, options)
+                && Store::copy_of(&file).is_some()
+            {
                 Ok(file.path)
             } else {
                 Err(cause)

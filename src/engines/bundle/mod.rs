@@ -70,11 +70,7 @@ impl Bundle {
     /// `changed` are those that only their copies can stand for.
     pub(crate) fn full_path(&self, value: &str, changed: &[PathBuf]) -> Option<PathBuf> {
         let file = self.file_named(value)?;
-        if changed.contains(&file.path) {
-            Store::of_copies().ok()?.find(&file.sha256)
-        } else {
-            Some(file.path.clone())
-        }
+        if changed.contains(&file.path) { Store::copy_of(file) } else { Some(file.path.clone()) }
     }
 
     pub(crate) fn command(&self, is_library: bool) -> Command {

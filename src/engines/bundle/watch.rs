@@ -34,7 +34,7 @@ impl FileWatch {
             if stamp != file.stamp {
                 let was_original = std::mem::replace(is_original, file.verify().is_ok());
                 file.stamp = stamp;
-                is_changed |= was_original && !*is_original && Store::has_copy_of(file);
+                is_changed |= was_original && !*is_original && Store::copy_of(file).is_some();
             }
         }
         is_changed

@@ -146,7 +146,7 @@ fn read(file: &HashedFile) -> Result<Vec<u8>, String> {
     let unchanged = |path: &Path| {
         std::fs::read(path).ok().filter(|bytes| hex::encode(Sha256::digest(bytes)) == file.sha256)
     };
-    let from_copy = || unchanged(&Store::of_copies().ok()?.find(&file.sha256)?);
+    let from_copy = || unchanged(&Store::copy_of(file)?);
     unchanged(&file.path)
         .or_else(from_copy)
         .ok_or_else(|| "it has changed since the run began; put the old file back".into())

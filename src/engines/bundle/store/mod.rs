@@ -104,8 +104,9 @@ impl Store {
         Ok(())
     }
 
-    pub(super) fn has_copy_of(file: &HashedFile) -> bool {
-        Self::of_copies().is_ok_and(|copies| copies.find(&file.sha256).is_some())
+    /// The file as it was when it was hashed, if a sound copy has been kept.
+    pub(crate) fn copy_of(file: &HashedFile) -> Option<PathBuf> {
+        Self::of_copies().ok()?.find(&file.sha256)
     }
 
     /// A folder in which to lay an engine or a revision out.
