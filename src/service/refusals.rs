@@ -5,6 +5,7 @@ use std::path::Path;
 use super::submission::INPUTS;
 use crate::base::Error;
 use crate::base::os::stays_inside;
+use crate::engines::bundle::is_log;
 use crate::run::request::{Request, Word};
 
 /// Each of these is a place that is for the service to choose.
@@ -25,7 +26,7 @@ pub(super) fn refuse_local_places(request: &Request) -> Result<(), Error> {
     let writes_outside = |word: &&Word| match word {
         Word::Stderr(_) => true,
         Word::Writes(path) => !is_plain_path(path),
-        Word::Option(name, path) => name.to_lowercase().contains("log") && !is_plain_path(path),
+        Word::Option(name, path) => is_log(name) && !is_plain_path(path),
         _ => false,
     };
     request.engine_words().find(writes_outside).map_or(Ok(()), |word| {
