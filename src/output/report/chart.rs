@@ -84,6 +84,13 @@ impl Chart {
     }
 }
 
+/// The least and the greatest of these and zero, with a margin around them.
+pub(crate) fn padded_range(values: impl Iterator<Item = f64>, share: f64) -> (f64, f64) {
+    let (low, high) = values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+    let margin = (high - low).max(1.0) * share;
+    (low - margin, high + margin)
+}
+
 /// Round values from `low` to `high`, in at most `most` steps of at least `finest`.
 fn ticks(low: f64, high: f64, most: f64, finest: f64) -> impl Iterator<Item = f64> {
     let least = ((high - low) / most).max(finest);

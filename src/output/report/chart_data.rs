@@ -2,7 +2,7 @@
 
 use minijinja::{Value, context};
 
-use super::chart::Chart;
+use super::chart::{Chart, padded_range};
 use super::summary_data::test_settings;
 use crate::base::{count, grouped};
 use crate::model::diagnosis::Lengths;
@@ -10,13 +10,6 @@ use crate::stats::{Counts, Sprt, StopRule};
 
 fn games(counts: &Counts) -> f64 {
     counts.game_count() as f64
-}
-
-/// The least and the greatest of these and zero, with a margin around them.
-fn padded_range(values: impl Iterator<Item = f64>, share: f64) -> (f64, f64) {
-    let (low, high) = values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
-    let margin = (high - low).max(1.0) * share;
-    (low - margin, high + margin)
 }
 
 pub(super) fn llr(test: Sprt, history: &[Counts]) -> Option<Value> {

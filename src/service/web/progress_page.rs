@@ -10,7 +10,7 @@ use super::access::User;
 use super::cards::card;
 use super::pages::{render, utc};
 use super::{Page, Shared, blocking};
-use crate::output::report::chart::Chart;
+use crate::output::report::chart::{Chart, padded_range};
 use crate::service::now;
 use crate::service::record::Record;
 
@@ -115,9 +115,8 @@ fn plot(runs: &[&Record], since: i64) -> Option<Value> {
 
 fn chart(points: &[Point<'_>]) -> Value {
     let edges = points.iter().flat_map(|point| [point.elo - point.error, point.elo + point.error]);
-    let (low, high) = edges.fold((0.0, 0.0), |(low, high), edge| (edge.min(low), edge.max(high)));
-    let margin = (high - low).max(1.0) / 12.0;
-    let mut chart = Chart::new(points.len() as f64, low - margin, high + margin);
+    let (bottom, top) = padded_range(edges, 1.0 / 12.0);
+    let mut chart = Chart::new(points.len() as f64, bottom, top);
     let placed = Vec::from_iter((0..).map(|place| f64::from(place) + 0.5).zip(points));
     for &(x, Point { elo, error, .. }) in &placed {
         chart.line("interval", [(x, elo - error), (x, elo + error)]);
