@@ -20,6 +20,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use exclusion::Permit;
@@ -38,17 +39,22 @@ pub type Row = BTreeMap<String, String>;
 
 pub struct Scratch {
     folder: TempDir,
-    _permit: Permit,
+    permit: Arc<Permit>,
 }
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { _permit: Permit::shared(), folder: TempDir::new().unwrap() }
+        Self { permit: Permit::shared().into(), folder: TempDir::new().unwrap() }
     }
 
-    /// Waits until no other test has a scratch folder, and keeps it so. The caller must make no second one.
+    /// Waits until no other test has a scratch folder, and keeps it so.
     pub fn exclusive() -> Self {
-        Self { _permit: Permit::exclusive(), folder: TempDir::new().unwrap() }
+        Self { permit: Permit::exclusive().into(), folder: TempDir::new().unwrap() }
+    }
+
+    /// Another folder, which even an exclusive one allows.
+    pub fn sibling(&self) -> Self {
+        Self { permit: Arc::clone(&self.permit), folder: TempDir::new().unwrap() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -20,7 +20,7 @@ pub(super) fn install(
     &Host { stop, tell, .. }: &Host<'_>,
 ) -> Result<Installed, String> {
     supervise_libraries(setup)?;
-    let cache = os::cache_folder().join("engines");
+    let cache = Store::downloads_folder();
     let store = setup.has_bundles().then(|| Store::open(&cache)).transpose();
     let store = store.map_err(|cause| format!("cannot use {}: {cause}", cache.display()))?;
 

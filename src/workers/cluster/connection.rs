@@ -1,5 +1,6 @@
 //! Reaching the server. Credentials come from the environment, and go nowhere else.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_nats::connection::State;
@@ -8,10 +9,11 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::base::{Cause, Error, os, printable};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
+/// A frozen server still accepts connections, and costs this much before the next one is tried.
+const CONNECT_TIMEOUT: Duration = Duration::from_millis(2500);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
-/// A link is given up after three of these without an answer.
-const PING_INTERVAL: Duration = Duration::from_secs(5);
+/// A link is given up after three of these with no message on it.
+const PING_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Checks one address, or several with commas between. The message never repeats it, as it might
 /// hold a secret.
@@ -138,6 +140,11 @@ fn is_about_tls(error: &ConnectError) -> bool {
 
 pub(super) fn is_connected(client: &Client) -> bool {
     client.connection_state() == State::Connected
+}
+
+/// How many times the client has connected.
+pub(super) fn connections(client: &Client) -> u64 {
+    client.statistics().connects.load(Ordering::Relaxed)
 }
 
 /// For what is repeated anyway: it is dropped rather than queued while the server is away.

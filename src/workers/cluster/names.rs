@@ -40,6 +40,11 @@ impl RunId {
     pub(super) fn batch_requests(self) -> String {
         format!("runner.{self}.batches")
     }
+
+    /// Where workers ask for a chunk of a file while there is no queue.
+    pub(super) fn chunk_requests(self) -> String {
+        format!("runner.{self}.chunks")
+    }
 }
 
 /// One generation of a run's streams.

@@ -37,7 +37,7 @@ pub(super) struct Offer {
 pub(super) struct QueueState {
     pub(super) generation: u64,
     pub(super) file_generation: u64,
-    /// Until there is a new queue, the coordinator hands out the batches itself.
+    /// Until there is a new queue, the coordinator hands out the batches and the files itself.
     pub(super) is_down: bool,
 }
 

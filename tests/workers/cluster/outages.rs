@@ -11,20 +11,16 @@ use crate::common::nats::Cluster;
 use crate::common::tap::{Results, Tap};
 use crate::common::{Ran, Running, Scratch, eventually};
 
-/// Calls `disturb` in the middle of a run on three workers. The first of them is at work.
-fn survives(disturb: impl FnOnce(&mut Cluster, &[Running; 3], &mut Running)) {
+/// Calls `disturb` early in a run, while its worker is at work. Two more join afterwards: with them from the start,
+/// the run could be over before it was disturbed.
+fn survives(disturb: impl FnOnce(&mut Cluster, &Running, &mut Running)) {
     let (local, mut cluster) = (built_ins_locally(), Cluster::start());
-    let (workers, tap) = (cluster.three_workers(""), Tap::on(&cluster.url));
-    let mut results = tap.listen("runner.*.results");
+    let first = cluster.worker("a", "");
     let mut run = cluster.play("run", &format!("{BUILT_INS} --lease 1"));
-    let mut delivered = 0;
-    while delivered < 3 {
-        delivered += u32::from(Results::read(&results.within(Duration::from_secs(60)).unwrap()).name == "a");
-    }
-    drop(results);
-    drop(tap);
+    cluster.scratch.await_games("run", 2);
     assert!(!cluster.scratch.path("run/summary.json").exists(), "the run ended too soon");
-    disturb(&mut cluster, &workers, &mut run);
+    disturb(&mut cluster, &first, &mut run);
+    let _others = ["b", "c"].map(|name| cluster.worker(name, ""));
     cluster.ends_like("run", run, local);
     // A run can end before several servers have a leader again, and then its workers clear up.
     let tap = Tap::on(&cluster.url);
@@ -51,20 +47,35 @@ fn three_workers_play_the_local_run_and_leave_nothing_behind() {
 #[test]
 #[ignore = "needs nats-server"]
 fn a_worker_is_killed() {
-    survives(|_, workers, _| workers[0].signal(Signal::KILL));
+    survives(|_, worker, _| worker.signal(Signal::KILL));
 }
 
 #[test]
 #[ignore = "needs nats-server"]
 fn a_worker_is_frozen_past_its_lease_and_thawed() {
-    survives(|cluster, workers, _| {
-        // The others wait too, so that the run is still on when the first one wakes.
-        workers.iter().for_each(|worker| worker.signal(Signal::STOP));
+    survives(|cluster, first, _| {
+        first.signal(Signal::STOP);
+        let tap = Tap::on(&cluster.url);
+        let mut results = tap.listen("runner.*.results");
+        let mut batch_from = |name: &str| {
+            let heard = Results::read(&results.within(Duration::from_millis(10))?);
+            (heard.name == name).then_some(heard.batch)
+        };
+        // The lease runs out, so that the other worker begins with what the first one holds.
         std::thread::sleep(Duration::from_millis(1500));
-        workers[1..].iter().for_each(|worker| worker.signal(Signal::CONT));
-        std::thread::sleep(Duration::from_millis(500));
-        workers[0].signal(Signal::CONT);
-        cluster.await_words("run", "dropped a repeated result");
+        let other = cluster.worker("other", "");
+        let mut taken_over = None;
+        eventually("the other's first result", || {
+            taken_over = batch_from("other");
+            taken_over.is_some()
+        });
+        // It waits too, so that the run is still on when the first one wakes.
+        other.signal(Signal::STOP);
+        first.signal(Signal::CONT);
+        // The first may have sent it just before it froze. The run is silent if it sent the batch again itself.
+        eventually("that batch to come twice", || {
+            batch_from("a") == taken_over || cluster.words("run").contains("dropped a repeated result")
+        });
     });
 }
 
@@ -123,7 +134,6 @@ fn a_lost_queue_is_rebuilt_with_its_files_for_a_worker_that_comes_later() {
 #[ignore = "needs nats-server"]
 fn the_coordinator_is_killed_and_resumed() {
     survives(|cluster, _, run| {
-        cluster.scratch.await_games("run", 2);
         *run = Running(None);
         *run = cluster.spawn("run", &mut cluster.program("runner resume run"));
         cluster.await_words("run", "Resuming after");

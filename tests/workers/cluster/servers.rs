@@ -8,7 +8,7 @@ use rustix::process::Signal;
 use super::{SHORT, WRAPPED};
 use crate::common::nats::Cluster;
 use crate::common::tap::Tap;
-use crate::common::{Ran, Scratch, side_by_side};
+use crate::common::{Ran, Scratch, scripted, side_by_side};
 
 /// With a network that takes several messages.
 fn match_with_files(cluster: &Cluster) -> String {
@@ -98,32 +98,51 @@ fn a_denied_subject_is_named() {
     }
 }
 
+/// One of three servers gets `signal` in the middle of a run, and a new worker comes just then.
+fn play_goes_on(scratch: Scratch, node: usize, signal: Signal) {
+    const LONGEST_WAIT: Duration = Duration::from_secs(10);
+    let cluster = Cluster::of(scratch, 3);
+    // An engine that sleeps leaves the cores to the other clusters.
+    let flags =
+        format!("{} --engine random --nodes 1 --max-moves 10 --seed 1", scripted("slow", "--sleep 10"));
+    let _workers = ["a", "b"].map(|name| cluster.worker(name, "--allow-engines"));
+    let run = cluster.play("run", &format!("{flags} --games 1000000"));
+    ["a", "b"].iter().for_each(|name| cluster.await_words("run", &format!("Worker {name} has joined")));
+    cluster.scratch.await_games("run", 4);
+    cluster.servers[node].signal(signal);
+    let (lost, mut last) = (Instant::now(), (Instant::now(), cluster.games("run")));
+    let _late = cluster.spawn("late", &mut cluster.program(&cluster.worker_line("late", "--allow-engines")));
+    // A pause that begins at once has then lasted too long.
+    while lost.elapsed() < LONGEST_WAIT + Duration::from_secs(2) {
+        std::thread::sleep(Duration::from_millis(100));
+        assert!(last.0.elapsed() < LONGEST_WAIT, "no games after {signal:?} to server {node}");
+        assert!(
+            lost.elapsed() < LONGEST_WAIT || cluster.words("late").contains("Playing run"),
+            "{signal:?} {node}"
+        );
+        if cluster.games("run") > last.1 {
+            last = (Instant::now(), cluster.games("run"));
+        }
+    }
+    if signal == Signal::KILL && cluster.words("run").contains("is lost") {
+        cluster.await_words("run", "has been rebuilt");
+    }
+    run.signal(Signal::INT);
+    run.wait();
+    let summary = cluster.scratch.read_json("run/summary.json");
+    let local = cluster.scratch.json(&format!("match {flags} --games {} --concurrency 8", summary["games"]));
+    assert_eq!(summary["fingerprint"], local["fingerprint"]);
+}
+
 #[test]
 #[ignore = "needs nats-server"]
-fn play_goes_on_when_any_one_of_three_servers_is_killed() {
-    let flags = "--engine v2 --engine v1 --nodes 100 --seed 1";
-    for node in 0..3 {
-        let mut cluster = Cluster::of(Scratch::exclusive(), 3);
-        let _workers = cluster.three_workers("");
-        let run = cluster.play("run", &format!("{flags} --games 1000000"));
-        cluster.scratch.await_games("run", 200);
-        cluster.servers.remove(node);
-        let (killed, mut last) = (Instant::now(), (Instant::now(), cluster.games("run")));
-        // A pause that begins at once has then lasted too long.
-        while killed.elapsed() < Duration::from_secs(12) {
-            std::thread::sleep(Duration::from_millis(100));
-            assert!(last.0.elapsed() < Duration::from_secs(10), "server {node}");
-            if cluster.games("run") > last.1 {
-                last = (Instant::now(), cluster.games("run"));
+fn play_goes_on_and_a_worker_can_join_when_any_one_of_three_servers_is_killed_or_frozen() {
+    let alone = Scratch::exclusive();
+    for signal in [Signal::KILL, Signal::STOP] {
+        std::thread::scope(|scope| {
+            for (node, scratch) in [(); 3].map(|()| alone.sibling()).into_iter().enumerate() {
+                scope.spawn(move || play_goes_on(scratch, node, signal));
             }
-        }
-        if cluster.words("run").contains("is lost") {
-            cluster.await_words("run", "has been rebuilt");
-        }
-        run.signal(Signal::INT);
-        run.wait();
-        let summary = cluster.scratch.read_json("run/summary.json");
-        let local = cluster.scratch.json(&format!("match {flags} --games {}", summary["games"]));
-        assert_eq!(summary["fingerprint"], local["fingerprint"]);
+        });
     }
 }

@@ -41,6 +41,11 @@ impl Store {
         Self::open(&os::cache_folder().join("copies"))
     }
 
+    /// Where a worker or a shard keeps a run's engines, unless it is told another place.
+    pub(crate) fn downloads_folder() -> PathBuf {
+        os::cache_folder().join("engines")
+    }
+
     /// The folder of builds may be anybody's, since CI systems restore it under another user.
     pub(crate) fn of_builds(folder: &Path) -> io::Result<Self> {
         os::create_private_folder(folder).or_else(|_| fs::create_dir_all(folder))?;

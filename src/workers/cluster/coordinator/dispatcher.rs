@@ -60,6 +60,7 @@ pub(super) struct Dispatcher {
     results: Subscriber,
     presence: Subscriber,
     batch_requests: Subscriber,
+    chunk_requests: Subscriber,
     channels: Channels,
     backlog: Backlog,
     known_workers: KnownWorkers,
@@ -108,6 +109,7 @@ impl Dispatcher {
             results: client.subscribe(run.results()).await?,
             presence: client.subscribe(run.presence()).await?,
             batch_requests: client.subscribe(run.batch_requests()).await?,
+            chunk_requests: client.subscribe(run.chunk_requests()).await?,
             client,
             keeper,
             offer,
@@ -140,7 +142,8 @@ impl Dispatcher {
                 },
                 Some(message) = self.results.next() => self.receive(message).await,
                 Some(message) = self.presence.next() => self.note_presence(&message),
-                Some(message) = self.batch_requests.next() => self.hand_out(message).await,
+                Some(message) = self.batch_requests.next() => self.hand_out_batch(message).await,
+                Some(message) = self.chunk_requests.next() => self.hand_out_chunk(message).await,
                 event = self.keeper.next_event() => self.note_queue(event).await,
                 denial = denials.next() => self.fail(denial),
                 _ = flushes.tick() => flush = true,
@@ -287,12 +290,22 @@ impl Dispatcher {
     }
 
     /// A cluster of servers can take over 10 s to make a new queue, and play need not wait for that.
-    async fn hand_out(&mut self, request: Message) {
+    async fn hand_out_batch(&mut self, request: Message) {
         let (Some(reply), Ok(worker)) = (request.reply, postcard::from_bytes(&request.payload)) else {
             return;
         };
         let batch = self.backlog.hand_to(worker, Instant::now());
         publish_if_connected(&self.client, reply, wire::to_bytes(&batch)).await;
+    }
+
+    /// An empty answer says that it cannot be had.
+    async fn hand_out_chunk(&self, request: Message) {
+        let (Some(reply), Ok((sha256, number))) = (request.reply, postcard::from_bytes(&request.payload))
+        else {
+            return;
+        };
+        publish_if_connected(&self.client, reply, self.keeper.chunk(sha256, number).unwrap_or_default())
+            .await;
     }
 
     fn note_presence(&mut self, message: &Message) {

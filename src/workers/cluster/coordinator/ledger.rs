@@ -1,7 +1,7 @@
 //! The results that have counted, kept on the disk.
 //!
 //! They serve to check a worker that has come into doubt. And if a run must be counted again without one worker,
-//! the others' games need not be played twice.
+//! the others' games need not be played twice, unless they are from before a resume.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;

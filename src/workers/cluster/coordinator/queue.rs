@@ -1,19 +1,19 @@
 //! One run's streams on the server.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Duration;
 
 use async_nats::Client;
-use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
+use async_nats::jetstream::consumer::{AckPolicy, pull};
 use async_nats::jetstream::context::{CreateStreamErrorKind, PublishErrorKind};
 use async_nats::jetstream::stream::{
     Config, ConsumerErrorKind, DiscardPolicy, RetentionPolicy, StorageType, Stream,
 };
 use async_nats::jetstream::{self, Context, ErrorCode};
 use futures_util::TryStreamExt;
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use tokio::time::timeout;
 
 use crate::workers::cluster::names::{self, RunId, Streams};
@@ -91,9 +91,8 @@ impl Queue {
     /// Makes an empty queue in place of the earlier ones. Returns the generation that holds the files:
     /// `files`, if that still answers.
     pub(super) async fn build(&self, generation: u64, files: Option<u64>) -> Result<u64, Trouble> {
-        let old_files = files.filter(|_| self.file_bytes > 0).map(|old| self.run.streams(old).file_stream());
-        let kept = match old_files {
-            Some(name) if self.jetstream.get_stream(&name).await.is_ok() => Some(name),
+        let kept = match files {
+            Some(old) if self.has_files(old).await => Some(self.run.streams(old).file_stream()),
             _ => None,
         };
         if generation > 0 {
@@ -163,24 +162,38 @@ impl Queue {
         Err(Trouble::Refused(refusal))
     }
 
-    pub(super) async fn answers(&self, generation: u64) -> bool {
+    /// Whether both the jobs and the files can be had. They may be on different nodes.
+    pub(super) async fn answers(&self, generation: u64, file_generation: u64) -> bool {
         let (consumer, stream) = (names::consumer(generation), self.run.streams(generation).job_stream());
-        let found: Result<PullConsumer, _> = self.jetstream.get_consumer_from_stream(consumer, stream).await;
-        found.is_ok()
+        let jobs = self.jetstream.get_consumer_from_stream::<pull::Config, _, _>(consumer, stream);
+        let (jobs, has_files) = join(jobs, self.has_files(file_generation)).await;
+        jobs.is_ok() && (has_files || self.file_bytes == 0)
+    }
+
+    async fn has_files(&self, generation: u64) -> bool {
+        let stream = self.run.streams(generation).file_stream();
+        self.file_bytes > 0 && self.jetstream.get_stream(stream).await.is_ok()
     }
 
     pub(super) async fn publish(&self, generation: u64, batch: Vec<u8>) -> Result<(), Trouble> {
         store(&self.jetstream, self.run.streams(generation).jobs(), batch).await
     }
 
-    /// Sends a file a chunk at a time, which no link is too slow for.
+    /// Empty past the file's end.
+    pub(super) fn read_chunk(&self, mut file: &File, number: u64) -> io::Result<Vec<u8>> {
+        let mut chunk = Vec::new();
+        file.seek(SeekFrom::Start(number.saturating_mul(self.chunk_bytes)))?;
+        file.take(self.chunk_bytes).read_to_end(&mut chunk).map(|_| chunk)
+    }
+
+    /// Sends a file a chunk at a time, so that it does not flood a slow link.
     pub(super) async fn upload(&self, generation: u64, sha256: &str, path: &Path) -> Result<(), Trouble> {
         let unreadable = |cause| Trouble::Refused(format!("cannot read {}: {cause}", path.display()));
         let (file, mut jetstream) = (File::open(path).map_err(unreadable)?, self.jetstream.clone());
         jetstream.set_timeout(CHUNK_TIME);
         for number in 0.. {
-            let mut chunk = Vec::new();
-            if (&file).take(self.chunk_bytes).read_to_end(&mut chunk).map_err(unreadable)? == 0 {
+            let chunk = self.read_chunk(&file, number).map_err(unreadable)?;
+            if chunk.is_empty() {
                 break;
             }
             store(&jetstream, self.run.streams(generation).chunk(sha256, number), chunk).await?;

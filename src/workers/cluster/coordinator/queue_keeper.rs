@@ -1,8 +1,8 @@
 //! Keeping a run's queue and files on the server, whatever the server loses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use async_nats::Client;
@@ -12,6 +12,7 @@ use tokio::time::sleep;
 use super::queue::{Queue, Trouble};
 use crate::base::Error;
 use crate::engines::bundle::HashedFile;
+use crate::workers::cluster::connection::connections;
 use crate::workers::cluster::wire::{self, Batch, QueueState};
 
 /// Long enough for a cluster of servers to elect a leader, and to place a stream on a live one.
@@ -28,6 +29,9 @@ pub(super) enum QueueEvent {
     Failed(Error),
 }
 
+/// A file's hash, and the generation that it is sent to.
+type Upload = (String, u64);
+
 /// The end of something that had to wait for the server.
 enum TaskResult {
     Inspected {
@@ -36,7 +40,7 @@ enum TaskResult {
     Built(Result<u64, Trouble>),
     /// With the generation that it was sent to.
     Published(u64, Result<(), Trouble>),
-    Uploaded(String, PathBuf, Result<(), Trouble>),
+    Uploaded(Upload, Result<(), Trouble>),
 }
 
 pub(super) struct QueueKeeper {
@@ -44,8 +48,9 @@ pub(super) struct QueueKeeper {
     pub(super) queue: Queue,
     pub(super) state: QueueState,
     tasks: JoinSet<TaskResult>,
-    /// By hash; a file is taken out while it is being sent.
+    /// By hash.
     files: HashMap<String, PathBuf>,
+    uploads: HashSet<Upload>,
     /// The queue is being inspected or built.
     is_busy: bool,
     /// How many times the client had connected when that last began.
@@ -67,8 +72,18 @@ impl QueueKeeper {
             }
             state.generation += 1;
         };
-        let (connections, tasks) = (connections(&client), JoinSet::new());
-        Ok(Self { client, queue, state, tasks, files, is_busy: false, connections, down_since: None })
+        let (connections, tasks, uploads) = (connections(&client), JoinSet::new(), HashSet::new());
+        Ok(Self {
+            client,
+            queue,
+            state,
+            tasks,
+            files,
+            uploads,
+            is_busy: false,
+            connections,
+            down_since: None,
+        })
     }
 
     pub(super) fn publish(&mut self, batch: Batch) {
@@ -79,8 +94,11 @@ impl QueueKeeper {
     }
 
     pub(super) fn upload(&mut self, sha256: &str) {
-        let Some((sha256, path)) = self.files.remove_entry(sha256) else { return };
-        let (queue, generation) = (self.queue.clone(), self.state.file_generation);
+        let Some(path) = self.files.get(sha256).cloned() else { return };
+        let (queue, sha256, generation) = (self.queue.clone(), sha256.to_owned(), self.state.file_generation);
+        if !self.uploads.insert((sha256.clone(), generation)) {
+            return;
+        }
         self.tasks.spawn(async move {
             let source = path.clone();
             let read = tokio::task::spawn_blocking(move || HashedFile::read(&source)).await;
@@ -93,8 +111,13 @@ impl QueueKeeper {
                 )))
             };
             sleep(if sent.is_ok() { UPLOAD_PAUSE } else { RETRY_DELAY }).await;
-            TaskResult::Uploaded(sha256, path, sent)
+            TaskResult::Uploaded((sha256, generation), sent)
         });
+    }
+
+    /// For a worker that asks while there is no queue.
+    pub(super) fn chunk(&self, sha256: &str, number: u64) -> Option<Vec<u8>> {
+        self.queue.read_chunk(&File::open(self.files.get(sha256)?).ok()?, number).ok()
     }
 
     /// Inspects the queue, or builds it if it is down. Call it now and then, while connected.
@@ -111,7 +134,9 @@ impl QueueKeeper {
             if is_down {
                 TaskResult::Built(queue.build(generation, Some(file_generation)).await)
             } else {
-                TaskResult::Inspected { answers: !was_away && queue.answers(generation).await }
+                TaskResult::Inspected {
+                    answers: !was_away && queue.answers(generation, file_generation).await,
+                }
             }
         });
     }
@@ -138,9 +163,9 @@ impl QueueKeeper {
             }
             TaskResult::Published(generation, _) if generation != self.state.generation => return None,
             TaskResult::Published(_, sent) => sent,
-            TaskResult::Uploaded(sha256, path, sent) => {
-                self.files.insert(sha256, path);
-                sent
+            TaskResult::Uploaded(upload, sent) => {
+                self.uploads.remove(&upload);
+                (upload.1 == self.state.file_generation).then_some(sent)?
             }
         };
         match sent.err()? {
@@ -174,8 +199,4 @@ impl QueueKeeper {
     pub(super) async fn stop(&mut self) {
         self.tasks.shutdown().await;
     }
-}
-
-fn connections(client: &Client) -> u64 {
-    client.statistics().connects.load(Ordering::Relaxed)
 }

@@ -9,19 +9,18 @@ use futures_util::StreamExt;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::time::{sleep, timeout};
 
-use super::joined_run::PlayingRun;
+use super::joined_run::{LOOK_INTERVAL, PlayingRun, unless_rerouted};
 use crate::base::lock;
 use crate::model::Job;
 use crate::workers::cluster::connection::is_connected;
 use crate::workers::cluster::names;
-use crate::workers::cluster::wire::{self, Batch, JobResult, QueueState, Receipt, Results};
+use crate::workers::cluster::wire::{self, Batch, JobResult, Receipt, Results};
 use crate::workers::local::{Reporter, ThreadPool};
 use crate::workers::remote::printable;
 
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// A message is lost if its server dies, so this bounds the pause that follows.
 const ANSWER_TIME: Duration = Duration::from_secs(4);
-const CANCEL_CHECK: Duration = Duration::from_millis(100);
 /// A replay that only its earlier workers pull is given up after this many deliveries.
 const MOST_DELIVERIES: i64 = 40;
 /// Room in a message for all but the games.
@@ -50,7 +49,11 @@ impl BatchTask {
         found: impl FnOnce(),
         release: impl FnOnce(ThreadPool, BatchOutcome),
     ) -> Result<(), String> {
-        let Some((message, batch)) = self.pull().await else {
+        let pulled = tokio::select! {
+            pulled = unless_rerouted(&self.client, &self.playing.shared, self.pull()) => pulled,
+            () = self.keep_lease(None) => None,
+        };
+        let Some((message, batch)) = pulled else {
             release(pool, BatchOutcome::NoWork);
             return Ok(());
         };
@@ -96,23 +99,10 @@ impl BatchTask {
             let reply = timeout(ANSWER_TIME, request).await.ok()?.ok()?;
             return Some((None, postcard::from_bytes::<Option<Batch>>(&reply.payload).ok()??));
         }
-        // A queue that is gone does not answer, so do not wait for it once the coordinator has given it up.
-        let outdated = async {
-            while lock(&self.playing.shared).queue == queue && !self.playing.active_run.is_cancelled() {
-                sleep(CANCEL_CHECK).await;
-            }
-        };
-        tokio::select! {
-            pulled = self.pull_from(queue) => pulled.map(|(message, batch)| (Some(message), batch)),
-            () = outdated => None,
-        }
-    }
-
-    async fn pull_from(&self, queue: QueueState) -> Option<(Message, Batch)> {
         loop {
             let message = timeout(ANSWER_TIME, self.next_message(queue.generation)).await.ok()??;
             let refusal = match postcard::from_bytes::<Batch>(&message.payload) {
-                Ok(batch) if !batch.not_for.contains(&self.worker) => return Some((message, batch)),
+                Ok(batch) if !batch.not_for.contains(&self.worker) => return Some((Some(message), batch)),
                 Ok(_) if message.info().is_ok_and(|info| info.delivered < MOST_DELIVERIES) => {
                     AckKind::Nak(Some(RETRY_DELAY / 2))
                 }
@@ -135,11 +125,11 @@ impl BatchTask {
         consumer.fetch().max_messages(1).messages().await.ok()?.next().await?.ok()
     }
 
-    /// Renews the lease until the run is cancelled.
+    /// Returns when the run is cancelled, and until then renews the lease of `message`.
     async fn keep_lease(&self, message: Option<&Message>) {
         let mut renewed_at = Instant::now();
         while !self.playing.active_run.is_cancelled() {
-            sleep(CANCEL_CHECK).await;
+            sleep(LOOK_INTERVAL).await;
             if renewed_at.elapsed() >= self.playing.admitted.lease / 4 {
                 self.acknowledge(message, AckKind::Progress).await;
                 renewed_at = Instant::now();
@@ -176,9 +166,12 @@ impl BatchTask {
             let mut waits =
                 (0..).map(|tries: u32| (ANSWER_TIME * (tries + 1)).min(self.playing.admitted.lease));
             let mut request = || Request::new().payload(payload.clone().into()).timeout(waits.next());
+            let send =
+                async |request| self.client.send_request(self.playing.run.results(), request).await.ok();
             let receipt = loop {
                 if is_connected(&self.client)
-                    && let Ok(reply) = self.client.send_request(self.playing.run.results(), request()).await
+                    && let Some(reply) =
+                        unless_rerouted(&self.client, &self.playing.shared, send(request())).await
                     && let Ok(receipt) = serde_json::from_slice::<Receipt>(&reply.payload)
                 {
                     break receipt;

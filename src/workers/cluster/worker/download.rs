@@ -4,20 +4,22 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use async_nats::Client;
 use async_nats::jetstream::Context;
 use tokio::task::spawn_blocking;
 
-use super::joined_run::Shared;
+use super::joined_run::{Shared, unless_rerouted};
 use crate::base::lock;
 use crate::engines::bundle::Store;
 use crate::workers::cluster::names::RunId;
-use crate::workers::cluster::wire::RunSpec;
+use crate::workers::cluster::wire::{self, RunSpec};
 
 const LARGEST_FILE: u64 = 16 << 30;
 const RETRY_DELAY: Duration = Duration::from_millis(200);
 
 /// Where a run's files come from.
 pub(super) struct FileSource {
+    pub(super) client: Client,
     pub(super) jetstream: Context,
     pub(super) run: RunId,
     pub(super) shared: Arc<Mutex<Shared>>,
@@ -27,18 +29,26 @@ impl FileSource {
     /// Asks the coordinator for the file for as long as the server lacks it.
     async fn chunk(&self, sha256: &str, number: u64) -> Vec<u8> {
         loop {
-            let streams = self.run.streams(lock(&self.shared).queue.file_generation);
-            let read = async {
-                let stream = self.jetstream.get_stream_no_info(streams.file_stream()).await.ok()?;
-                stream.get_last_raw_message_by_subject(&streams.chunk(sha256, number)).await.ok()
-            };
-            let chunk = read.await;
+            let chunk = unless_rerouted(&self.client, &self.shared, self.fetch(sha256, number)).await;
             lock(&self.shared).wants = chunk.is_none().then(|| sha256.to_owned());
             match chunk {
-                Some(chunk) => return chunk.payload.into(),
+                Some(chunk) => return chunk,
                 None => tokio::time::sleep(RETRY_DELAY).await,
             }
         }
+    }
+
+    async fn fetch(&self, sha256: &str, number: u64) -> Option<Vec<u8>> {
+        let queue = lock(&self.shared).queue;
+        let chunk = if queue.is_down {
+            let request = wire::to_bytes(&(sha256, number));
+            self.client.request(self.run.chunk_requests(), request.into()).await.ok()?.payload
+        } else {
+            let streams = self.run.streams(queue.file_generation);
+            let stream = self.jetstream.get_stream_no_info(streams.file_stream()).await.ok()?;
+            stream.get_last_raw_message_by_subject(&streams.chunk(sha256, number)).await.ok()?.payload
+        };
+        (!chunk.is_empty()).then(|| chunk.into())
     }
 
     /// Has the file with this hash in the store.

@@ -5,14 +5,20 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use async_nats::Client;
 use async_nats::jetstream::consumer::PullConsumer;
 use tokio::task::AbortHandle;
 
 use super::admission::Admitted;
+use crate::base::lock;
+use crate::workers::cluster::connection::connections;
 use crate::workers::cluster::names::RunId;
 use crate::workers::cluster::wire::QueueState;
 use crate::workers::local::ActiveRun;
 use crate::workers::signature::Comparison;
+
+/// How often a task that waits looks whether it still should.
+pub(super) const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// What a run's tasks share with the worker's main loop.
 #[derive(Default)]
@@ -24,6 +30,27 @@ pub(super) struct Shared {
     pub(super) wants: Option<String>,
     /// The last round of checks that is over, and what it found. Joining is round 0.
     pub(super) check: Option<(u64, Comparison)>,
+}
+
+/// Awaits a request, but not once this worker has changed servers, or the coordinator has given up the queue
+/// or made a new one. The request may then have gone to a dead server, which never answers.
+pub(super) async fn unless_rerouted<T>(
+    client: &Client,
+    shared: &Mutex<Shared>,
+    request: impl Future<Output = Option<T>>,
+) -> Option<T> {
+    let route = || (connections(client), Some(lock(shared).queue).filter(|queue| !queue.is_down));
+    let first = route();
+    let rerouted = async {
+        while route() == first {
+            tokio::time::sleep(LOOK_INTERVAL).await;
+        }
+    };
+    tokio::select! {
+        biased;
+        answer = request => answer,
+        () = rerouted => None,
+    }
 }
 
 /// A run that is being played here.

@@ -66,7 +66,7 @@ impl WorkerSettings {
             name: format!("{}-{}", os::host_name(), std::process::id()),
             concurrency: None,
             allow_engines: false,
-            cache: os::cache_folder().join("engines"),
+            cache: Store::downloads_folder(),
             trials: Arc::default(),
             tables: None,
             players: HashMap::new(),
@@ -211,7 +211,12 @@ impl<'a> Worker<'a> {
         }
         let shared = Arc::new(Mutex::new(Shared { queue: offer.queue, ..Shared::default() }));
         let files = (
-            FileSource { jetstream: self.jetstream.clone(), run, shared: shared.clone() },
+            FileSource {
+                client: self.client.clone(),
+                jetstream: self.jetstream.clone(),
+                run,
+                shared: shared.clone(),
+            },
             self.store.clone(),
         );
         let (settings, events, free_cores) =
