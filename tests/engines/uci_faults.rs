@@ -166,16 +166,41 @@ fn too_many_faults_end_the_run() {
 fn a_wrappers_child_does_not_outlive_the_runner() {
     use rustix::process::Signal;
 
-    for (signal, code) in [(Signal::KILL, None), (Signal::TERM, Some(130))] {
+    // `timeout` moves to a process group of its own.
+    let launches = ["sh args=wrapper", "timeout 'args=600 sh wrapper'"];
+    let endings = [(Signal::KILL, None), (Signal::TERM, Some(130))];
+    for (launch, (signal, code)) in launches.into_iter().flat_map(|launch| endings.map(|end| (launch, end))) {
         let scratch = Scratch::new();
         let engine = shlex::try_quote(scripted_engine().to_str().unwrap()).unwrap();
         scratch
             .write("wrapper", format!("{engine} --fault ignore-quit --wait-for never --log heard\nexit 0\n"));
-        let runner = scratch.spawn("match --engine sh args=wrapper --engine v1 --depth 1 --games 2");
+        let runner = scratch.spawn(&format!("match --engine {launch} --engine v1 --depth 1 --games 2"));
         scratch.await_text("heard", "go depth 1");
         assert!(scratch.processes() >= 3, "the runner, the shell and the engine");
         runner.signal(signal);
         assert_eq!(runner.wait().code, code);
         scratch.await_no_processes();
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn engines_that_are_just_starting_do_not_outlive_the_runner() {
+    let engine = scripted("deaf", "--fault ignore-quit --wait-for never");
+    for _ in 0..5 {
+        let scratch = Scratch::new();
+        let runner =
+            scratch.spawn(&format!("match {engine} --engine v1 --depth 1 --games 400 --concurrency 40"));
+        crate::common::eventually("some engines", || scratch.processes() > 4);
+        drop(runner);
+        scratch.await_no_processes();
+    }
+}
+
+#[test]
+fn a_script_needs_no_line_that_names_its_shell() {
+    let scratch = Scratch::new();
+    scratch.write_engine("engine", "");
+    scratch.write("engine", scratch.read("engine").replace("#!/bin/sh\n", ""));
+    assert_eq!(scratch.json("match --engine ./engine --engine random --nodes 1 --games 2")["games"], 2);
 }

@@ -18,7 +18,7 @@ use crate::model::Job;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 /// Pipes and logs for two engines, and those that starting one holds for a moment.
-const FILES_PER_WORKER: u64 = 20;
+const FILES_PER_WORKER: u64 = 24;
 /// The size of a main thread's stack, which is what a plugged-in engine was written for.
 pub(super) const STACK_BYTES: usize = 8 << 20;
 /// Time for workers to notice the end and for their engines to quit or be killed.

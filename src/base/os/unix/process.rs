@@ -8,10 +8,10 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use rustix::process::{
-    Pid, Resource, Signal, WaitId, WaitIdOptions, getrlimit, kill_process_group, setrlimit, waitid,
+    Pid, Resource, Signal, WaitId, WaitIdOptions, getpgid, getrlimit, kill_process_group, setrlimit, waitid,
 };
 
-use super::kernel::Lifeline;
+use super::kernel::{EmptyGroup, Lifeline};
 use crate::base::os::Ending;
 use crate::base::os::credentials::hide_credentials;
 
@@ -29,15 +29,19 @@ pub(crate) fn signal_name(signal: i32) -> String {
 /// A child in a process group of its own. Dropping it kills the group.
 pub(crate) struct ProcessGroup {
     pub(super) child: Child,
-    _lifeline: Option<Lifeline>,
+    /// The group that it starts in, if that is not its own.
+    first_group: Option<Pid>,
+    /// For that group, and for the child's own, which a wrapper such as `timeout` makes.
+    _lifelines: [Option<Lifeline>; 2],
 }
 
 impl ProcessGroup {
-    /// The thread that calls this must outlive the child.
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
-        command.process_group(0);
+        let empty_group = EmptyGroup::new();
+        let first_group = empty_group.as_ref().map(|group| group.0);
+        let first_lifeline = first_group.and_then(Lifeline::attach);
+        command.process_group(Pid::as_raw(first_group));
         hide_credentials(command);
-        Lifeline::prepare(command);
         // There a new pipe is inherited for a moment, and another child that got it would keep it open.
         let _alone = cfg!(target_os = "macos").then(|| SPAWNING.lock());
         // Another thread's child may hold a binary that we have just written open, until it execs.
@@ -48,10 +52,19 @@ impl ProcessGroup {
                 Err(cause) if cause.kind() == io::ErrorKind::ExecutableFileBusy && tries < 20 => {
                     std::thread::sleep(Duration::from_millis(10));
                 }
+                // A script with no `#!` line. Any closure makes `spawn` use `execvp`, which gives it to the shell.
+                Err(cause) if cause.raw_os_error() == Some(libc::ENOEXEC) && tries < 20 => {
+                    // SAFETY: the closure does nothing.
+                    unsafe { command.pre_exec(|| Ok(())) };
+                }
                 spawned => break spawned?,
             }
         };
-        Ok(Self { _lifeline: Lifeline::attach(Pid::from_child(&child)), child })
+        Ok(Self {
+            _lifelines: [first_lifeline, Lifeline::attach(Pid::from_child(&child))],
+            first_group,
+            child,
+        })
     }
 
     pub(crate) fn id(&self) -> u32 {
@@ -70,9 +83,14 @@ impl ProcessGroup {
     }
 
     pub(crate) fn kill(&mut self) {
-        // Either fails only if there is nothing left to kill. The child may have left its group.
-        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        let _ = rustix::process::kill_process(Pid::from_child(&self.child), Signal::KILL);
+        let child = Pid::from_child(&self.child);
+        // Once the child has left its first group, that id may come to be a stranger's.
+        let first_group = self.first_group.filter(|&group| getpgid(Some(child)) == Ok(group));
+        // These fail only if there is nothing left to kill.
+        for group in first_group.into_iter().chain([child]) {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+        let _ = rustix::process::kill_process(child, Signal::KILL);
     }
 }
 

@@ -9,9 +9,6 @@ use rustix::process::Pid;
 pub(crate) struct Watcher(Child);
 
 impl Watcher {
-    /// The shell can only join a group that exists, so there is nothing to do beforehand.
-    pub(crate) fn prepare(_: &mut Command) {}
-
     pub(crate) fn attach(group: Pid) -> Option<Self> {
         let mut shell = Command::new("/bin/sh");
         shell
@@ -38,7 +35,6 @@ mod tests {
     fn a_closed_pipe_ends_the_whole_group() {
         let mut wrapper = Command::new("sh");
         wrapper.args(["-c", "sleep 60 & wait; echo survived"]).process_group(0).stdout(Stdio::piped());
-        Watcher::prepare(&mut wrapper);
         let mut wrapper = wrapper.spawn().unwrap();
         drop(Watcher::attach(Pid::from_child(&wrapper)).unwrap());
         let mut said = String::new();

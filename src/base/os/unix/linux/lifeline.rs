@@ -1,26 +1,19 @@
 //! Having the kernel kill a child's process group when we die, however that happens.
+//!
+//! A parent-death signal would spare a wrapper script's children. Setting one also needs `fork`, which takes
+//! milliseconds in a process with hundreds of threads.
 
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::process::CommandExt;
-use std::process::Command;
 
-use rustix::process::{Pid, Signal};
+use rustix::process::{Pid, WaitOptions, setpgid, waitpid};
 
 /// A pipe of which we hold both ends, each set to send SIGKILL to the group when the other closes.
-/// This reaches a wrapper script's children too, which the parent-death signal does not.
 pub(crate) struct Lifeline {
     _ends: [OwnedFd; 2],
 }
 
 impl Lifeline {
-    /// Covers the child itself, from its start.
-    pub(crate) fn prepare(command: &mut Command) {
-        // SAFETY: the closure makes one system call and neither allocates nor locks.
-        unsafe {
-            command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?));
-        }
-    }
-
+    /// The group need not exist yet, if the process that may come to lead it does.
     pub(crate) fn attach(group: Pid) -> Option<Self> {
         const F_SETSIG: libc::c_int = 10;
 
@@ -35,5 +28,41 @@ impl Lifeline {
             }
         }
         Some(Self { _ends: ends })
+    }
+}
+
+/// A process group for a child that is yet to start, so that a lifeline can cover the child from its first moment.
+/// Its only member has exited, and is reaped when this is dropped.
+pub(crate) struct EmptyGroup(pub(crate) Pid);
+
+impl EmptyGroup {
+    /// `None` where the system allows no such process, as under qemu.
+    pub(crate) fn new() -> Option<Self> {
+        extern "C" fn lead_a_group(_: *mut libc::c_void) -> libc::c_int {
+            setpgid(None, None).is_err().into()
+        }
+
+        let mut stack = [0_u128; 512];
+        // SAFETY: the child shares our memory, but this thread waits until it has exited. It makes one system call,
+        // on a stack of its own, and runs no signal handler, since all signals are blocked meanwhile.
+        let id = unsafe {
+            let (mut all, mut before) = std::mem::zeroed();
+            libc::sigfillset(&mut all);
+            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
+            let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_FILES;
+            let id =
+                libc::clone(lead_a_group, stack.as_mut_ptr_range().end.cast(), flags, std::ptr::null_mut());
+            libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+            id
+        };
+        Pid::from_raw(id.max(0)).map(Self)
+    }
+}
+
+impl Drop for EmptyGroup {
+    fn drop(&mut self) {
+        // It sends no SIGCHLD, so only this flag finds it, and a program that links us cannot reap it by accident.
+        let options = WaitOptions::from_bits_retain(libc::__WALL.cast_unsigned());
+        let _ = rustix::io::retry_on_intr(|| waitpid(Some(self.0), options));
     }
 }

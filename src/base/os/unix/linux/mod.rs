@@ -7,7 +7,7 @@ mod lifeline;
 pub(crate) mod machine;
 mod topology;
 
-pub(super) use lifeline::Lifeline;
+pub(super) use lifeline::{EmptyGroup, Lifeline};
 
 /// Safe in a signal handler.
 pub(crate) fn is_main_thread() -> bool {
