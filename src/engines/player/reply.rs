@@ -30,6 +30,12 @@ impl Score {
             Self::Mate(moves) => -Self::MATE - moves.max(-1000),
         }
     }
+
+    /// Whether [`Score::as_centipawns`] gives this for a mate.
+    #[cfg(feature = "full")]
+    pub(crate) fn means_mate(centipawns: i32) -> bool {
+        centipawns.abs() >= Self::MATE - 1000
+    }
 }
 
 /// A move, and what the player knows about it.

@@ -77,7 +77,7 @@ impl Course {
             stretch.moves = stretch.moves.saturating_add(1);
             stretch.millis += report.micros as f32 / 1000.0;
             stretch.nodes += report.nodes as f32;
-            if report.depth > 0 && report.score.is_none_or(|score| score.abs() < Score::MATE - 1000) {
+            if report.depth > 0 && report.score.is_none_or(|score| !Score::means_mate(score)) {
                 stretch.moves_with_depth = stretch.moves_with_depth.saturating_add(1);
                 stretch.depth += report.depth as f32;
             }

@@ -1,6 +1,7 @@
 //! Turning games into training data.
 
 mod encode;
+mod viriformat;
 
 use std::path::Path;
 
@@ -9,6 +10,9 @@ use crate::chess::{Move, Position};
 use crate::engines::Score;
 use crate::model::{DataCounts, DataFormat, Entry, KeptPositions};
 use crate::referee::GameResult;
+
+/// Stands for a missing score where every move must have one. Trainers' score filters drop it.
+const NO_SCORE: i16 = i16::MAX;
 
 /// A game from the end of its book on.
 pub(crate) struct ScoredGame {
@@ -39,10 +43,6 @@ struct Sample {
     score: Option<i32>,
 }
 
-fn is_mate(score: i32) -> bool {
-    score.abs() >= Score::MATE - 1000
-}
-
 impl Sample {
     /// Centipawns from White's side.
     fn white_score(&self) -> Option<i16> {
@@ -52,7 +52,7 @@ impl Sample {
 
     fn is_kept(&self, keep: KeptPositions) -> bool {
         let is_tactical = self.position.is_capture(self.played) || self.played.promotion().is_some();
-        self.score.is_some_and(|score| keep.mates || !is_mate(score))
+        self.score.is_some_and(|score| keep.mates || !Score::means_mate(score))
             && (keep.checks || !self.position.in_check())
             && (keep.tactics || !is_tactical)
     }
@@ -95,7 +95,8 @@ pub(crate) fn add_game(
         return Ok(());
     }
     let is_within = |&score: &i32| {
-        keep.max_score.is_none_or(|most| score.unsigned_abs() <= most || keep.mates && is_mate(score))
+        keep.max_score
+            .is_none_or(|most| score.unsigned_abs() <= most || keep.mates && Score::means_mate(score))
     };
     let mut next = start;
     let samples = moves.iter().map(|&(played, score)| {
@@ -106,7 +107,7 @@ pub(crate) fn add_game(
     let samples: Vec<Sample> = samples.filter(|sample| whole_game || sample.is_kept(keep)).collect();
     let failed = |cause| Error::aborted(format!("cannot encode game {number}: {cause}"));
     match format {
-        DataFormat::Viriformat => encode::viriformat(&samples, result, out).map_err(failed)?,
+        DataFormat::Viriformat => viriformat::write_game(&samples, result, out),
         DataFormat::Bulletformat => {
             for sample in &samples {
                 encode::bulletformat(sample, result, out).map_err(failed)?;
