@@ -120,5 +120,5 @@ pub fn large_machine(bench: &mut Bench) {
         bench.stage.native(&format!("{engine} {engine} {flags}"), false)
     });
     let gain = Spread::of(results[0].iter().zip(&results[1]).map(|(few, many)| many.rate() / few.rate()));
-    bench.judge(format!("{gain} times the moves a second"), "14 of 16", gain.median >= 14.0);
+    bench.judge(format!("{gain} times the moves a second"), "15 of 16", gain.median >= 15.0);
 }

@@ -34,7 +34,8 @@ pub struct Games {
     pub limit: String,
     pub options: Vec<&'static str>,
     pub games: u64,
-    pub concurrency: u32,
+    /// With none, ours chooses for itself, and a peer gets a game for each core.
+    pub concurrency: Option<usize>,
     pub pinned: bool,
 }
 
@@ -138,7 +139,11 @@ impl Stage {
                 ("-", format!("-games {count} -repeat -openings file={book} -pgn run/games.pgn"))
             }
         };
-        command.args(flags.split(' ')).args([format!("{dash}concurrency"), concurrency.to_string()]);
+        command.args(flags.split(' '));
+        let cores = std::thread::available_parallelism().unwrap().get();
+        if let Some(at_once) = concurrency.or((program != RUNNER).then_some(cores)) {
+            command.args([format!("{dash}concurrency"), at_once.to_string()]);
+        }
         command.args((contender == Contender::ShortHistory).then_some("--short-history"));
         for ((engine, args), name) in games.engines.iter().zip(["name=first", "name=second"]) {
             command.args([&format!("{dash}engine"), name, &games.limit]).args(&games.options);

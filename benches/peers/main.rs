@@ -19,12 +19,13 @@ use race::{instant_games, self_match};
 
 const ROUNDS: usize = 5;
 type Row = (&'static str, fn(&mut Bench));
-const ROWS: [Row; 14] = [
+const ROWS: [Row; 15] = [
     ("stockfish", race::stockfish),
     ("ethereal", race::ethereal),
     ("served", race::served),
     ("instant", race::instant),
     ("unpinned", race::unpinned),
+    ("waiting", race::waiting),
     ("random", race::random),
     ("plugged", race::plugged),
     ("large", alone::large_machine),

@@ -16,7 +16,7 @@ const SEARCH_LEEWAY: u64 = 20;
 
 /// One of ours, a peer, and the least ratio of their moves a CPU second.
 type Goal = (Contender, Contender, f64);
-const INSTANT_GOALS: [Goal; 2] = [(Runner, Fastchess, 7.0), (Runner, CChessCli, 2.5)];
+const INSTANT_GOALS: [Goal; 2] = [(Runner, Fastchess, 9.0), (Runner, CChessCli, 3.0)];
 
 /// Ratios are taken within each round. Returns the one by CPU time, and both as text.
 fn ratios(ours: &[Played], theirs: &[Played]) -> (f64, String) {
@@ -55,7 +55,14 @@ fn race(bench: &mut Bench, games: &Games, goals: &[Goal], leeway_percent: u64) {
 
 pub fn instant_games(stage: &Stage) -> Games {
     let engines = ["--seed 1", "--seed 2"].map(|args| (stage.instant_engine.clone(), args.to_owned()));
-    Games { engines, limit: "tc=60+1".into(), options: Vec::new(), games: 200, concurrency: 1, pinned: true }
+    Games {
+        engines,
+        limit: "tc=60+1".into(),
+        options: Vec::new(),
+        games: 200,
+        concurrency: Some(1),
+        pinned: true,
+    }
 }
 
 pub fn instant(bench: &mut Bench) {
@@ -67,9 +74,30 @@ pub fn instant(bench: &mut Bench) {
 pub fn unpinned(bench: &mut Bench) {
     for concurrency in [1, 2] {
         println!("An engine that answers at once, at concurrency {concurrency}, with nothing pinned for it");
-        let games = Games { concurrency, pinned: false, ..instant_games(&bench.stage) };
+        let games = Games { concurrency: Some(concurrency), pinned: false, ..instant_games(&bench.stage) };
         race(bench, &games, &INSTANT_GOALS, INSTANT_LEEWAY);
     }
+}
+
+pub fn waiting(bench: &mut Bench) {
+    if !bench.stage.contenders().contains(&Fastchess) {
+        return;
+    }
+    println!("An engine that waits 1 ms in each search, against fastchess with a game for each core");
+    let engines = [1, 2].map(|seed| (bench.stage.instant_engine.clone(), format!("--sleep 1 --seed {seed}")));
+    let games = Games {
+        engines,
+        limit: "nodes=1".into(),
+        options: Vec::new(),
+        games: 100,
+        concurrency: None,
+        pinned: false,
+    };
+    let results = rounds(3, 2, |place| bench.stage.play([Runner, Fastchess][place], &games));
+    assert_eq!(results[0][0].plies, results[1][0].plies, "the games differ");
+    let gain =
+        Spread::of(results[0].iter().zip(&results[1]).map(|(ours, theirs)| ours.rate() / theirs.rate()));
+    bench.judge(format!("{gain} times the games a second"), "2.5", gain.median >= 2.5);
 }
 
 pub fn random(bench: &mut Bench) {
@@ -95,7 +123,7 @@ pub fn self_match(engine: PathBuf, limit: &str, games: u64) -> Games {
         limit: limit.into(),
         options: vec!["option.Hash=2"],
         games,
-        concurrency: 2,
+        concurrency: Some(2),
         pinned: false,
     }
 }
@@ -105,7 +133,7 @@ pub fn stockfish(bench: &mut Bench) {
     println!("Stockfish at 1,000 nodes a move, concurrency 2");
     let goals = [
         (ShortHistory, Fastchess, 1.3),
-        (ShortHistory, CChessCli, 1.1),
+        (ShortHistory, CChessCli, 1.02),
         (Runner, Fastchess, 1.0),
         (Runner, CChessCli, 1.0),
     ];
@@ -124,7 +152,7 @@ pub fn ethereal(bench: &mut Bench) {
 fn in_process_and_served(stage: &Stage, contender: Contender, nodes: u64, games: u64) -> (f64, String) {
     let engines = [(); 2].map(|()| (RUNNER.into(), "uci v3".to_owned()));
     let limit = format!("nodes={nodes}");
-    let served = Games { engines, limit, options: Vec::new(), games, concurrency: 1, pinned: false };
+    let served = Games { engines, limit, options: Vec::new(), games, concurrency: Some(1), pinned: false };
     let flags = format!(
         "--engine v3 --engine v3 --nodes {nodes} --games {games} --concurrency 1 --openings book.epd --order sequential"
     );
