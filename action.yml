@@ -19,7 +19,7 @@ inputs:
   sprt:
     description: The SPRT bounds, as ELO0,ELO1; or fit, for the narrowest test that ends within max-time
   nodes:
-    description: A node limit per move. By default the gate chooses a limit; with one given, it checks neither speed nor clock use
+    description: A node limit per move. By default the gate chooses a limit; with one given, it does not check the use of a clock
   depth:
     description: A depth limit per move, which the gate treats as it does a node limit
   tc:

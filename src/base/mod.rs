@@ -40,7 +40,7 @@ pub(crate) use {
     notice::{Forfeit, IgnoredLimit, Notice},
     notice_queue::NoticeQueue,
     random::{Rng, mix},
-    seconds::{Seconds, roughly},
+    seconds::{Seconds, nearest_millisecond, roughly},
     setting::{FrontEnd, Setting},
 };
 

@@ -82,6 +82,11 @@ impl Display for Seconds {
     }
 }
 
+/// A time as the records hold it. Figures from a live run are rounded alike, to equal those from its files.
+pub(crate) fn nearest_millisecond(time: Duration) -> u64 {
+    time.as_secs() * 1000 + u64::from(time.subsec_micros() + 500) / 1000
+}
+
 /// A duration to about two figures, for people.
 pub(crate) fn roughly(seconds: f64) -> String {
     match seconds {

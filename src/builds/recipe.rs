@@ -69,7 +69,6 @@ impl Recipe {
         repository: &Repository,
         revisions: &[Revision],
         flags: &Given,
-        _tell: &dyn Fn(String),
     ) -> Result<Vec<Self>, Error> {
         if flags.binary.as_deref().is_some_and(|binary| !is_inside_tree(binary)) {
             return Err(Error::input(

@@ -13,7 +13,7 @@ pub(super) struct Args {
     /// Run folders, CSV or PGN files, plain or packed with gzip, bzip2, zstd, zip or tar
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The engine from whose side the figures are [default: White in the first game]
+    /// The engine from whose side the figures are [default: a run's first engine, or else White in the first game]
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     candidate: Option<String>,
     /// Keep only the candidate's games against this engine
@@ -28,7 +28,7 @@ pub(super) struct Args {
     /// Write a report as one HTML file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
-    /// Write the games in the format of games.csv
+    /// Write the games as CSV, with the columns of games.csv and some more
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
     /// Print the summary object and nothing else

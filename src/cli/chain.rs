@@ -10,7 +10,6 @@ use crate::run::request::config_file::{Merged, TypedRequest, check_chain};
 
 pub(super) fn run(flags: &Request) -> Result<Exit, Error> {
     let (names, mut runs) = plan(flags).inspect_err(|error| play::publish_error(flags, error))?;
-    runs[1..].iter().try_for_each(|run| check_ahead(&run.request))?;
     let (count, mut previous) = (runs.len(), None);
     for (place, Merged { request, taken }) in runs.iter_mut().enumerate() {
         if previous.is_some() {
@@ -57,13 +56,13 @@ fn plan(flags: &Request) -> Result<(Vec<String>, Vec<Merged>), Error> {
             "these presets name different engines or builds; give each in a command of its own",
         ));
     }
+    let mut reminder = None;
     for run in &runs {
-        run.request
-            .check_unnamed_engines(|| is_in_engines_repository(Path::new(".")))?
-            .into_iter()
-            .for_each(output::note);
+        reminder = run.request.check_unnamed_engines(|| is_in_engines_repository(Path::new(".")))?;
     }
+    reminder.into_iter().for_each(output::note);
     give_each_a_folder(&names, &mut runs);
+    runs[1..].iter().try_for_each(|run| check_ahead(&run.request))?;
     Ok((names, runs))
 }
 

@@ -44,8 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Error> {
 
 fn latest_unfinished() -> Result<PathBuf, Error> {
     let is_unfinished = |run: &&ListedRun| {
-        run.answer.record.state != State::Playing
-            && !matches!(run.status, Some(Status::Finished | Status::OutOfOpenings))
+        run.answer.record.state != State::Playing && !run.status.is_some_and(Status::is_complete)
     };
     let runs = list::runs_in_results()?;
     let run = &runs

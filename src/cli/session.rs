@@ -75,7 +75,9 @@ impl Session {
         }
         let has_passed = conclusion.failure.is_none() && exit_code(&conclusion.summary) == Exit::Success;
         if self.json && self.is_followed && has_passed {
-            output::note(format_args!("{}Records are in {folder}", conclusion.summary));
+            let summary = &conclusion.summary;
+            summary.gate.iter().for_each(|outcome| ci::publish_outcome(summary, outcome, true));
+            output::note(format_args!("{summary}Records are in {folder}"));
             return Ok(Exit::Success);
         }
         conclude(conclusion, &folder, self.json)

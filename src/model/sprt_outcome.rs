@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use crate::base::Notice;
-use crate::stats::{Corrected, Counts, Decision, Population, Sprt, StopRule, Verdict};
+use crate::stats::{Corrected, Counts, Decision, ELO_LIMIT, Population, Sprt, StopRule, Verdict};
 
 /// Where a sequential test stands.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -89,6 +89,9 @@ impl SprtOutcome {
 
     pub(super) fn verdict_text(&self, engine: &str) -> String {
         let outcome = match self.verdict {
+            Verdict::Inconclusive if self.llr <= self.lower || self.llr >= self.upper => {
+                return "inconclusive: the LLR has reached a bound, but the games are in doubt".into();
+            }
             Verdict::Inconclusive => return "inconclusive: neither bound was reached".into(),
             Verdict::H1 => "Passed",
             Verdict::H0 => "Failed",
@@ -97,8 +100,8 @@ impl SprtOutcome {
             let [elo, low, high] = [corrected.elo(), corrected.low(), corrected.high()].map(f64::round);
             let (way, [elo, low, high]) =
                 if elo > 0.0 { ("stronger", [elo, low, high]) } else { ("weaker", [-elo, -high, -low]) };
-            (low > 0.0 && high.is_finite())
-                .then(|| format!("{engine} is {way}, by about {elo} Elo ({low} to {high})"))
+            let range = if high < ELO_LIMIT { format!("{low} to {high}") } else { format!("at least {low}") };
+            (low > 0.0).then(|| format!("{engine} is {way}, by about {elo} Elo ({range})"))
         });
         format!("{outcome} ({} accepted): {}", self.verdict, difference.unwrap_or_else(|| self.evidence()))
     }
@@ -136,6 +139,7 @@ impl Display for SprtOutcome {
 
 #[cfg(test)]
 mod tests {
+    use super::SprtOutcome;
     use crate::model::Summary;
     use crate::stats::{Counts, Sprt};
 
@@ -147,5 +151,14 @@ mod tests {
         assert!(summary.to_string().contains("crossed the upper bound"));
         summary.withhold_verdict("odd");
         assert!(!summary.to_string().contains("crossed"));
+        assert!(summary.to_string().contains("has reached a bound, but the games are in doubt"));
+    }
+
+    #[test]
+    fn an_open_end_of_the_interval_is_not_given_as_a_figure() {
+        let mut outcome =
+            SprtOutcome::new(Sprt::new(0.0, 5.0).unwrap(), &Counts::pairs([0, 100, 400, 500, 100]));
+        outcome.corrected = serde_json::from_str(r#"{"elo": 90, "low": 48, "high": 1000}"#).unwrap();
+        assert!(outcome.verdict_text("new").ends_with("new is stronger, by about 90 Elo (at least 48)"));
     }
 }

@@ -98,6 +98,13 @@ pub enum Status {
     Failed,
 }
 
+impl Status {
+    /// Whether the run has no more games to play.
+    pub(crate) fn is_complete(self) -> bool {
+        matches!(self, Self::Finished | Self::OutOfOpenings)
+    }
+}
+
 /// One engine's forfeits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Faults {

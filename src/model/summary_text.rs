@@ -30,8 +30,8 @@ impl Summary {
     /// Games that were cut short by a move limit say nothing of the book.
     fn book_advice(&self) -> Option<String> {
         let cut_short = self.terminations(Termination::MaxMoves);
-        let share = self.draws?.saturating_sub(cut_short) as f64 / self.games as f64;
-        (self.games >= GAMES_TO_JUDGE_BOOK && share > MOST_DRAWS).then(|| {
+        let share = self.draws?.saturating_sub(cut_short) as f64 / self.counted_games as f64;
+        (self.counted_games >= GAMES_TO_JUDGE_BOOK && share > MOST_DRAWS).then(|| {
             format!(
                 "{:.0}% of the games were drawn; a more unbalanced book would need fewer games",
                 100.0 * share

@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::GAMES_CSV;
+use crate::base::nearest_millisecond;
 use crate::chess::Color;
 use crate::model::{Row, SideFigures};
 use crate::referee::{GameResult, Termination};
@@ -169,10 +170,6 @@ pub(crate) fn rows_from(folder: &Path, names: &[String], first: u64) -> Option<i
 /// Rounds its times as they will be read back.
 pub(crate) fn round_as_stored(row: &mut Row) {
     row.sides.iter_mut().for_each(|side| side.time = Duration::from_millis(nearest_millisecond(side.time)));
-}
-
-fn nearest_millisecond(time: Duration) -> u64 {
-    ((time.as_micros() + 500) / 1000) as u64
 }
 
 /// Puts an apostrophe before a name that a spreadsheet would run as a formula. One that merely

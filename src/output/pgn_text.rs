@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::base::nearest_millisecond;
 use crate::engines::Score;
 use crate::referee::{EngineLimits, Stage, Termination};
 
@@ -84,7 +85,7 @@ pub(crate) fn push_score(score: Score, out: &mut Vec<u8>) {
 }
 
 pub(crate) fn push_seconds(time: Duration, out: &mut Vec<u8>) {
-    let millis = time.as_secs() * 1000 + u64::from(time.subsec_micros() + 500) / 1000;
+    let millis = nearest_millisecond(time);
     push_number(millis / 1000, out);
     let digit = |scale: u64| b'0' + (millis / scale % 10) as u8;
     out.extend_from_slice(&[b'.', digit(100), digit(10), digit(1), b's']);

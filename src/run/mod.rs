@@ -253,9 +253,7 @@ impl Run {
         notices.take_all().for_each(|notice| recorder.warn(&notice));
         recorder.tell(RunEvent::Stopped);
         let conclusion = recorder.conclude(ended?, began.elapsed())?;
-        if let (Some(path), Some(Status::Finished | Status::OutOfOpenings)) =
-            (path, conclusion.summary.status)
-        {
+        if let Some(path) = path.filter(|_| conclusion.summary.status.is_some_and(Status::is_complete)) {
             engine_files::mark_builds(setup, &path, false);
             remove_waiting(&path);
         }

@@ -118,7 +118,7 @@ fn end_as(earlier: &Summary, settings: &mut Settings) {
         return;
     }
     settings.max_time = None;
-    let was_cut_short = !matches!(earlier.status, Some(Status::Finished | Status::OutOfOpenings));
+    let was_cut_short = !earlier.status.is_some_and(Status::is_complete);
     // A tuning's steps and a fitted test's bounds follow from their length.
     let has_own_length = settings.kind.tuning().is_some() || settings.sprt.is_some_and(|test| test.is_fit());
     if was_cut_short && !has_own_length {

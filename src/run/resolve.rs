@@ -84,7 +84,7 @@ pub(crate) fn build_engines(
     request: &Request,
     host: &Host<'_>,
 ) -> Result<(Vec<EngineSpec>, Vec<Build>), Error> {
-    let (mut engines, built) = Sources::of(request, host.tell)?.build(request, host)?;
+    let (mut engines, built) = Sources::of(request)?.build(request, host)?;
     host.warn(&built.warnings);
     request.complete_engines(&mut engines).map(|()| (engines, built.into_builds()))
 }
@@ -93,7 +93,7 @@ pub(crate) fn build_engines(
 fn build_settings(request: &Request, host: &Host<'_>) -> Result<(Settings, bool, Built), Error> {
     let record = record::begun_here();
     request.builds_revisions().then(|| request.check_files()).transpose()?;
-    let sources = Sources::of(request, host.tell)?;
+    let sources = Sources::of(request)?;
     request.has_range().then(|| request.check_with(&sources)).transpose()?;
     let (engines, mut built) = sources.build(request, host)?;
     // From what the sides hold, so that neither a retry nor an empty commit draws new openings.

@@ -40,7 +40,9 @@ impl Lineage {
 
     /// The name of the repository's origin, or else of its folder.
     pub(super) fn engine_name(repository: &Repository) -> String {
-        let place = repository.origin().unwrap_or_else(|| repository.root.display().to_string());
+        // What follows a `?` in an address may be a token.
+        let origin = repository.origin().and_then(|url| url.split('?').next().map(String::from));
+        let place = origin.unwrap_or_else(|| repository.root.display().to_string());
         let place =
             place.trim_end_matches(['/', '\\']).trim_end_matches(".git").trim_end_matches(['/', '\\']);
         place.rsplit(['/', '\\', ':', '@']).next().unwrap_or_default().into()

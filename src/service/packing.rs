@@ -122,8 +122,7 @@ impl Packer {
     fn add_revisions(&mut self, request: &Request, tell: &dyn Fn(String)) -> Result<(), Error> {
         let repository = Repository::holding(&self.here)?;
         let mut facts = Vec::new();
-        for (place, mut found) in
-            find_revisions(request, &repository, self.is_users, tell)?.into_iter().enumerate()
+        for (place, mut found) in find_revisions(request, &repository, self.is_users)?.into_iter().enumerate()
         {
             let (name, scratch) =
                 (PathBuf::from(archive_name(place)), self.package.scratch.path().to_owned());

@@ -68,8 +68,10 @@ impl Service {
                 Change::Note(note) => run.note = check_note(&note).map(|()| note)?,
                 Change::Priority(priority) => run.priority = check_priority(priority).map(|()| priority)?,
                 Change::Top => {
-                    run.priority =
-                        highest.map_or(run.priority, |highest| highest + 1).clamp(run.priority, MOST_PRIORITY)
+                    run.priority = highest
+                        .map_or(run.priority, |highest| highest + 1)
+                        .min(MOST_PRIORITY)
+                        .max(run.priority)
                 }
                 Change::Cancel if run.cancelled => {}
                 _ if run.cancelled => {

@@ -13,7 +13,7 @@ use super::scale::{ELO_PER_UNIT, margin_at, ratio_at, scaled_normal_cdf};
 use super::{Counts, Model, Sprt, StopRule};
 
 /// Stands for an end of the interval that the games do not fix.
-const ELO_LIMIT: f64 = 1000.0;
+pub(crate) const ELO_LIMIT: f64 = 1000.0;
 /// The share of tests that would have gone worse at the low end, the estimate and the high end.
 const CHANCES_OF_WORSE: [f64; 3] = [0.975, 0.5, 0.025];
 /// Further than any correction reaches, in standard errors.

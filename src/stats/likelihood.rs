@@ -4,6 +4,9 @@
 //! the likeliest one that obeys the hypothesis. The LLR is the cost of H0 less the cost of H1.
 //!
 //! Only IEEE arithmetic and the `libm` crate are used, so every platform gets the same bits.
+//!
+//! The optimum is the one reached from the uniform distribution, which is not always the higher peak: the counts 2,
+//! 0, 11, 1, 0 with the bounds 50 and 100 give an LLR of -1.69, and the higher peak -1.67.
 
 use std::array::from_fn;
 

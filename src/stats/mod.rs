@@ -48,6 +48,7 @@ mod stopping;
 
 pub(crate) use binomial::binomial_tail;
 pub use corrected::Corrected;
+pub(crate) use corrected::ELO_LIMIT;
 pub use counts::Counts;
 pub(crate) use forecast::{Forecast, Reach};
 pub(crate) use games_left::Estimate;

@@ -1,4 +1,4 @@
-//! The Universal Chess Interface: playing other programs, and serving our own.
+//! The Universal Chess Interface: playing other programs.
 
 mod client;
 mod connection;

@@ -32,7 +32,7 @@ pub(crate) struct CommentFields<'a> {
     pub(crate) style: Style,
 }
 
-pub(crate) fn is_book(comment: &str) -> bool {
+pub(super) fn is_book(comment: &str) -> bool {
     comment.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("book"))
 }
 

@@ -1,4 +1,7 @@
 //! Syzygy win/draw/loss tables.
+//!
+//! Of the crates that read them, one is under the GPL, one does not compile for Arm and splits `C:\tb` at its
+//! colon, and one wraps C that opens files by the local code page.
 
 mod bytes;
 mod checksum;

@@ -6,6 +6,7 @@ use super::course::Stretch;
 use super::evidence::Mean;
 use super::notable::Best;
 use super::{DECISIVE_SCORE, DRAWN_WIN_ENDINGS, STRETCHES, Setback, WINNING_SCORE};
+use crate::base::nearest_millisecond;
 use crate::chess::Color;
 use crate::model::{PgnField, Row, Settings};
 use crate::referee::Termination;
@@ -13,7 +14,7 @@ use crate::stats::Rate;
 
 const EXAMPLES: usize = 3;
 /// Times are stored in whole milliseconds, so a game with fewer than this says little about speed.
-const LEAST_MILLIS: u128 = 20;
+const LEAST_MILLIS: u64 = 20;
 
 /// A game that shows something about the engine that had `side`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -180,7 +181,7 @@ fn log_speed_ratio(row: &Row, side: Color) -> Option<f64> {
     let speed = |side: Color| {
         let figures = &row.sides[side.index()];
         // Rounded as `games.csv` has it.
-        let millis = (figures.time.as_micros() + 500) / 1000;
+        let millis = nearest_millisecond(figures.time);
         (figures.nodes > 0 && millis >= LEAST_MILLIS).then(|| figures.nodes as f64 / millis as f64)
     };
     Some((speed(side)? / speed(!side)?).ln())

@@ -1,5 +1,6 @@
 //! What an engine said about one move, exactly as `games.pgn` keeps it.
 
+use crate::base::nearest_millisecond;
 use crate::chess::Color;
 use crate::engines::Score;
 use crate::formats::PgnGame;
@@ -42,7 +43,7 @@ impl MoveReport {
         Self {
             score: ply.score.map(Score::as_centipawns),
             depth: ply.score.and(ply.depth).unwrap_or(0),
-            micros: (ply.time.as_micros() as u64 + 500) / 1000 * 1000,
+            micros: nearest_millisecond(ply.time) * 1000,
             nodes: ply.nodes.unwrap_or(0),
             ponder_hit: ply.ponder_hit(),
         }

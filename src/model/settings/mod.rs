@@ -165,7 +165,11 @@ impl Settings {
     }
 
     pub(crate) fn duplicates(&self) -> Duplicates {
-        if self.weighs_repeats { Duplicates::Weighed } else { Duplicates::HiddenFromTest }
+        match self.kind {
+            RunKind::Bisect(_) => Duplicates::AmongAllEngines,
+            _ if self.weighs_repeats => Duplicates::Weighed,
+            _ => Duplicates::HiddenFromTest,
+        }
     }
 
     /// A game that fails among the added ones is played again, and a gate must count every fault.

@@ -48,7 +48,7 @@ impl Replay {
         if game.variant() == Some(Variant::Chess960) {
             variants.reverse();
         }
-        match game.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty()) {
+        match game.fen() {
             Some(fen) => variants.into_iter().find_map(|variant| {
                 Self::play(game_number, game, Position::from_stale_fen(fen, variant).ok()?.0, score_side)
             }),

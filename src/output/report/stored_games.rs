@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use super::Replay;
 use crate::chess::Position;
-use crate::formats::pgn::comment::is_book;
 use crate::formats::{Lines, PgnError, PgnGame, PgnReader};
 use crate::model::Row;
 use crate::model::diagnosis::{Course, MoveReport, PlayedMoves, ScoreSide};
@@ -46,10 +45,9 @@ impl StoredGames {
 
 fn course(game: &PgnGame, row: &Row) -> Option<Course> {
     let variant = game.variant()?;
-    let start =
-        game.tag("FEN").map_or(Some(Position::startpos()), |fen| Position::from_fen(fen, variant).ok())?;
+    let start = game.fen().map_or(Some(Position::startpos()), |fen| Position::from_fen(fen, variant).ok())?;
     let words: Vec<&str> = game.moves().map(|played| played.word).collect();
-    let book_plies = game.moves().take_while(|played| is_book(played.comment)).count();
+    let book_plies = game.book_plies();
     let after = |position: Position, word: &&str| Some(position.after_legal(position.parse_san(word).ok()?));
     let moves = PlayedMoves {
         start: &words[..book_plies].iter().try_fold(start, after)?,

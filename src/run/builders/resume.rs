@@ -86,7 +86,7 @@ impl Resume {
 
     /// Plays the rest, and prints nothing. The figures are those of the whole run.
     pub fn run(self) -> Result<Summary, Error> {
-        let run = self.open(&Host::quiet(FrontEnd::Library));
+        let run = self.open(&Host { stop: &self.watcher.cancelled, ..Host::quiet(FrontEnd::Library) });
         self.watcher.play(run)
     }
 

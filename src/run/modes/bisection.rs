@@ -1,11 +1,13 @@
 //! A bisection: pairs between the commits whose results tell most about which one lost strength.
+//!
+//! A pair that repeats an earlier one's moves is no evidence, whichever commits played it.
 
 use std::ops::RangeInclusive;
 
 use super::{Mode, Next, RunStatus};
 use crate::base::{Error, Notice};
 use crate::model::bisect::Bisection;
-use crate::model::{BisectOptions, Duplicates, Job, Row, Settings, Snapshot, Status, Summary};
+use crate::model::{BisectOptions, Job, Row, Settings, Snapshot, Status, Summary};
 use crate::run::starts::Starts;
 use crate::run::state::{LEAST_WORTH, RunState};
 use crate::stats::bisect::Bisector;
@@ -29,7 +31,7 @@ impl Bisect {
         let commits: Vec<usize> = steps.iter().map(|step| step.clone().count()).collect();
         let pairs = settings.games.map(|games| games.div_ceil(2));
         let mut state = RunState::new(settings, starts.len(), pairs.map(|pairs| pairs.saturating_mul(2)));
-        (state.planned_jobs, state.tally.duplicates) = (pairs, Duplicates::AmongAllEngines);
+        state.planned_jobs = pairs;
         Ok(Self {
             options: options.clone(),
             steps,

@@ -132,7 +132,7 @@ impl LimitFlags {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[command(next_help_heading = "Openings")]
 pub(crate) struct OpeningFlags {
-    /// EPD or PGN book, plain, .gz or .zip [default: the embedded suite]
+    /// EPD or PGN book, plain or packed [default: the embedded suite]
     #[arg(long, value_name = "FILE")]
     pub(crate) openings: Option<PathBuf>,
     /// The order in which openings are played [default: random]

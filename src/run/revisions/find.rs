@@ -25,7 +25,6 @@ pub(crate) fn find_revisions(
     request: &Request,
     repository: &Repository,
     is_users: bool,
-    tell: &dyn Fn(String),
 ) -> Result<Vec<FoundRevision>, Error> {
     let (names, mut places, mut revisions) = (request.named_revisions(), Vec::new(), Vec::new());
     for (place, named) in names.iter().enumerate() {
@@ -39,7 +38,7 @@ pub(crate) fn find_revisions(
         )));
     }
     let given = Given { command: request.revisions.build.clone(), binary: request.revisions.bin.clone() };
-    let mut recipes = Recipe::for_each(repository, &revisions, &given, tell)?;
+    let mut recipes = Recipe::for_each(repository, &revisions, &given)?;
     // Its own first, so that a network which it would not use is refused whatever the others do.
     for ((revision, recipe), &place) in revisions.iter().zip(&mut recipes).zip(&places) {
         let Some(network) = names[place].network() else { continue };

@@ -69,16 +69,16 @@ pub(super) fn stopped() -> Error {
 }
 
 impl Sources {
-    pub(super) fn of(request: &Request, tell: &dyn Fn(String)) -> Result<Self, Error> {
+    pub(super) fn of(request: &Request) -> Result<Self, Error> {
         if !request.builds_revisions() || !request.revisions.sent.is_empty() {
             return Self::sent(request);
         }
         let repository = Repository::current()?;
         if let Some(earlier) = &request.follows {
-            let (found, facts) = stored::revisions_of_run(earlier, request, &repository, tell)?;
+            let (found, facts) = stored::revisions_of_run(earlier, request, &repository)?;
             return Ok(Self { facts, in_git: Some((repository, found)) });
         }
-        let found = find_revisions(request, &repository, true, tell)?;
+        let found = find_revisions(request, &repository, true)?;
         let facts = found.iter().map(|found| found.facts(&repository)).collect::<Result<_, _>>()?;
         Ok(Self { facts, in_git: Some((repository, found)) })
     }

@@ -15,7 +15,6 @@ pub(super) fn revisions_of_run(
     folder: &Path,
     request: &Request,
     repository: &Repository,
-    tell: &dyn Fn(String),
 ) -> Result<(Vec<FoundRevision>, Vec<RevisionFacts>), Error> {
     let (earlier, mut pinned) = (Manifest::of_folder(folder)?.settings.record.revisions, request.clone());
     if request.has_range() || earlier.len() != request.named_revisions().len() {
@@ -24,7 +23,7 @@ pub(super) fn revisions_of_run(
         ));
     }
     pinned.pin(earlier.iter().map(|revision| Some(revision.commit.clone())));
-    let (mut found, mut facts) = (find_revisions(&pinned, repository, true, tell)?, Vec::new());
+    let (mut found, mut facts) = (find_revisions(&pinned, repository, true)?, Vec::new());
     for ((found, earlier), named) in found.iter_mut().zip(&earlier).zip(request.named_revisions()) {
         if let Some(stored) = &earlier.build {
             found.patch = patch_of(earlier, stored, folder)?;

@@ -1,7 +1,7 @@
 //! Adding shards' parts to their run.
 //!
 //! The parts are only read, and each of the run's files is replaced whole or can be cut back. So after a kill,
-//! the same merge can simply be run again.
+//! the same merge can simply be run again. Pairs count in schedule order, so the error rates are a local run's.
 
 use std::ffi::OsString;
 use std::path::PathBuf;

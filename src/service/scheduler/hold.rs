@@ -1,4 +1,6 @@
 //! Starting no run while the machine or the cluster is at fault.
+//!
+//! A child reports a shortage by its exit code too, since a short one may be over before the probe.
 
 use std::collections::HashMap;
 use std::io::{self, Write};

@@ -2,6 +2,9 @@
 //!
 //! Stored runs resume under these rules, so their numbers never change. Only IEEE arithmetic and the `libm` crate
 //! are used, so every platform plays the same games.
+//!
+//! Each batch is planned at a distance that depends only on the pairs played, so the games are the same at any
+//! concurrency.
 
 mod posterior;
 #[cfg(test)]
