@@ -6,8 +6,7 @@ use std::sync::atomic::Ordering;
 use super::session::{Session, host};
 use super::{Exit, output};
 use crate::base::Error;
-use crate::model::Summary;
-use crate::output::SUMMARY;
+use crate::output::stored_summary;
 use crate::run::Repeat;
 
 #[derive(clap::Args)]
@@ -49,8 +48,4 @@ pub(super) fn run(Args { repeat, json }: &Args) -> Result<Exit, Error> {
         });
     }
     Ok(exit)
-}
-
-fn stored_summary(folder: &Path) -> Option<Summary> {
-    serde_json::from_slice(&std::fs::read(folder.join(SUMMARY)).ok()?).ok()
 }

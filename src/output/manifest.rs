@@ -71,7 +71,8 @@ impl Manifest {
     pub(super) fn read_unedited(path: &Path) -> Result<Self, Error> {
         let text = input::read_to_string(path, LARGEST_FILE)?;
         let fields = stored_fields(&text, path)?;
-        let stored = Option::deserialize(&fields["checksums"]).map_err(|cause| damaged(path, cause))?;
+        let stored =
+            Option::deserialize(fields["checksums"].clone()).map_err(|cause| damaged(path, cause))?;
         let now = Checksums::of(&fields);
         let changed = match &stored {
             Some(stored) => now.changed_since(stored),
@@ -107,7 +108,7 @@ impl Manifest {
 }
 
 fn stored_fields(text: &str, path: &Path) -> Result<Value, Error> {
-    let fields: Value = serde_json::from_str(text).map_err(|cause| damaged(path, cause))?;
+    let fields: Value = serde_json::from_slice(text.as_bytes()).map_err(|cause| damaged(path, cause))?;
     if let Some(format) = fields["format"].as_u64().filter(|&format| format > FORMAT) {
         let path = path.display();
         return Err(Error::input(format!("{path} has format {format}; upgrade runner to read it")));

@@ -31,7 +31,7 @@ pub(crate) use part::{PartEntry, PartReader, PartWriter, ShardEvent, remove_wait
 pub(crate) use recovery::{Recovered, Recovery, replay_rows};
 pub(crate) use run_folder::{
     Files, GAMES_CSV, GAMES_PGN, GENFENS_FILE, MANIFEST, REPORT, RunFolder, SUMMARY, disputed_workers,
-    is_run_file,
+    is_run_file, stored_summary,
 };
 pub(crate) use shard_log::{ShardLog, ShardRecord};
 

@@ -60,6 +60,8 @@ impl PartWriter {
     /// A shard's own. One of the same run that is there already is added to, since it may not have been merged.
     pub(crate) fn open(folder: &Path, run: &str) -> Result<Self, Error> {
         let (path, mut length) = (folder.join(PART), 0);
+        let size = || fs::metadata(&path).map_or(0, |file| file.len());
+        let size_when_read = size();
         if let Some(mut part) = path.exists().then(|| PartReader::open(folder, run)).transpose()?.flatten() {
             length = part.offset;
             while part.next_entry()?.is_some() {
@@ -70,7 +72,7 @@ impl PartWriter {
         fs::create_dir_all(folder).map_err(unwritable)?;
         let mut file =
             File::options().write(true).create(true).truncate(false).open(&path).map_err(unwritable)?;
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || size() != size_when_read {
             return Err(Error::input(format!(
                 "another shard is writing {}; give each its own --out",
                 folder.display()

@@ -150,20 +150,20 @@ impl<'a> Recovery<'a> {
     /// The next job's games, if both files hold them whole. `job_of` says which job a first game must belong to.
     pub(crate) fn next_job<J: Borrow<Job>>(
         &mut self,
-        job_of: impl FnOnce(&Row) -> Option<J>,
+        mut job_of: impl FnMut(&Row) -> Option<J>,
     ) -> Result<Option<Vec<Row>>, Error> {
         let fits = |row: &Row, job: &Job, game: usize| {
             row.opening == Some(job.opening.number) && row.engines == job.seatings[game]
         };
         let mut job = None;
-        let first = self.next_game(|row| {
+        let first = self.next_game(&mut |row| {
             job = job_of(row);
             job.as_ref().is_some_and(|job| fits(row, job.borrow(), 0))
         })?;
         let Some((first, job)) = first.zip(job) else { return Ok(None) };
         let (mut rows, job) = (vec![first], job.borrow());
         for game in 1..job.seatings.len() {
-            match self.next_game(|row| fits(row, job, game))? {
+            match self.next_game(&mut |row| fits(row, job, game))? {
                 Some(row) => rows.push(row),
                 None => return Ok(None),
             }
@@ -175,7 +175,7 @@ impl<'a> Recovery<'a> {
 
     /// Refuses edits after the end of the schedule too.
     pub(crate) fn check_the_rest(&mut self) -> Result<(), Error> {
-        while self.next_game(|_| true)?.is_some() {}
+        while self.next_game(&mut |_| true)?.is_some() {}
         Ok(())
     }
 
@@ -187,7 +187,7 @@ impl<'a> Recovery<'a> {
     }
 
     /// The next game, if both files hold it. `fits` says whether the schedule has such a game.
-    fn next_game(&mut self, fits: impl FnOnce(&Row) -> bool) -> Result<Option<Row>, Error> {
+    fn next_game(&mut self, fits: &mut dyn FnMut(&Row) -> bool) -> Result<Option<Row>, Error> {
         if self.csv.offset == 0 || !self.csv.advance()? {
             return Ok(None);
         }

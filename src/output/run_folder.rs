@@ -18,7 +18,7 @@ use super::shard_log::SHARD_LOG;
 use super::tuning_files::{OPTIONS_FILE, PATH_FILE};
 use super::{LockedFolder, Manifest, Recovered, games_csv, utc_now};
 use crate::base::{Error, os};
-use crate::model::{DataFormat, Entry, MovetextWriter, Settings};
+use crate::model::{DataFormat, Entry, MovetextWriter, Settings, Summary};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const GAMES_CSV: &str = "games.csv";
@@ -212,6 +212,11 @@ impl RunFolder {
 pub(crate) fn disputed_workers(folder: &Path) -> Vec<String> {
     let text = std::fs::read_to_string(folder.join(DISPUTED)).unwrap_or_default();
     text.lines().filter(|line| !line.is_empty()).map(Into::into).collect()
+}
+
+/// The summary as the run last wrote it.
+pub(crate) fn stored_summary(folder: &Path) -> Option<Summary> {
+    serde_json::from_slice(&std::fs::read(folder.join(SUMMARY)).ok()?).ok()
 }
 
 /// Whether a run writes this file: one that is there already, or the one that is to be in `new_folder`.

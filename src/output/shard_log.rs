@@ -43,8 +43,8 @@ impl ShardLog {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let mut log: Self =
-            serde_json::from_str(&input::read_to_string(&path, LARGEST_FILE)?).map_err(|cause| {
+        let mut log: Self = serde_json::from_slice(input::read_to_string(&path, LARGEST_FILE)?.as_bytes())
+            .map_err(|cause| {
                 Error::input(format!("{}: {cause}; put the file back as the run wrote it", path.display()))
             })?;
         log.0.sort_by_key(|record| record.id);

@@ -121,7 +121,8 @@ impl Database {
 
     fn records(&self, query: &str, values: impl Params) -> Result<Vec<Record>, Error> {
         let read = |text: &String| {
-            serde_json::from_str(text).map_err(|cause| Error::aborted(format!("{FILE}: {cause}")))
+            serde_json::from_slice(text.as_bytes())
+                .map_err(|cause| Error::aborted(format!("{FILE}: {cause}")))
         };
         self.texts(query, values)?.iter().map(read).collect()
     }

@@ -96,7 +96,7 @@ pub(crate) struct RevisionLabel {
 
 impl Record {
     pub(super) fn read(folder: &Path) -> Option<Self> {
-        serde_json::from_str(&fs::read_to_string(folder.join(RECORD)).ok()?).ok()
+        serde_json::from_slice(&fs::read(folder.join(RECORD)).ok()?).ok()
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<(), Error> {

@@ -1,6 +1,5 @@
 //! A run's summary and report, from its folder.
 
-use std::fs;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -9,15 +8,14 @@ use crate::analysis::{Analysis, AnalysisSummary, analyze};
 use crate::model::Summary;
 use crate::model::diagnosis::Diagnosis;
 use crate::output::report::Report;
-use crate::output::{GAMES_CSV, SUMMARY, tuning_files};
+use crate::output::{GAMES_CSV, SUMMARY, stored_summary, tuning_files};
 
 /// An analysis holds every game in memory, so it is of one run at a time, and not of a huge one.
 static ANALYSIS: Mutex<()> = Mutex::new(());
 const LARGEST_CSV: u64 = 256 << 20;
 
 pub(super) fn latest_summary(folder: &Path) -> Option<Summary> {
-    let stored = fs::read(folder.join(SUMMARY)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    stored.or_else(|| Some(Live::read(folder)?.summary))
+    stored_summary(folder).or_else(|| Some(Live::read(folder)?.summary))
 }
 
 /// The run's summary as it now stands, or `None` before its first game.

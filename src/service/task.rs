@@ -58,9 +58,9 @@ impl Task {
     }
 
     pub(crate) fn receive() -> Result<Self, Error> {
-        serde_json::from_reader(io::stdin().lock()).map_err(|cause| {
-            Error::aborted(format!("cannot read the service's request: {cause}; restart it"))
-        })
+        io::read_to_string(io::stdin()).and_then(|text| Ok(serde_json::from_slice(text.as_bytes())?)).map_err(
+            |cause| Error::aborted(format!("cannot read the service's request: {cause}; restart it")),
+        )
     }
 
     pub(crate) fn answer(file: &Path, check: &Check) -> Result<(), Error> {

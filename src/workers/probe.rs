@@ -11,6 +11,8 @@ use crate::referee::{Adjudication, EngineLimits};
 
 const TICK: Duration = Duration::from_millis(50);
 
+type Jobs<'a> = Box<dyn Iterator<Item = Job> + 'a>;
+
 /// How and where to play. Each use starts the engines afresh.
 #[derive(Clone)]
 pub(crate) struct Probe<'a> {
@@ -47,11 +49,16 @@ impl Probe<'_> {
     }
 
     /// Plays the jobs for as long as their games are asked for.
-    pub(crate) fn start(
-        &self,
-        jobs: impl IntoIterator<Item = Job>,
-    ) -> Result<ProbeGames<'_, impl Iterator<Item = Job>>, Error> {
-        let jobs = jobs.into_iter().zip(0..).map(|(job, index)| Job { index, ..job });
+    pub(crate) fn start<'a>(
+        &'a self,
+        jobs: impl IntoIterator<Item = Job> + 'a,
+    ) -> Result<ProbeGames<'a>, Error> {
+        self.start_boxed(Box::new(jobs.into_iter()))
+    }
+
+    /// Boxed so that all this is compiled once, and not for each of a dozen callers.
+    fn start_boxed<'a>(&'a self, jobs: Jobs<'a>) -> Result<ProbeGames<'a>, Error> {
+        let jobs = Box::new(jobs.zip(0..).map(|(job, index)| Job { index, ..job }));
         let threads = self.threads.min(jobs.size_hint().1.unwrap_or(usize::MAX));
         let (workforce, slots): (Box<dyn Workforce>, _) = match &self.cluster {
             Some(cluster) => (Box::new(ClusterWorkforce::join(&self.setup, cluster, None, false)?), 0),
@@ -65,15 +72,15 @@ impl Probe<'_> {
 }
 
 /// A probe's finished jobs, in order. Dropping it cancels the rest.
-pub(crate) struct ProbeGames<'a, Jobs> {
+pub(crate) struct ProbeGames<'a> {
     probe: &'a Probe<'a>,
     window: Window,
-    jobs: Jobs,
+    jobs: Jobs<'a>,
     /// The most games that could be played at once so far.
     pub(crate) slots: usize,
 }
 
-impl<Jobs: Iterator<Item = Job>> Iterator for ProbeGames<'_, Jobs> {
+impl Iterator for ProbeGames<'_> {
     type Item = Result<Played, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -50,7 +50,7 @@ pub(super) fn words(name: &str) -> Result<Vec<String>, String> {
     let (text, file) =
         (input::read_to_string(path, LARGEST_FILE).map_err(|error| error.to_string())?, path.display());
     let engines: Vec<Value> =
-        serde_json::from_str(&text).map_err(|cause| format!("{file}: {cause}; correct it"))?;
+        serde_json::from_slice(text.as_bytes()).map_err(|cause| format!("{file}: {cause}; correct it"))?;
     let Some(engine) = engines.iter().find(|engine| engine["name"] == name) else {
         let names: Vec<String> =
             engines.iter().take(20).filter_map(|engine| engine["name"].as_str().map(excerpt)).collect();

@@ -79,8 +79,9 @@ fn take(flag: &Flag<'_>, line: &mut Vec<String>, saved: &mut Option<SavedMatch>)
 }
 
 fn check_replaceable(path: &Path) -> Result<(), String> {
-    let is_json =
-        |text: String| text.is_empty() || serde_json::from_str::<serde_json::Map<_, _>>(&text).is_ok();
+    let is_json = |text: String| {
+        text.is_empty() || serde_json::from_slice::<serde_json::Map<_, _>>(text.as_bytes()).is_ok()
+    };
     if !path.is_file() || input::read_to_string(path, LARGEST_FILE).is_ok_and(is_json) {
         return Ok(());
     }
@@ -91,7 +92,8 @@ fn read(file: &str) -> Result<Contents, String> {
     let text = input::read_to_string(file.as_ref(), LARGEST_FILE).map_err(|error| error.to_string())?;
     let damaged =
         |cause: &dyn std::fmt::Display| format!("{file}: {cause}; put the file back as runner wrote it");
-    let fields: serde_json::Value = serde_json::from_str(&text).map_err(|cause| damaged(&cause))?;
+    let fields: serde_json::Value =
+        serde_json::from_slice(text.as_bytes()).map_err(|cause| damaged(&cause))?;
     match fields["runner_config"].as_u64() {
         None => {
             return Err(format!(
@@ -103,7 +105,7 @@ fn read(file: &str) -> Result<Contents, String> {
         }
         Some(_) => {}
     }
-    let contents: Contents = serde_json::from_str(&text).map_err(|cause| damaged(&cause))?;
+    let contents: Contents = serde_json::from_slice(text.as_bytes()).map_err(|cause| damaged(&cause))?;
     if contents.checksum != contents.checksum() {
         return Err(damaged(&"its results have been changed"));
     }

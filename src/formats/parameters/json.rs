@@ -34,7 +34,7 @@ impl<'de> Visitor<'de> for Entries {
 }
 
 pub(super) fn parse(text: &str) -> Result<Vec<ListedParameter>, Problem> {
-    let mut reader = serde_json::Deserializer::from_str(text);
+    let mut reader = serde_json::Deserializer::from_slice(text.as_bytes());
     let entries = reader.deserialize_map(Entries).and_then(|entries| reader.end().map(|()| entries));
     let entries = entries.map_err(|cause| {
         (cause.line() as u64, crate::base::printable(&cause.to_string(), 200), FORM.to_owned())
