@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::net::TcpListener;
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use serde_json::Value;
 
@@ -27,6 +28,9 @@ impl Cluster {
     }
 
     pub fn of(scratch: Scratch, nodes: usize) -> Self {
+        // The ports are free again until the servers have started, and another cluster could be given them.
+        static STARTING: Mutex<()> = Mutex::new(());
+        let _alone = (nodes > 1).then(|| STARTING.lock());
         let sockets: Vec<_> =
             (0..nodes).filter(|_| nodes > 1).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
         let route_ports = sockets.into_iter().map(|socket| socket.local_addr().unwrap().port()).collect();

@@ -43,6 +43,15 @@ impl Tap {
         names.unwrap()
     }
 
+    /// Those that workers have taken from the queue, and not yet finished.
+    pub fn batches_held(&self) -> usize {
+        let held = async |name: String| {
+            let stream = jetstream::new(self.client.clone()).get_stream(name).await.ok()?;
+            Some(stream.consumers().try_next().await.ok()??.num_ack_pending)
+        };
+        self.streams().into_iter().filter_map(|name| self.runtime.block_on(held(name))).sum()
+    }
+
     /// The id of the next run that is offered.
     pub fn next_run(&self) -> String {
         let offer = self.listen("runner.offers").json_where(|offer| !offer["terms"].is_null());

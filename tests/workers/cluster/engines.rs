@@ -20,6 +20,8 @@ fn stockfish_plays_the_local_run_through_outages() {
     let summary = cluster.ends_like("calm", cluster.play("calm", flags), &local);
     assert_eq!(summary["sprt"]["verdict"], "H1");
 
+    // The others wait, so that the run is still on when the server goes.
+    workers[1..].iter().for_each(|worker| worker.signal(Signal::STOP));
     let run = cluster.play("rough", &format!("{flags} --lease 1"));
     cluster.await_words("rough", "Worker a has joined");
     workers[0].signal(Signal::KILL);
@@ -27,6 +29,7 @@ fn stockfish_plays_the_local_run_through_outages() {
     fs::remove_dir_all(cluster.scratch.path("store")).unwrap();
     cluster.start_server();
     cluster.await_words("rough", "is lost");
+    workers[1..].iter().for_each(|worker| worker.signal(Signal::CONT));
     cluster.ends_like("rough", run, &local);
 }
 

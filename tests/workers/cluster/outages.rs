@@ -30,6 +30,18 @@ fn survives(disturb: impl FnOnce(&mut Cluster, &Running, &mut Running)) {
     });
 }
 
+/// Stops a run's only worker at a moment when it holds a batch.
+fn freeze_at_work(worker: &Running, tap: &Tap) {
+    eventually("the worker to hold a batch", || {
+        worker.signal(Signal::CONT);
+        std::thread::sleep(Duration::from_millis(20));
+        worker.signal(Signal::STOP);
+        // What it has just sent must arrive.
+        std::thread::sleep(Duration::from_millis(200));
+        tap.batches_held() > 0
+    });
+}
+
 #[test]
 #[ignore = "needs nats-server"]
 fn three_workers_play_the_local_run_and_leave_nothing_behind() {
@@ -54,8 +66,8 @@ fn a_worker_is_killed() {
 #[ignore = "needs nats-server"]
 fn a_worker_is_frozen_past_its_lease_and_thawed() {
     survives(|cluster, first, _| {
-        first.signal(Signal::STOP);
         let tap = Tap::on(&cluster.url);
+        freeze_at_work(first, &tap);
         let mut results = tap.listen("runner.*.results");
         let mut batch_from = |name: &str| {
             let heard = Results::read(&results.within(Duration::from_millis(10))?);
@@ -84,12 +96,11 @@ fn a_worker_is_frozen_past_its_lease_and_thawed() {
 fn a_frozen_workers_job_goes_to_another_long_before_its_lease_ends() {
     let flags = "--engine v2 --engine v1 --nodes 100 --games 6000 --seed 1";
     let (local, cluster) = (play_locally(flags), Cluster::start());
-    let (workers, tap) = (cluster.three_workers(""), Tap::on(&cluster.url));
-    let mut presence = tap.listen("runner.*.presence");
+    let (first, tap) = (cluster.worker("a", ""), Tap::on(&cluster.url));
     let run = cluster.play("run", &format!("{flags} --lease 3600"));
-    presence.json_where(|heard| heard["name"] == "a" && heard["holding"][0].is_u64());
-    workers[0].signal(Signal::STOP);
-    assert!(!cluster.scratch.path("run/summary.json").exists(), "the run ended too soon");
+    cluster.scratch.await_games("run", 2);
+    freeze_at_work(&first, &tap);
+    let _others = ["b", "c"].map(|name| cluster.worker(name, ""));
     cluster.ends_like("run", run, &local);
 }
 
@@ -188,12 +199,15 @@ fn a_partition_between_namespaces_heals() {
     let inside = |space: &str, name: &str, line: String| {
         cluster.spawn(name, &mut cluster.program(&format!("ip netns exec {space} {line}")))
     };
-    let _workers = ["a", "b", "c"].map(|name| inside(far, name, cluster.worker_line(name, "")));
+    let worker = |name| inside(far, name, cluster.worker_line(name, ""));
+    let _first = worker("a");
     let run = inside(near, "run", cluster.match_line("run", &format!("{BUILT_INS} --lease 1")));
     cluster.scratch.await_games("run", 2);
     ip(&format!("-n {near} link set wire down"));
     cluster.await_words("run", "No worker can play this run");
     cluster.await_words("run", "has fallen silent");
     ip(&format!("-n {near} link set wire up"));
+    cluster.await_words("a", "The server is back");
+    let _others = ["b", "c"].map(worker);
     cluster.ends_like("run", run, local);
 }

@@ -112,18 +112,20 @@ fn play_goes_on(scratch: Scratch, node: usize, signal: Signal) {
     cluster.servers[node].signal(signal);
     let (lost, mut last) = (Instant::now(), (Instant::now(), cluster.games("run")));
     let _late = cluster.spawn("late", &mut cluster.program(&cluster.worker_line("late", "--allow-engines")));
+    let (mut pause, mut joining) = (Duration::ZERO, Duration::ZERO);
     // A pause that begins at once has then lasted too long.
     while lost.elapsed() < LONGEST_WAIT + Duration::from_secs(2) {
         std::thread::sleep(Duration::from_millis(100));
-        assert!(last.0.elapsed() < LONGEST_WAIT, "no games after {signal:?} to server {node}");
-        assert!(
-            lost.elapsed() < LONGEST_WAIT || cluster.words("late").contains("Playing run"),
-            "{signal:?} {node}"
-        );
+        pause = pause.max(last.0.elapsed());
+        if !cluster.words("late").contains("Playing run") {
+            joining = lost.elapsed();
+        }
         if cluster.games("run") > last.1 {
             last = (Instant::now(), cluster.games("run"));
         }
     }
+    println!("{signal:?} to server {node}: a pause of {pause:.1?}, and {joining:.1?} to join");
+    assert!(pause < LONGEST_WAIT && joining < LONGEST_WAIT);
     if signal == Signal::KILL && cluster.words("run").contains("is lost") {
         cluster.await_words("run", "has been rebuilt");
     }

@@ -299,13 +299,18 @@ impl Dispatcher {
     }
 
     /// An empty answer says that it cannot be had.
-    async fn hand_out_chunk(&self, request: Message) {
-        let (Some(reply), Ok((sha256, number))) = (request.reply, postcard::from_bytes(&request.payload))
+    async fn hand_out_chunk(&mut self, request: Message) {
+        let (Some(reply), Ok((worker, sha256, number))) =
+            (request.reply, postcard::from_bytes(&request.payload))
         else {
             return;
         };
-        publish_if_connected(&self.client, reply, self.keeper.chunk(sha256, number).unwrap_or_default())
-            .await;
+        publish_if_connected(
+            &self.client,
+            reply,
+            self.keeper.chunk(worker, sha256, number).unwrap_or_default(),
+        )
+        .await;
     }
 
     fn note_presence(&mut self, message: &Message) {

@@ -29,8 +29,8 @@ use crate::workers::remote::{self, PortableSetup};
 use crate::workers::{ClusterUpdate, Workforce};
 use dispatcher::{Channels, Dispatcher, Order};
 
-/// A link that takes three seconds over one message counts as dead, so this needs about 60 kB a second.
-const LARGEST_CHUNK: usize = 128 << 10;
+/// A link that takes three seconds over one message counts as dead, so this needs about 30 kB a second.
+const LARGEST_CHUNK: usize = 64 << 10;
 
 pub(crate) struct ClusterWorkforce {
     /// Closing it ends the run on the server.

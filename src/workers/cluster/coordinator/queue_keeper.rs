@@ -20,6 +20,8 @@ const ELECTION_TIME: Duration = Duration::from_secs(20);
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// Workers go on asking for a file for a moment after it has been sent.
 const UPLOAD_PAUSE: Duration = Duration::from_secs(3);
+/// A worker that has asked for no chunk for this long has all that it wants.
+const TURN_PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) enum QueueEvent {
     /// Whatever was in it is lost.
@@ -51,6 +53,7 @@ pub(super) struct QueueKeeper {
     /// By hash.
     files: HashMap<String, PathBuf>,
     uploads: HashSet<Upload>,
+    last_served: Option<(u64, Instant)>,
     /// The queue is being inspected or built.
     is_busy: bool,
     /// How many times the client had connected when that last began.
@@ -80,6 +83,7 @@ impl QueueKeeper {
             tasks,
             files,
             uploads,
+            last_served: None,
             is_busy: false,
             connections,
             down_since: None,
@@ -115,8 +119,13 @@ impl QueueKeeper {
         });
     }
 
-    /// For a worker that asks while there is no queue.
-    pub(super) fn chunk(&self, sha256: &str, number: u64) -> Option<Vec<u8>> {
+    /// For a worker that asks while there is no queue. Only one is served at a time, or their chunks could fill
+    /// the link over which the queue is being rebuilt.
+    pub(super) fn chunk(&mut self, worker: u64, sha256: &str, number: u64) -> Option<Vec<u8>> {
+        if self.last_served.is_some_and(|(last, time)| last != worker && time.elapsed() < TURN_PAUSE) {
+            return None;
+        }
+        self.last_served = Some((worker, Instant::now()));
         self.queue.read_chunk(&File::open(self.files.get(sha256)?).ok()?, number).ok()
     }
 

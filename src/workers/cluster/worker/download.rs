@@ -21,6 +21,7 @@ const RETRY_DELAY: Duration = Duration::from_millis(200);
 pub(super) struct FileSource {
     pub(super) client: Client,
     pub(super) jetstream: Context,
+    pub(super) worker: u64,
     pub(super) run: RunId,
     pub(super) shared: Arc<Mutex<Shared>>,
 }
@@ -41,7 +42,7 @@ impl FileSource {
     async fn fetch(&self, sha256: &str, number: u64) -> Option<Vec<u8>> {
         let queue = lock(&self.shared).queue;
         let chunk = if queue.is_down {
-            let request = wire::to_bytes(&(sha256, number));
+            let request = wire::to_bytes(&(self.worker, sha256, number));
             self.client.request(self.run.chunk_requests(), request.into()).await.ok()?.payload
         } else {
             let streams = self.run.streams(queue.file_generation);

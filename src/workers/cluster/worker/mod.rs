@@ -212,6 +212,7 @@ impl<'a> Worker<'a> {
         let shared = Arc::new(Mutex::new(Shared { queue: offer.queue, ..Shared::default() }));
         let files = (
             FileSource {
+                worker: self.id,
                 client: self.client.clone(),
                 jetstream: self.jetstream.clone(),
                 run,
