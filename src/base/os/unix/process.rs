@@ -32,14 +32,14 @@ pub(crate) struct ProcessGroup {
     /// The group that it starts in, if that is not its own.
     first_group: Option<Pid>,
     /// For that group, and for the child's own, which a wrapper such as `timeout` makes.
-    _lifelines: [Option<Lifeline>; 2],
+    lifelines: Vec<Lifeline>,
 }
 
 impl ProcessGroup {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         let empty_group = EmptyGroup::new();
         let first_group = empty_group.as_ref().map(|group| group.0);
-        let first_lifeline = first_group.and_then(Lifeline::attach);
+        let first_lifeline = first_group.map(Lifeline::attach).transpose()?;
         command.process_group(Pid::as_raw(first_group));
         hide_credentials(command);
         // There a new pipe is inherited for a moment, and another child that got it would keep it open.
@@ -60,11 +60,14 @@ impl ProcessGroup {
                 spawned => break spawned?,
             }
         };
-        Ok(Self {
-            _lifelines: [first_lifeline, Lifeline::attach(Pid::from_child(&child))],
-            first_group,
-            child,
-        })
+        let mut group = Self { child, first_group, lifelines: Vec::from_iter(first_lifeline) };
+        match Lifeline::attach(Pid::from_child(&group.child)) {
+            Ok(lifeline) => group.lifelines.push(lifeline),
+            // On macOS, the group of a child that has already exited cannot be joined.
+            Err(cause) if group.ending().is_none() => return Err(cause),
+            Err(_) => {}
+        }
+        Ok(group)
     }
 
     pub(crate) fn id(&self) -> u32 {

@@ -1,5 +1,6 @@
 //! Killing a child's process group when we die, on a kernel that has no signal for it.
 
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
@@ -9,12 +10,12 @@ use rustix::process::Pid;
 pub(crate) struct Watcher(Child);
 
 impl Watcher {
-    pub(crate) fn attach(group: Pid) -> Option<Self> {
+    pub(crate) fn attach(group: Pid) -> io::Result<Self> {
         let mut shell = Command::new("/bin/sh");
         shell
             .args(["-c", "trap '' HUP; read line; kill -s KILL 0"])
             .process_group(group.as_raw_nonzero().get());
-        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(Self)
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
     }
 }
 

@@ -3,6 +3,7 @@
 //! A parent-death signal would spare a wrapper script's children. Setting one also needs `fork`, which takes
 //! milliseconds in a process with hundreds of threads.
 
+use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 
 use rustix::process::{Pid, WaitOptions, setpgid, waitpid};
@@ -14,10 +15,10 @@ pub(crate) struct Lifeline {
 
 impl Lifeline {
     /// The group need not exist yet, if the process that may come to lead it does.
-    pub(crate) fn attach(group: Pid) -> Option<Self> {
+    pub(crate) fn attach(group: Pid) -> io::Result<Self> {
         const F_SETSIG: libc::c_int = 10;
 
-        let ends: [OwnedFd; 2] = rustix::pipe::pipe_with(rustix::pipe::PipeFlags::CLOEXEC).ok()?.into();
+        let ends: [OwnedFd; 2] = rustix::pipe::pipe_with(rustix::pipe::PipeFlags::CLOEXEC)?.into();
         for end in &ends {
             let owner = -group.as_raw_nonzero().get();
             for (request, value) in
@@ -27,7 +28,7 @@ impl Lifeline {
                 unsafe { libc::fcntl(end.as_raw_fd(), request, value) };
             }
         }
-        Some(Self { _ends: ends })
+        Ok(Self { _ends: ends })
     }
 }
 
