@@ -36,6 +36,8 @@ unpack_nats_server() {
 # Where rustup cannot add the target, its standard library is compiled from conda-forge's copy of the source.
 cargo_for() {
     local target=$1 command=$2 source=$PWD/target/rust-src
+    # A folder of its own has a lock of its own, so that tests can run meanwhile.
+    local -x CARGO_TARGET_DIR=$PWD/target/cross
     shift 2
     if [[ ! -d $source ]] && RUSTUP_MAX_RETRIES=0 timeout 300 rustup target add "$target" &>/dev/null; then
         cargo "$command" --locked --target "$target" "$@"
@@ -54,4 +56,17 @@ lint_for() {
         export "CC_$name=true" "AR_$name=$PWD/.ci/empty_archive"
         cargo_for "$1" clippy --lib --bins --examples -- -D warnings
     )
+}
+
+build_for_windows() {
+    install gcc-mingw-w64-x86-64-win32
+    cargo_for x86_64-pc-windows-gnu build --release --bin runner \
+        --example scripted_engine --example faulty_library --example starter_library
+}
+
+# Unoptimised, since the few games take less time than optimising would.
+build_for_arm() {
+    install gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+    CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+        cargo_for aarch64-unknown-linux-gnu build
 }

@@ -10,7 +10,7 @@ use crate::common::RUNNER;
 
 /// Where cargo has built for another target.
 fn built_for(target_and_profile: &str) -> PathBuf {
-    Path::new(RUNNER).ancestors().nth(2).unwrap().join(target_and_profile)
+    Path::new(RUNNER).ancestors().nth(2).unwrap().join("cross").join(target_and_profile)
 }
 
 /// Endgames that a capture soon takes into the four-piece tables.
