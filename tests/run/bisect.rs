@@ -54,6 +54,7 @@ fn it_names_the_commit_by_the_same_games_at_any_concurrency_and_after_a_resume()
         whole["bisect"]["commit"] == *culprit && whole["bisect"]["probability"].as_f64().unwrap() >= 0.95
     );
     assert!(whole["elo"].is_null() && whole["ratings"].is_null());
+    assert_eq!(run(&project, "analyze ../whole --json").json()["counted_games"], whole["counted_games"]);
     let page = project.0.read("whole/report.html");
     assert!(page.contains(&format!("Commit {culprit:.8} lost")) && page.contains("Change &lt;b&gt;5"));
 
