@@ -1,5 +1,6 @@
 //! Keeps what a run needs of its engines until it has finished, and keeps their logs off it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::base::{Error, Notice, os};
@@ -9,10 +10,12 @@ use crate::output::is_run_file;
 
 /// Returns a warning for each file that could not be copied.
 pub(super) fn keep_copies(setup: &GameSettings) -> Vec<Notice> {
-    let mut warnings = Vec::new();
+    let (mut warnings, mut seen) = (Vec::new(), HashSet::new());
     for EngineSpec { name: engine, source, build, .. } in &setup.engines {
         let files = source.bundle().into_iter().flat_map(|program| program.all_files());
-        for file in files.chain(build.iter().map(|build| &build.archive)) {
+        let files = files.chain(build.iter().map(|build| &build.archive));
+        // Engines often share a program or a network, and each look at a copy reads all of it.
+        for file in files.filter(|file| seen.insert((&file.path, &file.sha256))) {
             if let Err(cause) = Store::of_copies().and_then(|copies| copies.keep(file)) {
                 let (engine, file, problem) = (engine.to_owned(), file.path.clone(), cause.to_string());
                 warnings.push(Notice::NoCopy { engine, file, problem });
