@@ -27,6 +27,8 @@ pub(super) struct Recorder<'a> {
     pub(super) next_wave: Option<NextWave>,
     /// One in a game that a gate has not been able to count.
     pub(super) candidates_fault: Option<String>,
+    /// As the last merge left it. One that adds nothing keeps its time, and so changes no file.
+    pub(super) earlier_summary: Option<Summary>,
     has_warned_of_idling: bool,
     folder: Option<RunFolder>,
     run_record: RunRecord,
@@ -59,6 +61,7 @@ impl<'a> Recorder<'a> {
             workers,
             next_wave: None,
             candidates_fault: None,
+            earlier_summary: None,
             has_warned_of_idling: false,
             folder,
             front_end,
@@ -220,7 +223,11 @@ impl<'a> Recorder<'a> {
         self.sync()?;
         let mut warnings = Vec::new();
         let mut summary = self.mode.describe(now, &mut warnings);
-        summary.record = Some(RunRecord { ended: Some(timestamp()), ..self.run_record.clone() });
+        let is_unchanged =
+            |earlier: &mut Summary| (earlier.games, earlier.status) == (summary.games, summary.status);
+        let ended = self.earlier_summary.take_if(is_unchanged).and_then(|earlier| earlier.record?.ended);
+        summary.record =
+            Some(RunRecord { ended: ended.or_else(|| Some(timestamp())), ..self.run_record.clone() });
         summary.next_wave = self.next_wave;
         if let Some((gate, fault)) = summary.gate.as_mut().zip(self.candidates_fault.take()) {
             (gate.passed, gate.reason, gate.explanation) = (false, GateReason::Fault, fault);

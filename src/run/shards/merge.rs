@@ -12,7 +12,7 @@ use super::prepared_run::PreparedRun;
 use super::waves::is_out_of_time;
 use crate::base::{ClusterNotice, Error, FrontEnd, Notice};
 use crate::model::{GameSettings, Job, MovetextWriter, Status};
-use crate::output::{LockedFolder, PartWriter, disputed_workers, remove_waiting};
+use crate::output::{LockedFolder, PartWriter, disputed_workers, remove_waiting, stored_summary};
 use crate::run::modes::{self, Next};
 use crate::run::recorder::Recorder;
 use crate::run::{Conclusion, Observer, Plan};
@@ -33,11 +33,13 @@ impl Merge {
         let mut arrivals = Arrivals::read(&self.run, &run, &self.parts)?;
         let PreparedRun { settings, shards, starts, mut mode, recovered, mut first_job, .. } = run;
 
+        let earlier_summary = stored_summary(&self.run);
         let (setup, mut warnings) = (&settings.setup, folder.reopen(&manifest, &recovered)?);
         warnings.extend(folder.lock_warning());
         let folder = mode.open_folder(folder, &settings, &recovered)?;
         let write_moves = folder.movetext_writer();
         let mut recorder = Recorder::new(mode, Some(folder), &settings.record, front_end, observer);
+        recorder.earlier_summary = earlier_summary;
         warnings.iter().for_each(|warning| recorder.warn(warning));
         store_notices(&mut arrivals, &mut recorder)?;
         arrivals.machines.log.write(&self.run)?;

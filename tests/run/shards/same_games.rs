@@ -63,6 +63,8 @@ fn each_kind_of_run_gives_the_local_games_though_shards_are_killed_lost_and_merg
         assert_eq!((&first["next_wave"]["number"], &first["next_wave"]["shards"]), (&2.into(), &4.into()));
         let merged = files(scratch, "run");
         assert!(merged.contains_key("run/waiting.part") && !merged.contains_key("run/gate.md"));
+        // Into another second, so that a new time would show.
+        std::thread::sleep(std::time::Duration::from_secs(1));
         merge(scratch, "a-3 a-2").exits(3);
         assert_unchanged(scratch, &merged);
 
