@@ -107,7 +107,6 @@ pub(crate) fn serve(settings: ServiceSettings, stop: &AtomicBool) -> Result<(), 
             });
         }
         let guard = SetOnDrop(stop);
-        // On this thread, since the runs die with the one that started them.
         scheduler::run(&service, address, &wakes, stop);
         drop(guard);
         pages.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -13,8 +13,7 @@ use crate::engines::bundle::check_folders;
 use crate::engines::uci::{Declared, Launch, NumericOption, UciPlayer};
 use crate::model::{EngineSpec, GameSettings, Settings, Source};
 
-/// Running engines with their places in the setup, for the first worker to begin with. They die
-/// with the thread that started them.
+/// Running engines with their places in the setup, for the first worker to begin with.
 #[derive(Default)]
 pub(crate) struct StartedEngines {
     pub(super) players: Vec<(usize, UciPlayer)>,
