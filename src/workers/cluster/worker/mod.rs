@@ -42,7 +42,6 @@ const GREETING_TICKS: u64 = 20;
 const SWEEP_TICKS: u64 = 100;
 /// A run that has made no offer for this long has lost its coordinator.
 const ABANDONED_TICKS: u32 = 300;
-const EMPTY_QUEUE_PAUSE: Duration = Duration::from_millis(150);
 const CLOSING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
@@ -102,6 +101,12 @@ pub(crate) fn serve(settings: WorkerSettings, stop: &AtomicBool, tell: &dyn Fn(S
     });
     runtime.shutdown_timeout(CLOSING_TIME);
     served
+}
+
+/// By chance, or idle workers fall into step. The same one would then always look first, and a replay that is
+/// not for it would never reach another.
+fn empty_queue_pause() -> Duration {
+    Duration::from_millis(20 + os::entropy() % 260)
 }
 
 /// What the main loop hears from its tasks.
@@ -307,7 +312,7 @@ impl<'a> Worker<'a> {
                     BatchOutcome::NoWork => {
                         let now = Instant::now();
                         (joined_run.starved_at, joined_run.next_look) =
-                            (Some(now), Some(now + EMPTY_QUEUE_PAUSE));
+                            (Some(now), Some(now + empty_queue_pause()));
                     }
                     BatchOutcome::Worked => joined_run.served += took * cores as u32,
                 }
@@ -395,7 +400,7 @@ impl<'a> Worker<'a> {
             }
             self.free_cores -= cores;
             *cores_in_use += cores;
-            *next_look = next_look.map(|_| Instant::now() + EMPTY_QUEUE_PAUSE);
+            *next_look = next_look.map(|_| Instant::now() + empty_queue_pause());
             let warm = self
                 .idle_pools
                 .iter()
