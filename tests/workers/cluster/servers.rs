@@ -106,7 +106,8 @@ fn play_goes_on(scratch: Scratch, node: usize, signal: Signal) {
     let flags =
         format!("{} --engine random --nodes 1 --max-moves 10 --seed 1", scripted("slow", "--sleep 10"));
     let _workers = ["a", "b"].map(|name| cluster.worker(name, "--allow-engines"));
-    let run = cluster.play("run", &format!("{flags} --games 1000000"));
+    // A batch that is lost on its way to a worker holds the records back for a lease, while the others play on.
+    let run = cluster.play("run", &format!("{flags} --games 1000000 --lease 5"));
     ["a", "b"].iter().for_each(|name| cluster.await_words("run", &format!("Worker {name} has joined")));
     cluster.scratch.await_games("run", 4);
     cluster.servers[node].signal(signal);
